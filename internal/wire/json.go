@@ -46,7 +46,10 @@ func (j JSON) Text() string {
 
 // Is reports whether the value is a string with this content.
 func (j JSON) Is(text string) bool {
-	if len(j) >= 2 && j[0] == '"' && j[len(j)-1] == '"' && bytes.IndexByte(j, '\\') < 0 {
+	if len(j) < len(text)+2 { // no spelling is shorter than the plain one
+		return false
+	}
+	if j[0] == '"' && j[len(j)-1] == '"' && bytes.IndexByte(j, '\\') < 0 {
 		return string(j[1:len(j)-1]) == text
 	}
 	return j.Kind() == '"' && j.Text() == text

@@ -69,8 +69,8 @@ func (s *scanner) value(i, depth int) int {
 	return s.number(i)
 }
 
-// object hands each member's quoted key and span to visit, if there is one.
-func (s *scanner) object(i, depth int, visit func(key JSON, start, end int)) int {
+// object leaves each member's value to scanValue, if there is one.
+func (s *scanner) object(i, depth int, scanValue func(key JSON, start int) int) int {
 	if depth > MaxDepth {
 		s.err = ErrTooDeep
 		return -1
@@ -90,13 +90,14 @@ func (s *scanner) object(i, depth int, visit func(key JSON, start, end int)) int
 		if s.at(colon) != ':' {
 			return s.fail(colon)
 		}
-		start := skipSpace(s.data, colon+1)
-		end := s.value(start, depth+1)
+		var end int
+		if start := skipSpace(s.data, colon+1); scanValue != nil {
+			end = scanValue(s.data[i:keyEnd], start)
+		} else {
+			end = s.value(start, depth+1)
+		}
 		if end < 0 {
 			return -1
-		}
-		if visit != nil {
-			visit(s.data[i:keyEnd], start, end)
 		}
 		switch i = skipSpace(s.data, end); s.at(i) {
 		case ',':
