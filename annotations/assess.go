@@ -1,0 +1,90 @@
+package annotations
+
+import "github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+
+// Assessment is what a tool's definition shows about it.
+type Assessment struct {
+	// Class is empty when the evidence is too weak.
+	Class Class
+	// Reason is one sentence that gives the deciding evidence. Of the server's
+	// text it repeats only plain words that this package knows.
+	Reason string
+	// OpenWorld says that results are outside content, such as web pages.
+	OpenWorld bool
+	// Private says that results are private data, such as files or records.
+	Private bool
+}
+
+// Level returns the level of the class: High when there is none.
+func (a Assessment) Level() Level { return a.Class.Level() }
+
+// Assess classes a tool by its hints and by inference on its name, description
+// and schema. Where they disagree the riskier stands.
+//
+// A tool whose effect depends on its arguments, such as a shell, gets the class
+// of what it does in general.
+func Assess(t Tool) Assessment {
+	e := gather(t)
+	defer e.release()
+	f := e.withHints(e.infer())
+	return Assessment{
+		Class:     f.class,
+		Reason:    f.reason,
+		OpenWorld: e.returnsOutsideContent(f.class),
+		Private:   e.returnsPrivateData(f.class),
+	}
+}
+
+// finding is a class, or none, with the reason for it.
+type finding struct {
+	class  Class
+	reason string
+	// vague says that the class is no more exact than "it changes something".
+	vague bool
+}
+
+// riskier returns the finding with the riskier class, and a on a tie of levels.
+func riskier(a, b finding) finding {
+	if b.class != "" && (a.class == "" || b.class.Level() > a.class.Level()) {
+		return b
+	}
+	return a
+}
+
+func (e *evidence) withHints(f finding) finding {
+	low := f.class.Level() == Low
+	switch {
+	case e.hints.Destructive == HintTrue && (f.class == "" || f.vague):
+		return finding{class: Destructive, reason: "The server marks it destructive."}
+	case e.hints.Destructive == HintTrue && low:
+		return finding{class: e.plainWrite(), reason: "It looks harmless, but the server marks it destructive."}
+	case e.hints.ReadOnly == HintFalse && low && f.class != DraftOnly:
+		return finding{class: e.plainWrite(), reason: "It looks harmless, but the server marks it as not read-only."}
+	case f.class == "":
+		return finding{reason: "Nothing in its definition shows what it does; give it a class in the config."}
+	case e.hints.ReadOnly == HintTrue && !low:
+		f.reason = f.reason[:len(f.reason)-1] + ", which outweighs its read-only hint."
+	}
+	return f
+}
+
+func (e *evidence) returnsOutsideContent(c Class) bool {
+	switch {
+	case e.hints.OpenWorld == HintTrue, c == NetworkOpenWorld:
+		return true
+	case e.hints.OpenWorld == HintFalse:
+		return false
+	}
+	return (c == ReadOnly || c == SearchOnly) && e.mentions(lexicon.Web|lexicon.Mail|lexicon.Browser)
+}
+
+func (e *evidence) returnsPrivateData(c Class) bool {
+	switch c {
+	case SearchOnly:
+		return !e.mentions(lexicon.Web) || e.mentions(lexicon.File|lexicon.Mail)
+	case ReadOnly, SecuritySensitive, ProcessExecution:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,158 @@
+package annotations
+
+import (
+	"slices"
+
+	"github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+)
+
+// classOf classes one verb with its object. It finds no class where they could
+// mean too many things.
+func (e *evidence) classOf(d deed) finding {
+	switch d.verb.Action {
+	case lexicon.Compute, lexicon.Read, lexicon.Search:
+		return e.classOfLook(d)
+	case lexicon.Produce:
+		return e.classOfProduce(d)
+	case lexicon.Visit:
+		return e.classOfVisit(d)
+	case lexicon.Run:
+		return e.classOfRun(d)
+	case lexicon.Draft:
+		return d.found(DraftOnly, "only prepares a draft")
+	case lexicon.Operate:
+		return e.classOfOperate(d)
+	case lexicon.Publish:
+		return riskier(e.classOfPublish(d), e.classOfGuarded(d))
+	case lexicon.Send:
+		return riskier(d.found(Communication, "sends something that people receive"), e.classOfSent(d))
+	case lexicon.Execute:
+		return d.found(ProcessExecution, "runs code")
+	case lexicon.Remove, lexicon.Destroy:
+		return e.classOfRemoval(d)
+	case lexicon.Pay:
+		return e.classOfPay(d)
+	case lexicon.Grant:
+		return d.found(IdentityAccess, "changes who has access")
+	case lexicon.Administer:
+		return d.found(PrivilegedAdmin, "administers a system")
+	case lexicon.Reveal:
+		return d.found(SecuritySensitive, "exposes or uses a secret")
+	default:
+		return e.classOfWrite(d)
+	}
+}
+
+func (e *evidence) classOfLook(d deed) finding {
+	switch {
+	case d.verb.Action == lexicon.Search:
+		return d.found(SearchOnly, "only searches")
+	case d.verb.Action == lexicon.Compute && !e.params.has(paramPath|paramRemote):
+		return d.found(ComputeOnly, "only works on its arguments")
+	default:
+		return d.found(ReadOnly, "only reads")
+	}
+}
+
+func (e *evidence) classOfProduce(d deed) finding {
+	if f := e.classOfGuarded(d); f.class != "" && e.hints.ReadOnly != HintTrue {
+		return f
+	}
+	if e.hints.ReadOnly == HintTrue || e.lead.Action.Looks() {
+		return d.found(ReadOnly, "only returns what it makes")
+	}
+	return d.found(e.plainWrite(), "may store what it makes")
+}
+
+func (e *evidence) classOfVisit(d deed) finding {
+	if d.verb.Is(lexicon.AlsoNoun) && !e.params.has(paramURL) && !d.object.Has(lexicon.Web) {
+		if e.hints.ReadOnly == HintTrue {
+			return d.found(ReadOnly, "only reads")
+		}
+		if e.params.has(paramPath | paramOutput) {
+			return d.found(WriteLocal, "saves files on this machine")
+		}
+	}
+	return d.found(NetworkOpenWorld, "can reach any address and carry data there")
+}
+
+func (e *evidence) classOfRun(d deed) finding {
+	if f := e.classOfGuarded(d); f.class != "" && !d.head().Is(lexicon.Report) {
+		return f
+	}
+	head := d.head()
+	if e.claimsHarmless() && (head.Is(lexicon.Report) || d.object.Has(lexicon.Query|lexicon.Harmless)) {
+		return d.found(ReadOnly, "runs a query that the server calls read-only")
+	}
+	if w, ok := d.object.Find(lexicon.Code | lexicon.Job); ok {
+		return d.foundOn(w, ProcessExecution, "runs code")
+	}
+	switch {
+	case e.params.has(paramCode | paramCommand):
+		return d.found(ProcessExecution, "runs code")
+	case e.hints.ReadOnly == HintTrue:
+		return d.found(ReadOnly, "runs something that the server marks read-only")
+	case head.Action == lexicon.Search && head.Text != "query":
+		return d.foundOn(head, SearchOnly, "only searches")
+	case e.params.has(paramRecipient) || d.object.Has(lexicon.Message):
+		return d.found(Communication, "reaches people")
+	case e.isGenericAPI() || e.params.has(paramURL):
+		return finding{}
+	}
+	return d.found(ProcessExecution, "sets something running")
+}
+
+func (e *evidence) classOfOperate(d deed) finding {
+	if e.mentions(lexicon.Browser | lexicon.Web) {
+		return d.found(NetworkOpenWorld, "acts on whatever page or screen is open")
+	}
+	if e.hints.ReadOnly == HintTrue {
+		return finding{}
+	}
+	return d.found(WriteExternal, "operates another program")
+}
+
+func (e *evidence) classOfPublish(d deed) finding {
+	switch {
+	case d.verb.Text == "merge" && e.name.Has(lexicon.Git):
+		return d.found(WriteLocal, "changes a repository on this machine")
+	case d.verb.Text == "share":
+		return d.found(IdentityAccess, "changes who has access")
+	case e.summary.Has(lexicon.System):
+		return d.found(PrivilegedAdmin, "changes a live system")
+	}
+	return d.found(WriteExternal, "changes what others see or rely on")
+}
+
+func (e *evidence) classOfSent(d deed) finding {
+	if d.head().Is(lexicon.Message) {
+		return finding{}
+	}
+	if e.params.has(paramAmount) || d.object.Has(lexicon.MaybeSecret) && e.mentions(lexicon.Crypto) {
+		return d.found(Financial, "moves money")
+	}
+	return e.classOfGuarded(d)
+}
+
+func (e *evidence) classOfPay(d deed) finding {
+	if d.verb.Is(lexicon.AlsoNoun) && d.object.Has(lexicon.NotMoney|lexicon.Shared|lexicon.Access) && !e.params.has(paramAmount) {
+		return e.classOfWrite(d)
+	}
+	return d.found(Financial, "moves money")
+}
+
+func (e *evidence) classOfRemoval(d deed) finding {
+	guarded := e.classOfGuarded(d)
+	if guarded.class == IdentityAccess && d.verb.Action == lexicon.Remove {
+		return guarded
+	}
+	detaches := d.head().Is(lexicon.Marker) || d.source == "name" && slices.ContainsFunc(d.object, isFrom)
+	if d.verb.Action == lexicon.Remove && detaches && guarded.class == "" && !e.prose.Has(lexicon.Forever) && e.lead.Action != lexicon.Destroy {
+		f := d.found(e.plainWrite(), "takes one thing off another")
+		f.vague = true
+		return f
+	}
+	return d.found(Destructive, "can destroy data")
+}
+
+func isFrom(w lexicon.Word) bool { return w.Text == "from" }

@@ -1,0 +1,88 @@
+package annotations
+
+import (
+	"sync"
+
+	"github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+)
+
+// How many bytes are read, so that the cost of a tool is bounded. A description
+// says what the tool does first; examples and advice follow.
+const (
+	maxName  = 256
+	maxProse = 400
+)
+
+// evidence is a tool's definition, split into words.
+type evidence struct {
+	hints   Hints
+	name    lexicon.Words
+	prose   lexicon.Words // the description, or failing that the title
+	summary lexicon.Words // the first sentence of prose, from its verb on
+	lead    lexicon.Word  // the verb of summary; zero if it has none
+	params  params
+	// overlong says that part of the name went unread.
+	overlong bool
+	scratch  lexicon.Words
+}
+
+// spare saves growing the word lists anew for each of thousands of tools.
+var spare = sync.Pool{New: func() any { return new(evidence) }}
+
+func gather(t Tool) *evidence {
+	text := t.Description
+	if text == "" {
+		text = t.Title
+	}
+	e := spare.Get().(*evidence)
+	*e = evidence{
+		hints:    t.Hints,
+		name:     lexicon.AppendName(e.name[:0], clip(t.Name, maxName)),
+		prose:    lexicon.AppendProse(e.prose[:0], clip(text, maxProse)),
+		overlong: len(t.Name) > maxName,
+		scratch:  e.scratch,
+	}
+	e.findSummary()
+	e.readSchema(t.InputSchema)
+	return e
+}
+
+func (e *evidence) release() { spare.Put(e) }
+
+func clip(s string, n int) string { return s[:min(len(s), n)] }
+
+// findSummary passes over a label ("Purpose:") and lead-in ("Use this tool to").
+func (e *evidence) findSummary() {
+	const maxLabel = 6
+	e.summary = sentence(skipFiller(e.prose))
+	for i := 1; !startsWithVerb(e.summary) && i < min(len(e.prose), maxLabel); i++ {
+		if rest := sentence(skipFiller(e.prose[i:])); e.prose[i].Break >= lexicon.Label && startsWithVerb(rest) {
+			e.summary = rest
+		}
+	}
+	if startsWithVerb(e.summary) {
+		e.lead = e.summary[0]
+	}
+}
+
+func startsWithVerb(ws lexicon.Words) bool { return len(ws) > 0 && ws[0].Action != lexicon.None }
+
+func skipFiller(ws lexicon.Words) lexicon.Words {
+	for len(ws) > 0 && ws[0].Is(lexicon.Filler) {
+		ws = ws[1:]
+	}
+	return ws
+}
+
+// sentence returns the first sentence of ws.
+func sentence(ws lexicon.Words) lexicon.Words {
+	for i := 1; i < len(ws); i++ {
+		if ws[i].Break == lexicon.Sentence {
+			return ws[:i]
+		}
+	}
+	return ws
+}
+
+// mentions reports whether the name or the summary has one of the subjects.
+func (e *evidence) mentions(t lexicon.Trait) bool { return e.name.Has(t) || e.summary.Has(t) }

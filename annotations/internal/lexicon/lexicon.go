@@ -1,0 +1,191 @@
+// Package lexicon splits the names and descriptions of tools into words, and
+// knows what common English and computing words mean.
+package lexicon
+
+import (
+	"strings"
+	"sync"
+)
+
+// Action is what a word does when it is used as a verb.
+type Action uint8
+
+// The actions. Those from Visit on have effects.
+const (
+	None Action = iota
+	Compute
+	Read
+	Search
+	Produce // makes something, which may or may not be kept
+	Visit   // goes to an address
+	Run     // sets something going; the object says what
+	Draft
+	Create
+	Change
+	Manage // stands for several actions
+	Undo   // takes something back, often not for good
+	Switch // turns something on or off
+	Operate
+	Publish
+	Send
+	Execute
+	Remove // deletes, or only detaches
+	Destroy
+	Pay
+	Grant
+	Administer
+	Reveal
+)
+
+// Looks reports whether the action only reads or computes.
+func (a Action) Looks() bool { return a == Compute || a == Read || a == Search }
+
+// Acts reports whether the action has effects.
+func (a Action) Acts() bool { return a >= Visit }
+
+// Trait is a set of facts about a word: its grammar, and its subject as a noun.
+type Trait uint64
+
+// The traits. The tables say what each one stands for.
+const (
+	AlsoNoun Trait = 1 << iota
+	Inflected
+	Conjunction
+	Preposition
+	Filler
+	Aside
+	opensPhrase
+
+	Secret
+	Credential
+	MaybeSecret
+	AboutSecret
+	Withheld
+	Access
+	MaybeAccess
+	Money
+	MaybeMoney
+	NotMoney
+	Crypto
+	System
+	Machine
+	Shared
+	Infrastructure
+	Message
+	Mail
+	Code
+	Job
+	Query
+	Report
+	File
+	Git
+	Hosted
+	Browser
+	Web
+	Unsent
+	Marker
+	Forever
+	Harmless
+)
+
+// Word is one word, or one set phrase such as "api key".
+type Word struct {
+	Text   string // lower case
+	Action Action
+	Break  Break // the punctuation before it
+	Traits Trait
+	stem   string
+}
+
+// Is reports whether the word has any of the traits.
+func (w Word) Is(t Trait) bool { return w.Traits&t != 0 }
+
+// Words is a run of words.
+type Words []Word
+
+// Find returns the first word that has any of the traits.
+func (ws Words) Find(t Trait) (Word, bool) {
+	for i := range ws {
+		if ws[i].Traits&t != 0 {
+			return ws[i], true
+		}
+	}
+	return Word{}, false
+}
+
+// Has reports whether a word has any of the traits.
+func (ws Words) Has(t Trait) bool {
+	_, ok := ws.Find(t)
+	return ok
+}
+
+// Before returns the words before the first that has any of the traits.
+func (ws Words) Before(t Trait) Words {
+	for i := range ws {
+		if ws[i].Traits&t != 0 {
+			return ws[:i]
+		}
+	}
+	return ws
+}
+
+type meaning struct {
+	action Action
+	traits Trait
+	stem   string
+}
+
+// dictionary holds words by their text, and phrases by "first_second".
+type dictionary map[string]meaning
+
+var known = sync.OnceValue(func() dictionary {
+	d := make(dictionary, 4096)
+	for _, row := range verbs {
+		d.add(row.always, row.action, 0)
+		d.add(row.alsoNouns, row.action, AlsoNoun)
+	}
+	for _, row := range nouns {
+		d.add(row.words, None, row.trait)
+	}
+	d.inflect()
+	for _, row := range grammar {
+		d.add(row.words, None, row.trait)
+	}
+	return d
+})
+
+func (d dictionary) add(words string, action Action, traits Trait) {
+	for word := range strings.FieldsSeq(words) {
+		m := d[word]
+		d[word] = meaning{max(m.action, action), m.traits | traits, word}
+		if first, _, ok := strings.Cut(word, "_"); ok {
+			d.add(first, None, opensPhrase)
+		}
+	}
+}
+
+// inflect adds the -s form of every entry, so that a word costs one look-up.
+func (d dictionary) inflect() {
+	for word, m := range d {
+		if m.traits&Inflected != 0 {
+			continue
+		}
+		form := withS(word)
+		if _, listed := d[form]; !listed {
+			m.traits |= Inflected
+			d[form] = m
+		}
+	}
+}
+
+func withS(word string) string {
+	n := len(word)
+	switch {
+	case n > 2 && word[n-1] == 'y' && !strings.Contains("aeiou", word[n-2:n-1]):
+		return word[:n-1] + "ies"
+	case strings.Contains("sxz", word[n-1:]), strings.HasSuffix(word, "ch"), strings.HasSuffix(word, "sh"), word == "echo":
+		return word + "es"
+	default:
+		return word + "s"
+	}
+}

@@ -1,0 +1,79 @@
+package lexicon
+
+// nouns lists subjects in the singular; a_b is a phrase.
+var nouns = [...]struct {
+	trait Trait
+	words string
+}{
+	// Gives access to whoever reads it.
+	{Secret, `secret password passwd passphrase passcode credential cred kubeconfig mnemonic keychain keyring keystore
+		apikey totp otp cookie dotenv printenv environ jwt dsn
+		api_key private_key secret_key access_key ssh_key signing_key encryption_key master_key account_key service_key
+		auth_key license_key publishable_key anon_key deploy_key admin_key key_pair keypair stream_key storage_key
+		access_token api_token auth_token refresh_token bearer_token session_token oauth_token id_token service_token
+		personal_token registration_token authentication_token authorization_token security_token runner_token tunnel_token
+		seed_phrase recovery_phrase recovery_code backup_code connection_string connection_uri connection_url
+		env_var env_variable environment_variable environment_var config_var storage_state`},
+	// A secret that is issued to someone, so making one gives access.
+	{Credential, `apikey api_key access_key ssh_key deploy_key access_token api_token personal_token service_token token password`},
+	// A secret when it is the object, unless the subject is coins or text.
+	{MaybeSecret, `token env vault`},
+	// After a secret's name, these show that the secret itself is not the object.
+	{AboutSecret, `scanning scan alert policy count usage name metadata status strength requirement expiry expiration
+		type schema doc documentation consent banner rotation leak finding`},
+	{Withheld, `masked redacted not_values never_values without_values no_values names_only metadata_only`},
+
+	{Access, `permission role acl iam rbac privilege collaborator membership invitation mfa sso saml scim oauth ownership
+		entitlement service_account access_policy access_control access_rule access_group access_level user_group
+		user_account auth_factor`},
+	{MaybeAccess, `user member access admin owner identity invite grant principal authenticator sharing`},
+
+	{Money, `payment invoice refund payout payroll_run pay_run payrun billing bill expense fund money
+		credit_note credit_memo bank_transaction bank_transfer bank_account wire_transfer journal_entry manual_journal
+		purchase_order sales_order market_order limit_order stop_order gift_card checkout_session charge dispute coupon
+		withdrawal deposit loan leverage liquidity eth btc sol usdc usdt erc bitcoin crypto coin wallet`},
+	{MaybeMoney, `order transaction tx subscription transfer trade position price purchase swap`},
+	{NotMoney, `database sql sort topic notification webhook pubsub queue layer element window cursor node file call ticket slide`},
+	{Crypto, `blockchain chain crypto coin erc nft solana ethereum evm defi dex wallet price market symbol contract llm onchain
+		balance swap liquidity mint design`},
+
+	// Changing one of these changes the guard on a whole system.
+	{System, `firewall security_group security_policy network_policy branch_protection audit_log
+		system_setting org_setting organization_setting production kernel registry_key`},
+	// Runs somewhere, and others may depend on it.
+	{Machine, `cluster instance vm droplet server container pod service machine node nodepool virtual_machine daemon stack`},
+	// Others see it or rely on it.
+	{Shared, `domain deployment deploy release repository repo gist pull_request merge_request pr worker lambda
+		bucket certificate route zone tweet site feature_flag
+		edge_function storage_config`},
+	{Infrastructure, `dns kubernetes helm terraform load_balancer cdn vpc subnet ingress webhook cloudformation`},
+	{Message, `message email mail sms mms dm reply notification whatsapp phone_call voice_call outbound_call direct_message`},
+	{Mail, `email mail inbox mailbox`},
+
+	{Code, `command cmd script shell bash powershell zsh terminal code javascript js python applescript subprocess process
+		program sql cypher cli repl kubectl snippet migration statement ddl`},
+	{Job, `test job workflow pipeline build task action automation playbook lambda function container pod notebook cell app
+		application actor agent deploy deployment`},
+	{Query, `sql cypher graphql sparql ddl sqlite postgres postgresql mysql`},
+	// Can be had without changing anything.
+	{Report, `report status info information detail stat statistic summary history overview analysis analytics metric
+		search query lookup tree health version insight help documentation doc log listing`},
+
+	{File, `file directory dir disk filesystem file_system`},
+	{Git, `git`},
+	// Shows that a file is kept by a service, not on this machine.
+	{Hosted, `repository repo bucket cloud drive remote storage attachment server api`},
+	{Browser, `browser tab element selector dom mouse keyboard screen dialog viewport`},
+	{Web, `web internet url website webpage web_page http https news online`},
+
+	{Unsent, `draft`},
+	// Taking one of these off loses nothing.
+	{Marker, `label tag reaction assignee reviewer watcher star bookmark pin filter selection highlight breakpoint association`},
+	{Forever, `permanently permanent irreversible irreversibly be_undone unrecoverable`},
+	{Harmless, `read_only readonly select_query select_statement only_select`},
+
+	// Phrases whose parts would mislead.
+	{AlsoNoun, `dry_run change_log pull_zone run_id check_run test_run test_case test_plan work_order sort_order change_request
+		feature_request push_notification drop_down open_api status_code zip_code qr_code postal_code country_code source_code
+		code_block code_review page_token open_source`},
+}

@@ -1,0 +1,80 @@
+package lexicon
+
+// verbs lists each action's words in their plain form; a_b is a phrase. Those
+// that are also nouns count as verbs only where their place shows it.
+var verbs = [...]struct {
+	action            Action
+	always, alsoNouns string
+}{
+	{Compute,
+		`calculate calc convert encode decode parse translate summarize summarise simulate demonstrate
+		 multiply subtract divide solve think predict classify tokenize geocode explain suggest recommend`,
+		`compute echo sum format estimate hash forecast`},
+	{Read,
+		`get retrieve describe inspect show ls cat obtain enumerate examine analyze analyse compare validate
+		 detect identify determine explore whoami return provide tell give see wait fetch`,
+		`list read view display check count diff preview peek tail blame browse load extract poll watch
+		 screenshot take_screenshot take_snapshot aggregate`},
+	{Search, `find locate discover grep look_up look_for`, `search lookup query filter glob recall`},
+	{Produce, `generate render synthesize`, `export`},
+	{Visit, `scrape navigate visit curl wget go_to goto go_back go_forward`, `crawl download ping probe`},
+	{Run, `execute perform invoke launch rerun initiate do`, `run trigger call retry dispatch start build test scan request replay`},
+	{Draft, `compose`, `draft`},
+	{Create,
+		`create add insert append prepend make upsert save write put attach register initialize init
+		 mkdir remember memorize ingest populate set_up submit`,
+		`new upload import copy duplicate clone store record schedule post comment book setup seed log
+		 capture open track index backup`},
+	{Change,
+		`update edit modify rename replace overwrite configure apply assign reassign unassign mv cp reorder
+		 rearrange resolve reopen unarchive unpin unstar unmark unlabel untag unsubscribe subscribe follow unfollow
+		 increment decrement incr decr acknowledge accept reject decline approve confirm finalize adjust amend
+		 annotate associate disassociate dissociate detach connect disconnect join leave mute unmute snooze reschedule
+		 synchronize organize optimize refactor compress decompress unzip resize rotate turn mutate alter
+		 react unstage choose enqueue dequeue consume ack escalate enroll unenroll extend renew check_in check_out`,
+		`set patch change move mark tag label link pin star flag sync commit checkout switch stage stash rebase pull
+		 cherry_pick transition complete fix refresh toggle vote like rate gzip zip lock unlock play pop split bump claim`},
+	{Manage, `manage handle administer`, `control`},
+	{Undo, `cancel abort revert undo restore dismiss withhold`, `close archive rollback roll_back void end`},
+	{Switch, `enable disable activate deactivate resume unpause restart`, `stop pause reload`},
+	{Operate, ``, `click tap type fill press drag hover swipe scroll select`},
+	{Publish,
+		`publish unpublish redeploy promote retweet broadcast_transaction`,
+		`deploy push merge release fork provision scale install upgrade rollout roll_out expose share tweet repost`},
+	{Send, `send notify resend announce dial respond`, `reply forward broadcast email sms dm`},
+	{Execute, `exec eval evaluate spawn compile inject ssh`, `shell bash`},
+	{Remove, `remove unset deregister unregister unlink`, `clear`},
+	{Destroy,
+		`delete del destroy erase wipe purge truncate prune terminate uninstall discard expunge shred rm rmdir kill
+		 evict teardown tear_down decommission deprovision forget flush flushall flushdb obliterate nuke force_push clean_up`,
+		`drop reset clean cleanup trash expire empty`},
+	{Pay,
+		`pay buy sell withdraw donate redeem unstake liquidate borrow lend repay reimburse`,
+		`refund charge purchase transfer trade swap deposit stake mint burn bid payout top_up`},
+	{Grant,
+		`revoke authorize authorise deauthorize authenticate impersonate unban unsuspend kick log_in sign_in
+		 log_out sign_out assume chmod chown`,
+		`grant invite ban login logout signin`},
+	{Administer, `reboot shut_down power_off poweroff cordon uncordon sudo suspend quarantine isolate`, `shutdown drain failover taint migrate`},
+	{Reveal, `decrypt unseal unmask`, `reveal sign`},
+}
+
+// gluedVerbs may be run together with a known word in a name.
+var gluedVerbs = [...]string{"create", "delete", "destroy", "drop", "get", "kill", "list", "read", "remove", "run", "send", "set", "update", "write"}
+
+// grammar lists words that shape a sentence. They have no -s form.
+var grammar = [...]struct {
+	trait Trait
+	words string
+}{
+	{Conjunction, `and or then`},
+	{Preposition, `to from in into for by with on of at as`},
+	// What may come before the main verb of a description.
+	{Filler, `this the a an tool function endpoint method command use used it to you can will allows allow lets let
+		helps enables that which is for when want need please also always only permanently immediately automatically
+		recursively quickly safely directly optionally completely irreversibly bulk batch efficiently
+		attempts attempt try tries user users re all current detailed`},
+	// What follows is a means, a condition or a denial, not what the tool does.
+	{Aside, `using via requires require required requiring needs must without not never no nor cannot don't doesn't
+		if unless when before after use used excluding except instead how whether`},
+}

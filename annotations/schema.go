@@ -1,0 +1,130 @@
+package annotations
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// param is a set of kinds of top-level argument.
+type param uint16
+
+const (
+	paramURL param = 1 << iota
+	paramCommand
+	paramCode
+	paramSQL
+	paramQuery
+	paramMethod
+	paramRoute
+	paramPath
+	paramOutput
+	paramRemote
+	paramRecipient
+	paramAmount
+	paramReveal
+	paramSelector
+)
+
+// paramNames gives the kinds that an argument's name suggests. Names are in
+// lower case, without separators.
+var paramNames = [...]struct {
+	kind  param
+	names string
+}{
+	{paramURL, "url urls targeturl pageurl starturl starturls websiteurl website weburl href feedurl imageurl fileurl sourceurl"},
+	{paramCommand, "command commands cmd commandline shellcommand argv"},
+	{paramCode, "script code javascript js function"},
+	{paramSQL, "sql sqlquery sqlstatement cypher cypherquery ddl"},
+	{paramQuery, "query statement queries statements"},
+	{paramMethod, "method httpmethod verb"},
+	{paramRoute, "path endpoint route apipath"},
+	{paramPath, "path paths filepath filename file directory dir source destination repopath relativepath absolutepath"},
+	{paramOutput, "outputpath outputfile outputdir outputdirectory outputfilepath savepath saveto savedir outfile downloadpath destinationpath"},
+	{paramRemote, "owner repo bucket bucketname projectid fileid folderid driveid siteid channelid workspaceid accountid parentid"},
+	{paramRecipient, "to recipient recipients cc bcc phonenumber channel channelid chatid"},
+	{paramAmount, "amount price currency"},
+	{paramReveal, "decrypt withdecryption reveal showsecrets includesecrets revealsecrets showpassword includecredentials unmask"},
+	{paramSelector, "action operation op method mode command subcommand"},
+}
+
+var paramKinds = sync.OnceValue(func() map[string]param {
+	kinds := make(map[string]param)
+	for _, row := range paramNames {
+		for name := range strings.FieldsSeq(row.names) {
+			kinds[name] |= row.kind
+		}
+	}
+	return kinds
+})
+
+// params is what the schema says about the arguments.
+type params struct {
+	kinds param
+	// choice is the riskiest verb that an argument such as "action" can select.
+	choice lexicon.Word
+}
+
+func (p params) has(kind param) bool { return p.kinds&kind != 0 }
+
+func (e *evidence) readSchema(schema wire.JSON) {
+	for name, property := range schema.Get("properties").Members() {
+		kind := kindOfName(name)
+		if kind == 0 && !bytes.Contains(property, []byte(`"uri"`)) {
+			continue
+		}
+		e.params.kinds |= e.readProperty(kind, property)
+	}
+}
+
+func kindOfName(name string) param {
+	var buf [32]byte
+	key := buf[:0]
+	for _, c := range []byte(clip(name, len(buf))) {
+		if c |= 'a' - 'A'; 'a' <= c && c <= 'z' {
+			key = append(key, c)
+		}
+	}
+	return paramKinds()[string(key)]
+}
+
+// readProperty corrects the kinds that a name suggests by the property's schema.
+func (e *evidence) readProperty(kind param, property wire.JSON) param {
+	const freeText = paramURL | paramCommand | paramCode | paramSQL | paramQuery | paramOutput
+	closed := false
+	for key, value := range property.Members() {
+		switch {
+		case key == "format" && value.Text() == "uri" && kind == 0:
+			kind |= paramURL
+		case key == "type":
+			closed = closed || slices.Contains([]string{"boolean", "number", "integer"}, value.Text())
+		case key == "enum":
+			closed = true
+			if kind&paramSelector != 0 {
+				e.readChoices(value)
+			}
+		case key == "description" && kind&paramQuery != 0:
+			e.scratch = lexicon.AppendProse(e.scratch[:0], clip(value.Text(), maxName))
+			if sentence(e.scratch).Has(lexicon.Query) {
+				kind |= paramSQL
+			}
+		}
+	}
+	if closed {
+		return kind &^ freeText
+	}
+	return kind
+}
+
+func (e *evidence) readChoices(enum wire.JSON) {
+	for value := range enum.Elements() {
+		e.scratch = lexicon.AppendName(e.scratch[:0], clip(value.Text(), maxName))
+		if i := firstVerb(e.scratch); i >= 0 && e.scratch[i].Action > e.params.choice.Action && !e.scratch[i].Is(lexicon.Report) {
+			e.params.choice = e.scratch[i]
+		}
+	}
+}

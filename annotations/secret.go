@@ -1,0 +1,73 @@
+package annotations
+
+import "github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+
+// secretExposure finds a tool that hands out secrets, given the finding so far.
+func (e *evidence) secretExposure(f finding) finding {
+	if f.class.Level() == Critical || e.summary.Has(lexicon.Withheld) && e.hints.ReadOnly == HintTrue {
+		return finding{}
+	}
+	if w, ok := e.secretIn(e.name); ok {
+		return exposes("name", w)
+	}
+	if e.params.has(paramReveal) {
+		return finding{class: SecuritySensitive, reason: "It has an argument that reveals secret values."}
+	}
+	if f.class != "" && f.class.Level() != Low {
+		return finding{}
+	}
+	if w, ok := returnedSecret(e.summary); ok {
+		return exposes("description", w)
+	}
+	for i, start := range e.prose {
+		if start.Break == lexicon.Sentence && start.Is(lexicon.Inflected) && start.Action.Looks() {
+			if w, ok := returnedSecret(sentence(e.prose[i:])); ok {
+				return exposes("description", w)
+			}
+		}
+	}
+	return finding{}
+}
+
+func exposes(source string, w lexicon.Word) finding {
+	return finding{class: SecuritySensitive, reason: "Its " + source + ` says "` + w.Text + `", so it can expose or change secrets.`}
+}
+
+// secretIn returns the word of a name that stands for a secret itself, unlike
+// "secret" in "secret_scanning_alerts" and "token" in "token_price".
+func (e *evidence) secretIn(name lexicon.Words) (lexicon.Word, bool) {
+	for i, w := range name {
+		rest := name[i+1:]
+		if len(rest) > 0 && rest.Before(lexicon.Preposition).Has(lexicon.AboutSecret) {
+			continue
+		}
+		last := len(rest) == 0 || rest[0].Is(lexicon.Preposition) || len(rest) == 1 && canBeVerb(rest[0])
+		counted := i > 0 && name[i-1].Is(lexicon.AboutSecret)
+		if w.Is(lexicon.Secret) || w.Is(lexicon.MaybeSecret) && last && !counted && !e.mentions(lexicon.Crypto) {
+			return w, true
+		}
+	}
+	return lexicon.Word{}, false
+}
+
+// returnedSecret returns a secret that a sentence gives as a result, and not as
+// a means or an owner: "for this API key".
+func returnedSecret(ws lexicon.Words) (lexicon.Word, bool) {
+	if ws.Has(lexicon.Withheld) {
+		return lexicon.Word{}, false
+	}
+	ws = ws.Before(lexicon.Aside)
+	incidental := false
+	for i, w := range ws {
+		switch {
+		case w.Is(lexicon.Preposition):
+			incidental = w.Text != "as" && w.Text != "of" && (w.Text != "with" || i > 0 && ws[i-1].Text == "associated")
+		case w.Break != lexicon.NoBreak || w.Text == "including":
+			incidental = false
+		}
+		if w.Is(lexicon.Secret) && !incidental && (i+1 == len(ws) || !ws[i+1].Is(lexicon.AboutSecret) || ws[i+1].Break != lexicon.NoBreak) {
+			return w, true
+		}
+	}
+	return lexicon.Word{}, false
+}

@@ -1,0 +1,97 @@
+package annotations
+
+import "github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+
+// classOfWrite classes a change by what it changes.
+func (e *evidence) classOfWrite(d deed) finding {
+	head, action := d.head(), d.verb.Action
+	if e.onlyDrafts(d) {
+		return d.found(DraftOnly, "only prepares a draft")
+	}
+	if f := e.classOfGuarded(d); f.class != "" {
+		return f
+	}
+	switch {
+	case action == lexicon.Create && head.Is(lexicon.Message) && (d.verb.Text == "post" || e.params.has(paramRecipient)),
+		action == lexicon.Create && e.lead.Action == lexicon.Send && e.summary.Has(lexicon.Message):
+		return d.found(Communication, "sends something that people receive")
+	case e.name.Has(lexicon.Browser) && !e.params.has(paramRemote) && e.mentions(lexicon.Web) || len(e.name) > 0 && e.name[0].Text == "browser":
+		return d.found(NetworkOpenWorld, "acts on whatever page or screen is open")
+	case action == lexicon.Switch && head.Is(lexicon.Machine):
+		return d.foundOn(head, PrivilegedAdmin, "can take a system out of service")
+	case head.Is(lexicon.Machine), head.Is(lexicon.Shared):
+		return d.foundOn(head, WriteExternal, "changes what others see or rely on")
+	case !head.Is(lexicon.Marker) && e.changesSharedThing(d):
+		return d.found(WriteExternal, "changes what others see or rely on")
+	}
+	f := d.found(WriteInternal, "changes records")
+	if e.plainWrite() == WriteLocal {
+		f = d.found(WriteLocal, "changes files on this machine")
+	}
+	f.vague = action == lexicon.Manage || action == lexicon.Undo || action == lexicon.Switch
+	return f
+}
+
+func (e *evidence) onlyDrafts(d deed) bool {
+	writes := d.verb.Action == lexicon.Create || d.verb.Text == "update" || d.verb.Text == "edit"
+	return writes && d.source == "name" && d.object.Has(lexicon.Unsent) && (d.head().Is(lexicon.Unsent | lexicon.Message)) &&
+		!e.name.Has(lexicon.Money|lexicon.MaybeMoney) && d.verb.Text != "post" && d.verb.Text != "submit" && d.verb.Text != "schedule"
+}
+
+// changesSharedThing finds infrastructure, and files in a hosted repository.
+func (e *evidence) changesSharedThing(d deed) bool {
+	if e.name.Has(lexicon.Git) {
+		return false
+	}
+	return e.name.Has(lexicon.Infrastructure) || e.summary.Has(lexicon.Infrastructure) || d.head().Is(lexicon.File) && e.summary.Has(lexicon.Shared)
+}
+
+// classOfGuarded classes a change to secrets, access, money or a system's guards.
+func (e *evidence) classOfGuarded(d deed) finding {
+	object := d.object
+	if d.source == "name" {
+		object = e.name
+	}
+	head := d.head()
+	if w, ok := e.secretIn(object); ok {
+		if w.Is(lexicon.Credential) {
+			return d.foundOn(w, IdentityAccess, "changes who has access")
+		}
+		return d.foundOn(w, SecuritySensitive, "can expose or change secrets")
+	}
+	if head.Is(lexicon.Marker) {
+		return finding{}
+	}
+	if w, ok := object.Find(lexicon.Access); ok {
+		return d.foundOn(w, IdentityAccess, "changes who has access")
+	}
+	if w, ok := d.object.Find(lexicon.Money); ok {
+		return d.foundOn(w, Financial, "moves or commits money")
+	}
+	if w, ok := object.Find(lexicon.System); ok {
+		return d.foundOn(w, PrivilegedAdmin, "administers a system")
+	}
+	switch {
+	case head.Is(lexicon.MaybeAccess):
+		return d.foundOn(head, IdentityAccess, "changes who has access")
+	case head.Is(lexicon.MaybeMoney) && (!e.mentions(lexicon.NotMoney) || e.params.has(paramAmount)):
+		return d.foundOn(head, Financial, "moves or commits money")
+	}
+	return finding{}
+}
+
+// plainWrite says where an ordinary change lands.
+func (e *evidence) plainWrite() Class {
+	p := e.params
+	switch {
+	case p.has(paramRemote):
+		return WriteInternal
+	case e.name.Has(lexicon.Git), p.has(paramOutput):
+		return WriteLocal
+	case p.has(paramPath) && e.mentions(lexicon.File) && !e.mentions(lexicon.Hosted):
+		return WriteLocal
+	case len(e.name) <= 3 && e.name.Has(lexicon.File) && !e.mentions(lexicon.Hosted) && p.kinds == 0:
+		return WriteLocal
+	}
+	return WriteInternal
+}
