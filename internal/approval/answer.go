@@ -1,0 +1,97 @@
+package approval
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/mcpgate/mcpgate/internal/approval/factor"
+	"github.com/mcpgate/mcpgate/internal/store"
+)
+
+// Answer is what a person says to a question or a draft.
+type Answer struct {
+	Choice Choice
+	// Confirm is the tool's listed name as the person typed it.
+	Confirm string
+	// For makes a Session or Always grant expire. Zero means that it does not.
+	For time.Duration
+	By  Person
+	// Via names the channel: "elicitation", "console" or "terminal".
+	Via string
+	// Proof is By's second factor. It is spent only if all else is in order.
+	Proof *factor.Proof
+}
+
+// Answer settles the question with this id. The first answer wins, and later ones get ErrSettled. Grants, trust and
+// accepted tools take effect with it; a yes runs nothing until a call collects it.
+func (d *Desk) Answer(ctx context.Context, id string, a Answer) error {
+	row, err := d.store.Question(ctx, id)
+	if err != nil {
+		return ifMissing(err, ErrNotFound)
+	}
+	q, err := questionFrom(row)
+	if err != nil {
+		return err
+	}
+	if a.By.sees(q) && (row.State != store.QuestionOpen || !d.now().Before(row.Expires)) {
+		return ErrSettled
+	}
+	return d.settle(ctx, q, a)
+}
+
+func (d *Desk) settle(ctx context.Context, q Question, a Answer) error {
+	if err := a.check(q); err != nil {
+		return err
+	}
+	settlement, err := d.settlement(q, a)
+	if err != nil {
+		return err
+	}
+	if err := d.store.SettleQuestion(ctx, settlement); err != nil {
+		return ifMissing(err, ErrSettled)
+	}
+	d.poller.wake(q.ID)
+	if a.Choice == Trust || settlement.Pins != "" {
+		d.spreadRevision()
+	}
+	return nil
+}
+
+func (d *Desk) settlement(q Question, a Answer) (store.Settlement, error) {
+	s := store.Settlement{Question: q.ID, State: store.QuestionApproved, Time: d.now()}
+	var err error
+	if s.Answer, err = encode(Outcome{Choice: a.Choice, By: a.By.Name, Via: a.Via}); err != nil {
+		return s, err
+	}
+	switch {
+	case a.Choice == No:
+		s.State = store.QuestionDeclined
+	case q.Change != nil:
+		s.Pins, s.EditPins = pinsID(q.Change.Server, q.Change.ServerDigest), q.Change.accept
+	default:
+		s.Grants, err = grantsGiven(q, a, s.Time)
+	}
+	return s, err
+}
+
+// check holds an answer to the question's terms.
+func (a Answer) check(q Question) error {
+	if a.Choice == No && a.By.sees(q) {
+		return nil
+	}
+	if err := a.By.MayApprove(q); err != nil {
+		return err
+	}
+	switch {
+	case !slices.Contains(q.Choices, a.Choice), a.Choice == Session && q.Session == "":
+		return ErrNotOffered
+	case a.For < 0, a.For > 0 && a.Choice != Session && a.Choice != Always:
+		return ErrBadExpiry
+	case q.Typed && (a.Confirm == "" || a.Confirm != q.Tool):
+		return ErrNotConfirmed
+	case q.StrongerAuth && !a.Proof.Spend(a.By.Name):
+		return ErrStrongerAuth
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package approval
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// Change is how a server's tools differ from their pins.
+type Change struct {
+	Server       string `json:"server"`
+	ServerDigest string `json:"server_digest"`
+	// Tools is sorted by name.
+	Tools []ToolChange `json:"tools"`
+}
+
+// ToolChange is one tool that has changed or been added.
+type ToolChange struct {
+	// Name is the server's own name for the tool.
+	Name string `json:"name"`
+	// Old is the pinned definition, which stays in the list until New is accepted.
+	Old json.RawMessage `json:"old,omitempty"`
+	New json.RawMessage `json:"new"`
+}
+
+// Added reports whether the tool appeared after its server was pinned.
+func (t ToolChange) Added() bool { return len(t.Old) == 0 }
+
+// Digest stands for exactly these definitions. A page that shows a change sends it back, to say which was accepted.
+func (c *Change) Digest() string {
+	parts := []string{c.Server, c.ServerDigest}
+	for _, tool := range c.Tools {
+		parts = append(parts, Digest(tool.Old), Digest(tool.New))
+	}
+	return digestOf(parts...)
+}
+
+// Summary counts the changed and the new tools.
+func (c *Change) Summary() string {
+	added := 0
+	for _, tool := range c.Tools {
+		if tool.Added() {
+			added++
+		}
+	}
+	return fmt.Sprintf("%d changed, %d new", len(c.Tools)-added, added)
+}
+
+// Diff is one unified diff of all the definitions. It is the server's text: make it visible before showing it.
+func (c *Change) Diff() string {
+	var diff strings.Builder
+	for _, tool := range c.Tools {
+		diff.WriteString(tool.diff())
+	}
+	return diff.String()
+}
+
+func (t ToolChange) diff() string {
+	name := wire.Visible(t.Name)
+	if t.Added() {
+		return udiff.Unified("/dev/null", name+" (new)", "", indented(t.New))
+	}
+	return udiff.Unified(name+" (pinned)", name+" (now)", indented(t.Old), indented(t.New))
+}
+
+func indented(definition []byte) string {
+	var b bytes.Buffer
+	if err := json.Indent(&b, canonical(definition), "", "  "); err != nil {
+		return string(definition) + "\n"
+	}
+	return b.String() + "\n"
+}
+
+// Question asks principal to accept c. A yes accepts the definitions and runs nothing: decide the call afresh.
+func (c *Change) Question(principal, session string) Question {
+	return Question{
+		Kind:            KindChangedTools,
+		Subject:         Subject{Principal: principal, Session: session, Server: c.Server, ServerDigest: c.ServerDigest},
+		ArgumentsDigest: c.Digest(),
+		Decision:        gate.ApprovalRequired,
+		Reason:          "its tools differ from those that were pinned: " + c.Summary(),
+		Change:          c,
+		Choices:         []Choice{Once},
+	}
+}

@@ -1,0 +1,129 @@
+// Package approval is where calls wait for a person, and where that person's answers are kept: questions, grants,
+// trust, pinned tool definitions and drafts. All of its state is in the store, so a question can be asked in one
+// process, answered in a second and collected in a third.
+package approval
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpgate/mcpgate/internal/store"
+)
+
+const (
+	// lifetime is how long a question can be answered and its answer collected.
+	lifetime = 15 * time.Minute
+	// maxOpen bounds one principal's open questions.
+	maxOpen = 100
+)
+
+// Desk takes questions and answers. It is safe for concurrent use, does nothing in the background unless something
+// waits, and needs no closing. Use one for each process.
+type Desk struct {
+	store    *store.Store
+	log      *slog.Logger
+	now      func() time.Time
+	poller   poller
+	revision atomic.Pointer[revisionRead]
+}
+
+// New returns a Desk on s.
+func New(s *store.Store, log *slog.Logger) *Desk {
+	d := &Desk{store: s, log: log, now: time.Now}
+	d.poller = poller{log: log, read: func(ctx context.Context) ([]string, error) { return s.OpenQuestionIDs(ctx, d.now()) }}
+	return d
+}
+
+// Ask joins the open question or the uncollected answer for an identical call, or else opens a question.
+// An answer given on looser terms, or to a preview of files that have changed since, is not joined.
+// The caller must end the ticket: with an outcome, [Ticket.Leave] or [Ticket.Withdraw].
+func (d *Desk) Ask(ctx context.Context, q Question) (*Ticket, error) {
+	q.ID, q.Created = newID(), d.now()
+	q.Expires = q.Created.Add(lifetime)
+	body, err := encode(q)
+	if err != nil {
+		return nil, err
+	}
+	fresh := store.Question{
+		ID: q.ID, Subject: q.identity(), Principal: q.Principal, Session: q.Session,
+		State: store.QuestionOpen, Created: q.Created, Expires: q.Expires, Body: body,
+	}
+	if q.Change != nil {
+		fresh.Pins = pinsID(q.Change.Server, q.Change.ServerDigest)
+	}
+	row, err := d.store.JoinQuestion(ctx, fresh, maxOpen, func(row store.Question) bool {
+		earlier, err := questionFrom(row)
+		return err == nil && earlier.ArgumentsDigest == q.ArgumentsDigest && (row.State == store.QuestionDeclined || earlier.covers(q))
+	})
+	if errors.Is(err, store.ErrOverLimit) {
+		return nil, ErrTooManyQuestions
+	}
+	if err != nil {
+		return nil, err
+	}
+	joined, err := questionFrom(row)
+	if err != nil {
+		return nil, err
+	}
+	d.poller.wake(q.ID)
+	return &Ticket{desk: d, question: joined, preview: q.Preview, opened: row.ID == q.ID}, nil
+}
+
+// Questions lists the open questions that viewer may see, oldest first.
+func (d *Desk) Questions(ctx context.Context, viewer Person) ([]Question, error) {
+	rows, err := d.store.OpenQuestions(ctx, d.now())
+	if err != nil {
+		return nil, err
+	}
+	var questions []Question
+	for _, row := range rows {
+		q, err := questionFrom(row)
+		if err != nil {
+			return nil, err
+		}
+		if viewer.sees(q) {
+			questions = append(questions, q)
+		}
+	}
+	return questions, nil
+}
+
+// Watch yields [Desk.Questions] at once, and again whenever that list changes, until ctx ends or after an error.
+func (d *Desk) Watch(ctx context.Context, viewer Person) iter.Seq2[[]Question, error] {
+	return func(yield func([]Question, error) bool) {
+		changed, stop := d.poller.listen(anyQuestion)
+		defer stop()
+		for last := ""; ; {
+			questions, err := d.Questions(ctx, viewer)
+			if ctx.Err() != nil {
+				return
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if current := listDigest(questions); current != last {
+				if last = current; !yield(questions, nil) {
+					return
+				}
+			}
+			select {
+			case <-changed:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
+}
+
+func listDigest(questions []Question) string {
+	ids := make([]string, len(questions))
+	for i, q := range questions {
+		ids[i] = q.ID
+	}
+	return digestOf(ids...)
+}

@@ -1,0 +1,130 @@
+package approval
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/mcpgate/mcpgate/internal/approval/preview"
+	"github.com/mcpgate/mcpgate/internal/store"
+)
+
+// maxDrafts bounds one principal's waiting drafts.
+const maxDrafts = 1000
+
+// DraftState is how far a draft has come.
+type DraftState string
+
+// A draft leaves DraftWaiting once.
+const (
+	DraftWaiting   DraftState = "waiting"
+	DraftReleased  DraftState = "released"
+	DraftDiscarded DraftState = "discarded"
+)
+
+// Draft is a call that was saved for a person to release or discard. It does not expire.
+type Draft struct {
+	// Question shows the call and sets the terms of its release.
+	Question
+	State DraftState `json:"state"`
+	// By is who released or discarded it.
+	By string `json:"by,omitempty"`
+	// Outcome is what came of the release. While it is empty, a released call may or may not have run.
+	Outcome string `json:"outcome,omitempty"`
+}
+
+// SaveDraft saves a call with its exact params, which are stored unmasked until it is released or discarded.
+// If an identical call is waiting, it returns that draft.
+func (d *Desk) SaveDraft(ctx context.Context, q Question, params []byte) (Draft, error) {
+	q.ID, q.Created, q.Expires = newID(), d.now(), time.Time{}
+	q.Choices, q.Offer = []Choice{Once}, nil
+	q.Preview = preview.Preview{} // it would be out of date by the time of release
+	body, err := encode(q)
+	if err != nil {
+		return Draft{}, err
+	}
+	row, err := d.store.SaveDraft(ctx, store.Draft{
+		ID: q.ID, Subject: q.identity(), Principal: q.Principal, State: string(DraftWaiting),
+		Created: q.Created, Body: body, Params: params,
+	}, maxDrafts)
+	if errors.Is(err, store.ErrOverLimit) {
+		return Draft{}, ErrTooManyDrafts
+	}
+	if err != nil {
+		return Draft{}, err
+	}
+	return draftFrom(row)
+}
+
+// Drafts lists the drafts that viewer may see, in every state, oldest first.
+func (d *Desk) Drafts(ctx context.Context, viewer Person) ([]Draft, error) {
+	rows, err := d.store.Drafts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var drafts []Draft
+	for _, row := range rows {
+		draft, err := draftFrom(row)
+		if err != nil {
+			return nil, err
+		}
+		if viewer.sees(draft.Question) {
+			drafts = append(drafts, draft)
+		}
+	}
+	return drafts, nil
+}
+
+// Draft reads one draft that viewer may see.
+func (d *Desk) Draft(ctx context.Context, viewer Person, id string) (Draft, error) {
+	row, err := d.store.Draft(ctx, id)
+	if err != nil {
+		return Draft{}, ifMissing(err, ErrNotFound)
+	}
+	draft, err := draftFrom(row)
+	if err == nil && !viewer.sees(draft.Question) {
+		return Draft{}, ErrNotFound
+	}
+	return draft, err
+}
+
+// DiscardDraft drops a waiting draft that by may see.
+func (d *Desk) DiscardDraft(ctx context.Context, by Person, id string) error {
+	if _, err := d.Draft(ctx, by, id); err != nil {
+		return err
+	}
+	_, err := d.store.CloseDraft(ctx, id, string(DraftDiscarded), by.Name, d.now())
+	return ifMissing(err, ErrSettled)
+}
+
+// ClaimDraft releases a draft on the answer Once, and returns its params. It succeeds once; after that it returns
+// ErrSettled. Before it, check that the draft's ServerDigest and Definition still hold; after it, run the call and
+// tell [Desk.FinishDraft].
+func (d *Desk) ClaimDraft(ctx context.Context, id string, a Answer) (params []byte, err error) {
+	draft, err := d.Draft(ctx, a.By, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case draft.State != DraftWaiting:
+		return nil, ErrSettled
+	case a.Choice != Once:
+		return nil, ErrNotOffered
+	}
+	if err := a.check(draft.Question); err != nil {
+		return nil, err
+	}
+	params, err = d.store.CloseDraft(ctx, id, string(DraftReleased), a.By.Name, d.now())
+	return params, ifMissing(err, ErrSettled)
+}
+
+// FinishDraft records what came of a claimed draft.
+func (d *Desk) FinishDraft(ctx context.Context, id, outcome string) error {
+	return ifMissing(d.store.SetDraftOutcome(ctx, id, outcome), ErrNotFound)
+}
+
+func draftFrom(row store.Draft) (Draft, error) {
+	draft := Draft{State: DraftState(row.State), By: row.ClosedBy, Outcome: row.Outcome}
+	err := json.Unmarshal(row.Body, &draft.Question)
+	return draft, err
+}

@@ -1,0 +1,151 @@
+package approval
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// longestSession clears away the grants of a process that died without ending its session.
+const longestSession = 7 * 24 * time.Hour
+
+// Grant is a kept answer.
+type Grant struct {
+	ID string `json:"id"`
+	// Choice is Session, Always, or Trust, which covers a server and has no tool or scope.
+	Choice Choice `json:"choice"`
+	Subject
+	Scope   gate.Grant `json:"scope,omitzero"`
+	By      string     `json:"by"`
+	Created time.Time  `json:"created"`
+	Expires time.Time  `json:"expires,omitzero"`
+}
+
+// Covers says in words, on one line, what the grant allows.
+func (g Grant) Covers() string {
+	if g.Choice == Trust {
+		return "the server's word on what its tools do"
+	}
+	return wire.Visible(g.Scope.String())
+}
+
+// GrantsFor reads the grants that hold for s, for [gate.Call.Grants].
+func (d *Desk) GrantsFor(ctx context.Context, s Subject) ([]gate.Grant, error) {
+	rows, err := d.store.GrantsLike(ctx, grantRow(s), d.now())
+	if err != nil {
+		return nil, err
+	}
+	var scopes []gate.Grant
+	for _, row := range rows {
+		g, err := grantFrom(row)
+		if err != nil {
+			return nil, err
+		}
+		if g.Choice != Trust {
+			scopes = append(scopes, g.Scope)
+		}
+	}
+	return scopes, nil
+}
+
+// Grants lists the grants and trust that viewer holds or gave, or everyone's for the owner, oldest first.
+func (d *Desk) Grants(ctx context.Context, viewer Person) ([]Grant, error) {
+	rows, err := d.grantRows(ctx, viewer)
+	if err != nil {
+		return nil, err
+	}
+	grants := make([]Grant, len(rows))
+	for i, row := range rows {
+		if grants[i], err = grantFrom(row); err != nil {
+			return nil, err
+		}
+	}
+	return grants, nil
+}
+
+// Revoke takes back a grant or trust that viewer can list. Once it returns, no process decides by it.
+func (d *Desk) Revoke(ctx context.Context, viewer Person, id string) error {
+	rows, err := d.grantRows(ctx, viewer)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(rows, func(row store.Grant) bool { return row.ID == id })
+	if i < 0 {
+		return ErrNotFound
+	}
+	if err := d.store.RevokeGrant(ctx, rows[i]); err != nil {
+		return ifMissing(err, ErrNotFound)
+	}
+	if isTrust(rows[i]) {
+		d.spreadRevision()
+	}
+	return nil
+}
+
+// EndSession drops the grants that were given for a session.
+func (d *Desk) EndSession(ctx context.Context, session string) error {
+	return d.store.DeleteSessionGrants(ctx, session)
+}
+
+// grantRows gives viewer's own grants and those that viewer gave to others.
+func (d *Desk) grantRows(ctx context.Context, viewer Person) ([]store.Grant, error) {
+	rows, err := d.store.Grants(ctx, d.now())
+	return slices.DeleteFunc(rows, func(row store.Grant) bool { return !viewer.owns(row.Principal) && !viewer.owns(row.By) }), err
+}
+
+// grantsGiven turns a yes into what it keeps.
+func grantsGiven(q Question, a Answer, now time.Time) ([]store.Grant, error) {
+	s, scopes, lasts := q.Subject, q.Offer, a.For
+	switch a.Choice {
+	case Session:
+		if lasts == 0 {
+			lasts = longestSession
+		}
+	case Always:
+		s.Session = ""
+	case Trust:
+		s, scopes = Subject{Principal: s.Principal, Server: s.Server, ServerDigest: s.ServerDigest}, []gate.Grant{{}}
+	default:
+		return nil, nil
+	}
+	rows := make([]store.Grant, len(scopes))
+	for i, scope := range scopes {
+		encoded, err := encode(scope)
+		if err != nil {
+			return nil, err
+		}
+		row := grantRow(s)
+		row.ID, row.Choice, row.OwnName, row.Scope = newID(), string(a.Choice), scope.Tool, encoded
+		row.Digest = digestOf(row.Choice, s.Principal, s.Session, s.ServerDigest, s.Tool, s.Definition, string(encoded))
+		row.By, row.Question, row.Created = a.By.Name, q.ID, now
+		if lasts > 0 {
+			row.Expires = now.Add(lasts)
+		}
+		rows[i] = row
+	}
+	return rows, nil
+}
+
+func grantRow(s Subject) store.Grant {
+	return store.Grant{
+		Principal: s.Principal, Session: s.Session, Server: s.Server, ServerDigest: s.ServerDigest,
+		Tool: s.Tool, Definition: s.Definition,
+	}
+}
+
+func grantFrom(row store.Grant) (Grant, error) {
+	g := Grant{
+		ID: row.ID, Choice: Choice(row.Choice), By: row.By, Created: row.Created, Expires: row.Expires,
+		Subject: Subject{
+			Principal: row.Principal, Session: row.Session, Server: row.Server, ServerDigest: row.ServerDigest,
+			Tool: row.Tool, Definition: row.Definition,
+		},
+	}
+	err := json.Unmarshal(row.Scope, &g.Scope)
+	return g, err
+}

@@ -1,0 +1,147 @@
+package approval
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// Pin compares a server's tool definitions, as it sent them and with distinct names, with those pinned. At first
+// sight it pins them all. It returns nil if none has changed or been added; otherwise the change is saved for review,
+// and changed tools lose their grants. A tool that goes away stays pinned.
+func (d *Desk) Pin(ctx context.Context, server, serverDigest string, tools []wire.JSON) (*Change, error) {
+	if len(tools) == 0 {
+		return nil, nil // a server that is still starting has not shown its tools yet
+	}
+	id, seen := pinsID(server, serverDigest), rawDigest(tools)
+	if last, err := d.store.PinsSeen(ctx, id); err != nil || last == seen {
+		return nil, err
+	}
+	change := &Change{Server: server, ServerDigest: serverDigest}
+	err := d.store.EditPins(ctx, id, func(pins *store.Pins) error {
+		if len(pins.Tools) == 0 {
+			pins.Tools = wire.Array(tools...)
+		} else {
+			change.Tools = compare(byName(pins.Tools), tools)
+		}
+		if len(change.Tools) == 0 {
+			pins.Seen, pins.Pending = seen, nil
+			return nil
+		}
+		return change.hold(pins)
+	})
+	if err != nil || len(change.Tools) == 0 {
+		return nil, err
+	}
+	return change, nil
+}
+
+// Changes lists the changes that await a person, by server. Pins are shared by all principals.
+func (d *Desk) Changes(ctx context.Context) ([]*Change, error) {
+	pending, err := d.store.PendingPins(ctx)
+	if err != nil {
+		return nil, err
+	}
+	changes := make([]*Change, len(pending))
+	for i, encoded := range pending {
+		if err := json.Unmarshal(encoded, &changes[i]); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b *Change) int { return strings.Compare(a.Server, b.Server) })
+	return changes, nil
+}
+
+// Accept pins exactly the definitions in c, which a person has seen. The caller decides who may do so.
+func (d *Desk) Accept(ctx context.Context, c *Change) error {
+	if err := d.store.EditPins(ctx, pinsID(c.Server, c.ServerDigest), c.accept); err != nil {
+		return err
+	}
+	d.spreadRevision()
+	return nil
+}
+
+// hold saves c for review.
+func (c *Change) hold(pins *store.Pins) error {
+	pending, err := encode(c)
+	if err != nil || bytes.Equal(pending, pins.Pending) {
+		return err
+	}
+	pins.Seen, pins.Pending, pins.ServerDigest = "", pending, c.ServerDigest
+	for _, tool := range c.Tools {
+		if !tool.Added() {
+			pins.Lapsed = append(pins.Lapsed, tool.Name)
+		}
+	}
+	return nil
+}
+
+// accept pins c's definitions. Whatever the server has changed since stays pending.
+func (c *Change) accept(pins *store.Pins) error {
+	pinned := byName(pins.Tools)
+	for _, tool := range c.Tools {
+		if now := pinned[tool.Name]; !same(now, tool.Old) && !same(now, tool.New) {
+			return ErrOutdated
+		}
+		pinned[tool.Name] = wire.JSON(tool.New)
+	}
+	var latest Change
+	if len(pins.Pending) > 0 {
+		if err := json.Unmarshal(pins.Pending, &latest); err != nil {
+			return err
+		}
+	}
+	var offered []wire.JSON
+	for _, tool := range latest.Tools {
+		offered = append(offered, wire.JSON(tool.New))
+	}
+	*pins = store.Pins{Tools: wire.Array(slices.Collect(maps.Values(pinned))...), Accepted: true}
+	if latest.Tools = compare(pinned, offered); len(latest.Tools) > 0 {
+		return latest.hold(pins)
+	}
+	return nil
+}
+
+func compare(pinned map[string]wire.JSON, tools []wire.JSON) []ToolChange {
+	var changes []ToolChange
+	for _, tool := range tools {
+		name := tool.Get("name").Text()
+		if old := pinned[name]; !same(old, tool) {
+			changes = append(changes, ToolChange{Name: name, Old: bytes.Clone(old), New: bytes.Clone(tool)})
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b ToolChange) int { return strings.Compare(a.Name, b.Name) })
+	return changes
+}
+
+func same(a, b []byte) bool {
+	return bytes.Equal(a, b) || len(a) > 0 && len(b) > 0 && bytes.Equal(canonical(a), canonical(b))
+}
+
+func byName(tools wire.JSON) map[string]wire.JSON {
+	named := map[string]wire.JSON{}
+	for tool := range tools.Elements() {
+		named[tool.Get("name").Text()] = tool
+	}
+	return named
+}
+
+// rawDigest tells, without parsing them, that definitions are byte for byte those seen before.
+func rawDigest(tools []wire.JSON) string {
+	hash := sha256.New()
+	for _, tool := range tools {
+		hash.Write(tool)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// pinsID takes in the name, as two entries may run one command with different settings and so different tools.
+func pinsID(server, serverDigest string) string { return digestOf(server, serverDigest) }

@@ -1,0 +1,96 @@
+// Package preview shows what a call would do to local files, as a unified diff for the person who is asked about it.
+package preview
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// maxFiles bounds the files that one call can make us read.
+const maxFiles = 32
+
+// A Preview is what a call would change. The zero value shows nothing and never goes stale.
+type Preview struct {
+	// Diff is a unified diff. It holds file content, so the caller masks secrets in it and keeps it from the model.
+	Diff string `json:"diff,omitempty"`
+	// Notes say what the diff leaves out, and why.
+	Notes []string `json:"notes,omitempty"`
+	// Fingerprint stands for the state of the files when the diff was made.
+	Fingerprint string `json:"fingerprint,omitempty"`
+
+	paths, readable []string
+}
+
+// Build previews a call of the named tool. writes are the absolute paths that it would write, and readable the
+// folders that its server may read: nothing outside them is opened. What cannot be previewed becomes a note.
+func Build(tool string, arguments wire.JSON, writes, readable []string) Preview {
+	if len(writes) == 0 {
+		return Preview{}
+	}
+	p := Preview{paths: writes[:min(len(writes), maxFiles)], readable: readable}
+	files := p.read()
+	p.Fingerprint = fingerprint(files)
+	for _, f := range files {
+		p.add(f, tool, requestsFor(f.path, arguments, len(writes) == 1))
+	}
+	if rest := len(writes) - len(files); rest > 0 {
+		p.Notes = append(p.Notes, fmt.Sprintf("No diff for %d more files.", rest))
+	}
+	return p
+}
+
+// Stale reports whether a file has changed since Build returned p. A Preview that came out of JSON is never stale.
+func (p Preview) Stale() bool {
+	return len(p.paths) > 0 && fingerprint(p.read()) != p.Fingerprint
+}
+
+func (p Preview) read() []file {
+	files := make([]file, len(p.paths))
+	for i, path := range p.paths {
+		files[i] = readFile(path, p.readable)
+	}
+	return files
+}
+
+func (p *Preview) add(f file, tool string, requests []wire.JSON) {
+	if len(requests) == 0 {
+		return
+	}
+	result, err := rewrite{text: f.text}, f.err
+	for i := 0; i < len(requests) && err == nil; i++ {
+		err = result.apply(tool, requests[i])
+	}
+	name := wire.Visible(f.path)
+	if err != nil {
+		p.Notes = append(p.Notes, fmt.Sprintf("No diff for %s: %v.", name, err))
+		return
+	}
+	if result.ambiguous {
+		p.Notes = append(p.Notes, fmt.Sprintf("Text to replace is in %s more than once; the diff takes the first place.", name))
+	}
+	switch {
+	case f.absent && result.text == "":
+		p.Notes = append(p.Notes, name+" would be created empty.")
+	case f.absent:
+		p.Diff += udiff.Unified("/dev/null", name, "", result.text)
+	case f.text == result.text:
+		p.Notes = append(p.Notes, name+" would stay as it is.")
+	default:
+		p.Diff += udiff.Unified(name, name, f.text, result.text)
+	}
+}
+
+func fingerprint(files []file) string {
+	var states strings.Builder
+	for _, f := range files {
+		fmt.Fprintf(&states, "%q %s\n", f.path, f.state)
+	}
+	sum := sha256.Sum256([]byte(states.String()))
+	return hex.EncodeToString(sum[:])
+}

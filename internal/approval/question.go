@@ -1,0 +1,133 @@
+package approval
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval/preview"
+	"github.com/mcpgate/mcpgate/internal/store"
+)
+
+// Kind says what a question is about.
+type Kind string
+
+// The kinds of question.
+const (
+	KindCall         Kind = "call"
+	KindChangedTools Kind = "changed_tools"
+	KindSampling     Kind = "sampling"
+)
+
+// Choice is a person's answer.
+type Choice string
+
+// A question offers some of the first four. No is always possible.
+const (
+	Once    Choice = "once"
+	Session Choice = "session"
+	Always  Choice = "always"
+	Trust   Choice = "trust"
+	No      Choice = "no"
+)
+
+// Subject is who uses which tool: what answers and grants are bound to.
+type Subject struct {
+	Principal string `json:"principal"`
+	// Session bounds a "session" grant, and must be unique across processes. A yes itself is not bound to it.
+	Session      string `json:"session,omitempty"`
+	Server       string `json:"server"`
+	ServerDigest string `json:"server_digest"`
+	// Tool is the listed name, and Definition the [Digest] of its definition.
+	Tool       string `json:"tool,omitempty"`
+	Definition string `json:"definition,omitempty"`
+}
+
+// Question is what a person is asked. Make one with [NewQuestion] or [Change.Question].
+type Question struct {
+	// ID, Created and Expires are set by the Desk.
+	ID   string `json:"id"`
+	Kind Kind   `json:"kind"`
+	Subject
+
+	// ArgumentsDigest is the [Digest] of the exact arguments; Arguments are those shown, with secrets masked.
+	ArgumentsDigest string          `json:"arguments_digest"`
+	Arguments       json.RawMessage `json:"arguments,omitempty"`
+
+	Decision gate.Decision     `json:"decision,omitempty"`
+	Class    annotations.Class `json:"class,omitempty"`
+	Level    annotations.Level `json:"level,omitzero"`
+	Reason   string            `json:"reason,omitempty"`
+	// Argument is the top-level argument that raised the risk.
+	Argument string          `json:"argument,omitempty"`
+	Preview  preview.Preview `json:"preview,omitzero"`
+	// Change is set for KindChangedTools.
+	Change *Change `json:"change,omitempty"`
+
+	// Choices are the ways to say yes. Offer is what Session and Always would grant, and TrustTools how many tools
+	// Trust would let run unasked.
+	Choices    []Choice     `json:"choices"`
+	Offer      []gate.Grant `json:"offer,omitempty"`
+	TrustTools int          `json:"trust_tools,omitempty"`
+
+	// Typed asks for the tool's listed name, and StrongerAuth for a second factor.
+	Typed        bool `json:"typed,omitempty"`
+	StrongerAuth bool `json:"stronger_auth,omitempty"`
+	// Approvers holds the groups that may approve. If it is empty, the principal may.
+	Approvers      []string `json:"approvers,omitempty"`
+	NoSelfApproval bool     `json:"no_self_approval,omitempty"`
+
+	Created time.Time `json:"created"`
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+// NewQuestion asks about a call on the terms of its verdict. exact holds the arguments as the server would get them,
+// and shown the same with secrets masked. The caller adds Preview and TrustTools, and sets Kind for sampling.
+func NewQuestion(s Subject, v gate.Verdict, exact, shown []byte) Question {
+	q := Question{
+		Kind: KindCall, Subject: s, ArgumentsDigest: Digest(exact), Arguments: shown,
+		Decision: v.Decision, Class: v.Class, Level: v.Level, Reason: v.Reason, Argument: v.Argument,
+		Choices: []Choice{Once}, Typed: v.Typed, StrongerAuth: v.Decision == gate.RequireStrongerAuth,
+		Approvers: v.Approvers, NoSelfApproval: v.NoSelfApproval,
+	}
+	if len(v.Offer) > 0 && v.Keep >= gate.KeepSession {
+		q.Offer = v.Offer
+		q.Choices = append(q.Choices, Session)
+		if v.Keep >= gate.KeepAlways {
+			q.Choices = append(q.Choices, Always)
+		}
+	}
+	if v.OffersTrust {
+		q.Choices = append(q.Choices, Trust)
+	}
+	return q
+}
+
+// identity is equal for identical calls. A server's changed tools have one identity, whatever the change.
+func (q Question) identity() string {
+	arguments := q.ArgumentsDigest
+	if q.Kind == KindChangedTools {
+		arguments = ""
+	}
+	return digestOf(string(q.Kind), q.Principal, q.Server, q.ServerDigest, q.Tool, q.Definition, arguments)
+}
+
+// covers reports whether a yes to q is good for asked: the person saw the same, on terms at least as strict.
+func (q Question) covers(asked Question) bool {
+	return q.ArgumentsDigest == asked.ArgumentsDigest &&
+		q.Preview.Fingerprint == asked.Preview.Fingerprint &&
+		q.Level >= asked.Level &&
+		(q.Typed || !asked.Typed) &&
+		(q.StrongerAuth || !asked.StrongerAuth) &&
+		(q.NoSelfApproval || !asked.NoSelfApproval) &&
+		(len(asked.Approvers) == 0 || slices.Equal(q.Approvers, asked.Approvers))
+}
+
+func questionFrom(row store.Question) (Question, error) {
+	var q Question
+	err := json.Unmarshal(row.Body, &q)
+	q.Session = row.Session // that of the latest call to ask
+	return q, err
+}

@@ -1,0 +1,128 @@
+package approval
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// Layout fits a question's text to where it is shown. The zero value cuts and wraps nothing.
+type Layout struct {
+	// Limit is about the most bytes of arguments, and again of diff, to show.
+	Limit int
+	// Width wraps lines to a terminal's columns, so that no line of it starts with someone else's text.
+	Width int
+}
+
+// Title says on one line what is asked.
+func (q Question) Title() string {
+	switch q.Kind {
+	case KindChangedTools:
+		return fmt.Sprintf("Accept the changed tools of server %s?", wire.Visible(q.Server))
+	case KindSampling:
+		return fmt.Sprintf("Let server %s use your model?", wire.Visible(q.Server))
+	default:
+		return fmt.Sprintf("Run %s?", wire.Visible(q.Tool))
+	}
+}
+
+// Text shows the question in plain text, for elicitation and the terminal. Every line that comes from arguments,
+// files or definitions starts with a bar, unseen characters are made visible, and each cut is announced.
+func (q Question) Text(layout Layout) string {
+	p := &page{width: layout.Width}
+	p.say(q.Title())
+	p.say("")
+	q.writeFacts(p)
+	if arguments := argumentBlocks(wire.JSON(q.Arguments), q.Argument); len(arguments) > 0 {
+		p.say("")
+		p.say("Arguments:")
+		p.quote(arguments, layout.Limit, "arguments")
+	}
+	q.writeDiff(p, layout.Limit)
+	p.say("")
+	p.say("Choices:")
+	for _, choice := range q.Choices {
+		p.say(fmt.Sprintf("  %s: %s", choice, q.Meaning(choice)))
+	}
+	return p.String()
+}
+
+func (q Question) writeFacts(p *page) {
+	p.fact("Server", q.Server)
+	p.fact("Tool", q.Tool)
+	if q.Principal != LocalPrincipal {
+		p.fact("Caller", q.Principal)
+	}
+	switch {
+	case q.Class != "":
+		p.fact("Level", fmt.Sprintf("%s (%s)", q.Level, q.Class))
+	case q.Level != 0:
+		p.fact("Level", q.Level.String())
+	}
+	p.fact("Why", q.Reason)
+	p.fact("Risk is in", q.Argument)
+	var needs []string
+	if q.Typed {
+		needs = append(needs, "the tool's name, typed")
+	}
+	if q.StrongerAuth {
+		needs = append(needs, "a passkey or one-time code")
+	}
+	if len(q.Approvers) > 0 {
+		needs = append(needs, "a member of "+strings.Join(q.Approvers, " or "))
+	}
+	if q.NoSelfApproval {
+		needs = append(needs, "someone other than the caller")
+	}
+	p.fact("Needs", strings.Join(needs, "; "))
+}
+
+func (q Question) writeDiff(p *page, limit int) {
+	var diffs []string
+	if q.Preview.Diff != "" {
+		diffs = append(diffs, q.Preview.Diff)
+	}
+	if q.Change != nil {
+		for _, tool := range q.Change.Tools {
+			diffs = append(diffs, tool.diff())
+		}
+	}
+	if len(diffs)+len(q.Preview.Notes) == 0 {
+		return
+	}
+	p.say("")
+	p.say("What would change:")
+	p.quote(diffs, limit, "tools")
+	for _, note := range q.Preview.Notes {
+		p.fact("Note", note)
+	}
+}
+
+// Meaning says on one line what a choice would do.
+func (q Question) Meaning(choice Choice) string {
+	switch {
+	case choice == No || !slices.Contains(q.Choices, choice):
+		return "refuse"
+	case q.Kind == KindChangedTools:
+		return "accept exactly these definitions"
+	case choice == Session:
+		return "allow this, and until the session ends: " + q.offered()
+	case choice == Always:
+		return "allow this, and until revoked: " + q.offered()
+	case choice == Trust:
+		return fmt.Sprintf("allow this, and believe what server %s says of its tools; %d of them would then run unasked",
+			wire.Visible(q.Server), q.TrustTools)
+	default:
+		return "allow this one time"
+	}
+}
+
+func (q Question) offered() string {
+	scopes := make([]string, len(q.Offer))
+	for i, scope := range q.Offer {
+		scopes[i] = wire.Visible(scope.String())
+	}
+	return strings.Join(scopes, "; ")
+}

@@ -1,0 +1,49 @@
+package approval
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/mcpgate/mcpgate/internal/store"
+)
+
+// revisionLease is how long a process relies on the revision that it last read. Whoever changes the revision waits
+// as long before reporting success, so the change then holds everywhere, yet calls seldom touch the store.
+const revisionLease = 50 * time.Millisecond
+
+type revisionRead struct {
+	revision int64
+	began    time.Time
+}
+
+// Revision is a positive number that changes when trust is given or revoked, or changed tools are accepted, in any
+// process. It is meant for every call: it reads the store at most 20 times a second. When it has changed, ask
+// [Desk.Trusted] again, and [Desk.Pin] again for the servers that have a Change outstanding.
+func (d *Desk) Revision(ctx context.Context) (int64, error) {
+	last := d.revision.Load()
+	if last != nil && time.Since(last.began) < revisionLease {
+		return last.revision, nil
+	}
+	read := &revisionRead{began: time.Now()}
+	var err error
+	if read.revision, err = d.store.ApprovalRevision(ctx); err != nil {
+		return 0, err
+	}
+	d.revision.CompareAndSwap(last, read)
+	return read.revision, nil
+}
+
+// spreadRevision returns when no process relies on a revision read before the call.
+func (d *Desk) spreadRevision() {
+	d.revision.Store(nil)
+	time.Sleep(revisionLease)
+}
+
+// Trusted reads whether principal has chosen to trust the server with this digest.
+func (d *Desk) Trusted(ctx context.Context, principal, serverDigest string) (bool, error) {
+	rows, err := d.store.GrantsLike(ctx, store.Grant{Principal: principal, ServerDigest: serverDigest}, d.now())
+	return slices.ContainsFunc(rows, isTrust), err
+}
+
+func isTrust(row store.Grant) bool { return Choice(row.Choice) == Trust }

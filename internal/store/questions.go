@@ -1,0 +1,207 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// QuestionState is how far a question has come. Expiry is not a state: read it from the time.
+type QuestionState string
+
+// A question leaves QuestionOpen once, and a yes leaves QuestionApproved once.
+const (
+	QuestionOpen      QuestionState = "open"
+	QuestionApproved  QuestionState = "approved"
+	QuestionDeclined  QuestionState = "declined"
+	QuestionUsed      QuestionState = "used"
+	QuestionWithdrawn QuestionState = "withdrawn"
+	QuestionVoid      QuestionState = "void"
+)
+
+// keepExpired lets a caller that was slow to look learn what became of its question.
+const keepExpired = time.Hour
+
+var (
+	// ErrNoSuchRow reports a question, grant or draft that is not there, or no longer in the state required.
+	ErrNoSuchRow = errors.New("not found")
+	// ErrOverLimit reports a principal with too many open questions or drafts.
+	ErrOverLimit = errors.New("over the limit")
+)
+
+// Question is something that a person is asked. Body and Answer are opaque here.
+type Question struct {
+	ID, Principal, Session string
+	// Subject is equal for identical calls.
+	Subject string
+	// Pins is the ID of the pins that the question concerns, if it does.
+	Pins             string
+	State            QuestionState
+	Waiters          int
+	Created, Expires time.Time
+	Answer, Body     []byte
+}
+
+const selectQuestion = `SELECT id, subject, principal, session, pins, state, waiters, created, expires, answer, body FROM questions `
+
+func scanQuestion(row scanner) (Question, error) {
+	var (
+		q                Question
+		created, expires int64
+	)
+	err := row.Scan(&q.ID, &q.Subject, &q.Principal, &q.Session, &q.Pins, &q.State, &q.Waiters, &created, &expires, &q.Answer, &q.Body)
+	q.Created, q.Expires = fromMicros(created), fromMicros(expires)
+	return q, orNoSuchRow(err)
+}
+
+func orNoSuchRow(err error) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return ErrNoSuchRow
+	}
+	return err
+}
+
+// changedRow turns a statement that changed nothing into ErrNoSuchRow.
+func changedRow(changed int64, err error) error {
+	if err == nil && changed == 0 {
+		return ErrNoSuchRow
+	}
+	return err
+}
+
+// Question reads one question.
+func (s *Store) Question(ctx context.Context, id string) (Question, error) {
+	return scanQuestion(s.queryRow(ctx, selectQuestion+`WHERE id = $1`, storable(id)))
+}
+
+// OpenQuestionIDs lists the questions that can be answered at now, oldest first.
+func (s *Store) OpenQuestionIDs(ctx context.Context, now time.Time) ([]string, error) {
+	scanID := func(row scanner) (string, error) {
+		var id string
+		err := row.Scan(&id)
+		return id, err
+	}
+	return collect(ctx, s, scanID, `SELECT id FROM questions WHERE state = 'open' AND expires > $1 ORDER BY created, id`, micros(now))
+}
+
+// OpenQuestions reads the questions that can be answered at now, oldest first.
+func (s *Store) OpenQuestions(ctx context.Context, now time.Time) ([]Question, error) {
+	return collect(ctx, s, scanQuestion, selectQuestion+`WHERE state = 'open' AND expires > $1 ORDER BY created, id`, micros(now))
+}
+
+// JoinQuestion adds a waiter to a question on fresh's subject that fits, or else inserts fresh, unless its principal
+// has limit open questions. Questions on the subject that do not fit, and that nobody waits on, become void.
+func (s *Store) JoinQuestion(ctx context.Context, fresh Question, limit int, fits func(Question) bool) (Question, error) {
+	if _, err := s.exec(ctx, `DELETE FROM questions WHERE expires < $1`, micros(fresh.Created.Add(-keepExpired))); err != nil {
+		return Question{}, err
+	}
+	var joined Question
+	err := s.transact(ctx, func(tx *txn) error {
+		err := tx.lock(ctx, "questions "+fresh.Principal)
+		if err != nil {
+			return err
+		}
+		if joined, err = tx.joinQuestion(ctx, fresh, fits); !errors.Is(err, ErrNoSuchRow) {
+			return err
+		}
+		joined = fresh
+		return tx.insertQuestion(ctx, fresh, limit)
+	})
+	return joined, err
+}
+
+func (t *txn) joinQuestion(ctx context.Context, fresh Question, fits func(Question) bool) (Question, error) {
+	candidates, err := collect(ctx, t, scanQuestion,
+		selectQuestion+`WHERE subject = $1 AND expires > $2 ORDER BY state = 'open', created`, fresh.Subject, micros(fresh.Created))
+	if err != nil {
+		return Question{}, err
+	}
+	for _, q := range candidates {
+		if !fits(q) {
+			_, err = t.exec(ctx, `UPDATE questions SET state = 'void', subject = '' WHERE id = $1 AND subject <> '' AND waiters = 0`, q.ID)
+			if err != nil {
+				return Question{}, err
+			}
+			continue
+		}
+		q.Session = fresh.Session
+		err = changedRow(t.exec(ctx, `UPDATE questions SET waiters = waiters + 1, session = $2 WHERE id = $1 AND subject <> ''`, q.ID, q.Session))
+		if !errors.Is(err, ErrNoSuchRow) {
+			return q, err
+		}
+	}
+	return Question{}, ErrNoSuchRow
+}
+
+func (t *txn) insertQuestion(ctx context.Context, q Question, limit int) error {
+	var open int
+	err := t.queryRow(ctx, `SELECT count(*) FROM questions WHERE state = 'open' AND principal = $1 AND expires > $2`,
+		q.Principal, micros(q.Created)).Scan(&open)
+	if err != nil {
+		return err
+	}
+	if open >= limit {
+		return ErrOverLimit
+	}
+	_, err = t.exec(ctx, `INSERT INTO questions (id, subject, principal, session, pins, state, waiters, created, expires, body)
+		VALUES ($1, $2, $3, $4, $5, 'open', 1, $6, $7, $8)`,
+		q.ID, q.Subject, q.Principal, q.Session, q.Pins, micros(q.Created), micros(q.Expires), q.Body)
+	return err
+}
+
+// Settlement is an answer with all that takes effect with it.
+type Settlement struct {
+	Question string
+	State    QuestionState
+	Answer   []byte
+	Time     time.Time
+	Grants   []Grant
+	// Pins names pins to change through EditPins, if any.
+	Pins     string
+	EditPins func(*Pins) error
+}
+
+// SettleQuestion answers a question, or returns ErrNoSuchRow if it is no longer open.
+func (s *Store) SettleQuestion(ctx context.Context, answer Settlement) error {
+	return s.transact(ctx, func(tx *txn) error {
+		if answer.Pins != "" {
+			if err := tx.lockPins(ctx, answer.Pins); err != nil {
+				return err
+			}
+		}
+		err := changedRow(tx.exec(ctx, `UPDATE questions SET state = $2, answer = $3 WHERE id = $1 AND state = 'open' AND expires > $4`,
+			answer.Question, string(answer.State), answer.Answer, micros(answer.Time)))
+		if err != nil {
+			return err
+		}
+		if answer.Pins != "" {
+			return tx.editPins(ctx, answer.Pins, answer.EditPins)
+		}
+		return tx.putGrants(ctx, answer.Grants, answer.Time)
+	})
+}
+
+// UseQuestion spends a yes. Of all callers one succeeds, and the rest get ErrNoSuchRow.
+func (s *Store) UseQuestion(ctx context.Context, id string) error {
+	return changedRow(s.exec(ctx, `UPDATE questions SET state = 'used', subject = '' WHERE id = $1 AND state = 'approved'`, id))
+}
+
+// CloseQuestion keeps further calls from joining a question.
+func (s *Store) CloseQuestion(ctx context.Context, id string) error {
+	_, err := s.exec(ctx, `UPDATE questions SET subject = '' WHERE id = $1 AND subject <> ''`, id)
+	return err
+}
+
+// LeaveQuestion takes away a waiter. With withdraw, the last waiter takes the question and any unused yes with it.
+func (s *Store) LeaveQuestion(ctx context.Context, id string, withdraw bool) error {
+	return s.transact(ctx, func(tx *txn) error {
+		_, err := tx.exec(ctx, `UPDATE questions SET waiters = waiters - 1 WHERE id = $1`, id)
+		if err != nil || !withdraw {
+			return err
+		}
+		_, err = tx.exec(ctx, `UPDATE questions SET state = 'withdrawn', subject = ''
+			WHERE id = $1 AND waiters = 0 AND state IN ('open', 'approved')`, id)
+		return err
+	})
+}
