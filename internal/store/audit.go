@@ -1,0 +1,107 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+)
+
+// Ref names a call that has begun. The zero Ref names none.
+type Ref struct{ call *queued }
+
+// queued is a call, or a call's outcome, on its way to the database.
+type queued struct {
+	// row.seq is 0 until it is known to be written. Once queued, row belongs to the writer.
+	row     auditRow
+	kind    callKind
+	details callDetails
+	// finishes is the call whose outcome this is.
+	finishes *queued
+	// written tells Begin how its write went.
+	written chan error
+	// sent is set by the writer once it has tried to commit this.
+	sent bool
+	// finished is set once an outcome is queued.
+	finished atomic.Bool
+	// state is guarded by the queue's lock.
+	state beginState
+}
+
+// beginState says who must clean up after a Begin that failed.
+type beginState uint8
+
+const (
+	waiting   beginState = iota
+	abandoned            // Begin has given up, and the writer has not finished with the call
+	answered             // the writer has finished with it
+)
+
+func newQueued(r *Record) *queued {
+	q := &queued{
+		kind:    callKind{r.Principal, r.Server, r.Tool, r.Class, r.Level, r.Decision, cmp.Or(r.Outcome, OutcomeUnknown)},
+		details: callDetails{r.Session, r.Rule, r.Reason, r.Approver, string(r.Facts)},
+		row:     auditRow{time: micros(r.Time), duration: r.Duration.Microseconds()},
+	}
+	if q.row.time == 0 {
+		q.row.time = time.Now().UnixMicro()
+	}
+	if q.kind.size()+q.details.size()-len(r.Facts) > maxText {
+		q.kind, q.details = q.kind.clipped(), q.details.clipped()
+	}
+	q.row.arguments, q.row.cutFrom = keepArguments(r.Arguments)
+	return q
+}
+
+func newOutcome(call *queued, outcome string, duration time.Duration) *queued {
+	return &queued{finishes: call, row: auditRow{
+		time:      time.Now().UnixMicro(),
+		duration:  duration.Microseconds(),
+		arguments: []byte(clip(cmp.Or(outcome, OutcomeUnknown))),
+	}}
+}
+
+func (q *queued) size() int {
+	const overhead = 320
+	return overhead + len(q.row.arguments) + q.kind.size() + q.details.size()
+}
+
+// Begin records a call that is about to be forwarded, and returns once the
+// record is on disk. Its outcome is unknown until Finish is called.
+//
+// After an error (see ErrFull and ErrUnavailable) the call must not run, and
+// the caller may Append its refusal. Begin waits 5 seconds at most.
+func (s *Store) Begin(ctx context.Context, r Record) (Ref, error) {
+	r.Outcome, r.Duration = OutcomeUnknown, 0
+	call := newQueued(&r)
+	call.row.link, call.written = linkOpen, make(chan error, 1)
+	if err := ctx.Err(); err != nil {
+		return Ref{}, err
+	}
+	if err := s.audit.writeNow(ctx, call); err != nil {
+		s.audit.abandon(call)
+		return Ref{}, fmt.Errorf("record the call: %w", err)
+	}
+	return Ref{call}, nil
+}
+
+// Finish gives a call its outcome; only the first counts. It is written as Append's records are.
+func (s *Store) Finish(ref Ref, outcome string, duration time.Duration) {
+	if ref.call == nil || ref.call.finished.Swap(true) {
+		return
+	}
+	s.audit.add(newOutcome(ref.call, outcome, duration))
+}
+
+// Append records a call that has ended. It copies r and returns at once; the
+// write follows within 100 ms. While the store is down up to 16 MiB of records
+// wait for it. Any more are counted, and the count is recorded in their place.
+func (s *Store) Append(r Record) {
+	s.audit.add(newQueued(&r))
+}
+
+// Flush returns once the records that were queued before it are written.
+func (s *Store) Flush(ctx context.Context) error {
+	return s.audit.flush(ctx)
+}

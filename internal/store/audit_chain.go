@@ -1,0 +1,107 @@
+package store
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Head names an entry of the chain. Its hash depends on every entry before it.
+type Head struct {
+	ID   int64
+	Hash [32]byte
+}
+
+// String spells h as ID:HASH.
+func (h Head) String() string { return fmt.Sprintf("%d:%x", h.ID, h.Hash) }
+
+// ParseHead undoes Head.String.
+func ParseHead(text string) (Head, error) {
+	idText, hashText, _ := strings.Cut(strings.TrimSpace(text), ":")
+	id, idErr := strconv.ParseUint(idText, 10, 63)
+	hash, hashErr := hex.DecodeString(hashText)
+	if idErr != nil || hashErr != nil || len(hash) != len(digest{}) {
+		return Head{}, fmt.Errorf("%q is not a head: give the NUMBER:HASH that `mcpgate audit verify` printed", text)
+	}
+	return Head{int64(id), digest(hash)}, nil
+}
+
+// Head returns the chain's last entry, unchecked.
+func (s *Store) Head(ctx context.Context) (Head, error) {
+	chain, err := readChain(ctx, s)
+	return chain.head, err
+}
+
+// chainState is the row of audit_chain.
+type chainState struct {
+	head, pruned Head
+	sweeps       int64
+}
+
+const selectChain = `SELECT seq, hash, pruned, pruned_hash, sweeps FROM audit_chain`
+
+func readChain(ctx context.Context, q querier) (chainState, error) {
+	return scanChain(q.queryRow(ctx, selectChain))
+}
+
+// lockChain keeps all other writers of the chain waiting until tx ends.
+func lockChain(ctx context.Context, tx *txn) (chainState, error) {
+	if !tx.dialect.postgres {
+		return readChain(ctx, tx)
+	}
+	// The time-out frees the lock if this replica's machine vanishes while holding it.
+	return scanChain(tx.queryRow(ctx, selectChain+` WHERE set_config('idle_in_transaction_session_timeout', '5s', true) <> '' FOR UPDATE`))
+}
+
+func scanChain(row scanner) (chainState, error) {
+	var (
+		chain            chainState
+		hash, prunedHash []byte
+	)
+	err := row.Scan(&chain.head.ID, &hash, &chain.pruned.ID, &prunedHash, &chain.sweeps)
+	copy(chain.head.Hash[:], hash)
+	copy(chain.pruned.Hash[:], prunedHash)
+	return chain, err
+}
+
+func moveHead(ctx context.Context, tx *txn, head Head) error {
+	_, err := tx.exec(ctx, `UPDATE audit_chain SET seq = $1, hash = $2`, head.ID, head.Hash[:])
+	return err
+}
+
+func newAuditInserter() inserter { return inserter{table: "audit", columns: 9} }
+
+func insertRow(ctx context.Context, tx *txn, rows *inserter, row *auditRow, hash digest) error {
+	return rows.add(ctx, tx, row.seq, row.time, row.kindID, row.detailsID, row.duration, row.arguments, row.cutFrom, row.link, hash[:])
+}
+
+// storedEntry is an entry of the chain with all that it refers to.
+type storedEntry struct {
+	auditRow
+	kind    callKind
+	details callDetails
+	hash    []byte
+}
+
+// CROSS JOIN makes SQLite start from audit.
+const selectEntries = `
+	SELECT a.seq, a.time, a.kind, a.duration, a.arguments, a.cut_from, a.link, a.hash,
+		k.principal, k.server, k.tool, k.class, k.level, k.decision, k.outcome,
+		d.session, d.rule, d.reason, d.approver, d.facts
+	FROM audit a CROSS JOIN audit_kinds k CROSS JOIN audit_details d
+	WHERE k.id = a.kind AND d.id = a.details`
+
+func scanStored(row scanner) (storedEntry, error) {
+	var (
+		e     storedEntry
+		facts []byte
+	)
+	k, d := &e.kind, &e.details
+	err := row.Scan(&e.seq, &e.time, &e.kindID, &e.duration, &e.arguments, &e.cutFrom, &e.link, &e.hash,
+		&k.principal, &k.server, &k.tool, &k.class, &k.level, &k.decision, &k.outcome,
+		&d.session, &d.rule, &d.reason, &d.approver, &facts)
+	d.facts = string(facts)
+	return e, err
+}

@@ -1,0 +1,122 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	// pruneStep bounds how long one transaction keeps calls from being recorded.
+	pruneStep = 10000
+	// prunePause lets other processes, which poll for SQLite's lock, have it between steps.
+	prunePause = 10 * time.Millisecond
+)
+
+// Prune removes records from the start of the chain, up to the first entry that
+// is not older than cutoff, and returns how many. A note in the chain says so,
+// and the chain stays valid.
+func (s *Store) Prune(ctx context.Context, cutoff time.Time) (removed int64, err error) {
+	for {
+		var step int64
+		err := s.transact(ctx, func(tx *txn) (err error) {
+			step, err = pruneOnce(ctx, tx, micros(cutoff))
+			return err
+		})
+		if err != nil {
+			return removed, err
+		}
+		if step == 0 {
+			break
+		}
+		removed += step
+		time.Sleep(prunePause)
+	}
+	return removed, s.transact(ctx, func(tx *txn) error { return sweep(ctx, tx) })
+}
+
+func pruneOnce(ctx context.Context, tx *txn, cutoff int64) (removed int64, err error) {
+	chain, err := lockChain(ctx, tx)
+	if err != nil {
+		return 0, err
+	}
+	var (
+		last    Head
+		tally   summary
+		reached bool
+	)
+	err = tx.each(ctx, `
+		SELECT a.seq, a.time, a.kind, a.hash, k.principal, k.decision FROM audit a CROSS JOIN audit_kinds k
+		WHERE k.id = a.kind ORDER BY a.seq LIMIT $1`, []any{pruneStep}, func(row scanner) error {
+		var e storedEntry
+		if err := row.Scan(&e.seq, &e.time, &e.kindID, &e.hash, &e.kind.principal, &e.kind.decision); err != nil {
+			return err
+		}
+		if reached = reached || e.time >= cutoff; reached {
+			return nil
+		}
+		last.ID = e.seq
+		copy(last.Hash[:], e.hash)
+		if e.kindID > 0 {
+			removed++
+			tally.count(e.time, e.kind.principal, e.kind.decision, -1)
+		}
+		return nil
+	})
+	if err != nil || removed == 0 {
+		return 0, err
+	}
+	counts := newCountInserter()
+	if err := tally.writeCounts(ctx, tx, &counts); err != nil {
+		return 0, err
+	}
+	return removed, cutChain(ctx, tx, chain.head, last)
+}
+
+// cutChain removes the entries through last, and appends a note that vouches for the new start.
+func cutChain(ctx context.Context, tx *txn, head, last Head) error {
+	if _, err := tx.exec(ctx, `DELETE FROM audit WHERE seq <= $1`, last.ID); err != nil {
+		return err
+	}
+	if _, err := tx.exec(ctx, `UPDATE audit_chain SET pruned = $1, pruned_hash = $2`, last.ID, last.Hash[:]); err != nil {
+		return err
+	}
+	note := auditRow{seq: head.ID + 1, time: time.Now().UnixMicro(), kindID: kindPruned, link: last.ID, arguments: last.Hash[:]}
+	head = Head{note.seq, new(hasher).next(head.Hash, &note, digest{}, digest{})}
+	rows := newAuditInserter()
+	if err := insertRow(ctx, tx, &rows, &note, head.Hash); err != nil {
+		return err
+	}
+	if err := rows.flush(ctx, tx); err != nil {
+		return err
+	}
+	return moveHead(ctx, tx, head)
+}
+
+// sweep removes what only pruned records needed.
+func sweep(ctx context.Context, tx *txn) error {
+	chain, err := lockChain(ctx, tx)
+	if err != nil {
+		return err
+	}
+	last := chain.pruned.ID
+	// Bits of the first block that stand for calls that are still there.
+	kept := int64(-1) << (last%blockSize + 1)
+	for _, step := range []struct {
+		query string
+		args  []any
+	}{
+		{`UPDATE audit_blocks SET mask = mask & $1 WHERE block = $2`, []any{kept, last / blockSize}},
+		{`DELETE FROM audit_blocks WHERE block < $1 OR mask = 0`, []any{last / blockSize}},
+		{`DELETE FROM audit_kinds WHERE id > 0 AND NOT EXISTS (SELECT 1 FROM audit_blocks WHERE kind = audit_kinds.id)`, nil},
+		{`DELETE FROM audit_details WHERE id BETWEEN 1 AND $1 AND id NOT IN (SELECT DISTINCT details FROM audit WHERE details <= $1)`, []any{last}},
+		{`DELETE FROM audit_starts WHERE seq < (SELECT max(seq) FROM audit_starts WHERE seq <= $1)`, []any{last}},
+		{`DELETE FROM audit_ends WHERE seq <= $1`, []any{last}},
+		{`DELETE FROM audit_counts WHERE calls = 0`, nil},
+		{`UPDATE audit_chain SET sweeps = sweeps + 1`, nil},
+	} {
+		if _, err := tx.exec(ctx, step.query, step.args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,218 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// batchDelay leaves time for the write itself within the promised 100 ms.
+	batchDelay   = 80 * time.Millisecond
+	retryDelay   = time.Second
+	writeTimeout = 5 * time.Second
+	// A backlog of either size is written at once, and no batch is much larger.
+	batchRecords = 2048
+	batchBytes   = 2 << 20
+	backlogBytes = 16 << 20
+)
+
+// auditQueue gathers records into batches. Nothing runs while it is empty.
+type auditQueue struct {
+	// turn is held by whoever uses writer.
+	turn   chan struct{}
+	writer *auditWriter
+
+	mu      sync.Mutex
+	urgent  []*queued // each has a Begin waiting
+	backlog []*queued
+	// size counts the backlog and the part of it that is being written.
+	size    int
+	dropped int
+	timer   *time.Timer
+	// due is the delay that timer was last set to, or idle once it has fired.
+	due             time.Duration
+	failing, closed bool
+}
+
+const idle = time.Duration(1<<63 - 1)
+
+func newAuditQueue(s *Store) *auditQueue {
+	return &auditQueue{turn: make(chan struct{}, 1), writer: newAuditWriter(s), due: idle}
+}
+
+func (q *auditQueue) add(item *queued) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	switch {
+	case q.closed:
+		return
+	case item.finishes == nil && q.size+item.size() > backlogBytes:
+		q.dropped++
+	default: // An outcome always has room: there is at most one for each call that was written.
+		q.backlog = append(q.backlog, item)
+		q.size += item.size()
+	}
+	q.schedule()
+}
+
+// schedule sets the timer for the next batch, unless it is set to something sooner. q.mu is held.
+func (q *auditQueue) schedule() {
+	delay := batchDelay
+	switch {
+	case q.closed || len(q.urgent)+len(q.backlog)+q.dropped == 0:
+		return
+	case len(q.urgent) > 0:
+		delay = 0
+	case q.failing:
+		delay = retryDelay
+	case len(q.backlog) >= batchRecords || q.size >= batchBytes:
+		delay = 0
+	}
+	if delay >= q.due {
+		return
+	}
+	q.due = delay
+	if q.timer == nil {
+		q.timer = time.AfterFunc(delay, q.writeDue)
+	} else {
+		q.timer.Reset(delay)
+	}
+}
+
+func (q *auditQueue) writeDue() {
+	q.turn <- struct{}{}
+	defer func() { <-q.turn }()
+	_, _ = q.writeBatch(context.Background()) // Each Begin is told of a failure, and the rest is tried again.
+}
+
+// writeNow writes call in the next batch, with all others that are waiting by then.
+func (q *auditQueue) writeNow(ctx context.Context, call *queued) error {
+	q.mu.Lock()
+	if q.closed {
+		q.mu.Unlock()
+		return ErrClosed
+	}
+	q.urgent = append(q.urgent, call)
+	q.schedule()
+	q.mu.Unlock()
+
+	limit := time.NewTimer(writeTimeout)
+	defer limit.Stop()
+	select {
+	case err := <-call.written:
+		return err
+	case <-limit.C:
+		return fmt.Errorf("%w: no answer within %s", ErrUnavailable, writeTimeout)
+	case <-ctx.Done():
+		return classify(ctx.Err())
+	}
+}
+
+// abandon withdraws a call whose Begin has failed.
+func (q *auditQueue) abandon(call *queued) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.urgent = slices.DeleteFunc(q.urgent, func(other *queued) bool { return other == call })
+	if call.state == answered {
+		q.closeOut(call)
+		q.schedule()
+	}
+	call.state = abandoned
+}
+
+// closeOut ends the record of a call that will not run, in case it was written after all. q.mu is held.
+func (q *auditQueue) closeOut(call *queued) {
+	if call.sent && q.size < backlogBytes {
+		outcome := newOutcome(call, OutcomeCancelled, 0)
+		q.backlog, q.size = append(q.backlog, outcome), q.size+outcome.size()
+	}
+}
+
+// writeBatch writes what is urgent and the start of the backlog, and says how much of the backlog that was. q.turn is held.
+func (q *auditQueue) writeBatch(ctx context.Context) (int, error) {
+	urgent, batch := q.take()
+	if len(urgent)+len(batch) == 0 {
+		return 0, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	err := q.writer.write(ctx, slices.Concat(batch, urgent))
+
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, call := range urgent {
+		if call.state == abandoned {
+			q.closeOut(call)
+		}
+		call.state = answered
+		call.written <- err
+	}
+	q.failing = err != nil
+	if q.failing {
+		q.backlog = slices.Concat(batch, q.backlog)
+	} else {
+		for _, item := range batch {
+			q.size -= item.size()
+		}
+	}
+	q.schedule()
+	return len(batch), err
+}
+
+func (q *auditQueue) take() (urgent, batch []*queued) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.due = idle
+	if q.dropped > 0 && (!q.failing || len(q.backlog) == 0) {
+		gap := newQueued(&Record{Server: "mcpgate", Outcome: OutcomeDropped,
+			Reason: fmt.Sprintf("%d records were dropped because the store could not take them", q.dropped)})
+		q.backlog, q.size, q.dropped = append(q.backlog, gap), q.size+gap.size(), 0
+	}
+	n := 0
+	for size := 0; n < min(len(q.backlog), batchRecords) && size < batchBytes; n++ {
+		size += q.backlog[n].size()
+	}
+	urgent, batch = q.urgent, slices.Clone(q.backlog[:n])
+	q.urgent, q.backlog = nil, slices.Delete(q.backlog, 0, n)
+	return urgent, batch
+}
+
+func (q *auditQueue) flush(ctx context.Context) error {
+	select {
+	case q.turn <- struct{}{}:
+		defer func() { <-q.turn }()
+	case <-ctx.Done():
+		return classify(ctx.Err())
+	}
+	q.mu.Lock()
+	left := len(q.backlog) + min(q.dropped, 1)
+	q.mu.Unlock()
+	for {
+		n, err := q.writeBatch(ctx)
+		if left -= n; err != nil || n == 0 || left <= 0 {
+			return err
+		}
+	}
+}
+
+func (q *auditQueue) close() error {
+	q.mu.Lock()
+	q.closed = true
+	if q.timer != nil {
+		q.timer.Stop()
+	}
+	q.mu.Unlock()
+
+	err := q.flush(context.Background())
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	lost := len(q.backlog) + q.dropped
+	q.backlog, q.dropped = nil, 0
+	if err != nil {
+		return fmt.Errorf("%d audit records were not written: %w", lost, err)
+	}
+	return nil
+}

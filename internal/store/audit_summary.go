@@ -1,0 +1,163 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// blockSize is the number of bits in a mask of audit_blocks.
+const blockSize = 63
+
+// countWidths are the spans, in microseconds, that audit_counts is kept for.
+var countWidths = [...]int64{int64(time.Minute / time.Microsecond), int64(time.Hour / time.Microsecond)}
+
+// summary is what a batch adds to the tables that make queries quick. Its cost
+// follows the number of different kinds in the batch, not the number of calls.
+type summary struct {
+	// masks are added to those stored, so a negative one clears bits.
+	masks   map[blockKey]int64
+	minutes map[countKey]int64
+
+	firstSeq, lastSeq int64
+	oldest, newest    int64
+}
+
+type blockKey struct{ kind, block int64 }
+
+type countKey struct {
+	width, start        int64
+	principal, decision string
+}
+
+func newBlockInserter() inserter {
+	return inserter{table: "audit_blocks", columns: 3,
+		onConflict: "ON CONFLICT (kind, block) DO UPDATE SET mask = audit_blocks.mask + excluded.mask"}
+}
+
+func newCountInserter() inserter {
+	return inserter{table: "audit_counts", columns: 5,
+		onConflict: "ON CONFLICT (width, principal, start, decision) DO UPDATE SET calls = audit_counts.calls + excluded.calls"}
+}
+
+func (s *summary) addCall(row *auditRow, principal, decision string) {
+	if s.firstSeq == 0 {
+		s.firstSeq, s.oldest, s.newest = row.seq, row.time, row.time
+	}
+	s.lastSeq, s.oldest, s.newest = row.seq, min(s.oldest, row.time), max(s.newest, row.time)
+	s.mark(row.seq, row.kindID, 1)
+	s.count(row.time, principal, decision, 1)
+}
+
+func (s *summary) moveCall(seq, fromKind, toKind int64) {
+	s.mark(seq, fromKind, -1)
+	s.mark(seq, toKind, 1)
+}
+
+func (s *summary) mark(seq, kind, sign int64) {
+	if s.masks == nil {
+		s.masks = map[blockKey]int64{}
+	}
+	s.masks[blockKey{kind, seq / blockSize}] += sign << (seq % blockSize)
+}
+
+func (s *summary) count(at int64, principal, decision string, calls int64) {
+	if s.minutes == nil {
+		s.minutes = map[countKey]int64{}
+	}
+	s.minutes[countKey{start: at - at%countWidths[0], principal: principal, decision: decision}] += calls
+}
+
+func (s *summary) write(ctx context.Context, tx *txn, blocks, counts *inserter) error {
+	if err := s.writeMasks(ctx, tx, blocks); err != nil {
+		return err
+	}
+	if err := s.writeCounts(ctx, tx, counts); err != nil {
+		return err
+	}
+	return s.writeTimes(ctx, tx)
+}
+
+func (s *summary) writeMasks(ctx context.Context, tx *txn, blocks *inserter) error {
+	for key, mask := range s.masks {
+		if mask < 0 {
+			// An emptied row must go, or a search for unknown outcomes would wade through them.
+			emptied, err := tx.exec(ctx, `DELETE FROM audit_blocks WHERE kind = $1 AND block = $2 AND mask = $3`, key.kind, key.block, -mask)
+			if err != nil {
+				return err
+			}
+			if emptied > 0 {
+				continue
+			}
+		}
+		if err := blocks.add(ctx, tx, key.kind, key.block, mask); err != nil {
+			return err
+		}
+	}
+	return blocks.flush(ctx, tx)
+}
+
+func (s *summary) writeCounts(ctx context.Context, tx *txn, counts *inserter) error {
+	totals := map[countKey]int64{}
+	for minute, calls := range s.minutes {
+		for _, width := range countWidths {
+			key := countKey{width: width, start: minute.start - minute.start%width, decision: minute.decision}
+			totals[key] += calls
+			if key.principal = minute.principal; key.principal != "" {
+				totals[key] += calls
+			}
+		}
+	}
+	for key, calls := range totals {
+		if err := counts.add(ctx, tx, key.width, key.principal, key.start, key.decision, calls); err != nil {
+			return err
+		}
+	}
+	return counts.flush(ctx, tx)
+}
+
+// writeTimes keeps audit_starts and audit_ends rising in both time and seq,
+// though records come a little out of order and replicas' clocks differ.
+func (s *summary) writeTimes(ctx context.Context, tx *txn) error {
+	if s.firstSeq == 0 {
+		return nil
+	}
+	if _, err := tx.exec(ctx, `
+		INSERT INTO audit_starts SELECT CAST($1 AS BIGINT), CAST($2 AS BIGINT)
+		WHERE coalesce((SELECT max(time) FROM audit_starts) < $1, true)`, s.newest, s.firstSeq); err != nil {
+		return err
+	}
+	if _, err := tx.exec(ctx, `DELETE FROM audit_ends WHERE time >= $1`, s.oldest); err != nil {
+		return err
+	}
+	_, err := tx.exec(ctx, `INSERT INTO audit_ends VALUES ($1, $2)`, s.oldest, s.lastSeq)
+	return err
+}
+
+// Count is the number of calls that got one decision in one span of time.
+type Count struct {
+	Start    time.Time
+	Decision string
+	Calls    int64
+}
+
+// Counts returns the decisions per bucket, oldest first, for the buckets from
+// the one that holds since. A bucket is a whole number of minutes, counted from
+// the Unix epoch; empty ones are left out. The principal "" means everyone.
+func (s *Store) Counts(ctx context.Context, principal string, since time.Time, bucket time.Duration) ([]Count, error) {
+	span := max(bucket.Truncate(time.Minute), time.Minute).Microseconds()
+	width := countWidths[0]
+	if span%countWidths[1] == 0 {
+		width = countWidths[1]
+	}
+	return collect(ctx, s, func(row scanner) (Count, error) {
+		var (
+			count Count
+			start int64
+		)
+		err := row.Scan(&start, &count.Decision, &count.Calls)
+		count.Start = time.UnixMicro(start)
+		return count, err
+	}, `SELECT start - start % $1, decision, CAST(sum(calls) AS BIGINT) FROM audit_counts
+		WHERE width = $2 AND principal = $3 AND start >= $4 AND decision <> '' AND calls > 0
+		GROUP BY 1, 2 ORDER BY 1, 2`, span, width, clip(principal), micros(since)-micros(since)%span)
+}

@@ -1,0 +1,47 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+const (
+	keySize = 32
+	// claimGrace keeps a claim past its expiry, for replicas whose clocks are behind.
+	claimGrace = time.Hour
+)
+
+// Key returns the random 32-byte key of this name, which is made once and is the same for every process.
+func (s *Store) Key(ctx context.Context, name string) ([]byte, error) {
+	var key []byte
+	read := func() error {
+		return s.queryRow(ctx, `SELECT secret FROM secret_keys WHERE name = $1`, name).Scan(&key)
+	}
+	err := read()
+	if errors.Is(err, sql.ErrNoRows) {
+		fresh := make([]byte, keySize)
+		_, _ = rand.Read(fresh) // It never fails.
+		if _, err = s.exec(ctx, `INSERT INTO secret_keys VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, fresh); err == nil {
+			err = read()
+		}
+	}
+	return key, err
+}
+
+// Claim is true once for a token, whichever process asks, and never after expires. Only the token's digest is kept.
+func (s *Store) Claim(ctx context.Context, token string, expires time.Time) (bool, error) {
+	now := time.Now()
+	if !now.Before(expires) {
+		return false, nil
+	}
+	if _, err := s.exec(ctx, `DELETE FROM claims WHERE expires < $1`, micros(now.Add(-claimGrace))); err != nil {
+		return false, err
+	}
+	sum := sha256.Sum256([]byte(token))
+	added, err := s.exec(ctx, `INSERT INTO claims VALUES ($1, $2) ON CONFLICT DO NOTHING`, sum[:], micros(expires))
+	return added == 1, err
+}

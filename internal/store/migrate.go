@@ -1,0 +1,74 @@
+package store
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io/fs"
+	"strings"
+	"testing/fstest"
+
+	"github.com/pressly/goose/v3"
+)
+
+// Migrations are goose files numbered from 1 without gaps, in Postgres's spelling.
+//
+//go:embed migrations/*.sql
+var migrationFiles embed.FS
+
+// NewerError reports a store that a later version of mcpgate has upgraded.
+type NewerError struct {
+	// Found is the store's schema version; Known is the latest that this program has.
+	Found, Known int
+}
+
+func (e *NewerError) Error() string {
+	return fmt.Sprintf("the store was written by a newer mcpgate (schema %d; this one knows up to %d): upgrade mcpgate, or use another MCPGATE_STATE_DIR or database", e.Found, e.Known)
+}
+
+// migrate costs one query when there is nothing to do, as it runs at every start.
+func (s *Store) migrate(ctx context.Context) error {
+	files, err := migrationFiles.ReadDir("migrations")
+	if err != nil {
+		return err
+	}
+	var found int
+	err = s.queryRow(ctx, `SELECT max(version_id) FROM goose_db_version`).Scan(&found)
+	switch {
+	case err == nil && found == len(files):
+		return nil
+	case err == nil && found > len(files):
+		return &NewerError{Found: found, Known: len(files)}
+	}
+	unlock, err := s.dialect.lockSchema(ctx)
+	if err != nil {
+		return fmt.Errorf("open the store: %w", classify(err))
+	}
+	defer unlock()
+	if err := s.runMigrations(ctx, files); err != nil {
+		return fmt.Errorf("set up the store's tables: %w", classify(err))
+	}
+	return nil
+}
+
+func (s *Store) runMigrations(ctx context.Context, files []fs.DirEntry) error {
+	name, respell := goose.DialectPostgres, strings.NewReplacer()
+	if !s.dialect.postgres {
+		name = goose.DialectSQLite3
+		respell = strings.NewReplacer("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY", "BYTEA", "BLOB", "/* WITHOUT ROWID */", "WITHOUT ROWID")
+	}
+	respelled := fstest.MapFS{}
+	for _, file := range files {
+		text, err := migrationFiles.ReadFile("migrations/" + file.Name())
+		if err != nil {
+			return err
+		}
+		respelled[file.Name()] = &fstest.MapFile{Data: []byte(respell.Replace(string(text)))}
+	}
+	provider, err := goose.NewProvider(name, s.db, respelled, goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
