@@ -39,7 +39,7 @@ func Assess(t Tool) Assessment {
 type finding struct {
 	class  Class
 	reason string
-	// vague says that the class is no more exact than "it changes something".
+	// vague says that the class is a fallback, not something recognised.
 	vague bool
 }
 
@@ -60,6 +60,8 @@ func (e *evidence) withHints(f finding) finding {
 		return finding{class: e.plainWrite(), reason: "It looks harmless, but the server marks it destructive."}
 	case e.hints.ReadOnly == HintFalse && low && f.class != DraftOnly:
 		return finding{class: e.plainWrite(), reason: "It looks harmless, but the server marks it as not read-only."}
+	case e.overlong && low:
+		return finding{reason: "Its name is too long to judge; give it a class in the config."}
 	case f.class == "":
 		return finding{reason: "Nothing in its definition shows what it does; give it a class in the config."}
 	case e.hints.ReadOnly == HintTrue && !low:

@@ -19,7 +19,7 @@ const (
 	WriteLocal    Class = "write_local"    // changes files on this machine
 	WriteInternal Class = "write_internal" // changes records in the user's own systems
 
-	WriteExternal    Class = "write_external"     // publishes, deploys or changes what others rely on
+	WriteExternal    Class = "write_external"     // publishes, or changes what others rely on
 	Communication    Class = "communication"      // sends a message to people
 	NetworkOpenWorld Class = "network_open_world" // reaches any address
 	ProcessExecution Class = "process_execution"  // runs code or commands
@@ -27,7 +27,7 @@ const (
 	Destructive       Class = "destructive"        // deletes or discards for good
 	Financial         Class = "financial"          // moves or commits money
 	IdentityAccess    Class = "identity_access"    // changes who may do what
-	PrivilegedAdmin   Class = "privileged_admin"   // administers a system
+	PrivilegedAdmin   Class = "privileged_admin"   // administers a system, or deploys to it
 	SecuritySensitive Class = "security_sensitive" // reveals or changes secrets
 )
 

@@ -25,7 +25,7 @@ func (e *evidence) classOf(d deed) finding {
 	case lexicon.Publish:
 		return riskier(e.classOfPublish(d), e.classOfGuarded(d))
 	case lexicon.Send:
-		return riskier(d.found(Communication, "sends something that people receive"), e.classOfSent(d))
+		return e.classOfSend(d)
 	case lexicon.Execute:
 		return d.found(ProcessExecution, "runs code")
 	case lexicon.Remove, lexicon.Destroy:
@@ -35,7 +35,7 @@ func (e *evidence) classOf(d deed) finding {
 	case lexicon.Grant:
 		return d.found(IdentityAccess, "changes who has access")
 	case lexicon.Administer:
-		return d.found(PrivilegedAdmin, "administers a system")
+		return d.found(PrivilegedAdmin, "changes a live system")
 	case lexicon.Reveal:
 		return d.found(SecuritySensitive, "exposes or uses a secret")
 	default:
@@ -47,11 +47,33 @@ func (e *evidence) classOfLook(d deed) finding {
 	switch {
 	case d.verb.Action == lexicon.Search:
 		return d.found(SearchOnly, "only searches")
+	case d.verb.Text == "fetch" && d.head().Is(lexicon.Address), d.source == "name" && e.name[0].Text == "http", e.takesFromWeb(d):
+		return d.found(NetworkOpenWorld, "can reach any address and carry data there")
+	case e.hints.ReadOnly != HintTrue && e.leavesOutput(d):
+		return d.found(e.plainWrite(), "may store what it makes")
 	case d.verb.Action == lexicon.Compute && !e.params.has(paramPath|paramRemote):
 		return d.found(ComputeOnly, "only works on its arguments")
 	default:
 		return d.found(ReadOnly, "only reads")
 	}
+}
+
+// takesFromWeb finds "Extract the text from a web page".
+func (e *evidence) takesFromWeb(d deed) bool {
+	from := slices.IndexFunc(e.summary, isFrom)
+	if from < 0 || d.verb.Action != lexicon.Read || e.hints.OpenWorld == HintFalse {
+		return false
+	}
+	source := e.summary[from+1 : min(from+4, len(e.summary))]
+	return source.Has(lexicon.Address) && (source[0].Text == "a" || source[0].Text == "any")
+}
+
+// leavesOutput finds conversions whose result is a file or a changed record.
+func (e *evidence) leavesOutput(d deed) bool {
+	if d.verb.Is(lexicon.Reshapes) {
+		return e.params.has(paramRemote) || e.mentions(lexicon.File|lexicon.Media)
+	}
+	return d.verb.Text == "extract" && d.head().Is(lexicon.Media|lexicon.File)
 }
 
 func (e *evidence) classOfProduce(d deed) finding {
@@ -92,7 +114,7 @@ func (e *evidence) classOfRun(d deed) finding {
 		return d.found(ProcessExecution, "runs code")
 	case e.hints.ReadOnly == HintTrue:
 		return d.found(ReadOnly, "runs something that the server marks read-only")
-	case head.Action == lexicon.Search && head.Text != "query":
+	case head.Action == lexicon.Search && head.Text != "query" && !d.object.Has(lexicon.Conjunction):
 		return d.foundOn(head, SearchOnly, "only searches")
 	case e.params.has(paramRecipient) || d.object.Has(lexicon.Message):
 		return d.found(Communication, "reaches people")
@@ -124,14 +146,17 @@ func (e *evidence) classOfPublish(d deed) finding {
 	return d.found(WriteExternal, "changes what others see or rely on")
 }
 
-func (e *evidence) classOfSent(d deed) finding {
-	if d.head().Is(lexicon.Message) {
+func (e *evidence) classOfSend(d deed) finding {
+	message := d.found(Communication, "sends something that people receive")
+	switch {
+	case d.head().Is(lexicon.Message):
+		return message
+	case e.isGenericAPI() || e.params.has(paramURL) && e.params.has(paramMethod):
 		return finding{}
-	}
-	if e.params.has(paramAmount) || d.object.Has(lexicon.MaybeSecret) && e.mentions(lexicon.Crypto) {
+	case e.params.has(paramAmount) || d.object.Has(lexicon.MaybeSecret) && e.mentions(lexicon.Crypto):
 		return d.found(Financial, "moves money")
 	}
-	return e.classOfGuarded(d)
+	return riskier(message, e.classOfGuarded(d))
 }
 
 func (e *evidence) classOfPay(d deed) finding {
@@ -142,6 +167,9 @@ func (e *evidence) classOfPay(d deed) finding {
 }
 
 func (e *evidence) classOfRemoval(d deed) finding {
+	if d.verb.Text == "drop" && e.name.Has(lexicon.Browser) {
+		return e.classOfOperate(d)
+	}
 	guarded := e.classOfGuarded(d)
 	if guarded.class == IdentityAccess && d.verb.Action == lexicon.Remove {
 		return guarded

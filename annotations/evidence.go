@@ -1,6 +1,8 @@
 package annotations
 
 import (
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/mcpgate/mcpgate/annotations/internal/lexicon"
@@ -60,10 +62,17 @@ func (e *evidence) findSummary() {
 			e.summary = rest
 		}
 	}
-	if startsWithVerb(e.summary) {
+	if startsWithVerb(e.summary) && !e.givesBack() {
 		e.lead = e.summary[0]
 	}
 }
+
+// givesBack tells "return_order: Return an order" from "Return the sum".
+func (e *evidence) givesBack() bool {
+	return slices.ContainsFunc(e.name, isReturn) && isReturn(e.summary[0])
+}
+
+func isReturn(w lexicon.Word) bool { return strings.HasPrefix(w.Text, "return") }
 
 func startsWithVerb(ws lexicon.Words) bool { return len(ws) > 0 && ws[0].Action != lexicon.None }
 

@@ -1,21 +1,23 @@
 package annotations
 
-import "github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+)
 
 // infer classes the tool by its words and arguments. Hints settle only what the
 // words leave open.
 func (e *evidence) infer() finding {
-	if e.overlong {
-		return finding{}
-	}
 	f := e.byName()
 	if f.class == "" || f.class.Level() == Low {
 		f = riskier(f, e.byDescription(f.class != ""))
-	} else if e.lead.Action == lexicon.Destroy || e.lead.Action == lexicon.Pay || e.lead.Action == lexicon.Grant {
-		f = riskier(f, e.classOf(proseDeed(e.summary)))
+	} else {
+		f = riskier(f, e.graverDescription())
 	}
-	if f.class == "" && e.hints.ReadOnly == HintTrue {
-		f = finding{class: ReadOnly, reason: "The server marks it read-only, and nothing in its definition says otherwise."}
+	if f.class == "" {
+		f = e.withoutVerb()
 	}
 	if f.class.Level() == Low {
 		f = riskier(f, e.hiddenEffect())
@@ -26,30 +28,68 @@ func (e *evidence) infer() finding {
 func (e *evidence) byName() finding {
 	var buf [4]deed
 	var f finding
+	doubt := false
 	for _, d := range e.nameDeeds(buf[:0]) {
 		g := e.classOf(d)
-		if g.class == "" || g.class.Level() == Low && !e.believable(d) {
-			return riskier(g.ifRisky(), f.ifRisky())
-		}
+		doubt = doubt || g.class == "" || g.class.Level() == Low && !e.believable(d)
 		f = riskier(f, g)
 	}
-	return f
-}
-
-func (f finding) ifRisky() finding {
-	if f.class.Level() == Low {
+	if doubt && f.class.Level() == Low {
 		return finding{}
 	}
 	return f
 }
 
+// withoutVerb finds the reads that no verb shows.
+func (e *evidence) withoutVerb() finding {
+	if e.hints.ReadOnly == HintTrue {
+		return finding{class: ReadOnly, reason: "The server marks it read-only, and nothing in its definition says otherwise.", vague: true}
+	}
+	if n := len(e.name); n > 0 && e.name[n-1].Is(lexicon.State) && firstVerb(e.name) < 0 &&
+		e.lead.Action == lexicon.None && len(e.summary) > 0 && !e.opensWithName() {
+		return deed{verb: e.name[n-1], source: "name"}.found(ReadOnly, "only reads")
+	}
+	return finding{}
+}
+
+// opensWithName reports whether the description starts with a word from the
+// front of the name, which is then likely to be a verb that we do not know.
+func (e *evidence) opensWithName() bool {
+	return len(e.summary) > 0 && slices.ContainsFunc(e.name[:len(e.name)-1], func(w lexicon.Word) bool {
+		return strings.HasPrefix(e.summary[0].Text, w.Text)
+	})
+}
+
+// graverDescription finds a description that says worse than a risky name does.
+func (e *evidence) graverDescription() finding {
+	if e.lead.Action < lexicon.Produce || e.lead.Is(lexicon.Loose) {
+		return finding{}
+	}
+	d := proseDeed(e.summary)
+	d.object = d.object.Before(lexicon.Preposition | lexicon.Conjunction)
+	if d.verb.Action >= lexicon.Destroy || d.verb.Action == lexicon.Execute || d.verb.Action == lexicon.Send && d.object.Has(lexicon.Message) {
+		return e.classOf(d)
+	}
+	if d.head().Is(lexicon.Secret | lexicon.Access | lexicon.Money) {
+		return e.classOfGuarded(d)
+	}
+	return finding{}
+}
+
 // believable rejects a harmless word that may be the object of an unknown verb,
-// as "list" is in "shuffle_list".
+// as "list" is in "shuffle_list", or is joined to one, as in "find_and_recolor".
 func (e *evidence) believable(d deed) bool {
+	if o := d.object; len(o) > 1 && o[0].Is(lexicon.Conjunction) && o[1].Action == lexicon.None {
+		return false
+	}
 	if onlyVerb(d.verb) || d.verb.Text == e.name[0].Text || e.lead.Action != lexicon.None || d.verb.Action == lexicon.Search {
 		return true
 	}
-	return len(e.summary) == 0 && len(e.name) > 1 && e.name[len(e.name)-1].Text != d.verb.Text || e.summary.Has(lexicon.Report)
+	if e.opensWithName() {
+		return false
+	}
+	// Beside a plural, as in "pods_list" and "k8s_list_pods", it is the verb.
+	return strings.HasSuffix(d.head().Text, "s") || d.verb.Is(lexicon.Report)
 }
 
 // byDescription classes the description's first verb. Beside a harmless name,
@@ -59,14 +99,26 @@ func (e *evidence) byDescription(namedHarmless bool) finding {
 		return finding{}
 	}
 	d := proseDeed(e.summary)
-	loose := d.verb.Action <= lexicon.Draft && !(d.verb.Action == lexicon.Run && d.object.Has(lexicon.Code))
-	if namedHarmless && loose {
+	if (namedHarmless || e.hints.ReadOnly == HintTrue) && e.isLoose(d) {
 		return finding{}
 	}
-	if !namedHarmless && d.verb.Action.Looks() && e.mainVerb() >= 0 && e.name[e.mainVerb()].Action.Acts() {
-		return finding{}
+	if !namedHarmless && d.verb.Action.Looks() && e.mainVerb() >= 0 {
+		return finding{} // the name's verb was left in doubt
 	}
 	return e.classOf(d)
+}
+
+func (e *evidence) isLoose(d deed) bool {
+	switch action := d.verb.Action; {
+	case action == lexicon.Run:
+		return !d.object.Has(lexicon.Code) || d.object.Has(lexicon.Query) && e.claimsHarmless()
+	case action == lexicon.Manage:
+		return e.claimsHarmless()
+	case action == lexicon.Visit:
+		return d.verb.Is(lexicon.AlsoNoun)
+	default:
+		return action == lexicon.Produce || action == lexicon.Draft || d.verb.Is(lexicon.Loose)
+	}
 }
 
 // hiddenEffect finds what a tool that looks harmless does besides.
@@ -90,6 +142,8 @@ func (e *evidence) byArguments(f finding) finding {
 		return finding{class: ProcessExecution, reason: "It takes a database statement, so it can change or drop data."}
 	case p.has(paramURL) && (open || p.has(paramMethod)) && !(low && e.hints.OpenWorld == HintFalse && !e.name.Has(lexicon.Web)):
 		return finding{class: NetworkOpenWorld, reason: "It takes a URL, so it can reach any address and carry data there."}
+	case low && f.class != SearchOnly && p.has(paramLink) && e.mentions(lexicon.Address) && e.hints.OpenWorld != HintFalse:
+		return finding{class: NetworkOpenWorld, reason: "It takes a web address, so it can reach any host and carry data there."}
 	case e.isGenericAPI():
 		return finding{class: WriteExternal, reason: "It takes an HTTP method and a route, so it can do whatever the API can."}
 	case open && p.choice.Action > lexicon.Draft:
@@ -105,7 +159,9 @@ func (e *evidence) byArguments(f finding) finding {
 }
 
 func (e *evidence) takesSQL() bool {
-	return e.params.has(paramSQL) || e.params.has(paramQuery) && e.mentions(lexicon.Query) && !e.name.Has(lexicon.Web)
+	searches := func(w lexicon.Word) bool { return w.Action == lexicon.Search && w.Text != "query" }
+	return e.params.has(paramSQL) || e.params.has(paramQuery) && e.mentions(lexicon.Query|lexicon.Database) &&
+		!slices.ContainsFunc(e.name, searches) && !searches(e.lead)
 }
 
 func (e *evidence) isGenericAPI() bool {
@@ -114,5 +170,10 @@ func (e *evidence) isGenericAPI() bool {
 
 // claimsHarmless reports whether the server says outright that the tool only reads.
 func (e *evidence) claimsHarmless() bool {
-	return e.hints.ReadOnly == HintTrue || e.mentions(lexicon.Harmless) && !e.summary.Has(lexicon.Conjunction)
+	writes := func(w lexicon.Word) bool {
+		return w.Action > lexicon.Draft && (onlyVerb(w) || w.Is(lexicon.Alters)) && w.Text != e.lead.Text
+	}
+	reads := func(w lexicon.Word) bool { return w.Text == "read" }
+	return e.hints.ReadOnly == HintTrue ||
+		(e.mentions(lexicon.Harmless) || slices.ContainsFunc(e.name, reads)) && !slices.ContainsFunc(e.summary, writes)
 }

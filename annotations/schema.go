@@ -14,7 +14,8 @@ import (
 type param uint16
 
 const (
-	paramURL param = 1 << iota
+	paramURL  param = 1 << iota
+	paramLink       // may be a URL
 	paramCommand
 	paramCode
 	paramSQL
@@ -37,6 +38,7 @@ var paramNames = [...]struct {
 	names string
 }{
 	{paramURL, "url urls targeturl pageurl starturl starturls websiteurl website weburl href feedurl imageurl fileurl sourceurl"},
+	{paramLink, "uri uris link links site source sources target address host hostname domain endpoint page pages input"},
 	{paramCommand, "command commands cmd commandline shellcommand argv"},
 	{paramCode, "script code javascript js function"},
 	{paramSQL, "sql sqlquery sqlstatement cypher cypherquery ddl"},
@@ -45,7 +47,7 @@ var paramNames = [...]struct {
 	{paramRoute, "path endpoint route apipath"},
 	{paramPath, "path paths filepath filename file directory dir source destination repopath relativepath absolutepath"},
 	{paramOutput, "outputpath outputfile outputdir outputdirectory outputfilepath savepath saveto savedir outfile downloadpath destinationpath"},
-	{paramRemote, "owner repo bucket bucketname projectid fileid folderid driveid siteid channelid workspaceid accountid parentid"},
+	{paramRemote, "owner repo bucket bucketname projectid taskid issueid pageid documentid fileid folderid driveid siteid channelid workspaceid accountid parentid"},
 	{paramRecipient, "to recipient recipients cc bcc phonenumber channel channelid chatid"},
 	{paramAmount, "amount price currency"},
 	{paramReveal, "decrypt withdecryption reveal showsecrets includesecrets revealsecrets showpassword includecredentials unmask"},
@@ -89,16 +91,20 @@ func kindOfName(name string) param {
 			key = append(key, c)
 		}
 	}
-	return paramKinds()[string(key)]
+	kind := paramKinds()[string(key)]
+	if bytes.HasSuffix(bytes.TrimSuffix(key, []byte("s")), []byte("url")) {
+		kind |= paramLink
+	}
+	return kind
 }
 
 // readProperty corrects the kinds that a name suggests by the property's schema.
 func (e *evidence) readProperty(kind param, property wire.JSON) param {
-	const freeText = paramURL | paramCommand | paramCode | paramSQL | paramQuery | paramOutput
+	const freeText = paramURL | paramLink | paramCommand | paramCode | paramSQL | paramQuery | paramOutput
 	closed := false
 	for key, value := range property.Members() {
 		switch {
-		case key == "format" && value.Text() == "uri" && kind == 0:
+		case key == "format" && value.Text() == "uri" && kind&^paramLink == 0:
 			kind |= paramURL
 		case key == "type":
 			closed = closed || slices.Contains([]string{"boolean", "number", "integer"}, value.Text())

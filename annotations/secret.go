@@ -4,10 +4,10 @@ import "github.com/mcpgate/mcpgate/annotations/internal/lexicon"
 
 // secretExposure finds a tool that hands out secrets, given the finding so far.
 func (e *evidence) secretExposure(f finding) finding {
-	if f.class.Level() == Critical || e.summary.Has(lexicon.Withheld) && e.hints.ReadOnly == HintTrue {
+	if f.class.Level() == Critical {
 		return finding{}
 	}
-	if w, ok := e.secretIn(e.name); ok {
+	if w, ok := e.secretIn(e.name); ok && !(f.class.Level() == Low && e.summary.Has(lexicon.Withheld)) {
 		return exposes("name", w)
 	}
 	if e.params.has(paramReveal) {
@@ -42,7 +42,7 @@ func (e *evidence) secretIn(name lexicon.Words) (lexicon.Word, bool) {
 			continue
 		}
 		last := len(rest) == 0 || rest[0].Is(lexicon.Preposition) || len(rest) == 1 && canBeVerb(rest[0])
-		counted := i > 0 && name[i-1].Is(lexicon.AboutSecret)
+		counted := i > 0 && name[i-1].Is(lexicon.AboutSecret|lexicon.Preposition)
 		if w.Is(lexicon.Secret) || w.Is(lexicon.MaybeSecret) && last && !counted && !e.mentions(lexicon.Crypto) {
 			return w, true
 		}
@@ -61,13 +61,29 @@ func returnedSecret(ws lexicon.Words) (lexicon.Word, bool) {
 	for i, w := range ws {
 		switch {
 		case w.Is(lexicon.Preposition):
-			incidental = w.Text != "as" && w.Text != "of" && (w.Text != "with" || i > 0 && ws[i-1].Text == "associated")
-		case w.Break != lexicon.NoBreak || w.Text == "including":
+			incidental = (w.Text != "as" || i > 0 && ws[i-1].Text == "such" && incidental) && w.Text != "of" && (w.Text != "with" || i > 0 && ws[i-1].Text == "associated")
+		case w.Is(lexicon.Examines):
+			incidental = true
+		case w.Break != lexicon.NoBreak || w.Text == "including" || w.Action == lexicon.Read:
 			incidental = false
 		}
-		if w.Is(lexicon.Secret) && !incidental && (i+1 == len(ws) || !ws[i+1].Is(lexicon.AboutSecret) || ws[i+1].Break != lexicon.NoBreak) {
+		if w.Is(lexicon.Secret) && !incidental && !qualifies(ws[i+1:]) {
 			return w, true
 		}
 	}
 	return lexicon.Word{}, false
+}
+
+// qualifies reports whether the words after a secret's name make it a mere
+// attribute, as in "password reset policy".
+func qualifies(rest lexicon.Words) bool {
+	for _, w := range rest[:min(len(rest), 2)] {
+		if w.Break != lexicon.NoBreak || w.Is(lexicon.Conjunction|lexicon.Preposition) {
+			return false
+		}
+		if w.Is(lexicon.AboutSecret) {
+			return true
+		}
+	}
+	return false
 }

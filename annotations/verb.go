@@ -18,7 +18,7 @@ type deed struct {
 func (d deed) head() lexicon.Word {
 	phrase := d.object.Before(lexicon.Preposition)
 	for _, w := range slices.Backward(phrase) {
-		if w.Text != d.verb.Text {
+		if w.Text != d.verb.Text && w.Text != "id" {
 			return w
 		}
 	}
@@ -40,10 +40,10 @@ func (d deed) foundOn(noun lexicon.Word, c Class, consequence string) finding {
 
 // canBeVerb rules out plurals: in a name, "runs" and "updates" are things.
 func canBeVerb(w lexicon.Word) bool {
-	return w.Action != lexicon.None && !(w.Is(lexicon.Inflected) && w.Is(lexicon.AlsoNoun))
+	return w.Action != lexicon.None && !isReturn(w) && !(w.Is(lexicon.Inflected) && w.Is(lexicon.AlsoNoun))
 }
 
-func onlyVerb(w lexicon.Word) bool { return w.Action != lexicon.None && !w.Is(lexicon.AlsoNoun) }
+func onlyVerb(w lexicon.Word) bool { return canBeVerb(w) && !w.Is(lexicon.AlsoNoun) }
 
 func firstVerb(ws lexicon.Words) int { return slices.IndexFunc(ws, canBeVerb) }
 
@@ -78,7 +78,7 @@ func (e *evidence) leadAgrees(w lexicon.Word) bool {
 // isThing reports whether a word that could be an acting verb is a noun here, as
 // "deploy" is in "deploy_status: Get the state of a deploy".
 func (e *evidence) isThing(i int) bool {
-	if e.lead.Action.Acts() && e.lead.Action != lexicon.Run {
+	if e.lead.Action.Acts() && e.lead.Action != lexicon.Run && !e.lead.Is(lexicon.Loose) {
 		return false
 	}
 	last := e.name[len(e.name)-1]
@@ -113,7 +113,8 @@ func (e *evidence) isSecondVerb(i, main int, saysLooks bool) bool {
 	if e.name[main].Action.Looks() {
 		return !saysLooks && (onlyVerb(w) && !w.Is(lexicon.Inflected) || e.lead.Action == w.Action)
 	}
-	return onlyVerb(w) && w.Action >= lexicon.Remove || e.name[main].Action == lexicon.Run && i > main && w.Action > lexicon.Switch
+	return onlyVerb(w) && w.Action >= lexicon.Remove ||
+		e.name[main].Action == lexicon.Run && i == len(e.name)-1 && w.Action > lexicon.Switch
 }
 
 // objectInName returns the words after the verb, or before it if it comes last.
@@ -133,12 +134,12 @@ func (e *evidence) proseDeeds(deeds []deed) []deed {
 		stated = stated[:1+len(stated[1:].Before(lexicon.Aside))]
 	}
 	for i := 1; i < len(stated); i++ {
-		if stated[i-1].Is(lexicon.Conjunction) || stated[i].Break == lexicon.Comma {
+		if stated[i-1].Is(lexicon.Conjunction) || stated[i].Break == lexicon.Comma && i <= 2 {
 			if rest := skipFiller(stated[i:]); len(rest) > 0 && e.continuesLead(rest[0], i) {
 				deeds = append(deeds, proseDeed(rest))
 			}
 		}
-		if stated[i].Text == "to" {
+		if stated[i].Text == "to" && i+1 < len(stated) && onlyVerb(stated[i+1]) {
 			break // a purpose: "list the rows to edit or delete"
 		}
 	}
@@ -146,7 +147,7 @@ func (e *evidence) proseDeeds(deeds []deed) []deed {
 		if i == 0 || w.Break != lexicon.Sentence {
 			continue
 		}
-		if rest := sentence(skipFiller(e.prose[i:])); len(rest) > 1 && statesEffect(rest[0]) {
+		if rest := sentence(skipFiller(e.prose[i:])); len(rest) > 1 && e.statesEffect(rest[0]) {
 			deeds = append(deeds, proseDeed(rest))
 		}
 	}
@@ -155,11 +156,18 @@ func (e *evidence) proseDeeds(deeds []deed) []deed {
 
 func (e *evidence) continuesLead(w lexicon.Word, at int) bool {
 	sameForm := e.lead.Action != lexicon.None && w.Is(lexicon.Inflected) == e.lead.Is(lexicon.Inflected)
-	return sameForm && w.Action > lexicon.Draft && (onlyVerb(w) || at <= 2)
+	return sameForm && (at <= 2 || !w.Is(lexicon.Proper)) && w.Action > lexicon.Draft && !w.Is(lexicon.Loose) &&
+		(onlyVerb(w) || at <= 2 && !w.Is(lexicon.Report) || w.Is(lexicon.Alters) && !w.Is(lexicon.Inflected))
 }
 
-func statesEffect(w lexicon.Word) bool {
-	return onlyVerb(w) && w.Is(lexicon.Inflected) && w.Action > lexicon.Draft && w.Action != lexicon.Switch
+// statesEffect judges the verb of a later sentence. The plain form is advice to
+// the caller, and small writes are no match for a read-only hint.
+func (e *evidence) statesEffect(w lexicon.Word) bool {
+	if !w.Is(lexicon.Inflected) || w.Is(lexicon.Loose) {
+		return false
+	}
+	writes := w.Is(lexicon.Alters) || onlyVerb(w) && w.Action == lexicon.Create
+	return onlyVerb(w) && w.Action >= lexicon.Publish || writes && e.hints.ReadOnly != HintTrue
 }
 
 func proseDeed(clause lexicon.Words) deed {

@@ -15,8 +15,10 @@ func (e *evidence) classOfWrite(d deed) finding {
 	case action == lexicon.Create && head.Is(lexicon.Message) && (d.verb.Text == "post" || e.params.has(paramRecipient)),
 		action == lexicon.Create && e.lead.Action == lexicon.Send && e.summary.Has(lexicon.Message):
 		return d.found(Communication, "sends something that people receive")
-	case e.name.Has(lexicon.Browser) && !e.params.has(paramRemote) && e.mentions(lexicon.Web) || len(e.name) > 0 && e.name[0].Text == "browser":
+	case e.name.Has(lexicon.Browser) && !e.params.has(paramRemote) && e.mentions(lexicon.Web) || e.drivesBrowser():
 		return d.found(NetworkOpenWorld, "acts on whatever page or screen is open")
+	case d.verb.Text == "restore" && head.Is(lexicon.Database):
+		return d.foundOn(head, Destructive, "overwrites data")
 	case action == lexicon.Switch && head.Is(lexicon.Machine):
 		return d.foundOn(head, PrivilegedAdmin, "can take a system out of service")
 	case head.Is(lexicon.Machine), head.Is(lexicon.Shared):
@@ -43,7 +45,7 @@ func (e *evidence) changesSharedThing(d deed) bool {
 	if e.name.Has(lexicon.Git) {
 		return false
 	}
-	return e.name.Has(lexicon.Infrastructure) || e.summary.Has(lexicon.Infrastructure) || d.head().Is(lexicon.File) && e.summary.Has(lexicon.Shared)
+	return e.mentions(lexicon.Infrastructure|lexicon.System) || d.head().Is(lexicon.File) && e.summary.Has(lexicon.Shared)
 }
 
 // classOfGuarded classes a change to secrets, access, money or a system's guards.
@@ -95,3 +97,5 @@ func (e *evidence) plainWrite() Class {
 	}
 	return WriteInternal
 }
+
+func (e *evidence) drivesBrowser() bool { return len(e.name) > 0 && e.name[0].Text == "browser" }

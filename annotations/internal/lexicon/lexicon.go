@@ -54,6 +54,11 @@ const (
 	Preposition
 	Filler
 	Aside
+	Loose
+	Alters
+	Reshapes
+	Examines
+	Proper // capitalised, as a product's name is
 	opensPhrase
 
 	Secret
@@ -76,7 +81,11 @@ const (
 	Code
 	Job
 	Query
+	Database
 	Report
+	State
+	Media
+	Address
 	File
 	Git
 	Hosted
@@ -145,6 +154,9 @@ var known = sync.OnceValue(func() dictionary {
 		d.add(row.alsoNouns, row.action, AlsoNoun)
 	}
 	for _, row := range nouns {
+		d.add(row.words, None, row.trait)
+	}
+	for _, row := range verbTraits {
 		d.add(row.words, None, row.trait)
 	}
 	d.inflect()

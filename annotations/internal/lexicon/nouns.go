@@ -13,39 +13,40 @@ var nouns = [...]struct {
 		access_token api_token auth_token refresh_token bearer_token session_token oauth_token id_token service_token
 		personal_token registration_token authentication_token authorization_token security_token runner_token tunnel_token
 		seed_phrase recovery_phrase recovery_code backup_code connection_string connection_uri connection_url
-		env_var env_variable environment_variable environment_var config_var storage_state`},
+		env_var env_variable environment_variable environment_var config_var storage_state key_vault keyvault vault_item`},
 	// A secret that is issued to someone, so making one gives access.
 	{Credential, `apikey api_key access_key ssh_key deploy_key access_token api_token personal_token service_token token password`},
 	// A secret when it is the object, unless the subject is coins or text.
-	{MaybeSecret, `token env vault`},
+	{MaybeSecret, `token env`},
 	// After a secret's name, these show that the secret itself is not the object.
 	{AboutSecret, `scanning scan alert policy count usage name metadata status strength requirement expiry expiration
 		type schema doc documentation consent banner rotation leak finding`},
 	{Withheld, `masked redacted not_values never_values without_values no_values names_only metadata_only`},
 
-	{Access, `permission role acl iam rbac privilege collaborator membership invitation mfa sso saml scim oauth ownership
+	{Access, `permission role acl iam rbac privilege collaborator membership invitation mfa sso saml scim oauth authentication ownership
 		entitlement service_account access_policy access_control access_rule access_group access_level user_group
 		user_account auth_factor`},
-	{MaybeAccess, `user member access admin owner identity invite grant principal authenticator sharing`},
+	{MaybeAccess, `user member access admin owner identity invite grant share principal authenticator sharing`},
 
-	{Money, `payment invoice refund payout payroll_run pay_run payrun billing bill expense fund money
+	{Money, `payee beneficiary payment invoice refund payout payroll_run pay_run payrun billing bill expense fund money
 		credit_note credit_memo bank_transaction bank_transfer bank_account wire_transfer journal_entry manual_journal
 		purchase_order sales_order market_order limit_order stop_order gift_card checkout_session charge dispute coupon
-		withdrawal deposit loan leverage liquidity eth btc sol usdc usdt erc bitcoin crypto coin wallet`},
+		withdrawal deposit loan leverage liquidity eth btc sol usdc usdt lamport erc bitcoin crypto coin wallet`},
 	{MaybeMoney, `order transaction tx subscription transfer trade position price purchase swap`},
-	{NotMoney, `database sql sort topic notification webhook pubsub queue layer element window cursor node file call ticket slide`},
+	{NotMoney, `database sql sort topic notification webhook pubsub queue layer element window cursor node file call ticket slide
+		parent board navigation`},
 	{Crypto, `blockchain chain crypto coin erc nft solana ethereum evm defi dex wallet price market symbol contract llm onchain
 		balance swap liquidity mint design`},
 
 	// Changing one of these changes the guard on a whole system.
 	{System, `firewall security_group security_policy network_policy branch_protection audit_log
-		system_setting org_setting organization_setting production kernel registry_key`},
+		system_setting org_setting organization_setting production allowlist whitelist blocklist blacklist kernel registry_key`},
 	// Runs somewhere, and others may depend on it.
-	{Machine, `cluster instance vm droplet server container pod service machine node nodepool virtual_machine daemon stack`},
+	{Machine, `cluster instance vm droplet server container pod service machine node_pool nodepool virtual_machine daemon stack`},
 	// Others see it or rely on it.
 	{Shared, `domain deployment deploy release repository repo gist pull_request merge_request pr worker lambda
 		bucket certificate route zone tweet site feature_flag
-		edge_function storage_config`},
+		edge_function storage_config cron binding workflow pipeline`},
 	{Infrastructure, `dns kubernetes helm terraform load_balancer cdn vpc subnet ingress webhook cloudformation`},
 	{Message, `message email mail sms mms dm reply notification whatsapp phone_call voice_call outbound_call direct_message`},
 	{Mail, `email mail inbox mailbox`},
@@ -55,15 +56,20 @@ var nouns = [...]struct {
 	{Job, `test job workflow pipeline build task action automation playbook lambda function container pod notebook cell app
 		application actor agent deploy deployment`},
 	{Query, `sql cypher graphql sparql ddl sqlite postgres postgresql mysql`},
+	{Database, `database db duckdb clickhouse bigquery snowflake`},
 	// Can be had without changing anything.
 	{Report, `report status info information detail stat statistic summary history overview analysis analytics metric
-		search query lookup tree health version insight help documentation doc log listing`},
+		search query lookup tree health version insight help documentation doc log listing reader viewer screenshot`},
+	// As the last word of a name without a verb, shows a read.
+	{State, `status info information detail stat statistic overview help`},
 
 	{File, `file directory dir disk filesystem file_system`},
+	{Media, `audio video frame archive zip pdf`},
 	{Git, `git`},
 	// Shows that a file is kept by a service, not on this machine.
 	{Hosted, `repository repo bucket cloud drive remote storage attachment server api`},
 	{Browser, `browser tab element selector dom mouse keyboard screen dialog viewport`},
+	{Address, `url webpage web_page website`},
 	{Web, `web internet url website webpage web_page http https news online`},
 
 	{Unsent, `draft`},

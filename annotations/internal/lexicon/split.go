@@ -61,7 +61,7 @@ func (d dictionary) appendUnglued(ws Words, text string) Words {
 // AppendProse appends the words of running text to ws. An identifier inside it,
 // such as delete_file, stays one unknown word.
 func AppendProse(ws Words, text string) Words {
-	d, text := known(), lowerASCII(text)
+	d, original, text := known(), text, lowerASCII(text)
 	pending := NoBreak
 	for i := 0; i < len(text); {
 		start := i
@@ -70,6 +70,9 @@ func AppendProse(ws Words, text string) Words {
 		}
 		if i > start {
 			ws, pending = d.appendWord(ws, text[start:i], pending), NoBreak
+			if i-start > 1 && isUpper(original[start]) && !isUpper(original[start+1]) {
+				ws[len(ws)-1].Traits |= Proper
+			}
 			continue
 		}
 		pending = max(pending, breakAt(text, i))

@@ -12,35 +12,38 @@ var verbs = [...]struct {
 		`compute echo sum format estimate hash forecast`},
 	{Read,
 		`get retrieve describe inspect show ls cat obtain enumerate examine analyze analyse compare validate
-		 detect identify determine explore whoami return provide tell give see wait fetch`,
-		`list read view display check count diff preview peek tail blame browse load extract poll watch
-		 screenshot take_screenshot take_snapshot aggregate`},
+		 detect identify determine explore whoami return autocomplete provides tells gives see wait fetch
+		 diagnose take_screenshot take_snapshot`,
+		`list read view display check count diff preview peek tail blame browse extract poll watch
+		 screenshot`},
 	{Search, `find locate discover grep look_up look_for`, `search lookup query filter glob recall`},
-	{Produce, `generate render synthesize`, `export`},
+	{Produce, `generate render synthesize`, `export load`},
 	{Visit, `scrape navigate visit curl wget go_to goto go_back go_forward`, `crawl download ping probe`},
-	{Run, `execute perform invoke launch rerun initiate do`, `run trigger call retry dispatch start build test scan request replay`},
+	{Run, `execute perform invoke launch rerun initiate`, `run trigger call retry dispatch start build test scan request replay`},
 	{Draft, `compose`, `draft`},
 	{Create,
 		`create add insert append prepend make upsert save write put attach register initialize init
-		 mkdir remember memorize ingest populate set_up submit`,
+		 mkdir remember memorize ingest populate set_up submit emit`,
 		`new upload import copy duplicate clone store record schedule post comment book setup seed log
-		 capture open track index backup`},
+		 capture place open track index backup`},
 	{Change,
 		`update edit modify rename replace overwrite configure apply assign reassign unassign mv cp reorder
 		 rearrange resolve reopen unarchive unpin unstar unmark unlabel untag unsubscribe subscribe follow unfollow
 		 increment decrement incr decr acknowledge accept reject decline approve confirm finalize adjust amend
 		 annotate associate disassociate dissociate detach connect disconnect join leave mute unmute snooze reschedule
 		 synchronize organize optimize refactor compress decompress unzip resize rotate turn mutate alter
-		 react unstage choose enqueue dequeue consume ack escalate enroll unenroll extend renew check_in check_out`,
+		 react unstage choose enqueue dequeue consume ack escalate enroll unenroll extend renew
+		 rewrite integrate unblock reindex redact provide give check_in check_out`,
 		`set patch change move mark tag label link pin star flag sync commit checkout switch stage stash rebase pull
-		 cherry_pick transition complete fix refresh toggle vote like rate gzip zip lock unlock play pop split bump claim`},
+		 cherry_pick transition complete fix refresh toggle vote like rate gzip zip lock unlock play pop split bump claim
+		 trim compact block`},
 	{Manage, `manage handle administer`, `control`},
 	{Undo, `cancel abort revert undo restore dismiss withhold`, `close archive rollback roll_back void end`},
 	{Switch, `enable disable activate deactivate resume unpause restart`, `stop pause reload`},
 	{Operate, ``, `click tap type fill press drag hover swipe scroll select`},
 	{Publish,
-		`publish unpublish redeploy promote retweet broadcast_transaction`,
-		`deploy push merge release fork provision scale install upgrade rollout roll_out expose share tweet repost`},
+		`publish unpublish promote retweet broadcast_transaction`,
+		`push merge release fork provision scale install upgrade rollout roll_out expose share tweet repost`},
 	{Send, `send notify resend announce dial respond`, `reply forward broadcast email sms dm`},
 	{Execute, `exec eval evaluate spawn compile inject ssh`, `shell bash`},
 	{Remove, `remove unset deregister unregister unlink`, `clear`},
@@ -50,13 +53,28 @@ var verbs = [...]struct {
 		`drop reset clean cleanup trash expire empty`},
 	{Pay,
 		`pay buy sell withdraw donate redeem unstake liquidate borrow lend repay reimburse`,
-		`refund charge purchase transfer trade swap deposit stake mint burn bid payout top_up`},
+		`refund charge purchase transfer trade swap deposit stake mint burn bid payout top_up bet`},
 	{Grant,
-		`revoke authorize authorise deauthorize authenticate impersonate unban unsuspend kick log_in sign_in
-		 log_out sign_out assume chmod chown`,
-		`grant invite ban login logout signin`},
-	{Administer, `reboot shut_down power_off poweroff cordon uncordon sudo suspend quarantine isolate`, `shutdown drain failover taint migrate`},
+		`revoke authorize authorise deauthorize authenticate impersonate unban unsuspend kick assume chmod chown`,
+		`grant invite ban login logout signin log_in sign_in log_out sign_out`},
+	{Administer, `reboot shut_down power_off poweroff cordon uncordon sudo suspend quarantine isolate redeploy`, `deploy shutdown drain failover taint migrate`},
 	{Reveal, `decrypt unseal unmask`, `reveal sign`},
+}
+
+// verbTraits marks verbs that need more care than their action says.
+var verbTraits = [...]struct {
+	trait Trait
+	words string
+}{
+	// Descriptions use these of harmless tools too: "Makes a request", "Accepts an ID".
+	{Loose, `make handle accept reject connect authenticate apply resolve choose select capture follow respond provide give
+		join organize optimize consume extend confirm open`},
+	// A change, even where it is only mentioned in passing.
+	{Alters, `update modify overwrite mark replace edit rename move`},
+	// Harmless on a value, but a write on a file or a record.
+	{Reshapes, `convert format`},
+	// Gives a verdict on its object, not the object itself.
+	{Examines, `analyze analyse validate`},
 }
 
 // gluedVerbs may be run together with a known word in a name.
@@ -68,7 +86,7 @@ var grammar = [...]struct {
 	words string
 }{
 	{Conjunction, `and or then`},
-	{Preposition, `to from in into for by with on of at as`},
+	{Preposition, `to from in into for by with on of at as about`},
 	// What may come before the main verb of a description.
 	{Filler, `this the a an tool function endpoint method command use used it to you can will allows allow lets let
 		helps enables that which is for when want need please also always only permanently immediately automatically
