@@ -26,7 +26,8 @@ func openPostgres(url string) (*Store, error) {
 		return nil, ErrBadURL
 	}
 	config, err := pgx.ParseConfig(url)
-	if err != nil {
+	// An unescaped @ or / in a password spills part of it into these, which errors repeat.
+	if err != nil || strings.Contains(config.Host+config.Database, "@") {
 		return nil, ErrBadURL
 	}
 	if config.ConnectTimeout == 0 {

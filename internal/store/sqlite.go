@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -20,7 +22,7 @@ const (
 	sqliteFile        = "mcpgate.db"
 	sqliteConnections = 4
 	// modeof gives the write-ahead log the database's permissions.
-	sqliteOptions = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=synchronous(full)&modeof="
+	sqliteOptions = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=synchronous(full)&_pragma=temp_store(memory)&modeof="
 )
 
 func openSQLite(stateDir string) (*Store, error) {
@@ -28,7 +30,7 @@ func openSQLite(stateDir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the store (MCPGATE_STATE_DIR names another folder): %w", classify(err))
 	}
-	escaped := url.PathEscape(filepath.ToSlash(path))
+	escaped := strings.ReplaceAll(url.QueryEscape(filepath.ToSlash(path)), "+", "%20")
 	db, err := driver.Open("file:" + escaped + "?" + sqliteOptions + escaped)
 	if err != nil {
 		return nil, fmt.Errorf("open the store %s: %w", path, err)
@@ -38,7 +40,7 @@ func openSQLite(stateDir string) (*Store, error) {
 	return &Store{db: db, dialect: dialect{lockSchema: lock}, turn: make(chan struct{}, 1)}, nil
 }
 
-// createPrivately makes the database's file, which SQLite would leave readable by others.
+// createPrivately makes the database's files, which SQLite would leave readable by others.
 func createPrivately(stateDir string) (path string, err error) {
 	if stateDir == "" {
 		return "", errors.New("no state folder is set")
@@ -50,15 +52,19 @@ func createPrivately(stateDir string) (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	// O_EXCL, because closing a file that is in use can drop this process's locks on it.
+	return path, cmp.Or(createIfAbsent(path), createIfAbsent(path+"-shm"))
+}
+
+// createIfAbsent never opens a file that exists, as closing it can drop this process's locks on it.
+func createIfAbsent(path string) error {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if errors.Is(err, fs.ErrExist) {
-		return path, nil
+		return nil
 	}
 	if err != nil {
-		return "", err
+		return err
 	}
-	return path, file.Close()
+	return file.Close()
 }
 
 // lockSQLiteSchema also turns on the write-ahead log, which the file remembers.

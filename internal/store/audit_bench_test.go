@@ -1,0 +1,144 @@
+//go:build unix
+
+package store_test
+
+import (
+	"fmt"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/store/storetest"
+)
+
+// reportCPU adds the whole process's CPU time per operation, which covers the writer and leaves out waiting.
+func reportCPU(b *testing.B) func() {
+	used := func() int64 {
+		var usage syscall.Rusage
+		noError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+		return usage.Utime.Nano() + usage.Stime.Nano()
+	}
+	start := used()
+	return func() { b.ReportMetric(float64(used()-start)/float64(b.N), "cpu-ns/op") }
+}
+
+func onEachDatabase(b *testing.B, benchmark func(*testing.B, storetest.Database)) {
+	b.Run("sqlite", func(b *testing.B) { benchmark(b, storetest.SQLite(b)) })
+	b.Run("postgres", func(b *testing.B) { benchmark(b, storetest.Postgres(b)) })
+}
+
+func typicalRecord() store.Record {
+	return store.Record{
+		Principal: "local", Session: "5f1c0e7a9b3d", Server: "files", Tool: "files__read_file", Class: "read_only", Level: "low",
+		Decision: "allow", Rule: "auto_approve", Reason: "It only reads, and the server is trusted.", Outcome: "ok",
+		Arguments: make([]byte, 100), Facts: make([]byte, 200), Duration: time.Millisecond,
+	}
+}
+
+func numberedNames(prefix string, n int) (names []string) {
+	for i := range n {
+		names = append(names, fmt.Sprint(prefix, i))
+	}
+	return names
+}
+
+// Batches of 400 are what 5,000 calls a second make.
+func BenchmarkAppend(b *testing.B) {
+	for _, n := range []int{1, 20} {
+		b.Run(fmt.Sprint(n, "tools"), func(b *testing.B) {
+			onEachDatabase(b, func(b *testing.B, db storetest.Database) {
+				s, r, tools := db.Open(b), typicalRecord(), numberedNames("tool", n)
+				defer reportCPU(b)()
+				for i := 1; b.Loop(); i++ {
+					r.Tool = tools[i%n]
+					s.Append(r)
+					if i%400 == 0 {
+						noError(b, s.Flush(b.Context()))
+					}
+				}
+			})
+		})
+	}
+}
+
+func BenchmarkBeginFinish(b *testing.B) {
+	onEachDatabase(b, func(b *testing.B, db storetest.Database) {
+		s, r := db.Open(b), typicalRecord()
+		defer reportCPU(b)()
+		for b.Loop() {
+			s.Finish(beginCall(b, s, r), store.OutcomeOK, time.Millisecond)
+		}
+	})
+}
+
+func BenchmarkSpend(b *testing.B) {
+	onEachDatabase(b, func(b *testing.B, db storetest.Database) {
+		s := db.Open(b)
+		defer reportCPU(b)()
+		for b.Loop() {
+			_, err := s.Spend(b.Context(), store.Budget{Key: "k", Limit: 1 << 40, Window: time.Hour}, 1)
+			noError(b, err)
+		}
+	})
+}
+
+func BenchmarkOpen(b *testing.B) {
+	onEachDatabase(b, func(b *testing.B, db storetest.Database) {
+		noError(b, db.Open(b).Close())
+		defer reportCPU(b)()
+		for b.Loop() {
+			s, err := store.Open(b.Context(), db.StateDir, db.URL)
+			noError(b, err)
+			noError(b, s.Close())
+		}
+	})
+}
+
+// Both sizes span a month, 20 tools and 5 principals, and hold 20 denied calls.
+func BenchmarkQuery(b *testing.B) {
+	const month = 30 * 24 * time.Hour
+	for _, size := range []int{1000, 1000000} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			onEachDatabase(b, func(b *testing.B, db storetest.Database) {
+				s, tools, principals := db.Open(b), numberedNames("tool", 20), numberedNames("user", 5)
+				for i := range size {
+					r := typicalRecord()
+					r.Time, r.Tool, r.Principal = auditEpoch.Add(month/time.Duration(size)*time.Duration(i)), tools[i%20], principals[i/20%5]
+					if i%(size/20) == 1 {
+						r.Decision = "deny"
+					}
+					if s.Append(r); i%500 == 499 {
+						noError(b, s.Flush(b.Context()))
+					}
+				}
+				for _, c := range []struct {
+					name   string
+					filter store.Filter
+				}{
+					{"latest", store.Filter{}},
+					{"common", store.Filter{Level: "low"}},
+					{"tool", store.Filter{Tool: "tool7"}},
+					{"rare", store.Filter{Decision: "deny"}},
+					{"none", store.Filter{Tool: "tool7", Decision: "deny"}},
+					{"past", store.Filter{Since: auditEpoch.Add(month / 10), Until: auditEpoch.Add(month / 5)}},
+				} {
+					b.Run(c.name, func(b *testing.B) {
+						defer reportCPU(b)()
+						for b.Loop() {
+							_, err := s.Query(b.Context(), c.filter)
+							noError(b, err)
+						}
+					})
+				}
+				b.Run("chart", func(b *testing.B) {
+					defer reportCPU(b)()
+					for b.Loop() {
+						_, err := s.Counts(b.Context(), "", auditEpoch.Add(month-24*time.Hour), time.Hour)
+						noError(b, err)
+					}
+				})
+			})
+		})
+	}
+}
