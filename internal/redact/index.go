@@ -1,0 +1,160 @@
+package redact
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+)
+
+// The scan reads four-byte grams end to end, so whatever the alignment, one of
+// them lies wholly within a needle's first seven bytes: its head.
+const (
+	gramSize = 4
+	headSize = 2*gramSize - 1
+)
+
+type needleKind int
+
+const (
+	secretValue needleKind = iota
+	privateKeyAnchor
+)
+
+type needle struct {
+	chars [][]string // each character's spellings
+	kind  needleKind
+}
+
+// An index finds any number of needles, in any spelling, in one pass.
+type index struct {
+	grams     [1 << 16]uint8       // by hash; bit n: some head has this gram at offset n
+	heads     map[uint64][]*needle // by headKey of each spelling
+	added     map[string]bool
+	spellings map[string][]string // by character, shared between needles
+	escapes   bool                // whether to look into needlessly escaped words
+}
+
+func newIndex() *index {
+	return &index{heads: map[uint64][]*needle{}, added: map[string]bool{}, spellings: map[string][]string{}}
+}
+
+// add indexes text, which has at least headSize bytes.
+func (x *index) add(text string, kind needleKind) {
+	if x.added[text] {
+		return
+	}
+	x.added[text] = true
+	n := &needle{kind: kind}
+	for text != "" {
+		_, size := utf8.DecodeRuneInString(text)
+		char := text[:size]
+		if x.spellings[char] == nil {
+			x.spellings[char] = spell(char)
+		}
+		n.chars, text = append(n.chars, x.spellings[char]), text[size:]
+	}
+	x.addHeads(n, make([]byte, 0, 64), n.chars)
+}
+
+// addHeads indexes every head of n that starts with head and goes on with rest.
+func (x *index) addHeads(n *needle, head []byte, rest [][]string) {
+	if len(head) >= headSize {
+		x.addGrams(head)
+		if key := headKey(head); !slices.Contains(x.heads[key], n) {
+			x.heads[key] = append(x.heads[key], n)
+		}
+		return
+	}
+	if len(rest) == 0 {
+		return
+	}
+	for _, spelling := range rest[0] {
+		x.addHeads(n, append(head, spelling...), rest[1:])
+	}
+}
+
+func (x *index) addGrams(head []byte) {
+	for offset := range gramSize {
+		x.grams[hashGram(head[offset:])] |= 1 << offset
+	}
+}
+
+// watchEscapes makes the scan stop one byte before a \u escape of a token's
+// character. The pass for token shapes reads only literal text.
+func (x *index) watchEscapes() {
+	x.escapes = true
+	for c := range byte(utf8.RuneSelf) {
+		x.addGrams([]byte{c, '\\', 'u', '0', '0', '6', '1'})
+		if classes[c]&dotted != 0 {
+			x.addGrams(fmt.Appendf(nil, `"\u%04x`, c))
+		}
+	}
+}
+
+// hashGram and headKey ignore case, so that an escape's digits need one entry.
+func hashGram(b []byte) uint16 {
+	return uint16((binary.LittleEndian.Uint32(b) | 0x20202020) * 0x9e3779b1 >> 16)
+}
+
+func headKey(b []byte) uint64 {
+	return uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[3:]))<<32 | 0x2020202020202020
+}
+
+// find appends the secrets that the needles lead to in data.
+func (x *index) find(data []byte, found spans) spans {
+	wordEnd := 0
+	for at := 0; ; at += gramSize {
+		if at = x.nextGram(data, at); at < 0 {
+			return found
+		}
+		offsets := x.grams[hashGram(data[at:])]
+		for offset := gramSize - 1; offset >= 0; offset-- {
+			start := at - offset
+			if offsets&(1<<offset) == 0 || start < 0 || !x.mayBeHead(data[start:]) {
+				continue
+			}
+			found = x.match(data, start, found)
+			if x.escapes && start >= wordEnd && data[start+1] == '\\' {
+				found, wordEnd = findEscapedTokens(data, start+1, found)
+			}
+		}
+	}
+}
+
+// nextGram returns the first position from at on, in steps of a gram, whose
+// gram may be part of a head, or -1. Nearly all time is spent here.
+func (x *index) nextGram(data []byte, at int) int {
+	grams := &x.grams
+	for ; at <= len(data)-16; at += 16 {
+		b := data[at : at+16 : at+16]
+		if grams[hashGram(b)]|grams[hashGram(b[4:])]|grams[hashGram(b[8:])]|grams[hashGram(b[12:])] != 0 {
+			break
+		}
+	}
+	for ; at <= len(data)-gramSize; at += gramSize {
+		if grams[hashGram(data[at:])] != 0 {
+			return at
+		}
+	}
+	return -1
+}
+
+func (x *index) mayBeHead(b []byte) bool {
+	return len(b) >= headSize &&
+		x.grams[hashGram(b)]&(x.grams[hashGram(b[1:])]>>1)&(x.grams[hashGram(b[2:])]>>2)&(x.grams[hashGram(b[3:])]>>3)&1 != 0
+}
+
+func (x *index) match(data []byte, start int, found spans) spans {
+	for _, n := range x.heads[headKey(data[start:])] {
+		size := matchEnd(data[start:], n.chars)
+		switch {
+		case size == 0:
+		case n.kind == privateKeyAnchor:
+			found = findPrivateKey(data, span{start, start + size}, found)
+		default:
+			found = found.with(start, start+size)
+		}
+	}
+	return found
+}
