@@ -28,7 +28,7 @@ type needle struct {
 
 // An index finds any number of needles, in any spelling, in one pass.
 type index struct {
-	grams     [1 << 16]uint8       // by hash; bit n: some head has this gram at offset n
+	grams     [1 << 18]uint8       // by hash; bit n: some head has this gram at offset n
 	heads     map[uint64][]*needle // by headKey of each spelling
 	added     map[string]bool
 	spellings map[string][]string // by character, shared between needles
@@ -93,8 +93,8 @@ func (x *index) watchEscapes() {
 }
 
 // hashGram and headKey ignore case, so that an escape's digits need one entry.
-func hashGram(b []byte) uint16 {
-	return uint16((binary.LittleEndian.Uint32(b) | 0x20202020) * 0x9e3779b1 >> 16)
+func hashGram(b []byte) uint32 {
+	return (binary.LittleEndian.Uint32(b) | 0x20202020) * 0x9e3779b1 >> 14
 }
 
 func headKey(b []byte) uint64 {
