@@ -59,7 +59,7 @@ INSERT INTO audit_chain (seq, pruned, sweeps) VALUES (0, 0, 0);
 CREATE TABLE audit_blocks (
     kind  BIGINT NOT NULL,
     block BIGINT NOT NULL,
-    mask  BIGINT NOT NULL,
+    mask  BIGINT, -- With NOT NULL, SQLite would journal each upsert.
     PRIMARY KEY (kind, block)
 ) /* WITHOUT ROWID */;
 

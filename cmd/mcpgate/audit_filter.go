@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/store"
+)
+
+var auditOutcomes = []string{
+	store.OutcomeOK, store.OutcomeToolError, store.OutcomeError, store.OutcomeCancelled, store.OutcomeUnknown,
+	string(gate.Denied), string(gate.Declined), string(gate.Pending), string(gate.Drafted), string(gate.Invalid),
+	string(gate.Quarantined), string(gate.OverBudget), store.OutcomeDropped,
+}
+
+// addAuditFilterFlags gives a command the flags that pick records. A misspelt name is refused, as it would match nothing.
+func addAuditFilterFlags(cmd *cobra.Command, f *store.Filter) {
+	flags := cmd.Flags()
+	flags.Func("since", "only calls from this `time`: an age (90m, 7d), a date or an RFC 3339 time", func(text string) (err error) {
+		f.Since, err = parseMoment(text)
+		return err
+	})
+	flags.Func("until", "only calls before this `time`", func(text string) (err error) {
+		f.Until, err = parseMoment(text)
+		return err
+	})
+	flags.StringVar(&f.Tool, "tool", "", "only calls of the tool listed under this `name`")
+	flags.StringVar(&f.Server, "server", "", "only calls to the server of this `name`")
+	flags.StringVar(&f.Principal, "principal", "", "only calls by the principal of this `name`")
+	flags.Func("decision", "only calls with this `decision`", func(text string) error {
+		decision, err := gate.ParseDecision(text)
+		f.Decision = string(decision)
+		return err
+	})
+	flags.Func("level", "only calls of this `level`", func(text string) error {
+		level, err := annotations.ParseLevel(text)
+		f.Level = level.String()
+		return err
+	})
+	flags.Func("class", "only calls of this `class`", func(text string) error {
+		class, err := annotations.ParseClass(text)
+		f.Class = string(class)
+		return err
+	})
+	flags.Func("outcome", "only calls with this `outcome`", func(text string) error {
+		if f.Outcome = text; !slices.Contains(auditOutcomes, text) {
+			return fmt.Errorf("use one of %s", strings.Join(auditOutcomes, ", "))
+		}
+		return nil
+	})
+}
+
+// parseMoment reads an age, a local date or an RFC 3339 time.
+func parseMoment(text string) (time.Time, error) {
+	if age, err := parseAge(text); err == nil {
+		return time.Now().Add(-age), nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime} {
+		if moment, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return moment, nil
+		}
+	}
+	return time.Time{}, errors.New("give an age such as 90m or 7d, a date such as 2026-03-01, or a time such as 2026-03-01T09:00:00Z")
+}
+
+// parseAge reads a Go duration or a whole number of days.
+func parseAge(text string) (time.Duration, error) {
+	if count, ok := strings.CutSuffix(text, "d"); ok {
+		if days, err := strconv.ParseUint(count, 10, 16); err == nil {
+			return time.Duration(days) * 24 * time.Hour, nil
+		}
+	}
+	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
+		return age, nil
+	}
+	return 0, errors.New("give an age such as 12h or 90d")
+}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// auditRecord is a record as --json prints it.
+type auditRecord struct {
+	ID        int64   `json:"id"`
+	Time      string  `json:"time"`
+	Principal string  `json:"principal"`
+	Session   string  `json:"session"`
+	Server    string  `json:"server"`
+	Tool      string  `json:"tool"`
+	Class     string  `json:"class"`
+	Level     string  `json:"level"`
+	Decision  string  `json:"decision"`
+	Rule      string  `json:"rule"`
+	Reason    string  `json:"reason"`
+	Approver  string  `json:"approver"`
+	Outcome   string  `json:"outcome"`
+	Millis    float64 `json:"duration_ms"`
+	// Arguments are as they were sent, or a string if they were cut or are not JSON.
+	Arguments json.RawMessage `json:"arguments"`
+	CutFrom   int64           `json:"arguments_cut_from,omitempty"`
+}
+
+var auditColumns = []string{
+	"id", "time", "principal", "session", "server", "tool", "class", "level", "decision",
+	"rule", "reason", "approver", "outcome", "duration_ms", "arguments", "arguments_cut_from",
+}
+
+// auditPrinter adds CSV to the table and JSON of a printer.
+type auditPrinter struct {
+	*printer
+	csv     *csv.Writer
+	printed int
+}
+
+func newAuditPrinter(cmd *cobra.Command) *auditPrinter {
+	p := &auditPrinter{printer: newPrinter(cmd, "ID", "TIME", "TOOL", "LEVEL", "DECISION", "OUTCOME", "APPROVER", "ARGUMENTS", "REASON")}
+	if asCSV, _ := cmd.Flags().GetBool("csv"); asCSV {
+		p.csv = csv.NewWriter(p.out)
+		p.err = p.csv.Write(auditColumns)
+	}
+	return p
+}
+
+func (p *auditPrinter) exports() bool { return p.json || p.csv != nil }
+
+func (p *auditPrinter) print(e store.Entry) error {
+	p.printed++
+	switch {
+	case p.csv != nil:
+		return p.csv.Write(auditCSVRow(e))
+	case p.json:
+		p.row(newAuditRecord(e))
+	default:
+		p.row(nil, strconv.FormatInt(e.ID, 10), e.Time.Format(time.DateTime), e.Tool, e.Level, e.Decision, e.Outcome,
+			e.Approver, argumentsGlimpse(e.Arguments), e.Reason)
+		// A table is held in memory until it is flushed.
+		if p.printed%store.MaxPage == 0 {
+			return p.flush()
+		}
+	}
+	return p.err
+}
+
+func (p *auditPrinter) flush() error {
+	if p.csv != nil {
+		p.csv.Flush()
+	}
+	return p.printer.flush()
+}
+
+func newAuditRecord(e store.Entry) auditRecord {
+	r := auditRecord{
+		ID: e.ID, Time: e.Time.UTC().Format("2006-01-02T15:04:05.000000Z"), Principal: e.Principal, Session: e.Session,
+		Server: e.Server, Tool: e.Tool, Class: e.Class, Level: e.Level, Decision: e.Decision, Rule: e.Rule, Reason: e.Reason,
+		Approver: e.Approver, Outcome: e.Outcome, Millis: float64(e.Duration.Microseconds()) / 1000, CutFrom: e.CutFrom,
+	}
+	switch {
+	case len(e.Arguments) == 0:
+	case e.CutFrom == 0 && json.Valid(e.Arguments):
+		r.Arguments = e.Arguments
+	default:
+		r.Arguments = json.RawMessage(wire.Quote(string(e.Arguments)))
+	}
+	return r
+}
+
+func auditCSVRow(e store.Entry) []string {
+	r := newAuditRecord(e)
+	cells := []string{
+		strconv.FormatInt(r.ID, 10), r.Time, r.Principal, r.Session, r.Server, r.Tool, r.Class, r.Level, r.Decision, r.Rule,
+		r.Reason, r.Approver, r.Outcome, strconv.FormatFloat(r.Millis, 'f', -1, 64), string(e.Arguments), strconv.FormatInt(r.CutFrom, 10),
+	}
+	for i, cell := range cells {
+		cells[i] = spreadsheetText(cell)
+	}
+	return cells
+}
+
+// spreadsheetText keeps a cell from being run as a formula, or from acting on a terminal.
+func spreadsheetText(cell string) string {
+	cell = wire.Visible(cell)
+	if first, _ := utf8.DecodeRuneInString(strings.TrimSpace(cell)); strings.ContainsRune("=+-@＝＋－＠", first) {
+		return "'" + cell
+	}
+	return cell
+}
+
+// argumentsGlimpse is as much of the arguments as fits in the table.
+func argumentsGlimpse(arguments []byte) string {
+	const width = 48
+	start := []rune(string(arguments[:min(len(arguments), (width+1)*utf8.UTFMax)]))
+	if len(start) <= width {
+		return string(start)
+	}
+	return string(start[:width-1]) + "…"
+}
