@@ -73,7 +73,12 @@ func (e *evidence) leavesOutput(d deed) bool {
 	if d.verb.Is(lexicon.Reshapes) {
 		return e.params.has(paramRemote) || e.mentions(lexicon.File|lexicon.Media)
 	}
-	return d.verb.Text == "extract" && d.head().Is(lexicon.Media|lexicon.File)
+	return d.verb.Text == "extract" && (d.head().Is(lexicon.Media|lexicon.File) || e.savesToFile())
+}
+
+func (e *evidence) savesToFile() bool {
+	to := slices.IndexFunc(e.summary, func(w lexicon.Word) bool { return w.Text == "to" || w.Text == "into" })
+	return to >= 0 && e.summary[to:].Has(lexicon.File)
 }
 
 func (e *evidence) classOfProduce(d deed) finding {

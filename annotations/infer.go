@@ -19,8 +19,8 @@ func (e *evidence) infer() finding {
 	if f.class == "" {
 		f = e.withoutVerb()
 	}
-	if f.class.Level() == Low {
-		f = riskier(f, e.hiddenEffect())
+	if hidden := e.hiddenEffect(); f.class.Level() == Low || hidden.class == Financial {
+		f = riskier(f, hidden)
 	}
 	return riskier(riskier(f, e.byArguments(f)), e.secretExposure(f))
 }
@@ -121,7 +121,7 @@ func (e *evidence) isLoose(d deed) bool {
 	}
 }
 
-// hiddenEffect finds what a tool that looks harmless does besides.
+// hiddenEffect finds what a tool does besides its main deed.
 func (e *evidence) hiddenEffect() finding {
 	var buf [4]deed
 	var f finding

@@ -16,6 +16,9 @@ func (e *evidence) secretExposure(f finding) finding {
 	if f.class != "" && f.class.Level() != Low {
 		return finding{}
 	}
+	if f, ok := e.readsSecretStore(); ok {
+		return f
+	}
 	if w, ok := returnedSecret(e.summary); ok {
 		return exposes("description", w)
 	}
@@ -27,6 +30,22 @@ func (e *evidence) secretExposure(f finding) finding {
 		}
 	}
 	return finding{}
+}
+
+// readsSecretStore finds words that mean secrets only in company: a vault that
+// is not one of notes, and the keys of an account.
+func (e *evidence) readsSecretStore() (finding, bool) {
+	if len(e.name) == 0 || e.name[len(e.name)-1].Is(lexicon.AboutSecret|lexicon.State) {
+		return finding{}, false
+	}
+	if e.mentions(lexicon.Vault) && !e.mentions(lexicon.Notes|lexicon.Crypto) {
+		return finding{class: SecuritySensitive, reason: "It reads from a vault, so it can expose secrets."}, true
+	}
+	last := e.name[len(e.name)-1]
+	if (last.Text == "key" || last.Text == "keys") && e.summary.Has(lexicon.KeyHolder) {
+		return exposes("name", last), true
+	}
+	return finding{}, false
 }
 
 func exposes(source string, w lexicon.Word) finding {

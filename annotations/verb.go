@@ -135,7 +135,7 @@ func (e *evidence) proseDeeds(deeds []deed) []deed {
 	}
 	for i := 1; i < len(stated); i++ {
 		if stated[i-1].Is(lexicon.Conjunction) || stated[i].Break == lexicon.Comma && i <= 2 {
-			if rest := skipFiller(stated[i:]); len(rest) > 0 && e.continuesLead(rest[0], i) {
+			if rest := skipFiller(stated[i:]); len(rest) > 0 && e.continuesLead(rest, i) {
 				deeds = append(deeds, proseDeed(rest))
 			}
 		}
@@ -154,7 +154,13 @@ func (e *evidence) proseDeeds(deeds []deed) []deed {
 	return deeds
 }
 
-func (e *evidence) continuesLead(w lexicon.Word, at int) bool {
+// continuesLead reports whether a clause, at that place in the summary, opens with
+// a second verb. Far from the first, it may be a noun: "and updates on issues".
+func (e *evidence) continuesLead(clause lexicon.Words, at int) bool {
+	w := clause[0]
+	if at > 2 && w.Is(lexicon.Alters) && w.Is(lexicon.Inflected) && (len(clause) == 1 || clause[1].Is(lexicon.Preposition)) {
+		return false
+	}
 	sameForm := e.lead.Action != lexicon.None && w.Is(lexicon.Inflected) == e.lead.Is(lexicon.Inflected)
 	return sameForm && (at <= 2 || !w.Is(lexicon.Proper)) && w.Action > lexicon.Draft && !w.Is(lexicon.Loose) &&
 		(onlyVerb(w) || at <= 2 && !w.Is(lexicon.Report) || w.Is(lexicon.Alters) && !w.Is(lexicon.Inflected))

@@ -1,10 +1,17 @@
 package annotations
 
-import "github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+import (
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+)
 
 // classOfWrite classes a change by what it changes.
 func (e *evidence) classOfWrite(d deed) finding {
 	head, action := d.head(), d.verb.Action
+	if e.looksUp(d) {
+		return d.found(ReadOnly, "only looks things up")
+	}
 	if e.onlyDrafts(d) {
 		return d.found(DraftOnly, "only prepares a draft")
 	}
@@ -12,6 +19,8 @@ func (e *evidence) classOfWrite(d deed) finding {
 		return f
 	}
 	switch {
+	case e.summary.Has(lexicon.Onchain):
+		return d.found(Financial, "writes to a blockchain")
 	case action == lexicon.Create && head.Is(lexicon.Message) && (d.verb.Text == "post" || e.params.has(paramRecipient)),
 		action == lexicon.Create && e.lead.Action == lexicon.Send && e.summary.Has(lexicon.Message):
 		return d.found(Communication, "sends something that people receive")
@@ -32,6 +41,23 @@ func (e *evidence) classOfWrite(d deed) finding {
 	}
 	f.vague = action == lexicon.Manage || action == lexicon.Undo || action == lexicon.Switch
 	return f
+}
+
+// looksUp finds the harmless senses of "resolve" (a name, not a ticket) and
+// "open" (records by their names, not a new one).
+func (e *evidence) looksUp(d deed) bool {
+	if d.source != "name" || len(d.object) == 0 {
+		return false
+	}
+	last := d.object[len(d.object)-1]
+	switch d.verb.Text {
+	case "resolve":
+		return last.Is(lexicon.Identifier) || e.hints.ReadOnly == HintTrue
+	case "open":
+		byName := strings.HasSuffix(last.Text, "s") && e.summary.Has(lexicon.Identifier) && !e.mentions(lexicon.File|lexicon.Web|lexicon.Browser)
+		return byName || e.hints.ReadOnly == HintTrue
+	}
+	return false
 }
 
 func (e *evidence) onlyDrafts(d deed) bool {

@@ -66,12 +66,17 @@ const (
 	MaybeSecret
 	AboutSecret
 	Withheld
+	Vault
+	Notes
+	KeyHolder
 	Access
 	MaybeAccess
 	Money
 	MaybeMoney
 	NotMoney
 	Crypto
+	Onchain
+	Identifier
 	System
 	Machine
 	Shared

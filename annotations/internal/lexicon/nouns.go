@@ -13,7 +13,8 @@ var nouns = [...]struct {
 		access_token api_token auth_token refresh_token bearer_token session_token oauth_token id_token service_token
 		personal_token registration_token authentication_token authorization_token security_token runner_token tunnel_token
 		seed_phrase recovery_phrase recovery_code backup_code connection_string connection_uri connection_url
-		env_var env_variable environment_variable environment_var config_var storage_state key_vault keyvault vault_item`},
+		env_var env_variable environment_variable environment_var config_var storage_state key_vault keyvault vault_item
+		ci_variable cd_variable pipeline_variable project_variable group_variable wallet_seed`},
 	// A secret that is issued to someone, so making one gives access.
 	{Credential, `apikey api_key access_key ssh_key deploy_key access_token api_token personal_token service_token token password`},
 	// A secret when it is the object, unless the subject is coins or text.
@@ -21,10 +22,15 @@ var nouns = [...]struct {
 	// After a secret's name, these show that the secret itself is not the object.
 	{AboutSecret, `scanning scan alert policy count usage name metadata status strength requirement expiry expiration
 		type schema doc documentation consent banner rotation leak finding`},
+	// Holds secrets, unless the subject is notes or coins.
+	{Vault, `vault`},
+	{Notes, `note markdown obsidian file folder directory document tag backup`},
+	// Its "keys" are secrets, unlike a table's.
+	{KeyHolder, `account kms wallet service cryptographic encryption`},
 	{Withheld, `masked redacted not_values never_values without_values no_values names_only metadata_only`},
 
 	{Access, `permission role acl iam rbac privilege collaborator membership invitation mfa sso saml scim oauth authentication ownership
-		entitlement service_account access_policy access_control access_rule access_group access_level user_group
+		entitlement service_account access_policy access_control access_rule access_list access_group access_level user_group
 		user_account auth_factor`},
 	{MaybeAccess, `user member access admin owner identity invite grant share principal authenticator sharing`},
 
@@ -37,6 +43,9 @@ var nouns = [...]struct {
 		parent board navigation`},
 	{Crypto, `blockchain chain crypto coin erc nft solana ethereum evm defi dex wallet price market symbol contract llm onchain
 		balance swap liquidity mint design`},
+	// Any write to one of these can cost money.
+	{Onchain, `smart_contract erc onchain blockchain solana`},
+	{Identifier, `id identifier name address hostname domain ens dns`},
 
 	// Changing one of these changes the guard on a whole system.
 	{System, `firewall security_group security_policy network_policy branch_protection audit_log
@@ -81,5 +90,5 @@ var nouns = [...]struct {
 	// Phrases whose parts would mislead.
 	{AlsoNoun, `dry_run change_log pull_zone run_id check_run test_run test_case test_plan work_order sort_order change_request
 		feature_request push_notification drop_down open_api status_code zip_code qr_code postal_code country_code source_code
-		code_block code_review page_token open_source`},
+		public_key code_block code_review page_token open_source`},
 }

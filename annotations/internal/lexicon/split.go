@@ -122,14 +122,11 @@ func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || isUpper(c) }
 
 // lowerASCII keeps every byte in its place, which strings.ToLower does not.
 func lowerASCII(s string) string {
-	var b strings.Builder
-	b.Grow(len(s))
-	for i := range len(s) {
-		c := s[i]
+	b := append(make([]byte, 0, 512), s...)
+	for i, c := range b {
 		if isUpper(c) {
-			c += 'a' - 'A'
+			b[i] += 'a' - 'A'
 		}
-		b.WriteByte(c)
 	}
-	return b.String()
+	return string(b)
 }

@@ -33,18 +33,18 @@ var verbs = [...]struct {
 		 annotate associate disassociate dissociate detach connect disconnect join leave mute unmute snooze reschedule
 		 synchronize organize optimize refactor compress decompress unzip resize rotate turn mutate alter
 		 react unstage choose enqueue dequeue consume ack escalate enroll unenroll extend renew
-		 rewrite integrate unblock reindex redact provide give check_in check_out`,
+		 rewrite integrate unblock reindex redact provide give return_to check_in check_out`,
 		`set patch change move mark tag label link pin star flag sync commit checkout switch stage stash rebase pull
-		 cherry_pick transition complete fix refresh toggle vote like rate gzip zip lock unlock play pop split bump claim
+		 cherry_pick transition complete fix refresh toggle vote like rate gzip zip lock play pop split bump claim
 		 trim compact block`},
 	{Manage, `manage handle administer`, `control`},
 	{Undo, `cancel abort revert undo restore dismiss withhold`, `close archive rollback roll_back void end`},
 	{Switch, `enable disable activate deactivate resume unpause restart`, `stop pause reload`},
 	{Operate, ``, `click tap type fill press drag hover swipe scroll select`},
 	{Publish,
-		`publish unpublish promote retweet broadcast_transaction`,
+		`publish unpublish promote port_forward retweet broadcast_transaction`,
 		`push merge release fork provision scale install upgrade rollout roll_out expose share tweet repost`},
-	{Send, `send notify resend announce dial respond`, `reply forward broadcast email sms dm`},
+	{Send, `send notify resend announce dial respond make_call place_call`, `reply forward broadcast email sms dm`},
 	{Execute, `exec eval evaluate spawn compile inject ssh`, `shell bash`},
 	{Remove, `remove unset deregister unregister unlink`, `clear`},
 	{Destroy,
@@ -55,10 +55,10 @@ var verbs = [...]struct {
 		`pay buy sell withdraw donate redeem unstake liquidate borrow lend repay reimburse`,
 		`refund charge purchase transfer trade swap deposit stake mint burn bid payout top_up bet`},
 	{Grant,
-		`revoke authorize authorise deauthorize authenticate impersonate unban unsuspend kick assume chmod chown`,
+		`revoke authorize authorise deauthorize authenticate impersonate unban unsuspend kick unlock disarm assume chmod chown`,
 		`grant invite ban login logout signin log_in sign_in log_out sign_out`},
 	{Administer, `reboot shut_down power_off poweroff cordon uncordon sudo suspend quarantine isolate redeploy`, `deploy shutdown drain failover taint migrate`},
-	{Reveal, `decrypt unseal unmask`, `reveal sign`},
+	{Reveal, `decrypt unseal unmask rotate_key`, `reveal sign`},
 }
 
 // verbTraits marks verbs that need more care than their action says.
