@@ -1,0 +1,185 @@
+// Package launch starts a stdio server's process and makes sure that it, and
+// everything it starts, ends with us.
+package launch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/mcpgate/mcpgate/config"
+)
+
+const (
+	// closeGrace is how long a server has to exit once its input is closed.
+	closeGrace = 500 * time.Millisecond
+	// termGrace is how long it then has to obey a request to terminate.
+	termGrace = 700 * time.Millisecond
+	// lingerGrace is how long its descendants have once it is gone.
+	lingerGrace = 300 * time.Millisecond
+	// cleanupLimit bounds the removal of whatever is left after that.
+	cleanupLimit = 5 * time.Second
+)
+
+// Process is a running server. Its methods are safe for concurrent use.
+type Process struct {
+	// Stdin and Stdout are our ends of the server's pipes. Except on Windows
+	// they honour deadlines. They stay open until [Process.Stop].
+	Stdin, Stdout *os.File
+
+	cmd       *exec.Cmd
+	stderr    *stderrLog
+	terminate func() // asks the whole tree to exit, once
+	stop      sync.Once
+	exited    chan struct{} // the child itself is reaped
+	done      chan struct{}
+	err       error // set before done is closed
+}
+
+// ExitError says how a server ended.
+type ExitError struct {
+	// State is such as "exit status 1" or "signal: killed".
+	State string
+	// Stderr is the end of what the server wrote there, with its secrets masked.
+	Stderr string
+	// Advice names the likely fix, for a sandboxed server that failed.
+	Advice string
+}
+
+// Error implements error.
+func (e *ExitError) Error() string {
+	text := "the server ended (" + e.State + ")"
+	if e.Advice != "" {
+		text += "; " + e.Advice
+	}
+	if e.Stderr != "" {
+		text += "; its last output: " + e.Stderr
+	}
+	return text
+}
+
+// Start runs the server, in its sandbox if it has one. A sandbox hides
+// stateDir, the default config folder and any further private paths, such as
+// the config file in use. The caller must call [Process.Stop], even after the
+// server has ended.
+func Start(s config.Server, stateDir string, log *slog.Logger, private ...string) (*Process, error) {
+	command, err := prepare(s, append([]string{stateDir}, private...))
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{
+		cmd:    &exec.Cmd{Path: command.Args[0], Args: command.Args, Env: command.Env, Dir: command.Dir},
+		exited: make(chan struct{}),
+		done:   make(chan struct{}),
+	}
+	started := make(chan error)
+	go func() {
+		// bubblewrap dies with the thread that started it, so keep that thread.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		tree, err := p.spawn(command.Cleanup, log, s.Secrets)
+		started <- err
+		if err == nil {
+			p.wait(tree, command.Advice)
+		}
+	}()
+	if err := <-started; err != nil {
+		return nil, fmt.Errorf("cannot start %q: %w", s.Command, err)
+	}
+	return p, nil
+}
+
+// spawn starts the child on pipes of our own. Those of os/exec would be closed
+// by Wait, under a reader that has not yet seen the server's last words.
+func (p *Process) spawn(cleanup []string, log *slog.Logger, secrets []string) (*tree, error) {
+	childIn, stdin, inErr := os.Pipe()
+	stdout, childOut, outErr := os.Pipe()
+	stderr, childErr, errErr := os.Pipe()
+	defer closeAll(childIn, childOut, childErr)
+	var t *tree
+	err := cmp.Or(inErr, outErr, errErr)
+	if err == nil {
+		p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, childErr
+		t, err = startTree(p.cmd, cleanup)
+	}
+	if err != nil {
+		closeAll(stdin, stdout, stderr)
+		if errors.Is(err, os.ErrNotExist) {
+			err = fmt.Errorf("%w; the file exists, so install the interpreter or loader that it names", err)
+		}
+		return nil, err
+	}
+	p.Stdin, p.Stdout = stdin, stdout
+	p.terminate = sync.OnceFunc(t.terminate)
+	p.stderr = drainStderr(stderr, log, secrets)
+	return t, nil
+}
+
+// wait reaps the child and then ends whatever it left behind.
+func (p *Process) wait(t *tree, advice string) {
+	waitErr := p.cmd.Wait()
+	p.terminate()
+	close(p.exited)
+	// Descendants inherit stderr, so its end is the sign that they have left.
+	closedWithin(p.stderr.done, lingerGrace)
+	t.kill()
+	exit := &ExitError{State: "exit status 0", Stderr: p.stderr.finish()}
+	if waitErr != nil {
+		exit.State, exit.Advice = waitErr.Error(), advice
+	}
+	p.err = exit
+	close(p.done)
+}
+
+// Done is closed once the server and its descendants have ended. What it wrote
+// before that can still be read from Stdout.
+func (p *Process) Done() <-chan struct{} { return p.done }
+
+// Err is nil until Done is closed, and then an [*ExitError], even after a
+// clean exit.
+func (p *Process) Err() error {
+	select {
+	case <-p.done:
+		return p.err
+	default:
+		return nil
+	}
+}
+
+// Stop closes the server's input, then asks it to terminate, then kills it
+// with its descendants. It returns once they are gone and the pipes are closed.
+func (p *Process) Stop() {
+	p.stop.Do(func() {
+		closeAll(p.Stdin)
+		if !closedWithin(p.exited, closeGrace) {
+			p.terminate()
+		}
+		if !closedWithin(p.exited, termGrace) {
+			_ = p.cmd.Process.Kill() // fails only if it has just exited
+		}
+		<-p.done
+		closeAll(p.Stdout)
+	})
+}
+
+func closedWithin(c <-chan struct{}, limit time.Duration) bool {
+	select {
+	case <-c:
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}
+
+// closeAll closes pipe ends, which have nothing to flush. Any may be nil.
+func closeAll(files ...*os.File) {
+	for _, f := range files {
+		_ = f.Close()
+	}
+}

@@ -1,0 +1,119 @@
+package oauth
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/config"
+)
+
+const (
+	wellKnown     = "/.well-known/oauth-protected-resource"
+	metadataLimit = 1 << 20
+)
+
+// resource is a server's description of itself as an OAuth resource.
+type resource struct {
+	ID          string   `json:"resource"`
+	Scopes      []string `json:"scopes_supported"`
+	metadataURL string
+}
+
+// discover finds the server's resource metadata. mcp-go would neither look at
+// the root of the host nor tell us which scopes the server wants.
+func discover(ctx context.Context, client *http.Client, s config.Server) (resource, error) {
+	server, err := url.Parse(s.URL)
+	if err != nil {
+		return resource{}, errors.New("its url is not valid")
+	}
+	challenge, err := probe(ctx, client, s)
+	if err != nil {
+		return resource{}, err
+	}
+	origin := server.Scheme + "://" + server.Host
+	candidates := []string{origin + wellKnown + strings.TrimSuffix(server.EscapedPath(), "/"), origin + wellKnown}
+	if named, err := url.Parse(challenge["resource_metadata"]); err == nil && sameOrigin(named, server) {
+		candidates = append([]string{named.String()}, candidates...)
+	}
+	var r resource
+	for i := 0; i < len(candidates) && r.ID == ""; i++ {
+		if r, err = fetchResource(ctx, client, candidates[i]); err != nil {
+			return resource{}, err
+		}
+	}
+	switch {
+	case r.ID == "" && challenge == nil:
+		return resource{}, errors.New("it asks for no login and describes none; check its url")
+	case r.ID == "":
+		r = resource{ID: origin} // as in revision 2025-03-26, it is its own authorization server
+	case !covers(r.ID, server):
+		return resource{}, fmt.Errorf("its metadata describes another server, %q; check its url", r.ID)
+	}
+	if scope := challenge["scope"]; scope != "" {
+		r.Scopes = strings.Fields(scope)
+	}
+	return r, nil
+}
+
+// probe returns the challenge with which the server refuses a ping, or nil.
+func probe(ctx context.Context, client *http.Client, s config.Server) (map[string]string, error) {
+	for _, try := range [][2]string{{http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"ping"}`}, {http.MethodGet, ""}} {
+		req, err := http.NewRequestWithContext(ctx, try[0], s.URL, strings.NewReader(try[1]))
+		if err != nil {
+			return nil, withoutURL(err)
+		}
+		req.Header.Set("Content-Type", "application/json")
+		req.Header.Set("Accept", "application/json, text/event-stream")
+		resp, err := client.Do(req)
+		if err != nil {
+			return nil, withoutURL(err)
+		}
+		_ = resp.Body.Close()
+		if resp.StatusCode == http.StatusUnauthorized {
+			return parseChallenge(resp.Header), nil
+		}
+	}
+	return nil, nil
+}
+
+// withoutURL drops the address from an error, as its query may hold a secret.
+func withoutURL(err error) error {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return failure.Err
+	}
+	return err
+}
+
+// fetchResource returns a resource without an ID if the address has no metadata.
+func fetchResource(ctx context.Context, client *http.Client, address string) (resource, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return resource{}, err
+	}
+	req.Header.Set("Accept", "application/json")
+	resp, err := client.Do(req)
+	if err != nil {
+		return resource{}, err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	r := resource{metadataURL: address}
+	// Some sites answer any path with their front page.
+	if resp.StatusCode != http.StatusOK || json.NewDecoder(io.LimitReader(resp.Body, metadataLimit)).Decode(&r) != nil {
+		return resource{}, nil
+	}
+	return r, nil
+}
+
+// covers reports whether the resource is the server or a path above it. If
+// not, the server is asking for a token that is meant for another.
+func covers(resource string, server *url.URL) bool {
+	u, err := url.Parse(resource)
+	return err == nil && sameOrigin(u, server) &&
+		strings.HasPrefix(server.EscapedPath()+"/", strings.TrimSuffix(u.EscapedPath(), "/")+"/")
+}

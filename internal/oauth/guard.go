@@ -1,0 +1,69 @@
+package oauth
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/config"
+)
+
+// guard carries the requests of one login or refresh, which come one at a time.
+type guard struct {
+	base  http.RoundTripper
+	local bool // the server is on this computer
+	// outage is the first failure, after which nothing more is sent. mcp-go
+	// would take it for missing metadata and go on to guess at endpoints.
+	outage error
+}
+
+func newGuard(s config.Server, base http.RoundTripper) *guard {
+	u, err := url.Parse(s.URL)
+	return &guard{base: base, local: err == nil && isLoopback(u)}
+}
+
+func (g *guard) client() *http.Client {
+	return &http.Client{Transport: g, Timeout: refreshLimit, CheckRedirect: func(req *http.Request, via []*http.Request) error {
+		if len(via) >= 10 {
+			return errors.New("too many redirects")
+		}
+		if via[0].Method != http.MethodGet && !sameOrigin(req.URL, via[0].URL) {
+			return fmt.Errorf("refusing to follow a redirect to %s with credentials", req.URL.Host)
+		}
+		return nil
+	}}
+}
+
+// RoundTrip implements http.RoundTripper.
+func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
+	if g.outage = cmp.Or(g.outage, g.checkAddress(req.URL)); g.outage != nil {
+		if req.Body != nil {
+			_ = req.Body.Close()
+		}
+		return nil, g.outage
+	}
+	resp, err := g.base.RoundTrip(req)
+	if err == nil && (resp.StatusCode >= http.StatusInternalServerError || resp.StatusCode == http.StatusTooManyRequests) {
+		_ = resp.Body.Close()
+		resp, err = nil, fmt.Errorf("%s answered with status %d", req.URL.Host, resp.StatusCode)
+	}
+	g.outage = err
+	return resp, err
+}
+
+// checkAddress requires TLS, except between a local server and local endpoints.
+func (g *guard) checkAddress(u *url.URL) error {
+	if u.Scheme == "https" || u.Scheme == "http" && g.local && isLoopback(u) {
+		return nil
+	}
+	return fmt.Errorf("OAuth needs https, but would use %s://%s", u.Scheme, u.Host)
+}
+
+func isLoopback(u *url.URL) bool {
+	addr, _ := netip.ParseAddr(u.Hostname())
+	return addr.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
+}

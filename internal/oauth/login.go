@@ -1,0 +1,150 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"github.com/mark3labs/mcp-go/client/transport"
+
+	"github.com/mcpgate/mcpgate/config"
+)
+
+// LoginOptions says how to run a login.
+type LoginOptions struct {
+	// Visit is given the address at which the person logs in. It must not block.
+	Visit func(address string)
+	// Port is the loopback port to which the browser returns; 0 is any free one.
+	Port int
+	// NoKeyring stores the login unencrypted even if there is a keyring.
+	NoKeyring bool
+}
+
+// Stored says where a login was put.
+type Stored struct {
+	Path string
+	// Encrypted reports that the file needs a key from the system's keyring.
+	Encrypted bool
+}
+
+// Login has a person authorize mcpgate with the server, and stores the result
+// for [Transport]. If it fails, any earlier login stays.
+func Login(ctx context.Context, s config.Server, stateDir string, o LoginOptions) (Stored, error) {
+	if setsAuthorization(s) {
+		return Stored{}, errors.New("its config sets an Authorization header, which would be sent instead; remove that first")
+	}
+	browser, err := listen(o.Port)
+	if err != nil {
+		return Stored{}, err
+	}
+	defer browser.close()
+	g := newGuard(s, http.DefaultTransport)
+	a, err := begin(ctx, s, g, browser.address)
+	if err != nil {
+		return Stored{}, cmp.Or(g.outage, err)
+	}
+	o.Visit(a.address)
+	var stored Stored
+	err = browser.await(ctx, a.state, func(answer url.Values) (err error) {
+		if err = a.finish(ctx, answer); err == nil {
+			stored, err = save(ctx, newVault(s, stateDir), &a.login, o.NoKeyring)
+		}
+		return err
+	})
+	return stored, err
+}
+
+// attempt is a login that waits for the person.
+type attempt struct {
+	login                    login
+	handler                  *transport.OAuthHandler
+	tokens                   *transport.MemoryTokenStore
+	address, state, verifier string
+}
+
+func begin(ctx context.Context, s config.Server, g *guard, redirect string) (*attempt, error) {
+	r, err := discover(ctx, g.client(), s)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.OAuth.Scopes) > 0 {
+		r.Scopes = s.OAuth.Scopes
+	}
+	a := &attempt{
+		login:    login{Resource: r.ID, MetadataURL: r.metadataURL, ClientID: s.OAuth.ClientID},
+		tokens:   transport.NewMemoryTokenStore(),
+		state:    rand.Text(),
+		verifier: rand.Text() + rand.Text(),
+	}
+	a.handler = a.login.handler(s, g, transport.OAuthConfig{RedirectURI: redirect, Scopes: r.Scopes, TokenStore: a.tokens})
+	metadata, err := a.handler.GetServerMetadata(ctx)
+	if err = cmp.Or(g.outage, err); err != nil {
+		return nil, err
+	}
+	endpoint, err := checkMetadata(metadata, g)
+	if err != nil {
+		return nil, err
+	}
+	if a.login.ClientID == "" {
+		if err := a.register(ctx); err != nil {
+			return nil, err
+		}
+	}
+	a.address, err = a.handler.GetAuthorizationURL(ctx, a.state, transport.GenerateCodeChallenge(a.verifier))
+	if n := len(metadata.AuthorizationEndpoint); err == nil && endpoint.RawQuery != "" {
+		a.address = a.address[:n] + "&" + a.address[n+1:] // mcp-go adds a second question mark
+	}
+	return a, err
+}
+
+// checkMetadata returns the endpoint to which the browser may be sent.
+func checkMetadata(metadata *transport.AuthServerMetadata, g *guard) (*url.URL, error) {
+	if methods := metadata.CodeChallengeMethodsSupported; len(methods) > 0 && !slices.Contains(methods, "S256") {
+		return nil, errors.New("its authorization server does not support PKCE with S256; use a token in headers instead")
+	}
+	endpoint, err := url.Parse(metadata.AuthorizationEndpoint)
+	if err != nil {
+		return nil, err
+	}
+	return endpoint, g.checkAddress(endpoint)
+}
+
+func (a *attempt) register(ctx context.Context) error {
+	if err := a.handler.RegisterClient(ctx, "mcpgate"); err != nil {
+		return fmt.Errorf("%w; register a client with the provider, and set the server's oauth.client_id", err)
+	}
+	a.login.ClientID, a.login.ClientSecret = a.handler.GetClientID(), a.handler.GetClientSecret()
+	a.login.AuthMethod = a.handler.GetTokenEndpointAuthMethod()
+	return nil
+}
+
+// finish checks the answer's state and issuer, and trades its code for a token.
+func (a *attempt) finish(ctx context.Context, answer url.Values) error {
+	if err := a.handler.ProcessAuthorizationCallback(ctx, answer, a.verifier); err != nil {
+		return err
+	}
+	token, err := a.tokens.GetToken(ctx)
+	if err != nil {
+		return err
+	}
+	a.login.Token = *token
+	return checkToken(token)
+}
+
+func save(ctx context.Context, v *vault, l *login, noKeyring bool) (Stored, error) {
+	unlock, err := v.lock(ctx)
+	if err != nil {
+		return Stored{}, err
+	}
+	defer unlock()
+	if !noKeyring {
+		v.seal, _ = keyringCipher(v.digest, true) // nil where there is no keyring
+	}
+	_, err = v.write(l)
+	return Stored{Path: v.path, Encrypted: v.seal != nil}, err
+}

@@ -1,0 +1,124 @@
+// Package oauth logs in to remote servers and keeps their tokens fresh, for
+// any number of mcpgate processes at once.
+package oauth
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/config"
+)
+
+// Transport returns a round tripper that adds the server's stored token to
+// requests for its origin, unless the config sets an Authorization header.
+// It renews a token shortly before it expires, and once if it is refused. A
+// request that gets an [*LoginRequiredError] or a [*RefreshError] did not run.
+//
+// Each onSecret is told of every token before it is used, so that it can be masked.
+func Transport(s config.Server, stateDir string, base http.RoundTripper, onSecret ...func(...string)) http.RoundTripper {
+	origin, err := url.Parse(s.URL)
+	if err != nil || setsAuthorization(s) {
+		return base
+	}
+	return &bearer{base: base, origin: origin, tokens: newSource(s, stateDir, base, onSecret)}
+}
+
+func setsAuthorization(s config.Server) bool {
+	for name := range s.Headers {
+		if strings.EqualFold(name, "Authorization") {
+			return true
+		}
+	}
+	return false
+}
+
+type bearer struct {
+	base   http.RoundTripper
+	origin *url.URL
+	tokens *source
+}
+
+// RoundTrip implements http.RoundTripper.
+func (b *bearer) RoundTrip(req *http.Request) (*http.Response, error) {
+	// Redirects come through here too, so this is what keeps a token at home.
+	if !sameOrigin(req.URL, b.origin) || req.Header.Get("Authorization") != "" {
+		return b.base.RoundTrip(req)
+	}
+	token, err := b.tokens.current(req.Context())
+	if err != nil {
+		if req.Body != nil {
+			_ = req.Body.Close()
+		}
+		return nil, err
+	}
+	resp, err := b.base.RoundTrip(withToken(req, token))
+	if err == nil && resp.StatusCode == http.StatusUnauthorized {
+		_ = resp.Body.Close()
+		resp, err = b.resend(req, token)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if cause := refusal(resp); cause != nil {
+		_ = resp.Body.Close()
+		return nil, &LoginRequiredError{b.tokens.server.Name, cause}
+	}
+	return resp, nil
+}
+
+// resend is safe because a 401 means that the server did nothing.
+func (b *bearer) resend(req *http.Request, refused string) (*http.Response, error) {
+	token, err := b.tokens.replace(req.Context(), refused)
+	if err != nil {
+		return nil, err
+	}
+	again := withToken(req, token)
+	if req.Body != nil && req.Body != http.NoBody {
+		if req.GetBody == nil {
+			return nil, &RefreshError{b.tokens.server.Name, errors.New("the refused request cannot be repeated")}
+		}
+		if again.Body, err = req.GetBody(); err != nil {
+			return nil, &RefreshError{b.tokens.server.Name, err}
+		}
+	}
+	return b.base.RoundTrip(again)
+}
+
+// refusal says why only a new login can get past this response, or is nil.
+func refusal(resp *http.Response) error {
+	switch resp.StatusCode {
+	case http.StatusUnauthorized:
+		return errors.New("it refused a fresh token")
+	case http.StatusForbidden:
+		if c := parseChallenge(resp.Header); c["error"] == "insufficient_scope" {
+			return fmt.Errorf("it wants the scopes %q: add them to the server's oauth.scopes", c["scope"])
+		}
+	}
+	return nil
+}
+
+func withToken(req *http.Request, token string) *http.Request {
+	if token == "" {
+		return req
+	}
+	req = req.Clone(req.Context())
+	req.Header.Set("Authorization", "Bearer "+token)
+	return req
+}
+
+func sameOrigin(a, b *url.URL) bool {
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
+}
+
+func port(u *url.URL) string {
+	switch {
+	case u.Port() != "":
+		return u.Port()
+	case u.Scheme == "https":
+		return "443"
+	}
+	return "80"
+}

@@ -1,0 +1,135 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"crypto/cipher"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/mcpgate/mcpgate/config"
+)
+
+// vault is the owner-only file that holds one server's login. Where there is a
+// keyring the file is encrypted with a key kept there: tokens often exceed what
+// a keyring entry holds, and only a file can be replaced atomically.
+type vault struct {
+	digest, path string
+	seal         cipher.AEAD // nil if the file is not encrypted
+}
+
+// envelope is the file's content. One field is set.
+type envelope struct {
+	Login  *login `json:"login,omitempty"`
+	Sealed []byte `json:"sealed,omitempty"`
+}
+
+func newVault(s config.Server, stateDir string) *vault {
+	digest := s.Digest()
+	return &vault{digest: digest, path: filepath.Join(stateDir, "oauth", digest+".json")}
+}
+
+// lock waits until no other process is changing the login. The system lifts
+// the lock of a process that dies.
+func (v *vault) lock(ctx context.Context) (unlock func(), err error) {
+	if err := os.MkdirAll(filepath.Dir(v.path), 0o700); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, refreshLimit+5*time.Second)
+	defer cancel()
+	file := flock.New(v.path + ".lock")
+	if _, err := file.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("locking %s: %w", file.Path(), err)
+	}
+	return func() { _ = file.Unlock() }, nil
+}
+
+// read returns the file's content, or nil if there is none.
+func (v *vault) read() ([]byte, error) {
+	file, err := whileBusy(func() ([]byte, error) { return os.ReadFile(v.path) })
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	return file, err
+}
+
+// decode returns the login in what read returned, and remembers how it was kept.
+func (v *vault) decode(file []byte) (l *login, err error) {
+	if len(file) == 0 {
+		return nil, nil
+	}
+	damaged := fmt.Errorf("%s is damaged", v.path) // no more, as a parser's error quotes its input
+	var e envelope
+	if json.Unmarshal(file, &e) != nil {
+		return nil, damaged
+	}
+	if e.Sealed == nil {
+		v.seal = nil
+	} else if plain, err := v.unseal(e.Sealed); err != nil {
+		return nil, err
+	} else if json.Unmarshal(plain, &e.Login) != nil {
+		return nil, damaged
+	}
+	if e.Login == nil || checkToken(&e.Login.Token) != nil {
+		return nil, damaged
+	}
+	return e.Login, nil
+}
+
+func (v *vault) unseal(sealed []byte) (plain []byte, err error) {
+	if v.seal == nil {
+		if v.seal, err = keyringCipher(v.digest, false); err != nil {
+			return nil, fmt.Errorf("its key cannot be read from the keyring: %w; unlock the keyring, or log in with --no-keyring", err)
+		}
+	}
+	if plain, err = v.seal.Open(nil, nil, sealed, nil); err != nil {
+		v.seal = nil // a later login may have made a new key
+		return nil, fmt.Errorf("the keyring's key does not open %s", v.path)
+	}
+	return plain, nil
+}
+
+// write replaces the file atomically and returns its content. It needs the lock.
+func (v *vault) write(l *login) ([]byte, error) {
+	e := envelope{Login: l}
+	if v.seal != nil {
+		plain, err := json.Marshal(l)
+		if err != nil {
+			return nil, err
+		}
+		e = envelope{Sealed: v.seal.Seal(nil, nil, plain, nil)}
+	}
+	content, err := json.Marshal(e)
+	if err != nil {
+		return nil, err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(v.path), "new-*") // owner-only
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.Remove(temp.Name()) }() // gone already if all went well
+	_, err = temp.Write(content)
+	if err := cmp.Or(err, temp.Sync(), temp.Close()); err != nil {
+		return nil, err
+	}
+	return whileBusy(func() ([]byte, error) { return content, os.Rename(temp.Name(), v.path) })
+}
+
+// whileBusy repeats an operation for a moment on Windows, where reading a file
+// and replacing it make each other fail.
+func whileBusy(operation func() ([]byte, error)) ([]byte, error) {
+	for tries := 1; ; tries++ {
+		content, err := operation()
+		if err == nil || runtime.GOOS != "windows" || errors.Is(err, os.ErrNotExist) || tries == 50 {
+			return content, err
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}

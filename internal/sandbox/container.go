@@ -1,0 +1,139 @@
+package sandbox
+
+import (
+	"crypto/rand"
+	"encoding/csv"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/config"
+)
+
+func container(box config.Sandbox, c Command, v *view, private []string) (Command, error) {
+	if strings.HasPrefix(box.Image, "-") {
+		return Command{}, fmt.Errorf("sandbox.image %q is not the name of an image", box.Image)
+	}
+	engine, podman, err := findEngine()
+	if err != nil {
+		return Command{}, err
+	}
+	if err := v.hideSecrets(private); err != nil {
+		return Command{}, err
+	}
+	name := "mcpgate-" + strings.ToLower(rand.Text())
+	args := slices.Concat([]string{engine, "run", "--rm", "--interactive", "--name", name},
+		confinement(box, podman), v.containerMounts(box, podman))
+	if c.Dir != "" {
+		dir, err := v.checkCwd(c.Dir)
+		if err != nil {
+			return Command{}, err
+		}
+		args = append(args, "--workdir", insideContainer(dir))
+	}
+	flags, env := containerVariables(c.Env)
+	command := c.Args
+	if command[0] == "" { // the image's own
+		command = command[1:]
+	}
+	return Command{
+		Args: slices.Concat(args, flags, []string{box.Image}, command),
+		Env:  append(os.Environ(), env...),
+		// Killing the engine's client would leave the container running.
+		Cleanup: []string{engine, "rm", "--force", name},
+		Advice:  fmt.Sprintf("it runs in a container, so check that %s works and that the image %s has the command", filepath.Base(engine), box.Image),
+	}, nil
+}
+
+func findEngine() (path string, podman bool, err error) {
+	for _, name := range engines {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, name == "podman", nil
+		}
+	}
+	return "", false, &UnavailableError{"neither docker nor podman is on the PATH", "install one, or on Linux remove sandbox.image to use bubblewrap"}
+}
+
+func confinement(box config.Sandbox, podman bool) []string {
+	// Without a log driver the engine keeps no copy of the server's results.
+	args := []string{"--cap-drop", "ALL", "--security-opt", "no-new-privileges", "--read-only", "--log-driver", "none"}
+	if !box.Network {
+		args = append(args, "--network", "none")
+	}
+	switch uid := os.Getuid(); {
+	case podman && uid > 0:
+		args = append(args, "--userns", "keep-id")
+	case uid >= 0: // Windows has none
+		args = append(args, "--user", fmt.Sprintf("%d:%d", uid, os.Getgid()))
+	}
+	return args
+}
+
+// containerVariables passes values through the engine's environment, since
+// any user can read a command line.
+func containerVariables(entries []string) (flags, env []string) {
+	flags = []string{"--env", "HOME=/tmp"}
+	for _, entry := range entries {
+		name, _, _ := strings.Cut(entry, "=")
+		if upper := strings.ToUpper(name); slices.Contains(engineVariables, upper) || slices.Contains(loaderVariables, upper) {
+			flags = append(flags, "--env", entry)
+		} else {
+			flags, env = append(flags, "--env", name), append(env, entry)
+		}
+	}
+	return flags, env
+}
+
+func (v *view) containerMounts(box config.Sandbox, podman bool) []string {
+	var args []string
+	if !v.at("/tmp").showsHost() {
+		args = []string{"--tmpfs", "/tmp:exec,mode=1777"}
+	}
+	for _, path := range v.paths() {
+		args = append(args, "--mount", mountOption(v.mounts[path], path, path, podman))
+	}
+	// An engine cannot make links, so a path listed through one is mounted there too.
+	for _, alias := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(box.Read, box.Write)))) {
+		r, _ := trace(alias) // newView has checked it
+		if len(r.links) == 0 || v.at(alias).showsHost() {
+			continue
+		}
+		for _, path := range v.paths() {
+			if below, err := filepath.Rel(r.real, path); err == nil && filepath.IsLocal(below) {
+				args = append(args, "--mount", mountOption(v.mounts[path], path, filepath.Join(alias, below), podman))
+			}
+		}
+	}
+	return args
+}
+
+// mountOption is a line of CSV, so a comma in a path cannot add an option.
+func mountOption(a access, source, target string, podman bool) string {
+	fields := []string{"type=bind", "source=" + source}
+	switch {
+	case a == emptyFile:
+		fields = []string{"type=bind", "source=/dev/null"}
+	case a == emptyFolder && podman: // which would fill it with what it covers
+		fields = []string{"type=tmpfs", "notmpcopyup"}
+	case a == emptyFolder:
+		fields = []string{"type=tmpfs"}
+	}
+	fields = append(fields, "target="+insideContainer(target))
+	if a != writable {
+		fields = append(fields, "readonly")
+	}
+	var line strings.Builder
+	_ = csv.NewWriter(&line).WriteAll([][]string{fields}) // a Builder cannot fail
+	return strings.TrimSuffix(line.String(), "\n")
+}
+
+// insideContainer returns the same path, except that C:\work becomes /c/work.
+func insideContainer(path string) string {
+	if drive := filepath.VolumeName(path); len(drive) == 2 {
+		path = "/" + strings.ToLower(drive[:1]) + path[2:]
+	}
+	return filepath.ToSlash(path)
+}

@@ -1,0 +1,64 @@
+// Package sandbox turns a server's command into one that runs it confined, by
+// bubblewrap or in a Docker or Podman container.
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mcpgate/mcpgate/config"
+)
+
+// Command is something to run.
+type Command struct {
+	// Args starts with the program.
+	Args []string
+	Env  []string
+	// Dir is the folder to run in; "" is ours.
+	Dir string
+	// Cleanup, if set, is to be run with our own environment once the command
+	// has ended, to remove what it may have left outside its process tree.
+	Cleanup []string
+	// Advice is what to tell the operator if the command fails.
+	Advice string
+}
+
+// UnavailableError reports that this computer cannot provide the sandbox.
+type UnavailableError struct {
+	Cause, Fix string
+}
+
+// Error implements error.
+func (e *UnavailableError) Error() string {
+	return "the server was not started, as its sandbox is unavailable: " + e.Cause + "; " + e.Fix
+}
+
+// Wrap returns a command that runs c inside box. The user's home, mcpgate's
+// default config folder and the private paths are hidden unless box names them
+// exactly. find gives the absolute path of a command on the server's PATH.
+func Wrap(box config.Sandbox, c Command, private []string, find func(string) (string, error)) (Command, error) {
+	private = slices.Clone(private)
+	if file, err := config.DefaultPath(); err == nil { // without a home there is none
+		private = append(private, filepath.Dir(file))
+	}
+	v, err := newView(box)
+	if err != nil {
+		return Command{}, err
+	}
+	if box.Image != "" {
+		return container(box, c, v, private)
+	}
+	return bubblewrap(box, c, v, private, find)
+}
+
+// hostOnly lists what a server must not see just because a parent is listed.
+func hostOnly() []string {
+	home, _ := os.UserHomeDir() // "" is skipped
+	paths := slices.Concat(socketPaths, []string{home, os.Getenv("XDG_RUNTIME_DIR"), os.Getenv("SSH_AUTH_SOCK")})
+	for _, socket := range homeSockets {
+		paths = append(paths, filepath.Join(home, socket))
+	}
+	// A service account's home may be the root, which cannot be left out.
+	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) || path == "/" })
+}

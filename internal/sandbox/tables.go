@@ -1,0 +1,41 @@
+package sandbox
+
+var (
+	// systemPaths are readable under bubblewrap where they exist. The last few
+	// are usually links that lead out of /etc.
+	systemPaths = []string{
+		"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt",
+		"/nix/store", "/run/current-system", "/sys/devices/system/cpu",
+		"/etc/resolv.conf", "/etc/localtime", "/etc/ssl/certs",
+	}
+
+	// socketPaths hold the sockets of the host's services. A read-only mount
+	// would not stop a server from connecting to them.
+	socketPaths = []string{
+		"/run", "/var/run", "/tmp", "/var/tmp", "/var/snap", "/var/lib/incus", "/var/lib/lxd", "/nix/var",
+	}
+
+	// homeSockets are folders of agents' and engines' sockets below the home folder.
+	homeSockets = []string{".ssh/agent", ".docker/run", ".docker/desktop", ".1password"}
+
+	// homeScratch are the folders of an empty home that npx, uvx and the like write to.
+	homeScratch = []string{".cache", ".npm", ".local"}
+
+	// installationParts are what a program in PREFIX/bin needs from PREFIX.
+	installationParts = []string{"lib", "lib64", "libexec", "pyvenv.cfg", "bin/uv"}
+
+	// engines are the container programs, in order of preference.
+	engines = []string{"docker", "podman"}
+
+	// engineVariables steer the engine's client, so a server's values for them
+	// must not be put in the client's environment. None holds a secret.
+	engineVariables = []string{
+		"PATH", "HOME", "USERPROFILE", "TMPDIR", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME",
+		"DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "DOCKER_CERT_PATH", "DOCKER_TLS_VERIFY",
+		"CONTAINER_HOST", "CONTAINER_CONNECTION", "CONTAINERS_CONF",
+	}
+
+	// loaderVariables make a program load code. They are set only inside the
+	// sandbox, as they may name files that the server can write.
+	loaderVariables = []string{"LD_PRELOAD", "LD_LIBRARY_PATH", "LD_AUDIT", "GCONV_PATH", "DYLD_INSERT_LIBRARIES", "DYLD_LIBRARY_PATH"}
+)
