@@ -1,0 +1,112 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcpgate/mcpgate/annotations"
+)
+
+// Host describes the machine that mcpgate runs on. Paths are absolute; give a
+// path that goes through a symbolic link in both spellings.
+type Host struct {
+	// Home is what ~ stands for.
+	Home string
+	// Protected holds files and folders that no call may change.
+	Protected []string
+	// Keys holds files and folders that no call may read or change.
+	Keys []string
+	// Console holds the host:port addresses that no call may reach.
+	Console []string
+}
+
+// Server is what the gate needs to know of an upstream server.
+type Server struct {
+	Name string
+	// Trusted means that the server's claims about its tools are believed.
+	Trusted bool
+	// Sandboxed satisfies [RunInSandbox].
+	Sandboxed bool
+	// Local means that the server's paths are those of this machine.
+	Local bool
+	// RiskDefault is the least level of an untrusted server's tools, and the
+	// level of a tool without a class. Zero means high.
+	RiskDefault annotations.Level
+	// Scope holds the folders in which local writes need no prompt.
+	Scope []string
+	// Dirs holds the folders that a relative path may be based on: the
+	// working folder first, then those named in the server's arguments.
+	Dirs []string
+}
+
+// Override is the operator's word on one tool. It beats the server's claims.
+type Override struct {
+	// Class wins over Level where both are set.
+	Class annotations.Class
+	Level annotations.Level
+	// Arguments says how to read arguments, by name.
+	Arguments map[string]ArgumentKind
+}
+
+// ArgumentKind says which inspector reads an argument.
+type ArgumentKind string
+
+// The kinds of argument.
+const (
+	ArgumentSQL    ArgumentKind = "sql"
+	ArgumentShell  ArgumentKind = "shell"
+	ArgumentPath   ArgumentKind = "path"
+	ArgumentURL    ArgumentKind = "url"
+	ArgumentMethod ArgumentKind = "method" // an HTTP method
+	ArgumentAction ArgumentKind = "action" // selects what the tool does
+	ArgumentText   ArgumentKind = "text"   // not inspected
+)
+
+var argumentKinds = []ArgumentKind{ArgumentSQL, ArgumentShell, ArgumentPath, ArgumentURL, ArgumentMethod, ArgumentAction, ArgumentText}
+
+// ParseArgumentKind returns the kind with the given name.
+func ParseArgumentKind(name string) (ArgumentKind, error) {
+	if slices.Contains(argumentKinds, ArgumentKind(name)) {
+		return ArgumentKind(name), nil
+	}
+	return "", fmt.Errorf("unknown kind of argument %q: use one of %s", name, joined(argumentKinds))
+}
+
+// Call holds the facts of one call. The gate only reads it.
+type Call struct {
+	// Arguments is valid JSON without duplicate keys, or nil.
+	Arguments []byte
+	// Level is the tool's level in the registry. It is enforced if it is
+	// above the tool's own.
+	Level     annotations.Level
+	Principal Principal
+	// Grants holds the caller's grants for this server.
+	Grants  []Grant
+	History History
+	// Resolve returns an absolute path with its symbolic links resolved; for
+	// a missing file, those of its nearest existing parent. The path may hold
+	// "..", which follows the link before it. Nil means there are no links.
+	Resolve func(absPath string) string
+	// Spent, if not empty, says why a budget is spent.
+	Spent string
+	// Quarantined means that the tool's definition changed unaccepted.
+	Quarantined bool
+	// CarriesSecret means that the arguments hold a known secret, and
+	// CarriesMask that they hold a mask that mcpgate put in place of one.
+	CarriesSecret, CarriesMask bool
+	// Explain asks for [Verdict.Steps].
+	Explain bool
+}
+
+// Principal is who makes a call.
+type Principal struct {
+	Name   string
+	Groups []string
+}
+
+// History is what a session has done so far.
+type History struct {
+	ReadPrivate, SawOutside bool
+	// Contacted holds the [Verdict.Outbound] of the calls that ran.
+	Contacted map[string]bool
+}

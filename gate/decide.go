@@ -1,0 +1,240 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcpgate/mcpgate/annotations"
+)
+
+// judging is the state of one decision.
+type judging struct {
+	tool  *Tool
+	call  Call
+	rules []*rule
+	floor risk
+	// noArguments leaves out the rules that depend on arguments.
+	noArguments bool
+	conditions  *conditions
+	steps       []string
+}
+
+// outcome is the decision on one part.
+type outcome struct {
+	decision Decision
+	part     part
+	// risk is what was decided: the part's own, or the floor.
+	risk
+	// rule decided, if it is set; note is a sentence on any other cause.
+	rule *rule
+	note string
+	// chosen means that the operator picked the decision, by rule or matrix.
+	chosen bool
+	// once means that no grant applies, and none is offered.
+	once bool
+	// limits holds the matching rules that say who may approve.
+	limits []*rule
+}
+
+// Decide judges one call.
+func (t *Tool) Decide(c Call) Verdict {
+	t.once.Do(t.prepare)
+	j := t.judging(c)
+	var few [2]part
+	parts, stop := t.inspect(few[:0], &c)
+	v := j.decide(parts)
+	if stop != nil {
+		j.halt(&v, stop)
+	} else {
+		j.checkAdmissible(&v)
+		v.observed = t.gate.mode == Observe
+	}
+	return j.finish(v)
+}
+
+// Baseline returns the decision on the tool before any arguments are read.
+func (t *Tool) Baseline(p Principal) Verdict {
+	t.once.Do(t.prepare)
+	j := t.judging(Call{Principal: p})
+	j.noArguments = true
+	v := j.decide([]part{{risk: t.own}})
+	v.observed = t.gate.mode == Observe
+	return v
+}
+
+func (t *Tool) judging(c Call) judging {
+	j := judging{tool: t, call: c, rules: t.rules, floor: t.floor}
+	if own, _ := t.Level(); c.Level > own {
+		j.floor = risk{level: c.Level, why: "The registry gives this tool a higher level."}
+	}
+	if c.Explain {
+		j.step("The tool is %s. %s", t.own, t.own.why)
+	}
+	return j
+}
+
+// checkAdmissible refuses a call that is not fit to be judged at all.
+func (j *judging) checkAdmissible(v *Verdict) {
+	if j.call.Quarantined {
+		j.refuse(v, Quarantined, "The tool's definition has changed since it was accepted.",
+			"Ask the user to look at the change with `mcpgate review`.")
+	} else if err := j.tool.schema.Validate(j.call.Arguments); err != nil {
+		j.refuse(v, Invalid, "The arguments do not fit the tool's schema: "+err.Error()+".",
+			"Correct the arguments and call again.")
+	} else if j.call.CarriesMask && v.Level > annotations.Low {
+		j.refuse(v, Invalid, "The arguments hold a mask that mcpgate put in place of a secret. The call would write the mask instead of the real value.",
+			"Leave the masked text alone: change only what is around it, or ask the user to make this change.")
+	} else if j.call.Spent != "" {
+		j.refuse(v, OverBudget, sentence(j.call.Spent), "Stop and tell the user, who can wait for the budget to renew or raise it.")
+	}
+}
+
+func (j *judging) refuse(v *Verdict, status Status, reason, next string) {
+	*v = Verdict{
+		Decision: Deny, Status: status, Reason: reason, Next: next, Class: v.Class, Level: v.Level,
+		Outbound: v.Outbound, ReadsPrivate: v.ReadsPrivate, TakesInOutside: v.TakesInOutside,
+	}
+	if j.call.Explain {
+		j.step("Refused as %s, whatever the rules say. %s", status, reason)
+	}
+}
+
+func (j *judging) halt(v *Verdict, stop *breach) {
+	j.refuse(v, stop.status, stop.reason, stop.next)
+	v.Argument = stop.argument
+	if stop.status == Denied {
+		v.Class, v.Level = annotations.SecuritySensitive, annotations.Critical
+	}
+}
+
+// decide judges each part and joins the outcomes. There is at least one part.
+func (j *judging) decide(parts []part) Verdict {
+	v := Verdict{Keep: KeepAlways}
+	var worst outcome
+	var limits []*rule
+	for i := range parts {
+		p := &parts[i]
+		o := j.decidePart(p)
+		if i == 0 || o.outranks(&worst) {
+			worst = o
+		}
+		limits = appendNew(limits, o.limits...)
+		j.notePart(&v, p, &o)
+	}
+	v.Decision, v.Class, v.Argument = worst.decision, worst.part.class, worst.part.argument
+	v.Reason = worst.reason()
+	if worst.rule != nil {
+		v.Rule = worst.rule.Name
+	}
+	if v.Decision != Allow && v.Decision != Deny {
+		j.preparePrompt(&v, parts, limits)
+	}
+	if !v.Decision.asks() || v.Keep == KeepNever {
+		v.Keep, v.Offer = KeepNever, nil
+	}
+	if v.Decision == Deny {
+		v.Status = Denied
+	}
+	v.Next = v.Decision.next()
+	return v
+}
+
+func (j *judging) decidePart(p *part) outcome {
+	o := j.decideAs(p, p.risk)
+	if j.floor.level != 0 {
+		if again := j.decideAs(p, j.floor); again.outranks(&o) {
+			again.limits = append(again.limits, o.limits...)
+			o = again
+		} else {
+			o.limits = append(o.limits, again.limits...)
+		}
+	}
+	if j.keep(&o) != KeepNever && j.granted(p) {
+		o.decision, o.rule, o.chosen, o.note = Allow, nil, false, "A grant covers it."
+	}
+	j.checkHistory(&o)
+	if j.call.Explain {
+		j.step("%s: %s", o.decision, o.account())
+	}
+	return o
+}
+
+// decideAs takes a part through the mode, the baseline and the rules.
+func (j *judging) decideAs(p *part, r risk) outcome {
+	o := outcome{part: *p, risk: r}
+	if j.tool.gate.mode == Plan && r.level > annotations.Low {
+		o.decision, o.note = Deny, "Plan mode allows only reads."
+		return o
+	}
+	j.baseline(&o)
+	j.applyRules(&o)
+	if p.opaque {
+		o.atLeastAsk("What is not understood is never approved unseen.")
+	}
+	return o
+}
+
+// checkHistory asks before a session that could leak goes somewhere new.
+func (j *judging) checkHistory(o *outcome) {
+	h := j.call.History
+	if !h.ReadPrivate || !h.SawOutside || o.decision != Allow || o.chosen || !o.part.outbound() {
+		return
+	}
+	fresh := func(place string) bool { return !h.Contacted[place] }
+	if !o.part.exact() || slices.ContainsFunc(o.part.destinations(j.tool.listed), fresh) {
+		o.atLeastAsk("This session has read private data and outside content, and the call goes somewhere new.")
+	}
+}
+
+// atLeastAsk turns an allow into a question that no grant answers.
+func (o *outcome) atLeastAsk(note string) {
+	o.once = true
+	if o.decision == Allow {
+		o.decision, o.rule, o.chosen, o.note = AskUser, nil, false, note
+	}
+}
+
+// outranks reports whether o speaks for the call rather than other.
+func (o *outcome) outranks(other *outcome) bool {
+	switch {
+	case o.decision != other.decision:
+		return o.decision.strictness() > other.decision.strictness()
+	case o.level != other.level:
+		return o.level > other.level
+	case o.part.level != other.part.level:
+		return o.part.level > other.part.level
+	}
+	return o.rule != nil && other.rule == nil
+}
+
+// account is the reason in full, even for a plain allow.
+func (o outcome) account() string {
+	switch {
+	case o.note != "":
+	case o.rule != nil:
+		o.note = "That replaces the baseline."
+	case o.decision == Allow:
+		o.note = "That is within auto_approve."
+	default:
+		o.note = "That is the default decision."
+	}
+	if o.part.file != nil {
+		o.note += " Path: " + quote(o.part.file.text) + "."
+	}
+	return o.reason()
+}
+
+func (j *judging) step(format string, args ...any) {
+	j.steps = appendNew(j.steps, fmt.Sprintf(format, args...))
+}
+
+func (j *judging) finish(v Verdict) Verdict {
+	if j.call.Explain {
+		j.step("The strictest stands: %s.", v.Decision)
+		if v.observed && v.Decision != Allow {
+			j.step("Observe mode runs the call anyway.")
+		}
+	}
+	v.Steps = j.steps
+	return v
+}

@@ -1,0 +1,83 @@
+package gate
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/files"
+)
+
+// Grant is a yes that was kept. It covers only calls of the same shape: one
+// without a folder does not cover a call that names a path. Its fields are
+// literal text, never patterns, and hold no operands of commands.
+type Grant struct {
+	// Tool is the server's own name for the tool.
+	Tool string `json:"tool"`
+	// Class is the class that it was given for. It also covers lower levels.
+	Class annotations.Class `json:"class,omitempty"`
+	// Folder is a path, and covers all that is below it.
+	Folder string `json:"folder,omitempty"`
+	// Host is a host or a recipient.
+	Host string `json:"host,omitempty"`
+	// Command is a program with its subcommand.
+	Command string `json:"command,omitempty"`
+}
+
+// String says in words what the grant covers.
+func (g Grant) String() string {
+	text := "calls to " + strconv.Quote(g.Tool)
+	if g.Class != "" {
+		text = string(g.Class) + " " + text
+	}
+	if g.Command != "" {
+		text += ", running " + strconv.Quote(g.Command)
+	}
+	if g.Folder != "" {
+		text += ", within " + strconv.Quote(g.Folder)
+	}
+	if g.Host != "" {
+		text += ", contacting " + strconv.Quote(g.Host)
+	}
+	return text
+}
+
+func (g Grant) covers(need Grant) bool {
+	return g.Tool == need.Tool && g.Command == need.Command && g.Host == need.Host &&
+		(g.Class == need.Class || need.Class.Level() < g.Class.Level()) &&
+		(g.Folder == need.Folder || g.Folder != "" && need.Folder != "" && files.Within(g.Folder, need.Folder))
+}
+
+// grantsFor returns the narrowest grants that together cover a part.
+func (j *judging) grantsFor(p *part) []Grant {
+	grant := Grant{Tool: j.tool.def.Name, Class: p.class}
+	if p.command != nil {
+		grant.Command = p.command.Grant
+	}
+	folders, hosts := []string{""}, []string{""}
+	if f := p.file; f != nil && (p.command == nil || f.changed() && !f.guessed) {
+		folders = f.Folders(j.tool.gate.guard.home, f.folder || f.executed || f.secret)
+	}
+	if len(p.targets) > 0 {
+		hosts = p.targets
+	}
+	var grants []Grant
+	for _, grant.Folder = range folders {
+		for _, grant.Host = range hosts {
+			grants = append(grants, grant)
+		}
+	}
+	return grants
+}
+
+func (j *judging) granted(p *part) bool {
+	if len(j.call.Grants) == 0 {
+		return false
+	}
+	for _, need := range j.grantsFor(p) {
+		if !slices.ContainsFunc(j.call.Grants, func(g Grant) bool { return g.covers(need) }) {
+			return false
+		}
+	}
+	return true
+}

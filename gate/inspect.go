@@ -1,0 +1,303 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/address"
+	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/gate/internal/files"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// Past these limits a call cannot be checked in reasonable time.
+const (
+	maxArgument = 1 << 20 // bytes in one inspected value; more is never low
+	maxPlaces   = 2000    // paths, hosts and commands in one call
+	maxDepth    = 64      // of nested arguments
+)
+
+// inspection gathers what the arguments of one call show.
+type inspection struct {
+	tool    *Tool
+	resolve func(string) string
+	// argument is the top-level argument being read.
+	argument string
+
+	files   []*file
+	targets []string
+	// raised holds parts that stand beside the tool's own class. exact holds
+	// parts that say all the call does, and may stand instead of that class.
+	raised, exact []part
+	// unexplained means that some argument may change what the exact parts do.
+	unexplained bool
+	// An HTTP method explains a call only together with a route.
+	byMethod, routed bool
+	places           int
+	stop             *breach
+}
+
+// inspect appends the parts of a call to parts.
+func (t *Tool) inspect(parts []part, c *Call) ([]part, *breach) {
+	in := inspection{tool: t, resolve: t.resolver(c)}
+	if args := wire.JSON(c.Arguments); args.Kind() == '{' {
+		in.object(args, argument.Role{}, t.server.Dirs, 0)
+	}
+	if t.traits.Removes || t.traits.Copies {
+		in.checkArrivals(in.files)
+	}
+	parts = in.assemble(parts)
+	if c.CarriesSecret {
+		for _, p := range parts {
+			// A program that is not known to stay local may send it anywhere.
+			if p.outbound() || len(p.targets) > 0 && p.level > annotations.Medium {
+				p.risk = classRisk(annotations.SecuritySensitive, "It would send out a secret that is in its arguments.")
+				parts = append(parts, p)
+			}
+		}
+	}
+	return parts, in.stop
+}
+
+// assemble joins the tool's own class with what was found.
+func (in *inspection) assemble(parts []part) []part {
+	t := in.tool
+	lowers := t.server.Trusted && !t.overridden() && !in.unexplained && len(in.exact) > 0 && (!in.byMethod || in.routed) && t.lowerable()
+	for _, p := range in.exact {
+		if !lowers && p.command != nil {
+			// The command stays in view of rules and grants, at the tool's class.
+			own := p
+			own.risk = t.own
+			parts = append(parts, own)
+		}
+		if lowers || p.level > annotations.Low && (p.class != t.own.class || p.opaque) {
+			parts = in.spread(parts, p)
+		}
+	}
+	if !lowers && (slices.ContainsFunc(in.files, func(f *file) bool { return f.access != lists }) || !slices.ContainsFunc(in.exact, func(p part) bool { return p.command != nil })) {
+		parts = in.spread(parts, part{risk: t.own})
+	}
+	for _, p := range in.raised {
+		parts = in.spread(parts, p)
+	}
+	return parts
+}
+
+// lowerable reports whether the tool's class may be a stand-in for "it depends
+// on the arguments", rather than something that it always does.
+func (t *Tool) lowerable() bool {
+	switch t.own.class {
+	case annotations.Communication, annotations.Financial, annotations.IdentityAccess, annotations.PrivilegedAdmin, annotations.SecuritySensitive:
+		return false
+	}
+	return !t.traits.Changes
+}
+
+// spread appends a part, once for each of the call's paths unless it has a
+// path or command of its own.
+func (in *inspection) spread(parts []part, p part) []part {
+	if p.command == nil && p.targets == nil {
+		p.targets = in.targets
+	}
+	if p.command != nil || p.file != nil || len(in.files) == 0 {
+		return append(parts, p)
+	}
+	for _, p.file = range in.files {
+		parts = append(parts, p)
+	}
+	return parts
+}
+
+func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []string, depth int) {
+	var beside siblings
+	if in.tool.traits.HasWorkdir || depth > 0 || len(in.tool.override.Arguments) > 0 {
+		dirs = in.workdir(object, dirs, depth)
+	}
+	for key, value := range object.Members() {
+		if depth == 0 {
+			in.argument = key
+		}
+		role := in.role(key, depth)
+		role.Source = role.Source || outer.Source
+		if role.Kind == argument.Unknown && outer.Kind == argument.Recipient && strings.EqualFold(key, "address") {
+			role.Kind = argument.Recipient
+		}
+		if !beside.collect(role.Kind, key, value, in.argument) {
+			in.value(key, value, role, dirs, depth)
+		}
+	}
+	if beside.any {
+		in.together(&beside, dirs, depth)
+	}
+}
+
+var kindsInConfig = map[ArgumentKind]argument.Kind{
+	ArgumentSQL: argument.SQL, ArgumentShell: argument.Shell, ArgumentPath: argument.Path, ArgumentURL: argument.URL,
+	ArgumentMethod: argument.Method, ArgumentAction: argument.Action, ArgumentText: argument.Text,
+}
+
+func (in *inspection) role(key string, depth int) argument.Role {
+	role := in.tool.traits.Role(key, depth == 0)
+	if kind, set := in.tool.override.Arguments[key]; set {
+		role.Kind, role.Configured, role.Harmless = kindsInConfig[kind], true, kind == ArgumentText
+	}
+	return role
+}
+
+func (in *inspection) value(key string, value wire.JSON, role argument.Role, dirs []string, depth int) {
+	if in.stop != nil || role.Configured && role.Kind == argument.Text {
+		return
+	}
+	if depth > maxDepth {
+		in.refuseSize(fmt.Sprintf("The arguments are nested more than %d deep.", maxDepth))
+		return
+	}
+	switch value.Kind() {
+	case '{':
+		before := in.unexplained
+		in.object(value, role, dirs, depth+1)
+		in.unexplained = in.unexplained && (before || !role.Harmless)
+	case '[':
+		for element := range value.Elements() {
+			in.value(key, element, role, dirs, depth+1)
+		}
+	case 't':
+		in.unexplained = in.unexplained || !role.Harmless
+		if class := in.tool.traits.Switches(key); class != "" && depth == 0 {
+			in.raise(class, "The flag "+quote(key)+" is set.")
+		}
+	case '"':
+		if len(value) > len(`""`) {
+			in.text(value, role, dirs, depth)
+		}
+	}
+}
+
+func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, depth int) {
+	if role.Kind == argument.Unknown || role.Kind == argument.Text {
+		in.unexplained = in.unexplained || !role.Harmless
+		in.unnamed(value, role, dirs)
+		return
+	}
+	text, ok := in.bounded(value)
+	if !ok {
+		return
+	}
+	switch role.Kind {
+	case argument.SQL, argument.MaybeSQL:
+		in.sql(text, role)
+	case argument.Path, argument.Workdir:
+		in.path(text, role, dirs, false)
+	case argument.URL:
+		in.url(text, role, dirs)
+	case argument.Method:
+		in.method(text)
+	case argument.Route:
+		in.route(text, role, dirs)
+	case argument.Action:
+		in.action(text, role, depth)
+	case argument.Subject:
+		if argument.NamesSecrets(text) {
+			in.raise(annotations.SecuritySensitive, "It selects secrets.")
+		}
+	case argument.Recipient:
+		in.recipient(text, role, dirs)
+	}
+}
+
+// unnamed reads a value whose name says nothing, if it is plainly a place.
+func (in *inspection) unnamed(value wire.JSON, role argument.Role, dirs []string) {
+	const longestPlace = 4096
+	if class := in.tool.own.class; class == annotations.ProcessExecution || class == annotations.NetworkOpenWorld {
+		if g := &in.tool.gate.guard; len(g.console) > 0 && g.mentionsConsole(value.Text()) {
+			in.forbid(reachesConsole)
+		}
+	}
+	if role.Kind == argument.Text || len(value) > longestPlace || !slices.ContainsFunc(value, func(c byte) bool { return c == '/' || c == '\\' || c == '.' }) {
+		return
+	}
+	text := value.Text()
+	switch {
+	case files.LooksLikePath(text), in.tool.traits.Files && !strings.ContainsAny(text, " \n:"):
+		in.path(text, role, dirs, true)
+	case address.Scheme(text) != "" && strings.Contains(text, "://") && !strings.ContainsAny(text, " \n"):
+		in.contact(address.Parse(text), &in.targets)
+	}
+}
+
+// bounded returns a string's text, unless it is too long to inspect.
+func (in *inspection) bounded(value wire.JSON) (string, bool) {
+	text := value.Text()
+	if len(text) > maxArgument {
+		in.notUnderstood("It is over 1 MiB, which is too long to inspect.")
+		return "", false
+	}
+	return text, true
+}
+
+func (in *inspection) notUnderstood(why string) {
+	in.unexplained = true
+	in.addRaised(part{risk: risk{level: annotations.High, why: why}, opaque: true})
+}
+
+func (in *inspection) raise(class annotations.Class, why string) {
+	in.addRaised(part{risk: classRisk(class, why)})
+}
+
+// addRaised keeps one part of each class that is not tied to a place.
+func (in *inspection) addRaised(p part) {
+	p.argument = in.argument
+	if p.file != nil || p.command != nil || !slices.ContainsFunc(in.raised, p.repeats) {
+		in.raised = append(in.raised, p)
+	}
+}
+
+func (in *inspection) addExact(p part) {
+	p.argument = in.argument
+	if p.command != nil || !slices.ContainsFunc(in.exact, p.repeats) {
+		in.exact = append(in.exact, p)
+	}
+}
+
+func (p *part) repeats(other part) bool {
+	return other.class == p.class && other.opaque == p.opaque && other.file == nil && other.command == nil
+}
+
+func (in *inspection) forbid(reason string) {
+	if in.stop == nil {
+		in.stop = &breach{status: Denied, reason: reason, next: nextByHand, argument: in.argument}
+	}
+}
+
+// admit counts one more place, and reports whether to go on.
+func (in *inspection) admit() bool {
+	if in.places++; in.places > maxPlaces {
+		in.refuseSize(fmt.Sprintf("The call names more than %d paths, hosts and commands.", maxPlaces))
+	}
+	return in.places <= maxPlaces
+}
+
+func (in *inspection) refuseSize(reason string) {
+	if in.stop == nil {
+		in.stop = &breach{status: Invalid, reason: reason, next: "Split the work into smaller calls.", argument: in.argument}
+	}
+}
+
+func (t *Tool) inspectResource(uri string, c *Call) ([]part, *breach) {
+	t.traits = &argument.Tool{}
+	in := inspection{tool: t, resolve: t.resolver(c), argument: "uri"}
+	scheme := address.Scheme(address.Clean(uri))
+	switch {
+	case len(uri) > maxArgument:
+		in.refuseSize("The URI is over 1 MiB.")
+	case scheme == "http" || scheme == "https":
+		in.contact(address.Parse(uri), &in.targets)
+	case scheme == "" || scheme == "file":
+		in.path(address.Clean(uri), argument.Role{}, t.server.Dirs, false)
+	default: // a scheme of the server's own may still lead to a file
+		in.path("file:"+address.Clean(uri)[len(scheme)+1:], argument.Role{}, t.server.Dirs, false)
+	}
+	return in.assemble(nil), in.stop
+}

@@ -1,0 +1,238 @@
+package gate
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/address"
+	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/gate/internal/shell"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// siblings holds the members of one object that only make sense together.
+type siblings struct {
+	any              bool
+	commands, others []member
+	host, port       wire.JSON
+}
+
+type member struct {
+	kind          argument.Kind
+	key, argument string
+	value         wire.JSON
+}
+
+// collect reports whether it has taken the member over.
+func (s *siblings) collect(kind argument.Kind, key string, value wire.JSON, topLevel string) bool {
+	m := member{kind, key, topLevel, value}
+	switch kind {
+	case argument.Shell, argument.Scripts:
+		s.commands = append(s.commands, m)
+	case argument.Args, argument.Stdin, argument.Env:
+		s.others = append(s.others, m)
+	case argument.Host:
+		s.host = value
+	case argument.Port:
+		s.port = value
+	default:
+		return false
+	}
+	s.any = true
+	return true
+}
+
+func (in *inspection) together(s *siblings, dirs []string, depth int) {
+	if host := s.host.Text(); host != "" && len(host) <= maxPath {
+		in.unexplained = true
+		hosts := address.Parse(host)
+		if port, err := strconv.ParseFloat(strings.Trim(string(s.port), `"`), 64); err == nil && len(hosts) > 0 {
+			hosts[0].Port = int(port)
+		}
+		in.contact(hosts, &in.targets)
+	}
+	var r run
+	for _, m := range s.others {
+		if len(s.commands) == 0 || m.kind == argument.Args && m.value.Kind() == '{' {
+			in.argument = m.argument
+			in.value(m.key, m.value, argument.Role{Harmless: m.kind == argument.Args && len(s.commands) == 0 && in.tool.traits.SQL}, dirs, depth)
+		} else {
+			r.add(m)
+		}
+	}
+	for _, m := range s.commands {
+		in.argument = m.argument
+		in.unexplained = in.unexplained || r.altered || depth > 0 || !in.tool.traits.Runs && in.tool.override.Arguments[m.key] == ""
+		in.command(m, r, dirs, depth)
+	}
+}
+
+// run is what is given to a command besides its own text.
+type run struct {
+	args  []string
+	stdin string
+	// split means that the server splits args itself, and altered that input
+	// or variables may change what the command does.
+	split, altered bool
+}
+
+func (r *run) add(m member) {
+	switch text := m.value.Text(); {
+	case m.kind == argument.Args && m.value.Kind() == '[':
+		r.args = append(r.args, words(m.value)...)
+	case m.kind == argument.Args && text != "":
+		r.args, r.split = append(r.args, text), true
+	case m.kind == argument.Stdin && text != "":
+		r.stdin, r.altered = text, true
+	case m.kind == argument.Env && len(m.value) > len("{}") && m.value.Kind() != 'n':
+		r.altered = true
+	}
+}
+
+func words(array wire.JSON) []string {
+	var list []string
+	for element := range array.Elements() {
+		if element.Kind() == '"' {
+			list = append(list, element.Text())
+		} else {
+			list = append(list, string(element))
+		}
+	}
+	return list
+}
+
+func (in *inspection) command(m member, r run, dirs []string, depth int) {
+	first := firstElement(m.value)
+	switch kind := m.value.Kind(); {
+	case kind == '{' || first.Kind() == '{':
+		in.unexplained = true
+		in.value(m.key, m.value, argument.Role{}, dirs, depth)
+	case kind == '[' && m.kind == argument.Scripts:
+		// One shell may run them all, so that a cd carries over.
+		in.script(strings.Join(words(m.value), "\n"), r, dirs)
+	case kind == '[':
+		in.argv(append(words(m.value), r.args...), r, dirs)
+	case kind == '"' && len(r.args) == 0:
+		in.script(m.value.Text(), r, dirs)
+	case kind == '"':
+		in.argv(append([]string{m.value.Text()}, r.args...), r, dirs)
+	}
+}
+
+func firstElement(array wire.JSON) wire.JSON {
+	for element := range array.Elements() {
+		return element
+	}
+	return nil
+}
+
+// argv judges a list of words. A server may run them as they are, or join them
+// for a shell, so where that would differ both are judged.
+func (in *inspection) argv(list []string, r run, dirs []string) {
+	joined := strings.Join(list, " ")
+	switch {
+	case len(list) == 0:
+	case len(joined) > maxArgument || r.split || strings.ContainsAny(list[0], " \t\n"):
+		in.script(joined, r, dirs)
+	default:
+		in.report(shell.InspectArgv(list), r, dirs)
+		if strings.ContainsAny(joined, "|&;<>()$`\n*?[{~'\"\\") || len(strings.Fields(joined)) != len(list) {
+			again := shell.Inspect(joined)
+			again.Understood = true // what a shell cannot parse, it does not run
+			in.report(again, r, dirs)
+		}
+		in.guardText(joined)
+	}
+}
+
+func (in *inspection) script(text string, r run, dirs []string) {
+	if len(text) > maxArgument {
+		in.notUnderstood("It is over 1 MiB, which is too long to inspect.")
+		return
+	}
+	in.report(shell.Inspect(text), r, dirs)
+	in.guardText(text)
+}
+
+// guardText finds the console's address in code that only an interpreter reads.
+func (in *inspection) guardText(text string) {
+	runsCode := func(p part) bool { return p.level > annotations.Medium }
+	if in.tool.gate.guard.mentionsConsole(text) && (slices.ContainsFunc(in.exact, runsCode) || slices.ContainsFunc(in.raised, runsCode)) {
+		in.forbid(reachesConsole)
+	}
+}
+
+var shells = []string{"sh", "bash", "zsh", "dash", "ksh", "ash"}
+
+func (in *inspection) report(report shell.Report, r run, dirs []string) {
+	if !report.Understood {
+		in.notUnderstood("It is not a shell script that mcpgate can read.")
+	}
+	readsScript := false
+	for i := range report.Commands {
+		c := &report.Commands[i]
+		c.Literal = c.Literal && !r.altered && report.Understood
+		readsScript = readsScript || len(c.Words) > 0 && slices.Contains(shells, c.Words[0])
+		if in.admit() {
+			in.shellCommand(c, dirs)
+		}
+	}
+	if r.stdin != "" && readsScript {
+		in.script(r.stdin, run{altered: true}, dirs)
+	} else if r.stdin != "" {
+		in.guardText(r.stdin)
+	}
+}
+
+func (in *inspection) shellCommand(c *shell.Command, dirs []string) {
+	if c.RunsGate {
+		in.forbid(runsGate)
+	}
+	base := part{command: c}
+	for _, host := range c.Hosts {
+		in.contact(address.Parse("//"+host), &base.targets)
+	}
+	used := in.operands(c, dirs, base)
+	if len(used) == 0 {
+		used = []*file{nil}
+	}
+	why := sentence(c.Reason)
+	for _, class := range c.Classes {
+		for _, base.file = range used {
+			base.risk = classRisk(class, why)
+			// Only what a command changes has to be inside a scope or an allowed path.
+			if class == annotations.WriteLocal && base.file != nil && !base.file.changed() && slices.ContainsFunc(used, (*file).changed) {
+				base.risk = classRisk(annotations.ReadOnly, "It reads a file.")
+			}
+			in.addExact(base)
+		}
+	}
+}
+
+func (in *inspection) operands(c *shell.Command, dirs []string, user part) []*file {
+	var used []*file
+	// What is copied or moved in is judged by its own name, in checkArrivals.
+	receives := len(c.Removes) > 0 || slices.ContainsFunc(c.Reads, func(p shell.Path) bool { return !p.Guessed && p.Recursive })
+	for i, paths := range [][]shell.Path{c.Reads, c.Writes, c.Removes} {
+		for _, p := range paths {
+			f := &file{text: p.Text, dirs: dirs, access: reads + access(i), recursive: p.Recursive, guessed: p.Guessed}
+			if p.NameOnly && f.access == reads {
+				f.access = lists
+			}
+			f.recursive = f.recursive && (f.access != writes || !receives)
+			// A guessed operand that is only known at run time says nothing.
+			if (!p.Guessed || strings.Trim(p.Text, "*") != "") && in.locate(f, p.Glob) {
+				in.judgeFile(f, user)
+				used = append(used, f)
+			}
+		}
+	}
+	if len(c.Words) > 0 && slices.Contains(copiers, c.Words[0]) {
+		in.checkArrivals(used)
+	}
+	return used
+}
+
+var copiers = []string{"cp", "mv", "ln", "install", "rsync", "scp", "ditto"}

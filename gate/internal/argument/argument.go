@@ -1,0 +1,216 @@
+// Package argument recognises what a tool's arguments are for, from their
+// names and from the tool's definition.
+package argument
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// Kind says how a value is read.
+type Kind uint8
+
+// The kinds of argument.
+const (
+	Unknown   Kind = iota // read only if its value is plainly a path or URL
+	Text                  // prose or content, never read
+	SQL                   // statements
+	MaybeSQL              // statements, if they parse
+	Shell                 // a script, or a program with its arguments
+	Scripts               // a list of scripts
+	Args                  // the arguments of the Shell beside it
+	Stdin                 // the input of the Shell beside it
+	Env                   // the environment of the Shell beside it
+	Workdir               // the base of relative paths beside it
+	Path                  // a file or folder
+	URL                   // an address to contact
+	Method                // an HTTP method
+	Route                 // the path of a request to the server's own API
+	Action                // selects what the tool does
+	Subject               // selects what the tool works on
+	Recipient             // who gets a message
+	Host                  // a machine to contact
+	Port                  // the port of the Host beside it
+)
+
+// Role is what one argument is for.
+type Role struct {
+	Kind Kind
+	// Source and Output say that a path is read, or written, whatever the tool's class.
+	Source, Output bool
+	// Folder says that a path names a folder.
+	Folder bool
+	// Harmless says that the argument cannot change what a statement or command does.
+	Harmless bool
+	// Configured says that the operator named the kind.
+	Configured bool
+	// Choices holds the values that the schema enumerates.
+	Choices []string
+}
+
+// Tool is what a definition shows about how to read its arguments.
+type Tool struct {
+	// Runs says that it runs the text it is given at once, in a language we read.
+	Runs bool
+	// Changes says that its name has a verb that changes something.
+	Changes bool
+	// Removes says that it moves or deletes, Copies that it copies or packs,
+	// and Pushes that it pushes.
+	Removes, Copies, Pushes bool
+	// Lists says that it sees names but no content, and Filters that its
+	// arguments only narrow a search.
+	Lists, Filters bool
+
+	// SQL, Files and HTTP say what it is about.
+	SQL, Files, HTTP bool
+	// HasWorkdir says that a top-level argument may be a Workdir.
+	HasWorkdir bool
+
+	low, database, folders, shell bool
+	listed                        map[string]Role
+}
+
+// Describe reads a definition, given the class that it claims.
+func Describe(def annotations.Tool, class annotations.Class) *Tool {
+	name := Words(def.Name)
+	about := append(Words(summary(def.Description)), name...)
+	properties := wire.JSON(def.InputSchema).Get("properties")
+	t := &Tool{
+		Changes: has(name, changeVerbs), Removes: has(name, removeVerbs), Copies: has(name, copyVerbs),
+		Pushes: slices.Contains(name, "push"), low: class.Level() == annotations.Low,
+		database: has(about, databaseWords), Files: has(about, fileWords), folders: has(name, folderWords),
+		shell: has(about, shellWords), listed: map[string]Role{},
+	}
+	t.Runs = (has(name, runWords) || has(Words(def.Description[:min(len(def.Description), 12)]), runWords)) &&
+		!t.Changes && !has(about, otherLanguages)
+	t.Lists, t.Filters = t.low && has(name, listVerbs), t.low && has(name, filterVerbs)
+	t.SQL = has(about, sqlWords) && !has(about, otherLanguages) && (!t.Filters || t.Runs)
+	for key, schema := range properties.Members() {
+		t.HTTP = t.HTTP || isMethod(squash(key), schema, about)
+	}
+	for key, schema := range properties.Members() {
+		t.listed[key] = t.recognise(key, schema)
+		t.HasWorkdir = t.HasWorkdir || t.listed[key].Kind == Workdir
+	}
+	extras := wire.JSON(def.InputSchema).Get("additionalProperties").Kind()
+	t.HasWorkdir = t.HasWorkdir || len(t.listed) == 0 || extras == 't' || extras == '{'
+	return t
+}
+
+// summary is the start of a description, which says what the tool is.
+func summary(description string) string { return description[:min(len(description), 240)] }
+
+// Role returns the role of an argument, at the top level or nested.
+func (t *Tool) Role(key string, top bool) Role {
+	if role, ok := t.listed[key]; ok && top {
+		return role
+	}
+	return t.recognise(key, nil)
+}
+
+func (t *Tool) recognise(key string, schema wire.JSON) Role {
+	words := Words(key)
+	if len(words) == 0 {
+		return Role{}
+	}
+	name, last := strings.Join(words, ""), words[len(words)-1]
+	about := Words(summary(schema.Get("description").Text()))
+	role := Role{
+		Source: has(words, sourceWords), Output: has(words, outputWords), Folder: t.folders || has(words, folderWords),
+		Harmless: slices.Contains(harmlessNames, name) || slices.Contains(harmlessEndings, last), Choices: choices(schema),
+	}
+	if role.Kind = t.byContext(name, role, about); role.Kind == Unknown {
+		role.Kind = byName(name, last, schema.Get("format").Text())
+	}
+	if role.Kind == Path && has(words, notFileWords) {
+		role.Kind = Unknown
+	}
+	return role
+}
+
+// byContext recognises the names whose meaning depends on the tool.
+func (t *Tool) byContext(name string, role Role, about []string) Kind {
+	in := func(names []string) bool { return slices.Contains(names, name) }
+	sql := t.SQL || has(about, sqlWords) && !has(about, otherLanguages) && !t.Filters
+	command := in(commandNames)
+	switch {
+	case in(runFolderNames) && t.Runs && t.shell:
+		return Workdir
+	case in(methodNames) && t.HTTP:
+		return Method
+	case in(routeNames) && t.HTTP:
+		return Route
+	case command && len(role.Choices) > 0:
+		return Action
+	case (in(queryNames) || command && !t.shell) && sql:
+		return SQL
+	case in(queryNames) && (t.database || t.Runs) && !t.Filters:
+		return MaybeSQL
+	case command && (!t.low || t.Runs || t.shell), in(scriptNames) && (t.shell || has(about, shellWords)) && !t.Changes:
+		if name == "commands" {
+			return Scripts
+		}
+		return Shell
+	case in(placeNames) && len(role.Choices) == 0 && (has(about, fileWords) || t.Files && (t.Removes || t.Copies)):
+		return Path
+	}
+	return Unknown
+}
+
+func byName(name, last, format string) Kind {
+	for _, row := range kindsByName {
+		if slices.Contains(row.names, name) {
+			return row.kind
+		}
+	}
+	for _, row := range kindsByName {
+		if slices.Contains(row.endings, last) || slices.Contains(row.formats, format) {
+			return row.kind
+		}
+	}
+	return Unknown
+}
+
+func isMethod(name string, schema wire.JSON, aboutTool []string) bool {
+	if !slices.Contains(methodNames, name) {
+		return false
+	}
+	if values := choices(schema); len(values) > 0 {
+		return !slices.ContainsFunc(values, func(value string) bool { return !slices.Contains(httpMethods, strings.ToLower(value)) })
+	}
+	return name != "method" || has(aboutTool, httpWords) || has(Words(summary(schema.Get("description").Text())), httpWords)
+}
+
+func choices(schema wire.JSON) []string {
+	var values []string
+	for value := range schema.Get("enum").Elements() {
+		values = append(values, value.Text())
+	}
+	return values
+}
+
+// Words splits a name or sentence, in any casing, into lower-case words.
+func Words(text string) []string {
+	var words []string
+	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		start, afterLower := 0, false
+		for i, r := range field {
+			if afterLower && unicode.IsUpper(r) {
+				words, start = append(words, strings.ToLower(field[start:i])), i
+			}
+			afterLower = unicode.IsLower(r)
+		}
+		words = append(words, strings.ToLower(field[start:]))
+	}
+	return words
+}
+
+func squash(name string) string { return strings.Join(Words(name), "") }
+
+func has(words, wanted []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+}

@@ -1,0 +1,110 @@
+package argument
+
+import "github.com/mcpgate/mcpgate/annotations"
+
+// Names are in lower case without separators. An ending is a name's last word.
+
+var kindsByName = []struct {
+	kind                    Kind
+	names, endings, formats []string
+}{
+	{kind: SQL, names: []string{"sqlquery", "sqlqueries", "sqlstatement", "sqlstatements", "sqltext", "sqlcommand", "sqlscript", "ddl"}, endings: []string{"sql"}},
+	{kind: Args, names: []string{"args", "arguments", "cmdargs", "commandargs", "flags"}},
+	{kind: Stdin, names: []string{"stdin"}},
+	{kind: Env, names: []string{"env", "envs", "envvars", "environmentvariables"}},
+	{kind: Workdir, names: []string{"cwd", "workdir", "workingdir", "workingdirectory", "chdir"}},
+	{kind: Action, names: []string{"action", "actions", "operation", "op", "mode", "method", "verb", "subcommand", "actiontype", "operationtype"}},
+	{kind: Host, names: []string{"host", "hostname"}},
+	{kind: Port, names: []string{"port"}},
+	{kind: Subject, names: []string{"kind", "resourcetype", "resourcekind"}},
+	{kind: Recipient, names: []string{"to", "cc", "bcc", "channel", "channelid", "chatid", "phone", "phonenumber", "tonumber", "toaddress", "toemail", "emailaddress"},
+		endings: []string{"recipient", "recipients", "email", "emails", "attendees"}},
+	{kind: URL, names: []string{"endpoint", "webhook", "href", "link", "links"}, endings: []string{"url", "urls", "uri", "uris"}, formats: []string{"uri", "url"}},
+	{kind: Path, names: []string{"filename", "filenames"}, formats: []string{"path", "file-path", "directory-path"},
+		endings: []string{"path", "paths", "file", "files", "filepath", "filepaths", "filename", "pathname", "dir", "dirs", "directory", "directories", "folder"}},
+	{kind: Text, endings: []string{
+		"content", "contents", "text", "string", "str", "body", "message", "description", "title", "subject", "prompt", "comment", "note",
+		"html", "markdown", "code", "pattern", "patterns", "regex", "query", "selector", "xpath", "diff", "patch", "thought",
+	}},
+}
+
+// Names whose meaning depends on the tool.
+var (
+	commandNames   = []string{"command", "commands", "cmd", "commandline", "cmdline", "shellcommand", "bashcommand", "commandstring", "argv", "executable"}
+	scriptNames    = []string{"script", "code", "input", "program", "line"}
+	queryNames     = []string{"query", "queries", "statement", "statements", "stmt", "q", "querystring", "querytext", "script"}
+	methodNames    = []string{"method", "httpmethod", "requestmethod", "verb", "httpverb"}
+	routeNames     = []string{"path", "route", "endpoint", "apipath", "urlpath", "resource"}
+	runFolderNames = []string{"dir", "directory", "folder", "path"}
+	placeNames     = []string{"source", "sources", "src", "destination", "dest", "dst", "target", "from", "to", "input", "output", "location"}
+)
+
+// Arguments that cannot change what a statement, command or request does.
+var (
+	harmlessNames = []string{
+		"description", "explanation", "reason", "justification", "database", "db", "schema", "catalog", "warehouse", "dataset", "project",
+		"connection", "namespace", "container", "pod", "name", "owner", "repo", "region", "format", "encoding", "params", "parameters",
+		"values", "bindings", "query", "queryparams", "readonly", "dryrun", "verbose", "background", "isbackground", "runinbackground",
+		"cursor", "filter", "fields", "sort", "state", "status",
+	}
+	harmlessEndings = []string{"id", "ids", "name", "timeout", "ms", "seconds", "limit", "offset", "page", "rows", "count", "size"}
+)
+
+// Words in an argument's name.
+var (
+	sourceWords  = []string{"source", "sources", "src", "from", "input", "attachment", "attachments", "template"}
+	outputWords  = []string{"output", "out", "save", "destination", "dest", "dst", "download", "export"}
+	folderWords  = []string{"dir", "dirs", "directory", "directories", "folder", "repo", "repository", "root", "git", "tree"}
+	notFileWords = []string{"json", "field", "property", "exclude", "ignore", "url", "sort", "xml"}
+)
+
+// Words in a tool's name or description.
+var (
+	runWords = []string{
+		"run", "runs", "exec", "execute", "executes", "query", "sql", "shell", "bash", "sh", "zsh", "terminal", "command", "cmd", "process",
+	}
+	changeVerbs = []string{
+		"create", "add", "save", "store", "set", "update", "edit", "put", "insert", "write", "apply", "schedule", "register", "define",
+		"delete", "remove", "drop", "kill", "send", "share", "grant", "deploy", "install", "export", "import", "migration", "cron",
+	}
+	removeVerbs    = []string{"move", "mv", "rename", "delete", "remove", "rm", "rmdir", "unlink", "trash"}
+	copyVerbs      = []string{"copy", "cp", "zip", "tar", "archive", "compress", "sync", "upload", "grep", "link", "symlink"}
+	listVerbs      = []string{"list", "ls", "tree", "stat", "info", "exists", "glob"}
+	filterVerbs    = []string{"list", "search", "find", "count", "lookup", "logs", "events", "history", "help", "docs", "format", "lint"}
+	sqlWords       = []string{"sql", "sqlite", "postgres", "postgresql", "psql", "pg", "mysql", "mssql", "mariadb", "duckdb", "clickhouse", "snowflake", "bigquery", "redshift", "trino"}
+	databaseWords  = []string{"database", "db", "table", "warehouse"}
+	fileWords      = []string{"file", "files", "folder", "folders", "directory", "directories", "path", "paths"}
+	shellWords     = []string{"shell", "bash", "sh", "zsh", "terminal"}
+	httpWords      = []string{"http", "https", "rest", "request", "fetch", "curl", "url", "endpoint"}
+	otherLanguages = []string{"powershell", "pwsh", "applescript", "graphql", "mongodb", "cypher", "promql", "redis", "natural", "english"}
+	httpMethods    = []string{"get", "head", "options", "post", "put", "patch", "delete", "trace", "connect"}
+)
+
+// Words in the value of an action, or in a route.
+var (
+	readVerbs   = []string{"list", "get", "show", "describe", "search", "find", "status", "count", "read", "view"}
+	secretWords = []string{"secret", "secrets", "credential", "credentials", "password", "passwords", "tokens", "apikey", "apikeys", "env"}
+	// The first row that matches stands.
+	classesByVerb = []struct {
+		class annotations.Class
+		verbs []string
+	}{
+		{annotations.Destructive, []string{"delete", "del", "remove", "rm", "drop", "destroy", "purge", "erase", "wipe", "truncate", "prune", "clear", "flush", "terminate", "uninstall", "hard"}},
+		{annotations.IdentityAccess, []string{"grant", "revoke", "invite", "impersonate"}},
+		{annotations.Financial, []string{"pay", "refund", "charge", "payout", "withdraw", "buy", "sell"}},
+		{annotations.ProcessExecution, []string{"exec", "execute", "eval", "run"}},
+		{annotations.Communication, []string{"send", "reply", "broadcast", "notify"}},
+		{annotations.WriteExternal, []string{"publish", "deploy"}},
+		{annotations.WriteInternal, []string{
+			"create", "add", "update", "edit", "set", "write", "insert", "upsert", "rename", "move", "replace", "reset", "restart", "start",
+			"stop", "cancel", "close", "approve", "merge", "enable", "disable", "trigger", "archive", "logout",
+		}},
+	}
+)
+
+// Flags that, when true, change what a call does.
+var (
+	elevatingFlags  = []string{"sudo", "usesudo", "asroot", "runasroot", "privileged", "elevated"}
+	discardingFlags = []string{"delete", "harddelete", "purge", "hard", "permanent", "permanently"}
+	forcingFlags    = []string{"force", "forcewithlease", "mirror"}
+)

@@ -1,0 +1,99 @@
+package files
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Secret reports whether the place may hold credentials.
+func (p *Place) Secret() bool { return p.any(isSecret) }
+
+// Executed reports whether something runs what is written to the place.
+func (p *Place) Executed() bool { return p.any(executed.has) }
+
+// ClientConfig reports whether the place is an MCP client's list of servers.
+func (p *Place) ClientConfig() bool { return p.any(clientConfigs.has) }
+
+// ClientFolder reports whether the place is a folder that holds such a list.
+func (p *Place) ClientFolder() bool {
+	return p.any(func(form string) bool {
+		return slices.ContainsFunc(clientConfigs.tails, func(tail string) bool { return hasTail(form, path.Dir(tail)) })
+	})
+}
+
+// any tries each form and, for a pattern, the well-known names that it matches.
+func (p *Place) any(is func(string) bool) bool {
+	for _, form := range p.folded {
+		if is(form) || p.Glob && slices.ContainsFunc(instances(form), is) {
+			return true
+		}
+	}
+	return false
+}
+
+// instances fills a pattern's last two names with well-known ones. A file name
+// that starts with a wildcard, as in *.json, is not aimed at any of them
+// unless its folder is a hidden one.
+func instances(glob string) []string {
+	dir, name := path.Split(glob)
+	above, folder := path.Split(strings.TrimSuffix(dir, "/"))
+	folders, names := []string{folder}, []string{name}
+	for _, known := range wellKnown {
+		if strings.IndexAny(folder, "*?") != 0 && folder != known && matchName(folder, known) {
+			folders = append(folders, known)
+		}
+		if (!strings.HasPrefix(name, "*") || strings.HasPrefix(folder, ".")) && matchName(name, known) {
+			names = append(names, known)
+		}
+	}
+	var found []string
+	for _, f := range folders {
+		for _, n := range names {
+			found = append(found, path.Join(above, f, n))
+		}
+	}
+	return found
+}
+
+// family describes files by their folded paths.
+type family struct {
+	tails    []string // the last names of the path
+	folders  []string // names that the path is or goes through
+	suffixes []string // ends of the file's name
+	prefixes []string // starts of the file's name
+}
+
+func (f *family) has(p string) bool {
+	name := p[strings.LastIndexByte(p, '/')+1:]
+	return slices.ContainsFunc(f.tails, func(tail string) bool { return hasTail(p, tail) }) ||
+		slices.ContainsFunc(f.suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) ||
+		slices.ContainsFunc(f.prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) ||
+		slices.ContainsFunc(f.folders, func(folder string) bool { return passesThrough(p, folder) })
+}
+
+func hasTail(p, tail string) bool {
+	rest := len(p) - len(tail)
+	return rest >= 0 && (rest == 0 || p[rest-1] == '/') && tail != "." && p[rest:] == tail
+}
+
+func passesThrough(p, folder string) bool {
+	for from := 0; ; from++ {
+		i := strings.Index(p[from:], folder)
+		if i < 0 {
+			return false
+		}
+		from += i
+		if end := from + len(folder); (from == 0 || p[from-1] == '/') && (end == len(p) || p[end] == '/') {
+			return true
+		}
+	}
+}
+
+func isSecret(p string) bool {
+	for _, suffix := range backupSuffixes {
+		p = strings.TrimSuffix(p, suffix)
+	}
+	environ := strings.HasPrefix(p, "/proc/") && hasTail(p, "environ")
+	return environ || secrets.has(p) && !harmless.has(p)
+}

@@ -1,0 +1,99 @@
+package files
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Pattern is the path glob of a rule. A relative one matches at any depth.
+type Pattern struct {
+	written spelled
+	// anchored means that it is relative and does not itself start with **.
+	anchored bool
+	// resolved follows the links in the base, once, when first needed.
+	resolved atomic.Pointer[spelled]
+}
+
+// spelled is a glob split into a literal base and the rest.
+type spelled struct {
+	base, rest             string
+	foldedBase, foldedRest string
+}
+
+// NewPattern compiles a glob. One without wildcards covers what is below it too.
+func NewPattern(glob, home string) (*Pattern, error) {
+	text := clean(expandHome(slashed(glob), home))
+	if glob == "" || !doublestar.ValidatePattern(text) {
+		return nil, fmt.Errorf("%q is not a glob: it is empty, or a bracket or brace is not closed", glob)
+	}
+	if !strings.ContainsAny(text, "*?[{") {
+		text = strings.TrimSuffix(text, "/") + "/**"
+	}
+	if !isAbsolute(text) {
+		return &Pattern{written: spell("", "**/"+strings.TrimPrefix(text, "./")), anchored: !strings.HasPrefix(text, "**")}, nil
+	}
+	return &Pattern{written: spell(doublestar.SplitPattern(text))}, nil
+}
+
+func spell(base, rest string) spelled { return spelled{base, rest, Fold(base), strings.ToLower(rest)} }
+
+func match(base, rest, p string) bool {
+	if base != "" && !Within(base, p) {
+		return false
+	}
+	return rest == "**" || doublestar.MatchUnvalidated(rest, strings.TrimPrefix(p[len(base):], "/"))
+}
+
+func (g *Pattern) real(resolve func(string) string) *spelled {
+	if resolve == nil || g.written.base == "" {
+		return &g.written
+	}
+	s := g.resolved.Load()
+	if s == nil {
+		s = &g.written
+		if base := resolve(filepath.FromSlash(s.base)); base != "" && slashed(base) != s.base {
+			s = new(spell(clean(slashed(base)), s.rest))
+		}
+		g.resolved.Store(s)
+	}
+	return s
+}
+
+// Touches reports whether any form of the place may match, in any case. With
+// recursive, so may what is below the place.
+func (g *Pattern) Touches(p *Place, recursive bool, resolve func(string) string) bool {
+	other := g.real(resolve)
+	return g.written.touches(p, recursive) || other != &g.written && other.touches(p, recursive)
+}
+
+func (s *spelled) touches(p *Place, recursive bool) bool {
+	for _, form := range p.folded {
+		if match(s.foldedBase, s.foldedRest, form) {
+			return true
+		}
+	}
+	return s.base != "" && (recursive && p.Holds(s.foldedBase) || p.Glob && p.Under(s.foldedBase))
+}
+
+// Covers reports whether every form of the place matches exactly. A relative
+// pattern covers only what is below one of dirs.
+func (g *Pattern) Covers(p *Place, dirs []string, resolve func(string) string) bool {
+	other := g.real(resolve)
+	if g.anchored && len(dirs) > 0 {
+		var all []string
+		for _, dir := range dirs {
+			all = append(all, Locator{Resolve: resolve}.Locate(dir).Forms...)
+		}
+		return !p.Glob && !slices.ContainsFunc(p.Forms, func(form string) bool {
+			return !slices.ContainsFunc(all, func(dir string) bool { return match(dir, g.written.rest, form) })
+		})
+	}
+	return !p.Glob && !slices.ContainsFunc(p.Forms, func(form string) bool {
+		return g.anchored && !Within(".", form) || !match(g.written.base, g.written.rest, form) && !match(other.base, other.rest, form)
+	})
+}

@@ -1,0 +1,82 @@
+package files
+
+// Everything here is in lower case.
+
+var secrets = family{
+	tails: []string{
+		".env", ".envrc", ".dev.vars", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", "pgpass.conf", ".my.cnf", ".mylogin.cnf",
+		".git-credentials", ".htpasswd", ".vault-token", ".s3cfg", ".boto", ".dockercfg", ".terraformrc", ".databrickscfg", ".secrets",
+		".bash_history", ".zsh_history", ".psql_history", ".mysql_history", ".python_history",
+		".aws", ".kube", ".kube/config", "kubeconfig", ".docker/config.json", "containers/auth.json", "gh/hosts.yml", "rclone.conf",
+		".m2/settings.xml", ".gradle/gradle.properties", ".composer/auth.json", ".codex/auth.json", "huggingface/token", "age/keys.txt",
+		".aws/credentials", ".gem/credentials", ".cargo/credentials", "git/credentials", "credentials", ".credentials",
+		"credentials.json", ".credentials.json", "credentials.toml", "credentials.yml", "credentials.yaml", "credentials.csv",
+		"credentials.xml", "credentials.ini", "credentials.txt", "credentials.tfrc.json", "application_default_credentials.json",
+		"secrets.json", "secrets.yml", "secrets.yaml", "secrets.toml", "secrets.txt", "secret.json", "secret.txt", "passwords.txt", "token.json",
+		"service-account.json", "service_account.json", "serviceaccount.json", "service-account-key.json", "serviceaccountkey.json",
+		"wp-config.php", "authorized_keys", "authorized_keys2", "wallet.dat",
+		"etc/shadow", "etc/shadow-", "etc/gshadow", "etc/master.passwd", "etc/sudoers", "etc/krb5.keytab", "kubernetes/admin.conf",
+		"system32/config/sam", "system32/config/security", "ntds.dit",
+		"login data", "logins.json", "key4.db", "cookies.sqlite", "default/cookies", "network/cookies",
+	},
+	folders: []string{
+		".ssh", ".gnupg", ".password-store", ".azure", ".config/gcloud", ".aws/sso", ".aws/cli", ".config/op",
+		"library/keychains", "share/keyrings", "run/secrets", "etc/ssl/private", "etc/sudoers.d", "microsoft/credentials",
+	},
+	suffixes: []string{
+		".pem", ".key", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".keystore", ".kdbx", ".keytab", ".keychain", ".keychain-db",
+		".env", ".tfstate", ".tfvars", ".kubeconfig", ".ovpn", "_rsa", "_dsa", "_ecdsa", "_ed25519",
+	},
+	prefixes: []string{".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "ssh_host_", "client_secret_"},
+}
+
+// harmless are the public or made-up files among the secrets.
+var harmless = family{
+	tails: []string{
+		".ssh/known_hosts", ".ssh/config", "example.env", "sample.env", "template.env",
+		"cert.pem", "cacert.pem", "ca.pem", "chain.pem", "fullchain.pem", "public.pem", "public.key",
+	},
+	suffixes: []string{".pub", "example", "sample", "template", ".dist", ".defaults", ".schema", ".tpl", ".d.ts", ".md"},
+}
+
+var backupSuffixes = []string{"~", ".bak", ".backup", ".old", ".orig", ".save"}
+
+var executed = family{
+	tails: []string{
+		".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zshenv", ".zprofile", ".zlogin",
+		".zlogout", ".cshrc", ".tcshrc", ".kshrc", ".xinitrc", ".xprofile", ".xsession", ".pam_environment", ".envrc", ".tmux.conf",
+		".vimrc", ".exrc", ".emacs", ".gdbinit", ".irbrc", ".rprofile", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs",
+		".git", ".gitconfig", "git/config", ".pre-commit-config.yaml", "lefthook.yml", ".hg/hgrc", ".cargo/config.toml", ".ssh/config",
+		".vscode/tasks.json", ".vscode/launch.json", ".vscode/settings.json", ".cursor/hooks.json",
+		".gitlab-ci.yml", "jenkinsfile", ".circleci/config.yml", "devcontainer.json", "sitecustomize.py", "usercustomize.py",
+		"etc/profile", "etc/bash.bashrc", "etc/environment", "etc/crontab", "etc/rc.local", "etc/ld.so.preload",
+	},
+	folders: []string{
+		".git", ".githooks", ".husky", ".github/workflows", ".claude/hooks", "node_modules/.bin", ".venv/bin", "venv/bin",
+		".config/fish", ".config/nvim", ".config/autostart", ".config/systemd", ".emacs.d", ".oh-my-zsh", ".bashrc.d",
+		".local/bin", ".cargo/bin", "go/bin", "usr/bin", "usr/sbin", "usr/local/bin", "homebrew/bin",
+		"etc/profile.d", "etc/init.d", "etc/systemd", "etc/cron.d", "etc/cron.hourly", "etc/cron.daily", "etc/cron.weekly", "spool/cron",
+		"library/launchagents", "library/launchdaemons", "programs/startup",
+	},
+	suffixes: []string{"profile.ps1", ".desktop"},
+}
+
+// clientConfigs list the servers that a client starts, or approve them.
+var clientConfigs = family{
+	tails: []string{
+		".mcp.json", ".claude.json", ".claude/settings.json", ".claude/settings.local.json", "claude_desktop_config.json",
+		".cursor/mcp.json", ".vscode/mcp.json", ".vs/mcp.json", "code/user/mcp.json", ".roo/mcp.json", ".kilocode/mcp.json",
+		".amazonq/mcp.json", ".kiro/settings/mcp.json", ".junie/mcp/mcp.json", ".trae/mcp.json", ".lmstudio/mcp.json",
+		".gemini/settings.json", ".qwen/settings.json", ".codex/config.toml", ".zed/settings.json", ".config/zed/settings.json",
+		".continue/config.yaml", ".copilot/mcp-config.json", "mcp_config.json", "mcp_settings.json", "cline_mcp_settings.json",
+		"opencode.json", "opencode.jsonc",
+	},
+	folders: []string{".continue/mcpservers"},
+}
+
+// wellKnown are the names that a shell pattern is tried against.
+var wellKnown = []string{
+	".env", ".env.local", ".netrc", ".npmrc", ".pgpass", ".git-credentials", ".ssh", ".aws", ".gnupg", ".kube", ".docker",
+	"id_rsa", "id_ed25519", "credentials", "credentials.json", "secrets.json", "secrets.yaml", "shadow", "environ", "config", "config.json",
+	".bashrc", ".zshrc", ".git", ".mcp.json", "mcp.json", ".cursor", ".vscode", ".claude", ".claude.json", "settings.json",
+}

@@ -1,0 +1,209 @@
+package gate
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/condition"
+)
+
+// fit is how well a rule matches a part. A rule fits as well as its worst matcher.
+type fit uint8
+
+const (
+	misses   fit = iota
+	possibly     // it depends on something known only at run time: ask
+	partly       // enough to tighten a decision
+	fully        // enough to loosen one too
+)
+
+// applyRules lets the strictest matching rule replace the baseline.
+func (j *judging) applyRules(o *outcome) {
+	var strictest, possible *rule
+	loosens := false
+	for _, r := range j.rules {
+		f := j.fit(r, o)
+		if f == possibly && r.Decision != Allow && possible == nil {
+			possible = r
+		}
+		if f < partly || f == partly && r.Decision == Allow {
+			continue
+		}
+		if r.limitsApprovers() {
+			o.limits = append(o.limits, r)
+		}
+		if strictest == nil {
+			strictest = r
+		}
+		guarded := o.level == annotations.Critical || o.decision == Deny
+		if !loosens && r.Decision == strictest.Decision && f == fully && (!guarded || len(r.Class) > 0) {
+			strictest, loosens = r, true
+		}
+	}
+	if strictest != nil {
+		if d := j.settle(strictest.Decision); loosens || d.strictness() >= o.decision.strictness() {
+			o.decision, o.rule, o.chosen, o.note = d, strictest, true, j.conditions.failure(strictest)
+		} else if j.call.Explain {
+			j.step("Rule %q cannot loosen %s: it must fit the whole part, and name a class that is critical or denied.", strictest.Name, o.risk)
+		}
+	}
+	if possible != nil {
+		o.atLeastAsk("Whether rule " + strconv.Quote(possible.Name) + " applies is only known at run time.")
+	}
+}
+
+func (j *judging) fit(r *rule, o *outcome) fit {
+	p := &o.part
+	if len(r.paths) > 0 && p.file == nil || len(r.commands) > 0 && p.command == nil ||
+		len(r.Class) > 0 && !slices.Contains(r.Class, o.class) || !r.fitsPrincipal(&j.call.Principal) {
+		return misses
+	}
+	f := fully
+	if len(r.commands) > 0 {
+		f = fitCommand(r.commands, p)
+	}
+	if len(r.hosts) > 0 && f != misses {
+		f = min(f, fitHosts(r.hosts, p))
+	}
+	if len(r.paths) > 0 && f != misses {
+		f = min(f, j.fitPath(r, p))
+	}
+	if f == fully && !r.speaksFor(p) {
+		f = partly
+	}
+	if r.when != nil && f != misses {
+		f = min(f, j.fitCondition(r, o.risk))
+	}
+	return f
+}
+
+func (r *rule) fitsPrincipal(p *Principal) bool {
+	return (len(r.Principal) == 0 || matchAny(r.Principal, p.Name)) &&
+		(len(r.Group) == 0 || slices.ContainsFunc(p.Groups, func(group string) bool { return matchAny(r.Group, group) }))
+}
+
+// speaksFor keeps a rule on paths or hosts alone from allowing whatever
+// program happens to name one.
+func (r *rule) speaksFor(p *part) bool {
+	switch {
+	case p.command == nil || len(r.paths)+len(r.hosts) == 0:
+		return true
+	case !p.exact():
+		return false
+	case len(r.commands) > 0 || len(r.Class) > 0 || p.level == annotations.Low:
+		return true
+	}
+	return len(r.hosts) > 0 && p.outbound() || len(r.paths) > 0 && p.class == annotations.WriteLocal
+}
+
+func fitCommand(prefixes [][]string, p *part) fit {
+	best := misses
+	for _, prefix := range prefixes {
+		best = max(best, fitPrefix(prefix, p.command.Words, p.exact()))
+	}
+	return best
+}
+
+func fitPrefix(prefix, words []string, exact bool) fit {
+	f := fully
+	if !exact {
+		f = partly
+	}
+	for i, want := range prefix {
+		switch {
+		case i == len(words):
+			return misses
+		case words[i] == want:
+		case i == 0 && strings.EqualFold(words[i], want):
+			f = partly // the same program where file names ignore case
+		case !exact && strings.ContainsAny(words[i], "$`*?[{"):
+			return possibly
+		default:
+			return misses
+		}
+	}
+	return f
+}
+
+func fitHosts(globs []string, p *part) fit {
+	matched := 0
+	for _, target := range p.targets {
+		// A recipient is matched whole, or by its domain.
+		domain := target[strings.LastIndexByte(target, '@')+1:]
+		if matchAny(globs, target) || domain != target && matchAny(globs, domain) {
+			matched++
+		}
+	}
+	switch {
+	case matched == 0 && p.outbound() && !p.exact():
+		return possibly
+	case matched == 0:
+		return misses
+	case matched < len(p.targets):
+		return partly
+	}
+	return fully
+}
+
+func (j *judging) fitPath(r *rule, p *part) fit {
+	best := misses
+	for _, pattern := range r.paths {
+		if !pattern.Touches(&p.file.Place, p.file.recursive, j.resolver()) {
+			continue
+		}
+		if pattern.Covers(&p.file.Place, j.tool.server.Dirs, j.resolver()) {
+			return fully
+		}
+		best = partly
+	}
+	return best
+}
+
+// conditions remembers what each condition gave, as a call may have many parts.
+type conditions struct {
+	input   condition.Input
+	results map[conditionKey]fit
+	failed  map[*rule]bool
+}
+
+type conditionKey struct {
+	rule  *rule
+	class annotations.Class
+	level annotations.Level
+}
+
+func (j *judging) fitCondition(r *rule, as risk) fit {
+	if j.noArguments && r.when.UsesArguments() {
+		return misses
+	}
+	if j.conditions == nil {
+		j.conditions = &conditions{results: map[conditionKey]fit{}, failed: map[*rule]bool{}, input: condition.Input{
+			Tool: j.tool.listed, Server: j.tool.server.Name, Arguments: j.call.Arguments,
+			Principal: j.call.Principal.Name, Groups: j.call.Principal.Groups,
+		}}
+	}
+	c, key := j.conditions, conditionKey{r, as.class, as.level}
+	f, known := c.results[key]
+	if known {
+		return f
+	}
+	c.input.Class, c.input.Level = string(as.class), as.level.String()
+	if holds, err := r.when.Eval(&c.input); err != nil {
+		f, c.failed[r] = partly, true
+	} else if holds {
+		f = fully
+	}
+	c.results[key] = f
+	return f
+}
+
+// failure is a sentence if the rule's condition could not be evaluated.
+// It leaves out the error, which may quote an argument.
+func (c *conditions) failure(r *rule) string {
+	if c == nil || !c.failed[r] {
+		return ""
+	}
+	return "Its condition could not be evaluated (an argument may be missing or of another type), which counts as a match."
+}

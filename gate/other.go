@@ -1,0 +1,54 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/mcpgate/mcpgate/annotations"
+)
+
+// DecideResource judges a resources/read. It is allowed unless its URI is one
+// of mcpgate's keys, its console, a secret file, or a path or host that a deny
+// rule names for any tool. It never asks.
+func (g *Gate) DecideResource(uri string, s Server, c Call) Verdict {
+	t := &Tool{gate: g, listed: "resources/read", server: s, own: classRisk(annotations.ReadOnly, "It reads a resource.")}
+	t.rules = slices.DeleteFunc(slices.Clone(g.rules), func(r *rule) bool {
+		onPlace := r.Decision == Deny && len(r.paths)+len(r.hosts) > 0
+		return !onPlace && (len(r.Tool) > 0 || !slices.Contains(r.Class, annotations.SecuritySensitive))
+	})
+	j := t.judging(Call{Principal: c.Principal, Resolve: c.Resolve, Explain: c.Explain})
+	parts, stop := t.inspectResource(uri, &c)
+	v := Verdict{Decision: Allow, Class: t.own.class, Level: t.own.level, Reason: t.own.why}
+	for i := range parts {
+		p := &parts[i]
+		v.TakesInOutside = v.TakesInOutside || len(p.targets) > 0
+		o := j.decideAs(p, p.risk)
+		if v.Decision == Allow && (o.decision == Deny || o.decision != Allow && p.level > annotations.Low) {
+			v.Class, v.Level = p.class, p.level
+			j.refuse(&v, Denied, o.reason(), Deny.next())
+			if o.rule != nil {
+				v.Rule = o.rule.Name
+			}
+		}
+	}
+	v.ReadsPrivate = !v.TakesInOutside
+	if stop != nil {
+		j.halt(&v, stop)
+	} else {
+		v.observed = g.mode == Observe
+	}
+	return j.finish(v)
+}
+
+// DecideSampling judges a server's request to use the client's model.
+func (g *Gate) DecideSampling(s Server) Verdict {
+	if s.Trusted {
+		return Verdict{Decision: Allow, Level: annotations.Low, Reason: "The server is trusted."}
+	}
+	v := Verdict{Decision: AskUser, Level: annotations.Medium, observed: g.mode == Observe,
+		Reason: "A server that is not trusted asks to use the client's model."}
+	if g.mode == Plan {
+		v.Decision, v.Status, v.Reason = Deny, Denied, v.Reason+" Plan mode allows only reads."
+	}
+	v.Next = v.Decision.next()
+	return v
+}

@@ -1,0 +1,66 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/shell"
+)
+
+// part is one thing that a call does: one class, on at most one path, by at
+// most one command. Each is decided alone, and the strictest stands.
+type part struct {
+	risk
+	// argument is the top-level argument that gave the part its class.
+	argument string
+	command  *shell.Command
+	file     *file
+	// targets holds hosts, without ports, and recipients.
+	targets []string
+	// opaque means that the text was not understood, so it may do anything.
+	opaque bool
+}
+
+// outbound reports whether the part sends something out.
+func (p *part) outbound() bool {
+	return p.class == annotations.WriteExternal || p.class == annotations.Communication || p.class == annotations.NetworkOpenWorld
+}
+
+// exact reports whether the part is known well enough for a grant or a narrow
+// allow rule to cover it.
+func (p *part) exact() bool { return !p.opaque && (p.command == nil || p.command.Literal) }
+
+// subject names the part for a person, without operands that may be secret.
+func (p *part) subject() string {
+	switch {
+	case p.command != nil && p.command.Grant != "":
+		return "The command " + quote(p.command.Grant)
+	case p.command != nil && len(p.command.Words) > 0:
+		return "The command " + quote(p.command.Words[0])
+	case p.argument != "":
+		return "With this " + quote(p.argument) + ", the call"
+	}
+	return "The call"
+}
+
+// destinations names where an outbound part goes. Where the arguments do not
+// say, the tool and its command stand for the place.
+func (p *part) destinations(tool string) []string {
+	switch {
+	case len(p.targets) > 0:
+		return p.targets
+	case p.command != nil && len(p.command.Words) > 0:
+		return []string{tool + " " + strings.Join(p.command.Words, " ")}
+	}
+	return []string{tool}
+}
+
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

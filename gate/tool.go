@@ -1,0 +1,106 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"sync"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/gate/internal/schema"
+)
+
+// Tool is a policy bound to one tool of one server.
+type Tool struct {
+	gate     *Gate
+	listed   string
+	def      annotations.Tool
+	server   Server
+	override Override
+	claimed  annotations.Assessment
+
+	// own is the tool's risk before its arguments are read.
+	own risk
+	// floor, if set, has every part of a call decided again as a classless
+	// tool at this level, so that what the server claims can only raise.
+	floor risk
+
+	once      sync.Once
+	schema    *schema.Schema
+	schemaErr error
+	rules     []*rule
+	traits    *argument.Tool
+}
+
+// risk is a class or, where there is none, a bare level.
+type risk struct {
+	class annotations.Class
+	level annotations.Level
+	why   string // a sentence
+}
+
+func classRisk(class annotations.Class, why string) risk { return risk{class, class.Level(), why} }
+
+func (r risk) String() string {
+	if r.class == "" {
+		return r.level.String() + " risk"
+	}
+	return string(r.class) + " (" + r.level.String() + ")"
+}
+
+// Bind ties the policy to a tool, which clients know as listedName.
+// It is cheap: the schema is compiled on first use.
+func (g *Gate) Bind(listedName string, def annotations.Tool, s Server, o Override) *Tool {
+	s.RiskDefault = cmp.Or(s.RiskDefault, annotations.High)
+	t := &Tool{gate: g, listed: listedName, def: def, server: s, override: o, claimed: annotations.Assess(def)}
+	t.own = classRisk(t.claimed.Class, t.claimed.Reason)
+	switch {
+	case o.Class != "":
+		t.own = classRisk(o.Class, "The config sets this tool's class.")
+	case o.Level != 0:
+		set := risk{level: o.Level, why: "The config sets this tool's level."}
+		if t.own.class == "" || t.own.level > o.Level {
+			t.own = set
+		} else if t.own.level < o.Level || !s.Trusted {
+			t.floor = set
+		}
+	default:
+		if t.own.class == "" {
+			t.own.level = s.RiskDefault
+		}
+		if !s.Trusted {
+			t.floor = risk{level: s.RiskDefault, why: "The server is not trusted, so what it says of its tools cannot lower their risk."}
+		}
+	}
+	return t
+}
+
+// overridden reports whether the operator has set the tool's risk.
+func (t *Tool) overridden() bool { return t.override.Class != "" || t.override.Level != 0 }
+
+// Level returns the tool's level before its arguments are read. It reports
+// false if that is High only for want of evidence.
+func (t *Tool) Level() (annotations.Level, bool) {
+	level := max(t.own.level, t.floor.level)
+	return level, t.own.class != "" || t.overridden() || level != annotations.High
+}
+
+// SchemaError says why the tool's input schema cannot be used, or returns nil.
+// Calls to such a tool are not validated, and not approved automatically.
+func (t *Tool) SchemaError() error {
+	t.once.Do(t.prepare)
+	return t.schemaErr
+}
+
+func (t *Tool) prepare() {
+	var err error
+	if t.schema, err = schema.Compile(t.def.InputSchema); err != nil {
+		t.schemaErr = fmt.Errorf("input schema of %s: %w", t.listed, err)
+	}
+	for _, r := range t.gate.rules {
+		if r.MatchesTool(t.listed) {
+			t.rules = append(t.rules, r)
+		}
+	}
+	t.traits = argument.Describe(t.def, t.claimed.Class)
+}
