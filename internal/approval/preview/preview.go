@@ -2,6 +2,7 @@
 package preview
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -37,7 +38,7 @@ func Build(tool string, arguments wire.JSON, writes, readable []string) Preview 
 	files := p.read()
 	p.Fingerprint = fingerprint(files)
 	for _, f := range files {
-		p.add(f, tool, requestsFor(f.path, arguments, len(writes) == 1))
+		p.add(f, tool, arguments, len(writes) == 1)
 	}
 	if rest := len(writes) - len(files); rest > 0 {
 		p.Notes = append(p.Notes, fmt.Sprintf("No diff for %d more files.", rest))
@@ -58,11 +59,13 @@ func (p Preview) read() []file {
 	return files
 }
 
-func (p *Preview) add(f file, tool string, requests []wire.JSON) {
-	if len(requests) == 0 {
+func (p *Preview) add(f file, tool string, arguments wire.JSON, only bool) {
+	requests, err := requestsFor(f.path, arguments, only)
+	if len(requests) == 0 && err == nil {
 		return
 	}
-	result, err := rewrite{text: f.text}, f.err
+	result := rewrite{text: f.text}
+	err = cmp.Or(f.err, err)
 	for i := 0; i < len(requests) && err == nil; i++ {
 		err = result.apply(tool, requests[i])
 	}

@@ -21,22 +21,22 @@ var (
 
 // requestsFor finds the objects among the arguments that change path: the arguments themselves, or entries of a list
 // of files. If path is the only one written, the arguments need not spell it as we do.
-func requestsFor(path string, arguments wire.JSON, only bool) []wire.JSON {
+func requestsFor(path string, arguments wire.JSON, only bool) ([]wire.JSON, error) {
 	var requests []wire.JSON
-	if changesText(arguments) && (only || names(arguments, path)) {
-		requests = append(requests, arguments)
-	}
-	for key, value := range arguments.Members() {
-		if value.Kind() != '[' || len(requests) > 0 && slices.Contains(editListKeys, fold(key)) {
-			continue
-		}
+	for _, value := range arguments.Members() {
 		for entry := range value.Elements() {
 			if names(entry, path) && changesText(entry) {
 				requests = append(requests, entry)
 			}
 		}
 	}
-	return requests
+	if !changesText(arguments) || !only && !names(arguments, path) {
+		return requests, nil
+	}
+	if len(requests) > 0 {
+		return nil, errOpaque // the server may follow either
+	}
+	return []wire.JSON{arguments}, nil
 }
 
 func changesText(request wire.JSON) bool {

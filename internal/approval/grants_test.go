@@ -1,0 +1,153 @@
+package approval
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/store/storetest"
+)
+
+func wantGrants(t *testing.T, d *Desk, s Subject, want ...gate.Grant) {
+	t.Helper()
+	if got := must(d.GrantsFor(t.Context(), s)); !slices.Equal(got, want) {
+		t.Fatalf("grants for %+v are %+v, want %+v", s, got, want)
+	}
+}
+
+func inSession(session string) Subject {
+	s := shell
+	s.Session = session
+	return s
+}
+
+func TestOnceSessionAndAlwaysMeanWhatTheySay(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, c *cluster) {
+		say(t, c.a, ask(t, c.a, call(`{"n":1}`)), Once)
+		wantGrants(t, c.b, shell)
+
+		say(t, c.b, ask(t, c.a, call(`{"n":2}`)), Session)
+		wantGrants(t, c.c, shell, gitLog)
+		wantGrants(t, c.c, inSession("s2"))
+		wantError(t, c.a.EndSession(t.Context(), "s1"), nil)
+		wantGrants(t, c.c, shell)
+
+		say(t, c.b, ask(t, c.a, call(`{"n":3}`)), Always)
+		wantError(t, c.a.EndSession(t.Context(), "s1"), nil)
+		wantError(t, c.a.EndSession(t.Context(), ""), nil)
+		c.pass(1000 * time.Hour)
+		wantGrants(t, c.c, inSession("s2"), gitLog)
+
+		others := []Subject{shell, shell, shell, shell}
+		others[0].Principal, others[1].ServerDigest, others[2].Tool, others[3].Definition = "bob", "d2", "sh__other", "def2"
+		for _, other := range others {
+			wantGrants(t, c.c, other)
+		}
+	})
+}
+
+func TestSessionGrantGoesToTheSessionThatAnswers(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, c *cluster) {
+		q := call(`{}`)
+		first := ask(t, c.a, q)
+		q.Session = "s2"
+		ask(t, c.b, q)
+		wantError(t, first.Answer(t.Context(), Answer{Choice: Session, By: alice}), nil)
+		wantGrants(t, c.c, shell, gitLog)
+		wantGrants(t, c.c, inSession("s2"))
+	})
+}
+
+func TestProcessesSaveGrantsAtOnce(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, c *cluster) {
+		got := together(18, func(i int) error {
+			q := call(fmt.Sprintf(`{"n":%d}`, i))
+			q.Offer = []gate.Grant{{Tool: "run", Command: fmt.Sprint("make ", i%6)}}
+			return must(c.desk(i).Ask(t.Context(), q)).Answer(t.Context(), Answer{Choice: Always, By: alice})
+		})
+		if saved := must(c.a.GrantsFor(t.Context(), shell)); got[nil] != 18 || len(saved) != 6 {
+			t.Fatalf("answers ended as %v, and saved %+v", got, saved)
+		}
+	})
+}
+
+func TestGrantKeepsItsScopeAndNoArguments(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, c *cluster) {
+		q := call(`{"command":"ls *\nTOKEN=dummy-secret"}`)
+		q.Offer = []gate.Grant{{Tool: "run", Command: "ls *\n\x00[a-z]", Folder: `C:\a*`}}
+		say(t, c.a, ask(t, c.a, q), Always)
+		wantGrants(t, c.b, shell, q.Offer...)
+		if rows := must(c.b.store.Grants(t.Context(), time.Now())); strings.Contains(fmt.Sprintf("%v %s", rows, rows[0].Scope), "dummy-secret") {
+			t.Fatalf("a grant holds the arguments: %+v", rows)
+		}
+	})
+}
+
+func TestGrantExpires(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, c *cluster) {
+		wantError(t, ask(t, c.a, call(`{}`)).Answer(t.Context(), Answer{Choice: Always, For: time.Hour, By: alice}), nil)
+		wantGrants(t, c.b, shell, gitLog)
+		c.pass(time.Hour)
+		wantGrants(t, c.b, shell)
+	})
+}
+
+func TestRevokeTakesTheUncollectedYesToo(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, c *cluster) {
+		ticket := ask(t, c.a, call(`{}`))
+		ticket.Leave()
+		say(t, c.b, ticket, Always)
+		id, bob := must(c.b.Grants(t.Context(), alice))[0].ID, Person{Name: "bob"}
+		if seen := must(c.b.Grants(t.Context(), bob)); len(seen) != 0 {
+			t.Fatalf("bob sees %+v", seen)
+		}
+		wantError(t, c.b.Revoke(t.Context(), bob, id), ErrNotFound)
+		wantError(t, c.b.Revoke(t.Context(), Owner(), id), nil)
+		wantError(t, c.b.Revoke(t.Context(), Owner(), id), ErrNotFound)
+		wantGrants(t, c.a, shell)
+		wantStatus(t, ask(t, c.a, call(`{}`)), Pending)
+	})
+}
+
+func TestTrustAndItsRevocationReachEveryProcessAtOnce(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, c *cluster) {
+		ticket := ask(t, c.a, call(`{}`))
+		before := must(c.c.Revision(t.Context()))
+		say(t, c.b, ticket, Trust)
+		trusted := must(c.c.Revision(t.Context()))
+		if trusted == before || !must(c.c.Trusted(t.Context(), "alice", "d1")) {
+			t.Fatal("trust did not take effect")
+		}
+		if must(c.c.Trusted(t.Context(), "bob", "d1")) || must(c.c.Trusted(t.Context(), "alice", "d2")) {
+			t.Fatal("trust reached another principal or server")
+		}
+		wantGrants(t, c.c, Subject{Principal: "alice", ServerDigest: "d1"})
+
+		wantError(t, c.b.Revoke(t.Context(), alice, must(c.b.Grants(t.Context(), alice))[0].ID), nil)
+		if must(c.c.Revision(t.Context())) == trusted || must(c.c.Trusted(t.Context(), "alice", "d1")) {
+			t.Fatal("the revocation did not take effect")
+		}
+	})
+}
+
+func BenchmarkRevision(b *testing.B) {
+	d := New(storetest.SQLite(b).Open(b), slog.New(slog.DiscardHandler))
+	b.ReportAllocs()
+	for b.Loop() {
+		must(d.Revision(b.Context()))
+	}
+}
+
+func BenchmarkGrantsFor(b *testing.B) {
+	d := New(storetest.SQLite(b).Open(b), slog.New(slog.DiscardHandler))
+	if err := must(d.Ask(b.Context(), call(`{}`))).Answer(b.Context(), Answer{Choice: Always, By: alice}); err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		must(d.GrantsFor(b.Context(), shell))
+	}
+}
