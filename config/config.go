@@ -1,0 +1,162 @@
+// Package config turns a file, the environment and flags into a validated
+// [Config].
+//
+// The file is YAML, TOML or JSON with comments, and may be an MCP client's own
+// config. It is read strictly: a key that neither mcpgate nor a known client
+// uses is an [Error] that gives the line and the nearest right key.
+package config
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate"
+)
+
+// Config is a validated configuration. Its defaults are filled in, its
+// variables expanded and its paths absolute.
+type Config struct {
+	// Path is the file that the config came from, or "" if there was none.
+	Path string
+	// StateDir is the folder that holds mcpgate's state. It may not exist yet.
+	StateDir string
+	// Store is a Postgres URL, or "" for SQLite in StateDir.
+	Store string
+	// Servers is sorted by name, and includes the disabled ones.
+	Servers []Server
+	// Gate is a policy that [gate.New] accepts.
+	Gate     gate.Policy
+	Approval Approval
+	// MaxName is the length to which listed names are shortened.
+	MaxName int
+	// Token is the bearer token of the HTTP front, or "" for none.
+	Token string
+}
+
+// Approval says how a person is asked.
+type Approval struct {
+	// Via lists the channels to try, in order.
+	Via []Channel
+	// Wait is how long a call waits for an answer before it returns as pending.
+	Wait time.Duration
+}
+
+// Channel is a way to reach a person.
+type Channel string
+
+// The channels.
+const (
+	Elicitation Channel = "elicitation"
+	Console     Channel = "console"
+)
+
+// Transport is how a server is reached.
+type Transport string
+
+// The transports.
+const (
+	Stdio Transport = "stdio"
+	HTTP  Transport = "http"
+	SSE   Transport = "sse"
+	// Auto is Streamable HTTP, falling back to SSE.
+	Auto Transport = "auto"
+)
+
+// Server is one upstream MCP server.
+type Server struct {
+	Name string
+	// Prefix goes before the names of the server's tools; "" is none.
+	Prefix    string
+	Transport Transport
+
+	// Command is a name to look up in the server's PATH, or an absolute path.
+	Command string
+	Args    []string
+	// Env is laid over the base environment.
+	Env map[string]string
+	// Cwd is the folder to run in; "" is mcpgate's own.
+	Cwd     string
+	Sandbox *Sandbox
+
+	URL     string
+	Headers map[string]string
+	OAuth   OAuth
+
+	// Disabled servers are not started. It is also set when Problem is.
+	Disabled bool
+	// Problem says why the server cannot be started, such as an unset variable.
+	Problem error
+
+	Trust       bool
+	Pin         bool
+	RiskDefault annotations.Level
+	// Scope lists the folders in which local writes need no prompt.
+	Scope []string
+
+	Timeout      time.Duration
+	StartTimeout time.Duration
+	// MaxResult is the size in bytes at which a result is cut.
+	MaxResult int
+
+	// Tools holds settings by the server's own tool names. Read it through
+	// [Server.Tool], which also applies OnlyTools and the server's limits.
+	Tools map[string]Tool
+	// OnlyTools, unless nil, hides every tool that it does not name.
+	OnlyTools []string
+
+	// Secrets lists the secret values handed to the server, to be masked.
+	Secrets []string
+}
+
+// Sandbox confines a stdio server.
+type Sandbox struct {
+	Read, Write []string
+	Network     bool
+	// Image, if set, runs the server in a container of that image.
+	Image string
+}
+
+// OAuth is a client registered beforehand with a server's authorization server.
+type OAuth struct {
+	ClientID, ClientSecret string
+	Scopes                 []string
+}
+
+// Tool is the operator's settings for one tool.
+type Tool struct {
+	gate.Override
+	// Alias, if set, is the whole name under which the tool is listed.
+	Alias  string
+	Hidden bool
+	// RetrySafe lets a low call be sent again when its outcome is unknown.
+	RetrySafe bool
+	Timeout   time.Duration
+	MaxResult int
+}
+
+// Tool returns the settings in force for the tool that the server calls name.
+func (s Server) Tool(name string) Tool {
+	tool := s.Tools[name]
+	tool.Timeout = cmp.Or(tool.Timeout, s.Timeout)
+	tool.MaxResult = cmp.Or(tool.MaxResult, s.MaxResult)
+	if s.OnlyTools != nil && !slices.Contains(s.OnlyTools, name) {
+		tool.Hidden = true
+	}
+	return tool
+}
+
+// Digest identifies what the server runs: its command, arguments and folder,
+// or its URL. Stored trust, grants and pins belong to it, not to the name.
+func (s Server) Digest() string {
+	identity := []string{"url", s.URL}
+	if s.URL == "" {
+		identity = append([]string{"command", s.Command, s.Cwd}, s.Args...)
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", identity))
+	return hex.EncodeToString(sum[:])
+}

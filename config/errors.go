@@ -1,0 +1,39 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/mcpgate/mcpgate/config/internal/tree"
+)
+
+// ErrEmpty is the cause of the [Error] for a file that holds only space and
+// comments, as one often does while an editor saves it.
+var ErrEmpty = tree.ErrEmpty
+
+// Error is a fault in a config. Its message gives the place, the cause and the
+// fix, and never a secret.
+type Error struct {
+	// File is the file, environment variable or flag at fault.
+	File string
+	// Line and Column count from 1. They are 0 when the fault has no one place.
+	Line, Column int
+	Err          error
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: %v", e.File, e.Err)
+	}
+	return fmt.Sprintf("%s:%d:%d: %v", e.File, e.Line, e.Column, e.Err)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+func newError(file string, err error) error {
+	located := &Error{File: file, Err: err}
+	if at, ok := errors.AsType[*tree.Error](err); ok {
+		located.Line, located.Column = at.Line, at.Column
+	}
+	return located
+}

@@ -1,0 +1,142 @@
+// Package expand replaces ~ and ${…} in the text of a config.
+package expand
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"unicode"
+)
+
+// Lookup returns the value of ${source:name}; source is "" for ${name}. A name
+// without a value is an [*UnsetError].
+type Lookup func(source, name string) (string, error)
+
+// UnsetError is a reference that has neither a value nor a default.
+type UnsetError struct {
+	// Cause names the reference and Fix says how to give it a value.
+	Cause, Fix string
+}
+
+func (e *UnsetError) Error() string { return e.Cause + "; " + e.Fix }
+
+// Text replaces a leading ~ and every ${NAME}, ${source:NAME} and
+// ${NAME:-default} in text. $${ stands for a literal ${. What a reference
+// yields is not expanded again. No error quotes the text, which may be secret.
+func Text(text string, lookup Lookup) (string, error) {
+	home, rest, err := cutHome(text)
+	if err != nil {
+		return "", err
+	}
+	rest, err = references(rest, lookup, 0)
+	return home + rest, err
+}
+
+// Home replaces a leading ~ with the user's home folder.
+func Home(path string) (string, error) {
+	home, rest, err := cutHome(path)
+	return home + rest, err
+}
+
+func cutHome(text string) (home, rest string, err error) {
+	if text != "~" && !strings.HasPrefix(text, "~/") && !strings.HasPrefix(text, `~\`) {
+		return "", text, nil
+	}
+	if home, err = os.UserHomeDir(); err != nil {
+		return "", "", &UnsetError{Cause: "~ cannot be expanded: " + err.Error(), Fix: "set it, or write the full path"}
+	}
+	return home, text[1:], nil
+}
+
+const (
+	maxDefaultDepth = 8
+	escapeHint      = "write ${NAME} or ${NAME:-default}, or $${ for a literal ${"
+)
+
+func references(text string, lookup Lookup, depth int) (string, error) {
+	if depth > maxDefaultDepth {
+		return "", fmt.Errorf("defaults are nested more than %d deep; use fewer", maxDefaultDepth)
+	}
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, "${")
+		if !found {
+			return out.String() + text, nil
+		}
+		out.WriteString(before)
+		if strings.HasSuffix(before, "$") {
+			out.WriteByte('{')
+			text = after
+			continue
+		}
+		end := closingBrace(after)
+		if end < 0 {
+			return "", errors.New("a ${ is never closed; " + escapeHint)
+		}
+		value, err := reference(after[:end], lookup, depth)
+		if err != nil {
+			return "", err
+		}
+		out.WriteString(value)
+		text = after[end+1:]
+	}
+}
+
+func closingBrace(text string) int {
+	open := 0
+	for i := range len(text) {
+		switch {
+		case text[i] == '{':
+			open++
+		case text[i] == '}' && open == 0:
+			return i
+		case text[i] == '}':
+			open--
+		}
+	}
+	return -1
+}
+
+func reference(body string, lookup Lookup, depth int) (string, error) {
+	target, fallback, hasDefault := strings.Cut(body, ":-")
+	source, name, hasSource := strings.Cut(target, ":")
+	if !hasSource {
+		source, name = "", target
+	}
+	if !isName(name) || hasSource && !isName(source) {
+		return "", errors.New("what follows ${ is not a variable's name; " + escapeHint)
+	}
+	value, err := lookup(source, name)
+	_, unset := errors.AsType[*UnsetError](err)
+	if !hasDefault || value != "" || err != nil && !unset {
+		return value, err
+	}
+	home, rest, err := cutHome(fallback)
+	if err != nil {
+		return "", err
+	}
+	rest, err = references(rest, lookup, depth+1)
+	return home + rest, err
+}
+
+// isName admits parentheses for Windows' ProgramFiles(x86), and the other
+// marks for keyring entries and editors' variables.
+func isName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./@()", r)
+	})
+}
+
+// BraceBare rewrites $NAME as ${NAME} where NAME is set in the environment.
+func BraceBare(text string) string {
+	parts := strings.Split(text, "$")
+	for i, part := range parts[1:] {
+		rest := strings.TrimLeftFunc(part, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
+		name := part[:len(part)-len(rest)]
+		if _, set := os.LookupEnv(name); set {
+			parts[i+1] = "{" + name + "}" + rest
+		}
+	}
+	return strings.Join(parts, "$")
+}

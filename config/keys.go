@@ -1,0 +1,61 @@
+package config
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcpgate/mcpgate/config/internal/shape"
+	"github.com/mcpgate/mcpgate/gate"
+)
+
+// A key is declared once, in this file, keys_server.go or policy.go. Its
+// reading, its errors and docs/config.schema.json all follow from that.
+
+var fileType = sync.OnceValue(func() shape.Type[loader] {
+	return shape.Object(fileKeys(), clientFileKeys())
+})
+
+var fileKeys = sync.OnceValue(func() []shape.Key[loader] {
+	return append([]shape.Key[loader]{
+		{Name: "mcpServers", Doc: "The servers, by name.", Type: serversType()},
+		{Name: "gate", Doc: "What calls may do.", Type: shape.Object(settingKeys("gate."), policyKeys())},
+		{Name: "approval", Doc: "How a person is asked.", Type: shape.Object(settingKeys("approval."))},
+	}, settingKeys("")...)
+})
+
+// settings are the keys that the environment can also set.
+var settings = sync.OnceValue(func() []setting {
+	return []setting{
+		{standard: "enforce", flag: "mode", Key: shape.Field("gate.mode",
+			"enforce the policy, allow only reads (plan), or record decisions without blocking (observe).",
+			shape.Enum(gate.Enforce, gate.Plan, gate.Observe), func(l *loader) *gate.Mode { return &l.Gate.Mode })},
+		{standard: "low", flag: "auto-approve", Key: shape.Field("gate.auto_approve",
+			"The highest level that runs unasked.",
+			shape.Enum[gate.Threshold]("none", "low", "medium", "high", "critical"), func(l *loader) *gate.Threshold { return &l.Gate.AutoApprove })},
+		{standard: "elicitation,console", list: true, Key: shape.Field("approval.via",
+			"The channels through which to ask, in order.",
+			shape.List(shape.Enum(Elicitation, Console)), func(l *loader) *[]Channel { return &l.Approval.Via })},
+		{standard: "50s", Key: shape.Field("approval.wait",
+			"How long a call waits for an answer before it returns as pending.",
+			shape.Duration(), func(l *loader) *time.Duration { return &l.Approval.Wait })},
+		{standard: "48", Key: shape.Field("max_name",
+			"The length to which listed names are shortened.",
+			shape.Int(16, 128), func(l *loader) *int { return &l.MaxName })},
+		{Key: shape.Field("store",
+			"A Postgres URL. Without it, state is kept in SQLite in the state folder.",
+			shape.Check(shape.Text(), checkStore), func(l *loader) *string { return &l.Store })},
+		{Key: shape.Field("token",
+			"The bearer token that clients of the HTTP front must send.",
+			shape.Word(), func(l *loader) *string { return &l.Token })},
+	}
+})
+
+func checkStore(store string) error {
+	if scheme, _, _ := strings.Cut(store, "://"); store != "" && (scheme == store || !slices.Contains([]string{"postgres", "postgresql"}, scheme)) {
+		return errors.New("this is not a Postgres URL; write postgres://USER@HOST/DATABASE, or remove it to use SQLite")
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/mcpgate/mcpgate/config/internal/expand"
+	"github.com/mcpgate/mcpgate/config/internal/secrets"
+	"github.com/mcpgate/mcpgate/config/internal/shape"
+	"github.com/mcpgate/mcpgate/config/internal/tree"
+)
+
+const maxFileSize = 16 << 20
+
+var errTooLarge = fmt.Errorf("the file is over %d MiB; move the servers to a file of their own", maxFileSize>>20)
+
+// Load reads the file at path and lays the MCPGATE_* environment over it. An
+// empty path means [DefaultPath], which may be absent. Every error is an [*Error].
+func Load(path string) (*Config, error) {
+	return LoadWithFlags(path, nil)
+}
+
+// LoadWithFlags is [Load] with the flags --mode and --auto-approve, where the
+// set has them and they were given, laid over the environment.
+func LoadWithFlags(path string, flags *pflag.FlagSet) (*Config, error) {
+	named := path != ""
+	path, err := locate(path)
+	if err != nil {
+		return nil, newError("config", err)
+	}
+	data, err := readFile(path)
+	if !named && errors.Is(err, fs.ErrNotExist) {
+		return (&loader{}).finish(flags)
+	}
+	if err != nil {
+		return nil, newError(path, err)
+	}
+	return parse(path, data, flags)
+}
+
+// Parse is [Load] for a file that has been read already. The name's extension
+// gives the format, and its folder is the base of relative paths.
+func Parse(name string, data []byte) (*Config, error) {
+	return parse(name, data, nil)
+}
+
+func locate(path string) (string, error) {
+	if path == "" {
+		return DefaultPath()
+	}
+	return expand.Home(path) // a client starts mcpgate with no shell to do it
+}
+
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	if len(data) > maxFileSize {
+		return nil, errTooLarge
+	}
+	return data, nil
+}
+
+func unreadable(err error) error {
+	return fmt.Errorf("cannot read it: %w; check the path and its permissions", cmp.Or(errors.Unwrap(err), err))
+}
+
+// loader is a config being read.
+type loader struct {
+	Config
+	// name is the file as the caller spelled it.
+	name   string
+	client client
+	// inFile holds the scalar settings that the file gives, by dotted name.
+	inFile map[string]any
+	// serverLines holds the line of each server read so far.
+	serverLines map[string]int
+	// expanded collects the secrets that variables bring into the server being
+	// read, or into the rest of the file.
+	expanded *secrets.Set
+	// allowedServers, unless nil, and excludedServers are a client's own switches.
+	allowedServers, excludedServers []string
+}
+
+func parse(name string, data []byte, flags *pflag.FlagSet) (*Config, error) {
+	l := &loader{name: name, inFile: map[string]any{}, expanded: new(secrets.Set)}
+	if err := l.read(data); err != nil {
+		return nil, newError(name, err)
+	}
+	return l.finish(flags)
+}
+
+func (l *loader) read(data []byte) (err error) {
+	if len(data) > maxFileSize {
+		return errTooLarge
+	}
+	if l.Path, err = filepath.Abs(l.name); err != nil {
+		return err
+	}
+	root, err := tree.Parse(tree.FormatOf(l.name), data)
+	if err != nil {
+		return err
+	}
+	l.client = recognise(l.Path, root)
+	reader := &shape.Reader{Expand: l.expand, Base: cmp.Or(l.client.project, filepath.Dir(l.Path))}
+	if err := fileType().Read(reader, l.client.withoutForeignKeys(root), l); err != nil {
+		return err
+	}
+	if err := l.readClaudeProject(reader, root); err != nil {
+		return err
+	}
+	return l.compilePolicy(root.Get("gate"))
+}
+
+func (l *loader) finish(flags *pflag.FlagSet) (*Config, error) {
+	if err := l.layerSettings(flags); err != nil {
+		return nil, err
+	}
+	var err error
+	if l.StateDir, err = StateDir(); err != nil {
+		return nil, newError("config", err)
+	}
+	for i, server := range l.Servers {
+		if l.allowedServers != nil && !slices.Contains(l.allowedServers, server.Name) || slices.Contains(l.excludedServers, server.Name) {
+			l.Servers[i].Disabled, l.Servers[i].Problem = true, nil
+		}
+	}
+	slices.SortFunc(l.Servers, func(a, b Server) int { return cmp.Compare(a.Name, b.Name) })
+	config := l.Config
+	return &config, nil
+}
