@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/mcpgate/mcpgate/config"
+)
+
+// releaseVersion is set by the linker in a release build.
+var releaseVersion string
+
+func version() string {
+	if releaseVersion != "" {
+		return releaseVersion
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// app is what commands share. Its fields are set by the time a command runs.
+type app struct {
+	// configPath is the value of -c; "" means the user's default file.
+	configPath string
+	// log writes to stderr, as stdout may carry the protocol.
+	log *slog.Logger
+
+	flags *pflag.FlagSet
+}
+
+// config reads the config afresh, with the environment and flags laid over it.
+func (a *app) config() (*config.Config, error) {
+	return config.LoadWithFlags(a.configPath, a.flags)
+}
+
+func (a *app) execute(ctx context.Context, args []string) error {
+	root := a.rootCommand()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	// Cobra's errors have no types, but all come before a command is prepared.
+	if err != nil && a.log == nil {
+		cause := strings.ReplaceAll(strings.TrimSpace(err.Error()), "\t", "  ")
+		return usagef("%s\nRun '%s --help' for usage.", cause, cmd.CommandPath())
+	}
+	return err
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "mcpgate",
+		Short: "Gate the tool calls between an MCP client and its servers",
+		Long: "mcpgate stands between an MCP client and its servers. Reads run, writes ask,\n" +
+			"and what the policy denies never reaches a server.",
+		Version:           version(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: a.prepare,
+	}
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.configPath, "config", "c", "", "config `file`: YAML, TOML or JSON (default: mcpgate/mcpgate.yaml in your config folder)")
+	flags.String("mode", "", "override gate.mode: enforce, plan or observe")
+	flags.String("auto-approve", "", "override gate.auto_approve: none, low, medium, high or critical")
+	addLogFlags(flags)
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand(a))
+	}
+	return root
+}
+
+func (a *app) prepare(cmd *cobra.Command, _ []string) (err error) {
+	if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+		return err
+	}
+	a.flags = cmd.Root().PersistentFlags()
+	if a.flags.Changed("config") && a.configPath == "" {
+		return errors.New("-c is empty; name a file, or leave it out for the default one")
+	}
+	a.log, err = newLogger(a.flags)
+	return err
+}
