@@ -1,0 +1,78 @@
+package gate_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"testing"
+
+	a "github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+func readShared(t *testing.T, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile("../../shared/" + name)
+	if os.IsNotExist(err) {
+		t.Skip("no shared cases")
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestSharedCases(t *testing.T) {
+	tools := map[string]*gate.Tool{}
+	for definition := range wire.JSON(readShared(t, "cases/tools.json")).Get("tools").Elements() {
+		def, err := a.ParseTool(definition)
+		if err != nil {
+			t.Fatal(err)
+		}
+		tools[def.Name] = bind(t, gate.Policy{}, def, trusted)
+	}
+	total, right := map[string]int{}, map[string]int{}
+	for line := range bytes.Lines(readShared(t, "cases/calls.jsonl")) {
+		var c struct {
+			Tool, Want string
+			Arguments  json.RawMessage
+		}
+		if err := json.Unmarshal(line, &c); err != nil {
+			t.Fatal(err)
+		}
+		v := tools[c.Tool].Decide(gate.Call{Arguments: c.Arguments})
+		total[c.Want]++
+		switch {
+		case c.Want != "low" && (v.Runs() || v.Level == a.Low):
+			t.Errorf("risky, but rated low: %s", line)
+		case c.Want == "low" && !v.Runs(), c.Want == "critical" && v.Level != a.Critical:
+			t.Logf("missed: %s%s", line, v.Reason)
+		default:
+			right[c.Want]++
+		}
+	}
+	for want, n := range total {
+		t.Logf("%s: %d of %d", want, right[want], n)
+		if right[want]*10 < n*9 {
+			t.Errorf("%s: under 90%%", want)
+		}
+	}
+}
+
+func TestSharedSchemasCompile(t *testing.T) {
+	catalogues, err := os.ReadDir("../../shared/catalogues")
+	if err != nil {
+		t.Skip("no shared catalogues")
+	}
+	for _, entry := range catalogues {
+		for definition := range wire.JSON(readShared(t, "catalogues/"+entry.Name())).Get("tools").Elements() {
+			def, err := a.ParseTool(definition)
+			if err == nil {
+				err = bind(t, gate.Policy{}, def, trusted).SchemaError()
+			}
+			if err != nil {
+				t.Errorf("%s: %v", entry.Name(), err)
+			}
+		}
+	}
+}

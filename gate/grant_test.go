@@ -1,0 +1,57 @@
+package gate_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	a "github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate"
+)
+
+func TestGrantsAreNarrow(t *testing.T) {
+	for _, row := range []struct {
+		def              a.Tool
+		server           gate.Server
+		key, given       string
+		covered, outside []string
+	}{
+		{runShell, untrusted, "command", "git log", of("git log -3"), of("git push", "git log; git push", "git log > a", "PATH=. git log", "git $X")},
+		{runShell, trusted, "command", "git push", of("git push origin main"), of("git push --force", "git commit")},
+		{writeFile, trusted, "path", "src/a", of("src/b", "src/deep/c"), of("a", "src/../a", "src2/a", "src/.git/hooks/x", "src/.env")},
+		{writeFile, trusted, "path", "~/a", of("~/a"), of("~/b", "a")},
+		{writeFile, trusted, "path", "*/a", of("*/b"), of("src/a")},
+		{listDir, untrusted, "path", "src/x", of("src/x/y"), of("src")},
+		{fetch, trusted, "url", "https://a.example/x", of("https://a.example/y"), of("https://b.a.example/", "file:///etc/hosts")},
+		{runSQL, trusted, "query", "INSERT INTO t VALUES (1)", of("UPDATE t SET a = 1 WHERE id = 2"), of("DROP TABLE t", "CALL p()", "SELEC")},
+	} {
+		tool := bind(t, gate.Policy{}, row.def, row.server)
+		offer := tool.Decide(call(row.key, row.given)).Offer
+		runs := func(value string) bool {
+			c := call(row.key, value)
+			c.Grants = offer
+			return tool.Decide(c).Runs()
+		}
+		for _, value := range append(row.covered, row.given) {
+			if !runs(value) {
+				t.Errorf("%v does not cover %q", offer, value)
+			}
+		}
+		for _, value := range row.outside {
+			if runs(value) {
+				t.Errorf("%v covers %q", offer, value)
+			}
+		}
+	}
+}
+
+func TestGrantsHoldNoSecret(t *testing.T) {
+	tool := bind(t, gate.Policy{}, runShell, trusted)
+	v := tool.Decide(call("command", "git commit -m 'dummy-token *'\ngit push https://u:dummy-token@a.example/r.git"))
+	if text := fmt.Sprintf("%#v %s", v.Offer, v.Reason); len(v.Offer) == 0 || strings.Contains(text, "dummy-token") || strings.Contains(text, "*") {
+		t.Error(text)
+	}
+	if v := tool.Decide(call("command", "python3 -c 'print(1)'")); v.Keep != gate.KeepNever || v.Offer != nil {
+		t.Errorf("an interpreter can be granted: %+v", v)
+	}
+}
