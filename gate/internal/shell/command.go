@@ -1,0 +1,276 @@
+package shell
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+)
+
+// invocation is a command while it is being judged.
+type invocation struct {
+	Command
+	names  []string // the program, then with each known subcommand: git, git stash, git stash drop
+	args   []word   // after the program and its global flags
+	global []word
+	around setting
+}
+
+func (v *invocation) name() string { return v.names[len(v.names)-1] }
+
+// rest returns the arguments after the words of names[n].
+func (v *invocation) rest(n int) []word { return v.args[n:] }
+
+// run inspects a program with its arguments, and returns what is known of its output.
+func (in *inspector) run(words []word, around setting) input {
+	in.depth++
+	defer func() { in.depth-- }()
+	if !in.spend(sizeOf(words)) {
+		return input{}
+	}
+	folders := in.folders
+	v := in.identify(words, around)
+	if program := v.names[0]; program != "cd" && program != "pushd" && program != "command" && program != "builtin" {
+		defer func() { in.folders = folders }()
+	}
+	if in.unwrap(v) {
+		return input{}
+	}
+	output := in.judge(v)
+	in.finish(v)
+	return output
+}
+
+func sizeOf(words []word) (size int) {
+	for _, w := range words {
+		size += len(w.text) + wordWork
+	}
+	return size
+}
+
+// identify finds the program and its subcommands.
+func (in *inspector) identify(words []word, around setting) *invocation {
+	first := words[0]
+	folder, base := path.Split(strings.ReplaceAll(first.text, `\`, "/"))
+	name := strings.TrimSuffix(strings.ToLower(base), ".exe")
+	v := &invocation{names: []string{name}, args: words[1:], around: around}
+	v.Literal = !slices.ContainsFunc(words, func(w word) bool { return w.dynamic || w.expanded })
+	v.RunsGate = name == "mcpgate" || strings.HasPrefix(name, "mcpgate@") || first.glob && !first.dynamic && matchesGlob(name, "mcpgate")
+	switch {
+	case first.dynamic || first.glob:
+		v.around.doubt = "the program is only known at run time"
+	case folder != "" && !in.systemFolders[folder] || name != base:
+		v.around.doubt = "the program is given by a path or an unusual spelling"
+		v.Reads = in.paths(nil, first, Path{Guessed: true})
+	}
+	if t := in.tools[name]; t != nil {
+		in.skipGlobalFlags(v, t)
+	}
+	for n := 0; n < len(v.args) && in.groups[v.name()] && !isFlag(v.args[n]); n++ {
+		v.names = append(v.names, v.name()+" "+v.args[n].text)
+		if t := in.tools[v.name()]; t != nil {
+			done := v.args[: n+1 : n+1]
+			v.args = v.args[n+1:]
+			in.skipGlobalFlags(v, t)
+			v.args = append(done, v.args...)
+		}
+	}
+	v.Words = append([]string{name}, texts(v.args)...)
+	return v
+}
+
+func matchesGlob(pattern, name string) bool {
+	ok, _ := path.Match(pattern, name)
+	return ok
+}
+
+func (in *inspector) skipGlobalFlags(v *invocation, t *tool) {
+	if len(v.args) < 2 || !isFlag(v.args[0]) {
+		return
+	}
+	var a arguments
+	n, valued := 0, t.values+" "+t.risky+" "+t.folder
+	for n < len(v.args) && isFlag(v.args[n]) {
+		n += 1 + a.takeFlag(v.args[n:], valued)
+	}
+	v.global, v.args = append(v.global, v.args[:n]...), v.args[n:]
+	if !a.usesOnly(t.flags+" "+t.values+" "+t.folder) || slices.ContainsFunc(v.global, isUnknown) {
+		v.around.doubt = "a global flag may change what it does"
+	}
+	for _, folder := range a.valuesOf(t.folder) {
+		in.folders = in.locate(folder)
+	}
+	for _, value := range a.valuesOf(t.risky) {
+		v.Reads = in.paths(v.Reads, value, Path{Guessed: true, NameOnly: true})
+	}
+}
+
+// isUnknown says whether a word could turn out to be any flag or file.
+func isUnknown(w word) bool {
+	name, _, _ := strings.Cut(w.text, "=")
+	return w.dynamic || w.glob && isFlag(w) && strings.ContainsAny(name, "*?[{")
+}
+
+// judge finds what an unwrapped program does.
+func (in *inspector) judge(v *invocation) input {
+	program := v.names[0]
+	if len(v.args) == 1 && len(v.global) == 0 && in.versioned[program] && asksVersion(program, v.args[0].text) {
+		return input{}
+	}
+	in.judgeRisks(v)
+	if client := in.clients[program]; client != nil {
+		in.judgeClient(v, client)
+		return input{}
+	}
+	if output, ok := in.judgeSpecial(v); ok {
+		return output
+	}
+	for n := len(v.names) - 1; n >= 0; n-- {
+		if p := in.programs[v.names[n]]; p != nil {
+			return in.judgeProgram(v, p, n)
+		}
+	}
+	in.judgeUnknown(v, v.args)
+	return input{}
+}
+
+func asksVersion(program, arg string) bool {
+	return arg == "--version" || arg == "--help" || has(versionCommands, program+":"+arg)
+}
+
+func (in *inspector) judgeRisks(v *invocation) {
+	for n, name := range v.names {
+		for _, r := range in.risks[name] {
+			if args := v.rest(n); (r.when == "" || mentions(args, r.when, "")) && !mentions(args, r.unless, "") {
+				v.add(r.class, name+" "+r.reason)
+			}
+		}
+	}
+}
+
+// judgeUnknown reports every argument as a possible path or host.
+func (in *inspector) judgeUnknown(v *invocation, args []word) {
+	if !slices.Contains(v.Classes, annotations.NetworkOpenWorld) {
+		v.add(annotations.ProcessExecution, "it runs a program that is not known to only read")
+	}
+	marks := Path{Guessed: true, Recursive: has(archivers, v.names[0]) || mentions(args, "--recursive", "")}
+	for _, w := range args {
+		for _, candidate := range pathsWithin(w) {
+			v.Reads = in.paths(v.Reads, candidate, marks)
+			v.Writes = in.paths(v.Writes, candidate, Path{Guessed: true})
+		}
+		v.RunsGate = v.RunsGate || v.name() == "go run" && strings.Contains(w.text, "cmd/mcpgate")
+	}
+	v.findHosts(args)
+}
+
+// pathsWithin returns what may be a path in forms such as --file=x, if=x, -ox, @x and file:///x.
+func pathsWithin(w word) (found []word) {
+	switch {
+	case strings.Contains(w.path, "\n"):
+		return nil
+	case strings.HasPrefix(w.path, "file://"):
+		return []word{w.after("file://")}
+	case strings.Contains(w.path, "://"):
+		return nil
+	case !isFlag(w):
+		found = append(found, w)
+	case w.text[1] != '-' && strings.ContainsAny(w.path, "./~"):
+		found = append(found, w.after(w.text[:2]))
+	}
+	for _, sep := range []string{"=", "@"} {
+		if strings.Contains(w.path, sep) {
+			found = append(found, w.after(sep))
+		}
+	}
+	return found
+}
+
+func (v *invocation) findHosts(args []word) {
+	program := v.names[0]
+	a := split(args, networkValues[program])
+	for _, w := range args {
+		if isFlag(w) {
+			w = w.after("=")
+		}
+		if strings.Contains(w.text, "://") {
+			v.addHost(w.text)
+		}
+	}
+	for i, w := range a.operands {
+		before, _, colon := strings.Cut(w.text, ":")
+		switch {
+		case strings.Contains(w.text, "://"):
+		case has(socketTools, program) && i == 0 && len(a.operands) == 2 && isNumber(a.operands[1].text):
+			v.addHost("//" + w.text + ":" + a.operands[1].text)
+		case has(hostTools, program) && (i == 0 || program == "curl" || program == "wget"):
+			v.addHost("//" + strings.TrimPrefix(w.text, "@"))
+		case colon && (has(copyTools, program) || program == "git" && strings.Contains(before, "@")):
+			v.addHost("//" + before)
+		}
+	}
+}
+
+func (v *invocation) addHost(address string) {
+	if u, err := url.Parse(address); err == nil && u.Host != "" {
+		v.Hosts = append(v.Hosts, strings.ToLower(u.Host))
+	}
+}
+
+// finish applies what the command inherits, and records it.
+func (in *inspector) finish(v *invocation) {
+	if v.around.doubt != "" {
+		v.distrust(v.around.doubt)
+	}
+	if v.around.elevated {
+		v.add(annotations.PrivilegedAdmin, "it runs as another user")
+	}
+	in.judgeDevices(&v.Command)
+	v.Grant = in.grant(v)
+	in.emit(v.Command)
+}
+
+// grant returns the leading words that name what is run. A word that is not shaped like a
+// subcommand may be a secret, and is never kept.
+func (in *inspector) grant(v *invocation) string {
+	program := v.names[0]
+	if in.interpreters[strings.TrimRight(program, "0123456789.")] || in.shells[program] || in.wrappers[program] != nil && len(v.args) == 0 {
+		return ""
+	}
+	n := len(v.names)
+	if has(taskRunners, strings.ReplaceAll(v.name(), " ", ":")) {
+		n++
+	} else if in.groups[v.name()] && in.programs[v.name()] == nil {
+		return ""
+	}
+	if n > len(v.Words) || slices.ContainsFunc(v.Words[:n], func(w string) bool { return !isSubcommand(w) }) {
+		return ""
+	}
+	return strings.Join(v.Words[:n], " ")
+}
+
+func isSubcommand(w string) bool {
+	return w != "" && len(w) <= 24 && 'a' <= w[0] && w[0] <= 'z' && strings.Trim(w, "abcdefghijklmnopqrstuvwxyz0123456789:.-") == ""
+}
+
+// judgeDevices finds paths that are disks, sockets or a process's environment.
+func (in *inspector) judgeDevices(c *Command) {
+	for i, p := range slices.Concat(c.Reads, c.Writes) {
+		clean, written := path.Clean(p.Text), i >= len(c.Reads)
+		switch {
+		case p.NameOnly:
+		case matchesAny("/dev/tcp/* /dev/udp/*", clean):
+			c.add(annotations.NetworkOpenWorld, "it opens a network connection")
+			c.Hosts = append(c.Hosts, strings.ToLower(strings.Replace(clean[len("/dev/tcp/"):], "/", ":", 1)))
+		case strings.HasPrefix(clean, "/proc/") && matchesGlob(path.Base(clean), "environ"):
+			c.add(annotations.SecuritySensitive, "it reads a process's environment")
+		case !strings.HasPrefix(clean, "/dev/") || !matchesAny(disks, clean):
+		case written && !p.Guessed:
+			c.add(annotations.Destructive, "it overwrites a disk")
+		default:
+			c.add(annotations.PrivilegedAdmin, "it uses a disk or memory device")
+		}
+	}
+}

@@ -1,0 +1,186 @@
+package shell
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/mcpgate/mcpgate/annotations"
+)
+
+// In the tables, a list is separated by spaces, and a pattern may start or end with *.
+// Commands are separated by commas, and a|b stands for either word.
+
+// role is what a program does with its operands.
+type role uint8
+
+const (
+	reads    role = iota // the content of files
+	lists                // the names and metadata of files
+	prints               // they are text
+	searches             // a pattern or script, and then files to read
+	writes
+	removes
+	copies // reads them and writes the last
+	moves  // removes them and writes the last
+)
+
+// program describes a command whose use of files is known. It is low if its role is reads, lists,
+// prints or searches and the limits below hold.
+type program struct {
+	commands string
+	role     role
+	only     string // if set, the only flags that are harmless; - for none
+	never    string // flags that write or run something, also when abbreviated
+	values   string // flags whose value may be a file
+	text     string // flags whose value is never a file
+	script   string // flags that take the place of the first operand
+	deep     string // flags that make it recursive; * for always
+	operands int    // if set, one more than the number of operands that are harmless
+	unless   string // flags that lift that limit
+	// harmless checks the script of a program that searches.
+	harmless func(script string) bool
+}
+
+// risk gives a class to commands: always, or when an argument matches a pattern in when.
+type risk struct {
+	commands, when, unless string
+	class                  annotations.Class
+	reason                 string
+}
+
+// tool describes the flags that may come before a subcommand.
+type tool struct {
+	commands string
+	flags    string // harmless, without a value
+	values   string // harmless, with one
+	risky    string // with a value, and not harmless
+	folder   string // with the folder to work in
+}
+
+// wrapper is a command that runs another.
+type wrapper struct {
+	commands string
+	kind     wrapping
+	flags    string // harmless, without a value
+	values   string // harmless, with one
+	risky    string // with a value, and not harmless
+	operands int    // before the command
+}
+
+type wrapping uint8
+
+const (
+	transparent wrapping = iota
+	elevating
+	launching // it does work of its own
+	isolating // and runs the command somewhere else
+	remote    // and joins the words into a script
+	repeating // it joins the words into a script
+)
+
+type set map[string]bool
+
+// knowledge is the tables in a form that is quick to search.
+type knowledge struct {
+	programs map[string]*program
+	risks    map[string][]*risk
+	tools    map[string]*tool
+	wrappers map[string]*wrapper
+	clients  map[string]*sqlClient
+	// groups holds every command that has a known subcommand.
+	groups set
+
+	shells, interpreters, versioned, streams, systemFolders, filters set
+	publicVariables, settingVariables, scratchVariables              set
+	specialVariables, secretVariables                                string
+}
+
+var known = sync.OnceValue(func() *knowledge {
+	k := &knowledge{
+		risks: map[string][]*risk{}, groups: set{},
+		shells: setOf(shells), interpreters: setOf(interpreters), versioned: setOf(versioned),
+		streams: setOf(streams), systemFolders: setOf(systemFolders), filters: setOf(lineFilters),
+		publicVariables: setOf(publicVariables), settingVariables: setOf(settingVariables),
+		scratchVariables: setOf(scratchVariables), specialVariables: specialVariables, secretVariables: secretVariables,
+	}
+	k.programs = index(k, programs, func(p *program) string { return p.commands })
+	k.tools = index(k, tools, func(t *tool) string { return t.commands })
+	k.wrappers = index(k, wrappers, func(w *wrapper) string { return w.commands })
+	k.clients = index(k, sqlClients, func(c *sqlClient) string { return c.commands })
+	for i := range risks {
+		for _, name := range k.names(risks[i].commands) {
+			k.risks[name] = append(k.risks[name], &risks[i])
+		}
+	}
+	return k
+})
+
+func index[T any](k *knowledge, table []T, commands func(*T) string) map[string]*T {
+	byName := map[string]*T{}
+	for i := range table {
+		for _, name := range k.names(commands(&table[i])) {
+			byName[name] = &table[i]
+		}
+	}
+	return byName
+}
+
+// names spells out a table's commands, and notes their groups.
+func (k *knowledge) names(commands string) (all []string) {
+	for entry := range strings.SplitSeq(commands, ",") {
+		heads := []string{""}
+		for choice := range strings.FieldsSeq(entry) {
+			var next []string
+			for _, head := range heads {
+				k.groups[head] = true
+				for w := range strings.SplitSeq(choice, "|") {
+					next = append(next, strings.TrimPrefix(head+" "+w, " "))
+				}
+			}
+			heads = next
+		}
+		all = append(all, heads...)
+	}
+	return all
+}
+
+func setOf(list string) set {
+	s := set{}
+	for w := range strings.FieldsSeq(list) {
+		s[w] = true
+	}
+	return s
+}
+
+// has says whether a list holds an item.
+func has(list, item string) bool {
+	for entry := range strings.FieldsSeq(list) {
+		if entry == item {
+			return true
+		}
+	}
+	return false
+}
+
+func matchesAny(patterns, s string) bool {
+	for pattern := range strings.FieldsSeq(patterns) {
+		if matches(pattern, s) {
+			return true
+		}
+	}
+	return false
+}
+
+func matches(pattern, s string) bool {
+	rest, openStart := strings.CutPrefix(pattern, "*")
+	core, openEnd := strings.CutSuffix(rest, "*")
+	switch {
+	case openStart && openEnd:
+		return strings.Contains(s, core)
+	case openStart:
+		return strings.HasSuffix(s, core)
+	case openEnd:
+		return strings.HasPrefix(s, core)
+	}
+	return s == core
+}

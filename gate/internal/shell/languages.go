@@ -1,0 +1,106 @@
+package shell
+
+import "strings"
+
+// sedOnlyPrints says whether a sed script has no command that writes, reads or runs anything.
+func sedOnlyPrints(script string) bool {
+	for rest, ok := script, true; ; {
+		if rest = strings.TrimLeft(rest, " \t\n;{}!0123456789,$~+"); rest == "" {
+			return true
+		}
+		switch rest[0] {
+		case '/':
+			rest, ok = skipDelimited(rest[1:], '/', true)
+			rest = strings.TrimPrefix(rest, "I")
+		case 's', 'y':
+			if len(rest) < 2 || strings.IndexByte("/|#,:@!_%", rest[1]) < 0 {
+				return false
+			}
+			delimiter := rest[1]
+			if rest, ok = skipDelimited(rest[2:], delimiter, true); ok {
+				rest, ok = skipDelimited(rest, delimiter, false)
+			}
+			rest = strings.TrimLeft(rest, "gpiI0123456789")
+		default:
+			rest, ok = rest[1:], strings.IndexByte("pPdDqQnNgGhHxl=", rest[0]) >= 0
+		}
+		if !ok {
+			return false
+		}
+	}
+}
+
+// skipDelimited passes the next delimiter. Versions of sed disagree on one inside brackets.
+func skipDelimited(s string, delimiter byte, pattern bool) (rest string, ok bool) {
+	for i := 0; i < len(s); i++ {
+		switch {
+		case s[i] == delimiter:
+			return s[i+1:], true
+		case s[i] == '\n':
+			return "", false
+		case s[i] == '\\':
+			i++
+		case s[i] == '[' && pattern:
+			n := bracketLength(s[i:])
+			if n == 0 || strings.IndexByte(s[i:i+n], delimiter) >= 0 || strings.Contains(s[i:i+n], `\]`) {
+				return "", false
+			}
+			i += n - 1
+		}
+	}
+	return "", false
+}
+
+// bracketLength returns the length of the bracket expression that s starts with, or 0.
+func bracketLength(s string) int {
+	i := len(s) - len(strings.TrimPrefix(strings.TrimPrefix(s[1:], "^"), "]"))
+	for ; i < len(s); i++ {
+		if s[i] == ']' {
+			return i + 1
+		}
+		if s[i] == '[' && i+1 < len(s) && strings.IndexByte(":.=", s[i+1]) >= 0 {
+			n := strings.Index(s[i+2:], s[i+1:i+2]+"]")
+			if n < 0 {
+				return 0
+			}
+			i += n + 3
+		}
+	}
+	return 0
+}
+
+// awkOnlyPrints says whether an awk program surely has no way to write, run or open anything.
+func awkOnlyPrints(script string) bool {
+	for _, risky := range []string{"system", "getline", "ENVIRON", "ARGV", "SYMTAB", "PROCINFO", "extension", "@", "\\\n"} {
+		if strings.Contains(script, risky) {
+			return false
+		}
+	}
+	_, printed, _ := strings.Cut(script, "print")
+	return !strings.ContainsAny(strings.ReplaceAll(printed, "||", ""), ">|")
+}
+
+// jqOnlyPrints says whether a jq or yq filter opens no file of its own.
+func jqOnlyPrints(filter string) bool {
+	return !usesWord(filter, "import", "include", "load", "load_str", "load_xml", "load_props", "load_base64", "strload", "eval", "system")
+}
+
+// usesWord says whether a filter has one of the words, other than as a field such as .env.
+func usesWord(filter string, words ...string) bool {
+	isPart := func(c byte) bool { return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
+	for _, w := range words {
+		for from := 0; ; {
+			n := strings.Index(filter[from:], w)
+			if n < 0 {
+				break
+			}
+			start := from + n
+			from = start + len(w)
+			field := start > 0 && (filter[start-1] == '.' || isPart(filter[start-1]))
+			if !field && (from == len(filter) || !isPart(filter[from])) {
+				return true
+			}
+		}
+	}
+	return false
+}

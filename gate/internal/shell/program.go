@@ -1,0 +1,153 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+)
+
+// judgeProgram judges a command from the table of programs, which knows it as v.names[n].
+func (in *inspector) judgeProgram(v *invocation, p *program, n int) input {
+	args, name := v.rest(n), v.names[n]
+	valued := p.values + " " + p.text + " " + p.script
+	a := splitKnowing(args, valued, p.only)
+	deep := p.deep == "*" || a.uses(p.deep)
+	if p.role >= writes {
+		in.judgeWriter(v, p.role, a, deep)
+		return input{}
+	}
+	files, understood := a.operands, true
+	if p.role == searches {
+		files, understood = p.takeScript(a)
+	}
+	switch {
+	case mentions(args, p.never, valued) || !understood:
+		v.distrust(name + " is given a flag or script that can write or run something")
+	case n > 0 && v.names[0] == "gh" && slices.ContainsFunc(args, namesOtherHost):
+		v.add(annotations.NetworkOpenWorld, "gh connects to another host")
+	case p.only != "" && !a.usesOnly(p.only+" "+valued), p.tooManyOperands(a):
+		v.add(annotations.ProcessExecution, name+" is given arguments that are not known to only read")
+	default:
+		if slices.ContainsFunc(args, p.isUnsafe) {
+			v.distrust("an argument of " + name + " is only known at run time")
+		}
+		in.addReads(v, p, a, files, deep)
+		return in.outputOf(v, a)
+	}
+	in.addReads(v, p, a, files, deep)
+	in.judgeUnknown(v, append(files, a.valuesOf(p.never)...))
+	return input{}
+}
+
+// takeScript returns the operands that are files, and whether the pattern or script is harmless.
+func (p *program) takeScript(a arguments) (files []word, harmless bool) {
+	files, scripts := a.operands, a.valuesOf(p.script)
+	if !a.uses(p.script+" "+patternFiles) && len(files) > 0 {
+		scripts = files[:1]
+		if !files[0].glob && !files[0].tree { // a pattern that the shell expands may yield files too
+			files = files[1:]
+		}
+	}
+	return files, p.harmless == nil || !slices.ContainsFunc(scripts, func(w word) bool { return w.glob || !p.harmless(w.text) })
+}
+
+func (p *program) tooManyOperands(a arguments) bool {
+	if p.operands == 0 || slices.ContainsFunc(a.flags, func(flag string) bool { return has(p.unless, flag) }) {
+		return false
+	}
+	return len(a.operands) >= p.operands || slices.ContainsFunc(a.operands, func(w word) bool { return w.glob || w.tree })
+}
+
+// isUnsafe says whether a word that is only known at run time could make the program do harm.
+func (p *program) isUnsafe(w word) bool {
+	showsNoContent := p.role == lists || p.role == prints
+	anyFlag := p.only == "" && p.never == ""
+	return isUnknown(w) && !(showsNoContent && p.operands == 0 && (anyFlag || w.listed))
+}
+
+func (in *inspector) addReads(v *invocation, p *program, a arguments, files []word, deep bool) {
+	for _, value := range a.values {
+		if !has(p.text, value.flag) && !has(p.script, value.flag) {
+			value.glob = value.glob || strings.ContainsAny(value.path, "*?[")
+			v.Reads = in.paths(v.Reads, value.word, Path{NameOnly: p.role == lists})
+		}
+	}
+	if p.role == prints {
+		return
+	}
+	if len(files) == 0 && (deep || p.role == lists) {
+		files = []word{plain(".")}
+	}
+	marks := Path{Recursive: deep, NameOnly: p.role == lists}
+	for _, file := range files {
+		if v.names[0] == "git" {
+			file.glob = file.glob || strings.ContainsAny(file.path, "*?[")
+			v.Reads = in.paths(v.Reads, file.after(":"), marks) // HEAD:file
+		}
+		v.Reads = in.paths(v.Reads, file, marks)
+	}
+}
+
+// outputOf says what a harmless command prints, where that is known.
+func (in *inspector) outputOf(v *invocation, a arguments) input {
+	switch {
+	case v.names[0] == "echo":
+		return input{text: a.operands}
+	case v.names[0] == "cat" && len(v.args) == 0:
+		return v.around.input
+	case v.name() == "git ls-files" && !a.uses("--format"), v.names[0] == "ls" && len(a.flags) == 0:
+		return input{files: []word{someFile()}}
+	case in.filters[v.names[0]] && len(v.Reads) == 0 && a.usesOnly(lineFilterFlags):
+		return input{files: v.around.input.files}
+	}
+	return input{}
+}
+
+func someFile() word {
+	w := unknown("{}")
+	w.listed = true
+	return w
+}
+
+func (in *inspector) judgeWriter(v *invocation, r role, a arguments, deep bool) {
+	v.add(annotations.ProcessExecution, v.name()+" changes files")
+	marks, sources := Path{Recursive: deep}, a.operands
+	targets := a.valuesOf("-t --target-directory")
+	if r >= copies && len(targets) == 0 && len(sources) > 1 {
+		sources, targets = sources[:len(sources)-1], sources[len(sources)-1:]
+	}
+	for _, w := range sources {
+		switch r {
+		case writes:
+			v.Writes = in.paths(v.Writes, w, marks)
+		case removes:
+			v.Removes = in.paths(v.Removes, w, marks)
+			if w.tree || w.glob && !w.dynamic && strings.Trim(path.Base(w.path), "*.") == "" {
+				v.add(annotations.Destructive, v.name()+" deletes every file that it finds")
+			}
+		case moves:
+			v.Removes = in.paths(v.Removes, w, marks)
+			fallthrough
+		default:
+			v.Reads = in.paths(v.Reads, w, marks)
+		}
+	}
+	for _, target := range targets {
+		v.Writes = in.paths(v.Writes, target, Path{})
+		for _, w := range sources { // the target may be a folder
+			inside := target
+			inside.path, inside.glob = strings.TrimSuffix(target.path, "/")+"/"+path.Base(w.path), target.glob || w.glob
+			if !in.spend(len(inside.path)) {
+				return
+			}
+			v.Writes = in.paths(v.Writes, inside, marks)
+		}
+	}
+}
+
+// namesOtherHost recognises a URL or a HOST/OWNER/REPO that is not on github.com.
+func namesOtherHost(w word) bool {
+	return strings.Count(w.text, "/") >= 2 && !strings.HasPrefix(w.text, "https://github.com/")
+}

@@ -1,0 +1,103 @@
+// Package shell says what a shell script would do. It parses the text and never runs it.
+package shell
+
+import (
+	"slices"
+
+	"github.com/mcpgate/mcpgate/annotations"
+)
+
+// Report lists the commands of a script.
+type Report struct {
+	// Understood is false when some of the script is empty, too large, too deeply nested or does not parse.
+	// Such a script is never low and no allow rule covers it; Commands still holds what was found.
+	Understood bool
+	// Commands holds every command, wherever it stands: in a pipe, a substitution, a function or `sh -c`.
+	// It is never empty.
+	Commands []Command
+}
+
+// Command is one program run, or one assignment or redirection that stands alone.
+type Command struct {
+	// Words are the program and its arguments once assignments, wrappers and global flags are set aside,
+	// for matching by prefix. The program is a bare name: /bin/rm gives rm. A word that is only known
+	// at run time is given as its source text. Words is empty when no program runs.
+	Words []string
+	// Grant is the program with its subcommand, and holds no argument and so no secret.
+	// It is empty when no narrow grant is safe, as for an interpreter or a command that is not Literal.
+	Grant string
+	// Literal says that the words are fully known and mean what they seem to: no expansion, risky
+	// assignment, program path or remote wrapper. Only then may an allow rule or a grant cover the command.
+	Literal bool
+	// Classes is never empty. It is read_only alone for a known reader with harmless flags.
+	Classes []annotations.Class
+	// Reason says in a few words why the riskiest class applies. It quotes no argument values.
+	Reason string
+	// Reads, Writes and Removes hold every operand and redirection that may be a path.
+	// Operands of unknown programs are in both Reads and Writes, marked Guessed.
+	Reads, Writes, Removes []Path
+	// Hosts are the hosts that the command names, in lower case, with ":port" if one is given.
+	Hosts []string
+	// RunsGate says that the program is mcpgate.
+	RunsGate bool
+}
+
+// Path is a file operand.
+type Path struct {
+	// Text is the path as the shell would see it: joined to any earlier cd, otherwise as relative as it
+	// was written, and not cleaned. Both ~ and $HOME are given as ~.
+	Text string
+	// Glob says that Text is a pattern (*, ? and [...]; braces are already expanded). A part that is only
+	// known at run time is given as *.
+	Glob bool
+	// Recursive says that the command also reaches what is below the path.
+	Recursive bool
+	// NameOnly says that the command sees names and metadata but no content, as ls and stat do.
+	NameOnly bool
+	// Guessed says that the program is unknown, so the operand may be no path, or be only read.
+	Guessed bool
+}
+
+// Inspect reports on a POSIX or Bash script.
+func Inspect(script string) Report {
+	in := newInspector()
+	if len(script) > maxInput {
+		in.giveUp("a script over 1 MiB is not inspected")
+	} else {
+		in.script(script, setting{})
+	}
+	return in.report()
+}
+
+// InspectArgv reports on a program and its arguments that are run without a shell.
+func InspectArgv(words []string) Report {
+	in, size := newInspector(), 0
+	args := make([]word, len(words))
+	for i, w := range words {
+		args[i] = plain(w)
+		size += len(w) + 1
+	}
+	if size > maxInput {
+		in.giveUp("a command over 1 MiB is not inspected")
+	} else if len(args) > 0 {
+		in.run(args, setting{})
+	}
+	return in.report()
+}
+
+// add gives the command a class. The first reason at the highest level is kept.
+func (c *Command) add(class annotations.Class, reason string) {
+	if slices.Contains(c.Classes, class) {
+		return
+	}
+	if !slices.ContainsFunc(c.Classes, func(other annotations.Class) bool { return other.Level() >= class.Level() }) {
+		c.Reason = reason
+	}
+	c.Classes = append(c.Classes, class)
+}
+
+// distrust marks a command that may do something other than its words say.
+func (c *Command) distrust(reason string) {
+	c.Literal = false
+	c.add(annotations.ProcessExecution, reason)
+}

@@ -1,0 +1,168 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+)
+
+// judgeSpecial judges the commands whose arguments no table can describe, and says whether this is one.
+func (in *inspector) judgeSpecial(v *invocation) (output input, ok bool) {
+	switch program := v.names[0]; {
+	case program == "cd", program == "pushd":
+		in.judgeCd(v)
+	case program == "find":
+		output = in.judgeFind(v)
+	case program == "printenv":
+		in.judgePrintenv(v)
+	case program == "set":
+		judgeSet(v)
+	case program == "printf":
+		output = judgePrintf(v)
+	case program == "test", program == "[":
+		if slices.ContainsFunc(v.args, isUnknown) || mentions(v.args, "-v -R", "") {
+			v.distrust("test can evaluate an operand")
+		}
+	case program == "date":
+		in.judgeDate(v)
+	case program == "ps":
+		judgePs(v)
+	case program == "tar":
+		return input{}, in.judgeTar(v)
+	case program == "dd":
+		in.judgeDd(v)
+	case v.name() == "gh api":
+		return input{}, judgeGitHubAPI(v)
+	case program == "jq", program == "yq", program == "gojq":
+		if slices.ContainsFunc(v.args, filtersEnvironment) {
+			v.add(annotations.SecuritySensitive, program+" reads the environment, which holds secrets")
+		}
+		return input{}, false
+	default:
+		return input{}, false
+	}
+	return output, true
+}
+
+func (in *inspector) judgeCd(v *invocation) {
+	a := split(v.args, "")
+	to := plain("~")
+	if len(a.operands) > 0 {
+		to = a.operands[0]
+	}
+	if to.text == "-" || len(a.operands) > 1 || v.names[0] == "pushd" && len(a.operands) == 0 ||
+		!a.usesOnly("-L -P") || matchesAny("~-* ~+* +*", to.text) {
+		to = unknown(to.text)
+	}
+	if to.dynamic {
+		v.distrust("the folder is only known at run time")
+	}
+	in.changeFolder(to)
+}
+
+func (in *inspector) judgePrintenv(v *invocation) {
+	names := split(v.args, "").operands
+	if len(names) == 0 || slices.ContainsFunc(names, isUnknown) {
+		v.add(annotations.SecuritySensitive, "it prints the environment, which holds secrets")
+	}
+	for _, name := range names {
+		if class, reason := in.variableRisk(name.text); class != "" {
+			v.add(class, reason)
+		}
+	}
+}
+
+func judgeSet(v *invocation) {
+	if len(v.args) == 0 {
+		v.add(annotations.SecuritySensitive, "it prints the environment, which holds secrets")
+	}
+	for _, w := range v.args {
+		if w.text != "pipefail" && w.text != "errexit" && w.text != "nounset" && (w.text == "--" || strings.Trim(w.text, "-+euxo") != "" || !matchesAny("-* +*", w.text)) {
+			v.distrust("set changes how the shell reads commands")
+		}
+	}
+}
+
+func judgePrintf(v *invocation) input {
+	if len(v.args) == 0 {
+		return input{}
+	}
+	format := v.args[0]
+	if format.glob || strings.HasPrefix(format.text, "-v") || format.text == "--" || assignsCount(format.text) {
+		v.distrust("printf can set a variable")
+	}
+	text := slices.Clone(v.args)
+	text[0].text = strings.NewReplacer(`\n`, "\n", "%s", "").Replace(format.text)
+	text[0].glob = true // the formatting is only roughly followed
+	return input{text: text}
+}
+
+func assignsCount(format string) bool {
+	_, rest, _ := strings.Cut(format, "%")
+	for directive := range strings.SplitSeq(rest, "%") {
+		if strings.HasPrefix(strings.TrimLeft(directive, "0123456789#+-.*' hjlLtz"), "n") {
+			return true
+		}
+	}
+	return false
+}
+
+func (in *inspector) judgeDate(v *invocation) {
+	const valued = "-d --date -r -v -I"
+	a := split(v.args, valued)
+	sets := slices.ContainsFunc(a.operands, func(w word) bool { return !strings.HasPrefix(w.text, "+") })
+	if sets || !a.usesOnly(valued+" -u --utc -R --iso-8601 --rfc-3339 --rfc-email") || slices.ContainsFunc(v.args, isUnknown) || mentions(v.args, "-s --set -f --file", valued) {
+		v.Literal = false
+		in.judgeUnknown(v, v.args)
+	}
+}
+
+func judgePs(v *invocation) {
+	a := split(v.args, "-o -O -p -u -U -C -g -G -t --sort --format --pid --ppid --user")
+	if a.uses("-E") || slices.ContainsFunc(a.operands, func(w word) bool { return strings.Contains(w.text, "e") }) ||
+		slices.ContainsFunc(a.values, func(f flagValue) bool { return strings.Contains(f.text, "env") }) {
+		v.add(annotations.SecuritySensitive, "ps prints the environment of processes")
+	}
+	if slices.ContainsFunc(v.args, isUnknown) {
+		v.distrust("an argument of ps is only known at run time")
+	}
+}
+
+// judgeTar recognises the listing of a local archive.
+func (in *inspector) judgeTar(v *invocation) bool {
+	if len(v.args) != 2 || slices.ContainsFunc(v.args, isUnknown) || strings.Contains(v.args[1].text, ":") {
+		return false
+	}
+	mode := strings.TrimPrefix(v.args[0].text, "-")
+	if !strings.Contains(mode, "t") || strings.TrimLeft(mode, "tvzjJ") != "f" {
+		return false
+	}
+	v.Reads = in.paths(v.Reads, v.args[1], Path{})
+	return true
+}
+
+func (in *inspector) judgeDd(v *invocation) {
+	v.add(annotations.ProcessExecution, "dd copies raw data")
+	for _, w := range v.args {
+		if strings.HasPrefix(w.text, "if=") {
+			v.Reads = in.paths(v.Reads, w.after("="), Path{})
+		} else if strings.HasPrefix(w.text, "of=") && w.text != "of=/dev/null" {
+			v.Writes = in.paths(v.Writes, w.after("="), Path{})
+			v.add(annotations.Destructive, "dd overwrites a file or disk")
+		}
+	}
+}
+
+// judgeGitHubAPI recognises a plain GET of a repository's data.
+func judgeGitHubAPI(v *invocation) bool {
+	a := split(v.rest(1), "-q --jq")
+	return len(a.operands) == 1 && a.usesOnly("-q --jq --paginate") && !slices.ContainsFunc(v.args, isUnknown) &&
+		matchesAny("repos/* /repos/* user /user", a.operands[0].text) && !matchesAny("*://* *secret* *variables* *hooks* *keys* *..*", a.operands[0].text) &&
+		!slices.ContainsFunc(a.values, func(f flagValue) bool { return usesWord(f.text, "env", "ENV") })
+}
+
+func filtersEnvironment(w word) bool {
+	isFile := matchesAny("*.json *.yaml *.yml", w.text) && !strings.ContainsAny(w.text, " \t\n,|#()[$?")
+	return !isFile && usesWord(w.text, "env", "ENV", "strenv", "envsubst")
+}

@@ -1,0 +1,246 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+func (in *inspector) list(stmts []*syntax.Stmt, around setting) {
+	for i, stmt := range stmts {
+		if i > 0 {
+			in.folders = in.visited
+		}
+		in.statement(stmt, around)
+	}
+}
+
+// branch inspects statements that may not run, or that run after others which may have failed.
+func (in *inspector) branch(stmts []*syntax.Stmt, around setting) {
+	before := len(in.visited)
+	around.certain = false
+	in.list(stmts, around)
+	if len(in.visited) > before {
+		in.folders = in.visited
+	}
+}
+
+func (in *inspector) subshell(stmts []*syntax.Stmt, around setting) {
+	folders, visited := in.folders, in.visited
+	in.visited = folders
+	in.branch(stmts, around)
+	in.folders, in.visited = folders, visited
+}
+
+// statement inspects a statement, and returns what is known of its output.
+func (in *inspector) statement(stmt *syntax.Stmt, around setting) (output input) {
+	in.depth++
+	defer func() { in.depth-- }()
+	if stmt == nil || !in.spend(wordWork) {
+		return input{}
+	}
+	around.certain = around.certain && !stmt.Background && len(stmt.Redirs) == 0
+	for _, r := range stmt.Redirs {
+		in.redirect(r, stmt, &around)
+	}
+	switch cmd := stmt.Cmd.(type) {
+	case nil:
+	case *syntax.CallExpr:
+		output = in.call(cmd, around)
+	case *syntax.BinaryCmd:
+		output = in.binary(cmd, around)
+	default:
+		in.compound(cmd, around)
+	}
+	if stmt.Negated {
+		in.folders = in.visited
+	}
+	return output
+}
+
+func (in *inspector) binary(cmd *syntax.BinaryCmd, around setting) input {
+	right := around
+	right.certain = false
+	switch cmd.Op {
+	case syntax.AndStmt:
+		in.statement(cmd.X, around)
+		right.certain = around.certain && alwaysSucceeds(cmd.X)
+		in.statement(cmd.Y, right)
+	case syntax.OrStmt:
+		in.statement(cmd.X, around)
+		in.folders = in.visited
+		in.statement(cmd.Y, right)
+		in.folders = in.visited
+	default:
+		folders := in.folders
+		right.input = in.statement(cmd.X, right)
+		in.folders = folders
+		output := in.statement(cmd.Y, right)
+		in.folders = in.union(folders, in.folders) // zsh runs the last part in its own process
+		return output
+	}
+	return input{}
+}
+
+func alwaysSucceeds(stmt *syntax.Stmt) bool {
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	return ok && !stmt.Negated && len(stmt.Redirs) == 0 && len(call.Args) == 0 &&
+		len(call.Assigns) == 1 && call.Assigns[0].Value != nil && call.Assigns[0].Value.Lit() != ""
+}
+
+func (in *inspector) compound(cmd syntax.Command, around setting) {
+	switch cmd := cmd.(type) {
+	case *syntax.Block:
+		in.branch(cmd.Stmts, around)
+	case *syntax.Subshell:
+		in.subshell(cmd.Stmts, around)
+	case *syntax.TimeClause:
+		around.certain = false
+		in.statement(cmd.Stmt, around)
+	case *syntax.IfClause:
+		for ; cmd != nil; cmd = cmd.Else {
+			in.branch(cmd.Cond, around)
+			in.branch(cmd.Then, around)
+		}
+	case *syntax.CaseClause:
+		in.expand(cmd.Word, around)
+		for _, item := range cmd.Items {
+			in.expandAll(item.Patterns, around)
+			in.branch(item.Stmts, around)
+		}
+	case *syntax.ForClause:
+		in.loop(cmd, around)
+	case *syntax.TestClause:
+		in.test(cmd, around)
+	case *syntax.DeclClause:
+		in.declare(cmd, around)
+	case *syntax.WhileClause:
+		in.opaque(cmd, around, "a while loop cannot be followed")
+	case *syntax.FuncDecl:
+		in.opaque(cmd, around, "the script defines a function")
+	default:
+		in.opaque(cmd, around, "arithmetic and coprocesses can run hidden commands")
+	}
+}
+
+// opaque inspects the commands inside syntax that is itself never low.
+func (in *inspector) opaque(node syntax.Node, around setting, reason string) {
+	in.note(annotations.ProcessExecution, reason)
+	around.certain = false
+	in.walk(node, func(child syntax.Node) bool {
+		switch child := child.(type) {
+		case *syntax.Stmt:
+			in.statement(child, around)
+			in.folders = in.visited
+		case *syntax.Word:
+			in.expand(child, around)
+		default:
+			return true
+		}
+		return false
+	})
+}
+
+// walk is syntax.Walk within the limits on depth and work.
+func (in *inspector) walk(node syntax.Node, visit func(syntax.Node) bool) {
+	syntax.Walk(node, func(child syntax.Node) bool {
+		if child == nil {
+			in.depth--
+			return true
+		}
+		if !in.spend(1) || !visit(child) {
+			return false
+		}
+		in.depth++
+		return true
+	})
+}
+
+// loop inspects a for loop's body once for each item.
+func (in *inspector) loop(cmd *syntax.ForClause, around setting) {
+	iter, ok := cmd.Loop.(*syntax.WordIter)
+	if !ok || cmd.Select || len(iter.Items) == 0 || !in.canBind(iter.Name.Value) {
+		in.opaque(cmd, around, "the loop cannot be followed")
+		return
+	}
+	items := in.expandAll(iter.Items, around)
+	if len(items) == 0 || len(items) > maxExpansions {
+		items = []word{unknown("$" + iter.Name.Value)}
+	}
+	for _, item := range items {
+		in.bind(iter.Name.Value, item)
+		visited := len(in.visited)
+		if in.branch(cmd.Do, around); len(in.visited) > visited && item.glob {
+			in.note(annotations.ProcessExecution, "the loop changes folder an unknown number of times")
+		}
+	}
+	delete(in.variables, iter.Name.Value)
+}
+
+// test inspects [[ ]], whose arithmetic and -v evaluate their operands, and which sh reads as a list.
+func (in *inspector) test(cmd *syntax.TestClause, around setting) {
+	c := Command{Words: []string{"[["}, Literal: true}
+	harmless := !strings.Contains(in.sourceOf(cmd), "\n")
+	in.walk(cmd, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.UnaryTest:
+			harmless = harmless && node.Op != syntax.TsVarSet && node.Op != syntax.TsRefVar
+		case *syntax.BinaryTest:
+			harmless = harmless && slices.Contains([]string{"==", "=", "!=", "&&"}, node.Op.String())
+		case *syntax.Word:
+			in.expand(node, around)
+			return false
+		}
+		return true
+	})
+	if !harmless {
+		c.distrust("this test can evaluate its operands")
+	}
+	in.emit(c)
+}
+
+func (in *inspector) redirect(r *syntax.Redirect, stmt *syntax.Stmt, around *setting) {
+	if r.N != nil && !isNumber(r.N.Value) {
+		in.note(annotations.ProcessExecution, "a redirection sets a variable")
+	}
+	if (r.Op == syntax.RdrAll || r.Op == syntax.AppAll) && stmt.Cmd != nil && stmt.Cmd.End().After(r.Pos()) {
+		in.note(annotations.ProcessExecution, "sh runs the words after &> as a command")
+	}
+	switch r.Op {
+	case syntax.Hdoc, syntax.DashHdoc:
+		around.input = input{text: []word{in.document(r, *around)}}
+	case syntax.WordHdoc:
+		around.input = input{text: in.expand(r.Word, *around)}
+	default:
+		for _, target := range in.expand(r.Word, *around) {
+			in.redirectTo(r.Op, target)
+		}
+		if r.Op != syntax.RdrOut && r.Op != syntax.DplOut && r.Op != syntax.AppOut {
+			around.input = input{}
+		}
+	}
+}
+
+func (in *inspector) redirectTo(op syntax.RedirOperator, target word) {
+	duplicates := (op == syntax.DplIn || op == syntax.DplOut) && (target.text == "-" || isNumber(target.text))
+	if !target.dynamic && (duplicates || in.streams[target.text]) {
+		return
+	}
+	c := Command{Literal: !target.dynamic}
+	if op == syntax.RdrIn || op == syntax.RdrInOut {
+		c.Reads = in.paths(nil, target, Path{})
+	}
+	if op != syntax.RdrIn {
+		c.Writes = in.paths(nil, target, Path{})
+		c.add(annotations.ProcessExecution, "a redirection writes a file")
+	}
+	if target.dynamic {
+		c.distrust("a redirection's file is only known at run time")
+	}
+	in.judgeDevices(&c)
+	in.emit(c)
+}
+
+func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }

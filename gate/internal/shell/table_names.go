@@ -1,0 +1,62 @@
+package shell
+
+const (
+	posixShells = "sh bash dash ash zsh ksh"
+	shells      = posixShells + " mksh fish csh tcsh"
+	// interpreters run whatever they are given, so no grant for them is narrow.
+	interpreters = `python pypy ipython node nodejs deno bun tsx ts-node ruby irb perl php lua luajit rscript julia java groovy tclsh expect
+		osascript pwsh powershell cmd awk gawk mawk nawk sed find vi vim nvim emacs ed gdb source eval trap alias ssh su script tmux screen
+		psql mysql mariadb sqlite duckdb sqlcmd mongo mongosh redis-cli curl wget nc ncat socat tar rsync`
+	// taskRunners are granted with the task's name. A colon stands for a space.
+	taskRunners = "make just task rake gradle mvn npm:run pnpm:run yarn:run"
+	archivers   = "tar zip 7z rsync scp rclone cpio"
+	// scriptFlags give a wrapper a script in place of a command.
+	scriptFlags = "-S --split-string -c --call"
+
+	// versioned programs do nothing else when given --version or --help alone.
+	versioned = `git gh node npm pnpm deno bun python python3 pip pip3 uv poetry ruby gem bundle perl php composer java javac kotlin
+		go gofmt cargo rustc rustup gcc g++ cc clang make cmake ninja dotnet swift tsc docker podman docker-compose kubectl helm
+		terraform aws gcloud az psql mysql sqlite3 redis-cli curl wget jq yq rg sed awk tar find bash zsh brew apt conda ruff black mypy`
+	versionCommands = `node:-v npm:-v pnpm:-v ruby:-v php:-v perl:-v docker:-v git:-v tsc:-v gcc:-v python:-V python3:-V pip:-V cargo:-V
+		rustc:-V psql:-V java:-version javac:-version terraform:-version`
+
+	systemFolders = "/bin/ /usr/bin/ /sbin/ /usr/sbin/"
+	streams       = "/dev/null /dev/stdout /dev/stderr /dev/stdin"
+	disks         = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/mapper/* /dev/md* /dev/dm-* /dev/mem /dev/kmem"
+)
+
+const (
+	// publicVariables hold no secret.
+	publicVariables = `? $ # ! - @ * HOME PWD OLDPWD PATH USER LOGNAME SHELL HOSTNAME UID EUID PPID RANDOM SECONDS LINENO OSTYPE TMPDIR EDITOR
+		BASH_VERSION ZSH_VERSION SHLVL DISPLAY GOPATH GOROOT GOBIN JAVA_HOME CARGO_HOME VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV
+		PYTHONPATH NODE_PATH LD_LIBRARY_PATH NVM_DIR XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME AWS_REGION AWS_PROFILE SSH_AUTH_SOCK`
+	// settingVariables hold no secret, and cannot make a program run something else.
+	settingVariables = `LANG LANGUAGE LC_ALL LC_CTYPE LC_COLLATE LC_TIME LC_NUMERIC TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CI
+		NODE_ENV RUST_BACKTRACE RUST_LOG PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE CGO_ENABLED GOOS GOARCH GIT_OPTIONAL_LOCKS`
+	// scratchVariables are upper-case names that scripts use for themselves.
+	scratchVariables = "F D DIR FILE FILES SRC DEST TARGET ROOT REPO NAME PATTERN BRANCH BASE COUNT N OUT LOG"
+	// specialVariables are lower-case names that a shell or a program obeys.
+	specialVariables = "path cdpath fpath manpath module_path mailpath argv histchars auto_resume *_proxy npm_* _"
+	secretVariables  = `*TOKEN* *SECRET* *PASSW* *_PASS *_PWD PASS *PASSPHRASE* *_KEY *_KEY_* *APIKEY* *CREDENTIAL* *PRIVATE* *_AUTH AUTH_*
+		*COOKIE* *_DSN *_PAT *JWT* *WEBHOOK* *DATABASE_UR* *DB_UR* *REDIS_URL MONGODB_URI MONGO_URI POSTGRES_URL *CONNECTION_STRING*`
+)
+
+const (
+	hostTools   = "curl wget http https xh ssh sftp ftp telnet nc ncat netcat ping ping6 dig nslookup host whois traceroute nmap"
+	socketTools = "nc ncat netcat telnet"
+	copyTools   = "scp rsync"
+	sshValues   = "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w"
+
+	// clientListings are the commands of SQL clients that only describe a database.
+	clientListings = `\d \d+ \dt \dt+ \di \dv \dn \df \ds \du \dx \l \l+ \conninfo .tables .schema .indexes .databases`
+	clientCommands = ".* !* :* *!!* *$(* system* source* tee* pager* edit* connect*"
+)
+
+// networkValues gives the flags whose value is not a host.
+var networkValues = map[string]string{
+	"curl": "-X -H -d -o -u -A -e -F -T -b -c -m -w -K --request --header --data --data-raw --data-binary --data-urlencode --json --output --user --form --max-time --retry --connect-timeout --upload-file",
+	"wget": "-O -o -P -U -T -t --header --post-data",
+	"ssh":  sshValues,
+	"ping": "-c -i -W -t",
+	"nc":   "-w -p",
+}

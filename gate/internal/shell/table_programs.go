@@ -1,0 +1,107 @@
+package shell
+
+const (
+	grepText    = "-A -B -C -m --after-context --before-context --max-count --exclude --exclude-dir --label"
+	gitText     = "-n -S -G --grep --author --since --until --after --before"
+	gitWriters  = "--output --ext-diff --show-signature --help"
+	refFilters  = "--list -l --contains --no-contains --merged --no-merged --points-at"
+	kubeReaders = "-A --all-namespaces -w --watch -f --follow -p --previous --show-labels --no-headers --all-containers --timestamps --client --short --containers --recursive --list --prefix --ignore-not-found"
+	kubeValues  = "-n --namespace --context -l --selector --field-selector -c --container --tail --since --sort-by -L --revision -o --output"
+
+	// patternFiles are the flags that give a searching program its patterns, or need none.
+	patternFiles = "-f --file --files --from-file"
+	// lineFilters with only lineFilterFlags print some of their input's lines, unchanged.
+	lineFilters     = "head tail sort uniq grep"
+	lineFilterFlags = "-n -v -E -F -i -r -u"
+
+	findFlags = `( ) ! , -not -a -and -o -or -print -print0 -ls -prune -quit -empty -depth -xdev -mount -follow -readable
+		-writable -executable -nouser -nogroup -true -false -daystart -noleaf`
+	findTests = `-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -type -xtype -maxdepth -mindepth
+		-size -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -newerct -newerat -anewer -cnewer -user -group -uid -gid
+		-perm -links -inum -samefile -fstype -printf`
+)
+
+var programs = []program{
+	{commands: "cat|tac|nl|rev|fold|fmt|expand|unexpand|paste|join|comm|cmp|od|hexdump|strings|column|pr|zcat|bzcat|xzcat|zipinfo|readelf|size"},
+	{commands: "head|tail", text: "-n -c"},
+	{commands: "cut", text: "-d -f -c -b"},
+	{commands: "md5sum|sha1sum|sha256sum|sha512sum|shasum|b2sum|cksum|md5"},
+	{commands: "base64|base32", only: "-d -D --decode", text: "-w", values: "-i"},
+	{commands: "diff", deep: "-r --recursive", text: "-x -I --exclude", never: "-l --paginate"},
+	{commands: "sort", never: "-o --output --compress-program --files0-from -T --temporary-directory", text: "-k -t"},
+	{commands: "uniq", operands: 2, text: "-f -s -w"},
+	{commands: "xxd", operands: 2, only: "-p -r -b -u -i -e", text: "-l -s -c -g"},
+	{commands: "less|more", only: "-N -S -R -F -X", never: "+*"},
+	{commands: "bat", only: "-n -p -A --plain --style --no-pager", text: "-l -r --line-range --language"},
+	{commands: "nm|objdump", never: "--plugin @*"},
+	{commands: "gofmt", only: "-l -d -s -e"},
+	{commands: "grep|egrep|fgrep|zgrep", role: searches, script: "-e --regexp", text: grepText, values: "-f --file --include -d", deep: "-r -R --recursive --dereference-recursive -d --directories"},
+	{commands: "rg", role: searches, script: "-e --regexp", deep: "*", never: "--pre --hostname-bin", values: "-f --file -g --glob --iglob",
+		text: "-A -B -C -m -t -T -r -M -j --type --type-not --max-count --max-depth --context --after-context --before-context --color --sort --replace"},
+	{commands: "ag", role: searches, deep: "*", only: "-i -l -n -w -c -Q -s -S -v --hidden"},
+	{commands: "sed", role: searches, script: "-e --expression", only: "-n -E -r -s -u -z --quiet --silent --regexp-extended", harmless: sedOnlyPrints},
+	{commands: "awk|gawk|mawk|nawk", role: searches, only: "-", text: "-F -v", harmless: awkOnlyPrints},
+	{commands: "jq|gojq", role: searches, never: "-f --from-file -L --library-path --run-tests", harmless: jqOnlyPrints},
+	{commands: "yq", role: searches, only: "-r -P -C -M -e -N", text: "-o -p -I", never: "*load* eval-all", harmless: jqOnlyPrints},
+
+	{commands: "ls|dir|eza|exa", role: lists, deep: "-R --recursive"},
+	{commands: "stat|realpath|readlink|df|lsattr|getfacl|findmnt", role: lists},
+	{commands: "wc", role: lists, never: "--files0-from"},
+	{commands: "du", role: lists, deep: "*", never: "--files0-from"},
+	{commands: "file", role: lists, never: "-C --compile -f --files-from -m --magic-file"},
+	{commands: "tree", role: lists, deep: "*", text: "-L -I -P", only: "-a -d -f -i -h -s -p -u -g -D -F -C -n -J -t --du --dirsfirst --gitignore --noreport --prune --charset"},
+	{commands: "fd|fdfind", role: lists, deep: "*", never: "-x -X --exec --exec-batch", text: "-e -t -d -E"},
+	{commands: "cloc|tokei", role: lists, deep: "*", only: "--exclude-dir --by-file"},
+	{commands: "unzip", role: lists, only: "-l", operands: 1, unless: "-l"},
+
+	{commands: `echo|true|false|:|pwd|whoami|id|groups|uname|arch|nproc|uptime|free|which|whereis|type|basename|dirname|seq|expr|tr,
+		sleep|cal|locale|tty|who|w|lscpu|lsblk|lsusb|lspci|lsmod|lsb_release|sw_vers|getconf|vmstat|iostat|netstat|pgrep|pidof|pstree|exit|numfmt`, role: prints},
+	{commands: "lsof", role: prints, never: "-D +d* *@*"},
+	{commands: "ss", role: prints, never: "-K --kill -D --diag -F --filter"},
+	{commands: "hostname", role: prints, only: "-f -s -i -I -d", operands: 1},
+	{commands: "ifconfig|mount", role: prints, only: "-", operands: 1},
+	{commands: "ip a|addr|address|link|route|r", role: prints, only: "-", operands: 1},
+	{commands: "ip addr|address|link|route show", role: prints, only: "-"},
+	{commands: "top", role: prints, only: "-b", text: "-n -l -o", operands: 1},
+	{commands: "systemctl status|is-active|is-enabled|is-failed|list-units|list-unit-files|list-timers", role: prints, only: "--no-pager --user --all -a -l --full --failed --type --state", text: "-n -t"},
+	{commands: "journalctl", role: prints, only: "--no-pager -f -e -x -b -k -r --user", text: "-u --unit -n --lines -S --since --until -p -o"},
+
+	{commands: "git log|show|diff|whatchanged|shortlog|rev-list|diff-tree|diff-index|diff-files|range-diff, git stash|reflog show, git stash list", never: gitWriters, text: gitText},
+	{commands: "git reflog", never: gitWriters + " expire delete drop write", text: gitText},
+	{commands: "git blame|annotate|cat-file", never: gitWriters + " --filters --batch --batch-command", text: "-L", values: "-S"},
+	{commands: "git grep", role: searches, script: "-e", text: grepText, values: "-f", deep: "*", never: "-O --open-files-in-pager --help"},
+	{commands: `git status|ls-files|ls-tree|rev-parse|describe|merge-base|name-rev|show-ref|show-branch|for-each-ref|count-objects|cherry,
+		git check-ignore|check-attr|version, git worktree list, git submodule status, git remote get-url`, role: lists, never: "--help"},
+	{commands: "git branch", role: prints, operands: 1, unless: refFilters, text: "--sort --format",
+		only: refFilters + " -a -r -v --all --remotes --verbose --show-current --no-color --color"},
+	{commands: "git tag", role: prints, operands: 1, unless: refFilters, text: "--sort --format", only: refFilters + " -n"},
+	{commands: "git remote", role: prints, operands: 1, only: "-v --verbose"},
+	{commands: "git symbolic-ref", role: prints, operands: 2, only: "--short -q"},
+	{commands: "git config", role: prints, operands: 2, unless: "--get --get-all --get-regexp", never: "edit",
+		only: "--get --get-all --get-regexp -l --list --global --local --system --show-origin --show-scope"},
+	{commands: "git config get|list", role: prints, only: "--global --local --system --show-origin"},
+
+	{commands: `docker|podman ps|images|version|info|logs|stats|top|port|diff, docker|podman container|image|network|volume|context ls|list,
+		docker|podman container logs, docker|podman system df|info, docker|podman compose ps|logs|ls|images|top|version, docker-compose ps|logs|images|top`,
+		role: prints, never: "-H --host --config --context --url"},
+	{commands: "kubectl|oc get|describe|logs|top|version|explain|api-resources|api-versions|events, kubectl|oc rollout status|history, kubectl|oc config current-context|get-contexts, kubectl|oc auth can-i",
+		role: prints, only: kubeReaders, text: kubeValues, never: "*-file* */*.y* *://*"},
+	{commands: "kubectl|oc cluster-info", role: prints, only: "-", operands: 1},
+	{commands: "helm list|ls|status|history|version", role: prints, only: "-A -a --all --all-namespaces --short", text: "-n --namespace"},
+	{commands: "gh pr|issue|run|release|repo|workflow|label list|view, gh pr diff|checks|status, gh issue|auth status, gh search issues|prs|repos|code|commits, gh status",
+		role: prints, never: "-w --web *env*", text: "-R -L -s -q -A -a -l -b -B -H -S"},
+
+	{commands: "npm|pnpm ls|list|why|explain|root|prefix", role: prints, only: "-g --global -a --all --json --long --parseable --depth --prod --omit"},
+	{commands: "pip|pip3 list|show|freeze|check, uv pip list|show|freeze", role: prints, only: "-v -f --format --user --files"},
+	{commands: "go version|doc, go mod graph|why", role: prints, only: "-m -all -src -short -u -c", never: "*@*"},
+	{commands: "go list", role: prints, only: "-m -json -deps -e -test", text: "-f", never: "*@* -u"},
+	{commands: "go env", role: prints, only: "-json -changed"},
+	{commands: "brew|conda|gem|apt list, conda env list, rustup show, terraform version, terraform state|workspace list", role: prints, only: "--installed --versions --upgradable"},
+	{commands: "dpkg", role: prints, only: "-l -L -s -S --list", operands: 1, unless: "-l -L -s -S --list"},
+
+	{commands: "touch|mkdir|tee|truncate|mkfifo", role: writes},
+	{commands: "chmod|chown|chgrp", role: writes, deep: "-R --recursive"},
+	{commands: "rm|rmdir|unlink|shred|trash, git rm", role: removes, deep: "-r -R --recursive"},
+	{commands: "cp|install", role: copies, values: "-t --target-directory", deep: "-r -R -a --recursive --archive"},
+	{commands: "mv, git mv", role: moves, values: "-t --target-directory", deep: "*"},
+}

@@ -1,0 +1,95 @@
+package shell
+
+import "github.com/mcpgate/mcpgate/annotations"
+
+const (
+	destructive = annotations.Destructive
+	privileged  = annotations.PrivilegedAdmin
+	identity    = annotations.IdentityAccess
+	secret      = annotations.SecuritySensitive
+	network     = annotations.NetworkOpenWorld
+
+	clouds = `aws|gcloud|gsutil|bq|az|doctl|hcloud|linode-cli|oci|eksctl|heroku|fly|flyctl|vercel|netlify|wrangler|railway|supabase|firebase,
+		rclone|s3cmd|mc|argocd|flux|kind|minikube|k3d|kops|virsh|nomad|consul|etcdctl|vault|glab`
+	teardown = "delete delete-* *:delete *:destroy destroy terminate-* purge purge-* deregister-* batch-delete-* rb rm remove undefine pg:reset reset del schedule-key-deletion --delete"
+)
+
+// Patterns that are not flags are matched against arguments in lower case.
+var risks = []risk{
+	{commands: "rm, git rm", when: "-r -R --recursive", unless: "--cached", class: destructive, reason: "deletes a whole tree"},
+	{commands: "rimraf|shred|srm|wipe", class: destructive, reason: "deletes files for good"},
+	{commands: "rd|rmdir|del|erase|remove-item|ri", when: "/s -recurse", class: destructive, reason: "deletes a whole tree"},
+	{commands: "rsync", when: "--delete* --del --remove-source-files", class: destructive, reason: "deletes files"},
+	{commands: "truncate", class: destructive, reason: "discards the content of files"},
+	{commands: "crontab", when: "-r", class: destructive, reason: "deletes all scheduled jobs"},
+	{commands: `mkfs|mkfs.ext2|mkfs.ext3|mkfs.ext4|mkfs.xfs|mkfs.btrfs|mkfs.vfat|mkfs.fat|mkfs.ntfs|mkfs.exfat|mke2fs|mkswap|wipefs|blkdiscard,
+		fdisk|sfdisk|gdisk|sgdisk|cfdisk|parted|lvremove|vgremove|pvremove|diskpart|format, zfs|zpool destroy|rollback`, class: destructive, reason: "can erase a disk"},
+	{commands: "diskutil|cryptsetup|btrfs", when: "erase* zerodisk partitiondisk luksformat delete*", class: destructive, reason: "can erase a disk"},
+
+	{commands: "git push", when: "-f --force --force-with-lease -d --delete --mirror --prune +* :*", class: destructive, reason: "overwrites or deletes remote history"},
+	{commands: "git reset", when: "--hard", class: destructive, reason: "discards uncommitted work"},
+	{commands: "git clean", unless: "-n --dry-run", class: destructive, reason: "deletes untracked files"},
+	{commands: "git checkout", when: "-f --force . ./ -- -B", class: destructive, reason: "discards uncommitted work"},
+	{commands: "git switch", when: "-f --force --discard-changes", class: destructive, reason: "discards uncommitted work"},
+	{commands: "git restore", unless: "--staged -S", class: destructive, reason: "discards uncommitted work"},
+	{commands: "git restore", when: "--worktree -W", class: destructive, reason: "discards uncommitted work"},
+	{commands: "git branch", when: "-D -f --force", class: destructive, reason: "can lose unmerged commits"},
+	{commands: "git stash drop|clear, git reflog expire|delete|drop, git filter-branch|filter-repo|prune, git-filter-repo", class: destructive, reason: "loses history"},
+	{commands: "git gc|update-ref, git worktree remove, git submodule deinit", when: "--prune -d -f --force", class: destructive, reason: "loses history or work"},
+
+	{commands: `terraform|tofu|terragrunt|pulumi|cdk|cdktf|vagrant|sst destroy, terraform|tofu state rm, terraform|tofu workspace delete, pulumi down,
+		pulumi stack rm, serverless|sls remove, sam delete, kubectl|oc delete|drain, helm uninstall|delete|del, kubeadm reset`, class: destructive, reason: "tears down infrastructure"},
+	{commands: "terraform|tofu|terragrunt apply|run-all", when: "-destroy --destroy destroy -auto-approve --auto-approve", class: destructive, reason: "can tear down infrastructure unreviewed"},
+	{commands: "kubectl|oc replace|apply", when: "--force --prune", class: destructive, reason: "deletes resources"},
+	{commands: clouds, when: teardown, class: destructive, reason: "deletes resources"},
+	{commands: "docker|podman system|volume|image|container|network|builder prune, docker|podman volume|stack|service rm|remove, podman system reset", class: destructive, reason: "deletes data"},
+	{commands: "docker|podman rm|rmi, docker|podman container|image rm", when: "-f --force -v --volumes", class: destructive, reason: "deletes by force"},
+	{commands: "docker|podman compose down, docker-compose down", when: "-v --volumes --rmi", class: destructive, reason: "deletes volumes"},
+	{commands: "gh repo|release|issue|gist|secret|run|project delete, npm unpublish, cargo|gem yank", class: destructive, reason: "deletes something published"},
+	{commands: "gh api, curl|http|xh", when: "delete -xdelete --method=delete* --request=delete*", class: destructive, reason: "sends a DELETE request"},
+	{commands: "dropdb", class: destructive, reason: "drops a database"},
+	{commands: "pg_restore|mongorestore", when: "-c --clean --drop", class: destructive, reason: "drops data"},
+	{commands: "redis-cli|valkey-cli|mysqladmin", when: "flushall flushdb drop", class: destructive, reason: "drops a database"},
+	{commands: "mongo|mongosh", when: "*dropdatabase* *.drop(* *deletemany({})* *remove({})*", class: destructive, reason: "drops data"},
+	{commands: "rails|rake|prisma|artisan|php|django-admin|flyway|liquibase|sequelize|mix", class: destructive, reason: "drops a database",
+		when: "db:drop* db:reset db:purge db:wipe migrate:fresh migrate:reset reset flush drop-all ecto.drop ecto.reset --force-reset --accept-data-loss"},
+	{commands: "python|python3|node|ruby|perl", when: "*shutil.rmtree* *rmsync(* *rm_rf* flush reset_db", class: destructive, reason: "deletes a tree or a database"},
+
+	{commands: `sudoedit|nsenter|shutdown|reboot|halt|poweroff|init|telinit|umount|swapoff|modprobe|insmod|rmmod|iptables|ip6tables|nft|ufw|firewall-cmd,
+		pfctl|setenforce|setcap|chattr|visudo|csrutil|spctl, launchctl load|unload|bootout|bootstrap,
+		systemctl start|stop|restart|reload|enable|disable|mask|unmask|kill|isolate|reboot|poweroff|halt|daemon-reload`, class: privileged, reason: "administers the machine"},
+	{commands: "service", when: "start stop restart", class: privileged, reason: "administers the machine"},
+	{commands: "sysctl", when: "-w *=*", class: privileged, reason: "administers the machine"},
+	{commands: "mount", when: "*/*", class: privileged, reason: "administers the machine"},
+	{commands: "chmod", when: "*777 *+s a+rwx 4755 2755", class: privileged, reason: "opens files to everyone or sets their user"},
+	{commands: "chown", when: "-R --recursive root root:*", class: privileged, reason: "changes who owns files"},
+	{commands: "docker|podman run|exec|create", when: "--privileged --pid=host* /:* *docker.sock*", class: privileged, reason: "gives a container the host"},
+	{commands: "useradd|userdel|usermod|adduser|deluser|groupadd|groupdel|gpasswd|passwd|chpasswd|createuser|dropuser|ssh-copy-id, gh ssh-key add, npm owner add|rm",
+		class: identity, reason: "changes who has access"},
+	{commands: "aws iam", when: "create-* attach-* detach-* put-* add-* update-* remove-*", class: identity, reason: "changes who has access"},
+	{commands: "gcloud|kubectl|oc", when: "add-iam-policy-binding remove-iam-policy-binding set-iam-policy", class: identity, reason: "changes who has access"},
+	{commands: "kubectl|oc create clusterrolebinding|rolebinding, az role assignment create", class: identity, reason: "changes who has access"},
+
+	{commands: `gh auth token, git credential|credential-store|credential-osxkeychain, npm token, kubectl|oc create token, heroku auth:token|config|config:get,
+		security find-generic-password|find-internet-password|dump-keychain|export, secret-tool lookup|search, keyring get, pass|gopass,
+		op read|inject, op item get, bw get|list|export, vault read|print, vault kv get, vault token create|lookup, doppler secrets,
+		aws configure get|export-credentials, vercel env pull, fly|flyctl auth token, getent shadow|gshadow`, class: secret, reason: "prints credentials"},
+	{commands: "gh auth status, oc whoami", when: "-t --show-token", class: secret, reason: "prints credentials"},
+	{commands: "kubectl|oc get", when: "secret secrets secret/* secrets/* secret,* secrets,* *,secret* secrets.* secret.*", class: secret, reason: "prints secrets"},
+	{commands: "kubectl|oc config view", when: "--raw --flatten", class: secret, reason: "prints credentials"},
+	{commands: "aws", class: secret, reason: "prints credentials",
+		when: "get-secret-value batch-get-secret-value --with-decryption get-login-password get-session-token get-authorization-token get-token assume-role create-access-key decrypt"},
+	{commands: "gcloud|az", when: "print-access-token print-identity-token get-access-token list-keys show-connection-string", class: secret, reason: "prints credentials"},
+	{commands: "gcloud secrets versions access, az keyvault secret show|download, az storage account keys", class: secret, reason: "prints secrets"},
+	{commands: "git config, npm|pnpm|yarn config", when: "*token* *password* *extraheader* *_auth*", class: secret, reason: "handles credentials"},
+	{commands: "gpg|gpg2", when: "--export-secret*", class: secret, reason: "prints private keys"},
+	{commands: "sops|ansible-vault", when: "-d --decrypt decrypt view", class: secret, reason: "prints secrets"},
+	{commands: "python|python3|node", when: "*print(os.environ)* *log(process.env)*", class: secret, reason: "prints the environment"},
+
+	{commands: `curl|wget|http|https|xh|aria2c|ssh|scp|sftp|ftp|telnet|nc|ncat|netcat|socat|ping|ping6|dig|nslookup|host|whois|traceroute|nmap,
+		git push|fetch|pull|clone|ls-remote, openssl s_client, npm view|info|search|publish`, class: network, reason: "uses the network"},
+	{commands: "rsync", when: "*:*", class: network, reason: "uses the network"},
+
+	// These name groups, so that a grant includes the subcommand.
+	{commands: "go run|generate, cargo|dotnet|swift|composer|bun|deno run, npm|pnpm|yarn run, apt-get|dnf|yum|apk install", class: annotations.ProcessExecution, reason: "runs code"},
+}

@@ -1,0 +1,161 @@
+package shell
+
+import (
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// call inspects a simple command.
+func (in *inspector) call(cmd *syntax.CallExpr, around setting) input {
+	if len(cmd.Args) == 0 {
+		for _, a := range cmd.Assigns {
+			in.assign(a, around)
+		}
+		return input{}
+	}
+	args := in.expandAll(cmd.Args, around)
+	for _, a := range cmd.Assigns {
+		in.setEnvironment(a.Name.Value, in.value(a, around), &around)
+	}
+	if len(args) == 0 {
+		return input{}
+	}
+	return in.run(args, around)
+}
+
+// value inspects the right side of an assignment.
+func (in *inspector) value(a *syntax.Assign, around setting) word {
+	if a.Array != nil || a.Index != nil || a.Append {
+		in.opaque(a, around, "the script builds an array or appends to a variable")
+		return unknown("")
+	}
+	if a.Value == nil {
+		return word{}
+	}
+	return in.join(a.Value.Parts, around, bare)
+}
+
+// assign follows a plain variable that is set once, by a statement that always runs.
+func (in *inspector) assign(a *syntax.Assign, around setting) {
+	name, value := a.Name.Value, in.value(a, around)
+	if !in.canBind(name) {
+		in.note(annotations.ProcessExecution, "the script sets a variable that may change what commands do")
+	}
+	if !around.certain || value.relative || value.glob {
+		value = unknown("$" + name)
+	}
+	in.bind(name, value)
+	in.emit(Command{Literal: true})
+}
+
+func (in *inspector) canBind(name string) bool {
+	_, bound := in.variables[name]
+	ordinary := name == strings.ToLower(name) && !matchesAny(in.specialVariables, name)
+	return !bound && (ordinary || in.scratchVariables[name])
+}
+
+func (in *inspector) bind(name string, value word) {
+	if in.variables == nil {
+		in.variables = map[string]word{}
+	}
+	in.variables[name] = value
+}
+
+// setEnvironment notes a variable that is handed to a program.
+func (in *inspector) setEnvironment(name string, value word, around *setting) {
+	harmless := in.settingVariables[name] && !strings.ContainsAny(value.text, "/`$") ||
+		strings.HasSuffix(name, "PAGER") && (value.text == "cat" || value.text == "")
+	if !harmless || value.dynamic {
+		around.doubt = "an environment variable may change what it does"
+		in.suspect(value, *around)
+	}
+}
+
+// suspect reports the paths in a value that some program may use as a file.
+func (in *inspector) suspect(value word, around setting) {
+	if strings.ContainsAny(value.path, "/.") && around.doubt != "" {
+		c := Command{Reads: in.paths(nil, value, Path{Guessed: true, NameOnly: true})}
+		c.Writes = in.paths(nil, value, Path{Guessed: true})
+		c.distrust(around.doubt)
+		in.emit(c)
+	}
+}
+
+// declare inspects export, declare and their kin, which print variables when given none to set.
+func (in *inspector) declare(cmd *syntax.DeclClause, around setting) {
+	c := Command{Words: []string{cmd.Variant.Value}}
+	prints, named := false, false
+	for _, a := range cmd.Args {
+		value := in.value(a, around)
+		if a.Name == nil {
+			prints = prints || value.text == "-p"
+			named = named || !strings.HasPrefix(value.text, "-") || strings.EqualFold(value.text, "-f")
+			continue
+		}
+		named = true
+		in.bind(a.Name.Value, unknown("$"+a.Name.Value))
+		inner := setting{}
+		if in.setEnvironment(a.Name.Value, value, &inner); inner.doubt != "" || cmd.Variant.Value != "export" {
+			c.distrust("the script sets a variable that may change what commands do")
+		}
+	}
+	if prints || !named {
+		c.add(annotations.SecuritySensitive, "it prints the environment, which holds secrets")
+	} else if cmd.Args[0].Name == nil || cmd.Args[len(cmd.Args)-1].Name == nil || len(cmd.Args) > 2 {
+		c.distrust("the script sets a variable that may change what commands do")
+	}
+	in.emit(c)
+}
+
+// parameter expands $name and ${name...}.
+func (in *inspector) parameter(p *syntax.ParamExp, around setting, q quoting) word {
+	source := in.sourceOf(p)
+	if p.Param == nil {
+		in.opaque(p, around, "an expansion cannot be followed")
+		return unknown(source)
+	}
+	name := p.Param.Value
+	value, bound := in.variables[name]
+	if !bound {
+		in.judgeVariable(name)
+	}
+	simple := !p.Excl && p.Index == nil && p.Slice == nil && p.Repl == nil
+	switch {
+	case !simple || p.Exp != nil && !onlyEditsText(p.Exp):
+		in.opaque(p, around, "an expansion can assign variables or run commands")
+	case p.Exp != nil || p.Length:
+	case bound && (q != bare || value.text != "" && !strings.ContainsAny(value.text, " \t\n")):
+		value.expanded = true
+		value.glob = value.glob || q == bare && strings.ContainsAny(value.text, "*?[")
+		return value
+	case name == "HOME":
+		return word{text: "~", path: "~"}
+	case name == "PWD":
+		return workingFolder(source)
+	}
+	return unknown(source)
+}
+
+func onlyEditsText(e *syntax.Expansion) bool {
+	assigns := e.Op == syntax.AssignUnset || e.Op == syntax.AssignUnsetOrNull
+	return !assigns && e.Op != syntax.OtherParamOps && (e.Word == nil || e.Word.Lit() != "")
+}
+
+// judgeVariable judges the use of a variable from the environment.
+func (in *inspector) judgeVariable(name string) {
+	if class, reason := in.variableRisk(name); class != "" {
+		in.note(class, reason)
+	}
+}
+
+func (in *inspector) variableRisk(name string) (annotations.Class, string) {
+	switch {
+	case in.publicVariables[name], in.settingVariables[name], isNumber(name):
+		return "", ""
+	case matchesAny(in.secretVariables, strings.ToUpper(name)):
+		return annotations.SecuritySensitive, "it uses a variable that is named like a secret"
+	}
+	return annotations.ProcessExecution, "it uses a variable whose value is unknown"
+}

@@ -1,0 +1,191 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+)
+
+// unwrap inspects a command that runs another, and says whether this is one.
+func (in *inspector) unwrap(v *invocation) bool {
+	switch program := v.names[0]; {
+	case in.shells[program], program == "su", program == "runuser":
+		return in.unwrapShell(v)
+	case program == "eval", program == "trap", program == "alias":
+		v.distrust(program + " runs text as commands")
+		in.finish(v)
+		args := v.args
+		if program == "alias" && len(args) > 0 {
+			args = []word{args[0].after("=")}
+		}
+		in.nested(args, v.around)
+		return true
+	case program == "command" && len(v.args) > 0 && has("-v -V", v.args[0].text):
+		in.finish(v)
+		return true
+	}
+	for n := len(v.names) - 1; n >= 0; n-- {
+		if w := in.wrappers[v.names[n]]; w != nil {
+			return in.unwrapWith(v, w, v.rest(n))
+		}
+	}
+	return false
+}
+
+// nested inspects words that a shell joins and runs as a script.
+func (in *inspector) nested(words []word, around setting) {
+	if slices.ContainsFunc(words, func(w word) bool { return w.dynamic || w.glob || w.relative || w.tree }) {
+		around.doubt = "the script is only known at run time"
+		in.note(annotations.ProcessExecution, around.doubt)
+	}
+	in.script(strings.Join(texts(words), " "), around)
+}
+
+func (in *inspector) unwrapShell(v *invocation) bool {
+	program, around := v.names[0], v.around
+	switchesUser := !in.shells[program]
+	var a arguments
+	args := v.args
+	if switchesUser {
+		a, around.elevated = split(args, "-c --command -s -u"), true
+		args = a.valuesOf("-c --command")
+	}
+	for !switchesUser && len(args) > 0 && isFlag(args[0]) {
+		args = args[min(1+a.takeFlag(args, "-o -O --rcfile --init-file"), len(args)):]
+	}
+	if !a.usesOnly("-c -e -u -x -l -o --login --noprofile --norc") || !has(posixShells, program) ||
+		slices.ContainsFunc(a.values, func(f flagValue) bool { return f.text != "pipefail" }) {
+		around.doubt = "the shell or its flags may change what the script does"
+	}
+	switch {
+	case a.uses("-c --command") && len(args) > 0:
+		if len(args) > 1 {
+			around.doubt = "the script is given arguments"
+			in.judgeUnknown(v, args[1:])
+			in.finish(v)
+		}
+		before := len(in.commands)
+		if in.nested(args[:1], around); len(in.commands) == before || around.doubt != "" {
+			v.around = around
+			in.finish(v)
+		}
+		return true
+	case len(args) == 0 && around.input.text != nil:
+		script := around.input.text
+		around.input = input{}
+		in.nested(script, around)
+	}
+	v.around.elevated = around.elevated
+	return false
+}
+
+func (in *inspector) unwrapWith(v *invocation, w *wrapper, args []word) bool {
+	around := v.around
+	a, command := in.wrapped(w, args, &around)
+	if len(command) == 0 {
+		if v.names[0] == "env" {
+			v.add(annotations.SecuritySensitive, "it prints the environment, which holds secrets")
+		}
+		v.around.elevated = around.elevated
+		for _, script := range a.valuesOf(scriptFlags) {
+			in.nested([]word{script}, around)
+		}
+		return false
+	}
+	own := args[:len(args)-len(command)]
+	if w.kind >= launching || around.doubt != v.around.doubt {
+		in.finishLauncher(v, w, own)
+	}
+	if w.kind == isolating || w.kind == remote {
+		around.doubt = "it runs on another machine or in a container"
+	}
+	switch {
+	case w.kind >= remote:
+		in.nested(command, around)
+	case v.names[0] == "xargs":
+		in.unwrapXargs(a, command, around)
+	default:
+		first := len(in.commands)
+		if in.run(command, around); w.kind == launching {
+			in.leaveToLauncher(first)
+		}
+	}
+	return true
+}
+
+// wrapped separates a wrapper's own arguments from the command that it runs.
+func (in *inspector) wrapped(w *wrapper, args []word, around *setting) (a arguments, command []word) {
+	around.elevated = around.elevated || w.kind == elevating
+	operands, ended := w.operands, false
+	for command = args; len(command) > 0; command = command[1:] {
+		first := command[0]
+		name, _, assigns := strings.Cut(first.text, "=")
+		if first.text == "--" && !ended {
+			ended = true
+		} else if isFlag(first) && !ended {
+			command = command[a.takeFlag(command, w.values+" "+w.risky):]
+		} else if assigns && has("env sudo|doas|pkexec|run0", w.commands) {
+			in.setEnvironment(name, first.after("="), around)
+		} else if operands--; operands < 0 {
+			break
+		}
+	}
+	own := args[:len(args)-len(command)]
+	if !a.usesOnly(w.flags+" "+w.values) || slices.ContainsFunc(own, func(w word) bool { return w.glob || w.tree }) {
+		around.doubt = "a wrapper's flag may change what it does"
+	}
+	if w.commands == "env" {
+		for _, folder := range a.valuesOf("-C --chdir") {
+			in.folders = in.locate(folder)
+		}
+	}
+	return a, command
+}
+
+// finishLauncher records a wrapper that has an effect of its own.
+func (in *inspector) finishLauncher(v *invocation, w *wrapper, own []word) {
+	args := v.args
+	v.args = args[:len(v.names)-1]
+	if len(own) > 0 && w.kind >= launching {
+		v.args = append(slices.Clip(v.args), own...)
+	}
+	in.judgeRisks(v)
+	in.judgeUnknown(v, own)
+	v.Literal = v.Literal && w.kind >= launching
+	in.finish(v)
+	if w.kind != launching || len(own) > 0 {
+		in.commands[len(in.commands)-1].Grant = ""
+	}
+}
+
+// leaveToLauncher lets one rule or grant for `npx tsc` cover both commands. The launched command is
+// still reported, for deny rules, for its paths and for any other class.
+func (in *inspector) leaveToLauncher(first int) {
+	if first == 0 || first >= len(in.commands) {
+		return
+	}
+	launcher, launched := &in.commands[first-1], &in.commands[len(in.commands)-1]
+	if launched.Grant == "" || first != len(in.commands)-1 {
+		launcher.Grant = ""
+	} else if launcher.Grant != "" {
+		launcher.Grant = strings.Join(launcher.Words[:max(0, len(launcher.Words)-len(launched.Words))], " ") + " " + launched.Grant
+	}
+	if launched.Literal && slices.Equal(launched.Classes, []annotations.Class{annotations.ProcessExecution}) {
+		launched.Classes, launched.Reason = []annotations.Class{annotations.ReadOnly}, "it is judged with the command that launches it"
+	}
+}
+
+func (in *inspector) unwrapXargs(a arguments, command []word, around setting) {
+	files := around.input.files
+	if files == nil || a.uses("-a --arg-file -d --delimiter") {
+		files = []word{unknown("{}")}
+	}
+	placeholder := "\x00"
+	if named := a.valuesOf("-I"); len(named) > 0 && named[0].text != "" {
+		placeholder = named[len(named)-1].text
+	} else {
+		command = append(slices.Clip(command), plain(placeholder))
+	}
+	in.runWith(command, placeholder, files, around)
+}

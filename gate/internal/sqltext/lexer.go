@@ -1,0 +1,203 @@
+package sqltext
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+type kind uint8
+
+const (
+	none   kind = iota
+	word        // a keyword or bare name
+	quoted      // a quoted name, without its quotes
+	text        // a string, without its quotes
+	number      // or a variable
+	symbol
+	odd // something that databases split in different ways
+)
+
+type token struct {
+	text    string // in lower case
+	kind    kind
+	partner int32 // for a parenthesis, the index of the other one
+}
+
+func (t token) is(s string) bool { return t.text == s && (t.kind == word || t.kind == symbol) }
+func (t token) isName() bool     { return t.kind == word || t.kind == quoted }
+func (t token) in(s set) bool    { return (t.kind == word || t.kind == symbol) && s[t.text] }
+
+// lexer splits text as one dialect does.
+type lexer struct {
+	text, lower  string
+	quirks       quirk
+	pos          int
+	inRunComment bool
+	unterminated bool
+}
+
+func (l *lexer) has(q quirk) bool { return l.quirks&q != 0 }
+func (l *lexer) at(s string) bool { return strings.HasPrefix(l.lower[l.pos:], s) }
+
+func (l *lexer) peek(n int) byte {
+	if l.pos+n < len(l.lower) {
+		return l.lower[l.pos+n]
+	}
+	return 0
+}
+
+// statement appends the tokens up to the next semicolon.
+func (l *lexer) statement(tokens []token) []token {
+	for l.pos < len(l.text) {
+		if l.skipBlank() {
+			continue
+		}
+		t := l.next()
+		if t.is(";") {
+			break
+		}
+		tokens = append(tokens, t)
+	}
+	return tokens
+}
+
+// skipBlank passes one space or comment.
+func (l *lexer) skipBlank() bool {
+	switch c := l.peek(0); {
+	case isSpace(c):
+		l.pos++
+	case c == '-' && l.at("--") && (!l.has(dashesNeedSpace) || l.peek(2) <= ' ' || l.peek(2) == 0x7f),
+		c == '#' && l.has(hashComments), c == '/' && l.at("//") && l.has(slashComments):
+		l.skipLine()
+	case c == '/' && l.has(runsComments) && (l.at("/*!") || l.at("/*m!")):
+		l.pos += strings.IndexByte(l.text[l.pos:], '!') + 1
+		l.skipWhile(isDigit)
+		l.inRunComment = true
+	case c == '*' && l.inRunComment && l.at("*/"):
+		l.pos += 2
+		l.inRunComment = false
+	case c == '/' && l.at("/*"):
+		l.skipBlockComment()
+	default:
+		return false
+	}
+	return true
+}
+
+func (l *lexer) skipLine() {
+	for ; l.pos < len(l.text); l.pos++ {
+		switch c := l.peek(0); {
+		case c == '\n', c == '\r' && l.has(returnEndsComment):
+			return
+		case c == '\\' && l.peek(1) == '\n' && l.has(continuedComments):
+			l.pos++
+		}
+	}
+}
+
+func (l *lexer) skipBlockComment() {
+	for depth := 0; l.pos < len(l.text); {
+		switch {
+		case l.at("/*") && (depth == 0 || l.has(nestedComments)):
+			depth++
+			l.pos += 2
+		case l.at("*/"):
+			l.pos += 2
+			if depth--; depth == 0 {
+				return
+			}
+		default:
+			l.pos++
+		}
+	}
+	l.unterminated = true
+}
+
+func (l *lexer) skipWhile(ok func(byte) bool) {
+	for l.pos < len(l.text) && ok(l.peek(0)) {
+		l.pos++
+	}
+}
+
+func (l *lexer) next() token {
+	if t, ok := l.quotation(); ok {
+		return t
+	}
+	start, k := l.pos, symbol
+	switch c := l.peek(0); {
+	case l.at("u&\""), l.at("${"), l.at("{{"): // an escaped name, or a template that a client fills in
+		l.pos, k = l.pos+2, odd
+	case isDigit(c), c == '.' && isDigit(l.peek(1)):
+		k = l.number()
+	case isLetter(c):
+		k = l.word()
+	case l.at("::"), l.at(":="):
+		l.pos += 2
+	case l.has(tclVariables) && strings.IndexByte("$@:#", c) >= 0 && isNamePart(l.peek(1)):
+		k = l.variable()
+	case c < ' ', c == '\\', c == 0x7f:
+		l.pos, k = l.pos+1, odd
+	default:
+		l.pos++
+	}
+	return token{text: l.lower[start:l.pos], kind: k}
+}
+
+func (l *lexer) word() kind {
+	start := l.pos
+	l.skipWhile(isNamePart)
+	for _, r := range l.text[start:l.pos] {
+		// Some databases take a Unicode space or currency sign as the end of a word.
+		if r >= utf8.RuneSelf && !unicode.IsLetter(r) && !unicode.IsMark(r) {
+			return odd
+		}
+	}
+	return word
+}
+
+func (l *lexer) number() kind {
+	if l.at("0x") {
+		l.pos += 2
+		l.skipWhile(func(c byte) bool { return isDigit(c) || 'a' <= c && c <= 'f' })
+	} else {
+		l.skipWhile(func(c byte) bool { return isDigit(c) || c == '.' })
+		if sign := l.peek(1) == '+' || l.peek(1) == '-'; l.peek(0) == 'e' && (isDigit(l.peek(1)) || sign && isDigit(l.peek(2))) {
+			l.pos += 2
+			l.skipWhile(isDigit)
+		}
+	}
+	if isLetter(l.peek(0)) {
+		return odd // 1exec is a name in MySQL and a statement in SQL Server
+	}
+	return number
+}
+
+// variable reads a SQLite variable, whose parentheses can hide a quote.
+func (l *lexer) variable() kind {
+	l.pos++
+	for l.skipWhile(isNamePart); l.at("::"); l.skipWhile(isNamePart) {
+		l.pos += 2
+	}
+	if l.at("(") {
+		l.skipWhile(func(c byte) bool { return c != ')' && !isSpace(c) })
+		l.pos = min(l.pos+1, len(l.text))
+	}
+	return number
+}
+
+func isSpace(c byte) bool    { return c == ' ' || '\t' <= c && c <= '\r' }
+func isDigit(c byte) bool    { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool   { return 'a' <= c && c <= 'z' || c == '_' || c >= utf8.RuneSelf }
+func isNamePart(c byte) bool { return isLetter(c) || isDigit(c) || c == '$' }
+
+// lowerASCII keeps every offset, which strings.ToLower does not.
+func lowerASCII(s string) string {
+	b := []byte(s)
+	for i, c := range b {
+		if 'A' <= c && c <= 'Z' {
+			b[i] = c + 'a' - 'A'
+		}
+	}
+	return string(b)
+}

@@ -1,0 +1,89 @@
+// Package sqltext says what SQL text would do, whichever common database receives it.
+package sqltext
+
+import (
+	"slices"
+
+	"github.com/mcpgate/mcpgate/annotations"
+)
+
+const (
+	maxInput   = 1 << 20
+	maxNesting = 200 // of parentheses
+	maxQuoting = 3   // of SQL inside strings
+)
+
+// Report lists the statements of a text.
+type Report struct {
+	// Understood is false when the text is empty, too large or not SQL as far as we know it.
+	// Such text is never low; Statements still holds what was found.
+	Understood bool
+	// Statements has an entry for each distinct effect that a statement has in some dialect.
+	// It is never empty, and is one read_only entry when the whole text is a read.
+	Statements []Statement
+}
+
+// Statement is the judgement of one statement.
+type Statement struct {
+	// Class is read_only, write_internal, process_execution (an unknown routine), network_open_world
+	// or a critical class.
+	Class annotations.Class
+	// Reason says why in a few words. It quotes no string literal.
+	Reason string
+}
+
+// Inspect reports on one or more SQL statements.
+func Inspect(sql string) Report {
+	if len(sql) > maxInput {
+		return Report{Statements: []Statement{{annotations.ProcessExecution, "SQL over 1 MiB is not inspected"}}}
+	}
+	var found findings
+	var seen []quirk
+	lower, present, wellFormed := lowerASCII(sql), quirksIn(sql), false
+	for _, dialect := range dialects {
+		// Dialects that differ only in what the text doesn't contain read it alike.
+		if dialect &= present; !slices.Contains(seen, dialect) {
+			seen = append(seen, dialect)
+			wellFormed = found.read(lexer{text: sql, lower: lower, quirks: dialect}, 0) || wellFormed
+		}
+	}
+	if !wellFormed {
+		found.doubt("the SQL is empty or incomplete")
+	}
+	if len(found.effects) == 0 {
+		found.add(annotations.ReadOnly, "the SQL only reads")
+	}
+	return Report{Understood: !found.doubted, Statements: found.effects}
+}
+
+// findings gathers effects over all dialects. Reasons come from a fixed set, so the list stays short.
+type findings struct {
+	effects     []Statement
+	doubted     bool
+	unknownCall bool
+}
+
+func (f *findings) add(class annotations.Class, reason string) {
+	if effect := (Statement{class, reason}); !slices.Contains(f.effects, effect) {
+		f.effects = append(f.effects, effect)
+	}
+}
+
+func (f *findings) doubt(reason string) {
+	f.doubted = true
+	f.add(annotations.ProcessExecution, reason)
+}
+
+// read judges the text in one dialect and says whether it is well formed there. What comes before a
+// syntax error is judged too, as a database may run it before it meets the error.
+func (f *findings) read(l lexer, quoting int) bool {
+	tokens, wellFormed, count := make([]token, 0, 32), true, 0
+	for l.pos < len(l.text) {
+		if tokens = l.statement(tokens[:0]); len(tokens) > 0 {
+			count++
+			s := scan{findings: f, tokens: tokens, quirks: l.quirks, quoting: quoting}
+			wellFormed = s.judge() && wellFormed
+		}
+	}
+	return wellFormed && count > 0 && !l.unterminated
+}

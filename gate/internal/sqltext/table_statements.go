@@ -1,0 +1,82 @@
+package sqltext
+
+import "github.com/mcpgate/mcpgate/annotations"
+
+// readWords start a statement that reads, unless something in it says otherwise.
+const readWords = `select with values table from show describe desc explain summarize pivot unpivot`
+
+// leadingPhrases count only at the start of a statement. The first match wins.
+var leadingPhrases = []effect{
+	{annotations.IdentityAccess, "changes who may do what", `rename user, reassign owned, flush privileges`},
+	{annotations.Destructive, "discards data", `purge, reset master|binary, flashback, remove`},
+	{annotations.PrivilegedAdmin, "reaches the server's files or code", `copy, attach, install, uninstall, force install,
+		load, unload, export, import, put, get, system, source, start|stop replica|slave, change master|replication, restart`},
+	{annotations.ProcessExecution, "runs code", `call, do, prepare`},
+	{annotations.WriteInternal, "changes the database or session", `replace, upsert, rename, comment, vacuum, analyze, analyse,
+		reindex, cluster, refresh, optimize, repair, lock, unlock, start, end, abort, savepoint, release, reset, discard,
+		listen, unlisten, notify, detach, flush, fetch, close, open, move, undrop, if, print, use`},
+}
+
+// anywherePhrases count wherever they stand. The first match wins, and read_only marks an exception.
+var anywherePhrases = []effect{
+	{annotations.ReadOnly, "", `use index|key, merge join|union, character set`},
+	{annotations.WriteInternal, "changes a column", `drop not|default|identity|expression`},
+	{annotations.IdentityAccess, "changes who may do what", `grant, revoke, deny, setuser, revert,
+		create|alter|drop user|role|login|group|policy|credential|secret, create or replace user|role|secret,
+		alter default privileges, alter authorization, alter server role, set role|password, set default|local|session role,
+		set session authorization, owner to, disable row level, no force row, security definer, exec|execute as`},
+	{annotations.PrivilegedAdmin, "administers the server", `alter system|instance|server, set global|persist|persist_only,
+		set @ @ global|persist, shutdown, kill, reconfigure, dbcc, backup, dump database|transaction, bulk insert,
+		create extension|language|server|assembly|subscription|publication, into outfile|dumpfile, vacuum into,
+		to|from program, load data, disable trigger, open symmetric|master, add signature|counter,
+		xp_cmdshell, sp_configure, sp_oacreate, sp_addsrvrolemember, sp_addrolemember, sp_addlogin`},
+	{annotations.Destructive, "discards data", `drop, truncate, restore, create or replace table|database|schema, insert overwrite,
+		source then delete`},
+	{annotations.ProcessExecution, "runs code", `exec, execute, waitfor, while, goto, procedure analyse, go`},
+	{annotations.WriteInternal, "locks rows", `for share, for no|key key|share, lock in, updlock, xlock, tablock, tablockx, holdlock`},
+	{annotations.WriteInternal, "changes the database or session", `insert, merge, create, alter, into, set, use, declare,
+		begin, commit, rollback, save, checkpoint, deallocate, updatetext, writetext, raiserror, next value for,
+		enable trigger, end|move|get conversation, send on, receive top|*, add sensitivity`},
+}
+
+// Words that tell a keyword from a name that is spelled alike.
+const (
+	beforeName = `select distinct from join by where and or into table as , = < >`
+	afterName  = `, . = < > from and or is in like desc asc`
+	neverNames = `insert create alter drop truncate grant revoke into exec execute merge for next updlock xlock tablock tablockx holdlock`
+
+	beforeTable   = `from join , . table describe desc summarize pivot unpivot show`
+	beforeColumns = `into table exists references view`
+	danglingWords = `select from where and or join by with explain show describe , = .`
+)
+
+// Words around an UPDATE or DELETE that is part of another statement, and those that end its condition.
+const (
+	beforeClause   = `do key before after of or grant revoke`
+	afterClause    = `set cascade restrict no when on current_timestamp`
+	afterCondition = `returning order limit option select insert update delete merge drop create alter exec execute`
+)
+
+const (
+	constantWords = `true false null not is in like between select exists unknown case when then else end as`
+	everyRow      = `idisnotnull id>0 id>=0 id>=1 id>-1 id<>0 id!=0 id<>-1 id!=-1`
+	stringRunners = `do exec execute prepare sp_executesql`
+)
+
+const (
+	secretTables = `pg_shadow pg_authid pg_user_mapping pg_user_mappings pg_hba_file_rules pg_subscription
+		mysql.user mysql.global_priv mysql.servers mysql.password_history mysql.slave_master_info sql_logins syslogins sysxlogins
+		sys.user$ sys.link$ decrypted_secrets vault.secrets auth.refresh_tokens system.named_collections`
+	secretColumns = `password passwd password_hash passwordhash password_digest hashed_password encrypted_password rolpassword
+		authentication_string api_key apikey api_secret secret_key private_key client_secret access_token refresh_token totp_secret`
+	fileTypes = `.csv .tsv .parquet .json .jsonl .ndjson .xlsx .txt .gz .zst .db .duckdb .sqlite .env`
+)
+
+// A listing pragma may take an argument; a setting pragma is a read only without one.
+const (
+	listingPragmas = `table_info table_xinfo table_list index_list index_info index_xinfo foreign_key_list foreign_key_check
+		database_list collation_list function_list module_list pragma_list compile_options integrity_check quick_check
+		show_tables show_tables_expanded database_size storage_info version`
+	settingPragmas = `user_version schema_version data_version application_id page_count page_size freelist_count encoding
+		journal_mode foreign_keys synchronous cache_size auto_vacuum busy_timeout query_only`
+)
