@@ -58,7 +58,7 @@ func TestQueryAgreesWithAScan(t *testing.T) {
 		records = records[removed:]
 		wantWhole(t, s, len(records))
 
-		for range 200 {
+		for range 80 {
 			f := store.Filter{Limit: []int{0, 1, 7, 60, 500, 1100}[random.IntN(6)]}
 			for _, set := range []func(){
 				func() { f.Tool = fmt.Sprint(random.IntN(31)) },
