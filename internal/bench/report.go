@@ -36,7 +36,7 @@ func (b *bench) compare(ctx context.Context) (string, error) {
 		}
 		report += tableRow(append(cells, s.goal(), s.verdict(medians))...)
 	}
-	return report + fmt.Sprintf("\nMedians of %d rounds on %s/%s with %d CPUs, %s. Ratios are to the floor: "+
+	return report + fmt.Sprintf("\nMedians, with -rounds %d, on %s/%s with %d CPUs, %s. Ratios are to the floor: "+
 		"a byte relay on stdio, and over HTTP the upstream answering by itself.\n",
 		b.rounds, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version()), failures
 }

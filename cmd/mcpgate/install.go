@@ -1,0 +1,220 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/spf13/cobra"
+
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/clients"
+	"github.com/mcpgate/mcpgate/internal/redact"
+)
+
+// mover is one run of install or uninstall.
+type mover struct {
+	file        string
+	dryRun, yes bool
+
+	terminal
+	plan func(clients.Setup, clients.Client) (*clients.Plan, error)
+	// done says where the servers went.
+	done string
+}
+
+func installCommand(*app) *cobra.Command {
+	m := &mover{plan: clients.Setup.Install, done: "behind mcpgate"}
+	return m.command("install", "Put mcpgate in front of a client's servers")
+}
+
+func uninstallCommand(*app) *cobra.Command {
+	m := &mover{plan: clients.Setup.Uninstall, done: "back to the client"}
+	return m.command("uninstall", "Give a client its servers back")
+}
+
+func (m *mover) command(name, short string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   name + " [CLIENT]",
+		Short: short,
+		Long: short + ". Shows the change as a diff and asks first.\n\n" +
+			"CLIENT is one of " + strings.Join(clientIDs(), ", ") + ".\nWithout it, every client that has a config is offered.",
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: clientIDs(),
+		RunE:      func(cmd *cobra.Command, args []string) error { return m.run(cmd.Context(), args) },
+	}
+	cmd.Flags().StringVar(&m.file, "file", "", "the client's config `file`, if it is not in the usual place")
+	cmd.Flags().BoolVar(&m.dryRun, "dry-run", false, "show the change and write nothing")
+	cmd.Flags().BoolVarP(&m.yes, "yes", "y", false, "apply the change without asking; trusts no server")
+	return cmd
+}
+
+func clientIDs() (ids []string) {
+	for _, c := range clients.Known("") {
+		ids = append(ids, c.ID)
+	}
+	return ids
+}
+
+func (m *mover) run(ctx context.Context, args []string) error {
+	chosen, err := m.choose(args)
+	if err != nil {
+		return err
+	}
+	setup, err := newSetup()
+	if err != nil {
+		return err
+	}
+	var failures error // one client's broken file does not hold up the others
+	for _, c := range chosen {
+		err := m.move(ctx, setup, c)
+		if _, broken := errors.AsType[*clients.ParseError](err); broken {
+			err = usageError{err}
+		}
+		if failures = errors.Join(failures, err); errors.Is(err, errInputEnded) || ctx.Err() != nil {
+			break
+		}
+	}
+	return failures
+}
+
+// choose returns the clients to work on, each of which has a config file.
+func (m *mover) choose(args []string) ([]clients.Client, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, err
+	}
+	chosen := clients.Known(home)
+	if len(args) > 0 {
+		chosen = slices.DeleteFunc(chosen, func(c clients.Client) bool { return c.ID != args[0] })
+		if len(chosen) == 0 {
+			return nil, usagef("unknown client %q; use one of %s, or name its config with --file", args[0], strings.Join(clientIDs(), ", "))
+		}
+	}
+	if m.file != "" {
+		path, err := filepath.Abs(m.file)
+		if err != nil {
+			return nil, err
+		}
+		if chosen = []clients.Client{chosen[0].At(path)}; len(args) == 0 {
+			chosen[0] = clients.Recognize(home, path)
+		}
+	}
+	var missing []string
+	chosen = slices.DeleteFunc(chosen, func(c clients.Client) bool {
+		_, err := os.Stat(c.Path)
+		missing = append(missing, c.Path)
+		return errors.Is(err, os.ErrNotExist)
+	})
+	if len(chosen) == 0 {
+		return nil, usagef("found no client config; name one with --file. Looked for:\n%s", strings.Join(missing, "\n"))
+	}
+	return chosen, nil
+}
+
+func newSetup() (clients.Setup, error) {
+	defaultConfig, err := config.DefaultPath()
+	if err != nil {
+		return clients.Setup{}, err
+	}
+	setup := clients.Setup{Dir: filepath.Join(filepath.Dir(defaultConfig), "clients")}
+	// A client may not pass these on, and its mcpgate must share the terminal's state.
+	if os.Getenv("MCPGATE_STATE_DIR") != "" || os.Getenv("XDG_STATE_HOME") != "" {
+		dir, err := config.StateDir()
+		if err != nil {
+			return setup, err
+		}
+		setup.Env = map[string]string{"MCPGATE_STATE_DIR": dir}
+	}
+	if _, err := os.Stat(defaultConfig); err == nil {
+		setup.DefaultConfig = defaultConfig
+	}
+	setup.Executable, err = stableExecutable()
+	return setup, err
+}
+
+// stableExecutable prefers the name on PATH, because a package manager's link
+// outlives the version that it points to.
+func stableExecutable() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	onPath, _ := exec.LookPath("mcpgate")
+	selfInfo, _ := os.Stat(self)
+	if info, err := os.Stat(onPath); err == nil && filepath.IsAbs(onPath) && os.SameFile(info, selfInfo) {
+		return onPath, nil
+	}
+	return self, nil
+}
+
+func (m *mover) move(ctx context.Context, setup clients.Setup, c clients.Client) error {
+	m.sayf("%s: %s", c.Name, c.Path)
+	plan, err := m.plan(setup, c)
+	if err != nil {
+		return err
+	}
+	m.showPlan(plan)
+	switch {
+	case len(plan.Changes) == 0:
+		m.sayf("Nothing to change.")
+		return nil
+	case m.dryRun:
+		m.sayf("Dry run: nothing was written.")
+		return nil
+	}
+	if !m.yes {
+		if agreed, err := m.agrees(ctx, "Apply this change?"); err != nil {
+			return fmt.Errorf("%w, so nothing was written; use --yes to apply without asking", err)
+		} else if !agreed {
+			m.sayf("Nothing was written.")
+			return nil
+		}
+	}
+	if err := plan.Apply(); err != nil {
+		return err
+	}
+	for _, move := range plan.Moved {
+		m.sayf("Moved %q %s.", move.Server, m.done)
+	}
+	m.sayf("The backup is %s. Restart the client to use the change.", plan.Backup)
+	return nil
+}
+
+func (m *mover) showPlan(plan *clients.Plan) {
+	masker := redact.New(plan.Secrets...)
+	plain := strings.NewReplacer("\r\n", "\n", "\t", "    ", "\ufeff", "")
+	for _, change := range plan.Changes {
+		diff := udiff.Unified(change.Path, change.Path, plain.Replace(change.Before), plain.Replace(change.After))
+		for line := range strings.Lines(masker.Text(diff)) {
+			m.sayf("%s", strings.TrimSuffix(line, "\n"))
+		}
+	}
+	for _, note := range plan.Notes {
+		m.sayf("%s", masker.Text(note))
+	}
+}
+
+// agrees asks a question whose answer is no unless it is a plain yes. Unlike an
+// approval it may come from a pipe: a script could edit these files anyway.
+func (m *mover) agrees(ctx context.Context, question string) (bool, error) {
+	if m.lines == nil {
+		lines := make(chan string)
+		m.lines = lines
+		go func() {
+			defer close(lines)
+			for input := bufio.NewScanner(os.Stdin); input.Scan(); {
+				lines <- strings.TrimSpace(input.Text())
+			}
+		}()
+	}
+	answer, err := m.ask(ctx, question+" [y/N]")
+	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes"), err
+}

@@ -1,0 +1,215 @@
+package clients
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// gateServers is where a gate config holds its servers.
+var gateServers = table{generic.key}
+
+const emptyGateConfig = `// The servers behind mcpgate, and your policy for them. "mcpgate install" adds
+// to this file and keeps your edits.
+{
+  "mcpServers": {}
+}
+`
+
+// Install plans to move a client's servers behind mcpgate.
+func (s Setup) Install(c Client) (*Plan, error) {
+	f, err := s.read(c)
+	if err != nil {
+		return nil, err
+	}
+	plan, edited := &Plan{Backup: f.original.path}, f.current
+	for _, at := range f.sites {
+		if edited, err = s.installAt(plan, c, at, edited); err != nil {
+			return nil, err
+		}
+	}
+	if plan.change(f.current, edited); len(plan.Changes) == 0 {
+		return plan, nil
+	}
+	if len(plan.Moved) > 0 {
+		plan.notef("The moved tools get new names: the client's own allow and deny rules for the old ones will no longer match.")
+	}
+	if strings.Contains(s.Executable, "go-build") {
+		plan.notef("%s is a temporary build. Run \"go install\" and repeat this with the installed mcpgate.", s.Executable)
+	}
+	// After an earlier install, the backup is what an uninstall would give now.
+	original, err := f.restore(&Plan{}, c)
+	if err != nil {
+		return nil, err
+	}
+	plan.record(f.original, original.text)
+	plan.record(f.installed, edited.text)
+	return plan, nil
+}
+
+// installAt moves one site's servers, and returns the client's edited config.
+func (s Setup) installAt(plan *Plan, c Client, at site, client document) (document, error) {
+	content, _ := client.decode() // it was checked when read, and after each edit
+	servers := at.table.in(content)
+	entry := at.findEntry(servers)
+	gate := document{at.config.path, cmp.Or(at.config.text, newGateConfig(content))}
+	var moved []string
+	for name, server := range servers.Members() {
+		if name == entry {
+			continue
+		}
+		if loaded, err := c.load(name, server); err == nil {
+			plan.Secrets = append(plan.Secrets, loaded.Secrets...)
+		}
+		if err := cmp.Or(c.obstacle(name, server), switchedOff(name, content), c.clash(gate, name, server)); err != nil {
+			plan.notef("Left %q alone: %v.", name, err)
+			continue
+		}
+		var err error
+		if gate, err = c.put(gate, client, at.table, name); err != nil {
+			return client, err
+		}
+		moved, plan.Moved = append(moved, name), append(plan.Moved, Move{name, gate.path})
+		if address(server) != "" && cmp.Or(len(server.Get("headers")), len(server.Get("bearer_token_env_var"))) == 0 {
+			plan.notef("If %q needs a sign-in, run: mcpgate login %s -c \"%s\"", name, name, gate.path)
+		}
+	}
+	if entry == "" && len(moved) == 0 {
+		return client, nil
+	}
+	if at.config.text == "" && len(moved) == 0 {
+		return client, fmt.Errorf("%s is missing; restore it, or the client's config from %s", gate.path, plan.Backup)
+	}
+	if at.config.text == "" && s.DefaultConfig != "" {
+		plan.notef("The policy in %s does not apply to this client; copy what you want into %s.", s.DefaultConfig, gate.path)
+	}
+	plan.change(at.config, gate)
+	return s.putEntry(c, at, client, gate, moved)
+}
+
+// newGateConfig starts from any policy that the client's file holds.
+func newGateConfig(client wire.JSON) string {
+	gate := document{text: emptyGateConfig}
+	for _, key := range []string{"gate", "approval"} {
+		if policy := client.Get(key); policy.Kind() == '{' {
+			gate.text, _ = jsonSyntax{}.insert(gate.text, nil, "", member{name: key, value: policy}) // both are known to be valid
+		}
+	}
+	return gate.text
+}
+
+// clash keeps a server in the gate config from being overwritten by another.
+func (d dialect) clash(gate document, name string, server wire.JSON) error {
+	old := gate.member(gateServers, name).value
+	if carried, _ := splitSettings(old); old != nil && !isOff(old) && !equal(carried, d.carry(server)) {
+		return errors.New("a different server of that name is behind mcpgate; rename or remove one of them")
+	}
+	return nil
+}
+
+// put writes a client's server into the gate config. Settings made there under
+// the same name stay, and trust too if it is still the same server.
+func (d dialect) put(gate, client document, t table, name string) (document, error) {
+	m := client.member(t, name)
+	carried := d.carry(m.value)
+	var replaced []string
+	if old := gate.member(gateServers, name).value; old != nil {
+		oldCarried, own := splitSettings(old)
+		if !equal(oldCarried, carried) {
+			own = own.Without("trust")
+		}
+		carried, replaced = overlay(carried, own.Without("disabled", "enabled")), []string{name}
+	}
+	if !equal(carried, m.value) || client.syntax() != gate.syntax() {
+		m.source = ""
+	}
+	m.value = carried
+	return gate.replace(gateServers, replaced, m)
+}
+
+// putEntry replaces the moved servers with mcpgate's entry, or brings the entry
+// that is there up to date.
+func (s Setup) putEntry(c Client, at site, client, gate document, moved []string) (document, error) {
+	content, _ := client.decode()
+	behind, err := gate.decode()
+	if err != nil {
+		return client, err
+	}
+	servers := at.table.in(content)
+	name := at.findEntry(servers)
+	if name == "" {
+		name = at.entry
+		for n := 2; servers.Without(moved...).Get(name) != nil; n++ {
+			name = fmt.Sprint(at.entry, "-", n)
+		}
+		entry := wire.JSON(cmp.Or(c.entry, "{}")).With("command", wire.Quote(s.Executable)).
+			With("args", wire.Array(wire.Quote("serve"), wire.Quote("-c"), wire.Quote(gate.path)))
+		return client.replace(at.table, moved, member{name: name, value: s.equip(c, entry, behind)})
+	}
+	old := servers.Get(name)
+	if entry := s.equip(c, old.With("command", wire.Quote(s.Executable)), behind); !equal(entry, old) {
+		return client.replace(at.table, append([]string{name}, moved...), member{name: name, value: entry})
+	}
+	if len(moved) == 0 {
+		return client, nil
+	}
+	return client.replace(at.table, moved)
+}
+
+// equip makes the client give mcpgate what it used to give the servers: their
+// environment variables, and under Codex their time.
+func (s Setup) equip(c Client, entry, gate wire.JSON) wire.JSON {
+	env, passed := entry.Get("env"), slices.Collect(entry.Get("env_vars").Elements())
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		if env.Get(name) == nil {
+			env = env.With(name, wire.Quote(s.Env[name]))
+		}
+	}
+	const codexTimeout = "tool_timeout_sec"
+	for _, server := range gateServers.in(gate).Members() {
+		names, _ := variables(server)
+		for _, name := range names {
+			if c.passVariable != "" && env.Get(name) == nil {
+				env = env.With(name, wire.Quote(fmt.Sprintf(c.passVariable, name)))
+			} else if c.dialect == codex && !slices.ContainsFunc(passed, func(v wire.JSON) bool { return v.Is(name) }) {
+				passed = append(passed, wire.Quote(name))
+				entry = entry.With("env_vars", wire.Array(passed...))
+			}
+		}
+		have, _ := entry.Get(codexTimeout).Int()
+		if need, _ := server.Get(codexTimeout).Int(); c.dialect == codex && need > max(have, 60) {
+			entry = entry.With(codexTimeout, wire.Number(need))
+		}
+	}
+	if env != nil {
+		entry = entry.With("env", env)
+	}
+	return entry
+}
+
+// Trust marks a moved server as trusted in its gate config.
+func (m Move) Trust() error {
+	gate, err := read(m.Config)
+	if err != nil {
+		return err
+	}
+	if gate, err = gate.set(m.Server, "trust"); err != nil {
+		return err
+	}
+	return write(gate.path, gate.text)
+}
+
+// set turns on one setting of a server in a gate config.
+func (d document) set(server, key string) (document, error) {
+	t := table{generic.key, server}
+	var replaced []string
+	if d.member(t, key).value != nil {
+		replaced = []string{key}
+	}
+	return d.replace(t, replaced, member{name: key, value: wire.JSON("true")})
+}

@@ -1,0 +1,188 @@
+package clients
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// A Setup is the mcpgate that clients are pointed at.
+type Setup struct {
+	// Executable is mcpgate's absolute path.
+	Executable string
+	// Dir holds the gate configs that are written for clients, and the backups.
+	Dir string
+	// DefaultConfig is the user's default config file, if there is one.
+	DefaultConfig string
+	// Env is what mcpgate needs in its environment to find its state.
+	Env map[string]string
+}
+
+// A Plan is what an install or uninstall would do. Making one changes nothing.
+type Plan struct {
+	// Changes lists the files to show, in the order of writing: a server is
+	// always written to its new place before it leaves the old one.
+	Changes []Change
+	// Moved lists the servers that change places.
+	Moved []Move
+	// Notes says what is left alone and why, and what remains to be done.
+	Notes []string
+	// Secrets lists values in the changes that must not be shown.
+	Secrets []string
+	// Backup is where the client's file is saved.
+	Backup string
+
+	records []Change // the backup, and a copy of the file as installed
+}
+
+// A Move names a server and the gate config that it enters or leaves.
+type Move struct{ Server, Config string }
+
+// A Change gives a file's text before and after; "" is no file.
+type Change struct{ Path, Before, After string }
+
+func (p *Plan) notef(format string, args ...any) {
+	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
+}
+
+func (p *Plan) change(before, after document) {
+	if before.text != after.text {
+		p.Changes = append(p.Changes, Change{before.path, before.text, after.text})
+	}
+}
+
+func (p *Plan) record(before document, text string) {
+	if before.text != text {
+		p.records = append(p.records, Change{before.path, before.text, text})
+	}
+}
+
+// Apply writes the changes, unless one of the files has changed meanwhile.
+func (p *Plan) Apply() error {
+	for _, c := range p.Changes {
+		if now, err := read(c.Path); err != nil {
+			return err
+		} else if now.text != c.Before {
+			return fmt.Errorf("%s changed while you were asked, so nothing was written; quit the client and try again", c.Path)
+		}
+	}
+	for _, changes := range [][]Change{p.records, p.Changes} {
+		for _, c := range changes {
+			if err := write(c.Path, c.After); err != nil {
+				return fmt.Errorf("cannot write %s: %w", c.Path, err)
+			}
+		}
+	}
+	return nil
+}
+
+// files are a client's config and mcpgate's records of it.
+type files struct {
+	current document
+	// original is the config as it would be without mcpgate, and installed the
+	// same as the last install left it. Both are empty if there are no records.
+	original, installed document
+	sites               []site
+}
+
+// A site is a table of servers in a client's config, with its gate config.
+type site struct {
+	table table
+	// entry is the name to give mcpgate there. A project's differs from the
+	// user's, which it would otherwise hide.
+	entry  string
+	config document
+}
+
+const entryName = "mcpgate"
+
+func (s Setup) read(c Client) (f files, err error) {
+	base := filepath.Join(s.Dir, c.ID)
+	var errs [3]error
+	f.current, errs[0] = read(c.Path)
+	f.original, errs[1] = read(base + ".backup" + filepath.Ext(c.Path))
+	f.installed, errs[2] = read(base + ".installed" + filepath.Ext(c.Path))
+	content, err := f.current.decode()
+	if err := errors.Join(append(errs[:], err)...); err != nil {
+		return f, err
+	}
+	f.sites = []site{{table{c.key}, entryName, document{path: base + ".json"}}}
+	if c.project {
+		f.sites[0].entry += "-project"
+	}
+	// Claude Code keeps each project's private servers in the user's file.
+	for dir, project := range content.Get("projects").Members() {
+		if hasMembers(project.Get(c.key)) && c.key == generic.key {
+			sum := sha256.Sum256([]byte(dir))
+			path := fmt.Sprintf("%s-%x.json", base, sum[:4])
+			f.sites = append(f.sites, site{table{"projects", dir, c.key}, entryName + "-local", document{path: path}})
+		}
+	}
+	for i := range f.sites {
+		if f.sites[i].config, err = read(f.sites[i].config.path); err != nil {
+			return f, err
+		}
+	}
+	return f, nil
+}
+
+// findEntry returns the name of the server that runs mcpgate on the site's config.
+func (s site) findEntry(servers wire.JSON) string {
+	for name, server := range servers.Members() {
+		for arg := range server.Get("args").Elements() {
+			if arg.Is(s.config.path) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+func hasMembers(object wire.JSON) bool {
+	for range object.Members() {
+		return true
+	}
+	return false
+}
+
+// read returns a file's text, which is empty if there is no file.
+func read(path string) (document, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return document{path, string(data)}, err
+}
+
+// write replaces a file atomically, behind any symbolic link and with its mode
+// kept. A new file is the owner's alone. No text removes the file.
+func write(path, text string) error {
+	mode := fs.FileMode(0o600)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	}
+	if text == "" {
+		return os.Remove(path)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), ".mcpgate-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(temp.Name()) }() // gone already, unless something failed
+	_, err = temp.WriteString(text)
+	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), path)
+}
