@@ -5,7 +5,7 @@ const (
 	shells      = posixShells + " mksh fish csh tcsh"
 	// interpreters run whatever they are given, so no grant for them is narrow.
 	interpreters = `python pypy ipython node nodejs deno bun tsx ts-node ruby irb perl php lua luajit rscript julia java groovy tclsh expect
-		osascript pwsh powershell cmd awk gawk mawk nawk sed find vi vim nvim emacs ed gdb source eval trap alias ssh su script tmux screen
+		osascript pwsh powershell cmd awk gawk mawk nawk sed find vi vim nvim emacs ed gdb read mapfile readarray getopts unset shopt hash enable source eval trap alias ssh su script tmux screen
 		psql mysql mariadb sqlite duckdb sqlcmd mongo mongosh redis-cli curl wget nc ncat socat tar rsync`
 	// taskRunners are granted with the task's name. A colon stands for a space.
 	taskRunners = "make just task rake gradle mvn npm:run pnpm:run yarn:run"

@@ -146,11 +146,9 @@ func (in *inspector) wrapped(w *wrapper, args []word, around *setting) (a argume
 // finishLauncher records a wrapper that has an effect of its own.
 func (in *inspector) finishLauncher(v *invocation, w *wrapper, own []word) {
 	args := v.args
-	v.args = args[:len(v.names)-1]
-	if len(own) > 0 && w.kind >= launching {
-		v.args = append(slices.Clip(v.args), own...)
-	}
+	v.args = args[:min(len(args), len(v.names)-1+len(own))] // what follows is the command's, not the wrapper's
 	in.judgeRisks(v)
+	v.args = args
 	in.judgeUnknown(v, own)
 	v.Literal = v.Literal && w.kind >= launching
 	in.finish(v)

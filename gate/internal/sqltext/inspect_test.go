@@ -16,7 +16,7 @@ const (
 )
 
 var (
-	nesting  = []string{"(", "/*", "DELETE ", "EXEC $a$ "}
+	nesting  = []string{"(", "/* ", "DELETE ", "EXEC $a$ "}
 	repeated = []string{", a", "; SELECT 1", ", '\\\\$#`[//--'", "$a"}
 )
 
