@@ -123,6 +123,8 @@ func (j *judging) decide(parts []part) Verdict {
 	}
 	v.Decision, v.Class, v.Argument = worst.decision, worst.part.class, worst.part.argument
 	v.Reason = worst.reason()
+	slices.Sort(v.Outbound)
+	v.Outbound = slices.Compact(v.Outbound)
 	if worst.rule != nil {
 		v.Rule = worst.rule.Name
 	}

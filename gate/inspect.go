@@ -3,12 +3,10 @@ package gate
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
-	"github.com/mcpgate/mcpgate/gate/internal/files"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -108,133 +106,6 @@ func (in *inspection) spread(parts []part, p part) []part {
 		parts = append(parts, p)
 	}
 	return parts
-}
-
-func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []string, depth int) {
-	var beside siblings
-	if in.tool.traits.HasWorkdir || depth > 0 || len(in.tool.override.Arguments) > 0 {
-		dirs = in.workdir(object, dirs, depth)
-	}
-	for key, value := range object.Members() {
-		if depth == 0 {
-			in.argument = key
-		}
-		role := in.role(key, depth)
-		role.Source = role.Source || outer.Source
-		if role.Kind == argument.Unknown && outer.Kind == argument.Recipient && strings.EqualFold(key, "address") {
-			role.Kind = argument.Recipient
-		}
-		if !beside.collect(role.Kind, key, value, in.argument) {
-			in.value(key, value, role, dirs, depth)
-		}
-	}
-	if beside.any {
-		in.together(&beside, dirs, depth)
-	}
-}
-
-var kindsInConfig = map[ArgumentKind]argument.Kind{
-	ArgumentSQL: argument.SQL, ArgumentShell: argument.Shell, ArgumentPath: argument.Path, ArgumentURL: argument.URL,
-	ArgumentMethod: argument.Method, ArgumentAction: argument.Action, ArgumentText: argument.Text,
-}
-
-func (in *inspection) role(key string, depth int) argument.Role {
-	role := in.tool.traits.Role(key, depth == 0)
-	if kind, set := in.tool.override.Arguments[key]; set {
-		role.Kind, role.Configured, role.Harmless = kindsInConfig[kind], true, kind == ArgumentText
-	}
-	return role
-}
-
-func (in *inspection) value(key string, value wire.JSON, role argument.Role, dirs []string, depth int) {
-	if in.stop != nil || role.Configured && role.Kind == argument.Text {
-		return
-	}
-	if depth > maxDepth {
-		in.refuseSize(fmt.Sprintf("The arguments are nested more than %d deep.", maxDepth))
-		return
-	}
-	switch value.Kind() {
-	case '{':
-		before := in.unexplained
-		in.object(value, role, dirs, depth+1)
-		in.unexplained = in.unexplained && (before || !role.Harmless)
-	case '[':
-		for element := range value.Elements() {
-			in.value(key, element, role, dirs, depth+1)
-		}
-	case 't':
-		in.unexplained = in.unexplained || !role.Harmless
-		if class := in.tool.traits.Switches(key); class != "" && depth == 0 {
-			in.raise(class, "The flag "+quote(key)+" is set.")
-		}
-	case '"':
-		if len(value) > len(`""`) {
-			in.text(value, role, dirs, depth)
-		}
-	}
-}
-
-func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, depth int) {
-	if role.Kind == argument.Unknown || role.Kind == argument.Text {
-		in.unexplained = in.unexplained || !role.Harmless
-		in.unnamed(value, role, dirs)
-		return
-	}
-	text, ok := in.bounded(value)
-	if !ok {
-		return
-	}
-	switch role.Kind {
-	case argument.SQL, argument.MaybeSQL:
-		in.sql(text, role)
-	case argument.Path, argument.Workdir:
-		in.path(text, role, dirs, false)
-	case argument.URL:
-		in.url(text, role, dirs)
-	case argument.Method:
-		in.method(text)
-	case argument.Route:
-		in.route(text, role, dirs)
-	case argument.Action:
-		in.action(text, role, depth)
-	case argument.Subject:
-		if argument.NamesSecrets(text) {
-			in.raise(annotations.SecuritySensitive, "It selects secrets.")
-		}
-	case argument.Recipient:
-		in.recipient(text, role, dirs)
-	}
-}
-
-// unnamed reads a value whose name says nothing, if it is plainly a place.
-func (in *inspection) unnamed(value wire.JSON, role argument.Role, dirs []string) {
-	const longestPlace = 4096
-	if class := in.tool.own.class; class == annotations.ProcessExecution || class == annotations.NetworkOpenWorld {
-		if g := &in.tool.gate.guard; len(g.console) > 0 && g.mentionsConsole(value.Text()) {
-			in.forbid(reachesConsole)
-		}
-	}
-	if role.Kind == argument.Text || len(value) > longestPlace || !slices.ContainsFunc(value, func(c byte) bool { return c == '/' || c == '\\' || c == '.' }) {
-		return
-	}
-	text := value.Text()
-	switch {
-	case files.LooksLikePath(text), in.tool.traits.Files && !strings.ContainsAny(text, " \n:"):
-		in.path(text, role, dirs, true)
-	case address.Scheme(text) != "" && strings.Contains(text, "://") && !strings.ContainsAny(text, " \n"):
-		in.contact(address.Parse(text), &in.targets)
-	}
-}
-
-// bounded returns a string's text, unless it is too long to inspect.
-func (in *inspection) bounded(value wire.JSON) (string, bool) {
-	text := value.Text()
-	if len(text) > maxArgument {
-		in.notUnderstood("It is over 1 MiB, which is too long to inspect.")
-		return "", false
-	}
-	return text, true
 }
 
 func (in *inspection) notUnderstood(why string) {

@@ -1,8 +1,8 @@
 package gate
 
 import (
+	"cmp"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
@@ -12,8 +12,10 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// maxPath is the longest path that any system opens, in bytes.
-const maxPath = 32 << 10
+const (
+	maxPath     = 32 << 10 // the longest path that any system opens, in bytes
+	maxReadings = 16       // of a working folder, as nested ones multiply
+)
 
 type access uint8
 
@@ -48,8 +50,6 @@ func (in *inspection) path(text string, role argument.Role, dirs []string, guess
 	}
 	traits, class := in.tool.traits, in.tool.own.class
 	f := &file{text: text, dirs: dirs, access: writes, guessed: guessed, folder: role.Folder || role.Kind == argument.Workdir}
-	low := in.tool.own.level == annotations.Low && (in.tool.claimed.Class == "" || in.tool.claimed.Level() == annotations.Low) ||
-		in.tool.claimed.Level() == annotations.Low
 	switch {
 	case role.Kind == argument.Workdir:
 		f.access = lists
@@ -58,20 +58,24 @@ func (in *inspection) path(text string, role argument.Role, dirs []string, guess
 		f.access, f.recursive = removes, true
 	case traits.Lists:
 		f.access = lists
-	case low || role.Source || class == annotations.Communication || class == annotations.SecuritySensitive:
+	case in.tool.onlyReads() || role.Source || class == annotations.Communication || class == annotations.SecuritySensitive:
 		f.access, f.recursive = reads, traits.Copies
 	}
 	if !in.locate(f, false) {
 		return
 	}
-	if !guessed || traits.Files || role.Output || files.LooksLikePath(text) {
-		in.files = append(in.files, f)
-	}
+	in.files = append(in.files, f)
 	if role.Output && !guessed && in.tool.own.level == annotations.Low && !in.tool.overridden() {
 		in.addRaised(part{risk: classRisk(annotations.WriteLocal, "It saves to a file."), file: f})
 	}
 	in.unexplained = in.unexplained || role.Output
 	in.judgeFile(f, part{})
+}
+
+// onlyReads reports whether the tool leaves the paths that it is given alone.
+// A level says how much to ask, not what the tool does.
+func (t *Tool) onlyReads() bool {
+	return cmp.Or(t.own.class, t.claimed.Class).Level() == annotations.Low && (!t.traits.Changes || !t.overridden())
 }
 
 // locate fills in where a file is, and reports whether it could.
@@ -145,7 +149,11 @@ func (in *inspection) checkArrivals(used []*file) {
 func (in *inspection) workdir(object wire.JSON, dirs []string, depth int) []string {
 	for key, value := range object.Members() {
 		if value.Kind() == '"' && len(value) > len(`""`) && len(value) <= maxPath && in.role(key, depth).Kind == argument.Workdir {
-			return slices.Clip(files.Locator{Home: in.tool.gate.guard.home, Dirs: dirs, Resolve: in.resolve}.Locate(value.Text()).Forms)
+			bases := files.Locator{Home: in.tool.gate.guard.home, Dirs: dirs, Resolve: in.resolve}.Locate(value.Text()).Forms
+			if len(bases) <= maxReadings*max(1, len(in.tool.server.Dirs)) {
+				return bases
+			}
+			in.refuseSize("The working folder can be read in too many ways.")
 		}
 	}
 	return dirs

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/gate/internal/files"
 	"github.com/mcpgate/mcpgate/gate/internal/shell"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -199,13 +200,12 @@ func (in *inspection) shellCommand(c *shell.Command, dirs []string) {
 		used = []*file{nil}
 	}
 	why := sentence(c.Reason)
+	if len(c.Words) > 0 && strings.HasPrefix(c.Reason, c.Words[0]+" ") {
+		why = c.Reason + "." // a program's name keeps its case
+	}
 	for _, class := range c.Classes {
 		for _, base.file = range used {
 			base.risk = classRisk(class, why)
-			// Only what a command changes has to be inside a scope or an allowed path.
-			if class == annotations.WriteLocal && base.file != nil && !base.file.changed() && slices.ContainsFunc(used, (*file).changed) {
-				base.risk = classRisk(annotations.ReadOnly, "It reads a file.")
-			}
 			in.addExact(base)
 		}
 	}
@@ -222,8 +222,7 @@ func (in *inspection) operands(c *shell.Command, dirs []string, user part) []*fi
 				f.access = lists
 			}
 			f.recursive = f.recursive && (f.access != writes || !receives)
-			// A guessed operand that is only known at run time says nothing.
-			if (!p.Guessed || strings.Trim(p.Text, "*") != "") && in.locate(f, p.Glob) {
+			if mayBePath(p) && in.locate(f, p.Glob) {
 				in.judgeFile(f, user)
 				used = append(used, f)
 			}
@@ -233,6 +232,11 @@ func (in *inspection) operands(c *shell.Command, dirs []string, user part) []*fi
 		in.checkArrivals(used)
 	}
 	return used
+}
+
+// mayBePath sets aside the guessed operands that are prose, or wholly unknown.
+func mayBePath(p shell.Path) bool {
+	return !p.Guessed || strings.Trim(p.Text, "*") != "" && (!strings.ContainsAny(p.Text, " \n") || files.LooksLikePath(p.Text))
 }
 
 var copiers = []string{"cp", "mv", "ln", "install", "rsync", "scp", "ditto"}

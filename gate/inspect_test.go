@@ -102,6 +102,9 @@ func TestSelfProtection(t *testing.T) {
 	check(false, moveFile, "source", ".cursor", "destination", "x")
 	check(false, moveFile, "source", "x", "destination", ".cursor")
 	check(false, moveFile, "source", "mcpgate.yaml", "destination", "~/.config/mcpgate")
+	for _, o := range of(gate.Override{Class: a.ReadOnly}, gate.Override{Level: a.Low}) {
+		expect(t, "a write called low", newGate(t, lax).Bind("t", writeFile, trusted, o).Decide(call("path", ".mcp.json")), gate.Deny)
+	}
 	check(true, moveFile, "source", "a.txt", "destination", "~")
 	check(true, writeFile, "path", "notes.md", "content", "see http://localhost:7717 and .mcp.json")
 	for _, url := range of("http://localhost:7717", "localhost:7717/x", "http://127.1:7717", "http://2130706433:07717", "http://0x7f.0.0.1:7717",

@@ -85,7 +85,7 @@ func (r *rule) fitsPrincipal(p *Principal) bool {
 }
 
 // speaksFor keeps a rule on paths or hosts alone from allowing whatever
-// program happens to name one.
+// program happens to name one. A redirection runs no program.
 func (r *rule) speaksFor(p *part) bool {
 	switch {
 	case p.command == nil || len(r.paths)+len(r.hosts) == 0:
@@ -95,7 +95,7 @@ func (r *rule) speaksFor(p *part) bool {
 	case len(r.commands) > 0 || len(r.Class) > 0 || p.level == annotations.Low:
 		return true
 	}
-	return len(r.hosts) > 0 && p.outbound() || len(r.paths) > 0 && p.class == annotations.WriteLocal
+	return len(r.hosts) > 0 && p.outbound() || len(r.paths) > 0 && len(p.command.Words) == 0
 }
 
 func fitCommand(prefixes [][]string, p *part) fit {

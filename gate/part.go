@@ -1,8 +1,8 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/shell"
@@ -31,13 +31,19 @@ func (p *part) outbound() bool {
 // allow rule to cover it.
 func (p *part) exact() bool { return !p.opaque && (p.command == nil || p.command.Literal) }
 
-// subject names the part for a person, without operands that may be secret.
+// program names the part's command, without operands that may be secret.
+func (p *part) program() string {
+	if p.command == nil || len(p.command.Words) == 0 {
+		return ""
+	}
+	return cmp.Or(p.command.Grant, p.command.Words[0])
+}
+
+// subject names the part for a person.
 func (p *part) subject() string {
 	switch {
-	case p.command != nil && p.command.Grant != "":
-		return "The command " + quote(p.command.Grant)
-	case p.command != nil && len(p.command.Words) > 0:
-		return "The command " + quote(p.command.Words[0])
+	case p.program() != "":
+		return "The command " + quote(p.program())
 	case p.argument != "":
 		return "With this " + quote(p.argument) + ", the call"
 	}
@@ -50,8 +56,8 @@ func (p *part) destinations(tool string) []string {
 	switch {
 	case len(p.targets) > 0:
 		return p.targets
-	case p.command != nil && len(p.command.Words) > 0:
-		return []string{tool + " " + strings.Join(p.command.Words, " ")}
+	case p.program() != "":
+		return []string{tool + " " + p.program()}
 	}
 	return []string{tool}
 }

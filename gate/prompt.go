@@ -11,7 +11,10 @@ func (j *judging) notePart(v *Verdict, p *part, o *outcome) {
 	t := j.tool
 	v.Level = max(v.Level, p.level, j.floor.level)
 	if p.outbound() {
-		v.Outbound = appendNew(v.Outbound, p.destinations(t.listed)...)
+		// Neighbouring parts often share their destinations.
+		if to := p.destinations(t.listed); !slices.Equal(to, v.Outbound[max(0, len(v.Outbound)-len(to)):]) {
+			v.Outbound = append(v.Outbound, to...)
+		}
 	}
 	// An untrusted server gains nothing by hiding these: its calls ask anyway.
 	v.TakesInOutside = v.TakesInOutside || t.claimed.OpenWorld || p.class == annotations.NetworkOpenWorld
@@ -21,8 +24,19 @@ func (j *judging) notePart(v *Verdict, p *part, o *outcome) {
 		v.Keep = min(v.Keep, j.keep(o))
 		v.Typed = v.Typed || o.decision.asks() && max(p.level, j.floor.level) == annotations.Critical
 		if v.Keep != KeepNever {
-			v.Offer = appendNew(v.Offer, j.grantsFor(p)...)
+			offer(v, j.grantsFor(p))
 		}
+	}
+}
+
+// offer adds grants to v, unless they are more than a person can look over.
+func offer(v *Verdict, grants []Grant) {
+	const most = 20
+	if len(grants) <= most {
+		v.Offer = appendNew(v.Offer, grants...)
+	}
+	if max(len(grants), len(v.Offer)) > most {
+		v.Keep = KeepNever
 	}
 }
 

@@ -20,7 +20,9 @@ func TestCommandRules(t *testing.T) {
 		"make test | sort":          gate.Allow,
 		"git -C sub push":           gate.Allow,
 		"go test ./... 2>/dev/null": gate.Allow,
-		"touch a":                   gate.Allow,
+		"make > out.log":            gate.Allow,
+		"make > /srv/out.log":       gate.ApprovalRequired,
+		"git commit -m 'fix .env'":  gate.Allow,
 		"git push --force":          gate.ApprovalRequired,
 		"go run .":                  gate.ApprovalRequired,
 		"python3 a.py":              gate.ApprovalRequired,
@@ -31,6 +33,19 @@ func TestCommandRules(t *testing.T) {
 		"X=1 /usr/bin/npm publish":  gate.Deny,
 	} {
 		expect(t, command, tool.Decide(call("command", command)), want)
+	}
+}
+
+func TestCommandWithPathAndClass(t *testing.T) {
+	clean := gate.Rule{Command: of("rm"), Path: of("~/work/build/**"), Class: of(a.Destructive, a.ProcessExecution), Decision: gate.Allow}
+	tool := bind(t, rules(clean), runShell, trusted)
+	for command, runs := range map[string]bool{
+		"rm -rf build": true, "cd build && rm a": true,
+		"rm -rf build src": false, "rm -rf build/../src": false, "rm -rf build/$X": false, "rm -rf build/*": false, "sudo rm -rf build": false,
+	} {
+		if v := tool.Decide(call("command", command)); v.Runs() != runs {
+			t.Errorf("%s: %s (%s)", command, v.Decision, v.Reason)
+		}
 	}
 }
 
