@@ -33,7 +33,10 @@ type Config struct {
 	Gate     gate.Policy
 	Approval Approval
 	// MaxName is the length to which listed names are shortened.
+	// 0 leaves names as their servers spell them.
 	MaxName int
+	// MaxMessage is the size in bytes past which a message fails its request.
+	MaxMessage int
 	// Token is the bearer token of the HTTP front, or "" for none.
 	Token string
 }
@@ -97,6 +100,10 @@ type Server struct {
 	RiskDefault annotations.Level
 	// Scope lists the folders in which local writes need no prompt.
 	Scope []string
+	// Access, unless nil, lists the only principals and groups that see the server.
+	Access []string
+	// PerPrincipal runs the server once for each principal.
+	PerPrincipal bool
 
 	Timeout      time.Duration
 	StartTimeout time.Duration

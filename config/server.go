@@ -27,6 +27,7 @@ func newServer(name string) Server {
 		Prefix:       name,
 		RiskDefault:  annotations.High,
 		Timeout:      5 * time.Minute,
+		Pin:          true,
 		StartTimeout: 30 * time.Second,
 		MaxResult:    16 << 20,
 	}

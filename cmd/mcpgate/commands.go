@@ -4,7 +4,9 @@ import "github.com/spf13/cobra"
 
 // commands lists the constructor of each subcommand.
 var commands = []func(*app) *cobra.Command{
-	// One a line.
+	serveCommand,
+	toolsCommand,
+	callCommand,
 	loginCommand,
 	newAuditCommand,
 	approvalsCommand,

@@ -51,6 +51,8 @@ type Question struct {
 	ID   string `json:"id"`
 	Kind Kind   `json:"kind"`
 	Subject
+	// Groups are the principal's, kept for the release of a draft.
+	Groups []string `json:"groups,omitempty"`
 
 	// ArgumentsDigest is the [Digest] of the exact arguments; Arguments are those shown, with secrets masked.
 	ArgumentsDigest string          `json:"arguments_digest"`

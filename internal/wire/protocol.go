@@ -116,3 +116,16 @@ func InputRequired(key, method string, params JSON) JSON {
 func Text(text string) JSON {
 	return Object("content", Array(Object("type", Quote("text")).With("text", Quote(text))))
 }
+
+// Subject is the name, URI or task that a request's Mcp-Name header mirrors.
+func Subject(method string, params JSON) (string, bool) {
+	switch method {
+	case "tools/call", "prompts/get":
+		return params.Get("name").Text(), true
+	case "resources/read":
+		return params.Get("uri").Text(), true
+	case "tasks/get", "tasks/update", "tasks/cancel":
+		return params.Get("taskId").Text(), true
+	}
+	return "", false
+}

@@ -1,0 +1,169 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy"
+)
+
+func callCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "call TOOL [JSON] [-- CMD...]",
+		Short: "Make one call through the gate",
+		Long: "Make one call through the gate. JSON is the arguments, or - to read them from stdin.\n" +
+			"At a terminal you are asked here. Elsewhere a call that needs approval is left\n" +
+			"pending: answer it in the console, then make it again.\n" +
+			"It exits 1 if the call did not run or its result is an error.",
+		Example: `  mcpgate call files__read_text_file '{"path": "notes.txt"}'`,
+		Args:    argsBeforeDash(cobra.RangeArgs(1, 2)),
+		RunE:    a.call,
+	}
+	addJSONFlag(cmd)
+	addWrapFlags(cmd)
+	return cmd
+}
+
+func (a *app) call(cmd *cobra.Command, args []string) error {
+	ctx := cmd.Context()
+	cfg, err := a.serversConfig(cmd, args)
+	if err != nil {
+		return err
+	}
+	own, _ := splitAtDash(cmd, args)
+	arguments, err := readArguments(own[1:], cfg.MaxMessage)
+	if err != nil {
+		return err
+	}
+	options := proxy.Options{Logger: a.debugLog(ctx)}
+	if cfg.Approval.Wait = 0; atTerminal() {
+		options.Approver, cfg.Approval.Wait = new(terminalApprover), time.Hour // the question expires first
+	}
+	return withProxy(ctx, cfg, options, func(p *proxy.Proxy) error {
+		result, err := p.Call(ctx, own[0], arguments)
+		if err != nil {
+			return callError(err)
+		}
+		return printResult(cmd, wire.JSON(result))
+	})
+}
+
+// callError points to the list of tools after an unknown one.
+func callError(err error) error {
+	if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Code() == wire.CodeInvalidParams {
+		return fmt.Errorf("%w\n`mcpgate tools` lists the tools", err)
+	}
+	return err
+}
+
+// readArguments takes a call's arguments from the command line, if they are there.
+func readArguments(args []string, limit int) (json.RawMessage, error) {
+	if len(args) == 0 {
+		return nil, nil
+	}
+	var source io.Reader = strings.NewReader(args[0])
+	if args[0] == "-" {
+		source = os.Stdin
+	}
+	data, err := wire.ReadAll(source, -1, limit)
+	if err == nil {
+		err = wire.Valid(data)
+	}
+	if err == nil && wire.JSON(data).Kind() != '{' {
+		err = errors.New("not an object")
+	}
+	if err != nil {
+		return nil, usagef(`the arguments are %v; write one JSON object, such as '{"path": "notes.txt"}'`, err)
+	}
+	return data, nil
+}
+
+// printResult prints a tool's result, and fails if it is an error.
+func printResult(cmd *cobra.Command, result wire.JSON) error {
+	out := newPrinter(cmd)
+	if out.json {
+		out.row(json.RawMessage(result))
+	} else {
+		for block := range result.Get("content").Elements() {
+			_, _ = fmt.Fprintln(out.out, blockText(block)) // flush reports it
+		}
+		if structured := result.Get("structuredContent"); structured != nil && len(result.Get("content")) <= len("[]") {
+			_, _ = fmt.Fprintln(out.out, wire.Visible(string(structured)))
+		}
+	}
+	if err := out.flush(); err != nil || !result.Get("isError").IsTrue() {
+		return err
+	}
+	return errReported
+}
+
+// blockText keeps a text's lines and tabs, and shows its other control characters.
+func blockText(block wire.JSON) string {
+	if !block.Get("type").Is("text") {
+		return wire.Visible(fmt.Sprintf("[%s, %d bytes; --json shows it]", block.Get("type").Text(), len(block)))
+	}
+	lines := strings.Split(strings.TrimSuffix(strings.ReplaceAll(block.Get("text").Text(), "\r\n", "\n"), "\n"), "\n")
+	for i, line := range lines {
+		cells := strings.Split(line, "\t")
+		for j, cell := range cells {
+			cells[j] = wire.Visible(cell)
+		}
+		lines[i] = strings.Join(cells, "\t")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// terminalApprover asks the person who ran the command.
+type terminalApprover struct {
+	mu       sync.Mutex
+	terminal *terminal
+}
+
+func (ta *terminalApprover) Approve(ctx context.Context, q proxy.Question) (proxy.Answer, error) {
+	ta.mu.Lock()
+	defer ta.mu.Unlock()
+	if ta.terminal == nil {
+		var err error
+		if ta.terminal, err = openTerminal("approving a call"); err != nil {
+			return proxy.Answer{}, err
+		}
+	}
+	answer, err := ta.terminal.approve(ctx, q)
+	if errors.Is(err, errInputEnded) {
+		return proxy.Answer{}, nil
+	}
+	return answer, err
+}
+
+func (t *terminal) approve(ctx context.Context, q proxy.Question) (answer proxy.Answer, err error) {
+	fmt.Println(q.Text)
+	words := append(q.Choices[:len(q.Choices):len(q.Choices)], string(approval.No))
+	for answer.Choice == "" {
+		line, err := t.ask(ctx, "Allow it? ["+strings.Join(words, "/")+"]")
+		if err != nil {
+			return proxy.Answer{}, err
+		}
+		answer.Choice, answer.For = parseReply(line, words)
+	}
+	if answer.Choice == string(approval.No) {
+		return proxy.Answer{}, nil
+	}
+	if q.NeedsConfirm {
+		answer.Confirm, err = t.ask(ctx, "Type "+q.Tool+" to confirm:")
+	}
+	if q.NeedsCode && err == nil {
+		answer.Code, err = t.ask(ctx, "One-time code:")
+	}
+	return answer, err
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/proxy"
+)
+
+const (
+	// watchEvery is how often the config file is looked at. Polling sees every way
+	// of saving a file: in place, by renaming, or by swapping a link.
+	watchEvery = 300 * time.Millisecond
+	// saveTime is how long a changed file must rest. Half of one may well parse,
+	// without its last rules.
+	saveTime = 100 * time.Millisecond
+)
+
+// configWatcher notices when the config file is saved.
+type configWatcher struct {
+	path string
+	last os.FileInfo // nil if there was no file
+}
+
+// newConfigWatcher comes before the first load, so that no save is missed.
+func newConfigWatcher(path string) *configWatcher {
+	w := &configWatcher{path: path}
+	if path == "" {
+		w.path, _ = config.DefaultPath() // without one there is nothing to watch
+	}
+	w.changed()
+	return w
+}
+
+func (w *configWatcher) watch(ctx context.Context, saved func()) {
+	every(ctx, watchEvery, func() {
+		if !w.changed() {
+			return
+		}
+		for time.Sleep(saveTime); w.changed(); {
+			time.Sleep(saveTime)
+		}
+		saved()
+	})
+}
+
+func (w *configWatcher) changed() bool {
+	last := w.last
+	now, err := os.Stat(w.path)
+	if err != nil || !now.Mode().IsRegular() {
+		w.last = nil
+		return false // a missing file keeps the policy; its return is a change
+	}
+	w.last = now
+	return last == nil || !os.SameFile(last, now) || !last.ModTime().Equal(now.ModTime()) || last.Size() != now.Size()
+}
+
+func (a *app) reload(p *proxy.Proxy, load func() (*config.Config, error)) {
+	cfg, err := load()
+	if err == nil {
+		err = p.Reload(cfg)
+	}
+	if err != nil {
+		a.log.Error("config not reloaded; keeping the last good one", "error", err)
+		return
+	}
+	a.log.Info("config reloaded", "file", cfg.Path)
+}

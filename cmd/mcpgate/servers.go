@@ -1,0 +1,78 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/proxy"
+)
+
+// addWrapFlags lets a command take one server as "[--trust] -- CMD...".
+func addWrapFlags(cmd *cobra.Command) {
+	cmd.Flags().Bool("trust", false, "believe what every server says of its tools, so that reads run unasked")
+}
+
+// argsBeforeDash checks the arguments that come before any "-- CMD...".
+func argsBeforeDash(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		own, _ := splitAtDash(cmd, args)
+		return check(cmd, own)
+	}
+}
+
+func splitAtDash(cmd *cobra.Command, args []string) (own, command []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], args[dash:]
+	}
+	return args, nil
+}
+
+// serversConfig reads the config. A command after -- takes the place of its servers.
+func (a *app) serversConfig(cmd *cobra.Command, args []string) (*config.Config, error) {
+	cfg, err := a.config()
+	if err != nil {
+		return nil, err
+	}
+	trust, _ := cmd.Flags().GetBool("trust") // a command without the flag trusts nothing
+	switch _, command := splitAtDash(cmd, args); {
+	case len(command) > 0:
+		cfg.Servers, cfg.MaxName = []config.Server{config.Wrap(command, trust)}, 0
+	case cmd.ArgsLenAtDash() >= 0:
+		return nil, usagef("nothing follows --; put the server's command there")
+	case trust:
+		for i := range cfg.Servers {
+			cfg.Servers[i].Trust = true
+		}
+	}
+	if len(cfg.Servers) == 0 && cfg.Path == "" {
+		return nil, usagef("there are no servers: name a config with -c FILE, or one server's command after --")
+	}
+	return cfg, nil
+}
+
+// withProxy runs use on a proxy of cfg, and closes it.
+func withProxy(ctx context.Context, cfg *config.Config, o proxy.Options, use func(*proxy.Proxy) error) (err error) {
+	o.Version = version()
+	p, err := proxy.New(ctx, cfg, o)
+	if errors.Is(err, store.ErrBadURL) {
+		return usageError{err}
+	} else if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, p.Close()) }()
+	return use(p)
+}
+
+// debugLog is the log for a command that reports on servers by itself: nil,
+// unless the person asked for debug output.
+func (a *app) debugLog(ctx context.Context) *slog.Logger {
+	if a.log.Enabled(ctx, slog.LevelDebug) {
+		return a.log
+	}
+	return nil
+}

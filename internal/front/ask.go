@@ -1,0 +1,110 @@
+package front
+
+import (
+	"context"
+	"errors"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// Ask puts the inputRequests of an input_required result to the client, in the
+// way of its era, and returns the inputResponses. It fails at once if the client
+// has not declared what they need. A client's refusal is a [*wire.Error].
+//
+// In the handshake era the question can outlive the request.
+func (r *Request) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error) {
+	if !r.Client.Modern {
+		return r.Session.askEach(ctx, r.out, question)
+	}
+	if err := checkCapabilities(r.Client, question); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(r.context(), func() { cancel(errGone) })()
+	return r.park(ctx, question)
+}
+
+func checkCapabilities(client *wire.Client, question wire.JSON) error {
+	for _, request := range question.Get("inputRequests").Members() {
+		capability, ok := client.Can(request.Get("method").Text(), request.Get("params"))
+		switch {
+		case ok:
+		case client.Modern:
+			return wire.Errorf(wire.CodeMissingCapability, "the client does not support %s", capability).
+				WithData(wire.Object("requiredCapabilities", wire.Object(capability, wire.Empty)))
+		default:
+			return wire.Errorf(wire.CodeMethodNotFound, "the client does not support %s", capability)
+		}
+	}
+	return nil
+}
+
+// askEach makes a request of the handshake era for each input, one after another.
+func (s *Session) askEach(ctx context.Context, out stream, question wire.JSON) (responses wire.JSON, err error) {
+	if err := checkCapabilities(s.Client(), question); err != nil {
+		return nil, err
+	}
+	for key, request := range question.Get("inputRequests").Members() {
+		result, err := s.askOne(ctx, out, request.Get("method").Text(), request.Get("params"))
+		if err != nil {
+			return nil, err
+		}
+		responses = responses.With(key, result)
+	}
+	return responses, nil
+}
+
+func (s *Session) askOne(ctx context.Context, out stream, method string, params wire.JSON) (wire.JSON, error) {
+	answer := make(chan *wire.Message, 1)
+	s.mu.Lock()
+	s.lastAsk++
+	id := s.lastAsk
+	s.asks[id] = answer
+	s.mu.Unlock()
+	defer s.takeAsk(id)
+
+	if params.Get("mode").Is("url") && params.Get("elicitationId") == nil {
+		params = params.With("elicitationId", wire.Quote(s.ID+"-"+string(wire.Number(id)))) // the modern era has none
+	}
+	if err := s.sendOn(out, wire.Request(id, method, params)); err != nil {
+		return nil, err
+	}
+	select {
+	case m := <-answer:
+		if m.Error != nil {
+			return nil, &wire.Error{Raw: m.Error}
+		}
+		return m.Result, nil
+	case <-s.ctx.Done():
+		return nil, errGone
+	case <-ctx.Done():
+		withdrawal := wire.Notification("notifications/cancelled", wire.Object("requestId", wire.Number(id)))
+		return nil, errors.Join(context.Cause(ctx), s.sendOn(out, withdrawal))
+	}
+}
+
+// sendOn uses a request's stream while it lasts, and then the session's.
+func (s *Session) sendOn(out stream, line []byte) error {
+	if err := out.send(line); !errors.Is(err, errGone) {
+		return err
+	}
+	return s.out.send(line)
+}
+
+func (s *Session) takeAsk(id int64) chan *wire.Message {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	answer := s.asks[id]
+	delete(s.asks, id)
+	return answer
+}
+
+// answered takes a client's reply. One that we did not ask for is dropped.
+func (s *Session) answered(m *wire.Message) {
+	if id, ok := m.ID.Int(); ok {
+		if answer := s.takeAsk(id); answer != nil {
+			answer <- m
+		}
+	}
+}

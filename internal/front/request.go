@@ -1,0 +1,231 @@
+package front
+
+import (
+	"context"
+	"net/http"
+	"sync"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// Request is one request of a client. It gets at most one reply: any after the
+// first, or after it was cancelled, is dropped.
+type Request struct {
+	Session *Session
+	Method  string
+	Params  wire.JSON
+	Client  *wire.Client
+	// Peer is the same for two requests only if they are surely one client's.
+	Peer uint64
+	// Header is nil on stdio.
+	Header http.Header
+	// Note and Responses are set when a client comes back after [Request.Suspend].
+	// The client may have made them up.
+	Note      string
+	Responses wire.JSON
+
+	handOff func()
+
+	mu        sync.Mutex
+	id, token wire.JSON
+	out       stream // nil while the request is parked
+	ended     bool
+	cancelled bool
+	abandoned bool
+	ctx       context.Context
+	endCtx    context.CancelFunc
+	work      interface{ Cancel() }
+	// ticks is how far progress of our own has counted.
+	ticks int64
+	parking
+}
+
+// Detach lets the client's next messages be read by another goroutine. It does
+// nothing if that is so already. Only the goroutine in Handle may call it.
+func (r *Request) Detach() {
+	if handOff := r.handOff; handOff != nil {
+		r.handOff = nil
+		handOff()
+	}
+}
+
+// Context ends when the request has been answered or nobody waits for the answer
+// any more. Whoever needs it is about to block, so it also detaches.
+func (r *Request) Context() context.Context {
+	r.Detach()
+	return r.context()
+}
+
+func (r *Request) context() context.Context {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.ctx == nil {
+		r.ctx, r.endCtx = context.WithCancel(context.Background())
+		if r.ended || r.abandoned {
+			r.endCtx()
+		}
+	}
+	return r.ctx
+}
+
+// Attach has work cancelled with the request. It reports false, and the work
+// must not start, if nobody waits for the answer any more.
+func (r *Request) Attach(work interface{ Cancel() }) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.work = work
+	return !r.cancelled && !r.abandoned
+}
+
+// ID is the id of the request's latest round.
+func (r *Request) ID() wire.JSON {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.id
+}
+
+func (r *Request) hasID(key string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.out != nil && wire.IDKey(r.id) == key
+}
+
+// Relay replies with a server's result, adding only what the client's era requires.
+func (r *Request) Relay(result wire.JSON) {
+	if r.Client.Modern && result.Kind() == '{' {
+		result = modernResult(r.Method, result)
+	}
+	r.finish(wire.Reply{Result: result})
+}
+
+// Reply replies with a result of our own.
+func (r *Request) Reply(result wire.JSON) {
+	if r.Client.Modern {
+		result = result.WithMeta(wire.MetaServerInfo, r.Session.options.Info)
+	}
+	r.Relay(result)
+}
+
+// Fail replies with an error.
+func (r *Request) Fail(err *wire.Error) {
+	if r.Client.Modern && err.Code() == wire.CodeResourceNotFound {
+		err = &wire.Error{Raw: err.Raw.With("code", wire.Number(wire.CodeInvalidParams))}
+	}
+	r.finish(wire.Reply{Error: err.Raw})
+}
+
+// Welcome answers initialize or server/discover. Instructions may be absent.
+func (r *Request) Welcome(capabilities, instructions wire.JSON) {
+	var result wire.JSON
+	if r.Client.Modern {
+		result = wire.Object("supportedVersions", supportedVersions()).With("capabilities", capabilities)
+	} else {
+		result = wire.Object("protocolVersion", wire.Quote(r.Client.Version)).
+			With("capabilities", capabilities).With("serverInfo", r.Session.options.Info)
+	}
+	if instructions != nil {
+		result = result.With("instructions", instructions)
+	}
+	r.Reply(result)
+}
+
+func supportedVersions() wire.JSON {
+	var versions []wire.JSON
+	for _, version := range mcp.ValidProtocolVersions {
+		versions = append(versions, wire.Quote(version))
+	}
+	return wire.Array(versions...)
+}
+
+func modernResult(method string, result wire.JSON) wire.JSON {
+	if result.Get("resultType") != nil {
+		return result
+	}
+	result = result.With("resultType", wire.Quote("complete"))
+	switch method {
+	case "server/discover", "tools/list", "prompts/list", "resources/list", "resources/templates/list", "resources/read":
+		if result.Get("ttlMs") == nil {
+			// What we serve depends on who asks, and a reload can change it at any time.
+			result = result.With("ttlMs", wire.Number(0)).With("cacheScope", wire.Quote("private"))
+		}
+	}
+	return result
+}
+
+func (r *Request) finish(reply wire.Reply) {
+	r.mu.Lock()
+	if r.ended {
+		r.mu.Unlock()
+		return
+	}
+	r.ended = true
+	out := r.out
+	reply.ID = r.id
+	if out == nil {
+		r.hold(reply)
+	}
+	if r.endCtx != nil {
+		r.endCtx()
+	}
+	r.mu.Unlock()
+	if out != nil {
+		out.reply(reply)
+		r.Session.untrack(r)
+	}
+}
+
+// cancel ends the request without a reply, and stops the work on it.
+func (r *Request) cancel() {
+	r.mu.Lock()
+	wasOpen, out, work := !r.ended, r.out, r.work
+	r.ended, r.cancelled = true, true
+	if r.endCtx != nil {
+		r.endCtx()
+	}
+	r.mu.Unlock()
+	r.Session.unpark(r)
+	r.Session.untrack(r)
+	if wasOpen && work != nil {
+		work.Cancel()
+	}
+	if wasOpen && out != nil {
+		out.drop()
+	}
+}
+
+// abandon keeps work from starting, and lets work that has started finish.
+func (r *Request) abandon() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.abandoned = true
+	if r.endCtx != nil {
+		r.endCtx()
+	}
+}
+
+// Notify sends a notification that belongs to the request, with the client's own
+// progress token. Once the request has ended only its task can still report.
+func (r *Request) Notify(method string, params wire.JSON) {
+	r.mu.Lock()
+	out, token, ended, cancelled, ticks := r.out, r.token, r.ended, r.cancelled, r.ticks
+	r.mu.Unlock()
+	if method == "notifications/progress" {
+		if token == nil {
+			return
+		}
+		params = afterTicks(params, ticks).With("progressToken", token)
+	}
+	client := r.Client
+	if !client.Modern {
+		client = r.Session.Client() // its log level may have changed
+	}
+	switch {
+	case cancelled || out == nil || !wantsNotice(client, method, params):
+	case ended:
+		r.Session.Notify(method, params)
+	default:
+		_ = out.send(wire.Notification(method, params)) // a client that does not read loses it
+	}
+}

@@ -1,0 +1,147 @@
+package front
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/mcpgate/mcpgate/gate"
+)
+
+const (
+	// idleLimit is how long a session lasts with no request and no stream.
+	idleLimit   = time.Hour
+	maxSessions = 10_000
+)
+
+var (
+	errNoSession = errors.New("there is no such session; send initialize again")
+	errFull      = errors.New("too many sessions are in use; try again later")
+	errStopping  = errors.New("mcpgate is shutting down")
+)
+
+// sessionKey holds the principal, so that a session id is of no use to another.
+// The modern era's sessions have no id.
+type sessionKey struct{ id, principal string }
+
+func newSessionKey(principal gate.Principal) sessionKey {
+	return sessionKey{id: rand.Text(), principal: principal.Name}
+}
+
+// httpSession is a Session and how it is being used. sessions.mu guards that.
+type httpSession struct {
+	*Session
+	key      sessionKey
+	users    int
+	lastUsed time.Time
+
+	listenMu   sync.Mutex
+	stopListen context.CancelFunc
+}
+
+// sessions is the table of an HTTP front's sessions.
+type sessions struct {
+	mu      sync.Mutex
+	byKey   map[sessionKey]*httpSession // nil once closed
+	sweeper *time.Timer
+}
+
+// acquire returns a session, opened if it is missing and open is given. It is not
+// idle until it has been released.
+func (t *sessions) acquire(key sessionKey, open func() *Session) (*httpSession, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s := t.byKey[key]
+	switch {
+	case s != nil:
+	case open == nil:
+		return nil, errNoSession
+	case t.byKey == nil:
+		return nil, errStopping
+	case len(t.byKey) >= maxSessions && !t.evict():
+		return nil, errFull
+	default:
+		s = &httpSession{Session: open(), key: key}
+		if t.byKey[key] = s; t.sweeper == nil {
+			t.sweeper = time.AfterFunc(time.Minute, t.sweep)
+		}
+	}
+	s.users++
+	return s, nil
+}
+
+func (t *sessions) release(s *httpSession) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s.users--
+	s.lastUsed = time.Now()
+}
+
+// evict ends the session that has been idle longest. It needs t.mu.
+func (t *sessions) evict() bool {
+	var oldest *httpSession
+	for _, s := range t.byKey {
+		if s.users == 0 && (oldest == nil || s.lastUsed.Before(oldest.lastUsed)) {
+			oldest = s
+		}
+	}
+	if oldest != nil {
+		delete(t.byKey, oldest.key)
+		go oldest.close()
+	}
+	return oldest != nil
+}
+
+func (t *sessions) sweep() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for key, s := range t.byKey {
+		if s.users == 0 && time.Since(s.lastUsed) > idleLimit {
+			delete(t.byKey, key)
+			go s.close()
+		}
+	}
+	if t.byKey != nil {
+		t.sweeper.Reset(time.Minute)
+	}
+}
+
+func (t *sessions) remove(s *httpSession) {
+	t.mu.Lock()
+	delete(t.byKey, s.key)
+	t.mu.Unlock()
+	s.close()
+}
+
+// Close ends every session, and with them their requests and streams.
+func (t *sessions) Close() {
+	t.mu.Lock()
+	all := t.byKey
+	if t.byKey = nil; t.sweeper != nil {
+		t.sweeper.Stop()
+	}
+	t.mu.Unlock()
+	for _, s := range all {
+		s.close()
+	}
+}
+
+// listen serves the GET stream. A new one replaces the last, which may be dead
+// without our knowing.
+func (s *httpSession) listen(w http.ResponseWriter, req *http.Request) {
+	ctx, stop := context.WithCancel(s.ctx)
+	defer stop()
+	s.listenMu.Lock()
+	if s.stopListen != nil {
+		s.stopListen()
+	}
+	s.stopListen = stop
+	s.listenMu.Unlock()
+	events := eventWriter{w: w}
+	if out, ok := s.out.(*outbox); ok && events.write() == nil {
+		_, _ = events.pump(req, out, ctx.Done()) // however it ends, the client may open another
+	}
+}

@@ -1,0 +1,98 @@
+// Package machine looks up the facts about this machine that the gate, which does
+// no I/O, has to be handed.
+package machine
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/clients"
+)
+
+// maxLinks is how many symbolic links Resolve follows, more than any system does.
+const maxLinks = 255
+
+// Host lists what no call may touch.
+func Host(cfg *config.Config) gate.Host {
+	home, _ := os.UserHomeDir() // without one, ~ is left unresolved
+	protected := append(clients.ConfigPaths(home), cfg.Path)
+	if path, err := config.DefaultPath(); err == nil {
+		protected = append(protected, filepath.Dir(path))
+	}
+	if self, err := os.Executable(); err == nil {
+		protected = append(protected, self)
+	}
+	return gate.Host{Home: home, Protected: spellings(protected), Keys: spellings([]string{cfg.StateDir})}
+}
+
+// Server describes a configured server to the gate.
+func Server(s config.Server) gate.Server {
+	facts := gate.Server{
+		Name: s.Name, Trusted: s.Trust, Sandboxed: s.Sandbox != nil, Local: s.Transport == config.Stdio,
+		RiskDefault: s.RiskDefault, Scope: spellings(s.Scope),
+	}
+	if !facts.Local {
+		return facts
+	}
+	cwd, _ := filepath.Abs(s.Cwd) // fails only if our own folder is gone
+	facts.Dirs = []string{cwd}
+	for _, arg := range s.Args {
+		if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
+			arg = value
+		}
+		dir := filepath.Clean(arg)
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(cwd, dir)
+		}
+		if info, err := os.Stat(dir); arg != "" && err == nil && info.IsDir() {
+			facts.Dirs = append(facts.Dirs, dir)
+		}
+	}
+	return facts
+}
+
+// spellings gives each path as written and as resolved.
+func spellings(paths []string) (all []string) {
+	for _, path := range paths {
+		if path == "" {
+			continue
+		}
+		if abs, err := filepath.Abs(path); err == nil {
+			all = append(all, abs, Resolve(abs))
+		}
+	}
+	return slices.Compact(all)
+}
+
+// Resolve follows the symbolic links in an absolute path as the system would,
+// also where the path or a link's target does not exist yet.
+func Resolve(path string) string {
+	resolved, rest := splitRoot(path)
+	for links := 0; rest != "" && links < maxLinks; {
+		var name string
+		name, rest, _ = strings.Cut(rest, "/")
+		next := filepath.Join(resolved, name)
+		target, err := os.Readlink(next)
+		if err != nil {
+			if _, err := os.Lstat(next); err != nil && !strings.Contains(rest, "..") {
+				return filepath.Join(next, rest)
+			}
+			resolved = next
+			continue
+		}
+		if links++; filepath.IsAbs(target) {
+			resolved, target = splitRoot(target)
+		}
+		rest = filepath.ToSlash(target) + "/" + rest
+	}
+	return filepath.Join(resolved, rest)
+}
+
+func splitRoot(path string) (root, rest string) {
+	volume := filepath.VolumeName(path)
+	return volume + string(filepath.Separator), filepath.ToSlash(path[len(volume):])
+}

@@ -1,0 +1,232 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// A transport moves lines to a server, and hands what comes back to conn.receive.
+type transport interface {
+	// request starts sending without blocking. An error means that nothing was sent.
+	request(p *pending, line []byte) error
+	// post sends a notification or a reply, and may block.
+	post(ctx context.Context, line []byte) error
+	close()
+}
+
+// pending is one request that a server has yet to answer.
+type pending struct {
+	id       int64
+	call     *Call
+	deadline time.Time // zero if there is none
+	// ctx ends when the request does. Only HTTP has one.
+	ctx    context.Context
+	hangUp context.CancelFunc
+}
+
+// conn is one connection to a server: one process, or one HTTP session.
+type conn struct {
+	server    *Server
+	transport transport
+	streams   bool // each request has a stream of its own
+	modern    atomic.Bool
+	version   atomic.Pointer[string]
+	hello     Hello // set by the handshake
+
+	// ctx ends when the connection has ended.
+	ctx context.Context
+	end context.CancelCauseFunc
+	// retired is signalled when the connection should take no new calls.
+	retired chan error
+
+	mu      sync.Mutex
+	lastID  int64
+	pending map[int64]*pending
+	// One timer serves every deadline: a timer for each call wakes the poller.
+	sweeper   *time.Timer
+	nextSweep time.Time
+	owners
+}
+
+func newConn(s *Server) *conn {
+	c := &conn{server: s, pending: map[int64]*pending{}, retired: make(chan error, 1)}
+	c.ctx, c.end = context.WithCancelCause(context.WithoutCancel(s.ctx))
+	return c
+}
+
+// send starts one round of a call.
+func (c *conn) send(call *Call, params wire.JSON) {
+	p := &pending{call: call}
+	if c.streams {
+		p.ctx, p.hangUp = context.WithCancel(c.ctx)
+	}
+	if err := c.add(p); err != nil {
+		call.finish(nil, &NotSentError{err})
+		return
+	}
+	if !call.step(func(err error) { c.abandon(p, err) }) {
+		c.take(p.id)
+		return
+	}
+	if err := c.transport.request(p, wire.Request(p.id, call.Method, c.dress(call, p.id, params))); err != nil {
+		c.failRequest(p, &NotSentError{err})
+	}
+}
+
+func (c *conn) add(p *pending) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pending == nil {
+		return context.Cause(c.ctx)
+	}
+	c.lastID++
+	p.id = c.lastID
+	c.pending[p.id] = p
+	if p.call.Timeout > 0 {
+		p.deadline = time.Now().Add(p.call.Timeout)
+		c.sweepBy(p.deadline)
+	}
+	return nil
+}
+
+// take removes a request. Whoever gets it decides how it ends.
+func (c *conn) take(id int64) *pending {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	p := c.pending[id]
+	delete(c.pending, id)
+	return p
+}
+
+func (c *conn) failRequest(p *pending, err error) {
+	if c.take(p.id) != nil {
+		p.call.finish(nil, err)
+	}
+}
+
+// abandon ends a request that the server may still be working on.
+func (c *conn) abandon(p *pending, err error) {
+	if c.take(p.id) == nil {
+		return
+	}
+	c.haunt(p.call)
+	// A modern HTTP server takes the closed stream as the cancellation.
+	if tell := !c.streams || !c.modern.Load(); tell && p.call.Method != "initialize" && p.call.Method != "server/discover" {
+		params := wire.Object("requestId", wire.Number(p.id)).With("reason", wire.Quote(err.Error()))
+		c.tell(wire.Notification("notifications/cancelled", params))
+	}
+	if p.hangUp != nil {
+		p.hangUp()
+	}
+	p.call.finish(nil, err)
+}
+
+// tell sends a line that has no reply, without blocking.
+func (c *conn) tell(line []byte) {
+	post := func() {
+		if err := c.transport.post(c.ctx, line); err != nil {
+			c.server.log.Debug("message not delivered", "error", err)
+		}
+	}
+	if _, isPipe := c.transport.(*pipes); isPipe {
+		post()
+	} else {
+		go post()
+	}
+}
+
+// sweepBy needs c.mu.
+func (c *conn) sweepBy(deadline time.Time) {
+	if !c.nextSweep.IsZero() && !deadline.Before(c.nextSweep) {
+		return
+	}
+	c.nextSweep = deadline
+	if c.sweeper == nil {
+		c.sweeper = time.AfterFunc(time.Until(deadline), c.sweep)
+	} else {
+		c.sweeper.Reset(time.Until(deadline))
+	}
+}
+
+func (c *conn) sweep() {
+	var late []*pending
+	now := time.Now()
+	c.mu.Lock()
+	c.nextSweep = time.Time{}
+	for _, p := range c.pending {
+		switch {
+		case p.deadline.IsZero():
+		case p.deadline.After(now):
+			c.sweepBy(p.deadline)
+		default:
+			late = append(late, p)
+		}
+	}
+	c.mu.Unlock()
+	for _, p := range late {
+		c.abandon(p, fmt.Errorf("%w after %v and was cancelled", ErrTimedOut, p.call.Timeout))
+	}
+}
+
+// busy reports whether a client is waiting for the server.
+func (c *conn) busy() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for p := range maps.Values(c.pending) {
+		if p.call.Client != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// retire asks for a new connection, and lets the calls on this one finish.
+func (c *conn) retire(why error) {
+	report(c.retired, why)
+	c.server.drop(c)
+}
+
+// fail ends the connection and every request on it.
+func (c *conn) fail(err error) {
+	c.end(err)
+	c.server.drop(c)
+	c.mu.Lock()
+	lost := c.pending
+	c.pending = nil
+	if c.sweeper != nil {
+		c.sweeper.Stop()
+	}
+	c.mu.Unlock()
+	for _, p := range lost {
+		p.call.finish(nil, err)
+	}
+}
+
+var errClosed = errors.New("mcpgate closed the connection")
+
+// close gives calls until ctx ends to finish, then lets go of the server.
+func (c *conn) close(ctx context.Context) {
+	for c.busy() && sleep(ctx, 10*time.Millisecond) {
+	}
+	c.fail(errClosed)
+	c.transport.close()
+}
+
+// sleep reports whether d passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	t := time.NewTimer(d)
+	defer t.Stop()
+	select {
+	case <-t.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

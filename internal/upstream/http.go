@@ -1,0 +1,132 @@
+package upstream
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+
+	"github.com/mcpgate/mcpgate/internal/oauth"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// statusError is an HTTP refusal that held no JSON-RPC reply.
+type statusError struct {
+	code int
+	body string
+}
+
+func (e *statusError) Error() string {
+	return strings.TrimSuffix(fmt.Sprintf("HTTP %d %s: %s", e.code, http.StatusText(e.code), e.body), ": ")
+}
+
+// refusal reads the error out of a response that is no success. A 4xx status
+// says that the server did nothing.
+func refusal(code int, body []byte) error {
+	err := &statusError{code, string(bytes.TrimSpace(body[:min(len(body), 512)]))}
+	if code < http.StatusInternalServerError && code != http.StatusRequestTimeout {
+		return &NotSentError{err}
+	}
+	return err
+}
+
+// sameOriginOnly follows a redirect only where that repeats the request as it
+// was, to the same server: headers may hold secrets.
+func sameOriginOnly(req *http.Request, via []*http.Request) error {
+	if first := via[0]; len(via) > 5 || req.Method != first.Method || !sameOrigin(req.URL, first.URL) {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}
+
+func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
+
+// fetch makes one HTTP request with the server's configured headers. If no
+// connection was made, the error is a [*NotSentError].
+func (s *Server) fetch(ctx context.Context, method, address string, header http.Header, body []byte) (*http.Response, error) {
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, &NotSentError{errors.New("its url is not valid")}
+	}
+	req.Header = header
+	for name, value := range s.cfg.Headers {
+		if http.CanonicalHeaderKey(name) == "Host" {
+			req.Host = value
+		} else if header.Get(name) == "" {
+			header.Set(name, value)
+		}
+	}
+	if body != nil {
+		header.Set("Content-Type", "application/json")
+	}
+	resp, err := s.http.Do(req)
+	if err == nil {
+		return resp, nil
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err // the URL may hold a secret
+	}
+	_, needsLogin := errors.AsType[*oauth.LoginRequiredError](err)
+	_, notRenewed := errors.AsType[*oauth.RefreshError](err)
+	if !connected.Load() || needsLogin || notRenewed {
+		return nil, &NotSentError{err}
+	}
+	return nil, err
+}
+
+// deliver posts a line whose reply, if it has one, comes some other way.
+func (s *Server) deliver(ctx context.Context, address string, header http.Header, line []byte) error {
+	resp, err := s.fetch(ctx, http.MethodPost, address, header, line)
+	if err != nil {
+		return err
+	}
+	defer closeBody(resp)
+	if isEventStream(resp) && succeeded(resp) {
+		return nil
+	}
+	return failure(resp)
+}
+
+func succeeded(resp *http.Response) bool { return resp.StatusCode/100 == 2 }
+
+// failure reads a short body, and returns the error that its status stands for.
+func failure(resp *http.Response) error {
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, 4<<10)) // the status says enough
+	if succeeded(resp) {
+		return nil
+	}
+	return refusal(resp.StatusCode, body)
+}
+
+func closeBody(resp *http.Response) { _ = resp.Body.Close() }
+
+func isEventStream(resp *http.Response) bool {
+	return strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream")
+}
+
+// readEvents hands a stream's messages to the connection until it ends.
+func (c *conn) readEvents(events *wire.EventReader, via *pending) error {
+	for {
+		name, data, err := events.Next()
+		if tooLarge := wire.AsTooLarge(err); tooLarge != nil {
+			if !c.unreadable(&tooLarge.Message, err) && via != nil && tooLarge.Message.Method == "" {
+				return err
+			}
+		} else if err != nil {
+			return err
+		} else if name == "" || name == "message" {
+			c.receive(data, via)
+		}
+		if via != nil && c.callOf(via.id) == nil {
+			return nil
+		}
+	}
+}

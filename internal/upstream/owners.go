@@ -1,0 +1,134 @@
+package upstream
+
+import (
+	"context"
+	"time"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+const (
+	// hauntTime is how long a server may go on speaking for an abandoned call.
+	hauntTime = 5 * time.Second
+	// maxLingering bounds the calls remembered for their tasks' progress.
+	maxLingering = 256
+)
+
+// owners is what a conn needs to tell whose a server's message is. conn.mu guards it.
+type owners struct {
+	// ghosts holds, by peer, until when an abandoned call may still speak.
+	ghosts map[uint64]time.Time
+	// lingering holds calls that became tasks, whose progress tokens live on.
+	lingering map[int64]*Call
+	// asks cancels the server's open requests, by id.
+	asks map[string]context.CancelFunc
+}
+
+// ownerOf finds who a message that names no request is for. On a shared channel
+// that is the one client with calls in flight. With none, or several, it goes to
+// the server's own listener, which must not guess.
+func (c *conn) ownerOf(m *wire.Message, via *pending) Listener {
+	if via != nil {
+		return via.call.Owner
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var newest *pending
+	for _, p := range c.pending {
+		if p.call.Client == nil || !servesTask(p.call, m) {
+			continue
+		}
+		if newest != nil && newest.call.Peer != p.call.Peer {
+			return c.server.events
+		}
+		if newest == nil || p.id > newest.id {
+			newest = p
+		}
+	}
+	if newest == nil || c.hauntedByOther(newest.call.Peer) {
+		return c.server.events
+	}
+	return newest.call.Owner
+}
+
+// servesTask is false if m belongs to a task and call is not about that task.
+func servesTask(call *Call, m *wire.Message) bool {
+	task := m.Params.Get("_meta").Get(wire.MetaRelatedTask).Get("taskId")
+	return task == nil || call.Method == "tasks/result" && call.Params.Get("taskId").Is(task.Text())
+}
+
+func (c *conn) haunt(call *Call) {
+	if call.Client == nil || c.streams {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.hauntedByOther(call.Peer) // drops the old entries
+	if c.ghosts == nil {
+		c.ghosts = map[uint64]time.Time{}
+	}
+	c.ghosts[call.Peer] = time.Now().Add(hauntTime)
+}
+
+// hauntedByOther needs c.mu.
+func (c *conn) hauntedByOther(peer uint64) bool {
+	for ghost, until := range c.ghosts {
+		if time.Now().After(until) {
+			delete(c.ghosts, ghost)
+		} else if ghost != peer {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *conn) linger(p *pending) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.lingering == nil {
+		c.lingering = map[int64]*Call{}
+	}
+	c.lingering[p.id] = p.call
+	if len(c.lingering) > maxLingering {
+		oldest := p.id
+		for id := range c.lingering {
+			oldest = min(oldest, id)
+		}
+		delete(c.lingering, oldest)
+	}
+}
+
+// callOf returns the call that has this id and may still hear of progress.
+func (c *conn) callOf(id int64) *Call {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if p := c.pending[id]; p != nil {
+		return p.call
+	}
+	return c.lingering[id]
+}
+
+// openAsk returns the context of a server's request, unless too many are open.
+func (c *conn) openAsk(id wire.JSON) (ctx context.Context, done func(), ok bool) {
+	key := wire.IDKey(id)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.asks) >= maxAsks || c.asks[key] != nil {
+		return nil, nil, false
+	}
+	if c.asks == nil {
+		c.asks = map[string]context.CancelFunc{}
+	}
+	ctx, c.asks[key] = context.WithCancel(c.ctx)
+	return ctx, func() { c.cancelAsk(id) }, true
+}
+
+func (c *conn) cancelAsk(id wire.JSON) {
+	key := wire.IDKey(id)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if cancel := c.asks[key]; cancel != nil {
+		cancel()
+		delete(c.asks, key)
+	}
+}

@@ -1,0 +1,168 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// maxAsks bounds the requests that one server may have open with clients.
+const maxAsks = 256
+
+// receive handles one line from the server. via is the request on whose stream
+// it came, if the transport knows.
+func (c *conn) receive(line []byte, via *pending) {
+	m, err := wire.Parse(line)
+	switch {
+	case errors.Is(err, wire.ErrNotRPC) && m.Raw.Kind() == '[':
+		for element := range m.Raw.Elements() {
+			if element.Kind() == '{' {
+				c.receive(element, via)
+			}
+		}
+	case errors.Is(err, wire.ErrNotRPC) && m.Raw.Get("jsonrpc") == nil:
+		c.skip(line) // a JSON log line may have an id too
+	case err != nil:
+		if !c.unreadable(&m, err) {
+			c.skip(line)
+		}
+	case m.Method == "":
+		c.replied(&m)
+	case m.IsRequest():
+		c.requested(m.Clone(), via)
+	default:
+		c.notified(&m, via)
+	}
+}
+
+func (c *conn) skip(line []byte) {
+	if len(line) > 0 {
+		c.server.log.Info("skipped output that is not JSON-RPC", "line", string(line[:min(len(line), 2048)]))
+	}
+}
+
+// unreadable fails the one request that a broken message belongs to, and reports
+// whether there was one.
+func (c *conn) unreadable(m *wire.Message, err error) bool {
+	if m.IsRequest() {
+		c.tell(wire.Reply{ID: m.ID, Error: wire.Errorf(wire.CodeInvalidRequest, "%v", err).Raw}.Append(nil))
+		return true
+	}
+	p := c.take(ourID(m.ID))
+	if p != nil {
+		p.call.finish(nil, fmt.Errorf("its reply could not be read: %w", err))
+	}
+	return p != nil
+}
+
+// ourID reads an id or token that we minted. Some servers send it back as a string.
+func ourID(id wire.JSON) int64 {
+	n, ok := id.Int()
+	if !ok {
+		n, _ = strconv.ParseInt(id.Text(), 10, 64)
+	}
+	return n
+}
+
+func (c *conn) replied(m *wire.Message) {
+	p := c.take(ourID(m.ID))
+	if p == nil {
+		c.server.log.Debug("dropped a reply that nothing waits for", "id", string(m.ID), "error", string(m.Error))
+		return
+	}
+	if m.Error == nil && m.ResultType.Is("input_required") && p.call.Client != nil {
+		go c.roundTrip(p.call, m.Clone().Result)
+		return
+	}
+	if m.Task != nil || m.ResultType.Is("task") {
+		c.linger(p)
+	}
+	p.call.finish(m, nil)
+}
+
+// roundTrip gets the input that a modern server asked for and sends the call
+// again. The parameters are those that the gate saw, whatever the client repeats.
+func (c *conn) roundTrip(call *Call, question wire.JSON) {
+	var responses wire.JSON
+	answered := call.await(c.ctx, func(ctx context.Context) (err error) {
+		responses, err = call.Owner.Ask(ctx, question)
+		if question.Get("inputRequests") == nil {
+			sleep(ctx, 50*time.Millisecond) // the server only said "come back"
+		}
+		return err
+	})
+	if !answered {
+		return
+	}
+	params := call.Params.Without("inputResponses", "requestState")
+	if responses != nil {
+		params = params.With("inputResponses", responses)
+	}
+	if state := question.Get("requestState"); state != nil {
+		params = params.With("requestState", state)
+	}
+	c.send(call, params)
+}
+
+// requested answers a request from a server of the handshake era.
+func (c *conn) requested(m *wire.Message, via *pending) {
+	answer := func(result wire.JSON, err error) {
+		reply := wire.Reply{ID: m.ID, Result: result}
+		if err != nil {
+			reply.Error = wire.AsError(err).Raw
+		}
+		c.tell(reply.Append(nil))
+	}
+	if m.Method == "ping" {
+		answer(wire.Empty, nil)
+		return
+	}
+	if err := m.CheckStrict(); err != nil {
+		answer(nil, wire.Errorf(wire.CodeInvalidRequest, "%v", err))
+		return
+	}
+	owner := c.ownerOf(m, via)
+	ctx, done, ok := c.openAsk(m.ID)
+	if !ok {
+		answer(nil, errors.New("too many requests to the client are open, or one with this id"))
+		return
+	}
+	go func() {
+		const key = "request"
+		responses, err := owner.Ask(ctx, wire.InputRequired(key, m.Method, m.Params))
+		withdrawn := ctx.Err() != nil
+		done() // before the answer, after which the server may use the id again
+		if err == nil && responses.Get(key).Kind() != '{' {
+			err = errors.New("the client did not answer the request")
+		}
+		if !withdrawn {
+			answer(responses.Get(key), err)
+		}
+	}()
+}
+
+func (c *conn) notified(m *wire.Message, via *pending) {
+	switch m.Method {
+	case "notifications/progress":
+		if call := c.callOf(ourID(m.Params.Get("progressToken"))); call != nil {
+			call.Owner.Notify(m.Method, m.Params)
+		}
+	case "notifications/cancelled":
+		c.cancelAsk(m.Params.Get("requestId"))
+	case "notifications/tools/list_changed":
+		c.server.Relist()
+	case "notifications/subscriptions/acknowledged":
+		if call := c.callOf(ourID(m.Params.Get("_meta").Get(wire.MetaSubscription))); call != nil {
+			call.Owner.Notify(m.Method, m.Params)
+		}
+	case "notifications/prompts/list_changed", "notifications/resources/list_changed",
+		"notifications/resources/updated", "notifications/tasks/status", "notifications/tasks":
+		c.server.events.Notify(m.Method, withoutMeta(m.Params, wire.MetaSubscription))
+	default:
+		c.ownerOf(m, via).Notify(m.Method, m.Params)
+	}
+}

@@ -1,0 +1,191 @@
+package upstream
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+const (
+	firstBackoff = 100 * time.Millisecond
+	maxBackoff   = time.Minute
+	// hurriedBackoff is the longest pause while a call waits for the server.
+	hurriedBackoff = time.Second
+	// steadyAfter is how long a server must run for its backoff to start over.
+	steadyAfter = 10 * time.Second
+	// mergeNotices is the least time between two listings of the tools.
+	mergeNotices = 20 * time.Millisecond
+
+	healthEvery, healthWait = 30 * time.Second, 15 * time.Second
+	maxPages                = 10_000
+)
+
+var errExpired = errors.New("its session expired")
+
+// supervise keeps a connection up until the server is closed.
+func (s *Server) supervise() {
+	for backoff := firstBackoff; ; backoff = min(2*backoff, maxBackoff) {
+		began := time.Now()
+		c, err := s.connect()
+		served := false
+		if err == nil {
+			served, err = s.serve(c)
+			s.release(c)
+		}
+		if s.ctx.Err() != nil {
+			return
+		}
+		if !served {
+			s.countFailure(err)
+		}
+		if time.Since(began) > steadyAfter {
+			backoff = firstBackoff
+		}
+		if served && errors.Is(err, errExpired) {
+			backoff = firstBackoff
+		} else {
+			s.events.Failed(err)
+		}
+		if !s.pause(backoff, hurriedBackoff) {
+			return
+		}
+	}
+}
+
+// release closes a connection that is out of use. A process must be gone before
+// the next one starts, while an HTTP session's calls may finish beside it.
+func (s *Server) release(c *conn) {
+	s.drop(c)
+	switch {
+	case s.ctx.Err() != nil:
+		c.close(s.drain)
+	case c.streams:
+		s.cleanup.Go(func() { c.close(s.ctx) })
+	default:
+		c.fail(errClosed)
+		c.transport.close()
+	}
+}
+
+func (s *Server) countFailure(err error) {
+	s.update(func() { s.failures, s.err = s.failures+1, err })
+}
+
+// serve puts a connection to use until it ends, and reports whether it got that far.
+func (s *Server) serve(c *conn) (served bool, err error) {
+	s.restoreWishes(c)
+	if err := s.listTools(c); err != nil {
+		return false, err
+	}
+	go c.watchHealth()
+	var again <-chan time.Time
+	for {
+		select {
+		case <-s.ctx.Done():
+			return true, errClosed
+		case <-c.ctx.Done():
+			return true, context.Cause(c.ctx)
+		case err := <-c.retired:
+			return true, err
+		case <-s.stale:
+		case <-again:
+		}
+		again = nil
+		if err := s.listTools(c); err != nil && s.current() == c {
+			s.countFailure(err)
+			s.events.Failed(err)
+			again = time.After(hurriedBackoff)
+		}
+		sleep(s.ctx, mergeNotices)
+	}
+}
+
+func (s *Server) listTools(c *conn) error {
+	s.mu.Lock()
+	notices := s.notices
+	s.mu.Unlock()
+	ctx, cancel := s.startContext()
+	defer cancel()
+	tools, err := c.list(ctx, "tools", "tools/list", "tools")
+	if err != nil {
+		return fmt.Errorf("listing its tools: %w", err)
+	}
+	if err := s.events.Listed(c.hello, tools); err != nil {
+		return err
+	}
+	var digest [sha256.Size]byte
+	if c.streams { // only there is a call ever sent again
+		digest = sha256.Sum256(wire.Array(tools...))
+	}
+	s.update(func() {
+		if s.listed, s.toolsDigest = notices, digest; c.ctx.Err() == nil && len(c.retired) == 0 {
+			s.conn = c
+		}
+	})
+	return nil
+}
+
+// List returns every page of a list whose items are under key. It is empty if
+// the server does not claim the capability or does not know the method.
+func (s *Server) List(ctx context.Context, capability, method, key string) ([]wire.JSON, error) {
+	c := s.current()
+	if c == nil {
+		return nil, errors.New("the server is not running")
+	}
+	return c.list(ctx, capability, method, key)
+}
+
+func (c *conn) list(ctx context.Context, capability, method, key string) (items []wire.JSON, err error) {
+	if !c.hello.Has(capability) {
+		return nil, nil
+	}
+	seen, size := map[string]bool{}, 0
+	for params := wire.Empty; ; {
+		page, err := c.do(ctx, method, params)
+		if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Code() == wire.CodeMethodNotFound {
+			return items, nil
+		} else if err != nil {
+			return nil, err
+		}
+		for item := range page.Get(key).Elements() {
+			items = append(items, item)
+		}
+		cursor := page.Get("nextCursor")
+		if cursor.Text() == "" || seen[cursor.Text()] {
+			return items, nil
+		}
+		seen[cursor.Text()], size = true, size+len(page)
+		if len(seen) >= maxPages || size > c.server.maxMessage {
+			return nil, fmt.Errorf("the list goes on past %d pages and %d bytes", len(seen), size)
+		}
+		params = wire.Object("cursor", cursor)
+	}
+}
+
+// watchHealth retires a connection whose idle server stops answering. A server
+// that has never answered a ping is not held to it.
+func (c *conn) watchHealth() {
+	method := "ping"
+	if c.modern.Load() {
+		method = "server/discover"
+	}
+	answers, missed := false, 0
+	for wait := time.Second; sleep(c.ctx, wait); wait = healthEvery {
+		if c.busy() {
+			continue
+		}
+		ctx, cancel := context.WithTimeout(c.ctx, healthWait)
+		_, err := c.do(ctx, method, nil)
+		cancel()
+		if _, refused := errors.AsType[*wire.Error](err); err == nil || refused {
+			answers, missed = true, 0
+		} else if missed++; answers && missed > 1 && !c.busy() {
+			c.retire(fmt.Errorf("it failed two health checks: %w", err))
+			return
+		}
+	}
+}

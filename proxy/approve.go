@@ -1,0 +1,157 @@
+package proxy
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/approval/preview"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// maxAskings bounds how often one call is asked about while things change under it.
+const maxAskings = 200
+
+// errAgain means that a call must be decided afresh.
+var errAgain = errors.New("decide again")
+
+// approve returns nil once the call may run: by the policy, or by a person's yes.
+func (c *call) approve() error {
+	if c.verdict.Runs() && c.request.Note == "" {
+		return nil
+	}
+	for range maxAskings {
+		if err := c.approveOnce(); !errors.Is(err, errAgain) {
+			return err
+		}
+		if err := errors.Join(c.route(), c.request.Context().Err()); err != nil {
+			return err
+		}
+		if err := c.decide(); err != nil {
+			return err
+		}
+	}
+	return &refusal{status: gate.Declined, reason: "The call kept changing while it waited for approval.", next: "Make it again."}
+}
+
+func (c *call) approveOnce() error {
+	v := &c.verdict
+	switch {
+	case v.Runs() && c.request.Note != "" && !saidYes(c.request.Responses.Get(promptKey)):
+		return declinedByClient(false) // another answer allowed it meanwhile, but this one is a no
+	case v.Runs():
+		return nil
+	case v.Status == gate.Quarantined:
+		return c.review()
+	case v.Decision == gate.Deny:
+		return refusalOf(v)
+	case v.Decision == gate.RunAsDraftOnly:
+		return c.saveDraft()
+	}
+	if err := c.spend(); err != nil { // nobody is asked about a call that could not run
+		return err
+	}
+	c.hold.Refund()
+	c.hold = nil
+	outcome, err := c.session.ask(c.request.Context(), asking{request: c.request, question: c.question(), repeatable: true, wait: true})
+	if err != nil {
+		return err
+	}
+	if err := c.stillApproved(); err != nil {
+		return err
+	}
+	c.approver = fmt.Sprintf("%s (%s, %s)", outcome.By, outcome.Via, outcome.Choice)
+	return nil
+}
+
+// stillApproved checks that a yes is still for this call: the tool, the config or
+// a link on disk may have changed while the person thought.
+func (c *call) stillApproved() error {
+	tool, asked, policy := c.tool, c.verdict, c.policy
+	if err := c.route(); err != nil {
+		return err
+	}
+	if !tool.sameAs(c.tool) {
+		return errAgain
+	}
+	now := c.tool.gate.Decide(c.facts())
+	if !now.Runs() && (now.Decision != asked.Decision || now.Class != asked.Class || now.Rule != asked.Rule) {
+		return errAgain
+	}
+	c.verdict, c.policy = asked, policy
+	return nil
+}
+
+func (c *call) question() approval.Question {
+	v, t, masker := c.verdict, c.tool, c.session.proxy.masker
+	v.Reason = masker.Text(v.Reason)
+	if t.def.unaccepted {
+		v.Reason += " The tool is new since its server was pinned; `mcpgate review` accepts it."
+		v.OffersTrust = v.OffersTrust && !t.source.trusted
+	}
+	q := approval.NewQuestion(t.subject(c.session), v, c.arguments, masker.JSON(c.arguments))
+	if v.Diff && t.source.facts.Local {
+		q.Preview = preview.Build(t.def.Name, c.arguments, v.Writes, t.source.readable())
+		q.Preview.Diff = masker.Text(q.Preview.Diff)
+	}
+	if v.OffersTrust {
+		q.TrustTools = c.catalogue.unaskedIfTrusted(t.source, c.session.front.Principal)
+	}
+	return q
+}
+
+// readable lists the folders that a local server is known to be able to read.
+func (src *source) readable() []string {
+	if box := src.Sandbox; box != nil {
+		return append(append([]string(nil), box.Read...), box.Write...)
+	}
+	if named := src.facts.Dirs[1:]; len(named) > 0 {
+		return append(append([]string(nil), named...), src.facts.Scope...)
+	}
+	return []string{filepath.VolumeName(src.facts.Dirs[0]) + string(filepath.Separator)} // it runs as we do
+}
+
+func (c *catalogue) unaskedIfTrusted(src *source, principal gate.Principal) (count int) {
+	for _, t := range c.tools {
+		if t.source == src && !t.def.unaccepted && t.bind(c.settings.gate, true).Baseline(principal).Decision == gate.Allow {
+			count++
+		}
+	}
+	return count
+}
+
+// review asks, once in a session, about all of a server's changed tools.
+func (c *call) review() error {
+	s, change := c.session, c.tool.source.listing.change
+	quarantined := refusalOf(&c.verdict)
+	if change == nil || s.hasReviewed(change.Digest()) {
+		return quarantined
+	}
+	question := change.Question(s.front.Principal.Name, s.front.ID)
+	_, err := s.ask(c.request.Context(), asking{request: c.request, question: question, repeatable: true})
+	no, refused := errors.AsType[*refusal](err)
+	switch {
+	case err == nil:
+		c.instance.repin()
+		return errAgain
+	case !refused:
+		return err
+	case no.status == gate.Declined:
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.reviewed[change.Digest()] = true
+	}
+	return quarantined
+}
+
+func (s *session) hasReviewed(change string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.reviewed[change]
+}
+
+func saidYes(response wire.JSON) bool {
+	return response.Get("action").Is("accept") && response.Get("content").Get("choice").Text() != ""
+}

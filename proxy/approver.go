@@ -1,0 +1,72 @@
+package proxy
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/approval/factor"
+)
+
+// An Approver puts the gate's questions to a person.
+type Approver interface {
+	// Approve returns the person's answer. It is called concurrently, and should
+	// return when ctx ends: the question has then been answered elsewhere, been
+	// withdrawn or expired. An error leaves the question to the console.
+	Approve(ctx context.Context, q Question) (Answer, error)
+}
+
+// Question asks whether a call may run, or a server's changed tools be accepted.
+type Question struct {
+	// Text is all that a person needs to see, any diff included. It is safe to print.
+	Text string
+	// Tool is the listed name, or "" if the question is about a whole server.
+	Principal, Server, Tool string
+	// Arguments has its secrets masked.
+	Arguments json.RawMessage
+	Class     annotations.Class
+	Level     annotations.Level
+	// Choices are the ways to say yes: "once", and perhaps "session", "always" and "trust".
+	Choices []string
+	// NeedsConfirm and NeedsCode say which fields of the [Answer] a yes needs.
+	NeedsConfirm, NeedsCode bool
+}
+
+// Answer is a person's reply to a [Question]. The zero value is a no.
+type Answer struct {
+	// Choice is one of the question's, for a yes.
+	Choice string
+	// For, if not 0, makes a "session" or "always" grant expire.
+	For time.Duration
+	// Confirm is the tool's name as the person typed it, and Code their one-time code.
+	Confirm, Code string
+}
+
+func (s *session) askApprover(ctx context.Context, q approval.Question) (approval.Answer, error) {
+	question := Question{
+		Text: q.Text(approval.Layout{}), Principal: q.Principal, Server: q.Server, Tool: q.Tool, Arguments: q.Arguments,
+		Class: q.Class, Level: q.Level, NeedsConfirm: q.Typed, NeedsCode: q.StrongerAuth,
+	}
+	for _, choice := range q.Choices {
+		question.Choices = append(question.Choices, string(choice))
+	}
+	given, err := s.proxy.options.Approver.Approve(ctx, question)
+	if err != nil {
+		return approval.Answer{}, err
+	}
+	return s.proxy.answerOf(ctx, given, s.person())
+}
+
+// answerOf checks the one-time code, if the answer has one.
+func (p *Proxy) answerOf(ctx context.Context, a Answer, by approval.Person) (answer approval.Answer, err error) {
+	answer = approval.Answer{Choice: approval.Choice(a.Choice), For: a.For, Confirm: a.Confirm, By: by, Via: "prompt"}
+	if a.Choice == "" {
+		answer.Choice = approval.No
+	}
+	if a.Code != "" {
+		answer.Proof, err = factor.New(p.store).CheckCode(ctx, by.Name, a.Code)
+	}
+	return answer, err
+}

@@ -1,0 +1,134 @@
+package proxy
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/names"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// catalogue is the merged set of tools that some clients see. It never changes.
+type catalogue struct {
+	settings *settings
+	sources  []*source
+	tools    []*tool // in the order listed
+	byName   map[string]*tool
+	registry *annotations.Registry
+	// list is the result of tools/list, and digest stands for it.
+	list   func() wire.JSON
+	digest func() [sha256.Size]byte
+	// followsStore means that a person's answer elsewhere could change the catalogue.
+	followsStore bool
+}
+
+// source is one server as a catalogue has it.
+type source struct {
+	*backend
+	instance *instance
+	listing  *listing
+	// trusted is by the config or by a person's stored answer.
+	trusted bool
+}
+
+// tool is one listed tool, bound to the policy.
+type tool struct {
+	name     string
+	source   *source
+	def      definition
+	settings config.Tool
+	gate     *gate.Tool
+	budgets  []gate.Budget
+	// mirrors means that some arguments are repeated in HTTP headers.
+	mirrors bool
+	facts   factsCache
+}
+
+func newCatalogue(s *settings, sources []*source) *catalogue {
+	c := &catalogue{settings: s, sources: sources, registry: annotations.NewRegistry(nil)}
+	var items []names.Item
+	for _, src := range sources {
+		c.followsStore = c.followsStore || !src.Trust || src.listing.awaitsPerson()
+		for _, def := range src.listing.tools {
+			if own := src.Tool(def.Name); !own.Hidden {
+				c.tools = append(c.tools, &tool{source: src, def: def, settings: own})
+				items = append(items, names.Item{Server: src.Name, Prefix: src.Prefix, Name: def.Name, Alias: own.Alias})
+			}
+		}
+	}
+	c.byName = make(map[string]*tool, len(c.tools))
+	for i, name := range names.Assign(items, s.MaxName) {
+		t := c.tools[i]
+		t.name, c.byName[name] = name, t
+		t.mirrors = bytes.Contains(t.def.InputSchema, []byte("x-mcp-header"))
+		t.gate = t.bind(s.gate, t.source.trusted && !t.def.unaccepted)
+		for _, b := range s.Gate.Budgets {
+			if (b.Matches(name) || b.Matches(items[i].Full())) && !slices.Contains(t.budgets, b) {
+				t.budgets = append(t.budgets, b)
+			}
+		}
+		if level, known := t.gate.Level(); known {
+			_ = c.registry.Register(name, level) // a gate gives only valid levels
+		}
+	}
+	c.list = sync.OnceValue(c.encode)
+	c.digest = sync.OnceValue(func() [sha256.Size]byte { return sha256.Sum256(c.list()) })
+	return c
+}
+
+func (t *tool) bind(g *gate.Gate, trusted bool) *gate.Tool {
+	facts := t.source.facts
+	facts.Trusted = trusted
+	return g.Bind(t.name, t.def.Tool, facts, t.settings.Override)
+}
+
+// level is the tool's entry in the registry, or 0 if it has none.
+func (c *catalogue) level(t *tool) annotations.Level {
+	if level, explicit := c.registry.ClassifyExplicit(t.name); explicit {
+		return level
+	}
+	return 0
+}
+
+func (c *catalogue) encode() wire.JSON {
+	shared := c.sharedApps()
+	listed := make([]wire.JSON, len(c.tools))
+	for i, t := range c.tools {
+		if listed[i] = t.def.raw; t.name != t.def.Name {
+			listed[i] = listed[i].With("name", wire.Quote(t.name))
+		}
+		if uri := appOf(t.def.raw); shared[uri] {
+			listed[i] = bytes.ReplaceAll(listed[i], wire.Quote(uri), wire.Quote(tagged(uri, t.source.Name)))
+		}
+	}
+	return wire.Object("tools", wire.Array(listed...))
+}
+
+// subject is what a person's answers about the tool are bound to.
+func (t *tool) subject(s *session) approval.Subject {
+	subject := s.subject(t.source.backend)
+	subject.Tool, subject.Definition = t.name, approval.Digest(t.def.raw)
+	return subject
+}
+
+// sameAs reports whether other, from a later catalogue, is still this tool.
+func (t *tool) sameAs(other *tool) bool {
+	return other != nil && other.source.pool == t.source.pool && other.def.changed == t.def.changed &&
+		bytes.Equal(other.def.raw, t.def.raw)
+}
+
+// keyOf is equal for sources that make the same catalogue.
+func keyOf(s *settings, sources []*source) string {
+	key := fmt.Appendf(nil, "%p", s)
+	for _, src := range sources {
+		key = fmt.Appendf(key, " %p:%d:%t", src.instance, src.listing.id, src.trusted)
+	}
+	return string(key)
+}

@@ -1,0 +1,98 @@
+package proxy
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/front"
+	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+func (c *call) saveDraft() error {
+	question := c.question()
+	question.Groups = c.session.front.Principal.Groups
+	draft, err := c.session.proxy.desk.SaveDraft(c.request.Context(), question, c.request.Params.Without("_meta", "task", "inputResponses"))
+	if errors.Is(err, approval.ErrTooManyDrafts) {
+		return &refusal{status: gate.Denied, reason: err.Error() + ".", next: "Tell the user."}
+	} else if err != nil {
+		return err
+	}
+	return &refusal{
+		status: gate.Drafted, reason: fmt.Sprintf("%s It was saved as draft %s.", c.verdict.Reason, draft.ID),
+		next: "Do not make the call again. The user can release or discard it with `mcpgate drafts` or in `mcpgate console`.",
+	}
+}
+
+// ReleaseDraft runs a saved draft on a person's yes, and returns the tool's
+// result. A draft runs at most once.
+func (p *Proxy) ReleaseDraft(ctx context.Context, id string, yes Answer) (json.RawMessage, error) {
+	answer, err := p.answerOf(ctx, yes, approval.Owner())
+	if err != nil {
+		return nil, err
+	}
+	result, _, err := p.releaseDraft(ctx, id, answer)
+	return json.RawMessage(result), err
+}
+
+// releaseDraft takes the one path of a call. The release stands in for its
+// approval, and a policy that has come to deny the call still does.
+func (p *Proxy) releaseDraft(ctx context.Context, id string, answer approval.Answer) (result wire.JSON, outcome string, err error) {
+	draft, err := p.desk.Draft(ctx, answer.By, id)
+	if err != nil {
+		return nil, "", err
+	}
+	if b := p.settings.Load().backend(draft.Server); b == nil || b.digest != draft.ServerDigest {
+		return nil, "", fmt.Errorf("the server %q of this draft is not in this config; run `mcpgate drafts release -c FILE %s` with the one that has it", draft.Server, id)
+	}
+	var ended atomic.Pointer[string]
+	stopped := errors.New("its server or its tool is not there now; run `mcpgate check`")
+	who := gate.Principal{Name: draft.Principal, Groups: draft.Groups}
+	result, err = p.directAs(ctx, who, "tools/call", callParams(draft.Tool, draft.Arguments), func(s *session, r *front.Request) {
+		c := s.newCall(r)
+		c.ended = func(outcome string) { ended.Store(&outcome) }
+		c.run(func() error {
+			stopped = c.claim(draft, answer)
+			return stopped
+		})
+	})
+	if stopped != nil {
+		return nil, "", fmt.Errorf("the draft was not released: %w", stopped)
+	}
+	outcome = store.OutcomeUnknown
+	if known := ended.Load(); known != nil {
+		outcome = *known
+	}
+	ctx, cancel := storeContext()
+	defer cancel()
+	if unsaved := p.desk.FinishDraft(ctx, id, outcome); unsaved != nil {
+		p.log.Warn("a draft's outcome was not saved; it is in the audit record", "draft", id, "error", unsaved)
+	}
+	return result, outcome, err
+}
+
+// claim takes the draft, and puts its exact arguments in place of those shown.
+func (c *call) claim(draft approval.Draft, answer approval.Answer) error {
+	if c.tool.subject(c.session).Definition != draft.Definition || c.tool.def.changed {
+		return errors.New("its tool has changed since it was saved")
+	}
+	masked := c.session.proxy.masker.HasMask(c.arguments)
+	if !masked && c.verdict.Decision == gate.Deny && !c.verdict.Runs() {
+		return refusalOf(&c.verdict)
+	}
+	params, err := c.session.proxy.desk.ClaimDraft(c.request.Context(), draft.ID, answer)
+	if err != nil {
+		return err
+	}
+	c.request.Params, c.arguments = params, wire.JSON(params).Get("arguments")
+	if c.verdict = c.tool.gate.Decide(c.facts()); c.verdict.Decision == gate.Deny && !c.verdict.Runs() {
+		return refusalOf(&c.verdict)
+	}
+	c.approver = fmt.Sprintf("%s (%s, draft %s)", answer.By.Name, answer.Via, draft.ID)
+	return nil
+}

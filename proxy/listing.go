@@ -1,0 +1,196 @@
+package proxy
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/upstream"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// savedListDelay spares a server that starts quickly the reading of its saved list.
+const savedListDelay = 200 * time.Millisecond
+
+var lastListing atomic.Uint64
+
+// listing is what a server offered at one time. It never changes.
+type listing struct {
+	// id is 0 if nothing is known of the server.
+	id    uint64
+	hello upstream.Hello
+	tools []definition
+	// skipped says why each malformed tool was left out.
+	skipped []error
+	// live is false for a listing from an earlier run, whose tools cannot be called.
+	live bool
+	// sent is the list as the server sent it, and change how that differs from its pins.
+	sent   []wire.JSON
+	change *approval.Change
+}
+
+// definition is one tool, as it is shown to clients.
+type definition struct {
+	annotations.Tool
+	raw wire.JSON
+	// changed means that raw is the pinned text and the server's differs.
+	// Unaccepted means that no pin vouches for the tool.
+	changed, unaccepted bool
+}
+
+func (l *listing) stale() *listing {
+	old := *l
+	old.id, old.live = lastListing.Add(1), false
+	return &old
+}
+
+func parseListing(hello upstream.Hello, sent []wire.JSON) *listing {
+	l := &listing{id: lastListing.Add(1), hello: hello, sent: sent, tools: make([]definition, 0, len(sent))}
+	seen := make(map[string]bool, len(sent))
+	for i, raw := range sent {
+		tool, err := annotations.ParseTool(raw)
+		switch {
+		case err != nil:
+			l.skipped = append(l.skipped, fmt.Errorf("tool %d of its list: %w", i+1, err))
+		case wire.JSON(tool.InputSchema).Kind() != '{' && raw.Get("inputSchema") != nil:
+			l.skipped = append(l.skipped, fmt.Errorf("the inputSchema of %q is not an object", tool.Name))
+		case seen[tool.Name]:
+			l.skipped = append(l.skipped, fmt.Errorf("%q is listed twice", tool.Name))
+		default:
+			seen[tool.Name] = true
+			l.tools = append(l.tools, definition{Tool: tool, raw: raw})
+		}
+	}
+	return l
+}
+
+// Listed implements [upstream.Events].
+func (in *instance) Listed(hello upstream.Hello, sent []wire.JSON) error {
+	in.pinning.Lock()
+	defer in.pinning.Unlock()
+	defer in.markTried()
+	in.listedAt.Store(time.Now().UnixNano())
+	last, recovered := in.listing.Load(), in.setFailure(nil) != nil
+	if recovered || !last.live {
+		in.log.Info("server is ready", "tools", len(sent))
+	}
+	if last.live && last.hello.Equal(hello) && slices.EqualFunc(last.sent, sent, func(a, b wire.JSON) bool { return bytes.Equal(a, b) }) {
+		return nil
+	}
+	l := in.publish(hello, sent)
+	for _, why := range l.skipped {
+		in.log.Warn("left out a malformed tool", "error", why)
+	}
+	if l.change != nil {
+		in.log.Warn("tools have changed since they were pinned; see `mcpgate review`", "change", l.change.Summary())
+	}
+	if in.missed.Swap(false) {
+		in.announceArrival(l)
+	}
+	in.proxy.spawn(func() { in.save(l) })
+	return nil
+}
+
+// repin looks again at a change that a person may have accepted since.
+func (in *instance) repin() {
+	in.pinning.Lock()
+	defer in.pinning.Unlock()
+	if l := in.listing.Load(); l.live && l.awaitsPerson() {
+		in.publish(l.hello, l.sent)
+	}
+}
+
+func (l *listing) awaitsPerson() bool {
+	return slices.ContainsFunc(l.tools, func(d definition) bool { return d.changed || d.unaccepted })
+}
+
+// publish needs in.pinning.
+func (in *instance) publish(hello upstream.Hello, sent []wire.JSON) *listing {
+	l := parseListing(hello, sent)
+	l.live = true
+	for i, d := range l.tools {
+		l.tools[i].raw = in.proxy.masker.JSON(d.raw)
+	}
+	if in.pool.server.Pin && len(l.tools) > 0 {
+		in.pin(l)
+	}
+	in.listing.Store(l)
+	in.pool.listed(l)
+	in.proxy.invalidate()
+	return l
+}
+
+// pin puts the pinned text in place of each changed definition. If the pins
+// cannot be had, nothing vouches for any tool.
+func (in *instance) pin(l *listing) {
+	raw := make([]wire.JSON, len(l.tools))
+	for i, d := range l.tools {
+		raw[i] = d.raw
+	}
+	ctx, cancel := storeContext()
+	defer cancel()
+	change, err := in.proxy.desk.Pin(ctx, in.pool.server.Name, in.pool.digest, raw)
+	if err != nil {
+		in.log.Warn("tools cannot be checked against their pins, and count as untrusted", "error", err)
+		for i := range l.tools {
+			l.tools[i].unaccepted = true
+		}
+		time.AfterFunc(storeWait, func() { in.proxy.spawn(in.repin) })
+	}
+	if l.change = change; change == nil {
+		return
+	}
+	differing := make(map[string]approval.ToolChange, len(change.Tools))
+	for _, tool := range change.Tools {
+		differing[tool.Name] = tool
+	}
+	for i, d := range l.tools {
+		if tool, ok := differing[d.Name]; ok && tool.Added() {
+			l.tools[i].unaccepted = true
+		} else if ok {
+			pinned, _ := annotations.ParseTool(tool.Old) // it parsed when it was pinned
+			pinned.Name = d.Name
+			l.tools[i] = definition{Tool: pinned, raw: wire.JSON(tool.Old), changed: true}
+		}
+	}
+}
+
+// save keeps what clients were shown, for the next start.
+func (in *instance) save(l *listing) {
+	shown := make([]wire.JSON, len(l.tools))
+	for i, d := range l.tools {
+		shown[i] = d.raw
+	}
+	saved := wire.Object("capabilities", l.hello.Capabilities)
+	if l.hello.Instructions != nil {
+		saved = saved.With("instructions", in.proxy.masker.JSON(l.hello.Instructions))
+	}
+	ctx, cancel := storeContext()
+	defer cancel()
+	if err := in.proxy.store.SaveList(ctx, in.pool.digest, savedTools, saved.With("tools", wire.Array(shown...))); err != nil {
+		in.log.Debug("tool list not saved", "error", err)
+	}
+}
+
+// savedTools is the kind of the saved list.
+const savedTools = "tools"
+
+func (in *instance) loadSaved() {
+	unknown := in.listing.Load()
+	if unknown.id != 0 {
+		return
+	}
+	ctx, cancel := storeContext()
+	defer cancel()
+	data, err := in.proxy.store.SavedList(ctx, in.pool.digest, savedTools)
+	if saved := wire.JSON(data); err == nil && wire.Valid(saved) == nil {
+		hello := upstream.Hello{Capabilities: saved.Get("capabilities"), Instructions: saved.Get("instructions")}
+		if in.listing.CompareAndSwap(unknown, parseListing(hello, slices.Collect(saved.Get("tools").Elements()))) {
+			in.proxy.invalidate()
+		}
+	}
+}

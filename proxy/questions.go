@@ -1,0 +1,139 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/front"
+	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+const (
+	methodElicit = "elicitation/create"
+	methodSample = "sampling/createMessage"
+	methodRoots  = "roots/list"
+	// codeRejected is what a client answers when its user refuses to sample.
+	codeRejected = -1
+)
+
+// passQuestion puts a server's question to the client, on r if there is one.
+func (s *session) passQuestion(ctx context.Context, r *front.Request, in *instance, question wire.JSON) (wire.JSON, error) {
+	client, ask := s.front.Client(), s.front.Ask
+	if r != nil {
+		client, ask = r.Client, r.Ask
+	}
+	question, err := s.screen(in, s.proxy.masker.JSON(question), func(params wire.JSON) error {
+		if _, can := client.Can(methodSample, params); !can {
+			return nil // the client's own refusal follows
+		}
+		return s.approveSampling(ctx, r, in, params)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return ask(ctx, question)
+}
+
+// screen checks the inputRequests in a server's message, and marks each prompt
+// with the server's name so that none can pass for the gate's.
+func (s *session) screen(in *instance, message wire.JSON, maySample func(params wire.JSON) error) (wire.JSON, error) {
+	ambiguous := wire.Errorf(wire.CodeInvalidRequest, "the server's question has keys that are repeated or differ only by case")
+	requests := message.Get("inputRequests")
+	if !message.Unambiguous() || hasVariant(message, "inputRequests", "requestState") {
+		return nil, ambiguous
+	}
+	for key, request := range requests.Members() {
+		params := request.Get("params")
+		if hasVariant(request, "method", "params") || hasVariant(params, "message") || key == promptKey {
+			return nil, ambiguous
+		}
+		switch method := request.Get("method").Text(); method {
+		case methodRoots:
+		case methodElicit:
+			message := markedMessage(in.pool.server.Name, params.Get("message").Text())
+			requests = requests.With(key, request.With("params", params.With("message", wire.Quote(message))))
+		case methodSample:
+			if err := maySample(params); err != nil {
+				return nil, err
+			}
+		default:
+			return nil, wire.Errorf(wire.CodeMethodNotFound, "Method not found: %s", wire.Visible(method))
+		}
+	}
+	if requests == nil {
+		return message, nil
+	}
+	return message.With("inputRequests", requests), nil
+}
+
+func hasVariant(object wire.JSON, keys ...string) bool {
+	for key := range object.Members() {
+		for _, want := range keys {
+			if key != want && strings.EqualFold(key, want) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// markedMessage names the server on every line, so that no part of its text
+// stands by itself.
+func markedMessage(server, message string) string {
+	lines := strings.Split(strings.ReplaceAll(message, "\r\n", "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = fmt.Sprintf("[server %s] %s", wire.Visible(server), wire.Visible(line))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (s *session) samplingVerdict(modern bool, in *instance) (*source, gate.Verdict) {
+	c := s.catalogue(modern)
+	for _, src := range c.sources {
+		if src.pool == in.pool {
+			return src, c.settings.gate.DecideSampling(src.currentFacts())
+		}
+	}
+	return nil, gate.Verdict{Decision: gate.Deny, Reason: "The server is no longer configured."}
+}
+
+func (src *source) currentFacts() gate.Server {
+	facts := src.facts
+	facts.Trusted = src.trusted
+	return facts
+}
+
+// approveSampling asks a person before an untrusted server uses the client's model.
+func (s *session) approveSampling(ctx context.Context, r *front.Request, in *instance, params wire.JSON) error {
+	began := time.Now()
+	src, verdict := s.samplingVerdict(r != nil && r.Client.Modern, in)
+	var outcome approval.Outcome
+	var err error
+	if verdict.Decision == gate.Deny && !verdict.Runs() {
+		err = refusalOf(&verdict)
+	} else if !verdict.Runs() {
+		subject := s.subject(src.backend)
+		subject.Tool = methodSample
+		question := approval.NewQuestion(subject, verdict, params.Without("_meta"), params)
+		question.Kind = approval.KindSampling
+		for err = errAgain; errors.Is(err, errAgain); {
+			outcome, err = s.ask(ctx, asking{request: r, question: question, wait: true})
+		}
+	}
+	entry := s.entry(methodSample, params, &verdict, began, store.OutcomeOK)
+	entry.Server, entry.Approver = in.pool.server.Name, outcome.By
+	if err != nil {
+		entry.Outcome = string(gate.Declined)
+	}
+	s.proxy.append("", entry)
+	if err != nil {
+		return wire.Errorf(codeRejected, "mcpgate: sampling was not approved. %v", err)
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package proxy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// decisionKey is the key in _meta that describes a call which did not run.
+const decisionKey = "mcpgate/decision"
+
+// refusal says why a call did not run, and what its caller can do next.
+type refusal struct {
+	status       gate.Status
+	reason, next string
+	// outcome is what the record says, if that is not the status.
+	outcome string
+}
+
+func (r *refusal) Error() string { return strings.TrimSpace(r.reason + " " + r.next) }
+
+func refusalOf(v *gate.Verdict) *refusal {
+	return &refusal{status: cmp.Or(v.Status, gate.Denied), reason: v.Reason, next: v.Next}
+}
+
+func unavailable(in *instance, err error) error {
+	if errors.Is(err, context.Canceled) {
+		return err
+	}
+	return &refusal{
+		status: gate.Denied, outcome: store.OutcomeError,
+		reason: fmt.Sprintf("The server %q cannot take calls: %v.", in.pool.server.Name, err),
+		next:   "It is safe to try again. If it goes on, ask the user to run `mcpgate check`.",
+	}
+}
+
+// errSuspended ends a round of a modern call, which goes on when its client
+// comes back with an answer.
+var errSuspended = errors.New("waiting for the client")
+
+// refuse ends a call that did not run, whatever the cause.
+func (c *call) refuse(err error) {
+	c.hold.Refund()
+	c.hold = nil
+	masker := c.session.proxy.masker
+	no, refused := errors.AsType[*refusal](err)
+	protocol, isProtocol := errors.AsType[*wire.Error](err)
+	switch {
+	case errors.Is(err, errSuspended):
+		return
+	case isProtocol:
+		c.verdict = gate.Verdict{Decision: gate.Deny, Reason: protocol.Error()}
+		c.recordOutcome(string(gate.Invalid))
+		c.request.Fail(&wire.Error{Raw: masker.JSON(protocol.Raw)})
+		return
+	case errors.Is(err, context.Canceled):
+		no = &refusal{status: gate.Denied, outcome: store.OutcomeCancelled, reason: "The call was cancelled before it was sent."}
+	case !refused:
+		no = &refusal{
+			status: gate.Denied, reason: fmt.Sprintf("mcpgate could not put the call on record or ask about it: %v.", err),
+			next: "Tell the user. It is safe to try again.",
+		}
+	}
+	c.verdict.Reason = no.reason
+	c.recordOutcome(cmp.Or(no.outcome, string(no.status)))
+	result := wire.Text(fmt.Sprintf("mcpgate did not run %s (%s). %v", c.name, no.status, no)).
+		With("isError", wire.True).WithMeta(decisionKey, describe(&c.verdict, no))
+	c.request.Reply(c.session.asTask(c.request, masker.JSON(result)))
+}
+
+func describe(v *gate.Verdict, no *refusal) wire.JSON {
+	level := ""
+	if v.Level.Valid() {
+		level = v.Level.String()
+	}
+	return wire.Object("status", wire.Quote(string(no.status))).
+		With("decision", wire.Quote(string(cmp.Or(v.Decision, gate.Deny)))).
+		With("class", wire.Quote(string(v.Class))).With("level", wire.Quote(level)).With("rule", wire.Quote(v.Rule)).
+		With("reason", wire.Quote(no.reason)).With("next", wire.Quote(no.next))
+}

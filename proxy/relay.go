@@ -1,0 +1,103 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/mcpgate/mcpgate/internal/front"
+	"github.com/mcpgate/mcpgate/internal/upstream"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// relay ties a client's request to the server that works on it, and carries what
+// that server says meanwhile.
+type relay struct {
+	session  *session
+	request  *front.Request
+	instance *instance
+}
+
+// send completes out from the request and starts it. After an error nothing was sent.
+func (r *relay) send(out *upstream.Call) error {
+	in, req := r.instance, r.request
+	server := in.server.Load()
+	if server == nil {
+		return unavailable(in, errStopped)
+	}
+	in.lastUsed.Store(time.Now().UnixNano())
+	if client := req.Client; client.Modern {
+		if client.LogLevel != "" && server.WantsLogs(client.LogLevel) {
+			server.SetLogLevel(req.Context(), client.LogLevel)
+		}
+		in.fetchRootsLate(req, server)
+	}
+	out.Method, out.Client, out.Peer = req.Method, req.Client, req.Peer
+	if !req.Attach(out) {
+		return context.Canceled
+	}
+	server.Send(out)
+	return nil
+}
+
+// Notify implements [upstream.Listener].
+func (r *relay) Notify(method string, params wire.JSON) {
+	r.request.Notify(method, r.session.proxy.masker.JSON(params))
+}
+
+// Ask implements [upstream.Listener].
+func (r *relay) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error) {
+	return r.session.passQuestion(ctx, r.request, r.instance, question)
+}
+
+// answer gives the client a server's reply: masked, and then as edit leaves it.
+func (r *relay) answer(reply *wire.Message, edit func(result wire.JSON) wire.JSON) {
+	masker := r.session.proxy.masker
+	if reply.Error != nil {
+		r.request.Fail(&wire.Error{Raw: masker.JSON(reply.Error)})
+		return
+	}
+	result := edit(masker.JSON(reply.Result))
+	r.session.noteLinks(r.instance, r.request.Client.Modern, result)
+	r.request.Relay(result)
+}
+
+// passing is a request other than a tool call, on its way to a server.
+type passing struct {
+	relay
+	// edit and ended may be nil.
+	edit  func(result wire.JSON) wire.JSON
+	ended func(reply *wire.Message, err error)
+}
+
+// pass sends the request to src with these params, once its server is ready.
+func (p *passing) pass(s *session, r *front.Request, src *source, params wire.JSON) {
+	p.relay = relay{s, r, src.instance}
+	var err error
+	if src.instance.ready() == nil {
+		_, err = src.instance.await(r.Context())
+	}
+	if err == nil {
+		err = p.send(&upstream.Call{Params: params, Timeout: src.Timeout, Owner: p})
+	}
+	if err != nil {
+		p.Finish(nil, err)
+	}
+}
+
+// Finish implements [upstream.Owner].
+func (p *passing) Finish(reply *wire.Message, err error) {
+	if p.ended != nil {
+		p.ended(reply, err)
+	}
+	if clientError, refused := errors.AsType[*wire.Error](err); refused {
+		p.request.Fail(clientError)
+	} else if err != nil {
+		text := p.session.proxy.masker.Text(err.Error())
+		p.request.Fail(wire.Errorf(wire.CodeInternal, "mcpgate: the server %q gave no answer: %s", p.instance.pool.server.Name, text))
+	} else if p.edit != nil {
+		p.answer(reply, p.edit)
+	} else {
+		p.answer(reply, func(result wire.JSON) wire.JSON { return result })
+	}
+}

@@ -1,0 +1,198 @@
+package proxy
+
+import (
+	"context"
+	"crypto/sha256"
+	"maps"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/front"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// session is the proxy's side of one client's session.
+type session struct {
+	proxy *Proxy
+	front *front.Session
+	// ctx ends with the session.
+	ctx context.Context
+	end context.CancelFunc
+
+	views   [2]atomic.Pointer[view] // by era
+	history atomic.Pointer[gate.History]
+	// asked means that the store may hold grants for this session.
+	asked atomic.Bool
+
+	mu sync.Mutex
+	// toolsSeen stands for the tools that the client knows of, by era.
+	toolsSeen [2][sha256.Size]byte
+	listeners map[*listener]struct{}
+	// dialogs closes the open prompts, by question.
+	dialogs map[string]context.CancelFunc
+	// reviewed holds the changes of tools that a person has been asked about.
+	reviewed map[string]bool
+	links    recent[*instance]
+	tasks    recent[task]
+}
+
+func (p *Proxy) newSession(f *front.Session) *session {
+	s := &session{
+		proxy: p, front: f, listeners: map[*listener]struct{}{},
+		dialogs: map[string]context.CancelFunc{}, reviewed: map[string]bool{},
+	}
+	s.ctx, s.end = context.WithCancel(p.ctx)
+	s.history.Store(&gate.History{})
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.sessions[s] = struct{}{}
+	return s
+}
+
+// Handle implements [front.Handler]. A method that we do not know is not passed
+// on, since the gate cannot tell what it would do.
+func (s *session) Handle(r *front.Request) {
+	p := s.proxy
+	if !p.enter() {
+		r.Fail(wire.Errorf(wire.CodeInternal, "mcpgate is shutting down"))
+		return
+	}
+	defer p.tasks.Done()
+	if r.Method != "ping" && s.front.Sole && p.greeting.Load() == nil {
+		p.sole.Store(s)
+		p.greet(r.Client)
+	}
+	switch r.Method {
+	case "tools/call":
+		s.callTool(r)
+	case "initialize", "server/discover":
+		s.welcome(r)
+	case "ping":
+		r.Reply(wire.Empty)
+	case "tools/list":
+		s.listTools(r)
+	case "prompts/list":
+		s.listOther(r, prompts)
+	case "resources/list":
+		s.listOther(r, resources)
+	case "resources/templates/list":
+		s.listOther(r, templates)
+	case "prompts/get":
+		s.getPrompt(r)
+	case "resources/read":
+		s.readResource(r)
+	case "completion/complete":
+		s.complete(r)
+	case "resources/subscribe":
+		s.subscribe(r)
+	case "resources/unsubscribe":
+		s.unsubscribe(r)
+	case "subscriptions/listen":
+		s.listen(r)
+	case "logging/setLevel":
+		s.setLogLevel(r)
+	case "tasks/list":
+		s.listTasks(r)
+	case "tasks/get", "tasks/result", "tasks/update", "tasks/cancel":
+		s.followTask(r)
+	default:
+		r.Fail(wire.Errorf(wire.CodeMethodNotFound, "Method not found: %s", wire.Visible(r.Method)))
+	}
+}
+
+// Notified implements [front.Handler].
+func (s *session) Notified(method string, params wire.JSON) {
+	if method == "notifications/roots/list_changed" && s.proxy.sole.Load() == s {
+		for _, src := range s.catalogue(false).sources {
+			if server := src.instance.server.Load(); server != nil {
+				server.Tell(method, params)
+			}
+		}
+	}
+}
+
+// Close implements [front.Handler].
+func (s *session) Close() {
+	p := s.proxy
+	s.end()
+	p.mu.Lock()
+	delete(p.sessions, s)
+	p.mu.Unlock()
+	p.ledger.EndSession(s.front.ID)
+	for _, l := range s.allListeners() {
+		p.spawn(func() { s.stopListening(l) })
+	}
+	if s.asked.Load() {
+		p.spawn(func() {
+			ctx, cancel := storeContext()
+			defer cancel()
+			if err := p.desk.EndSession(ctx, s.front.ID); err != nil {
+				p.log.Debug("the session's grants were not dropped; no other session can use them", "error", err)
+			}
+		})
+	}
+}
+
+func (s *session) subject(b *backend) approval.Subject {
+	return approval.Subject{Principal: s.front.Principal.Name, Session: s.front.ID, Server: b.Name, ServerDigest: b.digest}
+}
+
+// remember adds a call to the session's history as it starts, so that calls
+// beside it count it too.
+func (s *session) remember(v *gate.Verdict) {
+	for {
+		old := s.history.Load()
+		news := v.ReadsPrivate && !old.ReadPrivate || v.TakesInOutside && !old.SawOutside
+		for _, target := range v.Outbound {
+			news = news || !old.Contacted[target] && len(old.Contacted) < maxRecent
+		}
+		if !news {
+			return
+		}
+		next := gate.History{
+			ReadPrivate: old.ReadPrivate || v.ReadsPrivate, SawOutside: old.SawOutside || v.TakesInOutside,
+			Contacted: make(map[string]bool, len(old.Contacted)+len(v.Outbound)),
+		}
+		maps.Copy(next.Contacted, old.Contacted)
+		for _, target := range v.Outbound {
+			next.Contacted[target] = true
+		}
+		if s.history.CompareAndSwap(old, &next) {
+			return
+		}
+	}
+}
+
+// maxRecent bounds each thing that a session remembers.
+const maxRecent = 5000
+
+// recent is a map that keeps at least its latest maxRecent entries.
+type recent[V any] struct{ young, old map[string]V }
+
+func (r *recent[V]) put(key string, value V) {
+	if r.young == nil || len(r.young) >= maxRecent {
+		r.young, r.old = map[string]V{}, r.young
+	}
+	delete(r.old, key)
+	r.young[key] = value
+}
+
+func (r *recent[V]) get(key string) (V, bool) {
+	if value, ok := r.young[key]; ok {
+		return value, true
+	}
+	value, ok := r.old[key]
+	return value, ok
+}
+
+func (r *recent[V]) all(yield func(string, V) bool) {
+	for _, entries := range []map[string]V{r.old, r.young} {
+		for key, value := range entries {
+			if !yield(key, value) {
+				return
+			}
+		}
+	}
+}
