@@ -28,10 +28,12 @@ type mover struct {
 	plan func(clients.Setup, clients.Client) (*clients.Plan, error)
 	// done says where the servers went.
 	done string
+	// offersTrust is whether to go on to ask which servers are trusted.
+	offersTrust bool
 }
 
 func installCommand(*app) *cobra.Command {
-	m := &mover{plan: clients.Setup.Install, done: "behind mcpgate"}
+	m := &mover{plan: clients.Setup.Install, done: "behind mcpgate", offersTrust: true}
 	return m.command("install", "Put mcpgate in front of a client's servers")
 }
 
@@ -185,6 +187,9 @@ func (m *mover) move(ctx context.Context, setup clients.Setup, c clients.Client)
 		m.sayf("Moved %q %s.", move.Server, m.done)
 	}
 	m.sayf("The backup is %s. Restart the client to use the change.", plan.Backup)
+	if m.offersTrust && !m.yes {
+		return m.offerTrust(ctx, plan.Moved)
+	}
 	return nil
 }
 

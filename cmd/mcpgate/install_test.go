@@ -1,0 +1,19 @@
+package main
+
+import (
+	"log"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+)
+
+func init() {
+	scriptPrograms["install-notes"] = func() {
+		notes := server.NewMCPServer("notes", "1")
+		notes.AddTool(mcp.NewTool("list_notes", mcp.WithReadOnlyHintAnnotation(true), mcp.WithDestructiveHintAnnotation(false)), nil)
+		notes.AddTool(mcp.NewTool("delete_note"), nil)
+		if err := server.ServeStdio(notes); err != nil {
+			log.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/clients"
+	"github.com/mcpgate/mcpgate/proxy"
+)
+
+// offerTrust shows what each moved server's tools would do if it were trusted,
+// and asks whether it is.
+func (m *mover) offerTrust(ctx context.Context, moved []clients.Move) error {
+	for _, move := range moved {
+		m.sayf("Starting %q to read its tools...", move.Server)
+		tools, err := toolsIfTrusted(ctx, move)
+		if err != nil {
+			m.sayf("Could not read the tools of %q: %v", move.Server, err)
+		}
+		if len(tools) == 0 {
+			continue
+		}
+		m.showDecisions(move.Server, tools)
+		agreed, err := m.agrees(ctx, fmt.Sprintf("Trust what %q says of its tools? If not, each call asks.", move.Server))
+		if errors.Is(err, errInputEnded) {
+			return nil
+		}
+		if agreed {
+			err = move.Trust()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// toolsIfTrusted starts one server and lists its tools, calling none. A server
+// that is trusted already has none to show.
+func toolsIfTrusted(ctx context.Context, move clients.Move) ([]proxy.Tool, error) {
+	cfg, err := config.Load(move.Config)
+	if err != nil {
+		return nil, err
+	}
+	cfg.Servers = slices.DeleteFunc(cfg.Servers, func(s config.Server) bool { return s.Name != move.Server || s.Trust })
+	if len(cfg.Servers) == 0 {
+		return nil, nil
+	}
+	if problem := cfg.Servers[0].Problem; problem != nil {
+		return nil, problem
+	}
+	cfg.Servers[0].Trust = true
+	var servers []proxy.Server
+	err = withProxy(ctx, cfg, proxy.Options{}, func(p *proxy.Proxy) (err error) {
+		servers, err = p.Servers(ctx)
+		return err
+	})
+	if err != nil || len(servers) == 0 {
+		return nil, err
+	}
+	return servers[0].Tools, servers[0].Err
+}
+
+func (m *mover) showDecisions(server string, tools []proxy.Tool) {
+	groups := map[string][]string{}
+	for _, tool := range tools {
+		group := fmt.Sprintf("%s (%s)", tool.Verdict.Decision, tool.Verdict.Level)
+		groups[group] = append(groups[group], tool.OwnName)
+	}
+	m.sayf("If %q is trusted:", server)
+	for _, group := range slices.Sorted(maps.Keys(groups)) {
+		m.sayf("  %s: %s", group, strings.Join(groups[group], ", "))
+	}
+}
