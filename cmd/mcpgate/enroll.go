@@ -47,7 +47,7 @@ func enrollTOTP(ctx context.Context, t *terminal, factors *factor.Keeper) error 
 		return err
 	}
 	fmt.Print(picture)
-	t.sayf("Scan this with an authenticator app, or enter the secret: %s", key.Secret())
+	t.sayf("Scan this, or give the app this secret: %s", key.Secret())
 	for {
 		code, err := t.ask(ctx, "Code that the app shows:")
 		if err != nil {
