@@ -1,0 +1,9 @@
+package proxy_test
+
+import (
+	"testing"
+
+	"github.com/mcpgate/mcpgate/internal/mcptest"
+)
+
+func TestMain(m *testing.M) { mcptest.Main(m) }
