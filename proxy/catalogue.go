@@ -27,6 +27,7 @@ type catalogue struct {
 	digest func() [sha256.Size]byte
 	// followsStore means that a person's answer elsewhere could change the catalogue.
 	followsStore bool
+	published    sync.Once
 }
 
 // source is one server as a catalogue has it.

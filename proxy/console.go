@@ -1,12 +1,59 @@
 package proxy
 
-import "github.com/mcpgate/mcpgate/internal/approval"
+import (
+	"context"
+	"time"
+
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/console"
+)
+
+// publishDelay keeps the console's tools page out of the way of start-up.
+const publishDelay = 300 * time.Millisecond
+
+func (p *Proxy) newConsole(cfg *config.Config) *console.Console {
+	return console.New(console.Options{
+		StateDir: cfg.StateDir, Store: p.store, Desk: p.desk, Log: p.log,
+		Release: func(ctx context.Context, id string, yes approval.Answer) (string, error) {
+			_, outcome, err := p.releaseDraft(ctx, id, yes)
+			return outcome, err
+		},
+	})
+}
 
 // summon draws a person to a question that no client can show.
 func (p *Proxy) summon(q approval.Question, opened bool) {
 	if opened {
-		p.log.Warn("a call waits for approval; run `mcpgate approvals watch`", "tool", q.Tool)
+		p.log.Info("a call waits for approval in `mcpgate console` or `mcpgate approvals watch`", "tool", q.Tool)
+	}
+	if p.serving.Load() { // a process that makes one call would take the page down with it
+		p.console.Summon(q)
 	}
 }
 
-func (p *Proxy) publishTools(*catalogue) {}
+// publishTools puts a catalogue that a client has seen on the console's tools page.
+func (p *Proxy) publishTools(c *catalogue) {
+	c.published.Do(func() {
+		p.spawn(func() {
+			select {
+			case <-time.After(publishDelay):
+			case <-p.ctx.Done():
+				return
+			}
+			rows := map[*source][]console.Tool{}
+			for _, t := range c.tools {
+				v := c.describeTool(t).Verdict
+				rows[t.source] = append(rows[t.source], console.Tool{
+					Name: t.name, Server: t.source.Name, Description: p.masker.Text(t.def.Description),
+					Class: v.Class, Level: v.Level, Decision: v.Decision, Reason: v.Reason,
+				})
+			}
+			for src, tools := range rows {
+				if err := console.PublishTools(p.ctx, p.store, src.digest, tools); err != nil {
+					p.log.Debug("tools not published to the console", "error", err)
+				}
+			}
+		})
+	})
+}

@@ -180,8 +180,10 @@ func (in *instance) save(l *listing) {
 const savedTools = "tools"
 
 func (in *instance) loadSaved() {
+	in.proxy.opening.RLock()
+	defer in.proxy.opening.RUnlock()
 	unknown := in.listing.Load()
-	if unknown.id != 0 {
+	if unknown.id != 0 || in.proxy.store == nil {
 		return
 	}
 	ctx, cancel := storeContext()

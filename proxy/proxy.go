@@ -18,6 +18,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/budget"
+	"github.com/mcpgate/mcpgate/internal/console"
 	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/redact"
 	"github.com/mcpgate/mcpgate/internal/store"
@@ -45,7 +46,9 @@ type Proxy struct {
 	log     *slog.Logger
 	masker  *redact.Masker
 	store   *store.Store
+	opening sync.RWMutex // held until store is set, or known to stay nil
 	desk    *approval.Desk
+	console *console.Console
 	ledger  *budget.Ledger
 	remote  *http.Transport
 	fronts  front.Options
@@ -61,6 +64,8 @@ type Proxy struct {
 	// it is the only one.
 	greeting atomic.Pointer[wire.Client]
 	sole     atomic.Pointer[session]
+	// serving is set once there is a front.
+	serving atomic.Bool
 	catalogues
 
 	reloading sync.Mutex
@@ -88,13 +93,18 @@ func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.store, err = store.Open(ctx, cfg.StateDir, cfg.Store); err != nil {
+	p.ctx, p.stop = context.WithCancel(context.Background())
+	p.changed = make(chan struct{}, 1)
+	p.opening.Lock()
+	p.apply(first) // the servers start while the store opens
+	p.store, err = store.Open(ctx, cfg.StateDir, cfg.Store)
+	p.opening.Unlock()
+	if err != nil {
+		p.stopServers()
 		return nil, err
 	}
 	p.desk, p.ledger = approval.New(p.store, p.log), budget.New(p.store)
-	p.ctx, p.stop = context.WithCancel(context.Background())
-	p.changed = make(chan struct{}, 1)
-	p.apply(first)
+	p.console = p.newConsole(cfg)
 	p.spawn(p.announceChanges)
 	return p, nil
 }
@@ -112,6 +122,7 @@ func (p *Proxy) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) err
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(p.ctx, cancel)()
+	p.serving.Store(true)
 	return front.ServeStdio(ctx, in, out, local, p.fronts)
 }
 
@@ -124,6 +135,16 @@ func (p *Proxy) Close() error {
 	}
 	p.stop()
 	p.http.Close()
+	p.console.Close()
+	p.stopServers()
+	p.ledger.Close()
+	p.remote.CloseIdleConnections()
+	return p.store.Close()
+}
+
+// stopServers also waits for every task.
+func (p *Proxy) stopServers() {
+	p.stop()
 	for _, b := range p.settings.Load().backends {
 		p.spawn(func() { b.pool.close(p.ctx) })
 	}
@@ -131,9 +152,6 @@ func (p *Proxy) Close() error {
 	p.closed = true
 	p.mu.Unlock()
 	p.tasks.Wait()
-	p.ledger.Close()
-	p.remote.CloseIdleConnections()
-	return p.store.Close()
 }
 
 // enter makes Close wait until tasks.Done, unless it is too late for that.
@@ -174,6 +192,7 @@ const sharedCapabilities = `{"elicitation":{"form":{},"url":{}},"sampling":{},"r
 
 // share prepares the servers for any number of clients.
 func (p *Proxy) share() {
+	p.serving.Store(true)
 	p.sole.Store(nil)
 	p.greet(sharedClient(true))
 }

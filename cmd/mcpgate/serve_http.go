@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/pipe"
 	"github.com/mcpgate/mcpgate/proxy"
 )
 
@@ -26,7 +27,7 @@ func listen(ctx context.Context, address string, cfg *config.Config) (net.Listen
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another --http address", err)
 	}
-	return listener, nil
+	return pipe.Listener(listener), nil
 }
 
 func (a *app) serveHTTP(ctx context.Context, listener net.Listener, p *proxy.Proxy) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/clients"
+	"github.com/mcpgate/mcpgate/internal/console"
 )
 
 // maxLinks is how many symbolic links Resolve follows, more than any system does.
@@ -20,13 +21,15 @@ const maxLinks = 255
 func Host(cfg *config.Config) gate.Host {
 	home, _ := os.UserHomeDir() // without one, ~ is left unresolved
 	protected := append(clients.ConfigPaths(home), cfg.Path)
+	keys := []string{cfg.StateDir}
 	if path, err := config.DefaultPath(); err == nil {
 		protected = append(protected, filepath.Dir(path))
+		keys = append(keys, filepath.Join(filepath.Dir(path), "clients")) // what install moved there, secrets included
 	}
 	if self, err := os.Executable(); err == nil {
 		protected = append(protected, self)
 	}
-	return gate.Host{Home: home, Protected: spellings(protected), Keys: spellings([]string{cfg.StateDir})}
+	return gate.Host{Home: home, Protected: spellings(protected), Keys: spellings(keys), Console: console.Addresses(cfg.StateDir)}
 }
 
 // Server describes a configured server to the gate.

@@ -1,3 +1,3 @@
-// Package pipe reads and writes the pipes of stdio connections with as few
+// Package pipe reads and writes pipes and sockets with as few
 // system calls and thread wake-ups as the system allows.
 package pipe

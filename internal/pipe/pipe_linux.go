@@ -1,11 +1,9 @@
 package pipe
 
 import (
-	"io"
 	"os"
 	"syscall"
 	"time"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,27 +12,16 @@ import (
 const largePipe = 1 << 20
 
 // File is one end of a pipe. It serves one reader or one writer at a time.
-//
-// A descriptor that never blocks is used through raw system calls. An ordinary
-// one wakes the runtime's monitor thread, which costs more than the call itself.
 type File struct {
 	*os.File
 	raw   syscall.RawConn // nil if the descriptor may block
+	op    operation
 	grown bool
-
-	// The operation under way, kept here so that none allocates.
-	step  func(fd uintptr) bool
-	trap  uintptr
-	buf   []byte
-	n     int
-	errno syscall.Errno
-	wait  bool
 }
 
 // Wrap returns f as a File.
 func Wrap(f *os.File) *File {
 	file := &File{File: f}
-	file.step = file.transfer
 	if f.SetDeadline(time.Time{}) == nil { // only the poller's files have deadlines
 		file.raw, _ = f.SyscallConn()
 	}
@@ -60,56 +47,23 @@ func Reopen(f *os.File) (file *File, undo func()) {
 	}
 }
 
-func (f *File) transfer(fd uintptr) bool {
-	for {
-		n, _, errno := syscall.RawSyscall(f.trap, fd, uintptr(unsafe.Pointer(unsafe.SliceData(f.buf))), uintptr(len(f.buf)))
-		if f.n, f.errno = int(n), errno; errno != 0 {
-			f.n = 0
-		}
-		if f.n >= 64<<10 && !f.grown {
-			f.grown = true
-			_, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, largePipe) // only a speed-up
-		}
-		if errno != syscall.EINTR {
-			return errno != syscall.EAGAIN || !f.wait
-		}
-	}
-}
-
-func (f *File) run(trap uintptr, buf []byte, wait bool) (n int, err error) {
-	f.trap, f.buf, f.wait, f.n, f.errno = trap, buf, wait, 0, 0
-	if trap == syscall.SYS_READ {
-		err = f.raw.Read(f.step)
-	} else {
-		err = f.raw.Write(f.step)
-	}
-	if f.buf = nil; err == nil && f.errno != 0 && f.errno != syscall.EAGAIN {
-		err = f.errno
-	}
-	return f.n, err
-}
-
 // Read implements [io.Reader].
 func (f *File) Read(buf []byte) (int, error) {
-	if f.raw == nil || len(buf) == 0 {
+	if f.raw == nil {
 		return f.File.Read(buf)
 	}
-	n, err := f.run(syscall.SYS_READ, buf, true)
-	if n == 0 && err == nil {
-		err = io.EOF
-	}
+	n, err := f.op.read(f.raw, buf)
+	f.growFor(n)
 	return n, err
 }
 
 // Write implements [io.Writer].
-func (f *File) Write(buf []byte) (written int, err error) {
+func (f *File) Write(buf []byte) (int, error) {
 	if f.raw == nil {
 		return f.File.Write(buf)
 	}
-	for n := 0; written < len(buf) && err == nil; written += n {
-		n, err = f.run(syscall.SYS_WRITE, buf[written:], true)
-	}
-	return written, err
+	f.growFor(len(buf))
+	return f.op.write(f.raw, buf)
 }
 
 // TryWrite writes as much as the pipe takes without waiting, perhaps nothing.
@@ -117,7 +71,15 @@ func (f *File) TryWrite(buf []byte) (int, error) {
 	if f.raw == nil {
 		return 0, nil
 	}
-	return f.run(syscall.SYS_WRITE, buf, false)
+	return f.op.run(f.raw, syscall.SYS_WRITE, buf, false)
+}
+
+// growFor enlarges the pipe only when it is needed, since a user's pipes share a quota.
+func (f *File) growFor(size int) {
+	if size >= 64<<10 && !f.grown {
+		f.grown = true
+		_ = f.raw.Control(func(fd uintptr) { _, _ = unix.FcntlInt(fd, unix.F_SETPIPE_SZ, largePipe) }) // only a speed-up
+	}
 }
 
 // Unread reports whether the other end is known to have bytes left to read.

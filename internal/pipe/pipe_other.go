@@ -2,7 +2,13 @@
 
 package pipe
 
-import "os"
+import (
+	"net"
+	"os"
+)
+
+// Listener returns l.
+func Listener(l net.Listener) net.Listener { return l }
 
 // File is one end of a pipe.
 type File struct{ *os.File }
