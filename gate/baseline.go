@@ -39,7 +39,7 @@ func (j *judging) baseline(o *outcome) {
 	case scoped && o.class == annotations.WriteLocal:
 		o.decision, o.note = Allow, "It is inside the server's scope."
 	}
-	if o.decision == Allow && j.tool.schemaErr != nil {
+	if o.decision == Allow && !j.noArguments && j.tool.schemaErr != nil {
 		o.decision, o.chosen, o.note = AskUser, false, "The tool's input schema is unusable, so its arguments are unchecked."
 	}
 }

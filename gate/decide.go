@@ -53,8 +53,9 @@ func (t *Tool) Decide(c Call) Verdict {
 }
 
 // Baseline returns the decision on the tool before any arguments are read.
+// It compiles no schema, so it does not reflect a [Tool.SchemaError].
 func (t *Tool) Baseline(p Principal) Verdict {
-	t.once.Do(t.prepare)
+	t.rulesOnce.Do(t.pickRules)
 	j := t.judging(Call{Principal: p})
 	j.noArguments = true
 	v := j.decide([]part{{risk: t.own}})

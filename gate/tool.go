@@ -28,6 +28,7 @@ type Tool struct {
 	once      sync.Once
 	schema    *schema.Schema
 	schemaErr error
+	rulesOnce sync.Once
 	rules     []*rule
 	traits    *argument.Tool
 }
@@ -50,6 +51,9 @@ func (r risk) String() string {
 
 // Bind ties the policy to a tool, which clients know as listedName.
 // It is cheap: the schema is compiled on first use.
+//
+// The listed name may be shortened, sanitised or an alias. So budgets and rules
+// also match the tool's full name, though a rule then only tightens.
 func (g *Gate) Bind(listedName string, def annotations.Tool, s Server, o Override) *Tool {
 	s.RiskDefault = cmp.Or(s.RiskDefault, annotations.High)
 	t := &Tool{gate: g, listed: listedName, def: def, server: s, override: o, claimed: annotations.Assess(def)}
@@ -92,15 +96,41 @@ func (t *Tool) SchemaError() error {
 	return t.schemaErr
 }
 
+// Budgets returns the policy's budgets that cover the tool, each once.
+func (t *Tool) Budgets() []Budget {
+	var covering []Budget
+	for _, b := range t.gate.budgets {
+		if b.Matches(t.listed) || b.Matches(t.fullName()) {
+			covering = appendNew(covering, b)
+		}
+	}
+	return covering
+}
+
+func (t *Tool) fullName() string {
+	if t.server.Prefix == "" {
+		return t.def.Name
+	}
+	return t.server.Prefix + "__" + t.def.Name
+}
+
 func (t *Tool) prepare() {
 	var err error
 	if t.schema, err = schema.Compile(t.def.InputSchema); err != nil {
 		t.schemaErr = fmt.Errorf("input schema of %s: %w", t.listed, err)
 	}
+	t.rulesOnce.Do(t.pickRules)
+	t.traits = argument.Describe(t.def, t.claimed.Class)
+}
+
+func (t *Tool) pickRules() {
 	for _, r := range t.gate.rules {
 		if r.MatchesTool(t.listed) {
 			t.rules = append(t.rules, r)
+		} else if r.MatchesTool(t.fullName()) {
+			renamed := *r
+			renamed.onlyTightens = true
+			t.rules = append(t.rules, &renamed)
 		}
 	}
-	t.traits = argument.Describe(t.def, t.claimed.Class)
 }

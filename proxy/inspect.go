@@ -76,10 +76,12 @@ func (c *catalogue) describeServer(src *source) Server {
 		if t.source != src {
 			continue
 		}
+		tool := c.describeTool(t)
 		if err := t.gate.SchemaError(); err != nil {
 			server.Problems = append(server.Problems, err)
+			tool.Verdict = t.gate.Decide(gate.Call{Principal: local, Quarantined: t.def.changed})
 		}
-		server.Tools = append(server.Tools, c.describeTool(t))
+		server.Tools = append(server.Tools, tool)
 	}
 	return server
 }
