@@ -1,0 +1,56 @@
+version: "2"
+
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]
+  settings:
+    errcheck:
+      # Text for a person's terminal: if it cannot be written, there is nobody to tell.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    # Imports point one way: annotations, gate, config, internal, proxy, cmd.
+    depguard:
+      rules:
+        annotations:
+          files: ["**/annotations/**", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/mcpgate/mcpgate/annotations
+            - github.com/mcpgate/mcpgate/internal/wire
+        gate:
+          files: ["**/gate/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/mcpgate/mcpgate/annotations
+            - github.com/mcpgate/mcpgate/gate
+            - github.com/mcpgate/mcpgate/internal/wire
+          deny:
+            - {pkg: github.com/mcpgate/mcpgate, desc: the gate knows only annotations and wire}
+            - {pkg: os, desc: the gate does no I/O}
+            - {pkg: net/http, desc: the gate does no I/O}
+        config:
+          files: ["**/config/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/mcpgate/mcpgate/annotations
+            - github.com/mcpgate/mcpgate/config
+            - github.com/mcpgate/mcpgate/gate
+          deny:
+            - {pkg: github.com/mcpgate/mcpgate, desc: config knows only annotations and gate}
+        internal:
+          files: ["**/internal/**", "!**/internal/mcptest/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/mcpgate/mcpgate/proxy, desc: internal packages serve the proxy}
+        examples:
+          files: ["**/examples/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/mcpgate/mcpgate/internal, desc: examples use what an embedder can}
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt]
