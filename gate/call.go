@@ -23,6 +23,9 @@ type Host struct {
 // Server is what the gate needs to know of an upstream server.
 type Server struct {
 	Name string
+	// Prefix, unless empty, goes before a tool's own name to make its full
+	// name, "<prefix>__<name>". See [Gate.Bind].
+	Prefix string
 	// Trusted means that the server's claims about its tools are believed.
 	Trusted bool
 	// Sandboxed satisfies [RunInSandbox].

@@ -22,12 +22,13 @@ type Gate struct {
 	threshold annotations.Level
 	matrix    map[annotations.Class]Decision
 	rules     []*rule
+	budgets   []Budget
 	guard     guard
 }
 
 // New checks and compiles a policy. Its error is a [*PolicyError].
 func New(p Policy, h Host) (*Gate, error) {
-	g := &Gate{mode: p.Mode, matrix: maps.Clone(p.Matrix), guard: newGuard(h)}
+	g := &Gate{mode: p.Mode, matrix: maps.Clone(p.Matrix), budgets: slices.Clone(p.Budgets), guard: newGuard(h)}
 	if !slices.Contains([]Mode{"", Enforce, Plan, Observe}, p.Mode) {
 		return nil, &PolicyError{Section: "mode", Err: fmt.Errorf("unknown mode %q: use enforce, plan or observe", p.Mode)}
 	}

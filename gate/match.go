@@ -28,11 +28,14 @@ func (j *judging) applyRules(o *outcome) {
 		if f == possibly && r.Decision != Allow && possible == nil {
 			possible = r
 		}
-		if f < partly || f == partly && r.Decision == Allow {
+		if f < partly {
 			continue
 		}
 		if r.limitsApprovers() {
 			o.limits = append(o.limits, r)
+		}
+		if f == partly && j.settle(r.Decision) == Allow {
+			continue
 		}
 		if strictest == nil {
 			strictest = r
@@ -70,7 +73,7 @@ func (j *judging) fit(r *rule, o *outcome) fit {
 	if len(r.paths) > 0 && f != misses {
 		f = min(f, j.fitPath(r, p))
 	}
-	if f == fully && !r.speaksFor(p) {
+	if f == fully && (r.onlyTightens || !r.speaksFor(p)) {
 		f = partly
 	}
 	if r.when != nil && f != misses {

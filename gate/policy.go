@@ -52,15 +52,15 @@ type Rule struct {
 	SelfApproval *bool
 }
 
-// MatchesTool reports whether the rule's tool matcher fits a listed name.
-func (r Rule) MatchesTool(listedName string) bool {
-	return len(r.Tool) == 0 || matchAny(r.Tool, listedName)
+// MatchesTool reports whether the rule's tool matcher fits a name.
+func (r Rule) MatchesTool(name string) bool {
+	return len(r.Tool) == 0 || matchAny(r.Tool, name)
 }
 
 // Budget limits the use of tools. The caller of the gate does the counting
 // and hands in [Call.Spent]. A zero limit is no limit.
 type Budget struct {
-	// Tool is a glob on the listed name; empty means every tool.
+	// Tool is a glob on the listed or the full name; empty means every tool.
 	Tool            string
 	Calls, Parallel int
 	// Time limits the total time that calls run.
@@ -69,9 +69,9 @@ type Budget struct {
 	Per time.Duration
 }
 
-// Matches reports whether the budget covers the tool with the listed name.
-func (b Budget) Matches(listedName string) bool {
-	return b.Tool == "" || matchName(b.Tool, listedName)
+// Matches reports whether the budget's tool glob fits a name.
+func (b Budget) Matches(name string) bool {
+	return b.Tool == "" || matchName(b.Tool, name)
 }
 
 // PolicyError says which part of a [Policy] is wrong.

@@ -22,6 +22,8 @@ type rule struct {
 	commands [][]string
 	hosts    []string
 	when     *condition.Condition
+	// onlyTightens marks a tool's copy of a rule that misses its listed name.
+	onlyTightens bool
 }
 
 // compileRules sorts the rules strictest first and then by name, so that their

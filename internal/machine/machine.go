@@ -3,6 +3,9 @@
 package machine
 
 import (
+	"cmp"
+	"net"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,8 +23,8 @@ const maxLinks = 255
 // Host lists what no call may touch.
 func Host(cfg *config.Config) gate.Host {
 	home, _ := os.UserHomeDir() // without one, ~ is left unresolved
-	protected := append(clients.ConfigPaths(home), cfg.Path)
-	keys := []string{cfg.StateDir}
+	protected := append(clients.ConfigPaths(home), cfg.Path, cfg.TLS.Cert)
+	keys := []string{cfg.StateDir, cfg.TLS.Key}
 	if path, err := config.DefaultPath(); err == nil {
 		protected = append(protected, filepath.Dir(path))
 		keys = append(keys, filepath.Join(filepath.Dir(path), "clients")) // what install moved there, secrets included
@@ -29,13 +32,22 @@ func Host(cfg *config.Config) gate.Host {
 	if self, err := os.Executable(); err == nil {
 		protected = append(protected, self)
 	}
-	return gate.Host{Home: home, Protected: spellings(protected), Keys: spellings(keys), Console: console.Addresses(cfg.StateDir)}
+	return gate.Host{Home: home, Protected: spellings(protected), Keys: spellings(keys), Console: consoles(cfg)}
+}
+
+func consoles(cfg *config.Config) []string {
+	addresses := console.Addresses(cfg.StateDir)
+	if public, err := url.Parse(cfg.PublicURL); err == nil && public.Host != "" {
+		port := cmp.Or(public.Port(), map[string]string{"http": "80", "https": "443"}[public.Scheme])
+		addresses = append(addresses, net.JoinHostPort(public.Hostname(), port))
+	}
+	return addresses
 }
 
 // Server describes a configured server to the gate.
 func Server(s config.Server) gate.Server {
 	facts := gate.Server{
-		Name: s.Name, Trusted: s.Trust, Sandboxed: s.Sandbox != nil, Local: s.Transport == config.Stdio,
+		Name: s.Name, Prefix: s.Prefix, Trusted: s.Trust, Sandboxed: s.Sandbox != nil, Local: s.Transport == config.Stdio,
 		RiskDefault: s.RiskDefault, Scope: spellings(s.Scope),
 	}
 	if !facts.Local {
