@@ -43,7 +43,7 @@ func newAuditCommand(a *app) *cobra.Command {
 	cmd.Flags().IntVarP(&filter.Limit, "limit", "n", 0, "show the last `n` records; 0 for all")
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing calls as they end")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
-	cmd.AddCommand(newAuditVerifyCommand(a), newAuditPruneCommand(a))
+	cmd.AddCommand(newAuditVerifyCommand(a), newAuditReplayCommand(a), newAuditPruneCommand(a))
 	return cmd
 }
 

@@ -6,7 +6,10 @@ import "github.com/spf13/cobra"
 var commands = []func(*app) *cobra.Command{
 	serveCommand,
 	toolsCommand,
+	explainCommand,
 	callCommand,
+	checkCommand,
+	testCommand,
 	loginCommand,
 	newAuditCommand,
 	approvalsCommand,
@@ -14,6 +17,8 @@ var commands = []func(*app) *cobra.Command{
 	draftsCommand,
 	reviewCommand,
 	enrollCommand,
+	consoleCommand,
+	keyCommand,
 	installCommand,
 	uninstallCommand,
 }

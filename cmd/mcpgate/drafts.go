@@ -1,12 +1,16 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy"
 )
 
 func draftsCommand(a *app) *cobra.Command {
@@ -20,7 +24,7 @@ func draftsCommand(a *app) *cobra.Command {
 	}
 	addJSONFlag(cmd)
 	cmd.Flags().Bool("all", false, "also list released and discarded drafts")
-	cmd.AddCommand(draftsShowCommand(a), draftsDiscardCommand(a))
+	cmd.AddCommand(draftsShowCommand(a), draftsReleaseCommand(a), draftsDiscardCommand(a))
 	return cmd
 }
 
@@ -62,6 +66,68 @@ func draftsShowCommand(a *app) *cobra.Command {
 			})
 		},
 	}
+}
+
+func draftsReleaseCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "release ID [-- CMD...]",
+		Short: "Show a draft and, on your yes, run it",
+		Long: "Show a draft and, on your yes, run it once and print its result. It needs a real\n" +
+			"terminal, and the config or the command of the server that the draft is for.",
+		Args: argsBeforeDash(cobra.ExactArgs(1)),
+		RunE: a.releaseDraft,
+	}
+	addWrapFlags(cmd)
+	return cmd
+}
+
+func (a *app) releaseDraft(cmd *cobra.Command, args []string) error {
+	ctx, id := cmd.Context(), args[0]
+	t, err := openTerminal("releasing a draft")
+	if err != nil {
+		return err
+	}
+	cfg, err := a.serversConfig(cmd, args)
+	if err != nil {
+		return err
+	}
+	draft, err := a.waitingDraft(ctx, id)
+	if err != nil {
+		return fmt.Errorf("%s: %w; see `mcpgate drafts`", id, err)
+	}
+	answer, err := t.approve(ctx, proxy.Question{
+		Text: draft.Text(terminalLayout(0)), Tool: draft.Tool, Choices: []string{string(approval.Once)},
+		NeedsConfirm: draft.Typed, NeedsCode: draft.StrongerAuth,
+	})
+	if err != nil && !errors.Is(err, errInputEnded) {
+		return err
+	}
+	if err != nil || answer.Choice == "" {
+		t.sayf("Not released. The draft is kept; `mcpgate drafts discard %s` drops it.", id)
+		return errReported
+	}
+	return withProxy(ctx, cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) error {
+		result, err := p.ReleaseDraft(ctx, id, answer)
+		if err != nil {
+			return err
+		}
+		return printResult(cmd, wire.JSON(result))
+	})
+}
+
+// waitingDraft returns a draft that the user can release.
+func (a *app) waitingDraft(ctx context.Context, id string) (draft approval.Draft, err error) {
+	err = a.withDesk(ctx, func(desk *approval.Desk) (err error) {
+		draft, err = desk.Draft(ctx, approval.Owner(), id)
+		return err
+	})
+	switch {
+	case err != nil:
+		return draft, err
+	case draft.State != approval.DraftWaiting:
+		return draft, fmt.Errorf("it has been %s already", draft.State)
+	}
+	return draft, approval.Owner().MayApprove(draft.Question)
 }
 
 func draftsDiscardCommand(a *app) *cobra.Command {

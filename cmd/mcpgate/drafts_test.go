@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mcpgate/mcpgate/internal/approval"
+)
+
+// withListServer writes a config of one server that has delete_note, and returns
+// its path and a count of the calls that reached the server.
+func (r deskRig) withListServer(decision string) (path string, calls func() int) {
+	program, err := exec.LookPath("listserver")
+	r.check(err)
+	dir := r.TempDir()
+	path, tools, log := filepath.Join(dir, "gate.yaml"), filepath.Join(dir, "tools.json"), filepath.Join(dir, "log")
+	r.check(os.WriteFile(tools, []byte(`[{"name": "delete_note"}]`), 0o600))
+	r.check(os.WriteFile(path, fmt.Appendf(nil, "mcpServers: {s: {command: %q, args: [%q, %q], trust: true}}\ngate: {matrix: {destructive: %s}}",
+		program, tools, log, decision), 0o600))
+	return path, func() int {
+		text, err := os.ReadFile(log)
+		r.check(err)
+		return strings.Count(string(text), "ran ")
+	}
+}
+
+func TestADraftIsReleasedOnceAndOnlyOnAYes(t *testing.T) {
+	r := newDeskRig(t)
+	config, calls := r.withListServer("run_as_draft_only")
+	r.piped(1, "saved as draft", "call", "-c", config, "s__delete_note", `{"id":"n-7"}`)
+	drafts, err := r.desk.Drafts(t.Context(), approval.Owner())
+	r.check(err)
+	release := []string{"drafts", "release", "-c", config, drafts[0].ID}
+	r.piped(2, "needs a real terminal", release...)
+
+	screen := r.start(release...)
+	screen.expect("n-7")
+	screen.reply("[once/no]", "no\n")
+	screen.expect("The draft is kept")
+
+	screen = r.start(release...)
+	screen.reply("[once/no]", "\x04")
+	screen.expect("The draft is kept")
+	if calls() != 0 {
+		t.Fatal("the draft ran without a yes")
+	}
+
+	screen = r.start(release...)
+	screen.reply("[once/no]", "once\n")
+	screen.expect(`ran delete_note {"id":"n-7"}`)
+	r.start(release...).expect("released already")
+	if n := calls(); n != 1 {
+		t.Errorf("the draft ran %d times", n)
+	}
+}
+
+func TestCallAsksAtATerminal(t *testing.T) {
+	r := newDeskRig(t)
+	config, calls := r.withListServer("approval_required")
+	screen := r.start("call", "-c", config, "s__delete_note")
+	screen.reply("[once/no]", "no\n")
+	screen.expect("not run")
+	screen = r.start("call", "-c", config, "s__delete_note")
+	screen.reply("[once/no]", "once\n")
+	screen.reply("to confirm:", "s__delete_note\n")
+	screen.expect("ran delete_note")
+	if n := calls(); n != 1 {
+		t.Errorf("the call ran %d times", n)
+	}
+}

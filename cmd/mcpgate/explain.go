@@ -1,0 +1,101 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy"
+)
+
+// explanation is the output of "explain --json".
+type explanation struct {
+	toolRow
+	Rule   string      `json:"rule"`
+	Status gate.Status `json:"status,omitempty"`
+	Steps  []string    `json:"steps"`
+}
+
+func explainCommand(a *app) *cobra.Command {
+	var as gate.Principal
+	cmd := &cobra.Command{
+		Use:   "explain TOOL [JSON] [-- CMD...]",
+		Short: "Show how one call would be decided, without running it",
+		Long: "Show how one call would be decided, step by step, without running it. JSON is the\n" +
+			"arguments, or - to read them from stdin. Stored trust and grants count.",
+		Example: `  mcpgate explain shell__run_command '{"command": "git push --force"}'`,
+		Args:    argsBeforeDash(cobra.RangeArgs(1, 2)),
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.explain(cmd, args, as) },
+	}
+	addJSONFlag(cmd)
+	addWrapFlags(cmd)
+	cmd.Flags().StringVar(&as.Name, "as", "", "decide for the principal of this `name`")
+	cmd.Flags().StringArrayVar(&as.Groups, "group", nil, "a `group` of the principal; may be repeated")
+	return cmd
+}
+
+func (a *app) explain(cmd *cobra.Command, args []string, as gate.Principal) error {
+	ctx := cmd.Context()
+	cfg, err := a.serversConfig(cmd, args)
+	if err != nil {
+		return err
+	}
+	own, _ := splitAtDash(cmd, args)
+	arguments, err := readArguments(own[1:], cfg.MaxMessage)
+	if err != nil {
+		return err
+	}
+	return withProxy(ctx, cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) error {
+		v, err := p.Explain(ctx, own[0], arguments, as)
+		if err != nil {
+			return callError(err)
+		}
+		out := newPrinter(cmd)
+		if !out.json {
+			printSteps(out, own[0], v)
+			return out.flush()
+		}
+		server, err := serverOf(ctx, p, own[0])
+		if err != nil {
+			return err
+		}
+		out.row(explanation{toolRow{own[0], server, v.Class, v.Level, v.Decision, v.Reason}, v.Rule, v.Status, v.Steps})
+		return out.flush()
+	})
+}
+
+func serverOf(ctx context.Context, p *proxy.Proxy, tool string) (string, error) {
+	servers, err := p.Servers(ctx)
+	for _, server := range servers {
+		if slices.ContainsFunc(server.Tools, func(t proxy.Tool) bool { return t.Name == tool }) {
+			return server.Name, nil
+		}
+	}
+	return "", err
+}
+
+func printSteps(out *printer, tool string, v gate.Verdict) {
+	printLine(out, "%s: %s", tool, v.Decision)
+	printLine(out, "  Class: %s", cmp.Or(string(v.Class), "none"))
+	printLine(out, "  Level: %s", v.Level)
+	if v.Rule != "" {
+		printLine(out, "  Rule:  %s", v.Rule)
+	}
+	printLine(out, "  Why:   %s", v.Reason)
+	printLine(out, "")
+	for i, step := range v.Steps {
+		printLine(out, "%d. %s", i+1, step)
+	}
+}
+
+// printLine prints a line that is no part of a table, unless the output is JSON.
+func printLine(out *printer, format string, args ...any) {
+	if !out.json {
+		_, _ = fmt.Fprintln(out.out, wire.Visible(fmt.Sprintf(format, args...))) // flush reports it
+	}
+}

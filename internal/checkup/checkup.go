@@ -1,0 +1,149 @@
+// Package checkup compares a config with what its servers offer, and says what is
+// wrong and how to put it right.
+package checkup
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/gate"
+)
+
+// Severity says whether a finding fails the check. Only Error does.
+type Severity string
+
+// The severities.
+const (
+	OK      Severity = "ok"
+	Warning Severity = "warning"
+	Error   Severity = "error"
+)
+
+// Finding is one thing that the check saw.
+type Finding struct {
+	Severity Severity `json:"severity"`
+	// Kind names the check, and Subject the server, tool, rule or file.
+	Kind    string `json:"kind"`
+	Subject string `json:"subject"`
+	Message string `json:"message"`
+	Fix     string `json:"fix,omitempty"`
+}
+
+// Server is a configured server as it was found.
+type Server struct {
+	config.Server
+	// Trusted is by the config or by a person's answer.
+	Trusted bool
+	// Err says why a server that is not disabled did not start.
+	Err     error
+	Offered []Tool
+	// Hidden holds the own names of the tools that the config hides.
+	Hidden []string
+	// Faults says why tools are left out or cannot be validated.
+	Faults []error
+}
+
+// Tool is one listed tool, with its decision before any arguments are read.
+type Tool struct {
+	Name, OwnName            string
+	Verdict                  gate.Verdict
+	Classified, Changed, New bool
+}
+
+func (s *Server) runs() bool { return !s.Disabled && s.Err == nil }
+
+func (s *Server) fullName(ownName string) string {
+	if s.Prefix == "" {
+		return ownName
+	}
+	return s.Prefix + "__" + ownName
+}
+
+// namesOf lists the tools for which pick is true.
+func (s *Server) namesOf(pick func(Tool) bool) (names []string) {
+	for _, tool := range s.Offered {
+		if pick(tool) {
+			names = append(names, tool.Name)
+		}
+	}
+	return names
+}
+
+// Check looks at each server and then at the policy. Enrolled is whether the user
+// has a passkey or one-time codes.
+func Check(policy gate.Policy, servers []Server, enrolled bool) []Finding {
+	var found []Finding
+	if !slices.ContainsFunc(servers, func(s Server) bool { return !s.Disabled || s.Problem != nil }) {
+		found = append(found, Finding{Error, "config", "mcpServers", "the config has no server that is on", "add one under mcpServers"})
+	}
+	if policy.Mode == gate.Observe {
+		found = append(found, Finding{Warning, "config", "gate.mode", "observe mode records decisions and does not enforce them", "set gate.mode: enforce"})
+	}
+	for _, s := range servers {
+		if found = append(found, s.health()); s.runs() {
+			found = slices.Concat(found, s.unmatchedSettings(), s.drift(), s.friction(enrolled))
+		}
+	}
+	return append(found, unmatchedGlobs(policy, servers)...)
+}
+
+func (s *Server) health() Finding {
+	switch {
+	case s.Problem != nil:
+		return Finding{Error, "variable", s.Name, "the server is off: " + s.Problem.Error(), "supply what it names where mcpgate is started, or set disabled: true"}
+	case s.Disabled:
+		return Finding{OK, "server", s.Name, "disabled", ""}
+	case s.Err != nil && s.URL != "":
+		return Finding{Error, "server", s.Name, "cannot be reached: " + s.Err.Error(), "check its url and headers; if it wants a login, run `mcpgate login " + s.Name + "`"}
+	case s.Err != nil:
+		return Finding{Error, "server", s.Name, "did not start: " + s.Err.Error(), "check its command, args and env; --log-level debug shows all that it prints"}
+	}
+	allowed := s.namesOf(func(t Tool) bool { return t.Verdict.Decision == gate.Allow })
+	return Finding{OK, "server", s.Name, fmt.Sprintf("running; tools: %d, allowed unasked: %d", len(s.Offered), len(allowed)), ""}
+}
+
+func (s *Server) drift() (found []Finding) {
+	review := "run `mcpgate review " + s.Name + "`"
+	for _, t := range s.Offered {
+		switch {
+		case t.Changed:
+			found = append(found, Finding{Error, "changed", t.Name, "has changed since it was pinned, so its calls are quarantined", review})
+		case t.New:
+			found = append(found, Finding{Warning, "new", t.Name, "is new since the server was pinned, and counts as untrusted", review})
+		}
+		if !t.Classified {
+			found = append(found, Finding{Warning, "unclassified", t.Name, "nothing shows what it does, so it fell to the default, high",
+				fmt.Sprintf("give it a class under server %s, such as tools: {%q: {class: write_internal}}", s.Name, t.OwnName)})
+		}
+	}
+	for _, fault := range s.Faults {
+		found = append(found, Finding{Warning, "definition", s.Name, fault.Error(), "update the server, or tell its makers"})
+	}
+	return found
+}
+
+// friction finds what will ask, or refuse, more than the person expects.
+func (s *Server) friction(enrolled bool) (found []Finding) {
+	isRead := func(t Tool) bool { return t.Verdict.Class.Level() == annotations.Low }
+	asking := s.namesOf(func(t Tool) bool { return isRead(t) && t.Verdict.OffersTrust })
+	running := s.namesOf(func(t Tool) bool { return isRead(t) && t.Verdict.Decision == gate.Allow })
+	if !s.Trusted && len(asking) > 0 && len(running) == 0 {
+		found = append(found, Finding{Warning, "untrusted", s.Name, "the server is not trusted, so even its reads ask: " + some(asking),
+			`if you believe what it says of its tools, set trust: true or answer "trust" at its first prompt`})
+	}
+	if guarded := s.namesOf(func(t Tool) bool { return t.Verdict.Decision == gate.RequireStrongerAuth }); !enrolled && len(guarded) > 0 {
+		found = append(found, Finding{Warning, "factor", s.Name, "no passkey or one-time code is enrolled, so these are refused: " + some(guarded), "run `mcpgate enroll`"})
+	}
+	return found
+}
+
+func some(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,120 @@
+package checkup
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/names"
+	"github.com/mcpgate/mcpgate/internal/spelling"
+)
+
+const seeTools = "correct or remove it; `mcpgate tools` lists the tools"
+
+// unmatchedSettings finds the settings for tools that the server does not have.
+func (s *Server) unmatchedSettings() (found []Finding) {
+	own := slices.Clone(s.Hidden)
+	for _, tool := range s.Offered {
+		own = append(own, tool.OwnName)
+	}
+	named := slices.Concat(slices.Collect(maps.Keys(s.Tools)), s.OnlyTools)
+	slices.Sort(named)
+	for _, name := range slices.Compact(named) {
+		if !slices.Contains(own, name) {
+			fix := spelling.Hint(strings.TrimPrefix(name, s.fullName("")), own, "correct or remove it; use the server's own name for the tool, without a prefix")
+			found = append(found, Finding{Error, "override", s.Name, fmt.Sprintf("the setting for %q matches no tool of this server", name), fix})
+		}
+	}
+	return found
+}
+
+// matcher is one tool glob of a rule or budget.
+type matcher struct {
+	kind, subject, glob string
+	matches             func(name string) bool
+	// loosens means that only the listed name counts.
+	loosens bool
+}
+
+func unmatchedGlobs(policy gate.Policy, servers []Server) (found []Finding) {
+	var matchers []matcher
+	for i, rule := range policy.Rules {
+		for _, glob := range rule.Tool {
+			matches := gate.Rule{Tool: []string{glob}}.MatchesTool
+			matchers = append(matchers, matcher{"rule", cmp.Or(rule.Name, fmt.Sprintf("rule %d", i+1)), glob, matches, rule.Decision == gate.Allow})
+		}
+	}
+	for i, budget := range policy.Budgets {
+		if budget.Tool != "" {
+			matchers = append(matchers, matcher{"budget", fmt.Sprintf("budget %d", i+1), budget.Tool, budget.Matches, false})
+		}
+	}
+	for _, m := range matchers {
+		if finding, unmatched := m.check(servers); unmatched {
+			found = append(found, finding)
+		}
+	}
+	return found
+}
+
+func (m matcher) check(servers []Server) (finding Finding, unmatched bool) {
+	var listed, renamed, absent []string
+	for _, s := range servers {
+		if !s.runs() && s.couldOffer(m) {
+			absent = append(absent, s.Name)
+		}
+		for _, own := range s.Hidden {
+			if full := s.fullName(own); m.matches(full) || m.matches(cmp.Or(s.Tools[own].Alias, full)) {
+				return Finding{}, false
+			}
+		}
+		listed = append(listed, s.namesOf(func(Tool) bool { return true })...)
+		renamed = append(renamed, s.namesOf(func(t Tool) bool { return m.matches(s.fullName(t.OwnName)) })...)
+	}
+	switch {
+	case slices.ContainsFunc(listed, m.matches), len(renamed) > 0 && !m.loosens:
+		return Finding{}, false
+	case len(renamed) > 0:
+		return Finding{Error, m.kind, m.subject, fmt.Sprintf("%q allows nothing, as an allow must match the listed name", m.glob), "name " + some(renamed)}, true
+	case len(absent) > 0:
+		return Finding{Warning, m.kind, m.subject, fmt.Sprintf("%q was not checked, as it may be for %s", m.glob, some(absent)), "check again when that server runs"}, true
+	}
+	return Finding{Error, m.kind, m.subject, fmt.Sprintf("%q matches no tool", m.glob), spelling.Hint(m.glob, likeGlob(m.glob, listed), seeTools)}, true
+}
+
+// couldOffer reports whether a server whose tools are unknown might have one that matches.
+func (s *Server) couldOffer(m matcher) bool {
+	for _, tool := range s.Tools {
+		if tool.Alias != "" && m.matches(tool.Alias) {
+			return true
+		}
+	}
+	literal := m.glob
+	if i := strings.IndexAny(m.glob, `*?[{\`); i >= 0 {
+		literal = m.glob[:i]
+	}
+	sanitised := names.Assign([]names.Item{{Prefix: s.Prefix}}, math.MaxInt)[0]
+	return slices.ContainsFunc([]string{s.fullName(""), sanitised}, func(start string) bool {
+		return strings.HasPrefix(literal, start) || literal != m.glob && strings.HasPrefix(start, literal)
+	})
+}
+
+// likeGlob adds, for a glob that ends in *, each name cut after each of its words.
+func likeGlob(glob string, listed []string) []string {
+	if !strings.HasSuffix(glob, "*") {
+		return listed
+	}
+	var cut []string
+	for _, name := range listed {
+		for i, letter := range name {
+			if letter == '_' || letter == '-' {
+				cut = append(cut, name[:i+1]+"*")
+			}
+		}
+	}
+	return append(cut, listed...)
+}

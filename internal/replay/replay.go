@@ -1,0 +1,154 @@
+package replay
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/dryrun"
+	"github.com/mcpgate/mcpgate/internal/store"
+)
+
+// A Gap says why a record cannot be replayed.
+type Gap string
+
+// The gaps.
+const (
+	NotJudged    Gap = "not a call of a known tool"
+	NoServer     Gap = "the server is not in this config, or is disabled"
+	NoDefinition Gap = "the server no longer lists the tool"
+	Cut          Gap = "the arguments were too long to keep"
+	Masked       Gap = "the arguments held a mask, which the record cannot tell from a secret"
+)
+
+// Change is a call that the config decides differently.
+type Change struct {
+	store.Entry
+	// Was is what the config of the time decided, before grants and budgets.
+	Was gate.Decision
+	Now gate.Verdict
+}
+
+// Summary counts the records of a replay.
+type Summary struct {
+	Replayed, Changed int
+	Skipped           map[Gap]int
+}
+
+type replayer struct {
+	store   *store.Store
+	policy  *dryrun.Policy
+	servers []config.Server
+	tools   map[toolSet]map[string]*dryrun.Tool
+	// contacted holds each session's hosts and recipients, which records leave out.
+	contacted map[string]map[string]bool
+}
+
+// toolSet is one saved list, as one of the config's servers would have it.
+type toolSet struct {
+	server  int
+	digest  string
+	trusted bool
+}
+
+// Run decides the records that filter picks under cfg, oldest first, and hands
+// visit those that come out differently. It starts no server.
+func Run(ctx context.Context, s *store.Store, cfg *config.Config, filter store.Filter, visit func(Change)) (Summary, error) {
+	summary := Summary{Skipped: map[Gap]int{}}
+	policy, err := dryrun.New(cfg)
+	if err != nil {
+		return summary, err
+	}
+	r := &replayer{
+		store: s, policy: policy, tools: map[toolSet]map[string]*dryrun.Tool{}, contacted: map[string]map[string]bool{},
+		servers: slices.DeleteFunc(slices.Clone(cfg.Servers), func(s config.Server) bool { return s.Disabled && s.Problem == nil }),
+	}
+	err = s.Each(ctx, filter, func(e store.Entry) error {
+		change, gap, err := r.replay(ctx, e)
+		switch {
+		case err != nil:
+			return err
+		case gap != "":
+			summary.Skipped[gap]++
+			return nil
+		case change.Now.Decision != change.Was:
+			summary.Changed++
+			visit(change)
+		}
+		summary.Replayed++
+		return nil
+	})
+	return summary, err
+}
+
+func (r *replayer) replay(ctx context.Context, e store.Entry) (Change, Gap, error) {
+	var facts Facts
+	if json.Unmarshal(e.Facts, &facts) != nil || facts.Policy == "" {
+		return Change{}, NotJudged, nil
+	}
+	if e.CutFrom > 0 {
+		return Change{}, Cut, nil
+	}
+	index := r.serverOf(e.Server, facts.Digest)
+	if index < 0 {
+		return Change{}, NoServer, nil
+	}
+	server := r.servers[index]
+	trusted := (server.Trust || facts.StoredTrust && server.Digest() == facts.Digest) && (!facts.Unaccepted || !server.Pin)
+	tools, err := r.toolsOf(ctx, toolSet{index, facts.Digest, trusted})
+	if err != nil || tools[facts.Name] == nil {
+		return Change{}, NoDefinition, err
+	}
+	call := r.policy.Facts(e.Arguments, gate.Principal{Name: e.Principal, Groups: facts.Groups})
+	if call.CarriesMask && e.Outcome == string(gate.Invalid) {
+		return Change{}, Masked, nil
+	}
+	call.CarriesSecret, call.CarriesMask = call.CarriesSecret || call.CarriesMask, false // the record masked it
+	call.Quarantined = facts.Quarantined && server.Pin
+	call.History = gate.History{ReadPrivate: facts.ReadPrivate, SawOutside: facts.SawOutside, Contacted: r.contacted[e.Session]}
+	now := tools[facts.Name].Decide(call)
+	r.noteContacts(e, now.Outbound)
+	return Change{Entry: e, Was: facts.Policy, Now: now}, "", nil
+}
+
+// serverOf finds a server by name, or if it has been renamed by what it runs.
+func (r *replayer) serverOf(name, digest string) int {
+	if i := slices.IndexFunc(r.servers, func(s config.Server) bool { return s.Name == name }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(r.servers, func(s config.Server) bool { return s.Digest() == digest })
+}
+
+// toolsOf returns a set's tools by their server's own names.
+func (r *replayer) toolsOf(ctx context.Context, set toolSet) (map[string]*dryrun.Tool, error) {
+	if tools, ok := r.tools[set]; ok {
+		return tools, nil
+	}
+	saved, err := r.store.SavedList(ctx, set.digest, "tools")
+	if err != nil {
+		return nil, err
+	}
+	source := dryrun.Source{Server: r.servers[set.server]}
+	source.Server.Trust = set.trusted
+	source.Tools, _ = dryrun.ParseList(saved) // without a list, each call is a gap
+	r.tools[set] = map[string]*dryrun.Tool{}
+	for _, tool := range r.policy.Catalogue(source) {
+		r.tools[set][tool.OwnName] = tool
+	}
+	return r.tools[set], nil
+}
+
+func (r *replayer) noteContacts(e store.Entry, targets []string) {
+	forwarded := []string{store.OutcomeOK, store.OutcomeToolError, store.OutcomeError, store.OutcomeCancelled, store.OutcomeUnknown, "task"}
+	if len(targets) == 0 || !slices.Contains(forwarded, e.Outcome) {
+		return
+	}
+	if r.contacted[e.Session] == nil {
+		r.contacted[e.Session] = map[string]bool{}
+	}
+	for _, target := range targets {
+		r.contacted[e.Session][target] = true
+	}
+}
