@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/approval/preview"
-	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // maxAskings bounds how often one call is asked about while things change under it.
@@ -22,11 +22,14 @@ func (c *call) approve() error {
 	if c.verdict.Runs() && c.request.Note == "" {
 		return nil
 	}
+	if err := c.takeCarried(); err != nil {
+		return err
+	}
 	for range maxAskings {
 		if err := c.approveOnce(); !errors.Is(err, errAgain) {
 			return err
 		}
-		if err := errors.Join(c.route(), c.request.Context().Err()); err != nil {
+		if err := c.route(); err != nil {
 			return err
 		}
 		if err := c.decide(); err != nil {
@@ -39,7 +42,7 @@ func (c *call) approve() error {
 func (c *call) approveOnce() error {
 	v := &c.verdict
 	switch {
-	case v.Runs() && c.request.Note != "" && !saidYes(c.request.Responses.Get(promptKey)):
+	case v.Runs() && c.carried != nil && c.carried.Choice == approval.No:
 		return declinedByClient(false) // another answer allowed it meanwhile, but this one is a no
 	case v.Runs():
 		return nil
@@ -50,12 +53,10 @@ func (c *call) approveOnce() error {
 	case v.Decision == gate.RunAsDraftOnly:
 		return c.saveDraft()
 	}
-	if err := c.spend(); err != nil { // nobody is asked about a call that could not run
+	if err := c.checkBudgets(); err != nil {
 		return err
 	}
-	c.hold.Refund()
-	c.hold = nil
-	outcome, err := c.session.ask(c.request.Context(), asking{request: c.request, question: c.question(), repeatable: true, wait: true})
+	outcome, err := c.ask(c.question(), true)
 	if err != nil {
 		return err
 	}
@@ -64,6 +65,17 @@ func (c *call) approveOnce() error {
 	}
 	c.approver = fmt.Sprintf("%s (%s, %s)", outcome.By, outcome.Via, outcome.Choice)
 	return nil
+}
+
+// ask is [session.ask] for a call, which a modern client can make again with the answer.
+func (c *call) ask(question approval.Question, wait bool) (approval.Outcome, error) {
+	a := asking{request: c.request, question: question, repeatable: true, wait: wait, carried: c.carried}
+	c.carried = nil // it answers one question
+	outcome, err := c.session.ask(c.request.Context(), a)
+	if away, ok := errors.AsType[*sendAway](err); ok {
+		err = c.suspend(away.question)
+	}
+	return outcome, err
 }
 
 // stillApproved checks that a yes is still for this call: the tool, the config or
@@ -76,12 +88,21 @@ func (c *call) stillApproved() error {
 	if !tool.sameAs(c.tool) {
 		return errAgain
 	}
-	now := c.tool.gate.Decide(c.facts())
-	if !now.Runs() && (now.Decision != asked.Decision || now.Class != asked.Class || now.Rule != asked.Rule) {
+	if now := c.tool.gate.Decide(c.facts()); !now.Runs() && !covers(&asked, &now) {
 		return errAgain
 	}
 	c.verdict, c.policy = asked, policy
 	return nil
+}
+
+// covers reports whether a yes on the terms of asked is enough for now.
+func covers(asked, now *gate.Verdict) bool {
+	return (now.Decision == asked.Decision || now.Decision == gate.AskUser) &&
+		(now.Level < asked.Level || now.Level == asked.Level && now.Class == asked.Class) &&
+		(now.Rule == "" || now.Rule == asked.Rule) &&
+		(!now.Typed || asked.Typed) && (!now.NoSelfApproval || asked.NoSelfApproval) &&
+		(len(now.Approvers) == 0 || slices.Equal(now.Approvers, asked.Approvers)) &&
+		slices.Equal(now.Writes, asked.Writes)
 }
 
 func (c *call) question() approval.Question {
@@ -95,6 +116,9 @@ func (c *call) question() approval.Question {
 	if v.Diff && t.source.facts.Local {
 		q.Preview = preview.Build(t.def.Name, c.arguments, v.Writes, t.source.readable())
 		q.Preview.Diff = masker.Text(q.Preview.Diff)
+		for i, note := range q.Preview.Notes {
+			q.Preview.Notes[i] = masker.Text(note)
+		}
 	}
 	if v.OffersTrust {
 		q.TrustTools = c.catalogue.unaskedIfTrusted(t.source, c.session.front.Principal)
@@ -129,8 +153,7 @@ func (c *call) review() error {
 	if change == nil || s.hasReviewed(change.Digest()) {
 		return quarantined
 	}
-	question := change.Question(s.front.Principal.Name, s.front.ID)
-	_, err := s.ask(c.request.Context(), asking{request: c.request, question: question, repeatable: true})
+	_, err := c.ask(change.Question(s.front.Principal.Name, s.front.ID), false)
 	no, refused := errors.AsType[*refusal](err)
 	switch {
 	case err == nil:
@@ -150,8 +173,4 @@ func (s *session) hasReviewed(change string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.reviewed[change]
-}
-
-func saidYes(response wire.JSON) bool {
-	return response.Get("action").Is("accept") && response.Get("content").Get("choice").Text() != ""
 }

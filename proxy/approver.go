@@ -54,14 +54,19 @@ func (s *session) askApprover(ctx context.Context, q approval.Question) (approva
 	}
 	given, err := s.proxy.options.Approver.Approve(ctx, question)
 	if err != nil {
-		return approval.Answer{}, err
+		return approval.Answer{Via: viaApprover}, err
 	}
-	return s.proxy.answerOf(ctx, given, s.person())
+	answer, err := s.proxy.answerOf(ctx, given, s.person())
+	if err != nil {
+		s.proxy.log.Warn("a one-time code was not accepted", "error", err)
+		answer.Choice = approval.No
+	}
+	return answer, nil
 }
 
 // answerOf checks the one-time code, if the answer has one.
 func (p *Proxy) answerOf(ctx context.Context, a Answer, by approval.Person) (answer approval.Answer, err error) {
-	answer = approval.Answer{Choice: approval.Choice(a.Choice), For: a.For, Confirm: a.Confirm, By: by, Via: "prompt"}
+	answer = approval.Answer{Choice: approval.Choice(a.Choice), For: a.For, Confirm: a.Confirm, By: by, Via: viaApprover}
 	if a.Choice == "" {
 		answer.Choice = approval.No
 	}

@@ -27,6 +27,7 @@ type asking struct {
 	// repeatable means that the request has done nothing yet, so a modern client
 	// can be sent away to come back with the answer.
 	repeatable bool
+	carried    *carried
 	// wait means that the call waits for the console if its client cannot ask.
 	wait bool
 }
@@ -44,7 +45,7 @@ func (s *session) ask(ctx context.Context, a asking) (approval.Outcome, error) {
 	s.asked.Store(true)
 	ticket, err := p.desk.Ask(ctx, a.question)
 	if errors.Is(err, approval.ErrTooManyQuestions) {
-		return approval.Outcome{}, &refusal{status: gate.Declined, reason: err.Error() + ".", next: "Make the call again when fewer are waiting."}
+		return approval.Outcome{}, &refusal{status: gate.Declined, reason: err.Error() + ".", next: "Tell the user, and make the call again when fewer are waiting."}
 	} else if err != nil {
 		return approval.Outcome{}, err
 	}
@@ -55,11 +56,13 @@ func (s *session) ask(ctx context.Context, a asking) (approval.Outcome, error) {
 		err = ctx.Err()
 	}
 	ticket.Leave()
-	s.closeDialog(ticket.ID())
 	if err != nil {
 		return outcome, err
 	}
-	return outcome, errorOf(outcome, inConsole)
+	if outcome.Status != approval.Pending {
+		s.closeDialog(ticket.ID())
+	}
+	return outcome, d.errorOf(outcome)
 }
 
 func (s *session) checkAskable(ctx context.Context, q approval.Question, hasChannel bool) error {
@@ -85,17 +88,20 @@ func (s *session) checkAskable(ctx context.Context, q approval.Question, hasChan
 }
 
 // errorOf is nil for a yes alone.
-func errorOf(outcome approval.Outcome, inConsole bool) error {
+func (d *dialog) errorOf(outcome approval.Outcome) error {
 	switch outcome.Status {
 	case approval.Approved:
 		return nil
 	case approval.Again:
 		return errAgain
 	case approval.Pending:
-		next := "Ask the user to answer the prompt, then make exactly the same call again."
-		if inConsole {
-			next = otherWays + ". Then make exactly the same call again to collect the answer."
+		next := "Ask the user to answer the prompt."
+		if d.prompter == nil {
+			next = otherWays + "."
+		} else if d.inConsole {
+			next = "Ask the user to answer the prompt, or in `mcpgate console` or `mcpgate approvals watch`."
 		}
+		next += " Then make exactly the same call again to collect the answer."
 		return &refusal{status: gate.Pending, reason: "The call is waiting for a person's approval; there is no answer yet.", next: next}
 	case approval.Declined:
 		if outcome.Via == viaElicitation {

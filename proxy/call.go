@@ -10,6 +10,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/machine"
 	"github.com/mcpgate/mcpgate/internal/names"
+	"github.com/mcpgate/mcpgate/internal/telemetry"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -28,9 +29,11 @@ type call struct {
 	// policy is the decision before grants, and approver who said yes.
 	policy   gate.Decision
 	approver string
+	carried  *carried
 
 	hold    *budget.Hold
 	audit   auditRef
+	span    *telemetry.Span
 	retried bool
 	// ended, if set, is told the outcome.
 	ended func(outcome string)
@@ -175,13 +178,24 @@ func (c *call) spend() (err error) {
 		ctx = c.request.Context()
 	}
 	c.hold, err = s.proxy.ledger.Take(ctx, s.front.ID, s.front.Principal.Name, c.tool.budgets)
-	if spent, ok := errors.AsType[*budget.SpentError](err); ok {
-		facts := c.facts()
-		facts.Spent = spent.Error()
-		if c.verdict = c.tool.gate.Decide(facts); c.verdict.Runs() {
-			return nil // the gate only observes
-		}
-		return refusalOf(&c.verdict)
+	return c.refuseIfSpent(err)
+}
+
+// checkBudgets keeps a person from being asked about a call that could not run.
+func (c *call) checkBudgets() error {
+	s := c.session
+	return c.refuseIfSpent(s.proxy.ledger.Check(c.request.Context(), s.front.ID, s.front.Principal.Name, c.tool.budgets))
+}
+
+func (c *call) refuseIfSpent(err error) error {
+	spent, ok := errors.AsType[*budget.SpentError](err)
+	if !ok {
+		return err
 	}
-	return err
+	facts := c.facts()
+	facts.Spent = spent.Error()
+	if c.verdict = c.tool.gate.Decide(facts); c.verdict.Runs() {
+		return nil // the gate only observes
+	}
+	return refusalOf(&c.verdict)
 }

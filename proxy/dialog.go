@@ -9,8 +9,15 @@ import (
 	"github.com/mcpgate/mcpgate/internal/approval"
 )
 
-// tooQuick is less time than a person needs to read a prompt and say no.
-const tooQuick = 400 * time.Millisecond
+const (
+	// tooQuick is less time than a person needs to read a prompt and say no.
+	tooQuick = 400 * time.Millisecond
+	// maxUnseen is how many questions may be open before a quick no closes its own,
+	// so that a client which declines everything cannot use up the room for them.
+	maxUnseen = 20
+	// lookEvery is how often a prompt is checked for an answer given elsewhere.
+	lookEvery = 250 * time.Millisecond
+)
 
 // A prompter puts a question to a person by way of a client or an [Approver].
 type prompter func(context.Context, approval.Question) (approval.Answer, error)
@@ -26,7 +33,7 @@ type dialog struct {
 
 // await returns the question's outcome, which is Pending after limit.
 func (d *dialog) await(ctx context.Context, limit time.Duration) (approval.Outcome, error) {
-	if err := d.takeCarriedAnswer(ctx); err != nil {
+	if err := d.settleCarried(ctx); err != nil {
 		return approval.Outcome{}, err
 	}
 	if outcome, err := d.ticket.Collect(ctx); err != nil || outcome.Status != approval.Pending {
@@ -34,13 +41,14 @@ func (d *dialog) await(ctx context.Context, limit time.Duration) (approval.Outco
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	defer context.AfterFunc(d.session.proxy.draining, func() { stop(d.errorOf(approval.Outcome{Status: approval.Pending})) })()
 	switch {
 	case d.prompter == nil:
 		if d.summon(); !d.wait {
 			return approval.Outcome{Status: approval.Pending}, nil
 		}
-	case d.suspends():
-		return approval.Outcome{}, d.suspend(ctx)
+	case d.repeatable && d.request.Client.Modern && d.session.proxy.options.Approver == nil:
+		return approval.Outcome{}, &sendAway{d.ticket.Question()}
 	default:
 		d.open(stop)
 	}
@@ -81,28 +89,31 @@ func (d *dialog) open(stopWaiting context.CancelCauseFunc) {
 	}
 	ctx, cancel := context.WithDeadline(s.ctx, question.Expires)
 	s.dialogs[question.ID] = cancel
+	s.proxy.spawn(func() { s.closeOnceSettled(ctx, question.ID) })
 	go func() {
-		defer cancel()
-		began := time.Now()
-		answer, err := d.prompter(ctx, question)
-		s.mu.Lock()
-		delete(s.dialogs, question.ID)
-		s.mu.Unlock()
-		switch {
-		case ctx.Err() != nil:
-		case err == nil:
-			err = d.settle(ctx, answer, time.Since(began))
-		case d.inConsole:
-			s.proxy.log.Info("the client could not show a prompt; asking in the console", "error", err)
-			d.summon()
-			err = nil
-		default:
-			err = d.settle(ctx, approval.Answer{Choice: approval.No, Via: viaElicitation}, tooQuick)
-		}
-		if err != nil {
+		err := d.prompt(ctx, question)
+		withdrawn := ctx.Err() != nil
+		if s.closeDialog(question.ID); err != nil && !withdrawn {
 			stopWaiting(err)
 		}
 	}()
+}
+
+func (d *dialog) prompt(ctx context.Context, question approval.Question) error {
+	began := time.Now()
+	answer, err := d.prompter(ctx, question)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err == nil:
+		return d.settle(ctx, answer, time.Since(began))
+	}
+	d.session.proxy.log.Info("a prompt got no answer", "error", err)
+	if d.inConsole {
+		d.summon()
+		return nil
+	}
+	return d.settle(ctx, approval.Answer{Choice: approval.No, Via: answer.Via}, tooQuick)
 }
 
 // settle gives the desk an answer from the prompt. Anything but a proper yes is
@@ -117,7 +128,7 @@ func (d *dialog) settle(ctx context.Context, answer approval.Answer, took time.D
 		}
 		d.session.proxy.log.Info("an answer did not count as a yes", "error", err)
 	}
-	if answer.Via == viaElicitation && took < tooQuick && d.inConsole {
+	if answer.Via == viaElicitation && took < tooQuick && d.inConsole && d.canStayOpen(ctx) {
 		d.summon()
 		return declinedByClient(true)
 	}
@@ -128,26 +139,37 @@ func (d *dialog) settle(ctx context.Context, answer approval.Answer, took time.D
 	return nil
 }
 
+func (d *dialog) canStayOpen(ctx context.Context) bool {
+	open, err := d.session.proxy.store.OpenQuestionIDs(ctx, time.Now())
+	return err == nil && len(open) <= maxUnseen && slices.Contains(open, d.ticket.ID())
+}
+
 func (s *session) person() approval.Person {
 	principal := s.front.Principal
 	return approval.Person{Name: principal.Name, Groups: principal.Groups, Owner: principal.Name == approval.LocalPrincipal}
 }
 
-// closeDialog withdraws a question's prompt once the question is no longer open,
-// whichever channel answers it.
+// closeDialog withdraws a prompt, if it is open.
 func (s *session) closeDialog(id string) {
 	s.mu.Lock()
-	cancel := s.dialogs[id]
-	s.mu.Unlock()
-	if cancel == nil {
-		return
+	defer s.mu.Unlock()
+	if cancel := s.dialogs[id]; cancel != nil {
+		cancel()
+		delete(s.dialogs, id)
 	}
-	s.proxy.spawn(func() {
-		defer cancel()
-		for open, err := range s.proxy.desk.Watch(s.ctx, s.person()) {
-			if err != nil || !slices.ContainsFunc(open, func(q approval.Question) bool { return q.ID == id }) {
-				return
-			}
+}
+
+// closeOnceSettled withdraws a question's prompt when the question ends in any
+// other way, also while no call waits for it.
+func (s *session) closeOnceSettled(ctx context.Context, id string) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(lookEvery):
 		}
-	})
+		if open, err := s.proxy.store.OpenQuestionIDs(ctx, time.Now()); err == nil && !slices.Contains(open, id) {
+			s.closeDialog(id)
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/mcpgate/mcpgate/gate"
@@ -15,9 +16,15 @@ import (
 )
 
 func (c *call) saveDraft() error {
+	if c.session.proxy.masker.HasSecret(c.arguments) {
+		return &refusal{
+			status: gate.Denied, reason: c.verdict.Reason + " It would be saved as a draft, but its arguments hold a secret, and those are never stored.",
+			next: "Make the call again without the secret.",
+		}
+	}
 	question := c.question()
 	question.Groups = c.session.front.Principal.Groups
-	draft, err := c.session.proxy.desk.SaveDraft(c.request.Context(), question, c.request.Params.Without("_meta", "task", "inputResponses"))
+	draft, err := c.session.proxy.desk.SaveDraft(c.request.Context(), question, callParams(c.name, json.RawMessage(c.arguments)))
 	if errors.Is(err, approval.ErrTooManyDrafts) {
 		return &refusal{status: gate.Denied, reason: err.Error() + ".", next: "Tell the user."}
 	} else if err != nil {
@@ -57,8 +64,10 @@ func (p *Proxy) releaseDraft(ctx context.Context, id string, answer approval.Ans
 		c := s.newCall(r)
 		c.ended = func(outcome string) { ended.Store(&outcome) }
 		c.run(func() error {
-			stopped = c.claim(draft, answer)
-			return stopped
+			if stopped = c.claim(draft, answer); stopped != nil {
+				return &refusal{status: gate.Denied, reason: fmt.Sprintf("Draft %s was not released: %v", id, stopped)}
+			}
+			return nil
 		})
 	})
 	if stopped != nil {
@@ -76,23 +85,30 @@ func (p *Proxy) releaseDraft(ctx context.Context, id string, answer approval.Ans
 	return result, outcome, err
 }
 
-// claim takes the draft, and puts its exact arguments in place of those shown.
+// claim takes the draft. A policy or a budget that stops the call leaves it waiting.
 func (c *call) claim(draft approval.Draft, answer approval.Answer) error {
-	if c.tool.subject(c.session).Definition != draft.Definition || c.tool.def.changed {
+	switch v := &c.verdict; {
+	case c.tool.subject(c.session).Definition != draft.Definition || c.tool.def.changed:
 		return errors.New("its tool has changed since it was saved")
+	case v.Runs():
+	case v.Decision == gate.Deny:
+		return errors.New(v.Reason)
+	case v.Decision == gate.RequireStrongerAuth, v.Typed, v.NoSelfApproval && !draft.NoSelfApproval,
+		len(v.Approvers) > 0 && !slices.Equal(v.Approvers, draft.Approvers):
+		return errors.New("the policy now asks for more than it did; discard the draft, and have the call made again")
 	}
-	masked := c.session.proxy.masker.HasMask(c.arguments)
-	if !masked && c.verdict.Decision == gate.Deny && !c.verdict.Runs() {
-		return refusalOf(&c.verdict)
+	if err := c.checkBudgets(); err != nil {
+		return err
 	}
 	params, err := c.session.proxy.desk.ClaimDraft(c.request.Context(), draft.ID, answer)
 	if err != nil {
 		return err
 	}
-	c.request.Params, c.arguments = params, wire.JSON(params).Get("arguments")
-	if c.verdict = c.tool.gate.Decide(c.facts()); c.verdict.Decision == gate.Deny && !c.verdict.Runs() {
-		return refusalOf(&c.verdict)
+	exact := wire.JSON(params).Get("arguments")
+	if approval.Digest(exact) != approval.Digest(c.arguments) {
+		return errors.New("its arguments are not those that were shown")
 	}
+	c.request.Params, c.arguments = params, exact
 	c.approver = fmt.Sprintf("%s (%s, draft %s)", answer.By.Name, answer.Via, draft.ID)
 	return nil
 }

@@ -18,7 +18,7 @@ import (
 const outcomeTask = "task"
 
 func (c *call) forward() error {
-	t, params := c.tool, c.request.Params
+	t, params := c.tool, c.traced(c.request.Params)
 	if t.name != t.def.Name {
 		params = params.With("name", wire.Quote(t.def.Name))
 	}
@@ -88,7 +88,7 @@ func (c *call) failed(err error) {
 
 // retry sends a call that is safe to repeat again, if its tool is as it was.
 func (c *call) retry(cause error) {
-	_, err := c.instance.await(c.request.Context())
+	_, err := c.instance.await(c.session.ctx)
 	if err != nil || !c.tool.sameAs(c.session.catalogue(c.request.Client.Modern).byName[c.name]) || c.forward() != nil {
 		c.failed(cause)
 	}

@@ -124,8 +124,7 @@ func (in *instance) publish(hello upstream.Hello, sent []wire.JSON) *listing {
 	return l
 }
 
-// pin puts the pinned text in place of each changed definition. If the pins
-// cannot be had, nothing vouches for any tool.
+// pin puts the pinned text in place of each changed definition.
 func (in *instance) pin(l *listing) {
 	raw := make([]wire.JSON, len(l.tools))
 	for i, d := range l.tools {
@@ -135,10 +134,8 @@ func (in *instance) pin(l *listing) {
 	defer cancel()
 	change, err := in.proxy.desk.Pin(ctx, in.pool.server.Name, in.pool.digest, raw)
 	if err != nil {
-		in.log.Warn("tools cannot be checked against their pins, and count as untrusted", "error", err)
-		for i := range l.tools {
-			l.tools[i].unaccepted = true
-		}
+		in.log.Warn("tools cannot be checked against their pins for now; new ones count as untrusted", "error", err)
+		l.holdTo(in.listing.Load())
 		time.AfterFunc(storeWait, func() { in.proxy.spawn(in.repin) })
 	}
 	if l.change = change; change == nil {
@@ -155,6 +152,23 @@ func (in *instance) pin(l *listing) {
 			pinned, _ := annotations.ParseTool(tool.Old) // it parsed when it was pinned
 			pinned.Name = d.Name
 			l.tools[i] = definition{Tool: pinned, raw: wire.JSON(tool.Old), changed: true}
+		}
+	}
+}
+
+// holdTo stands in for pins that cannot be had: a tool is as good as it was in
+// the last listing, if it is the same.
+func (l *listing) holdTo(last *listing) {
+	known := make(map[string]definition, len(last.tools))
+	for _, d := range last.tools {
+		known[d.Name] = d
+	}
+	for i, d := range l.tools {
+		switch old, ok := known[d.Name]; {
+		case ok && !old.unaccepted && approval.Digest(old.raw) != approval.Digest(d.raw):
+			l.tools[i] = definition{Tool: old.Tool, raw: old.raw, changed: true}
+		case !ok || old.unaccepted || !last.live:
+			l.tools[i].unaccepted = true
 		}
 	}
 }

@@ -40,10 +40,6 @@ func unavailable(in *instance, err error) error {
 	}
 }
 
-// errSuspended ends a round of a modern call, which goes on when its client
-// comes back with an answer.
-var errSuspended = errors.New("waiting for the client")
-
 // refuse ends a call that did not run, whatever the cause.
 func (c *call) refuse(err error) {
 	c.hold.Refund()
@@ -63,11 +59,15 @@ func (c *call) refuse(err error) {
 		no = &refusal{status: gate.Denied, outcome: store.OutcomeCancelled, reason: "The call was cancelled before it was sent."}
 	case !refused:
 		no = &refusal{
-			status: gate.Denied, reason: fmt.Sprintf("mcpgate could not put the call on record or ask about it: %v.", err),
-			next: "Tell the user. It is safe to try again.",
+			status: gate.Denied, reason: fmt.Sprintf("The call could not be checked and recorded: %v.", err),
+			next: "Tell the user. Once that is fixed, it is safe to try again.",
 		}
 	}
-	c.verdict.Reason = no.reason
+	if c.verdict.Runs() || strings.HasPrefix(no.reason, c.verdict.Reason) {
+		c.verdict.Reason = no.reason
+	} else {
+		c.verdict.Reason += " " + no.reason // the record keeps why it was asked about
+	}
 	c.recordOutcome(cmp.Or(no.outcome, string(no.status)))
 	result := wire.Text(fmt.Sprintf("mcpgate did not run %s (%s). %v", c.name, no.status, no)).
 		With("isError", wire.True).WithMeta(decisionKey, describe(&c.verdict, no))

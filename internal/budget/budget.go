@@ -5,8 +5,8 @@
 package budget
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"sync"
@@ -21,7 +21,8 @@ type SpentError struct{ why string }
 
 func (e *SpentError) Error() string { return e.why }
 
-func spent(b gate.Budget, format string, args ...any) error {
+// spent says what b allows, and when it frees some of that, if it does.
+func spent(b gate.Budget, allows string, frees time.Time) error {
 	per := "this session"
 	if b.Per > 0 {
 		per = "any " + b.Per.String()
@@ -30,16 +31,29 @@ func spent(b gate.Budget, format string, args ...any) error {
 	if b.Tool != "" && b.Tool != "*" {
 		tools = b.Tool
 	}
-	return &SpentError{fmt.Sprintf("The budget for %s in %s is spent: it allows %s.", tools, per, fmt.Sprintf(format, args...))}
+	if !frees.IsZero() {
+		allows += fmt.Sprintf(", and has room again in %v", max(time.Until(frees), time.Second).Round(time.Second))
+	}
+	return &SpentError{fmt.Sprintf("The budget for %s in %s is spent: it allows %s.", tools, per, allows)}
 }
+
+func calls(n int) string {
+	if n == 1 {
+		return "1 call"
+	}
+	return fmt.Sprintf("%d calls", n)
+}
+
+func runningTime(b gate.Budget) string { return b.Time.String() + " of running time" }
 
 // Ledger keeps the counts. It is safe for concurrent use.
 type Ledger struct {
-	store    *store.Store
-	settling sync.WaitGroup
+	store *store.Store
 
 	mu     sync.Mutex
 	counts map[key]*count
+	// settled is closed once the time of the calls that have ended is in the store.
+	settled chan struct{}
 }
 
 // key holds the budget itself, so that a reload keeps the counts of those that
@@ -56,7 +70,11 @@ type count struct {
 }
 
 // New returns a Ledger with nothing counted in memory.
-func New(s *store.Store) *Ledger { return &Ledger{store: s, counts: map[key]*count{}} }
+func New(s *store.Store) *Ledger {
+	l := &Ledger{store: s, counts: map[key]*count{}, settled: make(chan struct{})}
+	close(l.settled)
+	return l
+}
 
 // Hold is one call's share of its budgets.
 type Hold struct {
@@ -65,6 +83,7 @@ type Hold struct {
 
 	ledger       *Ledger
 	began        time.Time
+	settled      <-chan struct{} // the ledger's, when the call was counted
 	keys         []key
 	calls, times []store.Charge
 }
@@ -82,6 +101,39 @@ func Stored(budgets []gate.Budget) bool {
 // Take counts a call against all of budgets, which differ from each other, or
 // against none. With a [*SpentError] or any other error, the call must not run.
 func (l *Ledger) Take(ctx context.Context, session, principal string, budgets []gate.Budget) (*Hold, error) {
+	h := l.newHold(session, principal, budgets)
+	running, err := h.count(true)
+	if err != nil {
+		return nil, err
+	}
+	for i, k := range h.keys {
+		if k.budget.Per == 0 {
+			continue
+		}
+		if err = h.fitsStoredTime(ctx, k, running[i]); err == nil {
+			err = h.charge(ctx, k)
+		}
+		if err != nil {
+			h.Refund()
+			return nil, err
+		}
+	}
+	return h, nil
+}
+
+// Check returns the error that Take would, and counts nothing.
+func (l *Ledger) Check(ctx context.Context, session, principal string, budgets []gate.Budget) error {
+	h := l.newHold(session, principal, budgets)
+	running, err := h.count(false)
+	for i := 0; i < len(h.keys) && err == nil; i++ {
+		if k := h.keys[i]; k.budget.Per > 0 {
+			err = cmp.Or(h.fitsStoredTime(ctx, k, running[i]), h.fitsStoredCalls(ctx, k))
+		}
+	}
+	return err
+}
+
+func (l *Ledger) newHold(session, principal string, budgets []gate.Budget) *Hold {
 	h := &Hold{ledger: l, began: time.Now()}
 	for _, b := range budgets {
 		k := key{b, session}
@@ -90,56 +142,56 @@ func (l *Ledger) Take(ctx context.Context, session, principal string, budgets []
 		}
 		h.keys = append(h.keys, k)
 	}
-	if err := h.count(); err != nil {
-		return nil, err
-	}
-	for _, k := range h.keys {
-		if err := h.charge(ctx, k); err != nil {
-			h.Refund()
-			return nil, err
-		}
-	}
-	return h, nil
+	return h
 }
 
-func (h *Hold) count() error {
+// count checks what is kept in memory, and with take adds the call to it. For
+// each budget it returns the time that running calls have used so far.
+func (h *Hold) count(take bool) ([]time.Duration, error) {
 	l := h.ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, k := range h.keys {
+	running := make([]time.Duration, len(h.keys))
+	for i, k := range h.keys {
 		if l.counts[k] == nil {
 			l.counts[k] = &count{open: map[*Hold]struct{}{}}
 		}
-		if err := h.fits(k.budget, l.counts[k]); err != nil {
-			return err
+		if k.budget.Time > 0 {
+			for other := range l.counts[k].open {
+				running[i] += max(h.began.Sub(other.began), 0)
+			}
+		}
+		if err := h.fits(k.budget, l.counts[k], running[i]); err != nil {
+			return nil, err
 		}
 	}
-	for _, k := range h.keys {
-		l.counts[k].calls++
-		l.counts[k].open[h] = struct{}{}
+	for i := 0; take && i < len(h.keys); i++ {
+		c := l.counts[h.keys[i]]
+		c.calls++
+		c.open[h] = struct{}{}
+	}
+	h.settled = l.settled
+	return running, nil
+}
+
+func (h *Hold) fits(b gate.Budget, c *count, running time.Duration) error {
+	switch {
+	case b.Parallel > 0 && len(c.open) >= b.Parallel:
+		return &SpentError{fmt.Sprintf("A budget allows %s at a time, and as many are running.", calls(b.Parallel))}
+	case b.Per > 0:
+		return nil
+	case b.Calls > 0 && c.calls >= b.Calls:
+		return spent(b, calls(b.Calls), time.Time{})
+	case b.Time > 0:
+		return h.limitTime(b, c.time+running, time.Time{})
 	}
 	return nil
 }
 
-func (h *Hold) fits(b gate.Budget, c *count) error {
-	if b.Parallel > 0 && len(c.open) >= b.Parallel {
-		return &SpentError{fmt.Sprintf("A budget allows %d such calls at a time, and that many are running.", b.Parallel)}
-	}
-	if b.Per == 0 && b.Calls > 0 && c.calls >= b.Calls {
-		return spent(b, "%d calls", b.Calls)
-	}
-	if b.Time == 0 {
-		return nil
-	}
-	left := b.Time
-	if b.Per == 0 {
-		left -= c.time
-	}
-	for running := range c.open {
-		left -= max(h.began.Sub(running.began), 0)
-	}
+func (h *Hold) limitTime(b gate.Budget, used time.Duration, frees time.Time) error {
+	left := b.Time - used
 	if left <= 0 {
-		return spent(b, "%v of running time", b.Time)
+		return spent(b, runningTime(b), frees)
 	}
 	if h.TimeLeft == 0 || left < h.TimeLeft {
 		h.TimeLeft = left
@@ -147,63 +199,43 @@ func (h *Hold) fits(b gate.Budget, c *count) error {
 	return nil
 }
 
-func (h *Hold) charge(ctx context.Context, k key) error {
-	b := k.budget
-	spend := func(charges *[]store.Charge, unit string, limit, amount int64, allows string) error {
-		if b.Per == 0 || limit == 0 {
-			return nil
-		}
-		name := fmt.Sprintf("%q %q %v %d %s", k.owner, b.Tool, b.Per, limit, unit)
-		charge, err := h.ledger.store.Spend(ctx, store.Budget{Key: name, Limit: limit, Window: b.Per}, amount)
-		if full, ok := errors.AsType[*store.SpentError](err); ok {
-			return spent(b, "%s, and has room again in %v", allows, max(time.Until(full.Frees), time.Second).Round(time.Second))
-		} else if err == nil {
-			*charges = append(*charges, charge)
-		}
-		return err
-	}
-	if err := spend(&h.calls, "calls", int64(b.Calls), 1, fmt.Sprintf("%d calls", b.Calls)); err != nil {
-		return err
-	}
-	return spend(&h.times, "µs", b.Time.Microseconds(), 0, fmt.Sprintf("%v of running time", b.Time))
-}
-
 // Release ends the hold of a call that ran. It does not block, and a nil Hold is fine.
 func (h *Hold) Release() {
 	if h == nil {
 		return
 	}
-	used := time.Since(h.began)
-	h.end(0, used)
-	if len(h.times) > 0 {
-		h.ledger.settling.Go(func() { h.settle(h.times, used.Microseconds()) })
+	l, used := h.ledger, time.Since(h.began)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if h.end(0, used); len(h.times) == 0 {
+		return
 	}
+	earlier, settled := l.settled, make(chan struct{})
+	l.settled = settled
+	go func() {
+		defer close(settled)
+		h.settle(h.times, used.Microseconds())
+		<-earlier
+	}()
 }
 
 // Refund ends the hold of a call that did not run. A nil Hold is fine.
 func (h *Hold) Refund() {
 	if h != nil {
+		h.ledger.mu.Lock()
 		h.end(1, 0)
+		h.ledger.mu.Unlock()
 		h.settle(h.calls, 0)
 	}
 }
 
+// end needs the ledger's lock.
 func (h *Hold) end(refunded int, used time.Duration) {
-	h.ledger.mu.Lock()
-	defer h.ledger.mu.Unlock()
 	for _, k := range h.keys {
 		if c := h.ledger.counts[k]; c != nil {
 			delete(c.open, h)
 			c.calls, c.time = c.calls-refunded, c.time+used
 		}
-	}
-}
-
-func (h *Hold) settle(charges []store.Charge, used int64) {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-	defer cancel()
-	for _, charge := range charges {
-		_ = h.ledger.store.Settle(ctx, charge, used) // a store that is down refuses the next call
 	}
 }
 
@@ -215,4 +247,9 @@ func (l *Ledger) EndSession(session string) {
 }
 
 // Close waits until the time of the calls that have ended is in the store.
-func (l *Ledger) Close() { l.settling.Wait() }
+func (l *Ledger) Close() {
+	l.mu.Lock()
+	settled := l.settled
+	l.mu.Unlock()
+	<-settled
+}
