@@ -39,6 +39,17 @@ type Config struct {
 	MaxMessage int
 	// Token is the bearer token of the HTTP front, or "" for none.
 	Token string
+	// APIKeys, by name, and OIDC, unless nil, give the HTTP front's callers names and groups.
+	APIKeys map[string]APIKey
+	OIDC    *OIDC
+	// PublicURL is the origin at which the HTTP front is reached, with no final slash, or "".
+	PublicURL string
+	TLS       TLS
+	Webhook   Webhook
+	// MetricsToken is the bearer token of /metrics, or "".
+	MetricsToken string
+	// Drain is how long running calls may take once the HTTP front is told to stop.
+	Drain time.Duration
 }
 
 // Approval says how a person is asked.

@@ -11,7 +11,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 )
 
-// A key is declared once, in this file, keys_server.go or policy.go. Its
+// A key is declared once, in this file, keys_server.go, policy.go or team.go. Its
 // reading, its errors and docs/config.schema.json all follow from that.
 
 var fileType = sync.OnceValue(func() shape.Type[loader] {
@@ -23,7 +23,7 @@ var fileKeys = sync.OnceValue(func() []shape.Key[loader] {
 		{Name: "mcpServers", Doc: "The servers, by name.", Type: serversType()},
 		{Name: "gate", Doc: "What calls may do.", Type: shape.Object(settingKeys("gate."), policyKeys())},
 		{Name: "approval", Doc: "How a person is asked.", Type: shape.Object(settingKeys("approval."))},
-	}, settingKeys("")...)
+	}, append(settingKeys(""), teamKeys()...)...)
 })
 
 // settings are the keys that the environment can also set.
@@ -53,6 +53,15 @@ var settings = sync.OnceValue(func() []setting {
 		{Key: shape.Field("token",
 			"The bearer token that clients of the HTTP front must send.",
 			shape.Word(), func(l *loader) *string { return &l.Token })},
+		{Key: shape.Field("public_url",
+			"The address at which clients and browsers reach the HTTP front.",
+			publicURLType(), func(l *loader) *string { return &l.PublicURL })},
+		{Key: shape.Field("metrics_token",
+			"The bearer token that reads /metrics, and nothing else.",
+			shape.Word(), func(l *loader) *string { return &l.MetricsToken })},
+		{standard: "25s", Key: shape.Field("drain",
+			"How long running calls may take once the HTTP front is told to stop.",
+			shape.Duration(), func(l *loader) *time.Duration { return &l.Drain })},
 	}
 })
 

@@ -130,7 +130,10 @@ func (l *loader) finish(flags *pflag.FlagSet) (*Config, error) {
 	if err := l.layerSettings(flags); err != nil {
 		return nil, err
 	}
-	var err error
+	err := l.finishOIDC()
+	if err != nil {
+		return nil, newError(l.name, err)
+	}
 	if l.StateDir, err = StateDir(); err != nil {
 		return nil, newError("config", err)
 	}

@@ -119,7 +119,7 @@ func TestDefaultFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	equal(t, "without a file", *config, Config{
-		StateDir: filepath.Join(home, "state"), MaxName: 48, MaxMessage: 64 << 20,
+		StateDir: filepath.Join(home, "state"), MaxName: 48, MaxMessage: 64 << 20, Drain: 25 * time.Second,
 		Gate:     gate.Policy{Mode: gate.Enforce, AutoApprove: "low"},
 		Approval: Approval{Via: []Channel{Elicitation, Console}, Wait: 50 * time.Second},
 	})

@@ -1,63 +1,88 @@
 package proxy
 
 import (
-	"crypto/sha256"
-	"crypto/subtle"
+	"context"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
 
-	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/front"
+	"github.com/mcpgate/mcpgate/internal/telemetry"
 )
 
-// Handler returns the Streamable HTTP front, which answers at /mcp. Without
-// authentication in the config it serves only requests to a loopback address.
+// Handler returns the Streamable HTTP front, which answers at /mcp, with /healthz,
+// /readyz and /metrics beside it. Without authentication in the config it serves
+// only requests to a loopback address.
 func (p *Proxy) Handler() http.Handler {
 	p.share()
+	p.metrics.CompareAndSwap(nil, new(telemetry.Metrics))
 	return http.HandlerFunc(p.serveHTTP)
 }
 
 func (p *Proxy) serveHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Path != "/mcp" && r.URL.Path != "/mcp/" {
-		front.Refuse(w, http.StatusNotFound, "the MCP endpoint is /mcp")
-		return
-	}
 	settings := p.settings.Load()
-	if reason := checkSource(r, settings.Token != ""); reason != "" {
-		front.Refuse(w, http.StatusForbidden, reason)
-		return
+	switch path := r.URL.Path; {
+	case path == "/mcp" || path == "/mcp/":
+		p.serveMCP(w, r, settings)
+	case path == "/healthz":
+		writeStatus(w, http.StatusOK, "ok")
+	case path == "/readyz":
+		p.serveReadiness(w)
+	case path == "/metrics":
+		p.serveMetrics(w, r, settings)
+	case settings.OIDC != nil && (path == metadataPath || path == metadataPath+"/mcp"):
+		settings.serveMetadata(w)
+	default:
+		front.Refuse(w, http.StatusNotFound, "the MCP endpoint is /mcp")
 	}
-	principal, ok := settings.authenticate(r)
+}
+
+func (p *Proxy) serveMCP(w http.ResponseWriter, r *http.Request, settings *settings) {
+	caller, ok := p.admit(w, r, settings)
 	if !ok {
-		w.Header().Set("WWW-Authenticate", `Bearer realm="mcpgate"`)
-		front.Refuse(w, http.StatusUnauthorized, "send the token as Authorization: Bearer TOKEN")
 		return
 	}
-	p.http.Serve(w, r, principal)
+	if !caller.Expires.IsZero() && (r.Method == http.MethodGet || r.Header.Get("Mcp-Method") == "subscriptions/listen") {
+		ctx, cancel := context.WithDeadline(r.Context(), caller.Expires) // a stream does not outlive its token
+		defer cancel()
+		r = r.WithContext(ctx)
+	}
+	p.http.Serve(w, r, caller.Principal)
 }
 
 // checkSource says why a request may come from a web page or from another
 // machine, or returns "".
-func checkSource(r *http.Request, authenticated bool) string {
+func (s *settings) checkSource(r *http.Request) string {
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
 	onLoopback := local == nil || local.IP.IsLoopback()
 	switch {
-	case !onLoopback && !authenticated:
-		return "without authentication mcpgate serves only this machine; set a token"
-	case onLoopback && !isLoopback(r.Host):
-		return "the Host header does not name this machine"
+	case !onLoopback && !s.guarded:
+		return "without authentication mcpgate serves only this machine; set token, api_keys or oidc"
+	case s.isPublicHost(r.Host) || onLoopback && isLoopback(r.Host):
+	case s.PublicURL != "":
+		return "the Host header does not name " + s.PublicURL
+	case onLoopback:
+		return "the Host header does not name this machine; behind a reverse proxy, set public_url"
 	}
 	origin := r.Header.Get("Origin")
-	if origin == "" {
+	if origin == "" || strings.EqualFold(origin, s.PublicURL) {
 		return ""
 	}
-	if page, err := url.Parse(origin); err == nil && (strings.EqualFold(page.Host, r.Host) || onLoopback && isLoopback(page.Host)) {
+	page, err := url.Parse(origin)
+	if err == nil && s.PublicURL == "" && (strings.EqualFold(page.Host, r.Host) || onLoopback && isLoopback(page.Host)) {
 		return ""
 	}
 	return "requests from other web origins are not allowed"
+}
+
+func (s *settings) isPublicHost(host string) bool {
+	scheme, public, found := strings.Cut(s.PublicURL, "://")
+	if scheme == "https" {
+		host = strings.TrimSuffix(host, ":443")
+	}
+	return found && strings.EqualFold(host, public)
 }
 
 func isLoopback(hostPort string) bool {
@@ -66,13 +91,4 @@ func isLoopback(hostPort string) bool {
 		return address.IsLoopback()
 	}
 	return strings.EqualFold(host, "localhost")
-}
-
-func (s *settings) authenticate(r *http.Request) (gate.Principal, bool) {
-	if s.Token == "" {
-		return local, true
-	}
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	given, want := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(s.Token))
-	return local, strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(given[:], want[:]) == 1
 }

@@ -67,6 +67,7 @@ type Proxy struct {
 	// serving is set once there is a front.
 	serving atomic.Bool
 	catalogues
+	operations
 
 	reloading sync.Mutex
 	mu        sync.Mutex
@@ -94,6 +95,7 @@ func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
 		return nil, err
 	}
 	p.ctx, p.stop = context.WithCancel(context.Background())
+	p.draining, p.beginDrain = context.WithCancel(context.Background())
 	p.changed = make(chan struct{}, 1)
 	p.opening.Lock()
 	p.apply(first) // the servers start while the store opens
@@ -105,6 +107,7 @@ func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
 	}
 	p.desk, p.ledger = approval.New(p.store, p.log), budget.New(p.store)
 	p.console = p.newConsole(cfg)
+	p.startTracing()
 	p.spawn(p.announceChanges)
 	return p, nil
 }
@@ -137,6 +140,9 @@ func (p *Proxy) Close() error {
 	p.http.Close()
 	p.console.Close()
 	p.stopServers()
+	if p.tracer != nil {
+		p.flushTraces()
+	}
 	p.ledger.Close()
 	p.remote.CloseIdleConnections()
 	return p.store.Close()

@@ -19,6 +19,7 @@ const reloadDrain = 2 * time.Second
 // in a whole new one.
 type settings struct {
 	*config.Config
+	callers
 	gate     *gate.Gate
 	backends []*backend
 }
@@ -41,14 +42,15 @@ func (p *Proxy) Reload(cfg *config.Config) error {
 	switch {
 	case p.ctx.Err() != nil:
 		return errors.New("the proxy is closed")
-	case cfg.Store != old.Store || cfg.StateDir != old.StateDir || cfg.MaxMessage != old.MaxMessage:
-		return errors.New("a change of store or max_message needs a restart of mcpgate")
+	case cfg.Store != old.Store || cfg.StateDir != old.StateDir || cfg.MaxMessage != old.MaxMessage || cfg.TLS != old.TLS:
+		return errors.New("a change of store, max_message or tls needs a restart of mcpgate")
 	}
 	next, err := p.newSettings(cfg, old)
 	if err != nil {
 		return err
 	}
 	p.apply(next)
+	p.revoke(old, next)
 	return nil
 }
 
@@ -57,8 +59,7 @@ func (p *Proxy) newSettings(cfg *config.Config, old *settings) (*settings, error
 	if err != nil {
 		return nil, err
 	}
-	p.masker.Add(cfg.Token)
-	next := &settings{Config: cfg, gate: compiled}
+	next := &settings{Config: cfg, callers: p.newCallers(cfg, old), gate: compiled}
 	for _, server := range cfg.Servers {
 		p.masker.Add(server.Secrets...)
 		if server.Problem != nil {

@@ -65,12 +65,12 @@ func (a *app) serve(ctx context.Context, address string, load func() (*config.Co
 		return p.ServeStdio(ctx, os.Stdin, os.Stdout)
 	}
 	if address != "" {
-		listener, err := listen(ctx, address, cfg)
+		listener, err := a.listen(ctx, address, cfg)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = listener.Close() }() // the server has usually closed it
-		run = func(p *proxy.Proxy) error { return a.serveHTTP(ctx, listener, p) }
+		run = func(p *proxy.Proxy) error { return a.serveHTTP(ctx, listener, cfg.TLS.Cert != "", p) }
 	}
 	return withProxy(ctx, cfg, proxy.Options{Logger: a.log}, func(p *proxy.Proxy) error {
 		go watcher.watch(ctx, func() { a.reload(p, load) })

@@ -1,10 +1,12 @@
 package front
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"mime"
 	"net/http"
+	"sync/atomic"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -20,7 +22,8 @@ const (
 // HTTP is the Streamable HTTP front, for clients of both eras. Its caller checks
 // where a request comes from and who makes it.
 type HTTP struct {
-	options Options
+	options  Options
+	draining atomic.Bool
 	sessions
 }
 
@@ -67,7 +70,7 @@ func (h *HTTP) post(w http.ResponseWriter, req *http.Request, principal gate.Pri
 		return
 	}
 	m, batch, ok := h.readMessage(w, req)
-	if !ok {
+	if !ok || h.turnsAway(w, &m, batch) {
 		return
 	}
 	s, modern := h.sessionFor(w, req, principal, &m)
@@ -144,9 +147,9 @@ func (h *HTTP) sessionFor(w http.ResponseWriter, req *http.Request, principal ga
 			writeError(w, statusOf(failure.Code(), http.StatusBadRequest), m.ID, failure)
 			return nil, true
 		}
-		s, err = h.acquire(sessionKey{principal: principal.Name}, func() *Session { return newSession(h.options, principal, nil, false) })
+		s, err = h.acquire(keyOf("", principal), func() *Session { return newSession(h.options, principal, nil, false) })
 	case m.Method == "initialize" && m.IsRequest():
-		key := newSessionKey(principal)
+		key := keyOf(rand.Text(), principal)
 		if s, err = h.acquire(key, func() *Session { return newSession(h.options, principal, newOutbox(), false) }); err == nil {
 			w.Header().Set(sessionHeader, key.id)
 		}
@@ -160,7 +163,7 @@ func (h *HTTP) sessionFor(w http.ResponseWriter, req *http.Request, principal ga
 }
 
 func (h *HTTP) resumeSession(w http.ResponseWriter, req *http.Request, principal gate.Principal, id wire.JSON) *httpSession {
-	key := sessionKey{id: req.Header.Get(sessionHeader), principal: principal.Name}
+	key := keyOf(req.Header.Get(sessionHeader), principal)
 	if key.id == "" {
 		writeError(w, http.StatusBadRequest, id, wire.Errorf(wire.CodeInvalidRequest,
 			"there is no %s header; send initialize first, or use revision %s", sessionHeader, mcp.ProtocolVersion20260728))

@@ -2,9 +2,9 @@ package front
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -24,11 +24,12 @@ var (
 )
 
 // sessionKey holds the principal, so that a session id is of no use to another.
+// It holds their groups, so that no session serves them with those they have lost.
 // The modern era's sessions have no id.
-type sessionKey struct{ id, principal string }
+type sessionKey struct{ id, principal, groups string }
 
-func newSessionKey(principal gate.Principal) sessionKey {
-	return sessionKey{id: rand.Text(), principal: principal.Name}
+func keyOf(id string, principal gate.Principal) sessionKey {
+	return sessionKey{id, principal.Name, strings.Join(principal.Groups, "\x00")}
 }
 
 // httpSession is a Session and how it is being used. sessions.mu guards that.
@@ -111,7 +112,9 @@ func (t *sessions) sweep() {
 
 func (t *sessions) remove(s *httpSession) {
 	t.mu.Lock()
-	delete(t.byKey, s.key)
+	if t.byKey[s.key] == s {
+		delete(t.byKey, s.key)
+	}
 	t.mu.Unlock()
 	s.close()
 }

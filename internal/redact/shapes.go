@@ -35,5 +35,6 @@ var shapes = []shape{
 	{[]string{"hvs.", "hvb."}, base64URL, 24, 400, looksRandom},                                                      // Vault
 	{[]string{"glsa_"}, base64URL, 41, 41, nil},                                                                      // Grafana
 	{[]string{"AGE-SECRET-KEY-1"}, upper | digit, 58, 58, nil},                                                       // age
+	{[]string{"mcpgate_"}, upper | digit, 52, 52, nil},                                                               // our own API keys
 	{[]string{"eyJ"}, dotted, 30, 16384, isSignedJWT},                                                                // JSON Web Token
 }

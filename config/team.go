@@ -1,0 +1,174 @@
+package config
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/config/internal/shape"
+)
+
+// APIKey lets a program sign in to the HTTP front.
+type APIKey struct {
+	// SHA256 is the key's hash. The key itself is not kept.
+	SHA256 [sha256.Size]byte
+	Groups []string
+}
+
+// OIDC is the provider whose tokens the HTTP front accepts.
+type OIDC struct {
+	Issuer string
+	// Audience is what an access token must have been issued for.
+	Audience string
+	// NameClaim and GroupsClaim name the claims that make a principal.
+	NameClaim, GroupsClaim string
+	// Scopes are those to ask the provider for.
+	Scopes []string
+	// ClientID, if set, lets people sign in to the console.
+	ClientID, ClientSecret string
+}
+
+// TLS names the PEM files of the HTTP front. The zero value is plain HTTP.
+type TLS struct{ Cert, Key string }
+
+// Webhook is where waiting calls are announced. The zero value is nowhere.
+type Webhook struct{ URL, Secret string }
+
+func teamKeys() []shape.Key[loader] {
+	return append(notNull(
+		shape.Field("oidc", "The provider whose tokens the HTTP front accepts.", shape.Pointer(oidcType()), func(l *loader) **OIDC { return &l.OIDC }),
+		shape.Field("tls", "Serves HTTPS from these files.", tlsType(), func(l *loader) *TLS { return &l.TLS }),
+		shape.Field("webhook", "Where waiting calls are announced.", webhookType(), func(l *loader) *Webhook { return &l.Webhook }),
+	), apiKeysKey())
+}
+
+// apiKeysKey may be empty, so that deleting the last key revokes it like any other.
+func apiKeysKey() shape.Key[loader] {
+	name := shape.Check(shape.Word(), func(name string) error {
+		if name == "token" {
+			return errors.New("the name token stands for the setting of that name; choose another")
+		}
+		return nil
+	})
+	keys := shape.Check(shape.Map(name, apiKeyType()), func(keys map[string]APIKey) error {
+		names := map[[sha256.Size]byte]string{}
+		for name, key := range keys {
+			if other, taken := names[key.SHA256]; taken {
+				return fmt.Errorf("%q and %q are the same key; make another with `mcpgate key NAME`", min(name, other), max(name, other))
+			}
+			names[key.SHA256] = name
+		}
+		return nil
+	})
+	return shape.Field("api_keys", "The keys that the HTTP front accepts, by name.", keys, func(l *loader) *map[string]APIKey { return &l.APIKeys })
+}
+
+func apiKeyType() shape.Type[APIKey] {
+	// The error leaves the value out: it may be the key itself.
+	hash := shape.Then(shape.Word(), func(sum *[sha256.Size]byte, text string) error {
+		decoded, err := hex.DecodeString(text)
+		if err != nil || copy(sum[:], decoded) != sha256.Size || len(decoded) != sha256.Size || *sum == sha256.Sum256(nil) {
+			return errors.New("this is not the hash of a key; write the 64 hex digits that `mcpgate key NAME` prints")
+		}
+		return nil
+	})
+	group := shape.Check(shape.Word(), func(group string) error {
+		if group == "local" || strings.HasPrefix(group, "user:") || strings.HasPrefix(group, "key:") {
+			return errors.New("this is the name of a principal; give the group another")
+		}
+		return nil
+	})
+	keys := notNull(
+		shape.Field("sha256", "The key's hash, from `mcpgate key`.", hash, func(k *APIKey) *[sha256.Size]byte { return &k.SHA256 }),
+		shape.Field("groups", "The groups that the key is in.", shape.List(group), func(k *APIKey) *[]string { return &k.Groups }),
+	)
+	return shape.Check(shape.Object(keys), func(k APIKey) error {
+		return require(k.SHA256 != [sha256.Size]byte{}, "sha256 is missing; make a key with `mcpgate key NAME`")
+	})
+}
+
+func oidcType() shape.Type[OIDC] {
+	issuer := shape.Check(shape.Word(), func(text string) error {
+		_, err := parseSecureURL(text)
+		return err
+	})
+	keys := notNull(
+		shape.Field("issuer", "The provider's issuer URL, exactly as its tokens spell it.", issuer, func(o *OIDC) *string { return &o.Issuer }),
+		shape.Field("audience", "What tokens must be issued for. Default: public_url with /mcp.", shape.Word(), func(o *OIDC) *string { return &o.Audience }),
+		shape.Field("name_claim", "The claim that names the principal. Default: sub.", shape.Word(), func(o *OIDC) *string { return &o.NameClaim }),
+		shape.Field("groups_claim", "The claim that lists the groups. Default: groups.", shape.Word(), func(o *OIDC) *string { return &o.GroupsClaim }),
+		shape.Field("scopes", "The scopes that clients and the console ask for.", shape.List(shape.Word()), func(o *OIDC) *[]string { return &o.Scopes }),
+		shape.Field("client_id", "The console's client at the provider.", shape.Word(), func(o *OIDC) *string { return &o.ClientID }),
+		shape.Field("client_secret", "That client's secret.", shape.Word(), func(o *OIDC) *string { return &o.ClientSecret }),
+	)
+	return shape.Check(shape.Object(keys), func(o OIDC) error {
+		return errors.Join(
+			require(o.Issuer != "", "issuer is missing; add the provider's URL"),
+			require(o.ClientSecret == "" || o.ClientID != "", "client_secret needs client_id; add it"))
+	})
+}
+
+func tlsType() shape.Type[TLS] {
+	keys := notNull(
+		shape.Field("cert", "The certificate and its chain, in PEM.", shape.Path(), func(t *TLS) *string { return &t.Cert }),
+		shape.Field("key", "The private key, in PEM.", shape.Path(), func(t *TLS) *string { return &t.Key }),
+	)
+	return shape.Check(shape.Object(keys), func(t TLS) error { return require(t.Cert != "" && t.Key != "", "give both cert and key") })
+}
+
+func webhookType() shape.Type[Webhook] {
+	address := shape.Check(shape.Word(), func(text string) error {
+		u, err := url.Parse(text)
+		return require(err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http"), "this is not a URL; write https://HOST/PATH")
+	})
+	keys := notNull(
+		shape.Field("url", "Takes a POST in the form of Slack's incoming webhooks.", address, func(w *Webhook) *string { return &w.URL }),
+		shape.Field("secret", "The key that signs each POST.", shape.Word(), func(w *Webhook) *string { return &w.Secret }),
+	)
+	return shape.Check(shape.Object(keys), func(w Webhook) error { return require(w.URL != "" && w.Secret != "", "give both url and secret") })
+}
+
+// publicURLType reads a URL in the spelling of an Origin header.
+func publicURLType() shape.Type[string] {
+	return shape.Then(shape.Word(), func(origin *string, text string) error {
+		u, err := parseSecureURL(text)
+		if err != nil {
+			return err
+		}
+		standardPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+		*origin = u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), standardPort)
+		return require(u.Path == "" || u.Path == "/", "mcpgate needs a host of its own; remove the path")
+	})
+}
+
+func parseSecureURL(text string) (*url.URL, error) {
+	u, err := url.Parse(text)
+	if err != nil || u.Hostname() == "" || u.User != nil || strings.ContainsAny(text, `?#"`) {
+		return nil, errors.New("this is not a plain URL; write https://HOST, with no user, query or fragment")
+	}
+	address, _ := netip.ParseAddr(u.Hostname()) // a name is no loopback address
+	onThisMachine := address.IsLoopback() || u.Hostname() == "localhost"
+	return u, require(u.Scheme == "https" || u.Scheme == "http" && onThisMachine, "tokens would travel in the clear; write https://")
+}
+
+func require(holds bool, otherwise string) error {
+	if holds {
+		return nil
+	}
+	return errors.New(otherwise)
+}
+
+// finishOIDC fills in the defaults, once the environment has had its say on public_url.
+func (l *loader) finishOIDC() error {
+	o := l.OIDC
+	if o == nil {
+		return nil
+	}
+	o.Audience, o.NameClaim, o.GroupsClaim = cmp.Or(o.Audience, l.PublicURL+"/mcp"), cmp.Or(o.NameClaim, "sub"), cmp.Or(o.GroupsClaim, "groups")
+	return require(l.PublicURL != "", "oidc needs public_url; add the address at which clients reach mcpgate, such as https://mcp.example.com")
+}

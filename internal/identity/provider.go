@@ -1,0 +1,157 @@
+package identity
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+const (
+	providerWait = 5 * time.Second
+	// retryAfter is the least time between two requests for the same document.
+	retryAfter = 2 * time.Second
+	// rediscoverAfter bounds how long a signing key that was withdrawn is believed.
+	rediscoverAfter = 15 * time.Minute
+	// rememberFor and maxRemembered bound the tokens that need no second verification.
+	rememberFor   = time.Minute
+	maxRemembered = 10_000
+	maxToken      = 32 << 10
+	maxName       = 255
+)
+
+// Provider is an OIDC provider. Nothing is asked of it until a token needs it.
+type Provider struct {
+	config config.OIDC
+	client *http.Client
+
+	discovering sync.Mutex
+	found       *discovery // the last success
+	failure     error
+	askAgain    time.Time
+
+	mu         sync.RWMutex
+	remembered map[[sha256.Size]byte]remembered
+}
+
+type discovery struct {
+	*oidc.Provider
+	keys   *pacedFetch
+	access *oidc.IDTokenVerifier
+}
+
+type remembered struct {
+	Caller
+	until time.Time
+}
+
+func newProvider(cfg config.OIDC) *Provider {
+	return &Provider{config: cfg, client: &http.Client{Timeout: providerWait}, remembered: map[[sha256.Size]byte]remembered{}}
+}
+
+// discover keeps using what it last found while the provider is down.
+func (p *Provider) discover() (*discovery, error) {
+	p.discovering.Lock()
+	defer p.discovering.Unlock()
+	if time.Now().After(p.askAgain) {
+		provider, err := oidc.NewProvider(oidc.ClientContext(context.Background(), p.client), p.config.Issuer)
+		switch {
+		case err == nil:
+			d := &discovery{Provider: provider, keys: new(pacedFetch)}
+			d.access = d.verifier(p.config.Audience)
+			p.found, p.askAgain = d, time.Now().Add(rediscoverAfter)
+		case p.found != nil:
+			p.askAgain = time.Now().Add(rememberFor)
+		default:
+			p.failure, p.askAgain = fmt.Errorf("%w: %w", ErrUnavailable, err), time.Now().Add(retryAfter)
+		}
+	}
+	if p.found == nil {
+		return nil, p.failure
+	}
+	return p.found, nil
+}
+
+// verifier checks signature, issuer, audience and expiry.
+func (d *discovery) verifier(audience string) *oidc.IDTokenVerifier {
+	ctx := oidc.ClientContext(context.Background(), &http.Client{Transport: d.keys, Timeout: providerWait})
+	return d.VerifierContext(ctx, &oidc.Config{ClientID: audience})
+}
+
+func (p *Provider) check(ctx context.Context, token string, hash [sha256.Size]byte) (Caller, error) {
+	now := time.Now()
+	p.mu.RLock()
+	known := p.remembered[hash]
+	p.mu.RUnlock()
+	if now.Before(known.until) && now.Before(known.Expires) {
+		return known.Caller, nil
+	}
+	if len(token) > maxToken {
+		return Caller{}, fmt.Errorf("%w: it is over %d KiB", ErrInvalid, maxToken>>10)
+	}
+	found, err := p.discover()
+	if err != nil {
+		return Caller{}, err
+	}
+	verified, err := found.access.Verify(ctx, token)
+	if err != nil {
+		return Caller{}, found.blame(err)
+	}
+	principal, err := p.principalOf(verified)
+	if err != nil {
+		return Caller{}, fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	caller := Caller{principal, verified.Expiry}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.remembered) >= maxRemembered {
+		clear(p.remembered)
+	}
+	p.remembered[hash] = remembered{caller, now.Add(rememberFor)}
+	return caller, nil
+}
+
+// blame keeps a client from throwing away a good token because the provider's keys could not be fetched.
+func (d *discovery) blame(err error) error {
+	if _, expired := errors.AsType[*oidc.TokenExpiredError](err); !expired && d.keys.failing() {
+		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	return fmt.Errorf("%w: %w", ErrInvalid, err)
+}
+
+// principalOf refuses groups that it cannot read, since a rule may deny by them.
+func (p *Provider) principalOf(token *oidc.IDToken) (gate.Principal, error) {
+	var raw json.RawMessage
+	if err := token.Claims(&raw); err != nil {
+		return gate.Principal{}, err
+	}
+	claims := wire.JSON(raw)
+	name, listed := claims.Get(p.config.NameClaim).Text(), claims.Get(p.config.GroupsClaim)
+	if listed.Kind() == '"' {
+		listed = wire.Array(listed)
+	}
+	var groups []string
+	switch {
+	case name == "" || len(name) > maxName || wire.Visible(name) != name || strings.ContainsFunc(name, unicode.IsControl):
+		return gate.Principal{}, fmt.Errorf("its claim %q is not a name; check oidc.name_claim and oidc.scopes", p.config.NameClaim)
+	case p.config.NameClaim == "email" && !claims.Get("email_verified").IsTrue():
+		return gate.Principal{}, errors.New("its email address is not verified")
+	case claims.Get("_claim_names").Get(p.config.GroupsClaim) != nil:
+		return gate.Principal{}, errors.New("its groups are kept elsewhere; have the provider put them in the token")
+	case listed != nil && json.Unmarshal(listed, &groups) != nil:
+		return gate.Principal{}, fmt.Errorf("its claim %q is not a list of names; check oidc.groups_claim", p.config.GroupsClaim)
+	}
+	return gate.Principal{Name: userPrefix + name, Groups: groupsOf(groups)}, nil
+}

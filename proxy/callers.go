@@ -1,0 +1,104 @@
+package proxy
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/front"
+	"github.com/mcpgate/mcpgate/internal/identity"
+)
+
+// metadataPath is where RFC 9728 has a client look for our provider.
+const metadataPath = "/.well-known/oauth-protected-resource"
+
+// callers says who may use the HTTP front. A reload never clears guarded or team,
+// so removing the last key revokes it and does not let everybody in.
+type callers struct {
+	checker *identity.Checker
+	// guarded means that requests need a token, and team that tokens tell callers apart.
+	guarded, team bool
+}
+
+func (p *Proxy) newCallers(cfg *config.Config, old *settings) callers {
+	p.masker.Add(cfg.Token, cfg.MetricsToken, cfg.Webhook.URL, cfg.Webhook.Secret)
+	if cfg.OIDC != nil {
+		p.masker.Add(cfg.OIDC.ClientSecret)
+	}
+	var was callers
+	if old != nil {
+		was = old.callers
+	}
+	c := callers{guarded: was.guarded || identity.Configured(cfg) || cfg.PublicURL != "", team: was.team || identity.Team(cfg)}
+	c.checker = identity.New(cfg, c.team, was.checker)
+	return c
+}
+
+// revoke ends the sessions, and so the streams and calls, of callers whom a reload has removed or changed.
+func (p *Proxy) revoke(old, next *settings) {
+	if !next.guarded {
+		return
+	}
+	if p.metrics.Load() != nil && !identity.Configured(next.Config) {
+		p.log.Error("the config has no token, api_keys or oidc now, so the HTTP front refuses everybody; to serve this machine without them, restart mcpgate")
+	}
+	p.http.EndIf(func(principal gate.Principal) bool { return !next.checker.Keeps(old.checker, principal) })
+}
+
+// admit returns who made a request, or else answers it.
+func (p *Proxy) admit(w http.ResponseWriter, r *http.Request, s *settings) (identity.Caller, bool) {
+	if reason := s.checkSource(r); reason != "" {
+		front.Refuse(w, http.StatusForbidden, reason)
+		return identity.Caller{}, false
+	}
+	if !s.guarded {
+		return identity.Caller{Principal: local}, true
+	}
+	caller, err := s.checker.Check(r.Context(), r.Header.Get("Authorization"))
+	switch {
+	case err == nil:
+		return caller, true
+	case errors.Is(err, identity.ErrUnavailable):
+		if now := time.Now().Unix() / 60; p.providerWarned.Swap(now) != now {
+			p.log.Warn("tokens cannot be checked; check oidc.issuer", "error", err)
+		}
+		w.Header().Set("Retry-After", "2")
+		front.Refuse(w, http.StatusServiceUnavailable, identity.ErrUnavailable.Error())
+	default:
+		p.refusedTokens.Add(1)
+		w.Header().Set("WWW-Authenticate", s.challenge(err))
+		front.Refuse(w, http.StatusUnauthorized, p.masker.Text(err.Error()))
+	}
+	return identity.Caller{}, false
+}
+
+func (s *settings) challenge(err error) string {
+	challenge := `Bearer realm="mcpgate"`
+	if errors.Is(err, identity.ErrInvalid) {
+		challenge += `, error="invalid_token"`
+	}
+	if s.OIDC == nil {
+		return challenge
+	}
+	challenge += fmt.Sprintf(", resource_metadata=%q", s.PublicURL+metadataPath+"/mcp")
+	if len(s.OIDC.Scopes) > 0 {
+		challenge += fmt.Sprintf(", scope=%q", strings.Join(s.OIDC.Scopes, " "))
+	}
+	return challenge
+}
+
+func (s *settings) serveMetadata(w http.ResponseWriter) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(struct { // the client has gone
+		Resource string   `json:"resource"`
+		Name     string   `json:"resource_name"`
+		Servers  []string `json:"authorization_servers"`
+		Methods  []string `json:"bearer_methods_supported"`
+		Scopes   []string `json:"scopes_supported,omitempty"`
+	}{s.PublicURL + "/mcp", "mcpgate", []string{s.OIDC.Issuer}, []string{"header"}, s.OIDC.Scopes})
+}
