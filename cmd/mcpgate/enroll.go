@@ -16,14 +16,18 @@ import (
 )
 
 func enrollCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var passkey bool
+	cmd := &cobra.Command{
 		Use:   "enroll",
-		Short: "Add or replace the one-time codes that critical calls need",
+		Short: "Add the passkey or one-time codes that critical calls need",
 		Long: "Enroll sets up an authenticator app (TOTP) for calls that need stronger\n" +
-			"authentication. Replacing it takes a code from the old one. Passkeys are added\n" +
-			"in `mcpgate console`.",
+			"authentication. Replacing it takes a code from the old one. With --passkey it\n" +
+			"opens the console, where a browser can add a passkey.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if passkey {
+				return a.showConsole(cmd, "security", false)
+			}
 			t, err := openTerminal("enrolling")
 			if err != nil {
 				return err
@@ -31,6 +35,8 @@ func enrollCommand(a *app) *cobra.Command {
 			return a.withStore(cmd.Context(), func(s *store.Store) error { return enrollTOTP(cmd.Context(), t, factor.New(s)) })
 		},
 	}
+	cmd.Flags().BoolVar(&passkey, "passkey", false, "add a passkey, in the browser")
+	return cmd
 }
 
 func enrollTOTP(ctx context.Context, t *terminal, factors *factor.Keeper) error {

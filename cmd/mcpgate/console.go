@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/console"
+)
+
+func consoleCommand(a *app) *cobra.Command {
+	var printOnly bool
+	cmd := &cobra.Command{
+		Use:   "console",
+		Short: "Open the web console: waiting calls, activity, tools, grants and drafts",
+		Long: "Console opens the web console in your browser, signed in. If no other mcpgate\n" +
+			"process serves it, this one does until you press Ctrl-C.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.showConsole(cmd, "", printOnly)
+		},
+	}
+	cmd.Flags().BoolVar(&printOnly, "print", false, "print a sign-in link instead of opening the browser; needs a terminal")
+	return cmd
+}
+
+// showConsole brings a person to a page of the console, and serves it if no other process does.
+func (a *app) showConsole(cmd *cobra.Command, page string, printOnly bool) error {
+	if printOnly && !isTerminal(os.Stdout) {
+		return usagef("a sign-in link is printed only to a real terminal: run this command yourself, without pipes or redirection")
+	}
+	ctx := cmd.Context()
+	cfg, err := a.config()
+	if err != nil {
+		return err
+	}
+	s, err := openStore(ctx, cfg)
+	if err != nil {
+		return err
+	}
+	c := console.New(console.Options{StateDir: cfg.StateDir, Store: s, Desk: approval.New(s, a.log), Log: a.log})
+	defer func() {
+		c.Close()
+		_ = s.Close() // it has queued nothing
+	}()
+	if err := signIn(ctx, c, page, printOnly); err != nil {
+		return err
+	}
+	if c.Serving() {
+		cmd.PrintErrln("Serving the console. Press Ctrl-C to stop.")
+		<-ctx.Done()
+	}
+	return nil
+}
+
+// signIn gives a terminal a link of its own, as a browser that was started may never appear.
+func signIn(ctx context.Context, c *console.Console, page string, printOnly bool) error {
+	if !isTerminal(os.Stdout) {
+		return c.Open(ctx, page)
+	}
+	link, err := c.Link(ctx, page)
+	if err != nil {
+		return err
+	}
+	if !printOnly {
+		if err := c.Open(ctx, page); err != nil {
+			fmt.Printf("No browser opened: %v.\n", err)
+		}
+	}
+	_, err = fmt.Printf("This link signs you in, once and within two minutes:\n\n%s\n\n", link)
+	return err
+}

@@ -1,0 +1,75 @@
+package console
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+)
+
+const (
+	// reconnectTime is how long a page that watched the last serving process gets to find this one.
+	reconnectTime = 2 * time.Second
+	// reopenTime is how long a browser that was opened, and has not shown up, is left alone.
+	reopenTime = 2 * time.Minute
+)
+
+// audience knows whether a page is watching, and so whether to open one.
+type audience struct {
+	// marker is a file that exists while a page watches, and outlives the process.
+	marker string
+	// expected is until when a page may be on its way back.
+	expected time.Time
+
+	mu       sync.Mutex
+	watching int
+	opened   time.Time
+	closed   bool
+}
+
+func newAudience(stateDir string) *audience {
+	a := &audience{marker: filepath.Join(stateDir, "console.watched")}
+	if os.Remove(a.marker) == nil {
+		a.expected = time.Now().Add(reconnectTime)
+	}
+	return a
+}
+
+func (a *audience) join() (leave func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.watching++
+	a.opened = time.Time{}
+	_ = os.WriteFile(a.marker, nil, 0o600) // without it, a tab too many may open
+	return func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.watching--; a.watching == 0 && !a.closed {
+			_ = os.Remove(a.marker)
+		}
+	}
+}
+
+// close keeps the marker for the next process: it is the server that leaves, not the pages.
+func (a *audience) close() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.closed = true
+}
+
+// needsPage is true for one caller, who must then open the browser.
+func (a *audience) needsPage(ctx context.Context) bool {
+	select {
+	case <-time.After(time.Until(a.expected)):
+	case <-ctx.Done():
+		return false
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.watching > 0 || time.Since(a.opened) < reopenTime {
+		return false
+	}
+	a.opened = time.Now()
+	return true
+}

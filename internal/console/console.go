@@ -1,0 +1,195 @@
+// Package console serves the web console on loopback, for all of one user's mcpgate processes. Whichever holds a
+// lock in the state folder listens, and the others stand by to take over. The pages themselves are in [pages].
+package console
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/console/pages"
+	"github.com/mcpgate/mcpgate/internal/desktop"
+	"github.com/mcpgate/mcpgate/internal/store"
+)
+
+const (
+	// standbyInterval is how often a process that has summoned the console looks whether it must take over.
+	standbyInterval = 500 * time.Millisecond
+	// findTimeout bounds the wait for a process that holds the lock to answer.
+	findTimeout = 8 * time.Second
+)
+
+// Tool is a row of the tools page.
+type Tool = pages.Tool
+
+// PublishTools puts one server's tools on the tools page, whichever process serves it. It writes to the store, so
+// call it off the path of a request.
+func PublishTools(ctx context.Context, s *store.Store, serverDigest string, tools []Tool) error {
+	return pages.PublishTools(ctx, s, serverDigest, tools)
+}
+
+// Options are what a Console needs. All but Release are required.
+type Options struct {
+	StateDir string
+	Store    *store.Store
+	Desk     *approval.Desk
+	Log      *slog.Logger
+	// Release claims and runs a draft. Its outcome or error is shown to the person.
+	Release func(ctx context.Context, draftID string, a approval.Answer) (outcome string, err error)
+}
+
+// Console is one process's handle on the user's console. It is safe for concurrent use.
+type Console struct {
+	options      Options
+	open         func(address string) error
+	notify       func(title, text string) error
+	life         context.Context
+	end          context.CancelFunc
+	background   sync.WaitGroup
+	standby      sync.Once
+	startingWork sync.Mutex // orders background.Go before Close's Wait
+
+	mu     sync.Mutex
+	server *server // nil unless this process serves
+}
+
+// New returns a Console, which does nothing until it is used.
+func New(o Options) *Console {
+	life, end := context.WithCancel(context.Background())
+	return &Console{options: o, open: desktop.Open, notify: desktop.Notify, life: life, end: end}
+}
+
+// Summon calls the person to q, without blocking: it sees that the console is served, sends one notification for
+// each question, and opens the browser unless a page is watching. From then on this process takes over if the
+// serving one exits.
+func (c *Console) Summon(q approval.Question) {
+	c.inBackground(func() {
+		c.announce(q)
+		if err := c.summon(); err != nil && c.life.Err() == nil {
+			c.options.Log.Warn("cannot open the console; answer with `mcpgate approvals watch`", "error", err)
+		}
+	})
+	c.standby.Do(func() { c.inBackground(c.standBy) })
+}
+
+// Open sees that the console is served, and opens a page of it in the browser, signed in. The page "" is the first.
+func (c *Console) Open(ctx context.Context, page string) error {
+	found, err := c.find(ctx, false)
+	if err != nil {
+		return err
+	}
+	return c.openAt(ctx, found.port, page)
+}
+
+// Link sees that the console is served, and returns a link that signs in once. Show it to the person only.
+func (c *Console) Link(ctx context.Context, page string) (string, error) {
+	found, err := c.find(ctx, false)
+	if err != nil {
+		return "", err
+	}
+	return pages.SignInLink(ctx, c.options.Store, pages.SignIn{URL: urlOf(found.port), Person: approval.Owner(), Page: page})
+}
+
+// Serving reports whether this process is the one that listens.
+func (c *Console) Serving() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.server != nil
+}
+
+// Close stops serving, so that another process can. Close the store after it.
+func (c *Console) Close() {
+	c.startingWork.Lock()
+	c.end()
+	c.startingWork.Unlock()
+	c.background.Wait()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.server != nil {
+		c.server.stop()
+		c.server = nil
+	}
+}
+
+func (c *Console) inBackground(work func()) {
+	c.startingWork.Lock()
+	defer c.startingWork.Unlock()
+	if c.life.Err() == nil {
+		c.background.Go(work)
+	}
+}
+
+func (c *Console) summon() error {
+	found, err := c.find(c.life, true)
+	if err != nil || !found.needsPage {
+		return err
+	}
+	return c.openAt(c.life, found.port, "")
+}
+
+func (c *Console) openAt(ctx context.Context, port int, page string) error {
+	link, err := pages.SignInLink(ctx, c.options.Store, pages.SignIn{URL: urlOf(port), Person: approval.Owner(), Page: page, Exposed: true})
+	if err != nil {
+		return err
+	}
+	return c.open(link)
+}
+
+// announce leaves the arguments out, as notifications show on locked screens and command lines.
+func (c *Console) announce(q approval.Question) {
+	first, err := c.options.Store.Claim(c.life, "console notice "+q.ID, time.Now().Add(time.Hour))
+	if err == nil && first {
+		if _, err = c.options.Store.Spend(c.life, store.Budget{Key: "console notices " + c.options.StateDir, Limit: 3, Window: 15 * time.Second}, 1); err == nil {
+			err = c.notify("mcpgate needs your answer", q.Title())
+		}
+	}
+	if err != nil {
+		c.options.Log.Debug("no desktop notification", "error", err)
+	}
+}
+
+func (c *Console) standBy() {
+	tick := time.NewTicker(standbyInterval)
+	defer tick.Stop()
+	for !c.Serving() {
+		select {
+		case <-c.life.Done():
+			return
+		case <-tick.C:
+			_ = c.serveIfFree(c.life) // the next Summon reports a lasting failure
+		}
+	}
+}
+
+// find returns the console, from whichever process serves it.
+func (c *Console) find(ctx context.Context, summon bool) (sighting, error) {
+	ctx, cancel := context.WithTimeout(ctx, findTimeout)
+	defer cancel()
+	for {
+		if err := c.serveIfFree(ctx); err != nil {
+			return sighting{}, err
+		}
+		found, err := greet(ctx, c.options, summon)
+		if err == nil {
+			return found, nil
+		}
+		select {
+		case <-ctx.Done():
+			return sighting{}, errors.Join(errUnanswered, err)
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+}
+
+func (c *Console) serveIfFree(ctx context.Context) (err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.life.Err(); err != nil || c.server != nil {
+		return err
+	}
+	c.server, err = startServer(ctx, c.options)
+	return err
+}

@@ -1,0 +1,79 @@
+// The buttons that answer a card. No single key approves: the page may open while its person is typing elsewhere.
+
+import { explain, field, fill, h, select, sentence } from "./dom.js";
+import { withProof } from "./proof.js";
+
+/** @typedef {import("./card.js").Card} Card */
+/** @typedef {{choice: string, confirm?: string, minutes?: number, proof?: import("./proof.js").Proof}} Answer */
+
+/** How long a new card, or a window that has just come forward, takes no answer: the click was meant for something else. */
+const armingMillis = 600;
+/** @type {Record<string, string>} */
+const keepLabels = { session: "For this session", always: "Always", trust: "Trust server" };
+const expiries = [["0", "No time limit"], ["15", "15 minutes"], ["60", "1 hour"], ["480", "8 hours"], ["1440", "1 day"], ["10080", "1 week"]];
+
+/** @type {WeakMap<Element, number>} */
+const armingTimers = new WeakMap();
+
+/** @param {Element} answers */
+function arm(answers) {
+  answers.removeAttribute("data-armed");
+  clearTimeout(armingTimers.get(answers));
+  armingTimers.set(answers, setTimeout(() => answers.setAttribute("data-armed", ""), armingMillis));
+}
+window.addEventListener("focus", () => document.querySelectorAll(".answers").forEach(arm));
+
+/**
+ * @param {Card} card
+ * @param {{yes: string, no?: string}} labels
+ * @param {(answer: Answer) => Promise<void>} send
+ */
+export function answersView(card, labels, send) {
+  const offers = card.offers ?? [];
+  const kept = offers.filter(({ choice }) => choice !== "once");
+  const problem = h("p.problem", { role: "alert" });
+  const confirm = h("input", { name: "confirm", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
+  const expiry = select({ name: "expiry" }, expiries);
+
+  /** @param {string} choice */
+  async function give(choice) {
+    if (choice === "no") return send({ choice });
+    if (card.typed && confirm.value.trim() !== card.tool) {
+      confirm.focus();
+      throw new Error("type the tool's name exactly to approve this");
+    }
+    const minutes = choice === "session" || choice === "always" ? Number(expiry.value) : 0;
+    const answer = { choice, confirm: confirm.value.trim(), minutes };
+    return card.strongerAuth ? withProof(`${card.id} ${choice}`, card.title, (proof) => send({ ...answer, proof })) : send(answer);
+  }
+
+  /** @param {string} choice */
+  async function choose(choice) {
+    if (!answers.hasAttribute("data-armed") || answers.ariaBusy) return;
+    answers.ariaBusy = "true";
+    fill(problem);
+    await give(choice).catch((error) => fill(problem, explain(error)));
+    answers.ariaBusy = null;
+  }
+
+  /** @param {string} choice @param {string} label */
+  const button = (choice, label) => h("button", {
+    type: "button", "data-choice": choice, click: () => choose(choice),
+    "aria-describedby": choice in keepLabels && `${card.id}-${choice}`,
+  }, label);
+
+  confirm.addEventListener("keydown", (event) => event.key === "Enter" && choose("once"));
+  const answers = h("div.answers", {},
+    h("div.decide", {},
+      card.barred && h("p.note", {}, sentence(card.barred)),
+      card.typed && !card.barred && h("label.field.confirm", {}, h("span", {}, "Type ", h("code", {}, card.tool), " to confirm"), confirm),
+      offers.length > 0 && button("once", labels.yes),
+      labels.no && button("no", labels.no),
+      card.strongerAuth && !card.barred && h("span.muted", {}, "Needs your passkey or a one-time code."),
+      problem),
+    kept.length > 0 && h("section.keep", {},
+      h("header", {}, h("h3", {}, "Or allow, and ask less"), kept.some(({ choice }) => choice !== "trust") && field("Grant lasts", expiry)),
+      ...kept.map(({ choice, meaning }) => h("div", {}, button(choice, keepLabels[choice]), h("p", { id: `${card.id}-${choice}` }, sentence(meaning))))));
+  arm(answers);
+  return answers;
+}

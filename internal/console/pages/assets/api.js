@@ -1,0 +1,86 @@
+// Talks to mcpgate. The session is kept for this tab and this port only, and goes to no server that has not first
+// shown that it issued it.
+
+/** @typedef {{id: string, kind: string, server: string, tool: string, level?: string, gist: string}} Headline */
+/** @typedef {{waiting: Headline[], drafts: number, changes: number}} Pulse */
+
+const sessionKey = "mcpgate session";
+let proven = false;
+
+export class SignedOut extends Error {}
+
+/** @param {string} path @param {RequestInit} init */
+async function send(path, init) {
+  const response = await fetch(`api/${path}`, init).catch(() => {
+    proven = false;
+    throw new Error("mcpgate cannot be reached");
+  });
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({ error: `mcpgate answered with status ${response.status}` }));
+  throw response.status === 401 ? new SignedOut(error) : new Error(error);
+}
+
+/** @param {string} path @param {object} body @returns {Promise<string>} */
+async function askForToken(path, body) {
+  return (await (await send(path, { method: "POST", body: JSON.stringify(body) })).json()).token;
+}
+
+/** @param {string} token from a sign-in link */
+export async function signIn(token) {
+  sessionStorage.setItem(sessionKey, await askForToken("session", { token }));
+}
+
+/** @param {string} text */
+function fromBase64URL(text) {
+  return Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (c) => c.charCodeAt(0));
+}
+
+/** @param {string} session */
+async function checkServer(session) {
+  const [contents, signature] = session.split(".");
+  const nonce = crypto.randomUUID();
+  const utf8 = new TextEncoder();
+  const key = await crypto.subtle.importKey("raw", utf8.encode(signature), { name: "HMAC", hash: "SHA-256" }, false, ["verify"]);
+  const proof = await askForToken("hello", { contents, nonce });
+  if (!(await crypto.subtle.verify("HMAC", key, fromBase64URL(proof), utf8.encode(nonce)))) {
+    throw new SignedOut("the program at this address is not the one that signed you in");
+  }
+}
+
+async function authorization() {
+  const session = sessionStorage.getItem(sessionKey);
+  if (!session) throw new SignedOut("you are not signed in");
+  if (!proven) await checkServer(session);
+  return { Authorization: `Bearer ${session}` };
+}
+
+/** @template T @param {string} path @returns {Promise<T>} */
+export async function get(path) {
+  return (await send(path, { headers: await authorization() })).json();
+}
+
+/** @template T @param {string} path @param {object} body @returns {Promise<T>} */
+export async function post(path, body = {}) {
+  return (await send(path, { method: "POST", headers: await authorization(), body: JSON.stringify(body) })).json();
+}
+
+/**
+ * Reports each pulse until the stream ends. While it is open, the server is known to be the one that was checked.
+ * @param {AbortSignal} signal @param {(pulse: Pulse) => void} report
+ */
+export async function watch(signal, report) {
+  try {
+    const response = await send("watch", { headers: await authorization(), signal });
+    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+    proven = true;
+    for (let rest = ""; reader; ) {
+      const { value, done } = await reader.read();
+      if (done) return;
+      const lines = (rest + value).split("\n");
+      rest = lines.pop() ?? "";
+      for (const line of lines) report(JSON.parse(line));
+    }
+  } finally {
+    proven = false;
+  }
+}

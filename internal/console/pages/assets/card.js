@@ -1,0 +1,81 @@
+// Shows what a call would do.
+
+import { diffView, longText } from "./diff.js";
+import { counted, h, levelBadge, sentence, when, words } from "./dom.js";
+
+/** @typedef {{name: string, value: string, json: boolean, risky: boolean, long: boolean}} Argument */
+/**
+ * @typedef {object} Card
+ * @property {string} id
+ * @property {"call" | "changed_tools" | "sampling"} kind
+ * @property {string} title
+ * @property {string} server
+ * @property {string} tool
+ * @property {string} caller
+ * @property {string} class
+ * @property {string} [level]
+ * @property {string} reason
+ * @property {Argument[]} [arguments]
+ * @property {string} diff
+ * @property {string[]} [notes]
+ * @property {{choice: string, meaning: string}[]} [offers]
+ * @property {boolean} typed
+ * @property {boolean} strongerAuth
+ * @property {string[]} [approvers]
+ * @property {string} barred
+ * @property {string} [created]
+ * @property {string} [expires]
+ */
+
+/** @param {string} expires */
+function countdown(expires) {
+  const element = h("span");
+  function update() {
+    const seconds = Math.max(0, Math.round((Date.parse(expires) - Date.now()) / 1000));
+    element.textContent = `Expires in ${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    setTimeout(() => element.isConnected && update(), 1000);
+  }
+  update();
+  return element;
+}
+
+/** @param {Argument} argument @param {boolean} folded */
+function valueView({ value, json }, folded) {
+  if (!value) return h("span.muted", {}, "empty text");
+  const text = h("div.value", { "data-json": json }, longText(value));
+  const lines = value.replace(/\n$/, "").split("\n").length;
+  return folded ? h("details", {}, h("summary", {}, `${counted(lines, "line")}, ${counted(value.length, "character")}`), text) : text;
+}
+
+/** Beside a whole diff, long values only repeat it, so they start folded. @param {Card} card */
+function argumentsView(card) {
+  if (!card.arguments) return card.kind === "call" && h("p.muted", {}, "No arguments.");
+  const repeated = !!card.diff && !card.notes;
+  const list = h("dl.arguments", { "aria-label": "Arguments" });
+  for (const argument of card.arguments) {
+    list.append(h("div", { "data-risky": argument.risky },
+      h("dt", {}, argument.name, argument.risky && h("small", {}, "raised the risk")),
+      h("dd", {}, valueView(argument, repeated && argument.long && !argument.risky))));
+  }
+  return list;
+}
+
+/** @param {Card} card @param {HTMLElement} answers */
+export function cardView(card, answers) {
+  return h("article.card", { "data-level": card.level ?? "high", "data-id": card.id },
+    h("header", {},
+      h("p.facts", {},
+        levelBadge(card.level),
+        card.class && h("span", {}, words(card.class)),
+        h("span", {}, "server ", h("b", {}, card.server)),
+        card.caller && h("span", {}, "called by ", h("b", {}, card.caller)),
+        card.approvers && h("span", {}, "approvers ", h("b", {}, card.approvers.join(", "))),
+        h("span.clock", {}, card.expires ? countdown(card.expires) : card.created && when(card.created))),
+      h("h2", { tabindex: "-1" }, card.title),
+      card.reason && h("p.reason", {}, sentence(card.reason))),
+    h("div.body", {},
+      argumentsView(card),
+      card.diff && diffView(card.diff),
+      ...(card.notes ?? []).map((note) => h("p.note", {}, note))),
+    answers);
+}

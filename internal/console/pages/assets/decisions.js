@@ -1,0 +1,17 @@
+// The gate's decisions, and the three groups that colour them.
+
+import { h, words } from "./dom.js";
+
+export const decisions = ["allow", "run_in_sandbox", "ask_user", "approval_required", "run_as_draft_only", "require_stronger_auth", "deny"];
+export const groups = ["allowed", "asked", "denied"];
+
+/** @param {string} decision */
+export function groupOf(decision) {
+  if (decision === "allow" || decision === "run_in_sandbox") return "allowed";
+  return decision === "deny" ? "denied" : "asked";
+}
+
+/** @param {string} decision */
+export function decisionLabel(decision) {
+  return h("span.decision", { "data-group": decision && groupOf(decision) }, words(decision));
+}

@@ -1,0 +1,105 @@
+// Signs in, routes between the pages and keeps them live.
+
+import { activityPage } from "./activity.js";
+import { SignedOut, signIn, watch } from "./api.js";
+import { byId, empty, explain, fill, h } from "./dom.js";
+import { changesPage, draftsPage, grantsPage, toolsPage } from "./lists.js";
+import { securityPage } from "./security.js";
+import { waitingPage } from "./waiting.js";
+
+/** @typedef {import("./api.js").Pulse} Pulse */
+/** @typedef {(root: HTMLElement) => Promise<((pulse: Pulse) => void) | void>} Page fills root, and may listen */
+
+/** @type {{id: string, title: string, show: Page, count?: (pulse: Pulse) => number}[]} */
+const pages = [
+  { id: "waiting", title: "Waiting", show: waitingPage, count: (pulse) => pulse.waiting.length },
+  { id: "activity", title: "Activity", show: activityPage },
+  { id: "tools", title: "Tools", show: toolsPage },
+  { id: "grants", title: "Grants", show: grantsPage },
+  { id: "drafts", title: "Drafts", show: draftsPage, count: (pulse) => pulse.drafts },
+  { id: "changes", title: "Changed tools", show: changesPage, count: (pulse) => pulse.changes },
+  { id: "security", title: "Security", show: securityPage },
+];
+const tabs = pages.map((page) => {
+  const count = h("span.count");
+  return { page, count, link: h("a", { href: `#${page.id}` }, page.title, count) };
+});
+const reconnectMillis = 500;
+
+/** @type {Pulse | undefined} */
+let latest;
+/** @type {((pulse: Pulse) => void) | void} */
+let listener;
+/** @type {AbortController | undefined} */
+let watching;
+const otherTabs = new BroadcastChannel("mcpgate");
+
+/** @param {Pulse} pulse */
+function onPulse(pulse) {
+  latest = pulse;
+  setConnection("Live");
+  for (const { page, count } of tabs) count.textContent = String(page.count?.(pulse) || "");
+  document.title = pulse.waiting.length ? `(${pulse.waiting.length}) Waiting · mcpgate` : "mcpgate";
+  listener?.(pulse);
+}
+
+/** @param {"Live" | "Offline" | ""} state */
+function setConnection(state) {
+  if (document.body.dataset.connection === state) return;
+  document.body.dataset.connection = state;
+  fill(byId("connection"), state === "Offline" ? "Offline. This page reconnects when mcpgate serves it again." : state);
+}
+
+/** @param {unknown} error */
+function showSignedOut(error) {
+  watching?.abort();
+  listener = undefined;
+  setConnection("");
+  byId("nav").hidden = true;
+  fill(byId("main"), empty("Sign in from your terminal", `${explain(error)} Run `, h("code", {}, "mcpgate console"), " to open a page that is signed in."));
+}
+
+async function keepWatching() {
+  if (watching && !watching.signal.aborted) return;
+  const { signal } = (watching = new AbortController());
+  otherTabs.postMessage("watching");
+  while (!signal.aborted) {
+    await watch(signal, onPulse).catch((error) => error instanceof SignedOut && showSignedOut(error));
+    if (!signal.aborted) setConnection("Offline");
+    await new Promise((resume) => setTimeout(resume, reconnectMillis));
+  }
+}
+
+async function route() {
+  const [id, token] = location.hash.slice(1).split("~");
+  const current = pages.find((page) => page.id === id) ?? pages[0];
+  const root = h("div", { "data-page": current.id });
+  listener = undefined;
+  for (const { page, link } of tabs) link.ariaCurrent = page === current ? "page" : null;
+  fill(byId("main"), root);
+  try {
+    if (token) {
+      history.replaceState(null, "", `#${current.id}`);
+      await signIn(token);
+    }
+    byId("nav").hidden = false;
+    keepWatching();
+    const listen = await current.show(root);
+    if (!root.isConnected) return;
+    listener = listen;
+    if (latest) listener?.(latest);
+  } catch (error) {
+    if (error instanceof SignedOut) showSignedOut(error);
+    else fill(root, empty("This page cannot be shown", `${explain(error)} `, h("button", { click: route }, "Try again")));
+  }
+}
+
+// A browser keeps only six connections to a server, so hidden tabs leave the watching to the newest.
+otherTabs.addEventListener("message", () => document.hidden && watching?.abort());
+document.addEventListener("visibilitychange", () => !document.hidden && !byId("nav").hidden && keepWatching());
+window.addEventListener("hashchange", () => {
+  route();
+  byId("main").focus({ preventScroll: true });
+});
+fill(byId("nav"), ...tabs.map(({ link }) => link));
+route();

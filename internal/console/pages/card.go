@@ -1,0 +1,123 @@
+package pages
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+const (
+	// maxShort is the longest value that is shown ahead of the long ones.
+	maxShort = 200
+	// maxIndented is the longest JSON to indent, which can square the size of a deep value.
+	maxIndented = 4 << 10
+)
+
+// card is a question, draft or change as a page shows it. Its text is raw: the page makes unseen characters visible.
+type card struct {
+	ID     string        `json:"id"`
+	Kind   approval.Kind `json:"kind"`
+	Title  string        `json:"title"`
+	Server string        `json:"server"`
+	Tool   string        `json:"tool"`
+	// Caller is empty for the viewer's own call.
+	Caller    string            `json:"caller"`
+	Class     annotations.Class `json:"class"`
+	Level     annotations.Level `json:"level,omitzero"`
+	Reason    string            `json:"reason"`
+	Arguments []argument        `json:"arguments,omitempty"`
+	Diff      string            `json:"diff"`
+	Notes     []string          `json:"notes,omitempty"`
+
+	Offers       []offer  `json:"offers,omitempty"`
+	Typed        bool     `json:"typed"`
+	StrongerAuth bool     `json:"strongerAuth"`
+	Approvers    []string `json:"approvers,omitempty"`
+	// Barred says why the viewer can only refuse.
+	Barred string `json:"barred"`
+
+	Created time.Time `json:"created,omitzero"`
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+type offer struct {
+	Choice  approval.Choice `json:"choice"`
+	Meaning string          `json:"meaning"`
+}
+
+// argument carries its value as text, since a browser would round a long number.
+type argument struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	// JSON is set unless the value is a string, so that 1 and "1" look different.
+	JSON  bool `json:"json"`
+	Risky bool `json:"risky"`
+	Long  bool `json:"long"`
+}
+
+func cardOf(q approval.Question, viewer approval.Person) card {
+	c := card{
+		ID: q.ID, Kind: q.Kind, Title: q.Title(), Server: q.Server, Tool: q.Tool, Class: q.Class, Level: q.Level, Reason: q.Reason,
+		Arguments: argumentsOf(wire.JSON(q.Arguments), q.Argument), Diff: q.Preview.Diff, Notes: q.Preview.Notes,
+		Typed: q.Typed, StrongerAuth: q.StrongerAuth, Approvers: q.Approvers, Created: q.Created, Expires: q.Expires,
+	}
+	if q.Principal != viewer.Name {
+		c.Caller = q.Principal
+	}
+	if q.Change != nil {
+		c.Diff = q.Change.Diff()
+	}
+	if err := viewer.MayApprove(q); err != nil {
+		c.Barred = err.Error()
+		return c
+	}
+	for _, choice := range q.Choices {
+		c.Offers = append(c.Offers, offer{choice, q.Meaning(choice)})
+	}
+	return c
+}
+
+// argumentsOf puts the risky argument first and long ones last, so that a body cannot push its recipient out of view.
+func argumentsOf(object wire.JSON, risky string) []argument {
+	if len(object) > 0 && object.Kind() != '{' {
+		return []argument{argumentOf("arguments", object)}
+	}
+	var arguments []argument
+	for name, value := range object.Members() {
+		a := argumentOf(name, value)
+		a.Risky = name == risky && risky != ""
+		arguments = append(arguments, a)
+	}
+	slices.SortStableFunc(arguments, func(a, b argument) int { return cmp.Compare(a.rank(), b.rank()) })
+	return arguments
+}
+
+func argumentOf(name string, value wire.JSON) argument {
+	a := argument{Name: name, Value: value.Text(), JSON: value.Kind() != '"'}
+	if a.JSON {
+		a.Value = string(value)
+	}
+	a.Long = len(a.Value) > maxShort || !a.JSON && strings.Contains(a.Value, "\n")
+	var indented bytes.Buffer
+	if a.JSON && a.Long && len(value) <= maxIndented && json.Indent(&indented, value, "", "  ") == nil {
+		a.Value = indented.String()
+	}
+	return a
+}
+
+func (a argument) rank() int {
+	switch {
+	case a.Risky:
+		return 0
+	case a.Long:
+		return 2
+	}
+	return 1
+}

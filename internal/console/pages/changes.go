@@ -1,0 +1,42 @@
+package pages
+
+import (
+	"context"
+
+	"github.com/mcpgate/mcpgate/internal/approval"
+)
+
+// changesFor gives others than the owner none, as pins hold for everyone.
+func (s *site) changesFor(ctx context.Context, viewer approval.Person) ([]*approval.Change, error) {
+	if !viewer.Owner {
+		return nil, nil
+	}
+	return s.Desk.Changes(ctx)
+}
+
+// changes names each by its digest, so that a yes is to the definitions that were shown.
+func (s *site) changes(v visit, _ none) ([]card, error) {
+	changes, err := s.changesFor(v.Context(), v.person)
+	cards := make([]card, len(changes))
+	for i, change := range changes {
+		cards[i] = cardOf(change.Question(v.person.Name, ""), v.person)
+		cards[i].ID = change.Digest()
+	}
+	return cards, err
+}
+
+func (s *site) acceptChange(v visit, in answerBody) (none, error) {
+	if in.Choice != approval.Once {
+		return none{}, approval.ErrNotOffered
+	}
+	changes, err := s.changesFor(v.Context(), v.person)
+	if err != nil {
+		return none{}, err
+	}
+	for _, change := range changes {
+		if change.Digest() == v.PathValue("id") {
+			return none{}, s.Desk.Accept(v.Context(), change)
+		}
+	}
+	return none{}, approval.ErrOutdated
+}

@@ -1,0 +1,88 @@
+package pages
+
+import (
+	"bytes"
+	"image/png"
+	"net/http"
+
+	"github.com/pquerna/otp/totp"
+
+	"github.com/mcpgate/mcpgate/internal/approval/factor"
+)
+
+// forFactors is what a proof is for when it allows a change of factors.
+const forFactors = "factors"
+
+// proofBody is a second factor as a page sends it: a code, a passkey's answer or neither.
+type proofBody struct {
+	Code    string        `json:"code"`
+	Passkey *ceremonyBody `json:"passkey"`
+}
+
+// prove returns nil if no factor was given, which whatever needs one refuses.
+func (s *site) prove(v visit, purpose string, in proofBody) (*factor.Proof, error) {
+	switch {
+	case in.Passkey != nil:
+		return s.checkPasskey(v, purpose, *in.Passkey)
+	case in.Code != "":
+		return s.factors.CheckCode(v.Context(), v.person.Name, in.Code)
+	}
+	return nil, nil
+}
+
+func (s *site) listFactors(v visit, _ none) ([]factor.Factor, error) {
+	factors, err := s.factors.List(v.Context(), v.person.Name)
+	return append([]factor.Factor{}, factors...), err
+}
+
+type removalBody struct {
+	ID    string    `json:"id"`
+	Proof proofBody `json:"proof"`
+}
+
+func (s *site) removeFactor(v visit, in removalBody) (none, error) {
+	proof, err := s.prove(v, forFactors, in.Proof)
+	if err != nil {
+		return none{}, err
+	}
+	return none{}, s.factors.Remove(v.Context(), v.person.Name, in.ID, proof)
+}
+
+type secretBody struct {
+	Secret string `json:"secret"`
+	// QR is a PNG.
+	QR []byte `json:"qr"`
+}
+
+func (s *site) beginTOTP(v visit, _ none) (secretBody, error) {
+	const pixels = 400
+	key, err := factor.NewTOTP(v.person.Name)
+	if err != nil {
+		return secretBody{}, err
+	}
+	picture, err := key.Image(pixels, pixels)
+	if err != nil {
+		return secretBody{}, err
+	}
+	var encoded bytes.Buffer
+	err = png.Encode(&encoded, picture)
+	return secretBody{key.Secret(), encoded.Bytes()}, err
+}
+
+type totpBody struct {
+	Secret string    `json:"secret"`
+	Code   string    `json:"code"`
+	Proof  proofBody `json:"proof"`
+}
+
+func (s *site) finishTOTP(v visit, in totpBody) (none, error) {
+	// Looked at first, so that a slip here does not use up a code of the old factor.
+	if !totp.Validate(in.Code, in.Secret) {
+		return none{}, refuse(http.StatusForbidden, "that is not the new entry's code: %w", factor.ErrWrongCode)
+	}
+	proof, err := s.prove(v, forFactors, in.Proof)
+	if err != nil {
+		return none{}, err
+	}
+	return none{}, s.factors.AddTOTP(v.Context(), v.person.Name, in.Secret, in.Code, proof)
+}

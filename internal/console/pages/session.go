@@ -1,0 +1,84 @@
+package pages
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/store"
+)
+
+const (
+	linkLife    = 2 * time.Minute
+	sessionLife = 12 * time.Hour
+
+	forLink, forSession = "link", "session"
+)
+
+// SignIn says whom a link signs in, and where.
+type SignIn struct {
+	// URL is the site's [Options.URL].
+	URL    string
+	Person approval.Person
+	// Page is the page to land on, such as "security".
+	Page string
+	// Exposed marks a link that other users of the machine may read, as on a command line.
+	Exposed bool
+}
+
+type link struct {
+	Person  approval.Person `json:"p"`
+	Exposed bool            `json:"x,omitempty"`
+}
+
+// SignInLink returns a link that signs a person in, once and within two minutes. Its token is in the fragment, which
+// reaches no log and no other site.
+func SignInLink(ctx context.Context, s *store.Store, in SignIn) (string, error) {
+	seals, err := newSealer(ctx, s, in.URL)
+	if err != nil {
+		return "", err
+	}
+	token, err := seal(seals, forLink, linkLife, link{in.Person, in.Exposed})
+	return in.URL + "#" + in.Page + "~" + token, err
+}
+
+type tokenBody struct {
+	Token string `json:"token"`
+}
+
+// signIn trades a link for a session. That is no cookie, which every other port of localhost would get too: the page
+// sends it in a header, so no other site can make a browser send it.
+func (s *site) signIn(r *http.Request, in tokenBody) (tokenBody, error) {
+	if peek, ok := unseal[link](s.seals, forLink, in.Token); ok && peek.Value.Exposed && (s.SameUser == nil || !s.SameUser(r)) {
+		return tokenBody{}, refuse(http.StatusUnauthorized, "this browser does not seem to run as the user who runs mcpgate: use `mcpgate console --print`")
+	}
+	given, err := redeem[link](r.Context(), s.seals, forLink, in.Token, refuse(http.StatusUnauthorized, "this sign-in link has expired or has been used"))
+	if err != nil {
+		return tokenBody{}, err
+	}
+	token, err := seal(s.seals, forSession, sessionLife, given.Person)
+	return tokenBody{token}, err
+}
+
+// identify returns who sent r, and until when they are signed in.
+func (s *site) identify(r *http.Request) (approval.Person, time.Time, error) {
+	session, ok := unseal[approval.Person](s.seals, forSession, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+	if !ok {
+		return approval.Person{}, time.Time{}, refuse(http.StatusUnauthorized, "you are not signed in")
+	}
+	return session.Value, session.Expires, nil
+}
+
+type helloBody struct {
+	// Contents is a session without its signature.
+	Contents string `json:"contents"`
+	Nonce    string `json:"nonce"`
+}
+
+// hello shows a page that we know its session's signature, before it sends that: while no console runs, any program
+// can take the port.
+func (s *site) hello(_ *http.Request, in helloBody) (tokenBody, error) {
+	return tokenBody{mac([]byte(s.seals.signature(forSession, in.Contents)), in.Nonce)}, nil
+}

@@ -1,0 +1,111 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/mcpgate/mcpgate/internal/console/pages"
+)
+
+// server is the console while this process serves it.
+type server struct {
+	lock       *flock.Flock
+	listeners  []net.Listener
+	http       *http.Server
+	endStreams context.CancelFunc
+}
+
+// startServer returns nil if another process has the lock.
+func startServer(ctx context.Context, o Options) (*server, error) {
+	if err := os.MkdirAll(o.StateDir, 0o700); err != nil {
+		return nil, err
+	}
+	s := &server{lock: flock.New(filepath.Join(o.StateDir, "console.lock"))}
+	if locked, err := s.lock.TryLock(); !locked {
+		return nil, err
+	}
+	if err := s.start(ctx, o); err != nil {
+		s.release()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *server) start(ctx context.Context, o Options) error {
+	key, err := o.Store.Key(ctx, greetingKey)
+	if err != nil {
+		return err
+	}
+	port, listeners, err := listen(o.StateDir)
+	if err != nil {
+		return err
+	}
+	s.listeners = listeners
+	watchers := newAudience(o.StateDir)
+	site, err := pages.New(ctx, pages.Options{
+		URL: urlOf(port), Store: o.Store, Desk: o.Desk, Log: o.Log, Release: o.Release,
+		Watching: watchers.join, SameUser: fromSameUser,
+	})
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(o.StateDir, portFile), []byte(strconv.Itoa(port)), 0o600); err != nil {
+		return err
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/", site)
+	mux.Handle("POST /greet", greeter{key: key, port: port, audience: watchers})
+	s.serve(mux, watchers, o.Log)
+	o.Log.Debug("serving the console", "url", urlOf(port))
+	return nil
+}
+
+func (s *server) serve(handler http.Handler, watchers *audience, log *slog.Logger) {
+	streams, cancel := context.WithCancel(context.Background())
+	s.endStreams = func() {
+		watchers.close()
+		cancel()
+	}
+	s.http = &http.Server{
+		Handler:           handler,
+		BaseContext:       func(net.Listener) context.Context { return streams },
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelDebug),
+	}
+	for _, listener := range s.listeners {
+		go func() {
+			if err := s.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+				log.Warn("the console stopped listening", "error", err)
+			}
+		}()
+	}
+}
+
+// stop lets a reply that is on its way get out: the answer that it confirms may be why this process is ending.
+func (s *server) stop() {
+	s.endStreams()
+	ctx, cancel := context.WithTimeout(context.Background(), 300*time.Millisecond)
+	defer cancel()
+	_ = s.http.Shutdown(ctx)
+	_ = s.http.Close()
+	s.release()
+}
+
+// release frees the port before the lock, so that the next process gets the same one.
+func (s *server) release() {
+	for _, listener := range s.listeners {
+		_ = listener.Close()
+	}
+	_ = s.lock.Unlock()
+}
