@@ -50,6 +50,9 @@ func (a *app) explain(cmd *cobra.Command, args []string, as gate.Principal) erro
 	if err != nil {
 		return err
 	}
+	if arguments != nil && !wire.JSON(arguments).Unambiguous() {
+		return usagef("the arguments repeat a key or are not UTF-8, so the call would be refused; give each key once")
+	}
 	return withProxy(ctx, cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) error {
 		v, err := p.Explain(ctx, own[0], arguments, as)
 		if err != nil {

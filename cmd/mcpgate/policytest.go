@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/dryrun"
 	"github.com/mcpgate/mcpgate/internal/policytest"
 )
@@ -134,6 +135,9 @@ func printTestResults(cmd *cobra.Command, results []policytest.Result) error {
 			out.row(testRow{r.File, r.Line, r.Name, r.Tool, r.Failure == "", r.Got, r.Reason, r.Want, r.Failure})
 		}
 		if r.Failure == "" {
+			if r.Got.Status == string(gate.Invalid) && r.Want.Status == "" {
+				printLine(out, "NOTE %s:%d: passes only as an invalid call; correct it, or expect status: invalid. %s", r.File, r.Line, r.Reason)
+			}
 			continue
 		}
 		failed++

@@ -15,7 +15,8 @@ const longest = 256
 // otherwise if none is near. A name is also near by what follows its "__".
 func Hint(wrong string, names []string, otherwise string) string {
 	wrong = strings.ToLower(wrong[:min(len(wrong), longest)])
-	nearest, least := "", max(2, len(wrong)/3)+1
+	telling := wrong[strings.LastIndex(wrong, "__")+1:] // a shared prefix makes no two names alike
+	nearest, least := "", max(2, len(telling)/4)+1
 	for _, name := range names {
 		folded := strings.ToLower(name[:min(len(name), longest)])
 		distance := levenshtein.ComputeDistance(wrong, folded)
