@@ -1,0 +1,133 @@
+// Tour puts mcpgate in front of two small servers and plays an agent that reads,
+// writes and goes for a secret. It works in a scratch folder, which it removes.
+//
+//	go run ./examples/tour
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/mark3labs/mcp-go/client"
+	"github.com/mark3labs/mcp-go/client/transport"
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/proxy"
+)
+
+const (
+	todo     = "[x] write the changelog\n[ ] tag the release\n[ ] tell the team\n"
+	todoDone = "[x] write the changelog\n[x] tag the release\n[ ] tell the team\n"
+
+	// There are no rules: all that the tour shows is mcpgate's defaults.
+	settings = `
+mcpServers:
+  files: {command: %[1]q, args: [serve, files], cwd: project, trust: true}
+  search: {command: %[1]q, args: [serve, search], cwd: project, trust: true}
+approval: {via: [elicitation], wait: 10m}
+`
+)
+
+func main() {
+	var err error
+	if len(os.Args) == 3 && os.Args[1] == "serve" {
+		err = serve(os.Args[2])
+	} else {
+		err = tour()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "tour:", err)
+		os.Exit(1)
+	}
+}
+
+func tour() (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	scratch, err := os.MkdirTemp("", "mcpgate-tour-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	cfg, err := prepare(scratch)
+	if err != nil {
+		return err
+	}
+
+	s := newStage(filepath.Join(scratch, "project"))
+	gate, err := proxy.New(ctx, cfg, proxy.Options{Recorder: s})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, gate.Close()) }()
+	if s.agent, err = connect(ctx, gate, s); err != nil {
+		return err
+	}
+	if err := play(ctx, s, gate); ctx.Err() == nil {
+		return err
+	}
+	return errors.New("interrupted")
+}
+
+func play(ctx context.Context, s *stage, gate *proxy.Proxy) error {
+	s.scene(ctx, "mcpgate merges two servers, and works out what each tool does")
+	s.showTools(ctx, gate)
+
+	s.scene(ctx, "Reads just run")
+	s.call(ctx, "search__search_files", map[string]string{"text": "release"})
+	s.call(ctx, "files__read_file", map[string]string{"path": "todo.txt"})
+
+	s.scene(ctx, "A write waits for a person, who sees the diff")
+	s.call(ctx, "files__write_file", map[string]string{"path": "todo.txt", "content": todoDone})
+	s.showDisk("now")
+
+	s.scene(ctx, "The same read tool, pointed at a secret, never reaches the server")
+	s.call(ctx, "files__read_file", map[string]string{"path": ".env"})
+
+	s.scene(ctx, "Every call is on record")
+	s.showRecords()
+
+	s.scene(ctx, "Put it in front of your own servers: go install ./cmd/mcpgate && mcpgate install")
+	return s.err
+}
+
+// prepare fills the scratch folder, and keeps mcpgate's state in it too.
+func prepare(scratch string) (*config.Config, error) {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "MCPGATE_") {
+			_ = os.Unsetenv(name) // the user's own settings stay out of the tour
+		}
+	}
+	project := filepath.Join(scratch, "project")
+	self, err := os.Executable()
+	if err := errors.Join(err,
+		os.Setenv("MCPGATE_STATE_DIR", filepath.Join(scratch, "state")),
+		os.Mkdir(project, 0o700),
+		os.WriteFile(filepath.Join(project, "todo.txt"), []byte(todo), 0o600),
+		os.WriteFile(filepath.Join(project, ".env"), []byte("DB_PASSWORD=not-a-real-one\n"), 0o600),
+	); err != nil {
+		return nil, err
+	}
+	return config.Parse(filepath.Join(scratch, "mcpgate.yaml"), fmt.Appendf(nil, settings, self))
+}
+
+// connect joins an ordinary MCP client to the proxy, which serves it until it is closed.
+func connect(ctx context.Context, gate *proxy.Proxy, person client.ElicitationHandler) (*client.Client, error) {
+	requests, send := io.Pipe()
+	replies, reply := io.Pipe()
+	go func() { reply.CloseWithError(gate.ServeStdio(context.Background(), requests, reply)) }()
+	agent := client.NewClient(transport.NewIO(replies, send, nil), client.WithElicitationHandler(person))
+	if err := agent.Start(ctx); err != nil {
+		return nil, err
+	}
+	_, err := agent.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "tour", Version: "1"}}})
+	return agent, err
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+)
+
+// serve is one of the two servers, on the files of its working folder. Neither
+// knows of mcpgate, or gives any hint of what its tools do.
+func serve(name string) error {
+	folder, err := os.OpenRoot(".")
+	if err != nil {
+		return err
+	}
+	s := server.NewMCPServer(name, "1")
+	add := func(tool mcp.Tool, run func(mcp.CallToolRequest) (string, error)) {
+		tool.Annotations = mcp.ToolAnnotation{}
+		s.AddTool(tool, func(_ context.Context, r mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			text, err := run(r)
+			return mcp.NewToolResultText(text), err
+		})
+	}
+	if name == "search" {
+		add(tool("search_files", "Search the text files for some text.", "text"), func(r mcp.CallToolRequest) (string, error) {
+			return search(folder.FS(), r.GetString("text", ""))
+		})
+		return server.ServeStdio(s)
+	}
+	add(tool("read_file", "Read a file.", "path"), func(r mcp.CallToolRequest) (string, error) {
+		content, err := folder.ReadFile(r.GetString("path", ""))
+		return string(content), err
+	})
+	add(tool("write_file", "Write a file.", "path", "content"), func(r mcp.CallToolRequest) (string, error) {
+		return "Saved.", folder.WriteFile(r.GetString("path", ""), []byte(r.GetString("content", "")), 0o600)
+	})
+	return server.ServeStdio(s)
+}
+
+func tool(name, description string, arguments ...string) mcp.Tool {
+	options := []mcp.ToolOption{mcp.WithDescription(description)}
+	for _, argument := range arguments {
+		options = append(options, mcp.WithString(argument, mcp.Required()))
+	}
+	return mcp.NewTool(name, options...)
+}
+
+func search(folder fs.FS, text string) (found string, err error) {
+	names, err := fs.Glob(folder, "*.txt")
+	for _, name := range names {
+		content, err := fs.ReadFile(folder, name)
+		if err != nil {
+			return "", err
+		}
+		for i, line := range strings.Split(string(content), "\n") {
+			if strings.Contains(line, text) {
+				found += fmt.Sprintf("%s:%d: %s\n", name, i+1, line)
+			}
+		}
+	}
+	return found, err
+}
