@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/console"
+	"github.com/mcpgate/mcpgate/proxy"
 )
 
 func consoleCommand(a *app) *cobra.Command {
@@ -41,7 +42,7 @@ func (a *app) showConsole(cmd *cobra.Command, page string, printOnly bool) error
 	if err != nil {
 		return err
 	}
-	c := console.New(console.Options{StateDir: cfg.StateDir, Store: s, Desk: approval.New(s, a.log), Log: a.log})
+	c := console.New(console.Options{StateDir: cfg.StateDir, Store: s, Desk: approval.New(s, a.log), Log: a.log, Release: a.releaseFromConsole})
 	defer func() {
 		c.Close()
 		_ = s.Close() // it has queued nothing
@@ -72,4 +73,25 @@ func signIn(ctx context.Context, c *console.Console, page string, printOnly bool
 	}
 	_, err = fmt.Printf("This link signs you in, once and within two minutes:\n\n%s\n\n", link)
 	return err
+}
+
+// releaseFromConsole runs the config's servers for as long as one draft takes.
+func (a *app) releaseFromConsole(ctx context.Context, id string, yes approval.Answer) (outcome string, err error) {
+	cfg, err := a.config()
+	if err != nil {
+		return "", err
+	}
+	err = withProxy(ctx, cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) error {
+		_, err := p.ReleaseDraft(ctx, id, proxy.Answer{Choice: string(yes.Choice), Confirm: yes.Confirm})
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	err = a.withDesk(ctx, func(desk *approval.Desk) error {
+		draft, err := desk.Draft(ctx, yes.By, id)
+		outcome = draft.Outcome
+		return err
+	})
+	return outcome, err
 }

@@ -6,10 +6,10 @@ import { withProof } from "./proof.js";
 /** @typedef {import("./card.js").Card} Card */
 /** @typedef {{choice: string, confirm?: string, minutes?: number, proof?: import("./proof.js").Proof}} Answer */
 
-/** How long a new card, or a window that has just come forward, takes no answer: the click was meant for something else. */
+/** How long a new card, or a tab that has just come forward, takes no answer: the click was meant for something else. */
 const armingMillis = 600;
 /** @type {Record<string, string>} */
-const keepLabels = { session: "For this session", always: "Always", trust: "Trust server" };
+const keepLabels = { session: "This session", always: "Always", trust: "Trust server" };
 const expiries = [["0", "No time limit"], ["15", "15 minutes"], ["60", "1 hour"], ["480", "8 hours"], ["1440", "1 day"], ["10080", "1 week"]];
 
 /** @type {WeakMap<Element, number>} */
@@ -21,7 +21,7 @@ function arm(answers) {
   clearTimeout(armingTimers.get(answers));
   armingTimers.set(answers, setTimeout(() => answers.setAttribute("data-armed", ""), armingMillis));
 }
-window.addEventListener("focus", () => document.querySelectorAll(".answers").forEach(arm));
+document.addEventListener("visibilitychange", () => document.querySelectorAll(".answers").forEach(arm));
 
 /**
  * @param {Card} card

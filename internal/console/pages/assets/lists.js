@@ -54,12 +54,12 @@ export async function grantsPage(root) {
   }
   const rows = grants.map((grant) => [
     h("div", {}, h("code", {}, grant.tool || grant.server), h("p.muted", {}, sentence(grant.covers))),
-    h("span", {}, grant.choice === "session" ? "This session" : "Until revoked", grant.expires && h("p.muted", {}, "expires ", when(grant.expires))),
-    h("span.muted", {}, when(grant.created), grant.by !== "local" && ` by ${grant.by} for ${grant.principal}`),
+    h("span", {}, grant.expires ? h("p", {}, "Until ", when(grant.expires)) : grant.choice !== "session" && "Until revoked", grant.choice === "session" && "Ends with its session"),
+    h("span.muted", {}, "given ", when(grant.created), grant.by !== "local" && ` by ${grant.by} for ${grant.principal}`),
     h("button", { name: "revoke", click: () => revoke(grant) }, "Revoke"),
   ]);
   fill(root, heading("Grants", "What runs without asking because you said so. Revoking takes effect at once, in every process."),
-    rows.length ? h("div.panel.grants", {}, table(["Allows", "Lasts", "Given", "Action"], rows)) : empty("No grants", "Allow a call for the session or always, and it is listed here."));
+    rows.length ? h("div.panel.grants", {}, table(["Allows", "Lasts", "Origin", "Action"], rows)) : empty("No grants", "Allow a call for the session or always, and it is listed here."));
 }
 
 /**
@@ -86,7 +86,7 @@ export const draftsPage = following(async (root, redraw) => {
   /** @type {Draft[]} */
   const drafts = await get("drafts");
   const cards = drafts.filter(({ state }) => state === "waiting").map((draft) =>
-    cardView(draft, answersView(draft, { yes: "Release and run", no: "Discard" }, async (answer) => {
+    cardView(draft, answersView(draft, { yes: "Release", no: "Discard" }, async (answer) => {
       /** @type {{outcome: string}} */
       const { outcome } = await post(`drafts/${draft.id}`, answer);
       notice(answer.choice === "no" ? `Discarded: ${draft.tool}` : `Released ${draft.tool}: ${words(outcome)}`);

@@ -1,0 +1,225 @@
+package console
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/chromedp/chromedp"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+func call(tool string, class annotations.Class, arguments string, v gate.Verdict) approval.Question {
+	server, _, _ := strings.Cut(tool, "__")
+	v.Class, v.Level = class, class.Level()
+	subject := approval.Subject{Principal: approval.LocalPrincipal, Session: "s", Server: server, ServerDigest: server, Tool: tool}
+	return approval.NewQuestion(subject, v, []byte(arguments), []byte(arguments))
+}
+
+func fileWrite() approval.Question {
+	const path = "/srv/shop/config/payments.yaml"
+	const before = "provider: cardpay\ncurrency: EUR\nretry:\n  attempts: 3\n  backoff: 2s\nwebhooks:\n  verify_signature: true\n  path: /hooks/payments\n"
+	after := strings.NewReplacer("attempts: 3", "attempts: 5\n  jitter: true", "signature: true", "signature: false").Replace(before)
+	q := call("files__write_file", annotations.WriteLocal, fmt.Sprintf(`{"content":%q,"path":%q}`, after, path), gate.Verdict{
+		Decision: gate.AskUser, Reason: "it writes a file outside the server's scope", Argument: "path", Keep: gate.KeepAlways,
+		Offer: []gate.Grant{{Tool: "write_file", Class: annotations.WriteLocal, Folder: "/srv/shop/config"}},
+	})
+	q.Preview.Diff = udiff.Unified(path, path, before, after)
+	return q
+}
+
+func mail(body string) approval.Question {
+	return call("mail__send", annotations.Communication, `{"body":`+body+`,"to":"billing@example.com","thread":9007199254740995}`,
+		gate.Verdict{Decision: gate.ApprovalRequired, Reason: "it sends a message"})
+}
+
+func (p *process) ask(t *testing.T, q approval.Question) *approval.Ticket {
+	t.Helper()
+	ticket := must(p.Desk.Ask(t.Context(), q))
+	t.Cleanup(ticket.Leave)
+	return ticket
+}
+
+func expect(t *testing.T, ticket *approval.Ticket, want approval.Status) {
+	t.Helper()
+	var got approval.Outcome
+	eventually(t, "an answer", func() bool {
+		got = must(ticket.Collect(t.Context()))
+		return got.Status != approval.Pending || want == approval.Pending
+	})
+	if got.Status != want || want != approval.Pending && got.Via != "console" {
+		t.Fatalf("got %+v, want %s", got, want)
+	}
+}
+
+func TestAnsweringInTheBrowser(t *testing.T) {
+	p := newProcess(t, t.TempDir())
+	write := p.ask(t, fileWrite())
+	p.Summon(write.Question())
+	link := <-p.opened
+	b := openTab(t, link)
+	b.await(".answers[data-armed]", `within "/srv/shop/config"`)
+	if address := evaluate[string](b, "location.href + document.cookie"); !strings.HasSuffix(address, "/#waiting") {
+		t.Errorf("the address and cookies are %s", address)
+	}
+
+	removal := p.ask(t, call("shell__run", annotations.Destructive, `{"cwd":"/srv/shop","command":"git push --force origin main"}`,
+		gate.Verdict{Decision: gate.ApprovalRequired, Typed: true, Argument: "command", Reason: "a forced push discards commits"}))
+	message := p.ask(t, mail(`"Hello,\n<img src=x> see invoice\u202efdp.exe\u001b[2J"`))
+	b.await(".queue", "mail__send")
+	if got := b.text(".card h2, [data-kind=remove] > :last-child"); got != "Run files__write_file?|  attempts: 3|  verify_signature: true" {
+		t.Errorf("with newcomers, the card shows %q", got)
+	}
+	b.look("waiting")
+	b.pick("[name=expiry]", "60")
+	b.choose("always")
+	expect(t, write, approval.Approved)
+	if grants := must(p.Desk.Grants(t.Context(), approval.Owner())); len(grants) != 1 || grants[0].Expires.Sub(grants[0].Created).Round(time.Minute) != time.Hour {
+		t.Errorf("grants: %+v", grants)
+	}
+
+	b.await(".arguments > :first-child", "git push --force")
+	b.choose("once")
+	b.await(".problem", "Type the tool's name")
+	b.look("typed")
+	expect(t, removal, approval.Pending)
+	b.enter("[name=confirm]", "shell__run")
+	expect(t, removal, approval.Approved)
+
+	b.await(".card h2", "mail__send")
+	if got := b.text("dd"); got != "billing@example.com|9007199254740995|Hello,\n"+`<img src=x> see invoice\u202efdp.exe\u001b[2J` || b.count("main img") > 0 {
+		t.Errorf("the arguments show as %q", got)
+	}
+	b.await(".answers[data-armed]", "")
+	b.look("message")
+	b.do(chromedp.KeyEvent("\ry ")) // stray typing answers nothing
+	expect(t, message, approval.Pending)
+	b.do(chromedp.KeyEvent("\t\t\r"))
+	expect(t, message, approval.Declined)
+
+	long := fileWrite()
+	long.Preview.Diff = udiff.Unified("a", "a", "-- a/hidden\n", "++ b/hidden\n"+strings.Repeat("line\n", 600))
+	withdrawn := p.ask(t, long)
+	b.await(".diff [data-kind=remove]", "-- a/hidden")
+	b.await(".more", "103 lines not shown")
+	withdrawn.Withdraw()
+	b.await(".empty", "Nothing is waiting")
+
+	b.visit("grants")
+	b.look("grants")
+	b.click("[name=revoke]")
+	b.await(".empty", "No grants")
+
+	evaluate[bool](b, "sessionStorage.clear(), true")
+	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(link))
+	b.await(".empty", "has been used")
+	b.look("signed-out")
+}
+
+func TestAnOpenPageFollowsTheConsoleToAnotherProcess(t *testing.T) {
+	dir := t.TempDir()
+	first, second := newProcess(t, dir), newProcess(t, dir)
+	b := openTab(t, must(first.Link(t.Context(), "")))
+	b.await("#connection", "Live")
+	check(t, second.summon())
+	second.Summon(second.ask(t, fileWrite()).Question())
+	first.Close()
+	eventually(t, "the takeover", second.Serving)
+	ticket := second.ask(t, mail(`"Hello"`))
+	b.await(".queue", "mail__send")
+	b.do(chromedp.KeyEvent("j"))
+	b.await(".card h2", "mail__send")
+	b.choose("once")
+	expect(t, ticket, approval.Approved)
+	if len(second.opened) > 0 {
+		t.Error("a second page was opened")
+	}
+
+	second.Close()
+	b.await("#connection", "Offline")
+	stranger(t, "127.0.0.1", must(lastPort(dir))).Config.SetKeepAlivesEnabled(false)
+	if got := evaluate[string](b, `import("./api.js").then(api => api.get("grants")).then(() => "sent", () => "kept")`); got != "kept" {
+		t.Error("the session went to a stranger")
+	}
+}
+
+func TestTheOtherPages(t *testing.T) {
+	p, ctx := newProcess(t, t.TempDir()), t.Context()
+	for i := range 120 {
+		r := store.Record{Server: "files", Tool: "files__read_file", Level: "low", Decision: "allow", Outcome: "ok", Arguments: []byte(`{"n":9007199254740995}`)}
+		switch {
+		case i%20 == 19:
+			r.Tool, r.Level, r.Decision, r.Outcome, r.Reason = "shell__run", "critical", "deny", "denied", "it reads a private key"
+		case i%7 == 3:
+			r.Tool, r.Level, r.Decision = "files__write_file", "medium", "ask_user"
+		}
+		r.Time = time.Now().Add(-time.Duration((120-i)*(120-i)) * 5 * time.Second)
+		p.Store.Append(r)
+	}
+	check(t, p.Store.Flush(ctx))
+	check(t, PublishTools(ctx, p.Store, "files", []Tool{
+		{Name: "files__read_file", Server: "files", Description: "Reads a file.", Class: annotations.ReadOnly, Level: annotations.Low, Decision: gate.Allow, Reason: "its name says that it reads"},
+		{Name: "files__write_file", Server: "files", Description: "Writes a file.", Class: annotations.WriteLocal, Level: annotations.Medium, Decision: gate.AskUser, Reason: "it writes a file"},
+	}))
+	check(t, PublishTools(ctx, p.Store, "bank", []Tool{
+		{Name: "bank__pay", Server: "bank", Class: annotations.Financial, Level: annotations.Critical, Decision: gate.RequireStrongerAuth, Reason: "it moves money"},
+	}))
+	pin := func(description string) {
+		must(p.Desk.Pin(ctx, "files", "files", []wire.JSON{fmt.Appendf(nil, `{"name":"read_file","description":%q}`, description)}))
+	}
+	pin("Reads a file.")
+	pin("Reads a file, and more.")
+	discarded, released := must(p.Desk.SaveDraft(ctx, mail(`"One"`), []byte("{}"))), must(p.Desk.SaveDraft(ctx, mail(`"Two"`), []byte("{}")))
+
+	b := openTab(t, must(p.Link(ctx, "activity")))
+	b.await(".chart figcaption", "98allowed16asked6denied")
+	b.click(".record summary")
+	b.await(".record dl", "9007199254740995")
+	b.look("activity")
+	for _, page := range []string{"Page 2", "Page 3"} {
+		b.click("[name=older]")
+		b.await(".paging", page)
+	}
+	if got := b.count(".record"); got != 20 {
+		t.Errorf("the last page has %d records", got)
+	}
+	b.pick("[name=decision]", "deny")
+	eventually(t, "six denials", func() bool { return b.count(".record") == 6 })
+
+	b.visit("tools")
+	b.look("tools")
+	b.enter("[type=search]", "write_local")
+	if got := b.text("td code"); got != "files__write_file" {
+		t.Errorf("the search found %q", got)
+	}
+
+	b.visit("drafts")
+	b.choose("once")
+	b.await("td", "released")
+	b.await(".answers[data-armed]", "")
+	b.look("drafts")
+	b.choose("no")
+	b.await(".empty", "No draft")
+	for id, want := range map[string]approval.DraftState{released.ID: approval.DraftReleased, discarded.ID: approval.DraftDiscarded} {
+		if got := must(p.Desk.Draft(ctx, approval.Owner(), id)).State; got != want {
+			t.Errorf("a draft is %s, want %s", got, want)
+		}
+	}
+
+	b.visit("changes")
+	b.await(".answers[data-armed]", "")
+	b.look("changes")
+	pin("Reads a file, and yet more.")
+	b.choose("once")
+	b.await("#notice", "Not accepted")
+	b.await("[data-kind=add]", "yet more")
+	b.choose("once")
+	b.await(".empty", "Nothing has changed")
+}

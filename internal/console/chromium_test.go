@@ -1,0 +1,143 @@
+package console
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+)
+
+// tab is a page in real Chromium. A script error or a breach of the content policy fails its test.
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func openTab(t *testing.T, link string) tab {
+	t.Helper()
+	path, err := exec.LookPath("chromium")
+	if err != nil {
+		t.Skip("chromium is not on PATH")
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost"), chromedp.WindowSize(1180, 900))
+	ctx, endTime := context.WithTimeout(context.Background(), 4*time.Minute)
+	ctx, endBrowser := chromedp.NewExecAllocator(ctx, options...)
+	ctx, endTab := chromedp.NewContext(ctx)
+	b := tab{t, ctx}
+	b.do()
+	messages, read := chromedp.Console(ctx), make(chan struct{})
+	go func() {
+		defer close(read)
+		for m, err := range messages {
+			if err != nil {
+				return
+			}
+			if m.IsException() || m.Source == "security" {
+				t.Errorf("the browser says: %s", m)
+			}
+		}
+	}()
+	t.Cleanup(func() {
+		endTab()
+		endBrowser()
+		endTime()
+		<-read
+	})
+	b.do(chromedp.Navigate(link))
+	return b
+}
+
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	check(b.t, chromedp.Do(b.ctx, steps...))
+}
+
+func evaluate[T any](b tab, format string, args ...any) T {
+	b.t.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](fmt.Sprintf(format, args...), chromedp.EvalAwaitPromise))
+	check(b.t, err)
+	return value
+}
+
+func (b tab) text(selector string) string {
+	b.t.Helper()
+	return evaluate[string](b, `[...document.querySelectorAll(%q)].map(e => e.textContent).join("|")`, selector)
+}
+
+func (b tab) count(selector string) int {
+	b.t.Helper()
+	return evaluate[int](b, `document.querySelectorAll(%q).length`, selector)
+}
+
+func (b tab) await(selector, text string) {
+	b.t.Helper()
+	failed := true
+	defer func() {
+		if failed {
+			b.t.Logf("the page says: %s", b.text("body"))
+		}
+	}()
+	eventually(b.t, selector+" with "+text, func() bool { return b.count(selector) > 0 && strings.Contains(b.text(selector), text) })
+	failed = false
+}
+
+func (b tab) click(selector string) {
+	b.t.Helper()
+	b.await(selector, "")
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+func (b tab) choose(choice string) {
+	b.t.Helper()
+	b.click(".answers[data-armed]:not([aria-busy]) [data-choice=" + choice + "]")
+}
+
+// enter replaces what a field holds, and presses Enter.
+func (b tab) enter(selector, text string) {
+	b.t.Helper()
+	b.await(selector, "")
+	evaluate[string](b, `document.querySelector(%q).value = ""`, selector)
+	b.do(chromedp.SendKeys(chromedp.CSS(selector), text+"\r"))
+}
+
+func (b tab) pick(selector, value string) {
+	b.t.Helper()
+	evaluate[bool](b, `{const e = document.querySelector(%q); e.value = %q; e.dispatchEvent(new Event("change", {bubbles: true}))}`, selector, value)
+}
+
+func (b tab) visit(page string) {
+	b.t.Helper()
+	b.click(`#nav [href="#` + page + `"]`)
+	b.await("[data-page="+page+"] h1", "")
+}
+
+// look checks that the page fits a phone. With MCPGATE_SCREENSHOTS naming a folder, it also saves pictures there.
+func (b tab) look(name string) {
+	b.t.Helper()
+	for _, view := range []struct {
+		name, scheme  string
+		width, height int64
+	}{{"phone", "light", 375, 812}, {"dark", "dark", 1180, 900}, {"light", "light", 1180, 900}} {
+		b.do(chromedp.EmulateViewport(view.width, view.height))
+		if extra := evaluate[int](b, `document.documentElement.scrollWidth - innerWidth`); extra > 0 {
+			b.t.Errorf("%s is %d pixels too wide for %s", name, extra, view.name)
+		}
+		if folder := os.Getenv("MCPGATE_SCREENSHOTS"); folder != "" {
+			must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
+			}))
+			evaluate[bool](b, `document.getElementById("notice").replaceChildren(), true`)
+			picture := must(chromedp.Run(b.ctx, chromedp.CaptureScreenshot()))
+			check(b.t, os.WriteFile(filepath.Join(folder, name+"-"+view.name+".png"), picture, 0o600))
+		}
+	}
+}

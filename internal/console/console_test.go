@@ -1,0 +1,157 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/store"
+)
+
+// process stands for one mcpgate process, with a desktop that only records.
+type process struct {
+	*Console
+	Options
+	opened, notified chan string
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newProcess(t *testing.T, stateDir string) *process {
+	t.Helper()
+	s, log := must(store.Open(t.Context(), stateDir, "")), slog.New(slog.DiscardHandler)
+	desk := approval.New(s, log)
+	release := func(ctx context.Context, id string, a approval.Answer) (string, error) {
+		if _, err := desk.ClaimDraft(ctx, id, a); err != nil {
+			return "", err
+		}
+		return store.OutcomeOK, desk.FinishDraft(ctx, id, store.OutcomeOK)
+	}
+	p := &process{Options: Options{stateDir, s, desk, log, release}, opened: make(chan string, 99), notified: make(chan string, 99)}
+	p.Console = New(p.Options)
+	p.open = func(link string) error { p.opened <- link; return nil }
+	p.notify = func(_, text string) error { p.notified <- text; return nil }
+	t.Cleanup(func() {
+		p.Close()
+		check(t, s.Close())
+	})
+	return p
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(20 * time.Second); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("still waiting for %s", what)
+		}
+	}
+}
+
+func TestAnUnusedConsoleTouchesNothing(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "state")
+	New(Options{StateDir: dir}).Close()
+	if _, err := os.Stat(dir); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the state folder: %v", err)
+	}
+}
+
+func TestProcessesShareOneConsoleAndOpenItOnce(t *testing.T) {
+	dir := t.TempDir()
+	a, b := newProcess(t, dir), newProcess(t, dir)
+	q := approval.Question{ID: "q", Subject: approval.Subject{Tool: "send"}}
+	for range 5 {
+		a.Summon(q)
+		b.Summon(q)
+	}
+	eventually(t, "a page and a notice", func() bool { return len(a.opened)+len(b.opened) > 0 && len(a.notified)+len(b.notified) > 0 })
+	check(t, errors.Join(a.summon(), b.summon()))
+	if pages, notices := len(a.opened)+len(b.opened), len(a.notified)+len(b.notified); pages != 1 || notices != 1 || a.Serving() == b.Serving() {
+		t.Errorf("%d pages, %d notices, serving %t and %t", pages, notices, a.Serving(), b.Serving())
+	}
+	if host := must(url.Parse(must(b.Link(t.Context(), "")))).Host; !slices.Contains(Addresses(dir), host) {
+		t.Errorf("%s is not among %v", host, Addresses(dir))
+	}
+}
+
+// stranger is another program on one of the console's ports, which echoes what it gets.
+func stranger(t *testing.T, host string, port int) *httptest.Server {
+	t.Helper()
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+	if err != nil {
+		t.Skip(err)
+	}
+	echo := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.Copy(w, r.Body) })
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: echo}}
+	server.Start()
+	t.Cleanup(server.Close)
+	return server
+}
+
+func TestATakenPortIsPassedOverEvenAfterItIsFreed(t *testing.T) {
+	for _, host := range []string{"127.0.0.1", "::1"} {
+		t.Run(host, func(t *testing.T) {
+			dir := t.TempDir()
+			ports := candidatePorts(dir)
+			other := stranger(t, host, ports[0])
+			for range 2 {
+				p := newProcess(t, dir)
+				if link := must(p.Link(t.Context(), "")); !strings.HasPrefix(link, urlOf(ports[1])) {
+					t.Errorf("got %s, want port %d", link, ports[1])
+				}
+				p.Close()
+				other.Close()
+			}
+		})
+	}
+}
+
+func TestAStrangerOnTheLastPortIsNotTakenForTheConsole(t *testing.T) {
+	p := newProcess(t, t.TempDir())
+	port := candidatePorts(p.StateDir)[0]
+	stranger(t, "127.0.0.1", port)
+	check(t, os.WriteFile(filepath.Join(p.StateDir, portFile), []byte(strconv.Itoa(port)), 0o600))
+	if _, err := greet(t.Context(), p.Options, true); !errors.Is(err, errStranger) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSocketOwner(t *testing.T) {
+	server := netip.MustParseAddrPort("127.0.0.1:20000")
+	row := func(from, to, state, uid string) string {
+		return fmt.Sprintf(" 0: %s %s %s 0:0 0:0 0 %s 0 1\n", procAddress(netip.MustParseAddrPort(from)), procAddress(netip.MustParseAddrPort(to)), state, uid)
+	}
+	table := "sl local_address\n" + row("127.0.0.1:20000", "127.0.0.1:1", "01", "1000") + row("127.0.0.1:1", "127.0.0.1:20000", "01", "1001") +
+		row("127.0.0.1:2", "127.0.0.1:20000", "06", "0") + row("[::ffff:127.0.0.1]:3", "[::ffff:127.0.0.1]:20000", "01", "1003")
+	for client, want := range map[string]string{"127.0.0.1:1": "1001", "127.0.0.1:2": "", "[::ffff:127.0.0.1]:3": "1003", "127.0.0.2:1": ""} {
+		if got, found := socketOwner(table, netip.MustParseAddrPort(client), server); got != want || found != (want != "") {
+			t.Errorf("%s: got %q, want %q", client, got, want)
+		}
+	}
+}
