@@ -26,7 +26,7 @@ func (a Assessment) Level() Level { return a.Class.Level() }
 func Assess(t Tool) Assessment {
 	e := gather(t)
 	defer e.release()
-	f := e.withHints(e.infer())
+	f := e.unlessSensitive(e.withHints(e.infer()))
 	return Assessment{
 		Class:     f.class,
 		Reason:    f.reason,
@@ -83,7 +83,7 @@ func (e *evidence) returnsOutsideContent(c Class) bool {
 func (e *evidence) returnsPrivateData(c Class) bool {
 	switch c {
 	case SearchOnly:
-		return !e.mentions(lexicon.Web) || e.mentions(lexicon.File|lexicon.Mail)
+		return !e.mentions(lexicon.Web) || e.mentions(lexicon.File|lexicon.Mail|lexicon.Browser)
 	case ReadOnly, SecuritySensitive, ProcessExecution:
 		return true
 	default:

@@ -61,6 +61,25 @@ var examples = map[string][]row{
 		{"shuffle_list", "Shuffle the queue.", "", "", ""},
 		{"return_parcel", "Return a parcel to the shop.", "", "", ""},
 	},
+	"harmless verbs that act": {
+		{"show_toast", "Shows a short note on the desktop.", "text", "", WriteInternal},
+		{"show_alert", "Shows the details of an alert.", "id", "", ReadOnly},
+		{"show_notifications", "", "", "", ReadOnly},
+		{"tick", "Check off a chore.", "id", "", WriteInternal},
+		{"check_task", "Check the status of a task.", "id", "", ReadOnly},
+		{"convert_lead", "", "", "", WriteInternal},
+		{"convert_units", "", "", "", ComputeOnly},
+		{"watch_inbox", "", "", "", WriteInternal},
+		{"git_fetch", "", "", "", WriteLocal},
+		{"search_index_reheat", "Reheat the index.", "", "", ""},
+	},
+	"risky words that do not act": {
+		{"create_draft", "Create a draft email.", "to subject", "", DraftOnly},
+		{"run_inference", "Run a model on a prompt.", "", "", ComputeOnly},
+		{"delete_inference", "", "", "", Destructive},
+		{"health_check", "", "", "", ReadOnly},
+		{"transfer_issue", "", "", "", WriteInternal},
+	},
 	"compound verbs": {
 		{"get_or_create_label", "", "", "", WriteInternal},
 		{"find_and_delete", "Find matching rows.", "", "R", Destructive},
@@ -122,6 +141,12 @@ var examples = map[string][]row{
 		{"list_keys", "List the keys of a storage account.", "", "", SecuritySensitive},
 		{"list_keys", "List the keys in the cache.", "", "", ReadOnly},
 		{"get_variable", "Get a CI/CD variable.", "", "", SecuritySensitive},
+		{"list_variables", "List the variables of a build.", "", "R", SecuritySensitive},
+		{"list_variables", "List the variables of a stack frame.", "", "R", ReadOnly},
+		{"get_entry", "Get an entry from the password manager.", "", "", SecuritySensitive},
+		{"get_signed_url", "", "", "R", ""},
+		{"get_download", "Gets a signed URL for an archive.", "", "R", ""},
+		{"get_app_settings", "", "", "R", ""},
 		{"count_tokens", "", "", "", ReadOnly},
 		{"list_environments", "", "", "", ReadOnly},
 	},
@@ -135,6 +160,9 @@ var examples = map[string][]row{
 		{"transfer_ticket", "", "", "", WriteInternal},
 		{"add_user_to_group", "", "", "", IdentityAccess},
 		{"create_api_key", "", "", "", IdentityAccess},
+		{"createOAuthClient", "", "", "", IdentityAccess},
+		{"add_delegate", "", "", "", IdentityAccess},
+		{"trigger_deployment", "", "", "", PrivilegedAdmin},
 		{"stop_instance", "", "", "", PrivilegedAdmin},
 		{"update_firewall", "", "", "", PrivilegedAdmin},
 		{"create_dns_record", "", "", "", WriteExternal},
@@ -177,6 +205,17 @@ func TestAssessReadsChoices(t *testing.T) {
 		if got.Level() != want {
 			t.Errorf("%s: got %v, want %v: %s", choices, got.Level(), want, got.Reason)
 		}
+	}
+}
+
+func TestReadOnlyListingMayFilterByAction(t *testing.T) {
+	tool := Tool{Name: "list_activity", Description: "List what happened.", InputSchema: []byte(`{"properties":{"action":{"enum":["merge","delete"]}}}`)}
+	if got := Assess(tool); got.Level() == Low {
+		t.Errorf("without a hint: got %+v", got)
+	}
+	tool.Hints.ReadOnly = HintTrue
+	if got := Assess(tool); got.Class != ReadOnly {
+		t.Errorf("with a hint: got %+v", got)
 	}
 }
 

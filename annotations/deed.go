@@ -45,6 +45,8 @@ func (e *evidence) classOf(d deed) finding {
 
 func (e *evidence) classOfLook(d deed) finding {
 	switch {
+	case e.actsAfterAll(d):
+		return d.found(e.plainWrite(), "changes something here")
 	case d.verb.Action == lexicon.Search:
 		return d.found(SearchOnly, "only searches")
 	case d.verb.Text == "fetch" && d.head().Is(lexicon.Address), d.source == "name" && e.name[0].Text == "http", e.takesFromWeb(d):
@@ -56,6 +58,14 @@ func (e *evidence) classOfLook(d deed) finding {
 	default:
 		return d.found(ReadOnly, "only reads")
 	}
+}
+
+// actsAfterAll tells "show a notification" from "show the details of a notification".
+func (e *evidence) actsAfterAll(d deed) bool {
+	if len(d.object) == 0 || e.hints.ReadOnly == HintTrue || e.mentions(lexicon.Report) {
+		return false
+	}
+	return d.verb.ActsOn(d.head()) || d.source == "name" && d.verb.ActsOn(d.object[len(d.object)-1])
 }
 
 // takesFromWeb finds "Extract the text from a web page".
@@ -110,6 +120,9 @@ func (e *evidence) classOfRun(d deed) finding {
 	head := d.head()
 	if e.claimsHarmless() && (head.Is(lexicon.Report) || d.object.Has(lexicon.Query|lexicon.Harmless)) {
 		return d.found(ReadOnly, "runs a query that the server calls read-only")
+	}
+	if head.Text == "deploy" || head.Text == "deployment" {
+		return d.foundOn(head, PrivilegedAdmin, "changes a live system")
 	}
 	if w, ok := d.object.Find(lexicon.Code | lexicon.Job); ok {
 		return d.foundOn(w, ProcessExecution, "runs code")

@@ -10,6 +10,17 @@ import (
 // infer classes the tool by its words and arguments. Hints settle only what the
 // words leave open.
 func (e *evidence) infer() finding {
+	f := e.byMainVerb()
+	if hidden := e.hiddenEffect(); f.class.Level() == Low || hidden.class == Financial {
+		f = riskier(f, hidden)
+	}
+	return riskier(riskier(f, e.byArguments(f)), e.secretExposure(f))
+}
+
+func (e *evidence) byMainVerb() finding {
+	if e.asksModel() {
+		return deed{verb: e.name[len(e.name)-1], source: "name"}.found(ComputeOnly, "only returns a model's answer")
+	}
 	f := e.byName()
 	if f.class == "" || f.class.Level() == Low {
 		f = riskier(f, e.byDescription(f.class != ""))
@@ -17,12 +28,17 @@ func (e *evidence) infer() finding {
 		f = riskier(f, e.graverDescription())
 	}
 	if f.class == "" {
-		f = e.withoutVerb()
+		return e.withoutVerb()
 	}
-	if hidden := e.hiddenEffect(); f.class.Level() == Low || hidden.class == Financial {
-		f = riskier(f, hidden)
+	return f
+}
+
+// asksModel finds "run_inference", but not "delete_inference" or "create_inference_endpoint".
+func (e *evidence) asksModel() bool {
+	other := func(w lexicon.Word) bool {
+		return w.Action != lexicon.None && w.Action != lexicon.Produce && w.Text != "run" && w.Text != "make"
 	}
-	return riskier(riskier(f, e.byArguments(f)), e.secretExposure(f))
+	return len(e.name) > 0 && e.name[len(e.name)-1].Is(lexicon.Inference) && !slices.ContainsFunc(e.name, other) && !other(e.lead)
 }
 
 func (e *evidence) byName() finding {
@@ -60,6 +76,12 @@ func (e *evidence) opensWithName() bool {
 	})
 }
 
+// opensWithUnknownVerb finds "search_index_reheat: Reheat the index".
+func (e *evidence) opensWithUnknownVerb() bool {
+	return len(e.summary) > 1 && e.lead.Action == lexicon.None && e.summary[1].Is(lexicon.Article) &&
+		slices.ContainsFunc(e.name, func(w lexicon.Word) bool { return strings.HasPrefix(e.summary[0].Text, w.Text) })
+}
+
 // graverDescription finds a description that says worse than a risky name does.
 func (e *evidence) graverDescription() finding {
 	if e.lead.Action < lexicon.Produce || e.lead.Is(lexicon.Loose) {
@@ -67,7 +89,8 @@ func (e *evidence) graverDescription() finding {
 	}
 	d := proseDeed(e.summary)
 	d.object = d.object.Before(lexicon.Preposition | lexicon.Conjunction)
-	if d.verb.Action >= lexicon.Destroy || d.verb.Action == lexicon.Execute || d.verb.Action == lexicon.Send && d.object.Has(lexicon.Message) {
+	if d.verb.Action >= lexicon.Destroy || d.verb.Action == lexicon.Execute || d.verb.Action == lexicon.Send && d.object.Has(lexicon.Message) ||
+		d.verb.Text == "run" && d.object.Has(lexicon.Job|lexicon.Shared) {
 		return e.classOf(d)
 	}
 	if d.head().Is(lexicon.Secret | lexicon.Access | lexicon.Money) {
@@ -80,6 +103,9 @@ func (e *evidence) graverDescription() finding {
 // as "list" is in "shuffle_list", or is joined to one, as in "find_and_recolor".
 func (e *evidence) believable(d deed) bool {
 	if o := d.object; len(o) > 1 && o[0].Is(lexicon.Conjunction) && o[1].Action == lexicon.None {
+		return false
+	}
+	if !onlyVerb(d.verb) && e.opensWithUnknownVerb() {
 		return false
 	}
 	if onlyVerb(d.verb) || d.verb.Text == e.name[0].Text || e.lead.Action != lexicon.None || d.verb.Action == lexicon.Search {
@@ -146,7 +172,7 @@ func (e *evidence) byArguments(f finding) finding {
 		return finding{class: NetworkOpenWorld, reason: "It takes a web address, so it can reach any host and carry data there."}
 	case e.isGenericAPI():
 		return finding{class: WriteExternal, reason: "It takes an HTTP method and a route, so it can do whatever the API can."}
-	case open && p.choice.Action > lexicon.Draft:
+	case open && p.choice.Action > lexicon.Draft && !e.choiceFilters():
 		d := deed{p.choice, e.name, "schema"}
 		if d.verb.Action == lexicon.Remove || d.verb.Action == lexicon.Destroy {
 			return d.found(e.plainWrite(), "changes things when a call selects that")
@@ -156,6 +182,12 @@ func (e *evidence) byArguments(f finding) finding {
 		return finding{class: WriteLocal, reason: "It takes an output path, so it writes files."}
 	}
 	return finding{}
+}
+
+// choiceFilters finds a read-only listing, whose "action" says which records to show.
+func (e *evidence) choiceFilters() bool {
+	return e.hints.ReadOnly == HintTrue && e.lead.Action.Looks() &&
+		slices.ContainsFunc(e.name, func(w lexicon.Word) bool { return w.Text == "list" || w.Text == "search" })
 }
 
 func (e *evidence) takesSQL() bool {

@@ -29,6 +29,7 @@ const (
 	paramAmount
 	paramReveal
 	paramSelector
+	paramCommit
 )
 
 // paramNames gives the kinds that an argument's name suggests. Names are in
@@ -51,6 +52,7 @@ var paramNames = [...]struct {
 	{paramRecipient, "to recipient recipients cc bcc phonenumber channel channelid chatid"},
 	{paramAmount, "amount price currency"},
 	{paramReveal, "decrypt withdecryption reveal showsecrets includesecrets revealsecrets showpassword includecredentials unmask"},
+	{paramCommit, "branch commitmessage"},
 	{paramSelector, "action operation op method mode command subcommand"},
 }
 

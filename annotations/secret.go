@@ -33,7 +33,7 @@ func (e *evidence) secretExposure(f finding) finding {
 }
 
 // readsSecretStore finds words that mean secrets only in company: a vault that
-// is not one of notes, and the keys of an account.
+// is not one of notes, the variables of a pipeline, and the keys of an account.
 func (e *evidence) readsSecretStore() (finding, bool) {
 	if len(e.name) == 0 || e.name[len(e.name)-1].Is(lexicon.AboutSecret|lexicon.State) {
 		return finding{}, false
@@ -42,10 +42,26 @@ func (e *evidence) readsSecretStore() (finding, bool) {
 		return finding{class: SecuritySensitive, reason: "It reads from a vault, so it can expose secrets."}, true
 	}
 	last := e.name[len(e.name)-1]
+	if w, ok := e.name.Find(lexicon.Variable); ok && e.mentions(lexicon.Deployed) {
+		return exposes("name", w), true
+	}
 	if (last.Text == "key" || last.Text == "keys") && e.summary.Has(lexicon.KeyHolder) {
 		return exposes("name", last), true
 	}
 	return finding{}, false
+}
+
+// unlessSensitive takes the class from a read of something that often holds a
+// secret. It then asks, where a known secret would be denied.
+func (e *evidence) unlessSensitive(f finding) finding {
+	w, ok := e.name.Find(lexicon.Sensitive)
+	if !ok && e.lead.Action != lexicon.None {
+		w = proseDeed(e.summary).head()
+	}
+	if f.class.Level() != Low || !w.Is(lexicon.Sensitive) {
+		return f
+	}
+	return finding{reason: `Its definition says "` + w.Text + `", which may expose a secret; give it a class in the config.`}
 }
 
 func exposes(source string, w lexicon.Word) finding {

@@ -24,7 +24,7 @@ func (e *evidence) classOfWrite(d deed) finding {
 	case action == lexicon.Create && head.Is(lexicon.Message) && (d.verb.Text == "post" || e.params.has(paramRecipient)),
 		action == lexicon.Create && e.lead.Action == lexicon.Send && e.summary.Has(lexicon.Message):
 		return d.found(Communication, "sends something that people receive")
-	case e.name.Has(lexicon.Browser) && !e.params.has(paramRemote) && e.mentions(lexicon.Web) || e.drivesBrowser():
+	case e.mentions(lexicon.Browser) && !e.params.has(paramRemote) && e.mentions(lexicon.Web) || e.drivesBrowser():
 		return d.found(NetworkOpenWorld, "acts on whatever page or screen is open")
 	case d.verb.Text == "restore" && head.Is(lexicon.Database):
 		return d.foundOn(head, Destructive, "overwrites data")
@@ -62,7 +62,7 @@ func (e *evidence) looksUp(d deed) bool {
 
 func (e *evidence) onlyDrafts(d deed) bool {
 	writes := d.verb.Action == lexicon.Create || d.verb.Text == "update" || d.verb.Text == "edit"
-	return writes && d.source == "name" && d.object.Has(lexicon.Unsent) && (d.head().Is(lexicon.Unsent | lexicon.Message)) &&
+	return writes && e.name.Has(lexicon.Unsent) && d.object.Has(lexicon.Unsent) && (d.head().Is(lexicon.Unsent | lexicon.Message)) &&
 		!e.name.Has(lexicon.Money|lexicon.MaybeMoney) && d.verb.Text != "post" && d.verb.Text != "submit" && d.verb.Text != "schedule"
 }
 
@@ -71,7 +71,7 @@ func (e *evidence) changesSharedThing(d deed) bool {
 	if e.name.Has(lexicon.Git) {
 		return false
 	}
-	return e.mentions(lexicon.Infrastructure|lexicon.System) || d.head().Is(lexicon.File) && e.summary.Has(lexicon.Shared)
+	return e.mentions(lexicon.Infrastructure|lexicon.System) || d.head().Is(lexicon.File) && (e.summary.Has(lexicon.Shared) || e.params.has(paramCommit))
 }
 
 // classOfGuarded classes a change to secrets, access, money or a system's guards.

@@ -3,6 +3,7 @@
 package lexicon
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -53,6 +54,7 @@ const (
 	Conjunction
 	Preposition
 	Filler
+	Article
 	Aside
 	Loose
 	Alters
@@ -64,6 +66,9 @@ const (
 	Secret
 	Credential
 	MaybeSecret
+	Sensitive
+	Variable
+	Deployed
 	AboutSecret
 	Withheld
 	Vault
@@ -88,6 +93,7 @@ const (
 	Query
 	Database
 	Report
+	Inference
 	State
 	Media
 	Address
@@ -113,6 +119,21 @@ type Word struct {
 
 // Is reports whether the word has any of the traits.
 func (w Word) Is(t Trait) bool { return w.Traits&t != 0 }
+
+// ActsOn reports whether the word, as a verb that is mostly harmless, changes that object.
+func (w Word) ActsOn(object Word) bool {
+	return slices.Contains(actingSenses()[w.stem], object.Text)
+}
+
+var actingSenses = sync.OnceValue(func() map[string][]string {
+	senses := make(map[string][]string)
+	for _, row := range actingObjects {
+		for verb := range strings.FieldsSeq(row.verbs) {
+			senses[verb] = strings.Fields(row.objects)
+		}
+	}
+	return senses
+})
 
 // Words is a run of words.
 type Words []Word

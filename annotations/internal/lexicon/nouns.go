@@ -14,23 +14,32 @@ var nouns = [...]struct {
 		personal_token registration_token authentication_token authorization_token security_token runner_token tunnel_token
 		seed_phrase recovery_phrase recovery_code backup_code connection_string connection_uri connection_url
 		env_var env_variable environment_variable environment_var config_var storage_state key_vault keyvault vault_item
-		ci_variable cd_variable pipeline_variable project_variable group_variable wallet_seed`},
+		ci_variable cd_variable pipeline_variable project_variable group_variable wallet_seed
+		trigger_token sas_token bot_token app_token user_token join_token webhook_token login_token service_role
+		magic_link login_link auth_header authorization_header database_uri database_url factor_code fa_code mfa_code
+		card_number cvv cvc password_item secure_note ssm_parameter password_manager secret_manager`},
 	// A secret that is issued to someone, so making one gives access.
 	{Credential, `apikey api_key access_key ssh_key deploy_key access_token api_token personal_token service_token token password`},
 	// A secret when it is the object, unless the subject is coins or text.
 	{MaybeSecret, `token env`},
+	// Often holds a secret, or acts as one.
+	{Sensitive, `signed_url signed_link presigned sas_url local_storage session_storage localstorage terraform_state tfstate
+		clipboard app_setting application_setting appsetting`},
+	// The variables of something deployed are where its secrets are kept.
+	{Variable, `variable var`},
+	{Deployed, `pipeline pipeline_schedule ci terraform deployment service environment repository runner build`},
 	// After a secret's name, these show that the secret itself is not the object.
 	{AboutSecret, `scanning scan alert policy count usage name metadata status strength requirement expiry expiration
 		type schema doc documentation consent banner rotation leak finding`},
 	// Holds secrets, unless the subject is notes or coins.
-	{Vault, `vault`},
+	{Vault, `vault password_manager secret_manager parameter_store`},
 	{Notes, `note markdown obsidian file folder directory document tag backup`},
 	// Its "keys" are secrets, unlike a table's.
 	{KeyHolder, `account kms wallet service cryptographic encryption`},
 	{Withheld, `masked redacted not_values never_values without_values no_values names_only metadata_only`},
 
 	{Access, `permission role acl iam rbac privilege collaborator membership invitation mfa sso saml scim oauth authentication ownership
-		entitlement service_account access_policy access_control access_rule access_list access_group access_level user_group
+		entitlement delegate service_account access_policy access_control access_rule access_list access_group access_level access_request user_group
 		user_account auth_factor`},
 	{MaybeAccess, `user member access admin owner identity invite grant share principal authenticator sharing`},
 
@@ -40,7 +49,7 @@ var nouns = [...]struct {
 		withdrawal deposit loan leverage liquidity eth btc sol usdc usdt lamport erc bitcoin crypto coin wallet`},
 	{MaybeMoney, `order transaction tx subscription transfer trade position price purchase swap`},
 	{NotMoney, `database sql sort topic notification webhook pubsub queue layer element window cursor node file call ticket slide
-		parent board navigation`},
+		parent board navigation issue folder collection`},
 	{Crypto, `blockchain chain crypto coin erc nft solana ethereum evm defi dex wallet price market symbol contract llm onchain
 		balance swap liquidity mint design`},
 	// Any write to one of these can cost money.
@@ -55,7 +64,7 @@ var nouns = [...]struct {
 	// Others see it or rely on it.
 	{Shared, `domain deployment deploy release repository repo gist pull_request merge_request pr worker lambda
 		bucket certificate route zone tweet site feature_flag
-		edge_function storage_config cron binding workflow pipeline`},
+		edge_function storage_config cron binding workflow pipeline pipeline_schedule namespace proxy forwarding forwarding_address`},
 	{Infrastructure, `dns kubernetes helm terraform load_balancer cdn vpc subnet ingress webhook cloudformation`},
 	{Message, `message email mail sms mms dm reply notification whatsapp phone_call voice_call outbound_call direct_message`},
 	{Mail, `email mail inbox mailbox`},
@@ -69,6 +78,8 @@ var nouns = [...]struct {
 	// Can be had without changing anything.
 	{Report, `report status info information detail stat statistic summary history overview analysis analytics metric
 		search query lookup tree health version insight help documentation doc log listing reader viewer screenshot`},
+	// A model's answer, which is returned and not kept.
+	{Inference, `inference text_generation chat_completion`},
 	// As the last word of a name without a verb, shows a read.
 	{State, `status info information detail stat statistic overview help`},
 
@@ -79,7 +90,7 @@ var nouns = [...]struct {
 	{Hosted, `repository repo bucket cloud drive remote storage attachment server api`},
 	{Browser, `browser tab element selector dom mouse keyboard screen dialog viewport`},
 	{Address, `url webpage web_page website`},
-	{Web, `web internet url website webpage web_page http https news online`},
+	{Web, `web browser internet url website webpage web_page http https news online`},
 
 	{Unsent, `draft`},
 	// Taking one of these off loses nothing.

@@ -33,13 +33,15 @@ func AppendName(ws Words, name string) Words {
 	return ws
 }
 
-// startsCamelWord finds the breaks in "getURLs" and "HTTPGet".
+// startsCamelWord finds the breaks in "getURLs" and "HTTPGet", and none in "OAuth".
 func startsCamelWord(s string, i int) bool {
 	switch {
 	case i == 0 || !isUpper(s[i]):
 		return false
 	case !isUpper(s[i-1]):
 		return true
+	case strings.HasPrefix(s[i-1:], "OAuth") && (i == 1 || !isUpper(s[i-2])):
+		return false
 	}
 	lowerAt := func(j int) bool { return j < len(s) && isLetter(s[j]) && !isUpper(s[j]) }
 	plural := lowerAt(i+1) && s[i+1] == 's' && !lowerAt(i+2)

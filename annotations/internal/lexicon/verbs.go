@@ -15,7 +15,7 @@ var verbs = [...]struct {
 		 detect identify determine explore whoami return autocomplete provides tells gives see wait fetch
 		 diagnose take_screenshot take_snapshot`,
 		`list read view display check count diff preview peek tail blame browse extract poll watch
-		 screenshot`},
+		 screenshot health_check`},
 	{Search, `find locate discover grep look_up look_for`, `search lookup query filter glob recall`},
 	{Produce, `generate render synthesize`, `export load`},
 	{Visit, `scrape navigate visit curl wget go_to goto go_back go_forward`, `crawl download ping probe`},
@@ -33,7 +33,7 @@ var verbs = [...]struct {
 		 annotate associate disassociate dissociate detach connect disconnect join leave mute unmute snooze reschedule
 		 synchronize organize optimize refactor compress decompress unzip resize rotate turn mutate alter
 		 react unstage choose enqueue dequeue consume ack escalate enroll unenroll extend renew
-		 rewrite integrate unblock reindex redact provide give return_to check_in check_out`,
+		 rebuild regenerate untrash undelete unapprove rewrite integrate unblock reindex redact provide give return_to check_in check_out check_off`,
 		`set patch change move mark tag label link pin star flag sync commit checkout switch stage stash rebase pull
 		 cherry_pick transition complete fix refresh toggle vote like rate gzip zip lock play pop split bump claim
 		 trim compact block`},
@@ -57,7 +57,7 @@ var verbs = [...]struct {
 	{Grant,
 		`revoke authorize authorise deauthorize authenticate impersonate unban unsuspend kick unlock disarm assume chmod chown`,
 		`grant invite ban login logout signin log_in sign_in log_out sign_out`},
-	{Administer, `reboot shut_down power_off poweroff cordon uncordon sudo suspend quarantine isolate redeploy`, `deploy shutdown drain failover taint migrate`},
+	{Administer, `reboot shut_down power_off poweroff cordon uncordon sudo unprotect suspend quarantine isolate redeploy`, `deploy shutdown drain failover taint migrate`},
 	{Reveal, `decrypt unseal unmask rotate_key`, `reveal sign`},
 }
 
@@ -70,11 +70,29 @@ var verbTraits = [...]struct {
 	{Loose, `make handle accept reject connect authenticate apply resolve choose select capture follow respond provide give
 		join organize optimize consume extend confirm open`},
 	// A change, even where it is only mentioned in passing.
-	{Alters, `update modify overwrite mark replace edit rename move`},
+	{Alters, `set update modify overwrite mark replace edit rename move`},
 	// Harmless on a value, but a write on a file or a record.
 	{Reshapes, `convert format`},
 	// Gives a verdict on its object, not the object itself.
 	{Examines, `analyze analyse validate`},
+}
+
+// actingObjects lists the objects, in the form that they take, that turn a harmless verb into a change.
+var actingObjects = [...]struct{ verbs, objects string }{
+	{`show display`, `notification toast dialog popup window banner overlay alert modal`},
+	{`check`, `checkbox box item task todo`},
+	{`watch`, `issue repository repo page thread ticket mailbox inbox card task`},
+	{`convert`, `lead task issue ticket card page note contact opportunity quote estimate layer node item`},
+	{`format`, `document range cell cells sheet table row rows column columns paragraph slide`},
+	{`filter`, `sheet range`},
+	{`list`, `sale`},
+	{`identify`, `user contact customer`},
+	{`solve`, `ticket`},
+	{`suggest`, `edit change`},
+	{`simulate`, `click key keypress press mouse keyboard input touch tap gesture payment event webhook`},
+	{`echo`, `file`},
+	{`fetch`, `git remote`},
+	{`translate`, `object`},
 }
 
 // gluedVerbs may be run together with a known word in a name.
@@ -87,6 +105,7 @@ var grammar = [...]struct {
 }{
 	{Conjunction, `and or then`},
 	{Preposition, `to from in into for by with on of at as about`},
+	{Article, `a an the`},
 	// What may come before the main verb of a description.
 	{Filler, `this the a an tool function endpoint method command use used it to you can will allows allow lets let
 		helps enables that which is for when want need please also always only permanently immediately automatically
