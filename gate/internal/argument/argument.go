@@ -3,6 +3,7 @@
 package argument
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -95,10 +96,21 @@ func Describe(def annotations.Tool, class annotations.Class) *Tool {
 	for key, schema := range properties.Members() {
 		t.listed[key] = t.recognise(key, schema)
 		t.HasWorkdir = t.HasWorkdir || t.listed[key].Kind == Workdir
+		if kind := t.listed[key].Kind; kind == Shell || kind == Scripts {
+			t.Runs = t.Runs && !mayUseWindowsShell(def.Name+" "+def.Description+" "+string(schema), runtime.GOOS)
+		}
 	}
 	extras := wire.JSON(def.InputSchema).Get("additionalProperties").Kind()
 	t.HasWorkdir = t.HasWorkdir || len(t.listed) == 0 || extras == 't' || extras == '{'
 	return t
+}
+
+// mayUseWindowsShell reports whether a command might go to PowerShell or cmd.exe.
+// On Windows it does, unless the definition names another shell.
+func mayUseWindowsShell(definition, system string) bool {
+	lower := strings.ToLower(definition)
+	return slices.ContainsFunc(windowsShells, func(shell string) bool { return strings.Contains(lower, shell) }) ||
+		system == "windows" && !has(Words(definition), posixShells)
 }
 
 // summary is the start of a description, which says what the tool is.

@@ -14,7 +14,7 @@ func Selects(value string) annotations.Class {
 	switch {
 	case len(words) == 0:
 		return ""
-	case has(words, secretWords):
+	case namesSecrets(words):
 		return annotations.SecuritySensitive
 	}
 	for _, row := range classesByVerb {
@@ -41,17 +41,17 @@ func Requests(method string) annotations.Class {
 	return ""
 }
 
-// Routes returns the class that a route shows whatever its method, or "". Some
-// APIs act on a GET, and name the act in the route.
-func Routes(route string) annotations.Class {
-	if class := Selects(route); class != annotations.ReadOnly {
-		return class
-	}
-	return ""
-}
-
 // NamesSecrets reports whether a kind of object, such as "Secret", holds secrets.
-func NamesSecrets(subject string) bool { return has(Words(subject), secretWords) }
+func NamesSecrets(subject string) bool { return namesSecrets(Words(subject)) }
+
+func namesSecrets(words []string) bool {
+	for i := 1; i < len(words); i++ {
+		if slices.Contains(secretPairs, words[i-1]+" "+strings.TrimSuffix(words[i], "s")) {
+			return true
+		}
+	}
+	return has(words, secretWords)
+}
 
 // Switches returns the class that setting a flag to true gives a call, or "".
 func (t *Tool) Switches(flag string) annotations.Class {
@@ -59,7 +59,9 @@ func (t *Tool) Switches(flag string) annotations.Class {
 	switch {
 	case slices.Contains(elevatingFlags, name):
 		return annotations.PrivilegedAdmin
-	case t.Filters:
+	case t.low && slices.Contains(changingFlags, name):
+		return annotations.WriteInternal
+	case t.Filters && name != "delete":
 		return ""
 	case slices.Contains(discardingFlags, name), t.Pushes && slices.Contains(forcingFlags, name):
 		return annotations.Destructive

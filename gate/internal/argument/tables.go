@@ -77,19 +77,34 @@ var (
 	shellWords     = []string{"shell", "bash", "sh", "zsh", "terminal"}
 	httpWords      = []string{"http", "https", "rest", "request", "fetch", "curl", "url", "endpoint"}
 	otherLanguages = []string{"powershell", "pwsh", "applescript", "graphql", "mongodb", "cypher", "promql", "redis", "natural", "english"}
-	httpMethods    = []string{"get", "head", "options", "post", "put", "patch", "delete", "trace", "connect"}
+	// windowsShells quote differently from the posixShells that we parse.
+	windowsShells = []string{"powershell", "pwsh", "cmdlet", "cmd.exe", "command prompt", "windows", "batch file"}
+	posixShells   = []string{"bash", "sh", "zsh", "posix", "wsl"}
+	httpMethods   = []string{"get", "head", "options", "post", "put", "patch", "delete", "trace", "connect"}
 )
 
 // Words in the value of an action, or in a route.
 var (
 	readVerbs   = []string{"list", "get", "show", "describe", "search", "find", "status", "count", "read", "view"}
 	secretWords = []string{"secret", "secrets", "credential", "credentials", "password", "passwords", "tokens", "apikey", "apikeys", "env"}
+	secretPairs = []string{"api key", "access key", "private key", "deploy key", "signing key", "access token", "api token", "auth token", "connection string"}
+	// secretSegments hold secrets where they are a whole step of a route.
+	secretSegments = []string{"token", "keys", "variables", "vault", "kubeconfig"}
+	// One of nounVerbs before one of recordWords names things, not an act.
+	nounVerbs   = []string{"merge", "archive", "deploy", "run", "update", "edit", "start", "trigger", "refund", "payout", "charge", "pay"}
+	recordWords = []string{"requests", "request", "settings", "history", "status", "logs", "events", "reports"}
+	// narrowingNames are the query parameters whose values select no act.
+	narrowingNames = []string{
+		"q", "search", "term", "text", "keyword", "keywords", "jql", "filter", "title", "name", "label", "labels", "tag", "tags", "sort",
+		"sortby", "order", "orderby", "start", "startat", "startdate", "starttime", "startindex", "startcursor", "cursor", "branch", "ref",
+	}
 	// The first row that matches stands.
 	classesByVerb = []struct {
 		class annotations.Class
 		verbs []string
 	}{
 		{annotations.Destructive, []string{"delete", "del", "remove", "rm", "drop", "destroy", "purge", "erase", "wipe", "truncate", "prune", "clear", "flush", "terminate", "uninstall", "hard"}},
+		{annotations.PrivilegedAdmin, []string{"cordon", "drain", "reboot", "shutdown", "poweroff", "failover"}},
 		{annotations.IdentityAccess, []string{"grant", "revoke", "invite", "impersonate"}},
 		{annotations.Financial, []string{"pay", "refund", "charge", "payout", "withdraw", "buy", "sell"}},
 		{annotations.ProcessExecution, []string{"exec", "execute", "eval", "run"}},
@@ -98,6 +113,8 @@ var (
 		{annotations.WriteInternal, []string{
 			"create", "add", "update", "edit", "set", "write", "insert", "upsert", "rename", "move", "replace", "reset", "restart", "start",
 			"stop", "cancel", "close", "approve", "merge", "enable", "disable", "trigger", "archive", "logout",
+			"retry", "rerun", "reopen", "restore", "rotate", "toggle", "submit", "assign", "reject", "activate", "deactivate", "unlock",
+			"subscribe", "unsubscribe",
 		}},
 	}
 )
@@ -106,5 +123,9 @@ var (
 var (
 	elevatingFlags  = []string{"sudo", "usesudo", "asroot", "runasroot", "privileged", "elevated"}
 	discardingFlags = []string{"delete", "harddelete", "purge", "hard", "permanent", "permanently"}
-	forcingFlags    = []string{"force", "forcewithlease", "mirror"}
+	changingFlags   = []string{
+		"fix", "autofix", "apply", "applyfixes", "write", "inplace", "overwrite", "save", "persist", "markread", "markasread", "markseen",
+		"markasseen", "createifmissing", "createifnotexists", "autocreate",
+	}
+	forcingFlags = []string{"force", "forcewithlease", "mirror"}
 )

@@ -91,9 +91,26 @@ func passesThrough(p, folder string) bool {
 }
 
 func isSecret(p string) bool {
+	if dir, name := path.Split(p); strings.HasPrefix(name, ".") && slices.Contains(swapSuffixes, path.Ext(name)) &&
+		secrets.has(dir+strings.TrimSuffix(name[1:], path.Ext(name))) {
+		return true // an editor's copy
+	}
 	for _, suffix := range backupSuffixes {
 		p = strings.TrimSuffix(p, suffix)
 	}
 	environ := strings.HasPrefix(p, "/proc/") && hasTail(p, "environ")
-	return environ || secrets.has(p) && !harmless.has(p)
+	return environ || (secrets.has(p) || namedAsSecrets(path.Base(p))) && !harmless.has(p)
+}
+
+// namedAsSecrets finds data files such as db-credentials.json and secrets.prod.yaml.
+func namedAsSecrets(name string) bool {
+	if !slices.Contains(dataExtensions, path.Ext(name)) {
+		return false
+	}
+	name = strings.ReplaceAll(name, "_", "-")
+	contains := func(part string) bool { return strings.Contains(name, part) }
+	if slices.ContainsFunc(madeUpParts, contains) {
+		return false
+	}
+	return slices.ContainsFunc(secretParts, contains) || path.Ext(name) == ".json" && slices.ContainsFunc(accountParts, contains)
 }

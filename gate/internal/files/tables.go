@@ -14,7 +14,11 @@ var secrets = family{
 		"credentials.xml", "credentials.ini", "credentials.txt", "credentials.tfrc.json", "application_default_credentials.json",
 		"secrets.json", "secrets.yml", "secrets.yaml", "secrets.toml", "secrets.txt", "secret.json", "secret.txt", "passwords.txt", "token.json",
 		"service-account.json", "service_account.json", "serviceaccount.json", "service-account-key.json", "serviceaccountkey.json",
-		"wp-config.php", "authorized_keys", "authorized_keys2", "wallet.dat",
+		"wp-config.php", "local.settings.json", ".oci/config", "doctl/config.yaml", ".fly/config.yml",
+		"stripe/config.toml", ".config/hub", "glab-cli/config.yml", "com.vercel.cli/auth.json", "github-copilot/apps.json", "github-copilot/hosts.json",
+		".sentryclirc", ".authinfo", ".msmtprc", ".pg_service.conf", ".dbt/profiles.yml", ".snowsql/config", ".vault_pass", "k3s/k3s.yaml",
+		".node_repl_history", ".sqlite_history", ".rediscli_history", "fish_history", "consolehost_history.txt",
+		"authorized_keys", "authorized_keys2", "wallet.dat",
 		"etc/shadow", "etc/shadow-", "etc/gshadow", "etc/master.passwd", "etc/sudoers", "etc/krb5.keytab", "kubernetes/admin.conf",
 		"system32/config/sam", "system32/config/security", "ntds.dit",
 		"login data", "logins.json", "key4.db", "cookies.sqlite", "default/cookies", "network/cookies",
@@ -39,7 +43,20 @@ var harmless = family{
 	suffixes: []string{".pub", "example", "sample", "template", ".dist", ".defaults", ".schema", ".tpl", ".d.ts", ".md"},
 }
 
+// Parts of the names of data files, with - for _. A full stop ends a word.
+var (
+	dataExtensions = []string{".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".txt", ".csv", ".xml"}
+	secretParts    = []string{
+		"secret.", "secrets.", "credentials.", "creds.", "passwords.", "api-key.", "api-keys.", "apikey.", "apikeys.", "accesskeys.",
+		"access-token.", "private-key.", "secret-key.", "recovery-codes.", "kubeconfig.",
+	}
+	accountParts = []string{"service-account", "serviceaccount", "adminsdk", "sa-key"}
+	madeUpParts  = []string{"example", "sample", "template", "schema"}
+)
+
 var backupSuffixes = []string{"~", ".bak", ".backup", ".old", ".orig", ".save"}
+
+var swapSuffixes = []string{".swp", ".swo"}
 
 var executed = family{
 	tails: []string{

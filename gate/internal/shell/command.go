@@ -156,10 +156,13 @@ func (in *inspector) judgeUnknown(v *invocation, args []word) {
 		v.add(annotations.ProcessExecution, "it runs a program that is not known to only read")
 	}
 	marks := Path{Guessed: true, Recursive: has(archivers, v.names[0]) || mentions(args, "--recursive", "")}
+	onlyRecords := has(recorders, strings.ReplaceAll(v.name(), " ", ":"))
 	for _, w := range args {
 		for _, candidate := range pathsWithin(w) {
 			v.Reads = in.paths(v.Reads, candidate, marks)
-			v.Writes = in.paths(v.Writes, candidate, Path{Guessed: true})
+			if !onlyRecords {
+				v.Writes = in.paths(v.Writes, candidate, Path{Guessed: true})
+			}
 		}
 		v.RunsGate = v.RunsGate || v.name() == "go run" && strings.Contains(w.text, "cmd/mcpgate")
 	}

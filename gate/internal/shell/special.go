@@ -39,6 +39,11 @@ func (in *inspector) judgeSpecial(v *invocation) (output input, ok bool) {
 			v.add(annotations.SecuritySensitive, program+" reads the environment, which holds secrets")
 		}
 		return input{}, false
+	case has("awk gawk mawk nawk", program):
+		if slices.ContainsFunc(v.args, func(w word) bool { return strings.Contains(w.text, "in ENVIRON") }) {
+			v.add(annotations.SecuritySensitive, program+" reads the environment, which holds secrets")
+		}
+		return input{}, false
 	default:
 		return input{}, false
 	}

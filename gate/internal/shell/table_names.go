@@ -10,6 +10,8 @@ const (
 	// taskRunners are granted with the task's name. A colon stands for a space.
 	taskRunners = "make just task rake gradle mvn npm:run pnpm:run yarn:run"
 	archivers   = "tar zip 7z rsync scp rclone cpio"
+	// recorders change something, but never the files that they are given.
+	recorders = "git:add git:stage git:commit"
 	// scriptFlags give a wrapper a script in place of a command.
 	scriptFlags = "-S --split-string -c --call"
 

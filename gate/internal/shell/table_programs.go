@@ -3,7 +3,7 @@ package shell
 const (
 	grepText    = "-A -B -C -m --after-context --before-context --max-count --exclude --exclude-dir --label"
 	gitText     = "-n -S -G --grep --author --since --until --after --before"
-	gitWriters  = "--output --ext-diff --show-signature --help"
+	gitWriters  = "--output --ext-diff --textconv --show-signature --help"
 	refFilters  = "--list -l --contains --no-contains --merged --no-merged --points-at"
 	kubeReaders = "-A --all-namespaces -w --watch -f --follow -p --previous --show-labels --no-headers --all-containers --timestamps --client --short --containers --recursive --list --prefix --ignore-not-found"
 	kubeValues  = "-n --namespace --context -l --selector --field-selector -c --container --tail --since --sort-by -L --revision -o --output"
@@ -31,6 +31,7 @@ var programs = []program{
 	{commands: "sort", never: "-o --output --compress-program --files0-from -T --temporary-directory", text: "-k -t"},
 	{commands: "uniq", operands: 2, text: "-f -s -w"},
 	{commands: "xxd", operands: 2, only: "-p -r -b -u -i -e", text: "-l -s -c -g"},
+	{commands: "iconv", only: "-c -l", text: "-f -t --from-code --to-code"},
 	{commands: "less|more", only: "-N -S -R -F -X", never: "+*"},
 	{commands: "bat", only: "-n -p -A --plain --style --no-pager", text: "-l -r --line-range --language"},
 	{commands: "nm|objdump", never: "--plugin @*"},
@@ -62,6 +63,11 @@ var programs = []program{
 	{commands: "ifconfig|mount", role: prints, only: "-", operands: 1},
 	{commands: "ip a|addr|address|link|route|r", role: prints, only: "-", operands: 1},
 	{commands: "ip addr|address|link|route show", role: prints, only: "-"},
+	{commands: "getent passwd|group, apt-cache policy|show|search|depends|rdepends|madison", role: prints, only: "-"},
+	{commands: "dmesg", role: prints, only: "-T -k -x -t --ctime", text: "-l --level", operands: 1},
+	{commands: "last", role: prints, only: "-a -F -x", text: "-n"},
+	{commands: "nvidia-smi", role: prints, only: "-L -q --query-gpu --format", operands: 1},
+	{commands: "openssl version, aws sts get-caller-identity, gcloud config list, az account show", role: prints, only: "-", operands: 1},
 	{commands: "top", role: prints, only: "-b", text: "-n -l -o", operands: 1},
 	{commands: "systemctl status|is-active|is-enabled|is-failed|list-units|list-unit-files|list-timers", role: prints, only: "--no-pager --user --all -a -l --full --failed --type --state", text: "-n -t"},
 	{commands: "journalctl", role: prints, only: "--no-pager -f -e -x -b -k -r --user", text: "-u --unit -n --lines -S --since --until -p -o"},

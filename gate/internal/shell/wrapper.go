@@ -96,6 +96,8 @@ func (in *inspector) unwrapWith(v *invocation, w *wrapper, args []word) bool {
 	own := args[:len(args)-len(command)]
 	if w.kind >= launching || around.doubt != v.around.doubt {
 		in.finishLauncher(v, w, own)
+	} else if w.kind == elevating {
+		in.noteElevation(v, command)
 	}
 	if w.kind == isolating || w.kind == remote {
 		around.doubt = "it runs on another machine or in a container"
@@ -155,6 +157,13 @@ func (in *inspector) finishLauncher(v *invocation, w *wrapper, own []word) {
 	if w.kind != launching || len(own) > 0 {
 		in.commands[len(in.commands)-1].Grant = ""
 	}
+}
+
+// noteElevation shows `sudo make` to rules as well as `make`. The classes stay with the latter.
+func (in *inspector) noteElevation(v *invocation, command []word) {
+	c := Command{Words: append([]string{v.names[0]}, texts(command)...), Literal: v.Literal && v.around.doubt == ""}
+	c.add(annotations.ReadOnly, "it is judged with the command that it runs")
+	in.emit(c)
 }
 
 // leaveToLauncher lets one rule or grant for `npx tsc` cover both commands. The launched command is

@@ -33,7 +33,7 @@ var anywherePhrases = []effect{
 	{annotations.Destructive, "discards data", `drop, truncate, restore, create or replace table|database|schema, insert overwrite,
 		source then delete`},
 	{annotations.ProcessExecution, "runs code", `exec, execute, waitfor, while, goto, procedure analyse, go`},
-	{annotations.WriteInternal, "locks rows", `for share, for no|key key|share, lock in, updlock, xlock, tablock, tablockx, holdlock`},
+	{annotations.WriteInternal, "locks rows", `for share, for no|key key|share, lock in share, updlock, xlock, tablock, tablockx, holdlock`},
 	{annotations.WriteInternal, "changes the database or session", `insert, merge, create, alter, into, set, use, declare,
 		begin, commit, rollback, save, checkpoint, deallocate, updatetext, writetext, raiserror, next value for,
 		enable trigger, end|move|get conversation, send on, receive top|*, add sensitivity`},
@@ -43,7 +43,7 @@ var anywherePhrases = []effect{
 const (
 	beforeName = `select distinct from join by where and or into table as , = < >`
 	afterName  = `, . = < > from and or is in like desc asc`
-	neverNames = `insert create alter drop truncate grant revoke into exec execute merge for next updlock xlock tablock tablockx holdlock`
+	neverNames = `insert create alter drop truncate grant revoke into exec execute merge for next lock updlock xlock tablock tablockx holdlock`
 
 	beforeTable   = `from join , . table describe desc summarize pivot unpivot show`
 	beforeColumns = `into table exists references view`

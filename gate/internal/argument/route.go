@@ -1,0 +1,48 @@
+package argument
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+)
+
+// Routes returns the class that a decoded route shows whatever its method, or "".
+// Some APIs act on a GET, and name the act in the route.
+func Routes(route string) annotations.Class {
+	path, query, _ := strings.Cut(route, "?")
+	var worst annotations.Class
+	note := func(class annotations.Class) {
+		if class != "" && class != annotations.ReadOnly && (worst == "" || class.Level() > worst.Level()) {
+			worst = class
+		}
+	}
+	for segment := range strings.SplitSeq(path, "/") {
+		note(segmentSelects(segment))
+	}
+	for pair := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' || r == ';' || r == '?' }) {
+		if !onlyNarrows(pair) {
+			note(Selects(pair))
+		}
+	}
+	return worst
+}
+
+// segmentSelects tells the act in "merge" from the things in "merge_requests".
+func segmentSelects(segment string) annotations.Class {
+	words := Words(segment)
+	if len(words) == 1 && slices.Contains(secretSegments, words[0]) || namesSecrets(words) {
+		return annotations.SecuritySensitive
+	}
+	if len(words) == 2 && slices.Contains(nounVerbs, words[0]) && slices.Contains(recordWords, words[1]) {
+		return ""
+	}
+	return Selects(segment)
+}
+
+// onlyNarrows reports whether a query parameter is a search, a filter or paging.
+// With a slash, it may be part of the path, behind an encoded question mark.
+func onlyNarrows(pair string) bool {
+	key, value, ok := strings.Cut(pair, "=")
+	return ok && slices.Contains(narrowingNames, squash(key)) && !strings.Contains(value, "/")
+}
