@@ -144,10 +144,8 @@ func TestAnOpenPageFollowsTheConsoleToAnotherProcess(t *testing.T) {
 
 	second.Close()
 	b.await("#connection", "Offline")
-	stranger(t, "127.0.0.1", must(lastPort(dir))).Config.SetKeepAlivesEnabled(false)
-	if got := evaluate[string](b, `import("./api.js").then(api => api.get("grants")).then(() => "sent", () => "kept")`); got != "kept" {
-		t.Error("the session went to a stranger")
-	}
+	stranger(t, "127.0.0.1", must(lastPort(dir)))
+	b.await(".empty", "not the one that signed you in")
 }
 
 func TestTheOtherPages(t *testing.T) {

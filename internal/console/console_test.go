@@ -107,7 +107,15 @@ func stranger(t *testing.T, host string, port int) *httptest.Server {
 	if err != nil {
 		t.Skip(err)
 	}
-	echo := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.Copy(w, r.Body) })
+	echo := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "" {
+			t.Error("a session went to a stranger")
+		}
+		if r.URL.Path == "/api/hello" {
+			r.Body = io.NopCloser(strings.NewReader(`{"token":"AAAA"}`))
+		}
+		_, _ = io.Copy(w, r.Body)
+	})
 	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: echo}}
 	server.Start()
 	t.Cleanup(server.Close)
