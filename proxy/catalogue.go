@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/mcpgate/mcpgate/annotations"
@@ -70,11 +69,7 @@ func newCatalogue(s *settings, sources []*source) *catalogue {
 		t.name, c.byName[name] = name, t
 		t.mirrors = bytes.Contains(t.def.InputSchema, []byte("x-mcp-header"))
 		t.gate = t.bind(s.gate, t.source.trusted && !t.def.unaccepted)
-		for _, b := range s.Gate.Budgets {
-			if (b.Matches(name) || b.Matches(items[i].Full())) && !slices.Contains(t.budgets, b) {
-				t.budgets = append(t.budgets, b)
-			}
-		}
+		t.budgets = t.gate.Budgets()
 		if level, known := t.gate.Level(); known {
 			_ = c.registry.Register(name, level) // a gate gives only valid levels
 		}
