@@ -60,6 +60,7 @@ func expect(t *testing.T, ticket *approval.Ticket, want approval.Status) {
 }
 
 func TestAnsweringInTheBrowser(t *testing.T) {
+	t.Parallel()
 	p := newProcess(t, t.TempDir())
 	write := p.ask(t, fileWrite())
 	p.Summon(write.Question())
@@ -124,6 +125,7 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 }
 
 func TestAnOpenPageFollowsTheConsoleToAnotherProcess(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	first, second := newProcess(t, dir), newProcess(t, dir)
 	b := openTab(t, must(first.Link(t.Context(), "")))
@@ -149,6 +151,7 @@ func TestAnOpenPageFollowsTheConsoleToAnotherProcess(t *testing.T) {
 }
 
 func TestTheOtherPages(t *testing.T) {
+	t.Parallel()
 	p, ctx := newProcess(t, t.TempDir()), t.Context()
 	for i := range 120 {
 		r := store.Record{Server: "files", Tool: "files__read_file", Level: "low", Decision: "allow", Outcome: "ok", Arguments: []byte(`{"n":9007199254740995}`)}

@@ -45,6 +45,7 @@ const assertAndSend = `import("./api.js").then(async ({post}) => {
 })`
 
 func TestSecondFactors(t *testing.T) {
+	t.Parallel()
 	p := newProcess(t, t.TempDir())
 	first := p.ask(t, payment(1))
 	b := openTab(t, mounted(t, p))

@@ -36,6 +36,10 @@ type Options struct {
 	Watching func() (leave func())
 	// SameUser vouches for the sender of a link that was [SignIn.Exposed]. Without it such links are refused.
 	SameUser func(*http.Request) bool
+	// Login, if set, is the relative URL at which a visitor who is not signed in gets a [SignInLink].
+	Login string
+	// Tools lists, by server, the tools of a visitor who is not the owner.
+	Tools func(context.Context, approval.Person) ([][]Tool, error)
 }
 
 type site struct {
@@ -65,6 +69,7 @@ func (s *site) route() {
 	s.mux.HandleFunc("GET /{$}", serveAsset)
 	s.mux.HandleFunc("GET /{file}", serveAsset)
 	s.mux.Handle("POST /api/hello", public(s, s.hello))
+	s.mux.Handle("GET /api/login", public(s, func(*http.Request, none) (string, error) { return s.Login, nil }))
 	s.mux.Handle("POST /api/session", public(s, s.signIn))
 	s.mux.HandleFunc("GET /api/watch", s.watch)
 	s.mux.Handle("GET /api/questions/{id}", private(s, s.question))

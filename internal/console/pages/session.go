@@ -13,6 +13,8 @@ import (
 const (
 	linkLife    = 2 * time.Minute
 	sessionLife = 12 * time.Hour
+	// memberLife is shorter, as a session keeps the groups that it began with.
+	memberLife = time.Hour
 
 	forLink, forSession = "link", "session"
 )
@@ -58,7 +60,11 @@ func (s *site) signIn(r *http.Request, in tokenBody) (tokenBody, error) {
 	if err != nil {
 		return tokenBody{}, err
 	}
-	token, err := seal(s.seals, forSession, sessionLife, given.Person)
+	life := memberLife
+	if given.Person.Owner {
+		life = sessionLife
+	}
+	token, err := seal(s.seals, forSession, life, given.Person)
 	return tokenBody{token}, err
 }
 

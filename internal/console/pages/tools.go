@@ -35,7 +35,7 @@ type serverTools struct {
 	Tools []Tool    `json:"tools"`
 }
 
-// PublishTools saves a server's tools for the tools page, which shows them to everyone who is signed in.
+// PublishTools saves a server's tools for the owner's tools page.
 func PublishTools(ctx context.Context, s *store.Store, serverDigest string, tools []Tool) error {
 	list, err := json.Marshal(serverTools{time.Now(), tools})
 	if err != nil {
@@ -74,6 +74,23 @@ func saved[T any](ctx context.Context, s *store.Store, server, kind string) (val
 }
 
 func (s *site) tools(v visit, _ none) ([]serverTools, error) {
+	if v.person.Owner {
+		return s.publishedTools(v)
+	}
+	servers := []serverTools{}
+	if s.Tools == nil {
+		return servers, nil
+	}
+	lists, err := s.Tools(v.Context(), v.person)
+	for _, tools := range lists {
+		if len(tools) > 0 {
+			servers = append(servers, serverTools{time.Now(), tools})
+		}
+	}
+	return servers, err
+}
+
+func (s *site) publishedTools(v visit) ([]serverTools, error) {
 	digests, err := saved[[]string](v.Context(), s.Store, "", indexKind)
 	if err != nil {
 		return nil, err

@@ -25,6 +25,11 @@ async function askForToken(path, body) {
   return (await (await send(path, { method: "POST", body: JSON.stringify(body) })).json()).token;
 }
 
+/** @returns {Promise<string>} where a team signs in, or "" if it is done from a terminal */
+export function loginAddress() {
+  return send("login", {}).then((response) => response.json(), () => "");
+}
+
 /** @param {string} token from a sign-in link */
 export async function signIn(token) {
   sessionStorage.setItem(sessionKey, await askForToken("session", { token }));

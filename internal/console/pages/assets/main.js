@@ -1,7 +1,7 @@
 // Signs in, routes between the pages and keeps them live.
 
 import { activityPage } from "./activity.js";
-import { SignedOut, signIn, watch } from "./api.js";
+import { loginAddress, SignedOut, signIn, watch } from "./api.js";
 import { byId, empty, explain, fill, h } from "./dom.js";
 import { changesPage, draftsPage, grantsPage, toolsPage } from "./lists.js";
 import { securityPage } from "./security.js";
@@ -51,12 +51,14 @@ function setConnection(state) {
 }
 
 /** @param {unknown} error */
-function showSignedOut(error) {
+async function showSignedOut(error) {
   watching?.abort();
   listener = undefined;
   setConnection("");
   byId("nav").hidden = true;
-  fill(byId("main"), empty("Sign in from your terminal", `${explain(error)} Run `, h("code", {}, "mcpgate console"), " to open a page that is signed in."));
+  const login = await loginAddress();
+  if (login) fill(byId("main"), empty("Sign in", `${explain(error)} `, h("button.primary", { click: () => location.assign(login) }, "Sign in")));
+  else fill(byId("main"), empty("Sign in from your terminal", `${explain(error)} Run `, h("code", {}, "mcpgate console"), " to open a page that is signed in."));
 }
 
 async function keepWatching() {
