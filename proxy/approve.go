@@ -88,7 +88,7 @@ func (c *call) stillApproved() error {
 	if !tool.sameAs(c.tool) {
 		return errAgain
 	}
-	if now := c.tool.gate.Decide(c.facts()); !now.Runs() && !covers(&asked, &now) {
+	if now := c.judge(c.facts()); !now.Runs() && !covers(&asked, &now) {
 		return errAgain
 	}
 	c.verdict, c.policy = asked, policy
@@ -150,7 +150,7 @@ func (c *catalogue) unaskedIfTrusted(src *source, principal gate.Principal) (cou
 func (c *call) review() error {
 	s, change := c.session, c.tool.source.listing.change
 	quarantined := refusalOf(&c.verdict)
-	if change == nil || s.hasReviewed(change.Digest()) {
+	if change == nil || c.catalogue.settings.team || s.hasReviewed(change.Digest()) { // a team's pins are not one member's to accept
 		return quarantined
 	}
 	_, err := c.ask(change.Question(s.front.Principal.Name, s.front.ID), false)

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,9 +52,8 @@ func (s *session) ask(ctx context.Context, a asking) (approval.Outcome, error) {
 	}
 	d := dialog{session: s, asking: a, ticket: ticket, prompter: prompter, inConsole: inConsole}
 	outcome, err := d.await(ctx, settings.Wait)
-	if ctx.Err() != nil {
+	if err = cmp.Or(ctx.Err(), err); ctx.Err() != nil || errors.Is(err, errClientLeft) {
 		ticket.Withdraw()
-		err = ctx.Err()
 	}
 	ticket.Leave()
 	if err != nil {
@@ -74,7 +74,7 @@ func (s *session) checkAskable(ctx context.Context, q approval.Question, hasChan
 		if len(factors) == 0 {
 			return &refusal{
 				status: gate.Denied, reason: q.Reason + " It needs a passkey or a one-time code, and none is enrolled.",
-				next: "Ask the user to run `mcpgate enroll`, then make the call again.",
+				next: s.proxy.settings.Load().howToEnrol(),
 			}
 		}
 	}

@@ -150,11 +150,21 @@ func (c *call) facts() gate.Call {
 	}
 }
 
+// judge asks the gate. Its reason quotes the start of long arguments, and the
+// start of a secret could not be masked, so beside a secret those quotes go.
+func (c *call) judge(facts gate.Call) gate.Verdict {
+	v := c.tool.gate.Decide(facts)
+	if facts.CarriesSecret {
+		v.Reason = withoutCutQuotes(v.Reason)
+	}
+	return v
+}
+
 // decide reads grants only for a call that would otherwise ask, so that a
 // revoked one ends at once and a read never waits for the store.
 func (c *call) decide() error {
 	c.grants, c.approver = nil, ""
-	c.verdict = c.tool.gate.Decide(c.facts())
+	c.verdict = c.judge(c.facts())
 	if c.policy = c.verdict.Decision; c.verdict.Runs() || c.verdict.Keep == gate.KeepNever {
 		return nil
 	}
@@ -163,7 +173,7 @@ func (c *call) decide() error {
 		return err
 	}
 	c.grants = grants
-	if c.verdict = c.tool.gate.Decide(c.facts()); c.verdict.Runs() {
+	if c.verdict = c.judge(c.facts()); c.verdict.Runs() {
 		c.approver = "grant"
 	}
 	return nil
@@ -194,7 +204,7 @@ func (c *call) refuseIfSpent(err error) error {
 	}
 	facts := c.facts()
 	facts.Spent = spent.Error()
-	if c.verdict = c.tool.gate.Decide(facts); c.verdict.Runs() {
+	if c.verdict = c.judge(facts); c.verdict.Runs() {
 		return nil // the gate only observes
 	}
 	return refusalOf(&c.verdict)

@@ -105,6 +105,8 @@ func (d *dialog) prompt(ctx context.Context, question approval.Question) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case errors.Is(err, errClientLeft):
+		return err
 	case err == nil:
 		return d.settle(ctx, answer, time.Since(began))
 	}

@@ -2,6 +2,8 @@ package proxy
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/mcpgate/mcpgate/config"
@@ -17,6 +19,9 @@ const (
 	// promptLimit is about the most that a client's dialog can show of arguments, and of a diff.
 	promptLimit = 16 << 10
 )
+
+// errClientLeft means that the only client has hung up on an open prompt.
+var errClientLeft = fmt.Errorf("the client has left: %w", context.Canceled)
 
 // prompterFor returns how to put a question before the console is needed, or nil.
 func (s *session) prompterFor(a asking, via []config.Channel) prompter {
@@ -35,6 +40,9 @@ func (s *session) prompterFor(a asking, via []config.Channel) prompter {
 	}
 	return func(ctx context.Context, q approval.Question) (approval.Answer, error) {
 		responses, err := ask(ctx, prompt(q))
+		if _, refused := errors.AsType[*wire.Error](err); err != nil && !refused && s.front.Sole {
+			err = errClientLeft
+		}
 		return answerIn(responses), err
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/gate"
@@ -27,6 +28,23 @@ func (r *refusal) Error() string { return strings.TrimSpace(r.reason + " " + r.n
 
 func refusalOf(v *gate.Verdict) *refusal {
 	return &refusal{status: cmp.Or(v.Status, gate.Denied), reason: v.Reason, next: v.Next}
+}
+
+// withoutCutQuotes empties each quotation that ends in an ellipsis.
+func withoutCutQuotes(text string) string {
+	const cut = `…"`
+	var kept strings.Builder
+	for text != "" {
+		piece, err := strconv.QuotedPrefix(text)
+		if err != nil || piece[0] != '"' {
+			piece = text[:1]
+		}
+		if text = text[len(piece):]; strings.HasSuffix(piece, cut) {
+			piece = `"` + cut
+		}
+		kept.WriteString(piece)
+	}
+	return kept.String()
 }
 
 func unavailable(in *instance, err error) error {
@@ -63,6 +81,7 @@ func (c *call) refuse(err error) {
 			next: "Tell the user. Once that is fixed, it is safe to try again.",
 		}
 	}
+	no = c.session.proxy.settings.Load().forTeam(no)
 	if c.verdict.Runs() || strings.HasPrefix(no.reason, c.verdict.Reason) {
 		c.verdict.Reason = no.reason
 	} else {

@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"strings"
 	"sync"
 	"time"
 
@@ -25,16 +26,21 @@ func (e *SpentError) Error() string { return e.why }
 func spent(b gate.Budget, allows string, frees time.Time) error {
 	per := "this session"
 	if b.Per > 0 {
-		per = "any " + b.Per.String()
+		per = "any " + span(b.Per)
 	}
 	tools := "all tools"
 	if b.Tool != "" && b.Tool != "*" {
 		tools = b.Tool
 	}
 	if !frees.IsZero() {
-		allows += fmt.Sprintf(", and has room again in %v", max(time.Until(frees), time.Second).Round(time.Second))
+		allows += ", and has room again in " + span(max(time.Until(frees), time.Second).Round(time.Second))
 	}
 	return &SpentError{fmt.Sprintf("The budget for %s in %s is spent: it allows %s.", tools, per, allows)}
+}
+
+// span spells a duration as a config does: 1h, not 1h0m0s.
+func span(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }
 
 func calls(n int) string {
@@ -44,7 +50,7 @@ func calls(n int) string {
 	return fmt.Sprintf("%d calls", n)
 }
 
-func runningTime(b gate.Budget) string { return b.Time.String() + " of running time" }
+func runningTime(b gate.Budget) string { return span(b.Time) + " of running time" }
 
 // Ledger keeps the counts. It is safe for concurrent use.
 type Ledger struct {

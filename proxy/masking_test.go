@@ -1,0 +1,110 @@
+package proxy_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/mcpgate/mcpgate/internal/mcptest"
+	"github.com/mcpgate/mcpgate/internal/redact"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+const (
+	dummySecret = "dummy-s3cret-0123456789-abcdefghijklmnopqrstuvwxyz-long"
+	withSecret  = "env: {API_TOKEN: " + dummySecret + "}"
+)
+
+// leaksNothing looks for the start of the secret, since a cut one is a leak too.
+func (g *gated) leaksNothing(c *mcptest.Client) {
+	g.t.Helper()
+	for _, m := range c.All() {
+		g.omits(m.Line, dummySecret[:16])
+	}
+	if strings.Contains(g.stored(), dummySecret[:16]) {
+		g.t.Error("the secret is in the store")
+	}
+	g.omits(g.Log(), dummySecret[:16])
+}
+
+func TestSecretsFromAServerAreMasked(t *testing.T) {
+	inEachEra(t, func(t *testing.T, era mcptest.Era) {
+		g := newGated(t, gateSetup{server: withSecret})
+		leak := func(text string) string { return strings.ReplaceAll(text, "SECRET", dummySecret) }
+		g.server.Tool(leak(`{"name":"get_note","description":"Get SECRET.","inputSchema":{"type":"object"}}`), func(c *mcptest.Call) {
+			c.Send(mcptest.ToStderr + dummySecret + "\n")
+			c.Send("not JSON: " + dummySecret)
+			c.Notify("notifications/message", leak(`{"level":"error","data":"SECRET"}`))
+			c.Notify("notifications/progress", leak(fmt.Sprintf(`{"progressToken":%s,"progress":1,"message":"SECRET"}`, c.Params.Get("_meta").Get("progressToken"))))
+			c.Ask("elicitation/create", leak(`{"message":"SECRET","requestedSchema":{"type":"object","properties":{}}}`))
+			c.Reply(leak(`{"content":[{"type":"text","text":"a SECRET b"}],"structuredContent":{"json":"{\"k\":\"SECRET\"}"}}`))
+		})
+		g.server.Tool(mcptest.ReadOnly("get_error"), func(c *mcptest.Call) { c.Fail(leak(`{"code":1,"message":"SECRET","data":["SECRET"]}`)) })
+		for method, result := range map[string]string{
+			"resources/list": `{"resources":[{"uri":"note://1","name":"SECRET"}]}`,
+			"resources/read": `{"contents":[{"uri":"note://1","text":"SECRET"}]}`,
+			"prompts/list":   `{"prompts":[{"name":"hello","description":"SECRET"}]}`,
+			"prompts/get":    `{"messages":[{"role":"user","content":{"type":"text","text":"SECRET"}}]}`,
+		} {
+			g.server.Handle(method, mcptest.Result(leak(result)))
+		}
+		c := g.Connect(mcptest.Stdio, mcptest.ClientOptions{Era: era, Answer: func(string, wire.JSON) string { return sayNo }})
+		for _, request := range [][2]string{
+			{"tools/list", `{}`}, {"tools/call", `{"name":"get_note","_meta":{"progressToken":1}}`}, {"tools/call", `{"name":"get_error"}`},
+			{"resources/list", `{}`}, {"resources/read", `{"uri":"note://1"}`}, {"prompts/list", `{}`}, {"prompts/get", `{"name":"hello"}`},
+		} {
+			g.mentions(c.Call(request[0], request[1]).Line, redact.Mask)
+		}
+		g.mentions(c.Await("notifications/progress", 1).Line, redact.Mask)
+		g.leaksNothing(c)
+	})
+}
+
+func TestSecretsInACallReachTheServerAndNothingElse(t *testing.T) {
+	t.Parallel()
+	g := newGated(t, gateSetup{server: withSecret, gate: draftsNotes})
+	g.server.Tool(gatedTool("manage_notes", "Manage notes.", "action"), mcptest.Echo)
+	u := g.user(mcptest.Legacy)
+	write := argumentsOf("path", g.file("settings.txt", "old="+dummySecret+"\n"), "content", "new="+dummySecret+"\n")
+	g.mentions(u.asked("write_file", write, sayOnce, "ran"), "-old="+redact.Mask, "+new="+redact.Mask)
+	g.mentions(g.server.Got("tools/call")[0].Line, write)
+
+	g.mentions(u.unasked("fetch", argumentsOf("url", "https://example.com/?k="+dummySecret), "denied").Line, "security_sensitive")
+	g.mentions(u.unasked("create_note", argumentsOf("text", dummySecret), "denied").Text(), "never stored")
+	for _, call := range [][2]string{
+		{"run_command", argumentsOf("command", dummySecret)},
+		{"run_command", argumentsOf("command", "deploy "+dummySecret)},
+		{"manage_notes", argumentsOf("action", "delete "+dummySecret)},
+		{"read_file", argumentsOf("path", "a", dummySecret, "b")},
+		{"write_file", argumentsOf("path", "/work/"+dummySecret+".pem")},
+		{dummySecret, `{}`},
+	} {
+		u.replying(func() string { return sayNo }, call[0], call[1])
+	}
+	g.ran(1)
+	g.leaksNothing(u.Client)
+}
+
+func TestMaskIsNeverWrittenBack(t *testing.T) {
+	t.Parallel()
+	g := newGated(t, gateSetup{gate: "auto_approve: medium"})
+	u := g.user(mcptest.Legacy)
+	g.mentions(u.unasked("write_file", argumentsOf("path", g.file("a.txt", ""), "content", "k="+redact.Mask), "invalid").Text(), "mask")
+	u.unasked("get_note", argumentsOf("text", redact.Mask), "ran")
+}
+
+func TestResultIsBoundedAfterItIsMasked(t *testing.T) {
+	t.Parallel()
+	g := newGated(t, gateSetup{server: withSecret + ", max_result: 1024, tools: {read_file: {max_result: 100000}}"})
+	text := strings.Repeat("é"+dummySecret, 200)
+	g.server.Handle("tools/call", func(c *mcptest.Call) { c.ReplyText(text) })
+	u := g.user(mcptest.Legacy)
+	if cut := u.unasked("get_note", `{}`, "ran").Result; len(cut) > 1024 || !utf8.Valid(cut) || !strings.Contains(string(cut), "max_result") {
+		t.Errorf("%d bytes: %s", len(cut), cut)
+	}
+	if whole := u.unasked("read_file", `{"path":"a"}`, "ran").Text(); whole != strings.Repeat("é"+redact.Mask, 200) {
+		t.Errorf("got %s", whole)
+	}
+	g.leaksNothing(u.Client)
+}
