@@ -110,8 +110,8 @@ func TestTrustGivenAtAPromptHoldsEverywhereUntilRevoked(t *testing.T) {
 		g.mentions(u.asked("create_note", `{}`, sayTrust, "ran"), "not trusted", "2 of them would then run unasked")
 		u.unasked("get_note", `{}`, "ran")
 		mcptest.Eventually(t, "the other proxy trusts the server", func() bool {
-			servers, err := other.g.Proxy.Servers(t.Context())
-			return err == nil && servers[0].Trusted
+			reply, _ := other.replying(func() string { return sayNo }, "get_note", `{}`)
+			return statusOfCall(reply) == "ran"
 		})
 		other.unasked("get_note", `{}`, "ran")
 		u.asked("create_note", `{}`, sayNo, "declined")
