@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,21 +44,19 @@ func (s *session) passQuestion(ctx context.Context, r *front.Request, in *instan
 // screen checks the inputRequests in a server's message, and marks each prompt
 // with the server's name so that none can pass for the gate's.
 func (s *session) screen(in *instance, message wire.JSON, maySample func(params wire.JSON) error) (wire.JSON, error) {
-	ambiguous := wire.Errorf(wire.CodeInvalidRequest, "the server's question has keys that are repeated or differ only by case")
 	requests := message.Get("inputRequests")
 	if !message.Unambiguous() || hasVariant(message, "inputRequests", "requestState") {
-		return nil, ambiguous
+		return nil, ambiguousQuestion()
 	}
 	for key, request := range requests.Members() {
 		params := request.Get("params")
 		if hasVariant(request, "method", "params") || hasVariant(params, "message") || key == promptKey {
-			return nil, ambiguous
+			return nil, ambiguousQuestion()
 		}
 		switch method := request.Get("method").Text(); method {
 		case methodRoots:
 		case methodElicit:
-			message := markedMessage(in.pool.server.Name, params.Get("message").Text())
-			requests = requests.With(key, request.With("params", params.With("message", wire.Quote(message))))
+			params = markedPrompt(in, params)
 		case methodSample:
 			if err := maySample(params); err != nil {
 				return nil, err
@@ -65,11 +64,35 @@ func (s *session) screen(in *instance, message wire.JSON, maySample func(params 
 		default:
 			return nil, wire.Errorf(wire.CodeMethodNotFound, "Method not found: %s", wire.Visible(method))
 		}
+		if params != nil {
+			requests = requests.With(key, request.With("params", s.withShownTask(in, params)))
+		}
 	}
 	if requests == nil {
 		return message, nil
 	}
 	return message.With("inputRequests", requests), nil
+}
+
+func ambiguousQuestion() *wire.Error {
+	return wire.Errorf(wire.CodeInvalidRequest, "the server's question has keys that are repeated or differ only by case")
+}
+
+// markedError marks the prompts in the one kind of error that has any.
+func markedError(in *instance, err *wire.Error) *wire.Error {
+	if err.Code() != wire.CodeVisitRequired {
+		return err
+	}
+	data := err.Raw.Get("data")
+	prompts := slices.Collect(data.Get("elicitations").Elements())
+	unclear := !err.Raw.Unambiguous() || hasVariant(err.Raw, "data") || hasVariant(data, "elicitations")
+	for i, params := range prompts {
+		prompts[i], unclear = markedPrompt(in, params), unclear || hasVariant(params, "message")
+	}
+	if unclear {
+		return ambiguousQuestion()
+	}
+	return err.WithData(data.With("elicitations", wire.Array(prompts...)))
 }
 
 func hasVariant(object wire.JSON, keys ...string) bool {
@@ -83,14 +106,14 @@ func hasVariant(object wire.JSON, keys ...string) bool {
 	return false
 }
 
-// markedMessage names the server on every line, so that no part of its text
+// markedPrompt names the server on every line, so that no part of its text
 // stands by itself.
-func markedMessage(server, message string) string {
-	lines := strings.Split(strings.ReplaceAll(message, "\r\n", "\n"), "\n")
+func markedPrompt(in *instance, params wire.JSON) wire.JSON {
+	lines := strings.Split(strings.ReplaceAll(params.Get("message").Text(), "\r\n", "\n"), "\n")
 	for i, line := range lines {
-		lines[i] = fmt.Sprintf("[server %s] %s", wire.Visible(server), wire.Visible(line))
+		lines[i] = fmt.Sprintf("[server %s] %s", wire.Visible(in.pool.server.Name), wire.Visible(line))
 	}
-	return strings.Join(lines, "\n")
+	return params.With("message", wire.Quote(strings.Join(lines, "\n")))
 }
 
 func (s *session) samplingVerdict(modern bool, in *instance) (*source, gate.Verdict) {

@@ -26,10 +26,12 @@ func (r *relay) send(out *upstream.Call) error {
 		return unavailable(in, errStopped)
 	}
 	in.lastUsed.Store(time.Now().UnixNano())
-	if client := req.Client; client.Modern {
-		if client.LogLevel != "" && server.WantsLogs(client.LogLevel) {
-			server.SetLogLevel(req.Context(), client.LogLevel)
-		}
+	if level := req.Client.LogLevel; level != "" && server.WantsLogs(level) {
+		ctx, cancel := context.WithTimeout(req.Context(), lastSeenWait)
+		server.SetLogLevel(ctx, level)
+		cancel()
+	}
+	if req.Client.Modern {
 		in.fetchRootsLate(req, server)
 	}
 	out.Method, out.Client, out.Peer = req.Method, req.Client, req.Peer
@@ -54,12 +56,11 @@ func (r *relay) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error) 
 func (r *relay) answer(reply *wire.Message, edit func(result wire.JSON) wire.JSON) {
 	masker := r.session.proxy.masker
 	if reply.Error != nil {
-		r.request.Fail(&wire.Error{Raw: masker.JSON(reply.Error)})
+		r.request.Fail(markedError(r.instance, &wire.Error{Raw: masker.JSON(reply.Error)}))
 		return
 	}
 	result := edit(masker.JSON(reply.Result))
-	r.session.noteLinks(r.instance, r.request.Client.Modern, result)
-	r.request.Relay(result)
+	r.request.Relay(r.session.noteLinks(r.instance, r.request.Client.Modern, result))
 }
 
 // passing is a request other than a tool call, on its way to a server.

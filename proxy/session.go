@@ -63,6 +63,8 @@ func (s *session) Handle(r *front.Request) {
 	if r.Method != "ping" && s.front.Sole && p.greeting.Load() == nil {
 		p.sole.Store(s)
 		p.greet(r.Client)
+	} else if sole := p.sole.Load(); sole != nil && sole != s && s.front.Sole {
+		p.sole.Store(nil) // a second pair of pipes
 	}
 	switch r.Method {
 	case "tools/call":

@@ -3,8 +3,10 @@ package proxy
 import (
 	"context"
 	"errors"
+	"net/http"
 	"reflect"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpgate/mcpgate/config"
@@ -22,6 +24,8 @@ type settings struct {
 	callers
 	gate     *gate.Gate
 	backends []*backend
+	// site is a team's console, made at the first visit.
+	site atomic.Pointer[http.Handler]
 }
 
 // backend is one enabled server of the config.
@@ -128,6 +132,9 @@ func (p *Proxy) apply(next *settings) {
 		p.spawn(func() {
 			p.announceOther(nil, "prompts")
 			p.announceOther(nil, "resources")
+			for _, s := range p.openSessions() {
+				p.spawn(s.moveWatches)
+			}
 		})
 	}
 }

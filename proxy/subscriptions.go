@@ -22,6 +22,8 @@ type listener struct {
 	request *front.Request // nil in the handshake era
 	// filter is the request's; without one, every list is wanted.
 	filter wire.JSON
+	// acknowledged holds notifications back until the one that must come first has gone.
+	acknowledged chan struct{}
 	// watched holds the resources by the URI that the client used.
 	watched map[string]watched
 }
@@ -39,6 +41,7 @@ func (l *listener) wants(list string) bool {
 
 func (s *session) tell(l *listener, method string, params wire.JSON) {
 	if l.modern() {
+		<-l.acknowledged
 		l.request.Notify(method, params.WithMeta(wire.MetaSubscription, l.request.ID()))
 	} else {
 		s.front.Notify(method, params)
@@ -68,7 +71,7 @@ func (s *session) allListeners() []*listener {
 // listen serves subscriptions/listen until the client cancels it.
 func (s *session) listen(r *front.Request) {
 	ctx, asked := r.Context(), r.Params.Get("notifications")
-	l := &listener{request: r, filter: wire.Empty, watched: map[string]watched{}}
+	l := &listener{request: r, filter: wire.Empty, acknowledged: make(chan struct{}), watched: map[string]watched{}}
 	defer s.stopListening(l)
 	for _, key := range []string{"toolsListChanged", "promptsListChanged", "resourcesListChanged"} {
 		if asked.Get(key).IsTrue() {
@@ -85,13 +88,17 @@ func (s *session) listen(r *front.Request) {
 		l.filter = l.filter.With("resourceSubscriptions", wire.Array(uris...))
 	}
 	c := s.catalogue(true)
-	s.tell(l, "notifications/subscriptions/acknowledged", wire.Object("notifications", l.filter))
+	for _, src := range c.sources {
+		src.instance.lastUsed.Store(time.Now().UnixNano()) // so that it is not stopped as unused
+	}
 	s.mu.Lock()
 	s.listeners[l] = struct{}{}
 	if s.toolsSeen[1] == [sha256.Size]byte{} {
 		s.toolsSeen[1] = c.digest()
 	}
 	s.mu.Unlock()
+	r.Notify("notifications/subscriptions/acknowledged", wire.Object("notifications", l.filter).WithMeta(wire.MetaSubscription, r.ID()))
+	close(l.acknowledged)
 	s.announceTools(true)
 	select {
 	case <-ctx.Done():
@@ -169,6 +176,45 @@ func (s *session) unwatch(l *listener, shown string) {
 		ctx, cancel := context.WithTimeout(s.proxy.ctx, listWait)
 		defer cancel()
 		server.Unsubscribe(ctx, w.uri)
+	}
+}
+
+// moveWatches follows a reload: what was watched on a server that has been replaced
+// is watched on its successor.
+func (s *session) moveWatches() {
+	for _, l := range s.allListeners() {
+		s.mu.Lock()
+		all := maps.Clone(l.watched)
+		s.mu.Unlock()
+		for shown, w := range all {
+			for _, src := range s.catalogue(l.modern()).sources {
+				if src.Name == w.instance.pool.server.Name && src.pool != w.instance.pool {
+					s.moveWatch(l, shown, w, src.instance)
+				}
+			}
+		}
+	}
+}
+
+func (s *session) moveWatch(l *listener, shown string, w watched, to *instance) {
+	ctx, cancel := context.WithTimeout(s.ctx, to.pool.server.StartTimeout)
+	defer cancel()
+	server, _ := to.await(ctx) // one that is down subscribes when it comes up
+	s.mu.Lock()
+	wanted := server != nil && l.watched[shown] == w
+	if wanted {
+		l.watched[shown] = watched{to, w.uri}
+	}
+	s.mu.Unlock()
+	if !wanted {
+		return
+	}
+	to.lastUsed.Store(time.Now().UnixNano())
+	if err := server.Subscribe(ctx, w.uri); err != nil {
+		to.log.Debug("subscription not restored", "error", err)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(l.watched, shown)
 	}
 }
 

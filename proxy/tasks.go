@@ -69,6 +69,14 @@ func (s *session) taskName(in *instance, id string) string {
 	return ""
 }
 
+// withShownTask gives the client's name to the task that a server's question is about.
+func (s *session) withShownTask(in *instance, params wire.JSON) wire.JSON {
+	if shown := s.taskName(in, params.Get("_meta").Get(wire.MetaRelatedTask).Get("taskId").Text()); shown != "" {
+		return withTaskID(params, shown)
+	}
+	return params
+}
+
 func (s *session) taskUpdated(in *instance, method string, params wire.JSON) {
 	if shown := s.taskName(in, params.Get("taskId").Text()); shown != "" {
 		s.front.Notify(method, withTaskID(params, shown))

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/mcpgate/mcpgate/config"
@@ -29,6 +31,9 @@ func newConfigWatcher(path string) *configWatcher {
 	w := &configWatcher{path: path}
 	if path == "" {
 		w.path, _ = config.DefaultPath() // without one there is nothing to watch
+	} else if rest, inHome := strings.CutPrefix(filepath.ToSlash(path), "~/"); inHome {
+		home, _ := os.UserHomeDir() // without one the load fails
+		w.path = filepath.Join(home, rest)
 	}
 	w.changed()
 	return w
@@ -42,7 +47,9 @@ func (w *configWatcher) watch(ctx context.Context, saved func()) {
 		for time.Sleep(saveTime); w.changed(); {
 			time.Sleep(saveTime)
 		}
-		saved()
+		if w.last != nil {
+			saved()
+		}
 	})
 }
 

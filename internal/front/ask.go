@@ -11,7 +11,7 @@ import (
 // way of its era, and returns the inputResponses. It fails at once if the client
 // has not declared what they need. A client's refusal is a [*wire.Error].
 //
-// In the handshake era the question can outlive the request.
+// A question that has gone out can outlive the request.
 func (r *Request) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error) {
 	if !r.Client.Modern {
 		return r.Session.askEach(ctx, r.out, question)
@@ -19,9 +19,6 @@ func (r *Request) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error
 	if err := checkCapabilities(r.Client, question); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	defer context.AfterFunc(r.context(), func() { cancel(errGone) })()
 	return r.park(ctx, question)
 }
 

@@ -178,6 +178,9 @@ func (h *HTTP) resumeSession(w http.ResponseWriter, req *http.Request, principal
 
 // checkModern checks that a modern message's headers say what its body says.
 func checkModern(header http.Header, m *wire.Message, meta wire.JSON) *wire.Error {
+	if m.Raw.Kind() == '[' {
+		return wire.Errorf(wire.CodeInvalidRequest, "this revision has no batches; send each message in a POST of its own")
+	}
 	version, inBody := header.Get(versionHeader), meta.Get(wire.MetaVersion)
 	if inBody != nil && !inBody.Is(version) {
 		return mismatch(fmt.Errorf("%s is %q, but the body has %s", versionHeader, version, inBody))

@@ -32,10 +32,16 @@ type parking struct {
 	held   *wire.Reply // a reply that was ready before the client came back
 }
 
-// comeback holds a client's responses once done is closed.
+// comeback says how a round ended, once done is closed.
 type comeback struct {
 	done      chan struct{}
 	responses wire.JSON
+	err       error
+}
+
+func (c *comeback) end(responses wire.JSON, err error) {
+	c.responses, c.err = responses, err
+	close(c.done)
 }
 
 // Suspend ends a modern request with an input_required result and keeps nothing.
@@ -57,7 +63,7 @@ func (r *Request) park(ctx context.Context, question wire.JSON) (wire.JSON, erro
 			return nil, context.Cause(ctx)
 		}
 		if mine {
-			return back.responses, nil
+			return back.responses, back.err
 		}
 	}
 }
@@ -100,18 +106,17 @@ func (s *Session) park(r *Request) error {
 	return nil
 }
 
-// unpark reports whether r was parked, to the first who asks.
-func (s *Session) unpark(r *Request) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.expiry != nil {
-		r.expiry.Stop()
-	}
+// unpark reports whether r was parked under handle. The first who asks must end
+// the round. It needs r.mu.
+func (s *Session) unpark(r *Request, handle string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	parked := s.parked[r.handle] == r
-	delete(s.parked, r.handle)
-	return parked
+	if s.parked[handle] != r {
+		return false
+	}
+	delete(s.parked, handle)
+	r.expiry.Stop()
+	return true
 }
 
 var errBadState = wire.Errorf(wire.CodeInvalidParams,
@@ -133,18 +138,18 @@ func (s *Session) resume(next *Request) (*Request, *wire.Error) {
 	s.mu.Lock()
 	r := s.parked[state.Text()]
 	s.mu.Unlock()
-	if r == nil || !next.Client.Modern || !sameCall(r, next) || !s.unpark(r) {
+	if r == nil || !next.Client.Modern || !sameCall(r, next) {
 		return nil, errBadState
 	}
 	r.mu.Lock()
-	r.id, r.token, r.out = next.id, next.token, next.out
-	back, held, cancelled := r.back, r.held, r.cancelled
-	r.mu.Unlock()
-	if cancelled {
+	if !s.unpark(r, state.Text()) {
+		r.mu.Unlock()
 		return nil, errBadState
 	}
-	back.responses = responses
-	close(back.done)
+	r.id, r.token, r.out = next.id, next.token, next.out
+	r.back.end(responses, nil)
+	held := r.held
+	r.mu.Unlock()
 	if held != nil {
 		next.out.reply(wire.Reply{ID: next.id, Result: held.Result, Error: held.Error})
 		s.untrack(r)

@@ -55,10 +55,6 @@ func (r *Request) Detach() {
 // any more. Whoever needs it is about to block, so it also detaches.
 func (r *Request) Context() context.Context {
 	r.Detach()
-	return r.context()
-}
-
-func (r *Request) context() context.Context {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.ctx == nil {
@@ -184,8 +180,10 @@ func (r *Request) cancel() {
 	if r.endCtx != nil {
 		r.endCtx()
 	}
+	if r.Session.unpark(r, r.handle) {
+		r.back.end(nil, errGone)
+	}
 	r.mu.Unlock()
-	r.Session.unpark(r)
 	r.Session.untrack(r)
 	if wasOpen && work != nil {
 		work.Cancel()

@@ -127,5 +127,5 @@ func marked(it Item, name string, limit int, salt string) string {
 // CouldOwn reports whether a server with this prefix might list an item as name.
 func CouldOwn(prefix, name string) bool {
 	prefix = strings.Map(allowed, prefix)
-	return strings.HasPrefix(name, prefix[:min(len(prefix), len(name)/2)])
+	return strings.HasPrefix(name, prefix[:min(len(prefix), len(name)/3)]) // shortening keeps that much
 }

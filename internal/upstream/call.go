@@ -58,6 +58,8 @@ type Call struct {
 	ended    error       // set by Cancel
 	finished bool
 	resent   bool
+	// deadline spans the rounds that ask the client nothing. The round under way owns it.
+	deadline time.Time
 }
 
 // Cancel stops the call and tells the server. It is safe at any time.

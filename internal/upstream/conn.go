@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -26,6 +27,8 @@ type pending struct {
 	id       int64
 	call     *Call
 	deadline time.Time // zero if there is none
+	// asking counts the server's questions that are out on this request.
+	asking atomic.Int32
 	// ctx ends when the request does. Only HTTP has one.
 	ctx    context.Context
 	hangUp context.CancelFunc
@@ -39,6 +42,8 @@ type conn struct {
 	modern    atomic.Bool
 	version   atomic.Pointer[string]
 	hello     Hello // set by the handshake
+	// toolsDigest stands for the tools last listed on it. Server.mu guards it.
+	toolsDigest [sha256.Size]byte
 
 	// ctx ends when the connection has ended.
 	ctx context.Context
@@ -90,7 +95,10 @@ func (c *conn) add(p *pending) error {
 	p.id = c.lastID
 	c.pending[p.id] = p
 	if p.call.Timeout > 0 {
-		p.deadline = time.Now().Add(p.call.Timeout)
+		if p.call.deadline.IsZero() {
+			p.call.deadline = time.Now().Add(p.call.Timeout)
+		}
+		p.deadline = p.call.deadline
 		c.sweepBy(p.deadline)
 	}
 	return nil
@@ -103,6 +111,12 @@ func (c *conn) take(id int64) *pending {
 	p := c.pending[id]
 	delete(c.pending, id)
 	return p
+}
+
+func (c *conn) isPending(p *pending) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.pending[p.id] != nil
 }
 
 func (c *conn) failRequest(p *pending, err error) {

@@ -55,6 +55,7 @@ func (s *Server) connect() (*conn, error) {
 		case kind == config.Auto && suggestsSSE(err):
 			kind = config.SSE
 		default:
+			s.diesOnProbe = probed && kind == config.Stdio && errors.Is(err, ErrTimedOut) // it may have wedged the server
 			return nil, err
 		}
 	}
@@ -107,7 +108,7 @@ func (s *Server) greet(c *conn, mayProbe bool) (probed bool, err error) {
 }
 
 func (s *Server) startContext() (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(s.ctx, s.cfg.StartTimeout, fmt.Errorf("it timed out after %v", s.cfg.StartTimeout))
+	return context.WithTimeoutCause(s.ctx, s.cfg.StartTimeout, fmt.Errorf("%w after %v", ErrTimedOut, s.cfg.StartTimeout))
 }
 
 func (c *conn) initializeFirst(ctx context.Context) error {

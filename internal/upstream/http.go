@@ -125,7 +125,7 @@ func (c *conn) readEvents(events *wire.EventReader, via *pending) error {
 		} else if name == "" || name == "message" {
 			c.receive(data, via)
 		}
-		if via != nil && c.callOf(via.id) == nil {
+		if via != nil && !c.isPending(via) {
 			return nil
 		}
 	}

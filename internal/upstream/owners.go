@@ -1,7 +1,9 @@
 package upstream
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -24,31 +26,66 @@ type owners struct {
 	asks map[string]context.CancelFunc
 }
 
-// ownerOf finds who a message that names no request is for. On a shared channel
-// that is the one client with calls in flight. With none, or several, it goes to
-// the server's own listener, which must not guess.
-func (c *conn) ownerOf(m *wire.Message, via *pending) Listener {
-	if via != nil {
-		return via.call.Owner
+// ownerOf finds a request of the client that a message is for. On a shared channel
+// that is the one client with calls in flight; with none, or several, it is nil.
+// A question counts against the request until [conn.ask] is done with it.
+func (c *conn) ownerOf(m *wire.Message, via *pending) (owner *pending) {
+	if owner = via; owner == nil {
+		owner = c.soleCaller(m)
 	}
+	if owner != nil && m.IsRequest() {
+		owner.asking.Add(1)
+	}
+	return owner
+}
+
+// soleCaller prefers the newest request that carries no question, since a modern
+// client takes one at a time on each.
+func (c *conn) soleCaller(m *wire.Message) (best *pending) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var newest *pending
 	for _, p := range c.pending {
-		if p.call.Client == nil || !servesTask(p.call, m) {
-			continue
-		}
-		if newest != nil && newest.call.Peer != p.call.Peer {
-			return c.server.events
-		}
-		if newest == nil || p.id > newest.id {
-			newest = p
+		switch {
+		case p.call.Client == nil || !servesTask(p.call, m):
+		case best != nil && best.call.Peer != p.call.Peer:
+			return nil
+		case best == nil || cmp.Or(cmp.Compare(best.asking.Load(), p.asking.Load()), cmp.Compare(p.id, best.id)) > 0:
+			best = p
 		}
 	}
-	if newest == nil || c.hauntedByOther(newest.call.Peer) {
+	if best != nil && c.hauntedByOther(best.call.Peer) {
+		return nil
+	}
+	return best
+}
+
+// listenerOf gives what has no owner to the server's own listener, which must not guess.
+func (c *conn) listenerOf(owner *pending) Listener {
+	if owner == nil {
 		return c.server.events
 	}
-	return newest.call.Owner
+	return owner.call.Owner
+}
+
+// ask puts the question that m stands for. The request that carries it may not be
+// the one it is about, so if that ends first, another of the same client's takes over.
+func (c *conn) ask(ctx context.Context, owner *pending, m *wire.Message, question wire.JSON) (wire.JSON, error) {
+	for {
+		responses, err := c.listenerOf(owner).Ask(ctx, question)
+		if owner == nil {
+			return responses, err
+		}
+		owner.asking.Add(-1)
+		_, refused := errors.AsType[*wire.Error](err)
+		if err == nil || refused || ctx.Err() != nil || c.streams || c.isPending(owner) {
+			return responses, err
+		}
+		next := c.soleCaller(m)
+		if next == nil || next.call.Peer != owner.call.Peer {
+			return nil, err
+		}
+		owner = c.ownerOf(m, next)
+	}
 }
 
 // servesTask is false if m belongs to a task and call is not about that task.

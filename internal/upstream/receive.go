@@ -24,8 +24,8 @@ func (c *conn) receive(line []byte, via *pending) {
 				c.receive(element, via)
 			}
 		}
-	case errors.Is(err, wire.ErrNotRPC) && m.Raw.Get("jsonrpc") == nil:
-		c.skip(line) // a JSON log line may have an id too
+	case !m.Versioned && via == nil:
+		c.skip(line) // a JSON log line may have an id, a method or an error too
 	case err != nil:
 		if !c.unreadable(&m, err) {
 			c.skip(line)
@@ -92,6 +92,8 @@ func (c *conn) roundTrip(call *Call, question wire.JSON) {
 		responses, err = call.Owner.Ask(ctx, question)
 		if question.Get("inputRequests") == nil {
 			sleep(ctx, 50*time.Millisecond) // the server only said "come back"
+		} else {
+			call.deadline = time.Time{} // a person's time is not the server's
 		}
 		return err
 	})
@@ -125,15 +127,15 @@ func (c *conn) requested(m *wire.Message, via *pending) {
 		answer(nil, wire.Errorf(wire.CodeInvalidRequest, "%v", err))
 		return
 	}
-	owner := c.ownerOf(m, via)
 	ctx, done, ok := c.openAsk(m.ID)
 	if !ok {
 		answer(nil, errors.New("too many requests to the client are open, or one with this id"))
 		return
 	}
+	owner := c.ownerOf(m, via)
 	go func() {
 		const key = "request"
-		responses, err := owner.Ask(ctx, wire.InputRequired(key, m.Method, m.Params))
+		responses, err := c.ask(ctx, owner, m, wire.InputRequired(key, m.Method, m.Params))
 		withdrawn := ctx.Err() != nil
 		done() // before the answer, after which the server may use the id again
 		if err == nil && responses.Get(key).Kind() != '{' {
@@ -163,6 +165,6 @@ func (c *conn) notified(m *wire.Message, via *pending) {
 		"notifications/resources/updated", "notifications/tasks/status", "notifications/tasks":
 		c.server.events.Notify(m.Method, withoutMeta(m.Params, wire.MetaSubscription))
 	default:
-		c.ownerOf(m, via).Notify(m.Method, m.Params)
+		c.listenerOf(c.ownerOf(m, via)).Notify(m.Method, m.Params)
 	}
 }

@@ -68,7 +68,6 @@ type Server struct {
 	notices, listed uint64
 	failures        uint64
 	err             error
-	toolsDigest     [32]byte
 	wishes          wishes
 }
 
@@ -190,9 +189,6 @@ func (s *Server) Relist() {
 
 // resend repeats, once, a call that was refused because its session had expired.
 func (s *Server) resend(old *conn, call *Call, why error) {
-	s.mu.Lock()
-	before := s.toolsDigest
-	s.mu.Unlock()
 	old.retire(why)
 	if call.Client == nil || call.resent {
 		call.finish(nil, &NotSentError{why})
@@ -205,7 +201,7 @@ func (s *Server) resend(old *conn, call *Call, why error) {
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.toolsDigest != before && call.Method == "tools/call" {
+		if s.conn != nil && s.conn.toolsDigest != old.toolsDigest && call.Method == "tools/call" {
 			return &NotSentError{errors.New("its session expired and its tools have changed since")}
 		}
 		return nil

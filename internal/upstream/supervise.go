@@ -122,7 +122,7 @@ func (s *Server) listTools(c *conn) error {
 		digest = sha256.Sum256(wire.Array(tools...))
 	}
 	s.update(func() {
-		if s.listed, s.toolsDigest = notices, digest; c.ctx.Err() == nil && len(c.retired) == 0 {
+		if s.listed, c.toolsDigest = notices, digest; c.ctx.Err() == nil && len(c.retired) == 0 {
 			s.conn = c
 		}
 	})

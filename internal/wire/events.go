@@ -65,8 +65,10 @@ func (r *EventReader) field(line []byte, name string, tooLarge *TooLargeError) (
 		}
 	case "data":
 		if tooLarge == nil && len(r.data)+len(value) > r.limit {
-			m, _ := Parse(r.data)
-			tooLarge = &TooLargeError{r.limit, Message{ID: m.ID, Method: m.Method}}
+			var o outline
+			o.add(r.data)
+			o.add(value)
+			tooLarge = &TooLargeError{r.limit, o.message()}
 		}
 		if tooLarge == nil {
 			r.data = append(append(r.data, value...), '\n')

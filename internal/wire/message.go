@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"strconv"
+	"strings"
 )
 
 // ErrNotRPC reports JSON that is not a JSON-RPC message.
@@ -15,6 +16,8 @@ type Message struct {
 	Raw                       JSON
 	ID, Params, Result, Error JSON
 	Method                    string
+	// Versioned means that it has a jsonrpc member, as a line of a JSON log has not.
+	Versioned bool
 
 	// These members of Result are noted in passing, so that a large result is
 	// scanned once.
@@ -82,6 +85,8 @@ func (m *Message) noteMember(key, value JSON) {
 	switch {
 	case key.Is("id"):
 		m.ID = value
+	case key.Is("jsonrpc"):
+		m.Versioned = true
 	case key.Is("method"):
 		m.Method = value.Text()
 	case key.Is("params"):
@@ -97,9 +102,11 @@ func (m *Message) noteResultMember(key, value JSON) {
 	switch {
 	case key.Is("isError"):
 		m.IsError = value.IsTrue()
-	case key.Is("resultType"):
+	case value.Is("input_required") && strings.EqualFold(key.Text(), "resultType"):
+		m.ResultType = value // if any parser could see a question here, so do we
+	case key.Is("resultType") && m.ResultType == nil:
 		m.ResultType = value
-	case key.Is("task"):
+	case key.Is("task") && value.Get("taskId") != nil:
 		m.Task = value
 	}
 }

@@ -2,8 +2,8 @@ package wire
 
 import "bytes"
 
-// maxOutline is far more than the id and method of any message need.
-const maxOutline = 4 << 10
+// These are far more than the id and method of any message need.
+const maxOutline, maxText = 4 << 10, 256
 
 // outline keeps the top level of a message that cannot be parsed or held, in
 // bounded memory. The id may come last, so the whole message is passed through.
@@ -31,7 +31,7 @@ func (o *outline) step(c byte) bool {
 			o.length++ // an escape counts once, so that it is never cut in two
 		}
 		o.escaped = !o.escaped && c == '\\'
-		return o.depth <= 1 && (!o.inText || o.length <= maxOutline/16)
+		return o.depth <= 1 && (!o.inText || o.length <= maxText)
 	case c == '"':
 		o.inText, o.length = true, 0
 	case c == '{' || c == '[':
@@ -43,11 +43,11 @@ func (o *outline) step(c byte) bool {
 	return o.depth <= 1 && !isSpace(c)
 }
 
-// message has the ID and Method that were seen, and nothing else.
+// message has the ID, Method and Versioned that were seen, and nothing else.
 func (o *outline) message() Message {
 	kept := JSON(bytes.TrimPrefix(o.kept, []byte("data:"))) // the line may be an event's
-	m := Message{Method: kept.Get("method").Text()}
-	if id := kept.Get("id"); Valid(id) == nil && (id.Kind() == '"' || id.Kind() == '0') {
+	m := Message{Method: kept.Get("method").Text(), Versioned: kept.Get("jsonrpc") != nil}
+	if id := kept.Get("id"); len(id) < maxText && Valid(id) == nil && (id.Kind() == '"' || id.Kind() == '0') { // a cut id is another's
 		m.ID = id
 	}
 	return m

@@ -17,6 +17,7 @@ const (
 	CodeHeaderMismatch     = -32020
 	CodeMissingCapability  = -32021
 	CodeUnsupportedVersion = -32022
+	CodeVisitRequired      = -32042 // its data holds URL elicitations
 )
 
 // Keys of _meta.

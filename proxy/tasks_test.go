@@ -1,0 +1,99 @@
+package proxy_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/mcpgate/mcpgate/internal/mcptest"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// legacyTasks runs get_job as the task t1, whose result is the server's name.
+func legacyTasks(t *testing.T, name string) *mcptest.Server {
+	server := legacyStdio.server(t).
+		Tool(mcptest.ReadOnly("get_job"), mcptest.Result(`{"task":{"taskId":"t1","status":"working"}}`)).
+		Handle("tasks/get", mcptest.Result(`{"taskId":"t1","status":"working"}`)).
+		Handle("tasks/cancel", mcptest.Result(`{"taskId":"t1","status":"cancelled"}`)).
+		Handle("tasks/result", func(c *mcptest.Call) { c.ReplyText(name + " " + c.Params.Get("taskId").Text()) })
+	server.Capabilities = `{"tools":{},"tasks":{"requests":{"tools":{"call":{}}}}}`
+	return server
+}
+
+func startTask(client *mcptest.Client, tool string) (params string) {
+	task := client.Call("tools/call", `{"name":"`+tool+`","task":{"ttl":1000},"_meta":{"progressToken":"p"}}`).Task
+	return `{"taskId":` + string(task.Get("taskId")) + `}`
+}
+
+func TestLegacyTasks(t *testing.T) {
+	t.Parallel()
+	onSides(t, []side{legacyStdio, legacyHTTP}, func(t *testing.T, front side) {
+		a, b := legacyTasks(t, "a"), legacyTasks(t, "b")
+		client := front.answering(mcptest.Start(t, trusting(a, b)), stockAnswer)
+		first, second := startTask(client, "a__get_job"), startTask(client, "b__get_job")
+		mustBe(t, first, `{"taskId":"t1"}`)
+		mustBe(t, a.Await("tools/call", 1).Params.Get("task"), `{"ttl":1000}`)
+		mustBe(t, client.Call("tasks/result", first).Text(), "a t1")
+		mustBe(t, client.Call("tasks/result", second).Text(), "b t1")
+		mustBe(t, members(client.Call("tasks/list", `{}`).Result.Get("tasks"), "taskId"), "b:t1 t1")
+		mustBe(t, client.Call("tasks/cancel", second).Result, `{"taskId":"b:t1","status":"cancelled"}`)
+
+		b.Notify("notifications/tasks/status", `{"taskId":"t1","status":"completed"}`)
+		mustBe(t, client.Await("notifications/tasks/status", 1).Params, `{"taskId":"b:t1","status":"completed"}`)
+		a.Notify("notifications/progress", fmt.Sprintf(`{"progressToken":%s,"progress":1}`, a.Await("tools/call", 1).Params.Get("_meta").Get("progressToken")))
+		mustBe(t, client.Await("notifications/progress", 1).Params, `{"progressToken":"p","progress":1}`)
+
+		mustBe(t, b.Ask("elicitation/create", `{"message":"?","_meta":{"`+wire.MetaRelatedTask+`":{"taskId":"t1"}}}`).Result, nameGiven)
+		mustBe(t, client.Await("elicitation/create", 1).Params.Get("_meta").Get(wire.MetaRelatedTask), second)
+	})
+}
+
+func TestTaskBelongsToItsSession(t *testing.T) {
+	t.Parallel()
+	server := legacyTasks(t, "a")
+	rig := mcptest.Start(t, trusting(server))
+	task := startTask(legacyHTTP.client(rig), "a__get_job")
+	other := legacyHTTP.client(rig)
+	for _, method := range []string{"tasks/get", "tasks/result", "tasks/cancel"} {
+		mustFail(t, other.Call(method, task), wire.CodeInvalidParams)
+		mustHaveGot(t, server.Log, method, 0)
+	}
+	mustBe(t, other.Call("tasks/list", `{}`).Result, `{"tasks":[]}`)
+}
+
+func TestRefusedCallIsAFailedTask(t *testing.T) {
+	t.Parallel()
+	client := legacyStdio.client(mcptest.Start(t, trusting(legacyTasks(t, "a"))+"gate: {rules: [{tool: '*', decision: deny}]}"))
+	task := startTask(client, "a__get_job")
+	mustBe(t, client.Call("tasks/get", task).Result.Get("status"), `"failed"`)
+	mustBe(t, client.Call("tasks/result", task).Decision().Get("status"), `"denied"`)
+}
+
+func TestResultWithAMemberCalledTaskIsNoTask(t *testing.T) {
+	t.Parallel()
+	text := strings.Repeat("x", 8<<10)
+	server := legacyStdio.server(t).Tool(mcptest.ReadOnly("get_note"), mcptest.Result(string(wire.Text(text).With("task", wire.Quote("shop")))))
+	client := legacyStdio.client(mcptest.Start(t, trusting(server.String()+", max_result: 2KiB")))
+	if strings.Contains(client.CallTool("a__get_note", `{}`).Line, text) {
+		t.Error("the result was not held to max_result")
+	}
+}
+
+func TestModernTasks(t *testing.T) {
+	t.Parallel()
+	onSides(t, []side{modernStdio, modernHTTP}, func(t *testing.T, both side) {
+		const created = `{"resultType":"task","taskId":"t1","status":"working"}`
+		server := both.server(t).Tool(mcptest.ReadOnly("get_job"), mcptest.Result(created)).Handle("tasks/update", mcptest.Result(`{}`)).
+			Handle("tasks/get", mcptest.Result(`{"taskId":"t1","status":"input_required","inputRequests":{"q":{"method":"elicitation/create","params":`+nameForm+`}}}`))
+		server.Capabilities = `{"tools":{},"extensions":{"io.modelcontextprotocol/tasks":{}}}`
+		client := mcptest.Start(t, trusting(server)).Connect(both.transport,
+			mcptest.ClientOptions{Era: mcptest.Modern, Capabilities: `{"extensions":{"io.modelcontextprotocol/tasks":{}}}`})
+		mustBe(t, client.CallTool("a__get_job", `{}`).Result, created)
+		mustHold(t, server.Await("tools/call", 1).Params, "io.modelcontextprotocol/tasks")
+		mustHold(t, client.Call("server/discover", `{}`).Result, "io.modelcontextprotocol/tasks")
+		mustHold(t, client.Call("tasks/get", `{"taskId":"t1"}`).Result, `"[server a] Your name?"`)
+		mustBe(t, client.Call("tasks/update", `{"taskId":"t1","inputResponses":{"q":`+nameGiven+`}}`).ResultType, `"complete"`)
+		mustHold(t, server.Await("tasks/update", 1).Params, nameGiven)
+		mustFail(t, client.Call("tasks/get", `{"taskId":"t2"}`), wire.CodeInvalidParams)
+	})
+}
