@@ -86,6 +86,7 @@ func TestManualsConfigsLoad(t *testing.T) {
 	t.Setenv("TRACKER_TOKEN", "dummy")
 	check := schemaChecker(t)
 	blocks := regexp.MustCompile("(?s)```(yaml|toml|json)\n(.*?)```").FindAllStringSubmatch(readDoc(t, "../docs/config.md"), -1)
+	blocks = append(blocks, regexp.MustCompile("(?s)```(yaml)\n(.*?)```").FindStringSubmatch(readDoc(t, "../docs/teams.md")))
 	if len(blocks) == 0 {
 		t.Fatal("the manual has no configs")
 	}

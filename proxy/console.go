@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/console"
 )
@@ -27,7 +28,7 @@ func (p *Proxy) summon(q approval.Question, opened bool) {
 	if opened {
 		p.log.Info("a call waits for approval in `mcpgate console` or `mcpgate approvals watch`", "tool", q.Tool)
 	}
-	if p.serving.Load() { // a process that makes one call would take the page down with it
+	if !p.summonTeam(q) && p.serving.Load() { // a process that makes one call would take the page down with it
 		p.console.Summon(q)
 	}
 }
@@ -41,19 +42,28 @@ func (p *Proxy) publishTools(c *catalogue) {
 			case <-p.ctx.Done():
 				return
 			}
-			rows := map[*source][]console.Tool{}
-			for _, t := range c.tools {
-				v := c.describeTool(t).Verdict
-				rows[t.source] = append(rows[t.source], console.Tool{
-					Name: t.name, Server: t.source.Name, Description: p.masker.Text(t.def.Description),
-					Class: v.Class, Level: v.Level, Decision: v.Decision, Reason: v.Reason,
-				})
-			}
-			for src, tools := range rows {
+			for _, src := range c.sources {
+				tools := p.consoleRows(c, src, local)
+				if len(tools) == 0 {
+					continue
+				}
 				if err := console.PublishTools(p.ctx, p.store, src.digest, tools); err != nil {
 					p.log.Debug("tools not published to the console", "error", err)
 				}
 			}
 		})
 	})
+}
+
+func (p *Proxy) consoleRows(c *catalogue, src *source, who gate.Principal) (rows []console.Tool) {
+	for _, t := range c.tools {
+		if t.source == src {
+			v := t.baseline(who)
+			rows = append(rows, console.Tool{
+				Name: t.name, Server: src.Name, Description: p.masker.Text(t.def.Description),
+				Class: v.Class, Level: v.Level, Decision: v.Decision, Reason: v.Reason,
+			})
+		}
+	}
+	return rows
 }

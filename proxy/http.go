@@ -13,8 +13,8 @@ import (
 )
 
 // Handler returns the Streamable HTTP front, which answers at /mcp, with /healthz,
-// /readyz and /metrics beside it. Without authentication in the config it serves
-// only requests to a loopback address.
+// /readyz, /metrics and a team's /console/ beside it. Without authentication in
+// the config it serves only requests to a loopback address.
 func (p *Proxy) Handler() http.Handler {
 	p.share()
 	p.metrics.CompareAndSwap(nil, new(telemetry.Metrics))
@@ -34,6 +34,8 @@ func (p *Proxy) serveHTTP(w http.ResponseWriter, r *http.Request) {
 		p.serveMetrics(w, r, settings)
 	case settings.OIDC != nil && (path == metadataPath || path == metadataPath+"/mcp"):
 		settings.serveMetadata(w)
+	case settings.consoleURL() != "" && (path == "/" || path == consolePath || strings.HasPrefix(path, consolePath+"/")):
+		p.serveConsole(w, r, settings)
 	default:
 		front.Refuse(w, http.StatusNotFound, "the MCP endpoint is /mcp")
 	}

@@ -87,12 +87,16 @@ func (c *catalogue) describeServer(src *source) Server {
 }
 
 func (c *catalogue) describeTool(t *tool) Tool {
-	tool := Tool{Name: t.name, OwnName: t.def.Name, Verdict: t.gate.Baseline(local), Changed: t.def.changed, New: t.def.unaccepted}
+	tool := Tool{Name: t.name, OwnName: t.def.Name, Verdict: t.baseline(local), Changed: t.def.changed, New: t.def.unaccepted}
 	_, tool.Classified = c.registry.ClassifyExplicit(t.name)
-	if t.def.changed {
-		tool.Verdict = t.gate.Decide(gate.Call{Principal: local, Quarantined: true})
-	}
 	return tool
+}
+
+func (t *tool) baseline(who gate.Principal) gate.Verdict {
+	if t.def.changed {
+		return t.gate.Decide(gate.Call{Principal: who, Quarantined: true})
+	}
+	return t.gate.Baseline(who)
 }
 
 // Explain decides a call, step by step, and does not run it. With a principal it

@@ -10,19 +10,10 @@ import (
 )
 
 const (
-	consolePath = "/console/"
 	// maxAnnouncing bounds the announcements that wait for a slow receiver.
 	maxAnnouncing = 256
 	announceWait  = 20 * time.Second
 )
-
-// consoleURL is where a team's people sign in, or "".
-func (s *settings) consoleURL() string {
-	if s.OIDC == nil || s.OIDC.ClientID == "" {
-		return ""
-	}
-	return s.PublicURL + consolePath
-}
 
 // summonTeam tells the webhook of q in the background, and reports whether the
 // proxy serves a team, whose people are not at this machine.

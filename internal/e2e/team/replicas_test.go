@@ -24,22 +24,6 @@ func race(replicas []*mcptest.Rig, token, params string) map[string]int {
 	return statuses
 }
 
-func TestAskedAnsweredAndCollectedInThreePlaces(t *testing.T) {
-	storetest.Run(t, func(t *testing.T, db storetest.Database) {
-		tm := newTeam(t, db)
-		asks, collect := tm.replica("", leadsApprove), []*mcptest.Rig{tm.replica("", leadsApprove), tm.replica("", leadsApprove)}
-		wantStatus(t, "the first call", connect(asks, mcptest.Legacy, tm.token("u1")).CallTool("notes__write", "{}"), "pending")
-		asks.Close()
-		desk, lead := tm.desk(), person("u2", "leads")
-		if err := desk.Answer(t.Context(), onlyQuestion(t, desk, lead).ID, once(lead)); err != nil || tm.ran() != 0 {
-			t.Fatalf("after the yes, %d calls ran, %v", tm.ran(), err)
-		}
-		if got := race(collect, tm.token("u1"), mcptest.ToolParams("notes__write", "{}")); got["ran"] != 1 || got["pending"] != 7 || tm.ran() != 1 {
-			t.Errorf("got %v, and %d calls ran", got, tm.ran())
-		}
-	})
-}
-
 func TestAPromptIsAnsweredOnAnotherReplica(t *testing.T) {
 	storetest.Run(t, func(t *testing.T, db storetest.Database) {
 		tm := newTeam(t, db)

@@ -46,7 +46,7 @@ func (tm *team) config(servers, keys string) string {
 	if !strings.Contains(keys, "wait:") {
 		keys += "\napproval: {wait: 50ms}"
 	}
-	return fmt.Sprintf("mcpServers: {notes: {%s, trust: true, tools: {write: {class: write_internal}}}, %s}\nstore: %q\npublic_url: %s\n"+
+	return fmt.Sprintf("mcpServers: {notes: {%s, trust: true, pin: true, tools: {write: {class: write_internal}}}, %s}\nstore: %q\npublic_url: %s\n"+
 		"oidc: {issuer: %q, scopes: [groups], client_id: %q, client_secret: %q}\n%s",
 		tm.notes, servers, tm.db.URL, publicURL, tm.provider.Issuer(), tm.provider.ClientID, tm.provider.ClientSecret, keys)
 }
