@@ -106,10 +106,10 @@ func (j JSON) WithMeta(key string, value JSON) JSON {
 // InputRequired returns the result that asks a client for one input. Every
 // question to a client has this form inside the proxy, whatever the era.
 func InputRequired(key, method string, params JSON) JSON {
-	request := Object("method", Quote(method))
-	if params != nil {
-		request = request.With("params", params)
+	if params == nil {
+		params = Empty // some clients cannot read an input request without
 	}
+	request := Object("method", Quote(method)).With("params", params)
 	return Object("resultType", Quote("input_required")).With("inputRequests", Object(key, request))
 }
 
