@@ -63,6 +63,7 @@ func (c *call) record() (err error) {
 }
 
 func (c *call) recordOutcome(outcome string) {
+	c.observe(outcome)
 	if c.ended != nil {
 		c.ended(outcome)
 	}
