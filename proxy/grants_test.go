@@ -55,7 +55,6 @@ func TestOnceSessionAndAlwaysMeanWhatTheySay(t *testing.T) {
 }
 
 func TestLateYesForASessionIsNotLeftOverForAnother(t *testing.T) {
-	t.Skip("known fault: a repeated call runs by the grant, and leaves the yes that gave it uncollected")
 	g := newGated(t, gateSetup{approval: "wait: 50ms"})
 	c := g.mute(mcptest.Legacy)
 	g.is(c.CallTool("create_note", `{}`), "pending")

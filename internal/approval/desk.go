@@ -56,6 +56,10 @@ func (d *Desk) Ask(ctx context.Context, q Question) (*Ticket, error) {
 		fresh.Pins = pinsID(q.Change.Server, q.Change.ServerDigest)
 	}
 	row, err := d.store.JoinQuestion(ctx, fresh, maxOpen, func(row store.Question) bool {
+		// In its own session the repeated call runs by the grant, and leaves this yes behind.
+		if given, _ := answered(Approved, row); given.Choice == Session && row.Session != q.Session {
+			return false
+		}
 		earlier, err := questionFrom(row)
 		return err == nil && earlier.ArgumentsDigest == q.ArgumentsDigest && (row.State == store.QuestionDeclined || earlier.covers(q))
 	})

@@ -13,9 +13,6 @@ import (
 // results are compared with those that the same library gets in that era.
 func TestEverythingServerGivesTheSameAsDirectly(t *testing.T) {
 	eachDriver(t, func(t *testing.T, d driver) {
-		if d.name == "go-sdk" && d.version == modernEra && !strings.Contains(string(wire.InputRequired("k", "roots/list", nil)), "params") {
-			t.Skip("known fault: go-sdk cannot read an input request that has no params")
-		}
 		s := newSite(t)
 		s.configure(t, "mcpServers: {all: {command: mcp-server-everything, trust: true, prefix: ''}}\ngate: {auto_approve: high}")
 		direct := driver{d.name, handshakeEra, d.connect}.start(t, exec.Command("mcp-server-everything"), s.work)
