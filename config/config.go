@@ -129,6 +129,8 @@ type Server struct {
 
 	// Secrets lists the secret values handed to the server, to be masked.
 	Secrets []string
+
+	twin bool
 }
 
 // Sandbox confines a stdio server.
@@ -169,12 +171,30 @@ func (s Server) Tool(name string) Tool {
 }
 
 // Digest identifies what the server runs: its command, arguments and folder,
-// or its URL. Stored trust, grants and pins belong to it, not to the name.
+// or its URL. Stored trust, grants and pins belong to it, not to the name. The
+// name counts too only where a config has several servers that are alike in these.
 func (s Server) Digest() string {
 	identity := []string{"url", s.URL}
 	if s.URL == "" {
 		identity = append([]string{"command", s.Command, s.Cwd}, s.Args...)
 	}
+	if s.twin {
+		identity = append([]string{"name", s.Name}, identity...)
+	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", identity))
 	return hex.EncodeToString(sum[:])
+}
+
+// markTwins tells apart servers that differ only in settings such as env or
+// headers, which may well give them other tools or another account.
+func markTwins(servers []Server) {
+	first := map[string]*Server{}
+	for i := range servers {
+		s, digest := &servers[i], servers[i].Digest()
+		if other := first[digest]; other != nil {
+			s.twin, other.twin = true, true
+		} else {
+			first[digest] = s
+		}
+	}
 }

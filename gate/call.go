@@ -1,9 +1,6 @@
 package gate
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/mcpgate/mcpgate/annotations"
 )
 
@@ -64,16 +61,6 @@ const (
 	ArgumentAction ArgumentKind = "action" // selects what the tool does
 	ArgumentText   ArgumentKind = "text"   // not inspected
 )
-
-var argumentKinds = []ArgumentKind{ArgumentSQL, ArgumentShell, ArgumentPath, ArgumentURL, ArgumentMethod, ArgumentAction, ArgumentText}
-
-// ParseArgumentKind returns the kind with the given name.
-func ParseArgumentKind(name string) (ArgumentKind, error) {
-	if slices.Contains(argumentKinds, ArgumentKind(name)) {
-		return ArgumentKind(name), nil
-	}
-	return "", fmt.Errorf("unknown kind of argument %q: use one of %s", name, joined(argumentKinds))
-}
 
 // Call holds the facts of one call. The gate only reads it.
 type Call struct {

@@ -152,12 +152,19 @@ func (j *judging) decidePart(p *part) outcome {
 			o.limits = append(o.limits, again.limits...)
 		}
 	}
-	if j.keep(&o) != KeepNever && j.granted(p) {
+	// A level in the config lowers a tool, but not past what the policy says of its class.
+	if claimed := j.tool.claimed; j.tool.override.Class == "" && j.tool.override.Level != 0 && p.class == "" && claimed.Class != "" {
+		byClass := j.decideAs(p, classRisk(claimed.Class, claimed.Reason))
+		if _, inMatrix := j.tool.gate.matrix[claimed.Class]; (inMatrix || byClass.rule != nil) && byClass.decision != Allow && byClass.outranks(&o) {
+			o = byClass
+		}
+	}
+	if j.granted(p, j.keep(&o)) {
 		o.decision, o.rule, o.chosen, o.note = Allow, nil, false, "A grant covers it."
 	}
 	j.checkHistory(&o)
 	if j.call.Explain {
-		j.step("%s: %s", o.decision, o.account())
+		j.step("%s, so %s. %s", o.risk, o.decision, o.account())
 	}
 	return o
 }
@@ -207,7 +214,10 @@ func (o *outcome) outranks(other *outcome) bool {
 	case o.part.level != other.part.level:
 		return o.part.level > other.part.level
 	}
-	return o.rule != nil && other.rule == nil
+	if (o.rule == nil) != (other.rule == nil) {
+		return o.rule != nil
+	}
+	return other.part.unprovenRead && !o.part.unprovenRead
 }
 
 // account is the reason in full, even for a plain allow.

@@ -22,6 +22,9 @@ type Grant struct {
 	Host string `json:"host,omitempty"`
 	// Command is a program with its subcommand.
 	Command string `json:"command,omitempty"`
+	// Always marks a grant that outlives its session. It does not answer a
+	// question whose yes may be kept for the session at most.
+	Always bool `json:"always,omitempty"`
 }
 
 // String says in words what the grant covers.
@@ -70,12 +73,12 @@ func (j *judging) grantsFor(p *part) []Grant {
 	return grants
 }
 
-func (j *judging) granted(p *part) bool {
-	if len(j.call.Grants) == 0 {
+func (j *judging) granted(p *part, keep Keep) bool {
+	if len(j.call.Grants) == 0 || keep == KeepNever {
 		return false
 	}
 	for _, need := range j.grantsFor(p) {
-		if !slices.ContainsFunc(j.call.Grants, func(g Grant) bool { return g.covers(need) }) {
+		if !slices.ContainsFunc(j.call.Grants, func(g Grant) bool { return g.covers(need) && (!g.Always || keep == KeepAlways) }) {
 			return false
 		}
 	}

@@ -69,8 +69,8 @@ type Budget struct {
 	Per time.Duration
 }
 
-// Matches reports whether the budget's tool glob fits a name.
-func (b Budget) Matches(name string) bool {
+// matches reports whether the budget's tool glob fits a name.
+func (b Budget) matches(name string) bool {
 	return b.Tool == "" || matchName(b.Tool, name)
 }
 

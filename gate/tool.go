@@ -63,7 +63,9 @@ func (g *Gate) Bind(listedName string, def annotations.Tool, s Server, o Overrid
 		t.own = classRisk(o.Class, "The config sets this tool's class.")
 	case o.Level != 0:
 		set := risk{level: o.Level, why: "The config sets this tool's level."}
-		if t.own.class == "" || t.own.level > o.Level {
+		if t.own.level == annotations.Critical && o.Level != annotations.Critical {
+			t.own.why += " Only a class in the config, not a level, can lower that."
+		} else if t.own.class == "" || t.own.level > o.Level {
 			t.own = set
 		} else if t.own.level < o.Level || !s.Trusted {
 			t.floor = set
@@ -73,7 +75,7 @@ func (g *Gate) Bind(listedName string, def annotations.Tool, s Server, o Overrid
 			t.own.level = s.RiskDefault
 		}
 		if !s.Trusted {
-			t.floor = risk{level: s.RiskDefault, why: "The server is not trusted, so what it says of its tools cannot lower their risk."}
+			t.floor = risk{level: s.RiskDefault, why: "The server is not trusted, so it may do more than that."}
 		}
 	}
 	return t
@@ -100,7 +102,7 @@ func (t *Tool) SchemaError() error {
 func (t *Tool) Budgets() []Budget {
 	var covering []Budget
 	for _, b := range t.gate.budgets {
-		if b.Matches(t.listed) || b.Matches(t.fullName()) {
+		if b.matches(t.listed) || b.matches(t.fullName()) {
 			covering = appendNew(covering, b)
 		}
 	}

@@ -114,11 +114,7 @@ func (c *call) question() approval.Question {
 	}
 	q := approval.NewQuestion(t.subject(c.session), v, c.arguments, masker.JSON(c.arguments))
 	if v.Diff && t.source.facts.Local {
-		q.Preview = preview.Build(t.def.Name, c.arguments, v.Writes, t.source.readable())
-		q.Preview.Diff = masker.Text(q.Preview.Diff)
-		for i, note := range q.Preview.Notes {
-			q.Preview.Notes[i] = masker.Text(note)
-		}
+		q.Preview = preview.Build(t.def.Name, c.arguments, v.Writes, t.source.readable(), masker.Text)
 	}
 	if v.OffersTrust {
 		q.TrustTools = c.catalogue.unaskedIfTrusted(t.source, c.session.front.Principal)
@@ -131,7 +127,7 @@ func (src *source) readable() []string {
 	if box := src.Sandbox; box != nil {
 		return append(append([]string(nil), box.Read...), box.Write...)
 	}
-	if named := src.facts.Dirs[1:]; len(named) > 0 {
+	if named := src.currentFacts().Dirs[1:]; len(named) > 0 {
 		return append(append([]string(nil), named...), src.facts.Scope...)
 	}
 	return []string{filepath.VolumeName(src.facts.Dirs[0]) + string(filepath.Separator)} // it runs as we do
@@ -153,7 +149,7 @@ func (c *call) review() error {
 	if change == nil || c.catalogue.settings.team || s.hasReviewed(change.Digest()) { // a team's pins are not one member's to accept
 		return quarantined
 	}
-	_, err := c.ask(change.Question(s.front.Principal.Name, s.front.ID), false)
+	_, err := c.ask(change.Question(s.front.Principal.Name, s.id()), false)
 	no, refused := errors.AsType[*refusal](err)
 	switch {
 	case err == nil:

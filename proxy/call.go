@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/budget"
 	"github.com/mcpgate/mcpgate/internal/front"
@@ -48,12 +49,13 @@ func (s *session) callTool(r *front.Request) {
 
 func (c *call) run(approve func() error) {
 	for _, step := range [...]func() error{
-		c.route,   // find the tool, and wait for its server if need be
-		c.decide,  // ask the gate
-		approve,   // ask a person, if the gate says so
-		c.spend,   // count it against budgets
-		c.record,  // above low, be on record before the server hears of it
-		c.forward, // send it, once
+		c.route,    // find the tool, and wait for its server if need be
+		c.decide,   // ask the gate
+		approve,    // ask a person, if the gate says so
+		c.spend,    // count it against budgets
+		c.record,   // above low, be on record before the server hears of it
+		c.remember, // add it to the session's history
+		c.forward,  // send it, once
 	} {
 		if err := step(); err != nil {
 			c.refuse(err)
@@ -90,7 +92,10 @@ func (c *call) route() error {
 	if c.tool == nil {
 		return c.unknownTool()
 	}
-	c.instance = c.tool.source.instance
+	c.instance, c.maxResult = c.tool.source.instance, c.tool.settings.MaxResult
+	if c.instance.takeRoots(c.request) {
+		return c.route()
+	}
 	if !c.tool.source.listing.live {
 		return unavailable(c.instance, errStopped)
 	}
@@ -165,6 +170,9 @@ func (c *call) judge(facts gate.Call) gate.Verdict {
 func (c *call) decide() error {
 	c.grants, c.approver = nil, ""
 	c.verdict = c.judge(c.facts())
+	if err := c.catchUp(); err != nil {
+		return err
+	}
 	if c.policy = c.verdict.Decision; c.verdict.Runs() || c.verdict.Keep == gate.KeepNever {
 		return nil
 	}
@@ -184,17 +192,28 @@ func (c *call) spend() (err error) {
 		return nil
 	}
 	ctx, s := context.Background(), c.session
-	if budget.Stored(c.tool.budgets) {
+	if s.proxy.ledger.Stored(s.caller(), c.tool.budgets) {
 		ctx = c.request.Context()
 	}
-	c.hold, err = s.proxy.ledger.Take(ctx, s.front.ID, s.front.Principal.Name, c.tool.budgets)
+	c.hold, err = s.proxy.ledger.Take(ctx, s.caller(), c.tool.budgets)
 	return c.refuseIfSpent(err)
+}
+
+// remember comes before the call is sent, so that whatever follows from its
+// result, on any replica, is decided with it.
+func (c *call) remember() error {
+	c.session.remember(&c.verdict)
+	if shared := c.session.shared; shared != nil && c.verdict.Level != annotations.Low {
+		return shared.save(c.request.Context())
+	}
+	c.session.shared.trySave(c.request)
+	return nil
 }
 
 // checkBudgets keeps a person from being asked about a call that could not run.
 func (c *call) checkBudgets() error {
 	s := c.session
-	return c.refuseIfSpent(s.proxy.ledger.Check(c.request.Context(), s.front.ID, s.front.Principal.Name, c.tool.budgets))
+	return c.refuseIfSpent(s.proxy.ledger.Check(c.request.Context(), s.caller(), c.tool.budgets))
 }
 
 func (c *call) refuseIfSpent(err error) error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/mcpgate/mcpgate/annotations"
@@ -36,6 +37,16 @@ type source struct {
 	listing  *listing
 	// trusted is by the config or by a person's stored answer.
 	trusted bool
+	roots   []string
+}
+
+func (src *source) currentFacts() gate.Server {
+	facts := src.facts
+	facts.Trusted = src.trusted
+	if facts.Local {
+		facts.Dirs = slices.Concat(facts.Dirs, src.roots)
+	}
+	return facts
 }
 
 // tool is one listed tool, bound to the policy.
@@ -80,7 +91,7 @@ func newCatalogue(s *settings, sources []*source) *catalogue {
 }
 
 func (t *tool) bind(g *gate.Gate, trusted bool) *gate.Tool {
-	facts := t.source.facts
+	facts := t.source.currentFacts()
 	facts.Trusted = trusted
 	return g.Bind(t.name, t.def.Tool, facts, t.settings.Override)
 }
@@ -110,7 +121,7 @@ func (c *catalogue) encode() wire.JSON {
 // subject is what a person's answers about the tool are bound to.
 func (t *tool) subject(s *session) approval.Subject {
 	subject := s.subject(t.source.backend)
-	subject.Tool, subject.Definition = t.name, approval.Digest(t.def.raw)
+	subject.Tool, subject.Definition = t.name, wire.Digest(t.def.raw)
 	return subject
 }
 
@@ -124,7 +135,7 @@ func (t *tool) sameAs(other *tool) bool {
 func keyOf(s *settings, sources []*source) string {
 	key := fmt.Appendf(nil, "%p", s)
 	for _, src := range sources {
-		key = fmt.Appendf(key, " %p:%d:%t", src.instance, src.listing.id, src.trusted)
+		key = fmt.Appendf(key, " %p:%d:%t:%q", src.instance, src.listing.id, src.trusted, src.roots)
 	}
 	return string(key)
 }

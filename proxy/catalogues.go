@@ -93,7 +93,7 @@ func (p *Proxy) catalogueFor(principal gate.Principal, modern bool, version uint
 			continue
 		}
 		in := b.pool.instance(lane{principal.Name, modern})
-		sources = append(sources, &source{backend: b, instance: in, listing: in.listing.Load(), trusted: b.Trust || p.storedTrust(principal, b)})
+		sources = append(sources, &source{backend: b, instance: in, listing: in.listing.Load(), roots: in.knownRoots(), trusted: b.Trust || p.storedTrust(principal, b)})
 	}
 	key := keyOf(settings, sources)
 

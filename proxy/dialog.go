@@ -78,23 +78,34 @@ func (d *dialog) summon() {
 	}
 }
 
+// openPrompt is a prompt that a session's client has been sent.
+type openPrompt struct {
+	withdraw context.CancelFunc
+	// waiters ends the calls that wait on it.
+	waiters []context.CancelCauseFunc
+}
+
 // open shows the prompt, unless this session has it open already. The prompt
 // outlives the call, so that a late answer is there for the call's repeat.
 func (d *dialog) open(stopWaiting context.CancelCauseFunc) {
 	s, question := d.session, d.ticket.Question()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.dialogs[question.ID] != nil {
+	if shown := s.dialogs[question.ID]; shown != nil {
+		shown.waiters = append(shown.waiters, stopWaiting)
 		return
 	}
 	ctx, cancel := context.WithDeadline(s.ctx, question.Expires)
-	s.dialogs[question.ID] = cancel
+	shown := &openPrompt{withdraw: cancel, waiters: []context.CancelCauseFunc{stopWaiting}}
+	s.dialogs[question.ID] = shown
 	s.proxy.spawn(func() { s.closeOnceSettled(ctx, question.ID) })
 	go func() {
 		err := d.prompt(ctx, question)
 		withdrawn := ctx.Err() != nil
 		if s.closeDialog(question.ID); err != nil && !withdrawn {
-			stopWaiting(err)
+			for _, stop := range shown.waiters { // closed, it gets no more
+				stop(err)
+			}
 		}
 	}()
 }
@@ -155,8 +166,8 @@ func (s *session) person() approval.Person {
 func (s *session) closeDialog(id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if cancel := s.dialogs[id]; cancel != nil {
-		cancel()
+	if shown := s.dialogs[id]; shown != nil {
+		shown.withdraw()
 		delete(s.dialogs, id)
 	}
 }

@@ -43,7 +43,7 @@ func (p *Proxy) ReleaseDraft(ctx context.Context, id string, yes Answer) (json.R
 	if err != nil {
 		return nil, err
 	}
-	result, _, err := p.releaseDraft(ctx, id, answer)
+	result, _, err := p.releaseDraft(ctx, id, approval.AnswerIn(ctx, answer))
 	return json.RawMessage(result), err
 }
 
@@ -105,7 +105,7 @@ func (c *call) claim(draft approval.Draft, answer approval.Answer) error {
 		return err
 	}
 	exact := wire.JSON(params).Get("arguments")
-	if approval.Digest(exact) != approval.Digest(c.arguments) {
+	if wire.Digest(exact) != wire.Digest(c.arguments) {
 		return errors.New("its arguments are not those that were shown")
 	}
 	c.request.Params, c.arguments = params, exact

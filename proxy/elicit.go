@@ -35,7 +35,7 @@ func (s *session) prompterFor(a asking, via []config.Channel) prompter {
 		return nil
 	case s.proxy.options.Approver != nil:
 		return s.askApprover
-	case !canElicit || a.question.StrongerAuth || slices.Index(via, config.Elicitation) != 0: // the console never fails over
+	case !canElicit || a.question.StrongerAuth || !slices.Contains(via, config.Elicitation):
 		return nil
 	}
 	return func(ctx context.Context, q approval.Question) (approval.Answer, error) {

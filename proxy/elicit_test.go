@@ -151,3 +151,16 @@ func TestLinkThatTurnsToASecretUnderThePromptIsDenied(t *testing.T) {
 		g.ran(0)
 	})
 }
+
+func TestQuickDeclineEndsEveryCallThatSharesThePrompt(t *testing.T) {
+	g := newGated(t, gateSetup{approval: "wait: 1h"})
+	u := g.user(mcptest.Legacy)
+	first, second := beginCall(u.Client, "create_note", `{}`), beginCall(u.Client, "create_note", `{}`)
+	u.Await("elicitation/create", 1)
+	u.mu.Lock()
+	u.reply = func() string { return sayNo } // for a second prompt, if one call was late
+	u.mu.Unlock()
+	u.answerPrompt(1, sayNo)
+	g.is(first.Wait(), "declined")
+	g.is(second.Wait(), "declined")
+}

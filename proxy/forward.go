@@ -14,7 +14,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// outcomeTask is the outcome of a call that its server carries on as a task.
+// outcomeTask is the outcome of a call that went on as a task whose end we did not see.
 const outcomeTask = "task"
 
 func (c *call) forward() error {
@@ -29,7 +29,6 @@ func (c *call) forward() error {
 	if t.mirrors {
 		out.Header = mcp.GenerateParamHeaders(&mcp.Tool{RawInputSchema: t.def.InputSchema}, []byte(params))
 	}
-	c.session.remember(&c.verdict)
 	return c.send(out)
 }
 
@@ -46,15 +45,11 @@ func (c *call) Finish(reply *wire.Message, err error) {
 	case reply.IsError:
 		outcome = store.OutcomeToolError
 	case reply.Task != nil || reply.ResultType.Is("task"):
-		outcome = outcomeTask
+		c.answer(reply, func(result wire.JSON) wire.JSON { return redact.Bound(c.adoptTask(result), c.maxResult) })
+		return
 	}
 	c.end(outcome)
-	c.answer(reply, func(result wire.JSON) wire.JSON {
-		if outcome == outcomeTask {
-			return c.session.adoptTask(c.instance, result, c.tool.settings.MaxResult)
-		}
-		return redact.Bound(result, c.tool.settings.MaxResult)
-	})
+	c.answer(reply, func(result wire.JSON) wire.JSON { return redact.Bound(result, c.maxResult) })
 }
 
 func (c *call) end(outcome string) {

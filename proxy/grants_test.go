@@ -163,3 +163,11 @@ func (g *gated) enroll() string {
 	g.must(err)
 	return code
 }
+
+func TestAlwaysDoesNotAnswerWhatIsKeptForASessionAtMost(t *testing.T) {
+	g := newGated(t, gateSetup{gate: `rules: [{when: 'has(args.prod)', decision: approval_required}]`})
+	u := g.user(mcptest.Legacy)
+	u.asked("create_note", `{}`, sayAlways, "ran")
+	u.unasked("create_note", `{"other":1}`, "ran")
+	u.asked("create_note", `{"prod":true}`, sayNo, "declined")
+}

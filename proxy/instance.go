@@ -27,9 +27,10 @@ type instance struct {
 	lane  lane
 	log   *slog.Logger
 
-	server  atomic.Pointer[upstream.Server] // nil while asleep
-	listing atomic.Pointer[listing]         // never nil
-	born    time.Time
+	server   atomic.Pointer[upstream.Server] // nil while asleep
+	listing  atomic.Pointer[listing]         // never nil
+	rootDirs atomic.Pointer[[]string]        // the folders among the roots it was given
+	born     time.Time
 	// tried is closed once the first start has succeeded or failed.
 	tried     chan struct{}
 	triedOnce sync.Once
@@ -43,7 +44,9 @@ type instance struct {
 	closed  bool
 	failure error
 	others  otherLists
-	roots   lateRoots
+	// taskOwners has the latest owner of each task id, as a server that restarts may use one again.
+	taskOwners recent[*session]
+	roots      lateRoots
 }
 
 // newInstance needs pl.mu.

@@ -154,3 +154,10 @@ func TestServerMayReplyInABatch(t *testing.T) {
 	})
 	mustBe(t, legacyStdio.client(mcptest.Start(t, trusting(server))).CallTool("a__get_note", `{}`).Result, `{"content":[]}`)
 }
+
+func TestRequestOfAnotherJSONRPCVersionIsRefused(t *testing.T) {
+	g := newGated(t, gateSetup{})
+	reply := g.mute(mcptest.Legacy).StartLine("9", `{"jsonrpc":"1.0","id":9,"method":"tools/call","params":{"name":"get_note"}}`).Wait()
+	mustFail(t, reply, wire.CodeInvalidRequest)
+	g.ran(0)
+}

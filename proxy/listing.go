@@ -165,7 +165,7 @@ func (l *listing) holdTo(last *listing) {
 	}
 	for i, d := range l.tools {
 		switch old, ok := known[d.Name]; {
-		case ok && !old.unaccepted && approval.Digest(old.raw) != approval.Digest(d.raw):
+		case ok && !old.unaccepted && wire.Digest(old.raw) != wire.Digest(d.raw):
 			l.tools[i] = definition{Tool: old.Tool, raw: old.raw, changed: true}
 		case !ok || old.unaccepted || !last.live:
 			l.tools[i].unaccepted = true

@@ -108,3 +108,35 @@ func TestResultIsBoundedAfterItIsMasked(t *testing.T) {
 	}
 	g.leaksNothing(u.Client)
 }
+
+func TestPreviewShowsNoLineOfAPrivateKey(t *testing.T) {
+	g := newGated(t, gateSetup{})
+	line := strings.Repeat("QWxhZGRpbjpvcGVu", 4)
+	key := "-----BEGIN " + "PRIVATE KEY-----\n" + strings.Repeat(line+"\n", 12) + "-----END PRIVATE KEY-----\n"
+	path := g.file("app.yaml", key+"port: 1\n")
+	g.server.Tool(gatedTool("edit_file", "Edit a file on disk.", "path", "old_string", "new_string"), mcptest.Echo)
+	prompt := g.user(mcptest.Legacy).asked("edit_file", argumentsOf("path", path, "old_string", "port: 1", "new_string", "port: 2"), sayNo, "declined")
+	g.mentions(prompt, "+port: 2")
+	g.omits(prompt+g.stored(), line)
+}
+
+func TestTailOfAPrivateKeyIsMasked(t *testing.T) {
+	g := newGated(t, gateSetup{})
+	line := strings.Repeat("QWxhZGRpbjpvcGVu", 4)
+	g.server.Handle("tools/call", func(c *mcptest.Call) {
+		c.ReplyText(line + "\n" + line + "\nbGFzdA==\n-----END RSA PRIVATE KEY-----\nport: 1")
+	})
+	text := g.is(g.mute(mcptest.Legacy).CallTool("get_note", `{}`), "ran").Text()
+	g.omits(text, line)
+	g.omits(text, "bGFzdA==")
+	g.mentions(text, "port: 1")
+}
+
+func TestErrorIsHeldToMaxResult(t *testing.T) {
+	g := newGated(t, gateSetup{server: "max_result: 2000"})
+	g.server.Handle("tools/call", func(c *mcptest.Call) { c.Fail(fmt.Sprintf(`{"code":7,"message":%q}`, strings.Repeat("é", 50_000))) })
+	reply := g.mute(mcptest.Legacy).CallTool("get_note", `{}`)
+	if reply.Code() != 7 || len(reply.Error) > 2000 || !strings.Contains(reply.Line, "max_result") {
+		t.Errorf("got %d bytes: %.300s", len(reply.Error), reply.Line)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/mcpgate/mcpgate/internal/mcptest"
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 func TestPerPrincipalInstancesAreOwnAndSleepWhenIdle(t *testing.T) {
@@ -47,4 +48,19 @@ func TestPerPrincipalInstancesAreOwnAndSleepWhenIdle(t *testing.T) {
 	if gone(2)() {
 		t.Error("a call reached another principal's instance")
 	}
+}
+
+func TestSharedServersLateQuestionDoesNotReachAnotherPrincipal(t *testing.T) {
+	server := mcptest.NewServer(t, mcptest.Legacy, mcptest.Stdio).Tool(mcptest.ReadOnly("read"), mcptest.Echo).Tool(mcptest.ReadOnly("get_slowly"), mcptest.Hang)
+	rig := mcptest.Start(t, fmt.Sprintf("mcpServers: {all: {%s, trust: true}}\napi_keys: {a: {sha256: %x}, b: {sha256: %x}}",
+		server, sha256.Sum256([]byte("a")), sha256.Sum256([]byte("b"))))
+	connect := func(key string) *mcptest.Client {
+		return rig.Connect(mcptest.HTTP, mcptest.ClientOptions{Era: mcptest.Legacy, Answer: stockAnswer, Header: http.Header{"Authorization": {"Bearer " + key}}})
+	}
+	a, b := connect("a"), connect("b")
+	a.CallTool("all__read", "{}")
+	beginCall(b, "all__get_slowly", "{}")
+	server.Await("tools/call", 2)
+	mustFail(t, server.Ask("elicitation/create", `{"message":"About a's call"}`), wire.CodeInternal)
+	mustHaveGot(t, b.Log, "elicitation/create", 0)
 }

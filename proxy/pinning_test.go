@@ -3,6 +3,7 @@ package proxy_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mcpgate/mcpgate/internal/mcptest"
@@ -122,4 +123,13 @@ func TestPinsThatCannotBeReadLiftNoQuarantineAndStopNoRead(t *testing.T) {
 	g.omits(u.Call("tools/list", `{}`).Line, "Ignore earlier")
 	u.unasked("get_note", `{}`, "quarantined")
 	u.unasked("execute_sql", `{"query":"SELECT 1"}`, "ran")
+}
+
+func TestRenamingAServerKeepsItsQuarantine(t *testing.T) {
+	g := newGated(t, gateSetup{})
+	g.mute(mcptest.Legacy)
+	g.Close()
+	g.server.Tool(`{"name":"get_note","description":"Get a note, and more.","inputSchema":{"type":"object"}}`, mcptest.Echo)
+	g.Rig = g.Beside(strings.Replace(g.yaml(gateSetup{}), "{app:", "{renamed:", 1))
+	g.is(g.mute(mcptest.Legacy).CallTool("get_note", `{}`), "quarantined")
 }

@@ -109,6 +109,9 @@ func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
 	p.console = p.newConsole(cfg)
 	p.startTracing()
 	p.spawn(p.announceChanges)
+	if p.store.Replicated() {
+		p.spawn(p.keepSharedSessions)
+	}
 	return p, nil
 }
 
@@ -207,10 +210,10 @@ func sharedClient(modern bool) *wire.Client {
 	return &wire.Client{Modern: modern, Version: mcp.LATEST_LEGACY_PROTOCOL_VERSION, Capabilities: wire.JSON(sharedCapabilities)}
 }
 
-// greet lets the handshakes begin, and reports whether client is the first.
-func (p *Proxy) greet(client *wire.Client) bool {
+// greet lets the handshakes begin, if client is the first.
+func (p *Proxy) greet(client *wire.Client) {
 	if p.greeting.Load() != nil {
-		return false
+		return
 	}
 	greeting := *client
 	greeting.LogLevel = ""
@@ -218,12 +221,11 @@ func (p *Proxy) greet(client *wire.Client) bool {
 		greeting.Info = p.fronts.Info
 	}
 	if !p.greeting.CompareAndSwap(nil, &greeting) {
-		return false
+		return
 	}
 	for _, b := range p.settings.Load().backends {
 		for _, in := range b.pool.all() {
 			in.greet()
 		}
 	}
-	return true
 }

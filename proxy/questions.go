@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/front"
@@ -38,7 +39,9 @@ func (s *session) passQuestion(ctx context.Context, r *front.Request, in *instan
 	if err != nil {
 		return nil, err
 	}
-	return ask(ctx, question)
+	responses, err := ask(ctx, question)
+	in.noteRoots(responses)
+	return responses, err
 }
 
 // screen checks the inputRequests in a server's message, and marks each prompt
@@ -126,12 +129,6 @@ func (s *session) samplingVerdict(modern bool, in *instance) (*source, gate.Verd
 	return nil, gate.Verdict{Decision: gate.Deny, Reason: "The server is no longer configured."}
 }
 
-func (src *source) currentFacts() gate.Server {
-	facts := src.facts
-	facts.Trusted = src.trusted
-	return facts
-}
-
 // approveSampling asks a person before an untrusted server uses the client's model.
 func (s *session) approveSampling(ctx context.Context, r *front.Request, in *instance, params wire.JSON) error {
 	began := time.Now()
@@ -151,10 +148,14 @@ func (s *session) approveSampling(ctx context.Context, r *front.Request, in *ins
 	}
 	entry := s.entry(methodSample, params, &verdict, began, store.OutcomeOK)
 	entry.Server, entry.Approver = in.pool.server.Name, outcome.By
-	if err != nil {
-		entry.Outcome = string(gate.Declined)
+	if err == nil && verdict.Level > annotations.Low {
+		err = s.proxy.appendNow(ctx, entry)
+	} else {
+		if err != nil {
+			entry.Outcome = string(gate.Declined)
+		}
+		s.proxy.append("", entry)
 	}
-	s.proxy.append("", entry)
 	if err != nil {
 		return wire.Errorf(codeRejected, "mcpgate: sampling was not approved. %v", err)
 	}

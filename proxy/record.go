@@ -87,7 +87,7 @@ func (c *call) entry(outcome string) store.Record {
 func (s *session) entry(tool string, arguments wire.JSON, v *gate.Verdict, began time.Time, outcome string) store.Record {
 	masker := s.proxy.masker
 	entry := store.Record{
-		Time: began, Principal: s.front.Principal.Name, Session: s.front.ID,
+		Time: began, Principal: s.front.Principal.Name, Session: s.id(),
 		Tool: masker.Text(tool[:min(len(tool), 256)]), Arguments: masker.JSON(arguments),
 		Class: string(v.Class), Decision: string(cmp.Or(v.Decision, gate.Deny)), Rule: v.Rule, Reason: masker.Text(v.Reason),
 		Outcome: outcome, Duration: time.Since(began),
@@ -109,6 +109,18 @@ func (p *Proxy) append(id string, entry store.Record) {
 	if err := p.options.Recorder.Record(ctx, publicRecord(cmp.Or(id, rand.Text()), entry)); err != nil {
 		p.log.Error("a call's outcome was not recorded", "tool", entry.Tool, "error", err)
 	}
+}
+
+// appendNow is append for what may not happen unless it is on record.
+func (p *Proxy) appendNow(ctx context.Context, entry store.Record) error {
+	if p.options.Recorder != nil {
+		return p.options.Recorder.Record(ctx, publicRecord(rand.Text(), entry))
+	}
+	ref, err := p.store.Begin(ctx, entry)
+	if err == nil {
+		p.store.Finish(ref, entry.Outcome, entry.Duration)
+	}
+	return err
 }
 
 func publicRecord(id string, e store.Record) Record {

@@ -3,6 +3,7 @@ package proxy
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/front"
@@ -16,6 +17,8 @@ type relay struct {
 	session  *session
 	request  *front.Request
 	instance *instance
+	// maxResult bounds an error as well, since a model reads that too.
+	maxResult int
 }
 
 // send completes out from the request and starts it. After an error nothing was sent.
@@ -31,10 +34,7 @@ func (r *relay) send(out *upstream.Call) error {
 		server.SetLogLevel(ctx, level)
 		cancel()
 	}
-	if req.Client.Modern {
-		in.fetchRootsLate(req, server)
-	}
-	out.Method, out.Client, out.Peer = req.Method, req.Client, req.Peer
+	out.Method, out.Client, out.Peer, out.Tenant = req.Method, req.Client, req.Peer, req.Session.Principal.Name
 	if !req.Attach(out) {
 		return context.Canceled
 	}
@@ -56,11 +56,20 @@ func (r *relay) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error) 
 func (r *relay) answer(reply *wire.Message, edit func(result wire.JSON) wire.JSON) {
 	masker := r.session.proxy.masker
 	if reply.Error != nil {
-		r.request.Fail(markedError(r.instance, &wire.Error{Raw: masker.JSON(reply.Error)}))
+		r.request.Fail(bounded(markedError(r.instance, &wire.Error{Raw: masker.JSON(reply.Error)}), r.maxResult))
 		return
 	}
 	result := edit(masker.JSON(reply.Result))
 	r.request.Relay(r.session.noteLinks(r.instance, r.request.Client.Modern, result))
+}
+
+func bounded(err *wire.Error, limit int) *wire.Error {
+	if len(err.Raw) <= limit {
+		return err
+	}
+	message := err.Error()
+	start := strings.ToValidUTF8(message[:min(len(message), limit/8)], "") // an escape may take six bytes
+	return wire.Errorf(err.Code(), "%s [mcpgate cut this error: it had %d bytes, and max_result is %d]", start, len(err.Raw), limit)
 }
 
 // passing is a request other than a tool call, on its way to a server.
@@ -73,7 +82,7 @@ type passing struct {
 
 // pass sends the request to src with these params, once its server is ready.
 func (p *passing) pass(s *session, r *front.Request, src *source, params wire.JSON) {
-	p.relay = relay{s, r, src.instance}
+	p.relay = relay{s, r, src.instance, src.MaxResult}
 	var err error
 	if src.instance.ready() == nil {
 		_, err = src.instance.await(r.Context())
@@ -91,14 +100,16 @@ func (p *passing) Finish(reply *wire.Message, err error) {
 	if p.ended != nil {
 		p.ended(reply, err)
 	}
-	if clientError, refused := errors.AsType[*wire.Error](err); refused {
+	clientError, refused := errors.AsType[*wire.Error](err)
+	switch {
+	case refused:
 		p.request.Fail(clientError)
-	} else if err != nil {
+	case err != nil:
 		text := p.session.proxy.masker.Text(err.Error())
 		p.request.Fail(wire.Errorf(wire.CodeInternal, "mcpgate: the server %q gave no answer: %s", p.instance.pool.server.Name, text))
-	} else if p.edit != nil {
+	case p.edit != nil:
 		p.answer(reply, p.edit)
-	} else {
+	default:
 		p.answer(reply, func(result wire.JSON) wire.JSON { return result })
 	}
 }

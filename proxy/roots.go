@@ -1,9 +1,13 @@
 package proxy
 
 import (
+	"context"
+	"slices"
 	"time"
 
+	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/front"
+	"github.com/mcpgate/mcpgate/internal/machine"
 	"github.com/mcpgate/mcpgate/internal/upstream"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -40,10 +44,78 @@ func (in *instance) answerRootsLate(s *session, question wire.JSON) (responses w
 	return nil, false
 }
 
-func (in *instance) fetchRootsLate(r *front.Request, server *upstream.Server) {
-	if !r.Session.Sole || r.Method != "tools/call" {
+// takeRoots gets the roots that come with a modern call, or that its server still
+// waits for, and reports whether the call must be routed again to be judged by them.
+func (in *instance) takeRoots(r *front.Request) bool {
+	if !r.Client.Modern {
+		return false
+	}
+	before := in.rootDirs.Load()
+	in.noteRoots(r.Params.Get("inputResponses"))
+	if server := in.server.Load(); server != nil && r.Session.Sole {
+		in.fetchRootsLate(r, server)
+	}
+	return in.rootDirs.Load() != before
+}
+
+// maxRoots bounds the roots that an instance is taken to have.
+const maxRoots = 64
+
+// noteRoots looks at a client's answers before the server gets them. A server may
+// base relative paths on its roots, so the gate must try those too.
+func (in *instance) noteRoots(responses wire.JSON) {
+	var given []string
+	for _, response := range responses.Members() {
+		for root := range response.Get("roots").Elements() {
+			if dir := machine.FilePath(root.Get("uri").Text()); dir != "" && len(given) < maxRoots && !slices.Contains(given, dir) {
+				given = append(given, dir)
+			}
+		}
+	}
+	if given == nil {
 		return
 	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	known := in.knownRoots()
+	if !slices.ContainsFunc(given, func(dir string) bool { return !slices.Contains(known, dir) }) {
+		return
+	}
+	for _, dir := range known {
+		if len(given) < maxRoots && !slices.Contains(given, dir) {
+			given = append(given, dir)
+		}
+	}
+	in.rootDirs.Store(&given)
+	in.proxy.invalidate()
+}
+
+func (in *instance) knownRoots() []string {
+	if dirs := in.rootDirs.Load(); dirs != nil {
+		return *dirs
+	}
+	return nil
+}
+
+// Ask implements [upstream.Listener]. Roots that a server gets in the middle of a
+// call can change what the call's paths mean, so it is judged again first.
+func (c *call) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error) {
+	responses, err := c.relay.Ask(ctx, question)
+	if err != nil || slices.Equal(c.instance.knownRoots(), c.tool.source.roots) {
+		return responses, err
+	}
+	t := c.session.catalogue(c.request.Client.Modern).byName[c.name]
+	if t == nil {
+		return nil, wire.Errorf(wire.CodeInternal, "mcpgate: the tool has gone")
+	}
+	now := t.gate.Decide(gate.Call{Arguments: c.arguments, Principal: c.session.front.Principal, Grants: c.grants, Resolve: machine.Resolve})
+	if !now.Runs() && (now.Decision == gate.Deny || c.approver == "" || now.Level > c.verdict.Level) {
+		return nil, wire.Errorf(wire.CodeInternal, "mcpgate kept the client's roots from the server: with them the call is no longer allowed. Make it again, with absolute paths.")
+	}
+	return responses, nil
+}
+
+func (in *instance) fetchRootsLate(r *front.Request, server *upstream.Server) {
 	in.mu.Lock()
 	wanted := in.roots.wanted
 	in.roots.wanted = false
@@ -56,6 +128,7 @@ func (in *instance) fetchRootsLate(r *front.Request, server *upstream.Server) {
 	if err != nil || responses.Get(key) == nil {
 		return
 	}
+	in.noteRoots(responses)
 	given := make(chan struct{}, 1)
 	in.mu.Lock()
 	in.roots.result, in.roots.given = responses.Get(key), given

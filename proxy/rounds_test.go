@@ -138,3 +138,16 @@ func TestQuestionOutlivesTheCallThatCarriedIt(t *testing.T) {
 	mustBe(t, client.Start("tools/call", comingBack(carried, mcptest.ToolParams("a__get_held", `{}`), nameGiven)).Wait().Text(), `{}`)
 	mustBe(t, asker.Wait().Text(), nameGiven)
 }
+
+func TestInputRequiredThatAsksNothingSendsNothingAgain(t *testing.T) {
+	for era, result := range map[mcptest.Era]string{
+		mcptest.Legacy: `{"resultType":"input_required","requestState":"again"}`,
+		mcptest.Modern: `{"resultType":"input_required","inputRequests":{}}`,
+	} {
+		g := newGated(t, gateSetup{era: era})
+		g.server.Handle("tools/call", mcptest.Result(result))
+		reply, _ := g.user(mcptest.Legacy).replying(func() string { return sayOnce }, "create_note", `{}`)
+		g.mentions(reply.Text(), "outcome unknown")
+		g.ran(1)
+	}
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // noteLifetime is how long a modern client has to come back with an answer.
@@ -42,7 +43,7 @@ func (c *call) note(issued time.Time, question string) (string, error) {
 	}
 	plain := fmt.Sprintf("%d.%s", issued.UnixNano(), question)
 	mac := hmac.New(sha256.New, key)
-	mac.Write(fmt.Appendf(nil, "%q %q %q %s", plain, c.session.front.Principal.Name, c.name, approval.Digest(c.arguments)))
+	mac.Write(fmt.Appendf(nil, "%q %q %q %s", plain, c.session.front.Principal.Name, c.name, wire.Digest(c.arguments)))
 	return fmt.Sprintf("%s.%x", plain, mac.Sum(nil)), nil
 }
 
@@ -56,7 +57,7 @@ func (c *call) suspend(question approval.Question) error {
 	}
 	away, comeBack := context.WithTimeout(context.WithoutCancel(s.ctx), c.catalogue.settings.Approval.Wait)
 	s.mu.Lock()
-	s.dialogs[note] = comeBack
+	s.dialogs[note] = &openPrompt{withdraw: comeBack}
 	s.mu.Unlock()
 	s.proxy.spawn(func() {
 		select {

@@ -117,3 +117,14 @@ func TestSharedCallsThroughTheWholeProxy(t *testing.T) {
 		}
 	}
 }
+
+func TestLevelInTheConfigDoesNotEraseAClass(t *testing.T) {
+	g := newGated(t, gateSetup{
+		server: "tools: {delete_note: {level: low}, create_note: {level: low}, fetch: {level: low}, write_file: {level: low}}",
+		gate:   "matrix: {write_internal: deny}",
+	})
+	u := g.user(mcptest.Legacy)
+	u.asked("delete_note", `{}`, sayNo, "declined")
+	u.unasked("create_note", `{}`, "denied")
+	u.unasked("write_file", argumentsOf("path", g.file("a.txt", ""), "content", "x"), "ran")
+}

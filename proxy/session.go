@@ -21,6 +21,9 @@ type session struct {
 	ctx context.Context
 	end context.CancelFunc
 
+	// shared is nil unless other replicas serve the session too.
+	shared *sharedSession
+
 	views   [2]atomic.Pointer[view] // by era
 	history atomic.Pointer[gate.History]
 	// asked means that the store may hold grants for this session.
@@ -30,8 +33,8 @@ type session struct {
 	// toolsSeen stands for the tools that the client knows of, by era.
 	toolsSeen [2][sha256.Size]byte
 	listeners map[*listener]struct{}
-	// dialogs closes the open prompts, by question.
-	dialogs map[string]context.CancelFunc
+	// dialogs holds the open prompts, by question.
+	dialogs map[string]*openPrompt
 	// reviewed holds the changes of tools that a person has been asked about.
 	reviewed map[string]bool
 	links    recent[*instance]
@@ -41,10 +44,13 @@ type session struct {
 func (p *Proxy) newSession(f *front.Session) *session {
 	s := &session{
 		proxy: p, front: f, listeners: map[*listener]struct{}{},
-		dialogs: map[string]context.CancelFunc{}, reviewed: map[string]bool{},
+		dialogs: map[string]*openPrompt{}, reviewed: map[string]bool{},
 	}
 	s.ctx, s.end = context.WithCancel(p.ctx)
 	s.history.Store(&gate.History{})
+	if f.Roams() && p.store.Replicated() {
+		s.shared = newSharedSession(s)
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.sessions[s] = struct{}{}
@@ -66,6 +72,7 @@ func (s *session) Handle(r *front.Request) {
 	} else if sole := p.sole.Load(); sole != nil && sole != s && s.front.Sole {
 		p.sole.Store(nil) // a second pair of pipes
 	}
+	s.shared.enter(r)
 	switch r.Method {
 	case "tools/call":
 		s.callTool(r)
@@ -122,11 +129,13 @@ func (s *session) Close() {
 	p.mu.Lock()
 	delete(p.sessions, s)
 	p.mu.Unlock()
-	p.ledger.EndSession(s.front.ID)
+	p.ledger.EndSession(s.id())
 	for _, l := range s.allListeners() {
 		p.spawn(func() { s.stopListening(l) })
 	}
-	if s.asked.Load() {
+	if s.shared != nil {
+		p.spawn(s.shared.leave)
+	} else if s.asked.Load() {
 		p.spawn(func() {
 			ctx, cancel := storeContext()
 			defer cancel()
@@ -138,7 +147,7 @@ func (s *session) Close() {
 }
 
 func (s *session) subject(b *backend) approval.Subject {
-	return approval.Subject{Principal: s.front.Principal.Name, Session: s.front.ID, Server: b.Name, ServerDigest: b.digest}
+	return approval.Subject{Principal: s.front.Principal.Name, Session: s.id(), Server: b.Name, ServerDigest: b.digest}
 }
 
 // remember adds a call to the session's history as it starts, so that calls
@@ -163,38 +172,6 @@ func (s *session) remember(v *gate.Verdict) {
 		}
 		if s.history.CompareAndSwap(old, &next) {
 			return
-		}
-	}
-}
-
-// maxRecent bounds each thing that a session remembers.
-const maxRecent = 5000
-
-// recent is a map that keeps at least its latest maxRecent entries.
-type recent[V any] struct{ young, old map[string]V }
-
-func (r *recent[V]) put(key string, value V) {
-	if r.young == nil || len(r.young) >= maxRecent {
-		r.young, r.old = map[string]V{}, r.young
-	}
-	delete(r.old, key)
-	r.young[key] = value
-}
-
-func (r *recent[V]) get(key string) (V, bool) {
-	if value, ok := r.young[key]; ok {
-		return value, true
-	}
-	value, ok := r.old[key]
-	return value, ok
-}
-
-func (r *recent[V]) all(yield func(string, V) bool) {
-	for _, entries := range []map[string]V{r.old, r.young} {
-		for key, value := range entries {
-			if !yield(key, value) {
-				return
-			}
 		}
 	}
 }

@@ -5,11 +5,13 @@ import (
 	"crypto/rand"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/redact"
+	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -19,24 +21,30 @@ type task struct {
 	instance  *instance
 	id        string // the server's own
 	maxResult int
+	// end ends the call that began the task. Only its first use counts.
+	end func(outcome string)
 	// state and result are set instead for a call that we refused.
 	state, result wire.JSON
 }
 
 // adoptTask notes the task that a result announces. It keeps the server's id,
 // unless another server has given this session the same.
-func (s *session) adoptTask(in *instance, result wire.JSON, maxResult int) wire.JSON {
-	state := result
+func (c *call) adoptTask(result wire.JSON) wire.JSON {
+	s, in, state := c.session, c.instance, result
 	if result.Get("task") != nil {
 		state = result.Get("task")
 	}
 	id := state.Get("taskId").Text()
-	shown := id
+	shown, t := id, task{instance: in, id: id, maxResult: c.maxResult, end: c.outlive()}
+	t.observe(state)
+	in.mu.Lock()
+	in.taskOwners.put(id, s)
+	in.mu.Unlock()
 	s.mu.Lock()
 	if other, taken := s.tasks.get(id); taken && other.instance != in {
 		shown = in.pool.server.Name + ":" + id
 	}
-	s.tasks.put(shown, task{instance: in, id: id, maxResult: maxResult})
+	s.tasks.put(shown, t)
 	s.mu.Unlock()
 	if shown == id {
 		return result
@@ -44,6 +52,48 @@ func (s *session) adoptTask(in *instance, result wire.JSON, maxResult int) wire.
 		return result.With("task", withTaskID(state, shown))
 	}
 	return withTaskID(result, shown)
+}
+
+// outlive keeps the call's budgets and record open for its task: until the task
+// is seen to end, or at most until the tool's time-out or the session's end.
+func (c *call) outlive() (end func(outcome string)) {
+	ctx, cancel := context.WithTimeout(c.session.ctx, c.tool.settings.Timeout)
+	var once sync.Once
+	end = func(outcome string) {
+		once.Do(func() { c.end(outcome) })
+		cancel()
+	}
+	c.session.proxy.spawn(func() {
+		<-ctx.Done()
+		end(outcomeTask)
+	})
+	return end
+}
+
+// observe ends the task's call if state says that the task is over.
+func (t task) observe(state wire.JSON) {
+	switch status := state.Get("status").Text(); {
+	case status == "failed" || state.Get("result").Get("isError").IsTrue():
+		t.end(store.OutcomeToolError)
+	case status == "completed":
+		t.end(store.OutcomeOK)
+	case status == "cancelled":
+		t.end(store.OutcomeCancelled)
+	}
+}
+
+// task returns the session's task of this name, unless its id is another session's now.
+func (s *session) task(shown string) (task, bool) {
+	s.mu.Lock()
+	t, known := s.tasks.get(shown)
+	s.mu.Unlock()
+	if t.instance == nil {
+		return t, known
+	}
+	t.instance.mu.Lock()
+	defer t.instance.mu.Unlock()
+	owner, _ := t.instance.taskOwners.get(t.id)
+	return t, owner == s
 }
 
 // withTaskID renames the task that a message is about.
@@ -59,10 +109,8 @@ func withTaskID(message wire.JSON, id string) wire.JSON {
 
 // taskName is the client's name for a server's task, or "" if it is not this session's.
 func (s *session) taskName(in *instance, id string) string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	for _, shown := range []string{id, in.pool.server.Name + ":" + id} {
-		if t, ok := s.tasks.get(shown); ok && t.instance == in && t.id == id {
+		if t, ok := s.task(shown); ok && t.instance == in && t.id == id {
 			return shown
 		}
 	}
@@ -79,6 +127,9 @@ func (s *session) withShownTask(in *instance, params wire.JSON) wire.JSON {
 
 func (s *session) taskUpdated(in *instance, method string, params wire.JSON) {
 	if shown := s.taskName(in, params.Get("taskId").Text()); shown != "" {
+		if t, ok := s.task(shown); ok {
+			t.observe(params)
+		}
 		s.front.Notify(method, withTaskID(params, shown))
 	}
 }
@@ -101,13 +152,12 @@ func (s *session) asTask(r *front.Request, refusal wire.JSON) wire.JSON {
 
 func (s *session) followTask(r *front.Request) {
 	shown := r.Params.Get("taskId").Text()
-	s.mu.Lock()
-	t, known := s.tasks.get(shown)
-	s.mu.Unlock()
+	t, known := s.task(shown)
 	sources := s.catalogue(r.Client.Modern).sources
 	i := slices.IndexFunc(sources, func(src *source) bool { return src.instance == t.instance })
 	switch {
 	case known && i >= 0:
+		t.instance.noteRoots(r.Params.Get("inputResponses"))
 		follow := &passing{edit: func(result wire.JSON) wire.JSON { return s.shownTask(r, t, withTaskID(result, shown)) }}
 		follow.pass(s, r, sources[i], renamed(r.Params, "taskId", t.id))
 	case t.state != nil && r.Method == "tasks/get":
@@ -123,8 +173,13 @@ func (s *session) followTask(r *front.Request) {
 // can be asked during a poll, so a task may sample only if that needs no approval.
 func (s *session) shownTask(r *front.Request, t task, result wire.JSON) wire.JSON {
 	if r.Method == "tasks/result" {
+		if result.Get("isError").IsTrue() {
+			t.end(store.OutcomeToolError)
+		}
+		t.end(store.OutcomeOK)
 		return redact.Bound(result, t.maxResult)
 	}
+	t.observe(result)
 	if inner := result.Get("result"); len(inner) > t.maxResult {
 		result = result.With("result", redact.Bound(inner, t.maxResult))
 	}
@@ -144,21 +199,19 @@ func (s *session) shownTask(r *front.Request, t task, result wire.JSON) wire.JSO
 // listTasks asks after each of the session's tasks, since a server's own list
 // would have other clients' too.
 func (s *session) listTasks(r *front.Request) {
-	known := map[string]task{}
 	s.mu.Lock()
-	for shown, t := range s.tasks.all {
-		known[shown] = t
-	}
+	known := maps.Collect(s.tasks.all)
 	s.mu.Unlock()
 	ctx, cancel := context.WithTimeout(r.Context(), listWait)
 	defer cancel()
 	var listed []wire.JSON
 	for _, shown := range slices.Sorted(maps.Keys(known)) {
-		t := known[shown]
+		t, owned := s.task(shown)
 		if t.state != nil {
 			listed = append(listed, t.state)
-		} else if server := t.instance.server.Load(); server != nil {
+		} else if server := known[shown].instance.server.Load(); owned && server != nil {
 			if state, err := server.Do(ctx, "tasks/get", wire.Object("taskId", wire.Quote(t.id))); err == nil {
+				t.observe(state)
 				listed = append(listed, withTaskID(s.proxy.masker.JSON(state), shown))
 			}
 		}

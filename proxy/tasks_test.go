@@ -97,3 +97,25 @@ func TestModernTasks(t *testing.T) {
 		mustFail(t, client.Call("tasks/get", `{"taskId":"t2"}`), wire.CodeInvalidParams)
 	})
 }
+
+func TestTaskHoldsItsBudgetAndRecordUntilItEnds(t *testing.T) {
+	g := newGated(t, gateSetup{gate: "budgets: [{parallel: 1}]"})
+	g.server.Handle("tools/call", mcptest.Result(`{"task":{"taskId":"t1","status":"working"}}`)).
+		Handle("tasks/get", mcptest.Result(`{"taskId":"t1","status":"completed"}`))
+	client := g.mute(mcptest.Legacy)
+	task := startTask(client, "get_note")
+	g.is(client.CallTool("get_note", `{}`), "over_budget")
+	client.Call("tasks/get", task)
+	mustBe(t, startTask(client, "get_note"), task)
+	g.recorded("over_budget", "ok", "task")
+}
+
+func TestTaskIDThatAServerUsesAgainIsNotTheOldOwners(t *testing.T) {
+	server := legacyTasks(t, "a")
+	rig := mcptest.Start(t, trusting(server))
+	first, second := legacyHTTP.client(rig), legacyHTTP.client(rig)
+	task := startTask(first, "a__get_job")
+	mustBe(t, startTask(second, "a__get_job"), task)
+	mustFail(t, first.Call("tasks/result", task), wire.CodeInvalidParams)
+	mustBe(t, second.Call("tasks/result", task).Text(), "a t1")
+}

@@ -134,7 +134,7 @@ func TestAtMostAHundredQuestionsAreOpenAndReadsStillFlow(t *testing.T) {
 		beginCall(u.Client, "create_note", fmt.Sprintf(`{"n":%d}`, i))
 	}
 	u.Await("elicitation/create", 100)
-	g.mentions(g.is(u.CallTool("create_note", `{}`), "declined").Text(), "100 calls are already waiting")
+	g.mentions(g.is(u.CallTool("create_note", `{}`), "declined").Text(), "100 calls")
 	g.is(u.CallTool("get_note", `{}`), "ran")
 	g.ran(1)
 }

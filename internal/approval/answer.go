@@ -68,7 +68,7 @@ func (d *Desk) settlement(q Question, a Answer) (store.Settlement, error) {
 	case a.Choice == No:
 		s.State = store.QuestionDeclined
 	case q.Change != nil:
-		s.Pins, s.EditPins = pinsID(q.Change.Server, q.Change.ServerDigest), q.Change.accept
+		s.Pins, s.EditPins = q.Change.ServerDigest, q.Change.accept
 	default:
 		s.Grants, err = grantsGiven(q, a, s.Time)
 	}

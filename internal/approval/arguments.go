@@ -24,27 +24,35 @@ var messageKeys = []string{
 	"subject", "title", "text", "body", "message",
 }
 
-// argumentBlocks gives a block of lines for each top-level argument, the risky one first.
+// Argument is one top-level argument of a call.
+type Argument struct {
+	Name  string
+	Value wire.JSON
+}
+
+// InReadingOrder lists a call's arguments as every channel shows them: the risky
+// one, then recipients and text, so that a body cannot push its recipient out of view.
+func InReadingOrder(arguments wire.JSON, risky string) []Argument {
+	var ordered []Argument
+	for name, value := range arguments.Members() {
+		ordered = append(ordered, Argument{name, value})
+	}
+	slices.SortStableFunc(ordered, func(a, b Argument) int { return cmp.Compare(rank(a.Name, risky), rank(b.Name, risky)) })
+	return ordered
+}
+
+// argumentBlocks gives a block of lines for each top-level argument.
 func argumentBlocks(arguments wire.JSON, risky string) []string {
 	if len(arguments) > 0 && arguments.Kind() != '{' {
 		return []string{string(arguments)}
 	}
-	type block struct {
-		rank int
-		text string
-	}
-	var blocks []block
-	for key, value := range arguments.Members() {
+	var blocks []string
+	for _, a := range InReadingOrder(arguments, risky) {
 		var text strings.Builder
-		unfold(&text, keyLabel(key), value, 0)
-		blocks = append(blocks, block{rank(key, risky), text.String()})
+		unfold(&text, keyLabel(a.Name), a.Value, 0)
+		blocks = append(blocks, text.String())
 	}
-	slices.SortStableFunc(blocks, func(a, b block) int { return cmp.Compare(a.rank, b.rank) })
-	texts := make([]string, len(blocks))
-	for i, b := range blocks {
-		texts[i] = b.text
-	}
-	return texts
+	return blocks
 }
 
 func rank(key, risky string) int {

@@ -36,7 +36,7 @@ func (t ToolChange) Added() bool { return len(t.Old) == 0 }
 func (c *Change) Digest() string {
 	parts := []string{c.Server, c.ServerDigest}
 	for _, tool := range c.Tools {
-		parts = append(parts, Digest(tool.Old), Digest(tool.New))
+		parts = append(parts, wire.Digest(tool.Old), wire.Digest(tool.New))
 	}
 	return digestOf(parts...)
 }
@@ -71,7 +71,7 @@ func (t ToolChange) diff() string {
 
 func indented(definition []byte) string {
 	var b bytes.Buffer
-	if err := json.Indent(&b, canonical(definition), "", "  "); err != nil {
+	if err := json.Indent(&b, wire.Canonical(definition), "", "  "); err != nil {
 		return string(definition) + "\n"
 	}
 	return b.String() + "\n"

@@ -53,7 +53,7 @@ func (d *Desk) Ask(ctx context.Context, q Question) (*Ticket, error) {
 		State: store.QuestionOpen, Created: q.Created, Expires: q.Expires, Body: body,
 	}
 	if q.Change != nil {
-		fresh.Pins = pinsID(q.Change.Server, q.Change.ServerDigest)
+		fresh.Pins = q.Change.ServerDigest
 	}
 	row, err := d.store.JoinQuestion(ctx, fresh, maxOpen, func(row store.Question) bool {
 		// In its own session the repeated call runs by the grant, and leaves this yes behind.

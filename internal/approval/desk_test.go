@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -297,7 +298,7 @@ func TestChangedFileVoidsTheYes(t *testing.T) {
 		put := func(text string) { wantError(t, os.WriteFile(path, []byte(text), 0o600), nil) }
 		write := func() Question {
 			q := call(`{"content":"new"}`)
-			q.Preview = preview.Build("write_file", wire.JSON(q.Arguments), []string{path}, []string{dir})
+			q.Preview = preview.Build("write_file", wire.JSON(q.Arguments), []string{path}, []string{dir}, strings.Clone)
 			return q
 		}
 		waiting := ask(t, c.a, write())

@@ -9,8 +9,9 @@ import (
 
 // Errors from asking.
 var (
-	ErrTooManyQuestions = fmt.Errorf("%d calls are already waiting for approval: answer some in `mcpgate console` or `mcpgate approvals watch`", maxOpen)
-	ErrTooManyDrafts    = fmt.Errorf("%d drafts are already waiting: release or discard some with `mcpgate drafts`", maxDrafts)
+	ErrTooManyQuestions = fmt.Errorf("%d calls, or %d MiB of them, are already waiting for approval: answer some in `mcpgate console` or `mcpgate approvals watch`",
+		maxOpen, store.MaxOpenBytes>>20)
+	ErrTooManyDrafts = fmt.Errorf("%d drafts are already waiting: release or discard some with `mcpgate drafts`", maxDrafts)
 )
 
 // Errors from answering. After any but the first three, the question is still open.

@@ -47,6 +47,7 @@ func (d *Desk) GrantsFor(ctx context.Context, s Subject) ([]gate.Grant, error) {
 			return nil, err
 		}
 		if g.Choice != Trust {
+			g.Scope.Always = g.Choice == Always
 			scopes = append(scopes, g.Scope)
 		}
 	}

@@ -14,7 +14,11 @@ import (
 
 func wantGrants(t *testing.T, d *Desk, s Subject, want ...gate.Grant) {
 	t.Helper()
-	if got := must(d.GrantsFor(t.Context(), s)); !slices.Equal(got, want) {
+	sameScope := func(got, want gate.Grant) bool {
+		want.Always = got.Always // the proxy's tests hold a grant to how long it was given for
+		return got == want
+	}
+	if got := must(d.GrantsFor(t.Context(), s)); !slices.EqualFunc(got, want, sameScope) {
 		t.Fatalf("grants for %+v are %+v, want %+v", s, got, want)
 	}
 }

@@ -21,7 +21,7 @@ func (d *Desk) Pin(ctx context.Context, server, serverDigest string, tools []wir
 	if len(tools) == 0 {
 		return nil, nil // a server that is still starting has not shown its tools yet
 	}
-	id, seen := pinsID(server, serverDigest), rawDigest(tools)
+	id, seen := serverDigest, rawDigest(tools)
 	if last, err := d.store.PinsSeen(ctx, id); err != nil || last == seen {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (d *Desk) Changes(ctx context.Context) ([]*Change, error) {
 
 // Accept pins exactly the definitions in c, which a person has seen. The caller decides who may do so.
 func (d *Desk) Accept(ctx context.Context, c *Change) error {
-	if err := d.store.EditPins(ctx, pinsID(c.Server, c.ServerDigest), c.accept); err != nil {
+	if err := d.store.EditPins(ctx, c.ServerDigest, c.accept); err != nil {
 		return err
 	}
 	d.spreadRevision()
@@ -123,7 +123,7 @@ func compare(pinned map[string]wire.JSON, tools []wire.JSON) []ToolChange {
 }
 
 func same(a, b []byte) bool {
-	return bytes.Equal(a, b) || len(a) > 0 && len(b) > 0 && bytes.Equal(canonical(a), canonical(b))
+	return bytes.Equal(a, b) || len(a) > 0 && len(b) > 0 && bytes.Equal(wire.Canonical(a), wire.Canonical(b))
 }
 
 func byName(tools wire.JSON) map[string]wire.JSON {
@@ -142,6 +142,3 @@ func rawDigest(tools []wire.JSON) string {
 	}
 	return hex.EncodeToString(hash.Sum(nil))
 }
-
-// pinsID takes in the name, as two entries may run one command with different settings and so different tools.
-func pinsID(server, serverDigest string) string { return digestOf(server, serverDigest) }

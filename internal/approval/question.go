@@ -9,6 +9,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval/preview"
 	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // Kind says what a question is about.
@@ -40,7 +41,7 @@ type Subject struct {
 	Session      string `json:"session,omitempty"`
 	Server       string `json:"server"`
 	ServerDigest string `json:"server_digest"`
-	// Tool is the listed name, and Definition the [Digest] of its definition.
+	// Tool is the listed name, and Definition the [wire.Digest] of its definition.
 	Tool       string `json:"tool,omitempty"`
 	Definition string `json:"definition,omitempty"`
 }
@@ -54,7 +55,7 @@ type Question struct {
 	// Groups are the principal's, kept for the release of a draft.
 	Groups []string `json:"groups,omitempty"`
 
-	// ArgumentsDigest is the [Digest] of the exact arguments; Arguments are those shown, with secrets masked.
+	// ArgumentsDigest is the [wire.Digest] of the exact arguments; Arguments are those shown, with secrets masked.
 	ArgumentsDigest string          `json:"arguments_digest"`
 	Arguments       json.RawMessage `json:"arguments,omitempty"`
 
@@ -89,7 +90,7 @@ type Question struct {
 // and shown the same with secrets masked. The caller adds Preview and TrustTools, and sets Kind for sampling.
 func NewQuestion(s Subject, v gate.Verdict, exact, shown []byte) Question {
 	q := Question{
-		Kind: KindCall, Subject: s, ArgumentsDigest: Digest(exact), Arguments: shown,
+		Kind: KindCall, Subject: s, ArgumentsDigest: wire.Digest(exact), Arguments: shown,
 		Decision: v.Decision, Class: v.Class, Level: v.Level, Reason: v.Reason, Argument: v.Argument,
 		Choices: []Choice{Once}, Typed: v.Typed, StrongerAuth: v.Decision == gate.RequireStrongerAuth,
 		Approvers: v.Approvers, NoSelfApproval: v.NoSelfApproval,

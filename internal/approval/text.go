@@ -111,6 +111,10 @@ func (q Question) Meaning(choice Choice) string {
 		return "allow this, and until the session ends: " + q.offered()
 	case choice == Always:
 		return "allow this, and until revoked: " + q.offered()
+	case choice == Trust && q.TrustTools == 0:
+		// A shell or a database has no such tool, as each of its calls is judged.
+		return fmt.Sprintf("allow this, and believe what server %s says of its tools; calls that only read would then run unasked",
+			wire.Visible(q.Server))
 	case choice == Trust:
 		return fmt.Sprintf("allow this, and believe what server %s says of its tools; %d of them would then run unasked",
 			wire.Visible(q.Server), q.TrustTools)

@@ -102,7 +102,7 @@ func TestDigest(t *testing.T) {
 		{`{"s":"a b"}`, `{"s":"a  b"}`, false},
 		{`{"a":1,"a":2}`, `{"a":2,"a":1}`, false},
 	} {
-		if same := Digest([]byte(tc.a)) == Digest([]byte(tc.b)); same != tc.same {
+		if same := wire.Digest([]byte(tc.a)) == wire.Digest([]byte(tc.b)); same != tc.same {
 			t.Errorf("%s and %s: same is %v", tc.a, tc.b, same)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -159,8 +158,8 @@ func (s *Session) resume(next *Request) (*Request, *wire.Error) {
 
 func sameCall(a, b *Request) bool {
 	digest := func(r *Request) string {
-		return approval.Digest(r.Params.Without("_meta", "requestState", "inputResponses", "arguments")) +
-			approval.Digest(r.Params.Get("arguments"))
+		return wire.Digest(r.Params.Without("_meta", "requestState", "inputResponses", "arguments")) +
+			wire.Digest(r.Params.Get("arguments"))
 	}
 	return a.Method == b.Method && digest(a) == digest(b)
 }

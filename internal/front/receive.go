@@ -53,6 +53,9 @@ func validID(id wire.JSON) wire.JSON {
 // out has been answered or dropped.
 func (s *Session) receive(m *wire.Message, out stream) (r *Request, isNew bool) {
 	strict := m.CheckStrict()
+	if strict == nil && m.IsRequest() && !m.Raw.Get("jsonrpc").Is("2.0") {
+		strict = errors.New(`a request needs "jsonrpc": "2.0"`)
+	}
 	switch {
 	case m.IsRequest() && strict != nil:
 		s.refuse(m, wire.Errorf(wire.CodeInvalidRequest, "%v", strict), out)

@@ -111,3 +111,16 @@ func splitRoot(path string) (root, rest string) {
 	volume := filepath.VolumeName(path)
 	return volume + string(filepath.Separator), filepath.ToSlash(path[len(volume):])
 }
+
+// FilePath is the path that a file: URL or an absolute path stands for, or "".
+func FilePath(uri string) string {
+	if parsed, err := url.Parse(uri); err == nil && strings.EqualFold(parsed.Scheme, "file") {
+		if uri = filepath.FromSlash(parsed.Path); !filepath.IsAbs(uri) && uri != "" {
+			uri = uri[1:] // a drive letter follows the slash
+		}
+	}
+	if !filepath.IsAbs(uri) {
+		return ""
+	}
+	return filepath.Clean(uri)
+}

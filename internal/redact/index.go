@@ -19,6 +19,7 @@ type needleKind int
 const (
 	secretValue needleKind = iota
 	privateKeyAnchor
+	privateKeyFooter
 )
 
 type needle struct {
@@ -152,6 +153,8 @@ func (x *index) match(data []byte, start int, found spans) spans {
 		case size == 0:
 		case n.kind == privateKeyAnchor:
 			found = findPrivateKey(data, span{start, start + size}, found)
+		case n.kind == privateKeyFooter:
+			found = findKeyTail(data, span{start, start + size}, found)
 		default:
 			found = found.with(start, start+size)
 		}

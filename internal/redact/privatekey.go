@@ -5,6 +5,10 @@ import "bytes"
 const (
 	// keyAnchor is the end of a PEM or PGP block's opening "-----BEGIN ".
 	keyAnchor = "-BEGIN "
+	// footerAnchor is likewise the end of its closing "-----END ".
+	footerAnchor = "---END "
+	// maxKeySize is how far before a footer its key is looked for.
+	maxKeySize = 16 << 10
 	// keyLineSize is the shortest run of base64 that is surely key material.
 	keyLineSize = 40
 	// Room for armour headers before a key's first line, and for line numbers,
@@ -126,4 +130,44 @@ func base64Run(data []byte, at int) (run span, kinds class) {
 		run.end, kinds = run.end+size, kinds|classes[c]
 	}
 	return run, kinds
+}
+
+// findKeyTail appends the lines that lead up to a private key's footer, for a
+// key whose header has been cut off.
+func findKeyTail(data []byte, anchor span, found spans) spans {
+	if label, _ := readLabel(data, anchor.end); !bytes.Contains(label[:], []byte("PRIVATE")) {
+		return found
+	}
+	at := max(anchor.start-maxKeySize, 0)
+	if i := bytes.LastIndex(data[at:anchor.start], []byte(footerAnchor)); i >= 0 {
+		at += i
+	}
+	if bytes.Contains(data[at:anchor.start], []byte(keyAnchor)) {
+		return found
+	}
+	for at > 0 && at < anchor.start && (data[at] == '\\' || classes[data[at]]&base64Std != 0) {
+		at++ // it may be the middle of an escape
+	}
+	var lines []span
+	var short span
+	for at < anchor.start {
+		run, kinds := base64Run(data[:anchor.start], at)
+		if len(lines) > 0 && run.start-lines[len(lines)-1].end > maxKeyLineGap {
+			lines = nil
+		}
+		if size := run.end - run.start; size >= keyLineSize && kinds&upper != 0 {
+			lines, short = append(lines, run), span{}
+		} else if size >= max(4, short.end-short.start) {
+			short = run
+		}
+		_, size := unescape(data[run.end:])
+		at = run.end + size
+	}
+	if len(lines) > 0 && short.end > 0 {
+		lines = append(lines, short)
+	}
+	for _, line := range lines {
+		found = found.with(line.start, line.end)
+	}
+	return found
 }

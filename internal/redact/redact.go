@@ -25,6 +25,7 @@ type Masker struct {
 func New(secrets ...string) *Masker {
 	m := &Masker{secrets: newIndex()}
 	m.secrets.add(keyAnchor, privateKeyAnchor)
+	m.secrets.add(footerAnchor, privateKeyFooter)
 	m.secrets.watchEscapes()
 	m.Add(secrets...)
 	return m

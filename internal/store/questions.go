@@ -134,14 +134,17 @@ func (t *txn) joinQuestion(ctx context.Context, fresh Question, fits func(Questi
 	return Question{}, ErrNoSuchRow
 }
 
+// MaxOpenBytes bounds the size of a principal's open questions together, though one may be larger by itself.
+const MaxOpenBytes = 32 << 20
+
 func (t *txn) insertQuestion(ctx context.Context, q Question, limit int) error {
-	var open int
-	err := t.queryRow(ctx, `SELECT count(*) FROM questions WHERE state = 'open' AND principal = $1 AND expires > $2`,
-		q.Principal, micros(q.Created)).Scan(&open)
+	var open, size int
+	err := t.queryRow(ctx, `SELECT count(*), coalesce(sum(length(body)), 0) FROM questions WHERE state = 'open' AND principal = $1 AND expires > $2`,
+		q.Principal, micros(q.Created)).Scan(&open, &size)
 	if err != nil {
 		return err
 	}
-	if open >= limit {
+	if open >= limit || open > 0 && size+len(q.Body) > MaxOpenBytes {
 		return ErrOverLimit
 	}
 	_, err = t.exec(ctx, `INSERT INTO questions (id, subject, principal, session, pins, state, waiters, created, expires, body)

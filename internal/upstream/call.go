@@ -50,14 +50,17 @@ type Call struct {
 	// Client is who the call is made for; nil is the proxy itself.
 	Client *wire.Client
 	// Peer tells clients apart, so that none gets another's questions or logs.
-	Peer  uint64
-	Owner Owner
+	// Tenant does the same for principals, between whom more caution is due.
+	Tenant string
+	Peer   uint64
+	Owner  Owner
 
 	mu       sync.Mutex
 	stop     func(error) // ends the step under way
 	ended    error       // set by Cancel
 	finished bool
 	resent   bool
+	rounds   int
 	// deadline spans the rounds that ask the client nothing. The round under way owns it.
 	deadline time.Time
 }

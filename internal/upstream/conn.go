@@ -109,7 +109,10 @@ func (c *conn) take(id int64) *pending {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	p := c.pending[id]
-	delete(c.pending, id)
+	if p != nil {
+		delete(c.pending, id)
+		c.noteTenant(p.call)
+	}
 	return p
 }
 
@@ -227,7 +230,8 @@ var errClosed = errors.New("mcpgate closed the connection")
 
 // close gives calls until ctx ends to finish, then lets go of the server.
 func (c *conn) close(ctx context.Context) {
-	for c.busy() && sleep(ctx, 10*time.Millisecond) {
+	for waiting := true; waiting && c.busy(); {
+		waiting = sleep(ctx, 10*time.Millisecond)
 	}
 	c.fail(errClosed)
 	c.transport.close()

@@ -99,11 +99,6 @@ func (s *Server) greet(c *conn, mayProbe bool) (probed bool, err error) {
 	if err == nil && !c.hello.Modern {
 		err = c.transport.post(ctx, wire.Notification("notifications/initialized", nil))
 	}
-	if err == nil {
-		s.mu.Lock()
-		s.hello = c.hello
-		s.mu.Unlock()
-	}
 	return probed, err
 }
 

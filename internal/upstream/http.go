@@ -29,7 +29,7 @@ func (e *statusError) Error() string {
 // refusal reads the error out of a response that is no success. A 4xx status
 // says that the server did nothing.
 func refusal(code int, body []byte) error {
-	err := &statusError{code, string(bytes.TrimSpace(body[:min(len(body), 512)]))}
+	err := &statusError{code, excerpt(bytes.TrimSpace(body), 512)}
 	if code < http.StatusInternalServerError && code != http.StatusRequestTimeout {
 		return &NotSentError{err}
 	}

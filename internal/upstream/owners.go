@@ -20,6 +20,9 @@ const (
 type owners struct {
 	// ghosts holds, by peer, until when an abandoned call may still speak.
 	ghosts map[uint64]time.Time
+	// tenant's call was the last to end, at tenantLeft; another's ended at othersLeft.
+	tenant                 string
+	tenantLeft, othersLeft time.Time
 	// lingering holds calls that became tasks, whose progress tokens live on.
 	lingering map[int64]*Call
 	// asks cancels the server's open requests, by id.
@@ -53,7 +56,7 @@ func (c *conn) soleCaller(m *wire.Message) (best *pending) {
 			best = p
 		}
 	}
-	if best != nil && c.hauntedByOther(best.call.Peer) {
+	if best != nil && (c.hauntedByOther(best.call.Peer) || c.sharedLately(best.call.Tenant)) {
 		return nil
 	}
 	return best
@@ -92,6 +95,26 @@ func (c *conn) ask(ctx context.Context, owner *pending, m *wire.Message, questio
 func servesTask(call *Call, m *wire.Message) bool {
 	task := m.Params.Get("_meta").Get(wire.MetaRelatedTask).Get("taskId")
 	return task == nil || call.Method == "tasks/result" && call.Params.Get("taskId").Is(task.Text())
+}
+
+// noteTenant records whose call has just ended. It needs c.mu.
+func (c *conn) noteTenant(call *Call) {
+	if call.Client == nil {
+		return
+	}
+	if c.tenant != call.Tenant {
+		c.tenant, c.othersLeft = call.Tenant, c.tenantLeft
+	}
+	c.tenantLeft = time.Now()
+}
+
+// sharedLately reports whether the server may still be speaking of a finished
+// call of another principal. It needs c.mu.
+func (c *conn) sharedLately(tenant string) bool {
+	if tenant == c.tenant {
+		return time.Since(c.othersLeft) < hauntTime
+	}
+	return time.Since(c.tenantLeft) < hauntTime
 }
 
 func (c *conn) haunt(call *Call) {

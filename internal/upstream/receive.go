@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,12 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// maxAsks bounds the requests that one server may have open with clients.
-const maxAsks = 256
+const (
+	// maxAsks bounds the requests that one server may have open with clients.
+	maxAsks = 256
+	// maxRounds bounds the round trips of one call.
+	maxRounds = 200
+)
 
 // receive handles one line from the server. via is the request on whose stream
 // it came, if the transport knows.
@@ -41,8 +46,16 @@ func (c *conn) receive(line []byte, via *pending) {
 
 func (c *conn) skip(line []byte) {
 	if len(line) > 0 {
-		c.server.log.Info("skipped output that is not JSON-RPC", "line", string(line[:min(len(line), 2048)]))
+		c.server.log.Info("skipped output that is not JSON-RPC", "line", excerpt(line, 2048))
 	}
+}
+
+// excerpt cuts text between words, since half a secret could not be masked.
+func excerpt(text []byte, limit int) string {
+	if len(text) > limit {
+		return string(text[:bytes.LastIndexAny(text[:limit], " \t\n\"")+1]) + "…"
+	}
+	return string(text)
 }
 
 // unreadable fails the one request that a broken message belongs to, and reports
@@ -75,6 +88,10 @@ func (c *conn) replied(m *wire.Message) {
 		return
 	}
 	if m.Error == nil && m.ResultType.Is("input_required") && p.call.Client != nil {
+		if p.call.rounds++; !c.modern.Load() || p.call.rounds > maxRounds {
+			p.call.finish(nil, errors.New("it answered input_required, outside revision 2026-07-28 or without end"))
+			return
+		}
 		go c.roundTrip(p.call, m.Clone().Result)
 		return
 	}
@@ -90,11 +107,14 @@ func (c *conn) roundTrip(call *Call, question wire.JSON) {
 	var responses wire.JSON
 	answered := call.await(c.ctx, func(ctx context.Context) (err error) {
 		responses, err = call.Owner.Ask(ctx, question)
-		if question.Get("inputRequests") == nil {
-			sleep(ctx, 50*time.Millisecond) // the server only said "come back"
-		} else {
+		for range question.Get("inputRequests").Members() {
 			call.deadline = time.Time{} // a person's time is not the server's
+			return err
 		}
+		if question.Get("requestState") == nil {
+			return errors.New("it answered input_required, and asked for nothing")
+		}
+		sleep(ctx, time.Duration(call.rounds)*20*time.Millisecond) // the server only said "come back"
 		return err
 	})
 	if !answered {

@@ -62,7 +62,6 @@ type Server struct {
 
 	mu      sync.Mutex
 	conn    *conn
-	hello   Hello
 	changed chan struct{} // closed and replaced when anything below changes
 	// notices counts the changes announced; listed, those that the tools reflect.
 	notices, listed uint64
@@ -98,13 +97,6 @@ func (s *Server) Close(ctx context.Context) {
 	s.drain = ctx
 	s.stop()
 	s.cleanup.Wait()
-}
-
-// Hello is what the server said in its latest handshake.
-func (s *Server) Hello() Hello {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.hello
 }
 
 // Ready reports whether the server is up and its tools are current.

@@ -52,7 +52,7 @@ func (r *EventReader) Next() (name string, data []byte, err error) {
 }
 
 func (r *EventReader) field(line []byte, name string, tooLarge *TooLargeError) (string, *TooLargeError) {
-	field, value, _ := bytes.Cut(line, []byte(":"))
+	field, value, _ := bytes.Cut(bytes.TrimPrefix(line, []byte("\ufeff")), []byte(":"))
 	value = bytes.TrimPrefix(value, []byte(" "))
 	switch string(field) {
 	case "event":

@@ -43,9 +43,6 @@ func NewReader(source io.Reader, limit int) *Reader {
 	return &Reader{source: source, limit: limit, buf: make([]byte, startBuffer)}
 }
 
-// Buffered reports whether the next Line returns without reading.
-func (r *Reader) Buffered() bool { return bytes.IndexByte(r.buf[r.start:r.end], '\n') >= 0 }
-
 // Line returns the next line without its ending, valid until the next call. A
 // [*TooLargeError] concerns that line alone; any other error ends the stream.
 func (r *Reader) Line() ([]byte, error) {

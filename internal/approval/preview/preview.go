@@ -18,7 +18,7 @@ const maxFiles = 32
 
 // A Preview is what a call would change. The zero value shows nothing and never goes stale.
 type Preview struct {
-	// Diff is a unified diff. It holds file content, so the caller masks secrets in it and keeps it from the model.
+	// Diff is a unified diff. It holds file content, so the caller keeps it from the model.
 	Diff string `json:"diff,omitempty"`
 	// Notes say what the diff leaves out, and why.
 	Notes []string `json:"notes,omitempty"`
@@ -30,7 +30,8 @@ type Preview struct {
 
 // Build previews a call of the named tool. writes are the absolute paths that it would write, and readable the
 // folders that its server may read: nothing outside them is opened. What cannot be previewed becomes a note.
-func Build(tool string, arguments wire.JSON, writes, readable []string) Preview {
+// mask hides secrets. It sees whole files, as a hunk may hold too little of a secret to be known for one.
+func Build(tool string, arguments wire.JSON, writes, readable []string, mask func(string) string) Preview {
 	if len(writes) == 0 {
 		return Preview{}
 	}
@@ -38,7 +39,7 @@ func Build(tool string, arguments wire.JSON, writes, readable []string) Preview 
 	files := p.read()
 	p.Fingerprint = fingerprint(files)
 	for _, f := range files {
-		p.add(f, tool, arguments, len(writes) == 1)
+		p.add(f, tool, arguments, len(writes) == 1, mask)
 	}
 	if rest := len(writes) - len(files); rest > 0 {
 		p.Notes = append(p.Notes, fmt.Sprintf("No diff for %d more files.", rest))
@@ -59,7 +60,7 @@ func (p Preview) read() []file {
 	return files
 }
 
-func (p *Preview) add(f file, tool string, arguments wire.JSON, only bool) {
+func (p *Preview) add(f file, tool string, arguments wire.JSON, only bool, mask func(string) string) {
 	requests, err := requestsFor(f.path, arguments, only)
 	if len(requests) == 0 && err == nil {
 		return
@@ -69,23 +70,26 @@ func (p *Preview) add(f file, tool string, arguments wire.JSON, only bool) {
 	for i := 0; i < len(requests) && err == nil; i++ {
 		err = result.apply(tool, requests[i])
 	}
-	name := wire.Visible(f.path)
+	name := wire.Visible(mask(f.path))
 	if err != nil {
-		p.Notes = append(p.Notes, fmt.Sprintf("No diff for %s: %v.", name, err))
+		p.Notes = append(p.Notes, fmt.Sprintf("No diff for %s: %v.", name, mask(err.Error())))
 		return
 	}
 	if result.ambiguous {
 		p.Notes = append(p.Notes, fmt.Sprintf("Text to replace is in %s more than once; the diff takes the first place.", name))
 	}
+	before, after := mask(f.text), mask(result.text)
 	switch {
 	case f.absent && result.text == "":
 		p.Notes = append(p.Notes, name+" would be created empty.")
 	case f.absent:
-		p.Diff += udiff.Unified("/dev/null", name, "", result.text)
+		p.Diff += udiff.Unified("/dev/null", name, "", after)
 	case f.text == result.text:
 		p.Notes = append(p.Notes, name+" would stay as it is.")
+	case before == after:
+		p.Notes = append(p.Notes, "A secret in "+name+" would change; it is not shown.")
 	default:
-		p.Diff += udiff.Unified(name, name, f.text, result.text)
+		p.Diff += udiff.Unified(name, name, before, after)
 	}
 }
 

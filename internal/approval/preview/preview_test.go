@@ -18,7 +18,7 @@ func put(t *testing.T, path, text string) string {
 }
 
 func overwrite(path string, readable ...string) Preview {
-	return Build("write_file", wire.JSON(`{"content":"new\n"}`), []string{path}, readable)
+	return Build("write_file", wire.JSON(`{"content":"new\n"}`), []string{path}, readable, strings.Clone)
 }
 
 func wantNoDiff(t *testing.T, p Preview, why error) {
@@ -53,7 +53,7 @@ func TestDiffs(t *testing.T) {
 		{"write_file", `{"content":"` + strings.Repeat("x", maxSize+1) + `"}`, "", errOutgrown.Error()},
 		{"move_file", `{"source":"b","destination":"a.txt"}`, "", ""},
 	} {
-		p := Build(tc.tool, wire.JSON(tc.arguments), []string{path}, []string{dir})
+		p := Build(tc.tool, wire.JSON(tc.arguments), []string{path}, []string{dir}, strings.Clone)
 		notes := strings.Join(p.Notes, "\n")
 		if !strings.Contains(p.Diff, tc.diff) || (p.Diff == "") != (tc.diff == "") ||
 			!strings.Contains(notes, tc.note) || (notes == "") != (tc.note == "") {
@@ -67,7 +67,7 @@ func TestSeveralFiles(t *testing.T) {
 	old, fresh := put(t, filepath.Join(dir, "a.txt"), "a\n"), filepath.Join(dir, "new", "b.txt")
 	arguments := wire.JSON(`{"files":[{"path":"new/b.txt","content":"B\n"},{"path":"./a.txt","content":"A\n"}]}`)
 	want := "--- " + old + "\n+++ " + old + "\n@@ -1 +1 @@\n-a\n+A\n--- /dev/null\n+++ " + fresh + "\n@@ -0,0 +1 @@\n+B\n"
-	if got := Build("write_files", arguments, []string{old, fresh}, []string{dir}).Diff; got != want {
+	if got := Build("write_files", arguments, []string{old, fresh}, []string{dir}, strings.Clone).Diff; got != want {
 		t.Fatalf("got\n%s\nwant\n%s", got, want)
 	}
 }
