@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -13,10 +12,6 @@ import (
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/proxy"
 )
-
-// gcPercent spares start-up a collection, and calls a tenth of their CPU. The
-// heap is so small that Go's default collects every few hundred calls.
-const gcPercent = 200
 
 func serveCommand(a *app) *cobra.Command {
 	var address string
@@ -42,9 +37,7 @@ func serveCommand(a *app) *cobra.Command {
 }
 
 func (a *app) serve(ctx context.Context, address string, load func() (*config.Config, error)) error {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	tuneMemory(ctx)
 	watcher := newConfigWatcher(a.configPath)
 	cfg, err := load()
 	if err != nil {

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"context"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+const (
+	// gcPercent spares start-up a collection, and calls a tenth of their CPU. The
+	// heap is so small that Go's default collects every few hundred calls.
+	gcPercent = 200
+	// A process that has allocated trimAfter, and then under quietBelow in
+	// quietTime, gives back what it no longer needs.
+	trimAfter, quietBelow = 6 << 20, 256 << 10
+	quietTime             = 2 * time.Second
+)
+
+// tuneMemory trades memory for speed while busy, and returns it when idle. Left
+// alone, Go would hold the garbage of one large result for minutes.
+func tuneMemory(ctx context.Context) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	var last, trimmed uint64
+	go every(ctx, quietTime, func() {
+		metrics.Read(allocated)
+		now := allocated[0].Value.Uint64()
+		if now-last < quietBelow && now-trimmed > trimAfter {
+			debug.FreeOSMemory()
+			trimmed = now
+		}
+		last = now
+	})
+}
