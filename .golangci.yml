@@ -7,7 +7,8 @@ linters:
     errcheck:
       # Text for a person's terminal: if it cannot be written, there is nobody to tell.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
-    # Imports point one way: annotations, gate, config, internal, proxy, cmd.
+    # Imports point one way: annotations, gate, config, internal, proxy, cmd. The few
+    # internal packages that the first three may use are named below.
     depguard:
       rules:
         annotations:
@@ -35,8 +36,10 @@ linters:
             - github.com/mcpgate/mcpgate/annotations
             - github.com/mcpgate/mcpgate/config
             - github.com/mcpgate/mcpgate/gate
+            - github.com/mcpgate/mcpgate/internal/document
+            - github.com/mcpgate/mcpgate/internal/spelling
           deny:
-            - {pkg: github.com/mcpgate/mcpgate, desc: config knows only annotations and gate}
+            - {pkg: github.com/mcpgate/mcpgate, desc: "config knows only annotations, gate and how to read a file"}
         internal:
           files: ["**/internal/**", "!**/internal/mcptest/**", "!$test"]
           list-mode: lax

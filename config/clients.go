@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/mcpgate/mcpgate/config/internal/shape"
-	"github.com/mcpgate/mcpgate/config/internal/tree"
+	"github.com/mcpgate/mcpgate/internal/document"
+	"github.com/mcpgate/mcpgate/internal/spelling"
 )
 
 // client is how the program that wrote a file means it.
@@ -25,13 +26,13 @@ type client struct {
 	maxSeconds   float64
 }
 
-func recognise(path string, root *tree.Node) client {
+func recognise(path string, root *document.Node) client {
 	name, folder := filepath.Base(path), filepath.Base(filepath.Dir(path))
-	format := tree.FormatOf(path)
-	c := client{bareTimeouts: format == tree.JSON, maxSeconds: 999}
-	c.wholeSettings = format != tree.YAML && (slices.Contains(settingsFiles, name) || folder == ".codex" ||
-		slices.ContainsFunc(root.Members, func(m tree.Member) bool {
-			isVSCodeSetting := format == tree.JSON && strings.Contains(m.Key, ".")
+	format := document.FormatOf(path)
+	c := client{bareTimeouts: format == document.JSON, maxSeconds: 999}
+	c.wholeSettings = format != document.YAML && (slices.Contains(settingsFiles, name) || folder == ".codex" ||
+		slices.ContainsFunc(root.Members, func(m document.Member) bool {
+			isVSCodeSetting := format == document.JSON && strings.Contains(m.Key, ".")
 			return isVSCodeSetting || slices.Contains(settingsKeys, m.Key)
 		}))
 	if parent := filepath.Dir(filepath.Dir(path)); slices.Contains(projectFolders, folder) && !isHome(parent) {
@@ -52,9 +53,9 @@ func isHome(dir string) bool {
 }
 
 // withoutForeignKeys drops the top-level keys that are not meant for mcpgate.
-func (c client) withoutForeignKeys(root *tree.Node) *tree.Node {
+func (c client) withoutForeignKeys(root *document.Node) *document.Node {
 	ours := *root
-	ours.Members = slices.DeleteFunc(slices.Clone(root.Members), func(m tree.Member) bool {
+	ours.Members = slices.DeleteFunc(slices.Clone(root.Members), func(m document.Member) bool {
 		switch {
 		case strings.HasPrefix(m.Key, "x-"): // a place for YAML anchors
 			return true
@@ -68,7 +69,7 @@ func (c client) withoutForeignKeys(root *tree.Node) *tree.Node {
 
 // meantForUs is true for our keys, and for those that look like a slip for one:
 // ignoring a misspelled or misplaced policy would leave it unenforced.
-func meantForUs(m tree.Member) bool {
+func meantForUs(m document.Member) bool {
 	if slices.ContainsFunc(clientFileKeys(), func(key shape.Key[loader]) bool { return key.Name == m.Key }) {
 		return true
 	}
@@ -80,15 +81,15 @@ func meantForUs(m tree.Member) bool {
 	if slices.Contains(own, first) || slices.Contains([]string{"mode", "auto_approve", "matrix", "rules", "budgets"}, m.Key) {
 		return true
 	}
-	if rules := m.Value.Get("rules"); rules != nil && slices.ContainsFunc(rules.Items, func(rule *tree.Node) bool { return rule.Get("decision") != nil }) {
+	if rules := m.Value.Get("rules"); rules != nil && slices.ContainsFunc(rules.Items, func(rule *document.Node) bool { return rule.Get("decision") != nil }) {
 		return true
 	}
-	return slices.ContainsFunc(append(own, serverSections...), func(key string) bool { return shape.IsTypo(m.Key, key) })
+	return slices.ContainsFunc(append(own, serverSections...), func(key string) bool { return spelling.IsTypo(m.Key, key) })
 }
 
 // readClaudeProject adds what ~/.claude.json keeps for the working folder, in
 // which Claude Code starts its servers. These win over the user's own.
-func (l *loader) readClaudeProject(r *shape.Reader, root *tree.Node) error {
+func (l *loader) readClaudeProject(r *shape.Reader, root *document.Node) error {
 	projects := root.Get("projects")
 	if projects == nil {
 		return nil
@@ -112,11 +113,11 @@ func (l *loader) readClaudeProject(r *shape.Reader, root *tree.Node) error {
 	return serversType().Read(r, servers, l)
 }
 
-func isVSCodeSandbox(node *tree.Node) bool {
+func isVSCodeSandbox(node *document.Node) bool {
 	network := node.Get("network")
-	return node.Get("filesystem") != nil || network != nil && network.Kind == tree.Map
+	return node.Get("filesystem") != nil || network != nil && network.Kind == document.Map
 }
 
-func isZedExtension(server *tree.Node) bool {
+func isZedExtension(server *document.Node) bool {
 	return server.Get("settings") != nil || server.Get("source") != nil
 }

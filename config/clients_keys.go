@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/config/internal/shape"
-	"github.com/mcpgate/mcpgate/config/internal/tree"
+	"github.com/mcpgate/mcpgate/internal/document"
 )
 
 // The keys of clients that mcpgate honours, because they launch a server or
@@ -48,8 +48,8 @@ func clientLaunchKeys() []serverKey {
 			return nil
 		})},
 		serverKey{Name: "transportType", Type: transportType()},
-		serverKey{Name: "transport", Type: shape.When(tree.Map, shape.Object(launchKeys()), transportType())},
-		shape.Field("auth", "", shape.When(tree.Map, oauthType(), shape.Then(shape.Text(), func(*OAuth, string) error { return nil })),
+		serverKey{Name: "transport", Type: shape.When(document.Map, shape.Object(launchKeys()), transportType())},
+		shape.Field("auth", "", shape.When(document.Map, oauthType(), shape.Then(shape.Text(), func(*OAuth, string) error { return nil })),
 			func(e *entry) *OAuth { return &e.OAuth }),
 		shape.Field("scopes", "", scopesType(), func(e *entry) *[]string { return &e.OAuth.Scopes }),
 		shape.Field("http_headers", "", headersType(), func(e *entry) *map[string]string { return &e.Headers }),
@@ -132,7 +132,7 @@ func timeoutType() shape.Type[entry] {
 	schema := shape.OfType("string", "number")
 	return shape.Type[entry]{
 		Schema: func(shape.Schema) shape.Schema { return schema() },
-		Read: func(r *shape.Reader, node *tree.Node, e *entry) error {
+		Read: func(r *shape.Reader, node *document.Node, e *entry) error {
 			return shape.Scalar(shape.WantDuration, schema, e.client.parseTimeout).Read(r, node, &e.Timeout)
 		},
 	}
@@ -151,7 +151,7 @@ func (c client) parseTimeout(text string) (time.Duration, bool) {
 // envVarType is an item of Codex's env_vars: a name, or a map that has one.
 func envVarType() shape.Type[string] {
 	named := []shape.Key[string]{{Name: "name", Doc: "The variable to pass on.", Type: shape.Word()}}
-	return shape.When(tree.Map, shape.Object(named, shape.Ignored[string]("source")), shape.Word())
+	return shape.When(document.Map, shape.Object(named, shape.Ignored[string]("source")), shape.Word())
 }
 
 // passEnv, like Codex, skips a variable that is not set.

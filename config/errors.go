@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/mcpgate/mcpgate/config/internal/tree"
+	"github.com/mcpgate/mcpgate/internal/document"
 )
 
 // ErrEmpty is the cause of the [Error] for a file that holds only space and
 // comments, as one often does while an editor saves it.
-var ErrEmpty = tree.ErrEmpty
+var ErrEmpty = errors.New("the file is empty; write the config in it, or {} for the defaults")
 
 // Error is a fault in a config. Its message gives the place, the cause and the
 // fix, and never a secret.
@@ -32,7 +32,7 @@ func (e *Error) Unwrap() error { return e.Err }
 
 func newError(file string, err error) error {
 	located := &Error{File: file, Err: err}
-	if at, ok := errors.AsType[*tree.Error](err); ok {
+	if at, ok := errors.AsType[*document.Error](err); ok {
 		located.Line, located.Column = at.Line, at.Column
 	}
 	return located

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/mcpgate/mcpgate/internal/document"
 )
 
 func TestErrorsGivePlaceCauseAndFix(t *testing.T) {
@@ -100,7 +102,7 @@ func TestEmptyFileIsTyped(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	_, err := Parse("c.yaml", make([]byte, maxFileSize+1))
+	_, err := Parse("c.yaml", make([]byte, document.MaxSize+1))
 	contains(t, err, "over 16 MiB")
 
 	aliases := "x-0: &a0 [x]\n"

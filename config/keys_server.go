@@ -9,8 +9,8 @@ import (
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config/internal/shape"
-	"github.com/mcpgate/mcpgate/config/internal/tree"
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/document"
 )
 
 type serverKey = shape.Key[entry]
@@ -45,7 +45,7 @@ func serverKeys() []serverKey {
 		{Name: "timeout", Doc: "How long a call may take.", Type: timeoutType()},
 		shape.Field("start_timeout", "How long the server may take to start.", shape.Duration(), func(e *entry) *time.Duration { return &e.StartTimeout }),
 		shape.Field("max_result", "The size at which a result is cut.", shape.Size(), func(e *entry) *int { return &e.MaxResult }),
-		{Name: "tools", Doc: "Settings for single tools, by the server's own names.", Type: shape.When(tree.List, onlyToolsType(),
+		{Name: "tools", Doc: "Settings for single tools, by the server's own names.", Type: shape.When(document.List, onlyToolsType(),
 			shape.At(shape.Map(shape.Word(), toolType()), func(e *entry) *map[string]Tool { return &e.Tools }))},
 	}
 }
@@ -76,7 +76,7 @@ func sandboxType() shape.Type[entry] {
 		shape.Field("network", "Whether it may use the network.", shape.Bool(), func(s *Sandbox) *bool { return &s.Network }),
 		shape.Field("image", "A container image to run it in.", shape.Word(), func(s *Sandbox) *string { return &s.Image }),
 	})), func(e *entry) **Sandbox { return &e.Sandbox })
-	return shape.Type[entry]{Schema: settings.Schema, Read: func(r *shape.Reader, node *tree.Node, e *entry) error {
+	return shape.Type[entry]{Schema: settings.Schema, Read: func(r *shape.Reader, node *document.Node, e *entry) error {
 		if isVSCodeSandbox(node) {
 			e.wantsSandbox = true
 			return nil
@@ -109,7 +109,7 @@ func scopesType() shape.Type[[]string] {
 // commandType takes a name, a whole command line as a list, or Zed's older map.
 func commandType() shape.Type[entry] {
 	words := shape.At(shape.List(shape.Trimmed()), func(e *entry) *[]string { return &e.commandLine })
-	return shape.When(tree.Map, shape.Object([]serverKey{
+	return shape.When(document.Map, shape.Object([]serverKey{
 		{Name: "path", Doc: "The program to run.", Type: words},
 		shape.Field("args", "Its arguments.", shape.List(shape.Text()), func(e *entry) *[]string { return &e.Args }),
 		{Name: "env", Doc: "Variables to set.", Type: envType()},
@@ -120,11 +120,11 @@ func commandType() shape.Type[entry] {
 func envType() shape.Type[entry] {
 	text := shape.Text()
 	return shape.Entries(func(shape.Schema) shape.Schema { return shape.OfType("string", "number", "boolean", "null")() },
-		func(r *shape.Reader, member tree.Member, e *entry) error {
+		func(r *shape.Reader, member document.Member, e *entry) error {
 			if member.Key == "" || strings.ContainsAny(member.Key, "=: ") {
 				return member.Errorf("this is not a variable's name; write NAME: value, with a space after the colon")
 			}
-			if member.Value.Kind == tree.Null && member.Value.Text != "~" {
+			if member.Value.Kind == document.Null && member.Value.Text != "~" {
 				return nil
 			}
 			var value string

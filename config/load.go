@@ -3,10 +3,7 @@ package config
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -15,12 +12,8 @@ import (
 	"github.com/mcpgate/mcpgate/config/internal/expand"
 	"github.com/mcpgate/mcpgate/config/internal/secrets"
 	"github.com/mcpgate/mcpgate/config/internal/shape"
-	"github.com/mcpgate/mcpgate/config/internal/tree"
+	"github.com/mcpgate/mcpgate/internal/document"
 )
-
-const maxFileSize = 16 << 20
-
-var errTooLarge = fmt.Errorf("the file is over %d MiB; move the servers to a file of their own", maxFileSize>>20)
 
 // Load reads the file at path and lays the MCPGATE_* environment over it. An
 // empty path means [DefaultPath], which may be absent. Every error is an [*Error].
@@ -36,7 +29,7 @@ func LoadWithFlags(path string, flags *pflag.FlagSet) (*Config, error) {
 	if err != nil {
 		return nil, newError("config", err)
 	}
-	data, err := readFile(path)
+	data, err := document.ReadText(path)
 	if !named && errors.Is(err, fs.ErrNotExist) {
 		return (&loader{}).finish(flags)
 	}
@@ -57,26 +50,6 @@ func locate(path string) (string, error) {
 		return DefaultPath()
 	}
 	return expand.Home(path) // a client starts mcpgate with no shell to do it
-}
-
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	if len(data) > maxFileSize {
-		return nil, errTooLarge
-	}
-	return data, nil
-}
-
-func unreadable(err error) error {
-	return fmt.Errorf("cannot read it: %w; check the path and its permissions", cmp.Or(errors.Unwrap(err), err))
 }
 
 // loader is a config being read.
@@ -105,15 +78,12 @@ func parse(name string, data []byte, flags *pflag.FlagSet) (*Config, error) {
 }
 
 func (l *loader) read(data []byte) (err error) {
-	if len(data) > maxFileSize {
-		return errTooLarge
-	}
 	if l.Path, err = filepath.Abs(l.name); err != nil {
 		return err
 	}
-	root, err := tree.Parse(tree.FormatOf(l.name), data)
-	if err != nil {
-		return err
+	root, err := document.ParseOne(document.FormatOf(l.name), data)
+	if root == nil {
+		return cmp.Or(err, ErrEmpty)
 	}
 	l.client = recognise(l.Path, root)
 	reader := &shape.Reader{Expand: l.expand, Base: cmp.Or(l.client.project, filepath.Dir(l.Path))}
@@ -142,6 +112,7 @@ func (l *loader) finish(flags *pflag.FlagSet) (*Config, error) {
 			l.Servers[i].Disabled, l.Servers[i].Problem = true, nil
 		}
 	}
+	markTwins(l.Servers)
 	slices.SortFunc(l.Servers, func(a, b Server) int { return cmp.Compare(a.Name, b.Name) })
 	config := l.Config
 	return &config, nil

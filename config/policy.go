@@ -11,8 +11,8 @@ import (
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config/internal/shape"
-	"github.com/mcpgate/mcpgate/config/internal/tree"
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/document"
 )
 
 func policyKeys() []shape.Key[loader] {
@@ -95,7 +95,7 @@ func matcher[T any](item shape.Type[T]) shape.Type[[]T] {
 // **/.env matches anywhere.
 func pathGlobType() shape.Type[string] {
 	word := shape.Word()
-	return shape.Type[string]{Schema: word.Schema, Read: func(r *shape.Reader, node *tree.Node, glob *string) error {
+	return shape.Type[string]{Schema: word.Schema, Read: func(r *shape.Reader, node *document.Node, glob *string) error {
 		err := word.Read(r, node, glob)
 		if first, _, _ := strings.Cut(filepath.ToSlash(*glob), "/"); first == "." || first == ".." {
 			*glob = filepath.ToSlash(filepath.Join(r.Base, *glob))
@@ -121,7 +121,7 @@ func levelType() shape.Type[annotations.Level] {
 }
 
 // compilePolicy has the gate check the policy, and finds the line of its error.
-func (l *loader) compilePolicy(node *tree.Node) error {
+func (l *loader) compilePolicy(node *document.Node) error {
 	if node == nil {
 		return nil
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config/internal/secrets"
 	"github.com/mcpgate/mcpgate/config/internal/shape"
-	"github.com/mcpgate/mcpgate/config/internal/tree"
+	"github.com/mcpgate/mcpgate/internal/document"
 )
 
 func newServer(name string) Server {
@@ -55,7 +55,7 @@ func (e *entry) cannotStart(problem error) {
 // launch makes a failure to expand the keys' values cost only their server.
 func launch(keys ...serverKey) []serverKey {
 	for i, key := range keys {
-		keys[i].Type.Read = func(r *shape.Reader, node *tree.Node, e *entry) error {
+		keys[i].Type.Read = func(r *shape.Reader, node *document.Node, e *entry) error {
 			err := key.Type.Read(r, node, e)
 			if _, ok := errors.AsType[*shape.ExpandError](err); ok {
 				e.cannotStart(shape.Within(key.Name, err))
@@ -72,7 +72,7 @@ var entryType = sync.OnceValue(func() shape.Type[entry] {
 })
 
 func serversType() shape.Type[loader] {
-	return shape.Entries(entryType().Schema, func(r *shape.Reader, member tree.Member, l *loader) error {
+	return shape.Entries(entryType().Schema, func(r *shape.Reader, member document.Member, l *loader) error {
 		if strings.TrimSpace(member.Key) == "" {
 			return member.Errorf("the server's name is empty; give it one")
 		}
@@ -84,7 +84,7 @@ func serversType() shape.Type[loader] {
 	})
 }
 
-func (l *loader) readServer(r *shape.Reader, member tree.Member) error {
+func (l *loader) readServer(r *shape.Reader, member document.Member) error {
 	e := &entry{Server: newServer(member.Key), client: l.client}
 	defer func(outer *secrets.Set) { l.expanded = outer }(l.expanded)
 	l.expanded = &e.secrets
@@ -101,7 +101,7 @@ func (l *loader) readServer(r *shape.Reader, member tree.Member) error {
 	}
 	e.cannotStart(cmp.Or(e.readEnvFile(), e.checkLaunch()))
 	if e.problem != nil && !e.Disabled {
-		if _, placed := errors.AsType[*tree.Error](e.problem); !placed {
+		if _, placed := errors.AsType[*document.Error](e.problem); !placed {
 			e.problem = member.Errorf("%w", e.problem)
 		}
 		e.Disabled, e.Problem = true, newError(l.name, e.problem)
@@ -167,7 +167,7 @@ func (s *Server) pinWorkingFolder() {
 	}
 }
 
-func (e *entry) settleTransport(node *tree.Node) error {
+func (e *entry) settleTransport(node *document.Node) error {
 	switch local, remote := e.Command != "", e.URL != ""; {
 	case !local && !remote && isZedExtension(node):
 		e.cannotStart(errors.New("only Zed can start an extension's server; give it a command to run it here"))
@@ -205,7 +205,7 @@ func (e *entry) readEnvFile() error {
 	if e.envFile == "" || e.Disabled || e.problem != nil {
 		return nil
 	}
-	data, err := readFile(e.envFile)
+	data, err := document.ReadText(e.envFile)
 	if err != nil {
 		return fmt.Errorf("envFile %s: %w", e.envFile, err)
 	}

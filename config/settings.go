@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/viper"
 
 	"github.com/mcpgate/mcpgate/config/internal/shape"
-	"github.com/mcpgate/mcpgate/config/internal/tree"
+	"github.com/mcpgate/mcpgate/internal/document"
 )
 
 // setting is a key, named by its dotted path, that viper layers from its
@@ -31,7 +31,7 @@ func settingKeys(prefix string) []shape.Key[loader] {
 		if !ok || strings.Contains(name, ".") {
 			continue
 		}
-		read := func(r *shape.Reader, node *tree.Node, l *loader) error {
+		read := func(r *shape.Reader, node *document.Node, l *loader) error {
 			l.inFile[s.Name] = node
 			return s.Type.Read(r, node, l)
 		}
@@ -71,13 +71,13 @@ func (s setting) bind(layers *viper.Viper, flags *pflag.FlagSet) (source string,
 	return variable, layers.BindEnv(s.Name, variable)
 }
 
-func (s setting) node(text string) *tree.Node {
+func (s setting) node(text string) *document.Node {
 	if !s.list {
-		return &tree.Node{Kind: tree.Scalar, Text: text}
+		return &document.Node{Kind: document.Scalar, Text: text}
 	}
-	list := &tree.Node{Kind: tree.List}
+	list := &document.Node{Kind: document.List}
 	for item := range strings.SplitSeq(text, ",") {
-		list.Items = append(list.Items, &tree.Node{Kind: tree.Scalar, Text: strings.TrimSpace(item)})
+		list.Items = append(list.Items, &document.Node{Kind: document.Scalar, Text: strings.TrimSpace(item)})
 	}
 	return list
 }

@@ -3,6 +3,7 @@ package checkup
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -20,9 +21,14 @@ type Expectation struct {
 	Level annotations.Level
 }
 
-// LoadSkill reads harness_requirements.expected_tools from YAML, JSON or the front
+// LoadSkill reads harness_requirements.expected_tools from YAML, TOML, JSON or the front
 // matter of Markdown. All other keys are the skill's own business.
 func LoadSkill(path string) ([]Expectation, error) {
+	expected, err := readSkill(path)
+	return expected, document.InFile(path, err)
+}
+
+func readSkill(path string) ([]Expectation, error) {
 	text, err := document.ReadText(path)
 	if err != nil {
 		return nil, err
@@ -30,7 +36,7 @@ func LoadSkill(path string) ([]Expectation, error) {
 	if slices.Contains([]string{".md", ".markdown", ".mdx", ".mdc"}, strings.ToLower(filepath.Ext(path))) {
 		text = frontMatter(text)
 	}
-	values, err := document.Parse(path, text)
+	values, err := document.Parse(document.FormatOf(path), text)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +46,7 @@ func LoadSkill(path string) ([]Expectation, error) {
 			return readExpectations(list)
 		}
 	}
-	return nil, fmt.Errorf("%s: there is no harness_requirements.expected_tools; list the tools there, in Markdown between --- lines at the top", path)
+	return nil, errors.New("there is no harness_requirements.expected_tools; list the tools there, in Markdown between --- lines at the top")
 }
 
 // frontMatter returns text up to the fence that closes its front matter, or nil if none opens.
@@ -60,13 +66,13 @@ func frontMatter(text []byte) []byte {
 	return text
 }
 
-func readExpectations(list *document.Value) (all []Expectation, err error) {
-	if list.Kind != '[' {
+func readExpectations(list *document.Node) (all []Expectation, err error) {
+	if list.Kind != document.List {
 		return nil, list.Errorf("expected_tools must be a list, with items such as - {name: read_file, risk_class: low}")
 	}
 	for _, item := range list.Items {
 		name := cmp.Or(item.Get("name"), item)
-		if name.Kind != '"' || name.Text == "" {
+		if !name.IsText() || name.Text == "" {
 			return nil, item.Errorf("this tool has no name; add one, such as name: read_file")
 		}
 		e := Expectation{Name: name.Text}

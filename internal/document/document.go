@@ -1,5 +1,6 @@
-// Package document reads files of YAML, JSON or JSON lines whose values have to
-// become JSON with their types and digits unchanged, and whose faults need a line.
+// Package document reads YAML, TOML, JSON with comments and JSON lines into one
+// kind of tree, which keeps each value's position, each key's case and each
+// scalar's spelling. Its errors leave the file's name to the caller: see [InFile].
 package document
 
 import (
@@ -10,120 +11,113 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
+// MaxSize is the most bytes that a text may have.
+const MaxSize = 16 << 20
+
+const maxDepth = 128
+
+// Format is a file's syntax.
+type Format string
+
+// The formats.
 const (
-	maxSize  = 16 << 20
-	maxDepth = 128
+	YAML Format = "YAML"
+	TOML Format = "TOML"
+	JSON Format = "JSON"
 )
 
-// Value is one value of a file.
-type Value struct {
-	File string
-	Line int
-	// Kind is that of [wire.JSON.Kind].
-	Kind byte
-	// Text is a string's value, or how any other scalar is spelled in JSON.
-	Text string
-	// Items are a list's. Members are a map's, in order and without repeats.
-	Items   []*Value
-	Members []Member
-}
-
-// Member is an entry of a map.
-type Member struct{ Key, Value *Value }
-
-// Errorf returns an error that names the value's file and line.
-func (v *Value) Errorf(format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %w", v.File, v.Line, fmt.Errorf(format, args...))
-}
-
-// Get returns the value of a key, or nil. A nil Value has no keys.
-func (v *Value) Get(key string) *Value {
-	if v == nil {
-		return nil
+// FormatOf goes by the name's extension; any that it does not know is YAML.
+func FormatOf(name string) Format {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".toml":
+		return TOML
+	case ".json", ".jsonc", ".jsonl", ".ndjson":
+		return JSON
 	}
-	if i := slices.IndexFunc(v.Members, func(m Member) bool { return m.Key.Text == key }); i >= 0 {
-		return v.Members[i].Value
-	}
-	return nil
+	return YAML
 }
 
-// JSON encodes the value.
-func (v *Value) JSON() wire.JSON {
-	var parts [][]byte
-	switch v.Kind {
-	case '{':
-		for _, m := range v.Members {
-			parts = append(parts, slices.Concat(wire.Quote(m.Key.Text), wire.JSON(":"), m.Value.JSON()))
-		}
-		return fmt.Appendf(nil, "{%s}", bytes.Join(parts, []byte(",")))
-	case '[':
-		for _, item := range v.Items {
-			parts = append(parts, item.JSON())
-		}
-		return fmt.Appendf(nil, "[%s]", bytes.Join(parts, []byte(",")))
-	case '"':
-		return wire.Quote(v.Text)
-	}
-	return wire.JSON(v.Text)
-}
-
-// checkKeys refuses a map that repeats a key.
-func (v *Value) checkKeys() error {
-	lines := make(map[string]int, len(v.Members))
-	for _, m := range v.Members {
-		if first, repeated := lines[m.Key.Text]; repeated {
-			return m.Key.Errorf("%q is given twice, first on line %d; remove one", m.Key.Text, first)
-		}
-		lines[m.Key.Text] = m.Key.Line
-	}
-	return nil
-}
-
-func (v *Value) tooDeep() error {
-	return v.Errorf("values are nested more than %d deep; flatten them", maxDepth)
-}
-
-// ReadText reads a file of UTF-8, or of UTF-16 with a byte order mark.
+// ReadText returns a file's text in UTF-8.
 func ReadText(path string) ([]byte, error) {
 	file, err := os.Open(path)
-	var text []byte
-	if err == nil {
-		defer func() { _ = file.Close() }()
-		text, err = io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSize+1))
+	if err != nil {
+		return nil, unreadable(err)
 	}
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%s: cannot read it: %w; check the path and its permissions", path, cmp.Or(errors.Unwrap(err), err))
-	case len(text) > maxSize:
-		return nil, fmt.Errorf("%s: the file is over %d MiB; split it", path, maxSize>>20)
+	defer func() { _ = file.Close() }()
+	return decode(file)
+}
+
+// decode reads UTF-8, or UTF-16 with a byte order mark.
+func decode(source io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), MaxSize+1))
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	if len(text) > MaxSize {
+		return nil, fmt.Errorf("the file is over %d MiB; move what mcpgate needs to a smaller one", MaxSize>>20)
 	}
 	return text, nil
 }
 
-// Read returns the top-level values of a file.
-func Read(path string) ([]*Value, error) {
+func unreadable(err error) error {
+	return fmt.Errorf("cannot read it: %w; check the path and its permissions", cmp.Or(errors.Unwrap(err), err))
+}
+
+// Read is [Parse] for the file at path.
+func Read(path string) ([]*Node, error) {
 	text, err := ReadText(path)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, text)
+	return Parse(FormatOf(path), text)
 }
 
-// Parse returns the top-level values of a text. The name's extension gives the
-// format; any that it does not know is YAML.
-func Parse(name string, text []byte) ([]*Value, error) {
-	switch strings.ToLower(filepath.Ext(name)) {
-	case ".json", ".jsonl", ".ndjson":
-		return parseJSON(name, text)
+// Parse returns a text's top-level values, and refuses a map that repeats a key.
+// Its errors quote no value from the text, as that could be a secret.
+func Parse(format Format, data []byte) ([]*Node, error) {
+	roots, err := parse(format, data)
+	if err != nil {
+		return nil, err
 	}
-	return parseYAML(name, text)
+	return roots, checkKeys(roots...)
+}
+
+// ParseOne returns a text's only value, or nil if it has just space and comments.
+// Its maps may repeat a key, as parts of the file may be another program's.
+func ParseOne(format Format, data []byte) (*Node, error) {
+	roots, err := parse(format, data)
+	switch {
+	case err != nil || len(roots) == 0:
+		return nil, err
+	case len(roots) == 1:
+		return roots[0], nil
+	case format == YAML:
+		return nil, roots[1].Errorf("a second YAML document starts here; remove the --- line and merge the two")
+	}
+	return nil, roots[1].Errorf("a second %s value starts here; merge the two, or look for a } too many before it", format)
+}
+
+func parse(format Format, data []byte) ([]*Node, error) {
+	text, err := decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		offset := bytes.IndexAny(text, "\x00\uFFFD")
+		return nil, newCursor(text).at(offset).Errorf("this is not UTF-8 text; save the file as UTF-8")
+	}
+	switch format {
+	case TOML:
+		return parseTOML(text)
+	case JSON:
+		return parseJSON(text)
+	}
+	return parseYAML(text)
 }

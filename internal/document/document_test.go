@@ -7,6 +7,22 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
+func asJSON(name, text string) (string, error) {
+	values, err := Parse(FormatOf(name), []byte(text))
+	if err != nil {
+		return "", InFile(name, err)
+	}
+	var all []string
+	for _, v := range values {
+		encoded, err := v.JSON()
+		if err != nil {
+			return "", InFile(name, err)
+		}
+		all = append(all, string(encoded))
+	}
+	return strings.Join(all, " "), nil
+}
+
 func TestValuesBecomeJSONUnchanged(t *testing.T) {
 	for _, c := range [][3]string{
 		{"a.yaml", "{n: 123456789012345678901234567890, f: 1.50, e: 1e999, s: '7', m: -0}", `{"n":123456789012345678901234567890,"f":1.50,"e":1e999,"s":"7","m":-0}`},
@@ -14,13 +30,13 @@ func TestValuesBecomeJSONUnchanged(t *testing.T) {
 		{"a.yaml", "b: &x [1]\r\nB: *x\r\n---\r\n---\r\n2\r\n", `{"b":[1],"B":[1]} 2`},
 		{"a.jsonl", "{\"n\":\t9007199254740993}\r\n\r\n[\"\\ud83d\\ude00\\/\", null, false, 1.0]\n", `{"n":9007199254740993} ["😀/",null,false,1.0]`},
 		{"a.json", " \n", ""},
+		{"a.yaml", "a: &a {n: 1.10, m: 1}\nb: {<<: *a, m: 2}", `{"a":{"n":1.10,"m":1},"b":{"m":2,"n":1.10}}`},
+		{"a.json", "// }\n{\"n\": [1.50, /* ] */ \"]\",],} // end", `{"n":[1.50,"]"]}`},
+		{"a.jsonl", "{\"a\":true,} // one\n// none\n[1e999]", `{"a":true} [1e999]`},
+		{"a.json", "\xff\xfe[\x001\x00.\x000\x00]\x00", `[1.0]`},
+		{"a.toml", "n = 9007199254740993\nf = 1.50\nb = true\ns = '7'\nd = 2026-03-01", `{"n":9007199254740993,"f":1.50,"b":true,"s":"7","d":"2026-03-01"}`},
 	} {
-		values, err := Parse(c[0], []byte(c[1]))
-		var got []string
-		for _, v := range values {
-			got = append(got, string(v.JSON()))
-		}
-		if err != nil || strings.Join(got, " ") != c[2] {
+		if got, err := asJSON(c[0], c[1]); err != nil || got != c[2] {
 			t.Errorf("%q gives %s, %v; want %s", c[1], got, err, c[2])
 		}
 	}
@@ -33,14 +49,17 @@ func TestFaultsHaveTheirLine(t *testing.T) {
 		{"a.yaml", "a: 1\n b: 2", "a.yaml:2: not valid YAML"},
 		{"a.yaml", "a: !ls", "a.yaml:1: YAML takes a leading !"},
 		{"a.yaml", "a: &a [*a]", "nested more than"},
-		{"a.yaml", "a: &a {}\nb: {<<: *a}", "a.yaml:2: << does not merge"},
+		{"a.yaml", "a: &a {}\nb: {<<: [*a, 1]}", "a.yaml:2: << merges maps only"},
+		{"a.yaml", "a: &a " + strings.Repeat("x", 1<<16) + "\nb: [" + strings.Repeat("*a,", 999) + "]", "aliases expand"},
+		{"a.toml", "a = 1\nb = inf", "a.toml:2: inf is not a number in JSON"},
+		{"a.jsonl", "{}\n{} {\n\"a\": x}", "a.jsonl:3: not valid JSON"},
 		{"a.yaml", "a: &a [" + strings.Repeat("1,", 999) + "]\nb: [" + strings.Repeat("*a,", 999) + "]", "aliases expand"},
 		{"a.jsonl", "{}\n{\"a\":1,\n\"a\":2}", `a.jsonl:3: "a" is given twice`},
 		{"a.jsonl", "{}\n\n\nnonsense\n", "a.jsonl:4: not valid JSON"},
 		{"a.jsonl", "{}\n{\"a\":", "a.jsonl:2: not valid JSON"},
 		{"a.json", strings.Repeat("[", 1000), "nested more than"},
 	} {
-		if _, err := Parse(c[0], []byte(c[1])); err == nil || !strings.Contains(err.Error(), c[2]) {
+		if _, err := asJSON(c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%.40q gives %v, want %s", c[1], err, c[2])
 		}
 	}
@@ -49,12 +68,18 @@ func TestFaultsHaveTheirLine(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(`{"a": [1, true, null, "x"]}`)
 	f.Add("- &a {n: 1e3, b: !!bool no}\n- *a")
+	f.Add("n = 1.5\n[[a.b]]\nc = [true, {d = 'x'}]")
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, name := range []string{"a.yaml", "a.json"} {
-			values, _ := Parse(name, []byte(text))
+		for _, name := range []string{"a.yaml", "a.json", "a.toml"} {
+			values, _ := Parse(FormatOf(name), []byte(text))
 			for _, v := range values {
-				if err := wire.Valid(v.JSON()); err != nil || v.Kind != v.JSON().Kind() {
-					t.Fatalf("%s of kind %c: %v", v.JSON(), v.Kind, err)
+				encoded, err := v.JSON()
+				if err != nil {
+					continue
+				}
+				kind := map[byte]Kind{'{': Map, '[': List, '"': Scalar, '0': Scalar, 't': Scalar, 'f': Scalar, 'n': Null}[encoded.Kind()]
+				if err := wire.Valid(encoded); err != nil || v.Kind != kind || v.IsText() != (encoded.Kind() == '"') {
+					t.Fatalf("%s of kind %d: %v", encoded, v.Kind, err)
 				}
 			}
 		}

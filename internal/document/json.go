@@ -2,96 +2,116 @@ package document
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
+	"slices"
+	"strings"
 
-	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/tailscale/hujson"
 )
 
-type jsonReader struct {
-	decoder *json.Decoder
-	name    string
-	text    []byte
-	// line is that of offset.
-	line   int
-	offset int64
-}
-
 // parseJSON reads any number of values, so JSON lines too.
-func parseJSON(name string, text []byte) (values []*Value, err error) {
-	r := &jsonReader{decoder: json.NewDecoder(bytes.NewReader(text)), name: name, text: text, line: 1}
-	r.decoder.UseNumber()
-	for end := int64(len(bytes.TrimRight(text, " \t\r\n"))); r.offset < end; {
-		value, err := r.value(0)
-		if err != nil {
-			return nil, err
+func parseJSON(text []byte) (roots []*Node, err error) {
+	text = append(slices.Clip(text), '\n') // ends a comment on the last line
+	c := newCursor(text)
+	for start, end := 0, 0; ; start = end {
+		if end, err = valueEnd(text, start); err != nil || end == start {
+			return roots, err
 		}
-		values = append(values, value)
+		value, err := hujson.Parse(text[start:end])
+		if err != nil {
+			return nil, jsonError(text, start, err)
+		}
+		roots = append(roots, jsonNode(c, start, value))
 	}
-	return values, nil
 }
 
-func (r *jsonReader) token() (json.Token, *Value, error) {
-	token, err := r.decoder.Token()
-	offset := max(r.decoder.InputOffset(), r.offset)
-	if err != nil { // the fault is at what comes next
-		offset = int64(len(r.text) - len(bytes.TrimLeft(r.text[offset:], " \t\r\n,:")))
-	}
-	r.line, r.offset = r.line+bytes.Count(r.text[r.offset:offset], []byte("\n")), offset
-	at := &Value{File: r.name, Line: r.line}
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
-	}
-	if err != nil {
-		return nil, nil, at.Errorf("not valid JSON: %w; look for a missing comma, quote or bracket at or before this line", err)
-	}
-	return token, at, nil
-}
-
-func (r *jsonReader) value(depth int) (*Value, error) {
-	token, v, err := r.token()
-	if err != nil {
-		return nil, err
-	}
-	switch token := token.(type) {
-	case json.Delim:
-		v.Kind = byte(token)
-		return v, r.contents(v, depth+1)
-	case string:
-		v.Kind, v.Text = '"', token
-	case nil:
-		v.Kind, v.Text = 'n', "null"
-	default:
-		v.Text = fmt.Sprint(token)
-		v.Kind = wire.JSON(v.Text).Kind()
-	}
-	return v, nil
-}
-
-func (r *jsonReader) contents(v *Value, depth int) (err error) {
-	if depth > maxDepth {
-		return v.tooDeep()
-	}
-	for r.decoder.More() {
-		var m Member
-		if v.Kind == '{' {
-			if m.Key, err = r.value(depth); err != nil {
-				return err
+// valueEnd returns where the next object or list ends, or start if only space and
+// comments are left. It refuses nesting that would overflow hujson's stack.
+func valueEnd(text []byte, start int) (int, error) {
+	depth, end := 0, start
+	for i := start; i < len(text); i++ {
+		switch rest := text[i:]; {
+		case rest[0] <= ' ':
+			continue
+		case bytes.HasPrefix(rest, []byte("//")):
+			i += bytes.IndexByte(rest, '\n')
+			continue
+		case bytes.HasPrefix(rest, []byte("/*")):
+			length := bytes.Index(rest[2:], []byte("*/"))
+			if length < 0 {
+				return 0, newCursor(text).at(i).Errorf("this comment is never closed; end it with */")
+			}
+			i += length + 3
+			continue
+		case rest[0] == '"':
+			i += stringEnd(rest)
+		case rest[0] == '{' || rest[0] == '[':
+			if depth++; depth > maxDepth {
+				return 0, newCursor(text).at(i).tooDeep()
+			}
+		case rest[0] == '}' || rest[0] == ']':
+			if depth--; depth <= 0 {
+				return i + 1, nil
 			}
 		}
-		if m.Value, err = r.value(depth); err != nil {
-			return err
-		}
-		if v.Kind == '{' {
-			v.Members = append(v.Members, m)
-		} else {
-			v.Items = append(v.Items, m.Value)
+		end = len(text)
+	}
+	return end, nil
+}
+
+func stringEnd(text []byte) int {
+	i := 1
+	for ; i < len(text) && text[i] != '"'; i++ {
+		if text[i] == '\\' {
+			i++
 		}
 	}
-	if _, _, err := r.token(); err != nil {
-		return err
+	return i
+}
+
+// jsonError places an error from the value that starts at offset.
+func jsonError(text []byte, offset int, err error) error {
+	var line, column int
+	// hujson gives the position only in its message, with the column in bytes.
+	if _, scanErr := fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column); scanErr == nil {
+		for ; line > 1; line-- {
+			offset += bytes.IndexByte(text[offset:], '\n') + 1
+		}
+		offset += column - 1
 	}
-	return v.checkKeys()
+	pos := newCursor(text).at(min(offset, len(bytes.TrimRight(text, " \t\r\n"))))
+	cause, _, _ := strings.Cut(errors.Unwrap(err).Error(), "literal: ")
+	if cause == "invalid " {
+		return syntaxError(JSON, text, pos, "malformed value", `put text in double quotes, on one line, and write \ as \\`)
+	}
+	return syntaxError(JSON, text, pos, cause, "look for a missing comma, double quote or bracket at or before this place")
+}
+
+func jsonNode(c *cursor, start int, value hujson.Value) *Node {
+	node := &Node{Pos: c.at(start + value.StartOffset)}
+	switch value := value.Value.(type) {
+	case *hujson.Object:
+		node.Kind = Map
+		for _, member := range value.Members {
+			key := jsonNode(c, start, member.Name)
+			node.Members = append(node.Members, Member{Pos: key.Pos, Key: key.Text, Value: jsonNode(c, start, member.Value)})
+		}
+	case *hujson.Array:
+		node.Kind = List
+		for _, element := range value.Elements {
+			node.Items = append(node.Items, jsonNode(c, start, element))
+		}
+	case hujson.Literal:
+		switch value.Kind() {
+		case 'n':
+			return node
+		case '0':
+			node.literal = numberLiteral
+		case 't', 'f':
+			node.literal = boolLiteral
+		}
+		node.Kind, node.Text = Scalar, value.String()
+	}
+	return node
 }

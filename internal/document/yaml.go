@@ -7,107 +7,142 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
-
-	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// maxAliased bounds what aliases may add to a file, in bytes.
-const maxAliased = 16 << 20
+const (
+	// maxAliased bounds what aliases may add to a file's own values, in bytes.
+	maxAliased = 16 << 20
+	// nodeCost is about the memory that a Node takes.
+	nodeCost = 100
+)
 
-// valueCost is about the memory that a Value takes.
-const valueCost = 100
-
-type yamlReader struct {
-	name string
-	left int
-}
-
-func parseYAML(name string, text []byte) (values []*Value, err error) {
+// parseYAML returns the documents that are not empty.
+func parseYAML(text []byte) (roots []*Node, err error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	r := yamlReader{name: name, left: len(text)*valueCost + maxAliased}
+	converter := yamlConverter{bytesLeft: len(text)*nodeCost + maxAliased}
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return values, nil
+			return roots, nil
 		} else if err != nil {
-			return nil, yamlError(name, err)
+			return nil, yamlError(text, err)
 		}
-		for _, node := range document.Content {
-			value, err := r.value(node, 0)
+		for _, content := range document.Content {
+			node, err := converter.node(content, 0)
 			if err != nil {
 				return nil, err
 			}
-			if value.Kind != 'n' {
-				values = append(values, value)
+			if node.Kind != Null {
+				roots = append(roots, node)
 			}
 		}
 	}
 }
 
-func yamlError(name string, err error) error {
-	at, cause := Value{File: name, Line: 1}, err.Error()
+func yamlError(text []byte, err error) error {
+	pos, cause := Pos{1, 1}, "cannot be parsed"
 	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
-		at.Line, cause = max(load.Mark.Line, 1), load.Message
+		pos, cause = Pos{max(load.Mark.Line, 1), max(load.Mark.Column, 1)}, load.Message
 	}
-	return at.Errorf("not valid YAML: %s; check the indentation, and quote a value that holds any of * : # @ { [", cause)
+	// The parser quotes an unknown anchor, which may be a password that starts with *.
+	if before, _, quotes := strings.Cut(cause, "anchor '"); quotes {
+		cause = before + "anchor"
+	}
+	return syntaxError(YAML, text, pos, cause, `check the indentation, and put single quotes round a value that holds any of * : # @ { [ \`)
 }
 
-func (r *yamlReader) value(node *yaml.Node, depth int) (*Value, error) {
-	v := &Value{File: r.name, Line: node.Line}
-	switch r.left -= valueCost + len(node.Value); {
-	case r.left < 0:
-		return nil, v.Errorf("aliases expand to more than %d MiB; use fewer", maxAliased>>20)
+type yamlConverter struct{ bytesLeft int }
+
+func (c *yamlConverter) node(source *yaml.Node, depth int) (*Node, error) {
+	node := &Node{Pos: Pos{source.Line, source.Column}}
+	switch c.bytesLeft -= nodeCost + len(source.Value); {
+	case c.bytesLeft < 0:
+		return nil, node.Errorf("aliases expand to more than %d MiB; use fewer", maxAliased>>20)
 	case depth > maxDepth:
-		return nil, v.tooDeep()
-	case node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.Tag, "!!"):
-		return nil, v.Errorf("YAML takes a leading ! as a tag; put the value in quotes")
-	case node.Kind == yaml.AliasNode:
-		return r.value(node.Alias, depth+1)
-	case node.Kind == yaml.ScalarNode:
-		return v, v.setScalar(node)
+		return nil, node.tooDeep()
+	case source.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(source.Tag, "!!"):
+		return nil, node.Errorf("YAML takes a leading ! as a tag; put the value in quotes")
 	}
-	v.Kind = '['
-	for _, child := range node.Content {
-		item, err := r.value(child, depth+1)
+	switch source.Kind {
+	case yaml.AliasNode:
+		return c.node(source.Alias, depth+1)
+	case yaml.MappingNode:
+		node.Kind = Map
+		return node, c.members(node, source.Content, depth+1)
+	case yaml.SequenceNode:
+		node.Kind = List
+		for _, child := range source.Content {
+			item, err := c.node(child, depth+1)
+			if err != nil {
+				return nil, err
+			}
+			node.Items = append(node.Items, item)
+		}
+	default:
+		node.Text = source.Value
+		if source.ShortTag() != "!!null" {
+			node.Kind, node.literal = Scalar, yamlLiteral(source)
+		}
+	}
+	return node, nil
+}
+
+func yamlLiteral(scalar *yaml.Node) literal {
+	switch tag := scalar.ShortTag(); {
+	case tag == "!!bool" && (strings.EqualFold(scalar.Value, "true") || strings.EqualFold(scalar.Value, "false")):
+		return boolLiteral
+	case tag == "!!int", tag == "!!float", scalar.Style == 0 && isJSONNumber(scalar.Value): // YAML takes 1e999 as text
+		return numberLiteral
+	}
+	return textLiteral
+}
+
+func (c *yamlConverter) members(node *Node, pairs []*yaml.Node, depth int) error {
+	var merged *Node
+	for i := 0; i+1 < len(pairs); i += 2 {
+		key, err := c.node(pairs[i], depth)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		v.Items = append(v.Items, item)
-	}
-	if node.Kind == yaml.MappingNode {
-		return v, v.pairUp(node)
-	}
-	return v, nil
-}
-
-// pairUp turns a list of keys and values into a map.
-func (v *Value) pairUp(node *yaml.Node) error {
-	for i := 0; i+1 < len(v.Items); i += 2 {
-		switch key := v.Items[i]; {
-		case key.Kind == '{' || key.Kind == '[':
+		value, err := c.node(pairs[i+1], depth)
+		switch isMerge := pairs[i].ShortTag() == "!!merge"; {
+		case err != nil:
+			return err
+		case key.Kind == List || key.Kind == Map:
 			return key.Errorf("a key must be a name; put it in quotes")
-		case node.Content[i].ShortTag() == "!!merge":
-			return key.Errorf("<< does not merge here; write the keys out, or alias a whole value")
+		case isMerge && merged != nil:
+			return key.Errorf("<< is given twice; write <<: [*first, *second]")
+		case isMerge:
+			merged = value
+		default:
+			node.Members = append(node.Members, Member{Pos: key.Pos, Key: key.Text, Value: value})
 		}
-		v.Members = append(v.Members, Member{v.Items[i], v.Items[i+1]})
 	}
-	v.Kind, v.Items = '{', nil
-	return v.checkKeys()
+	if merged == nil {
+		return nil
+	}
+	if merged.Kind == List {
+		return merge(node, merged.Items...)
+	}
+	return merge(node, merged)
 }
 
-func (v *Value) setScalar(node *yaml.Node) error {
-	v.Kind, v.Text = '"', node.Value
-	isJSON := wire.Valid([]byte(node.Value)) == nil
-	switch tag := node.ShortTag(); {
-	case tag == "!!null":
-		v.Kind, v.Text = 'n', "null"
-	case tag == "!!bool" && (strings.EqualFold(v.Text, "true") || strings.EqualFold(v.Text, "false")):
-		v.Text = strings.ToLower(v.Text)
-		v.Kind = v.Text[0]
-	case isJSON && wire.JSON(v.Text).Kind() == '0' && (node.Style == 0 || tag != "!!str"): // YAML takes 1e999 as text
-		v.Kind = '0'
-	case tag == "!!int" || tag == "!!float":
-		return v.Errorf("%.40s is not a number in JSON; write it in plain decimal, or quote it to make it text", v.Text)
+// merge adds the members that neither the node nor an earlier source has.
+func merge(node *Node, sources ...*Node) error {
+	taken := map[string]bool{}
+	marked := 0
+	for _, source := range sources {
+		if source.Kind != Map {
+			return source.Errorf("<< merges maps only; write <<: *anchor, with the anchor on a map")
+		}
+		for ; marked < len(node.Members); marked++ {
+			taken[node.Members[marked].Key] = true
+		}
+		for _, member := range source.Members {
+			if !taken[member.Key] {
+				node.Members = append(node.Members, member)
+			}
+		}
 	}
 	return nil
 }

@@ -1,8 +1,8 @@
 package policytest
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
@@ -39,9 +39,9 @@ type Outcome struct {
 	Status   string `json:"status,omitempty"`
 }
 
-func readTest(v *document.Value) (Test, error) {
-	t := Test{File: v.File, Line: v.Line, Principal: gate.Principal{Name: approval.LocalPrincipal}}
-	groups := field{"groups group", func(v *document.Value) error {
+func readTest(file string, v *document.Node) (Test, error) {
+	t := Test{File: file, Line: v.Line, Principal: gate.Principal{Name: approval.LocalPrincipal}}
+	groups := field{"groups group", func(v *document.Node) error {
 		for _, item := range listOf(v) {
 			t.Principal.Groups = append(t.Principal.Groups, "")
 			if err := text(&t.Principal.Groups[len(t.Principal.Groups)-1])(item); err != nil {
@@ -69,7 +69,7 @@ func readTest(v *document.Value) (Test, error) {
 	return t, err
 }
 
-func (t *Test) readEarlier(v *document.Value) error {
+func (t *Test) readEarlier(v *document.Node) error {
 	for _, item := range listOf(v) {
 		var c Call
 		if err := textOrMap(c.fields())(item); err != nil {
@@ -87,16 +87,16 @@ func (c *Call) fields() []field {
 	return []field{{"tool", once(&c.Tool, text(&c.Tool))}, {"arguments args input", c.readArguments}}
 }
 
-func (c *Call) readArguments(v *document.Value) error {
+func (c *Call) readArguments(v *document.Node) (err error) {
 	switch {
 	case c.Arguments != nil:
 		return v.Errorf("the arguments are given twice; remove one")
-	case v.Kind == '{':
-		c.Arguments = v.JSON()
-	case v.Kind != 'n':
+	case v.Kind == document.Map:
+		c.Arguments, err = v.JSON()
+	case v.Kind != document.Null:
 		return v.Errorf("the arguments must be a map, such as {path: notes.txt}")
 	}
-	return nil
+	return err
 }
 
 func (o *Outcome) fields() []field {
@@ -115,18 +115,18 @@ func (o *Outcome) fields() []field {
 }
 
 // textOrMap reads a map of fields, or the first field's value alone.
-func textOrMap(fields []field) func(*document.Value) error {
-	return func(v *document.Value) error {
-		if v.Kind == '{' {
+func textOrMap(fields []field) func(*document.Node) error {
+	return func(v *document.Node) error {
+		if v.Kind == document.Map {
 			return readMap(v, fields)
 		}
 		return fields[0].read(v)
 	}
 }
 
-func text(into *string) func(*document.Value) error {
-	return func(v *document.Value) error {
-		if *into = v.Text; v.Text == "" || v.Kind == 'n' {
+func text(into *string) func(*document.Node) error {
+	return func(v *document.Node) error {
+		if *into = v.Text; v.Text == "" || v.Kind == document.Null {
 			return v.Errorf("expected a word or some text here; fill it in, or remove the key")
 		}
 		return nil
@@ -134,8 +134,8 @@ func text(into *string) func(*document.Value) error {
 }
 
 // once refuses a second value, for a field that can be given in two places.
-func once(into *string, read func(*document.Value) error) func(*document.Value) error {
-	return func(v *document.Value) error {
+func once(into *string, read func(*document.Node) error) func(*document.Node) error {
+	return func(v *document.Node) error {
 		if *into != "" {
 			return v.Errorf("this test has already given %q for the same thing; remove one", *into)
 		}
@@ -143,19 +143,16 @@ func once(into *string, read func(*document.Value) error) func(*document.Value) 
 	}
 }
 
-func word[S ~string](into *string, choices ...S) func(*document.Value) error {
+func word[S ~string](into *string, choices ...S) func(*document.Node) error {
 	words := make([]string, len(choices))
 	for i, choice := range choices {
 		words[i] = string(choice)
 	}
-	return once(into, func(v *document.Value) error {
+	return once(into, func(v *document.Node) error {
 		if *into = v.Text; !slices.Contains(words, v.Text) {
-			return v.Errorf("cannot expect %.60s; %s", v.JSON(), oneOf(v.Text, words))
+			given, err := v.JSON()
+			return cmp.Or(err, v.Errorf("cannot expect %.60s; %s", given, spelling.OneOf(v.Text, words)))
 		}
 		return nil
 	})
-}
-
-func oneOf(wrong string, words []string) string {
-	return spelling.Hint(wrong, words, "use one of "+strings.Join(words, ", "))
 }

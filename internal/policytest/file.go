@@ -4,7 +4,6 @@ package policytest
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,38 +16,46 @@ import (
 // File is a file of tests.
 type File struct {
 	Tests []Test
+	path  string
 	lists []toolList
 }
 
 // toolList stands in for a server. Its server is "" if the file names none.
 type toolList struct {
-	at     *document.Value
+	at     document.Pos
 	server string
 	tools  []annotations.Tool
 }
 
 // Load reads a file strictly. Its error names the file, the line and the fix.
 func Load(path string) (*File, error) {
-	values, err := document.Read(path)
-	if err != nil {
-		return nil, err
-	}
-	f := new(File)
-	for _, v := range values {
-		if err := f.read(v); err != nil {
-			return nil, err
-		}
-	}
-	if len(f.Tests) == 0 {
-		return nil, fmt.Errorf("%s: the file has no tests; add one, such as: - {tool: files__read_file, expect: allow}", path)
+	f := &File{path: path}
+	if err := f.load(); err != nil {
+		return nil, document.InFile(path, err)
 	}
 	return f, nil
 }
 
+func (f *File) load() error {
+	values, err := document.Read(f.path)
+	if err != nil {
+		return err
+	}
+	for _, v := range values {
+		if err := f.read(v); err != nil {
+			return err
+		}
+	}
+	if len(f.Tests) == 0 {
+		return errors.New("the file has no tests; add one, such as: - {tool: files__read_file, expect: allow}")
+	}
+	return nil
+}
+
 // read takes a list of tests, one test, or a map that has tests or tools.
-func (f *File) read(v *document.Value) error {
+func (f *File) read(v *document.Node) error {
 	isSection := func(m document.Member) bool {
-		return slices.Contains([]string{"tests", "cases", "tools"}, m.Key.Text) || m.Value.Kind == '[' && len(v.Members) == 1
+		return slices.Contains([]string{"tests", "cases", "tools"}, m.Key) || m.Value.Kind == document.List && len(v.Members) == 1
 	}
 	if !slices.ContainsFunc(v.Members, isSection) {
 		return f.readTests(v)
@@ -56,9 +63,9 @@ func (f *File) read(v *document.Value) error {
 	return readMap(v, []field{{"tests cases", f.readTests}, {"tools", f.readTools}, {"name", ignore}, {"description", ignore}})
 }
 
-func (f *File) readTests(v *document.Value) error {
+func (f *File) readTests(v *document.Node) error {
 	for _, item := range listOf(v) {
-		test, err := readTest(item)
+		test, err := readTest(f.path, item)
 		if err != nil {
 			return err
 		}
@@ -67,12 +74,12 @@ func (f *File) readTests(v *document.Value) error {
 	return nil
 }
 
-func (f *File) readTools(v *document.Value) error {
-	if v.Kind != '{' {
-		return f.addList("", v, v)
+func (f *File) readTools(v *document.Node) error {
+	if v.Kind != document.Map {
+		return f.addList("", v.Pos, v)
 	}
 	for _, m := range v.Members {
-		if err := f.addList(m.Key.Text, m.Key, m.Value); err != nil {
+		if err := f.addList(m.Key, m.Pos, m.Value); err != nil {
 			return err
 		}
 	}
@@ -80,63 +87,74 @@ func (f *File) readTools(v *document.Value) error {
 }
 
 // addList takes definitions, or the path of a file that has them.
-func (f *File) addList(server string, at, list *document.Value) (err error) {
-	if list.Kind == '"' {
-		if list, err = readSaved(list); err != nil {
-			return at.Errorf("%w", err)
-		}
+func (f *File) addList(server string, at document.Pos, list *document.Node) error {
+	read := parseList
+	if list.IsText() {
+		read = f.readSaved
 	}
-	tools, err := dryrun.ParseList(list.JSON())
-	if err != nil {
-		return list.Errorf("%w", err)
-	}
+	tools, err := read(list)
 	f.lists = append(f.lists, toolList{at, server, tools})
-	return nil
+	return err
 }
 
-func readSaved(name *document.Value) (*document.Value, error) {
-	path := name.Text
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(name.File), path)
-	}
-	values, err := document.Read(path)
+func parseList(list *document.Node) ([]annotations.Tool, error) {
+	encoded, err := list.JSON()
 	if err != nil {
 		return nil, err
 	}
-	if len(values) != 1 {
-		return nil, errors.New(path + " must hold one value, the result of tools/list")
+	tools, err := dryrun.ParseList(encoded)
+	if err != nil {
+		return nil, list.Errorf("%w", err)
 	}
-	return values[0], nil
+	return tools, nil
+}
+
+func (f *File) readSaved(name *document.Node) (tools []annotations.Tool, err error) {
+	path := name.Text
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(filepath.Dir(f.path), path)
+	}
+	values, err := document.Read(path)
+	if err == nil && len(values) != 1 {
+		err = errors.New("it must hold one value, the result of tools/list")
+	}
+	if err == nil {
+		tools, err = parseList(values[0])
+	}
+	if err != nil {
+		return nil, name.Errorf("%w", document.InFile(path, err))
+	}
+	return tools, nil
 }
 
 // field reads one key, which has the given spellings with spaces between them.
 type field struct {
 	spellings string
-	read      func(*document.Value) error
+	read      func(*document.Node) error
 }
 
-func ignore(*document.Value) error { return nil }
+func ignore(*document.Node) error { return nil }
 
 // readMap refuses unknown keys, other than those that start with "x-".
-func readMap(v *document.Value, fields []field) error {
+func readMap(v *document.Node, fields []field) error {
 	var known []string
 	for _, f := range fields {
 		known = append(known, strings.Fields(f.spellings)[0])
 	}
-	if v.Kind != '{' {
+	if v.Kind != document.Map {
 		return v.Errorf("expected a map here; its keys are %s", strings.Join(known, ", "))
 	}
 	given := map[int]string{}
 	for _, m := range v.Members {
-		key := m.Key.Text
+		key := m.Key
 		i := slices.IndexFunc(fields, func(f field) bool { return slices.Contains(strings.Fields(f.spellings), key) })
 		switch {
 		case strings.HasPrefix(key, "x-"):
 			continue
 		case i < 0:
-			return m.Key.Errorf("unknown key %.60q; %s", key, oneOf(key, known))
+			return m.Unknown(known)
 		case given[i] != "":
-			return m.Key.Errorf("%s and %s mean the same; remove one", given[i], key)
+			return m.Errorf("%s and %s mean the same; remove one", given[i], key)
 		}
 		given[i] = key
 		if err := fields[i].read(m.Value); err != nil {
@@ -147,9 +165,9 @@ func readMap(v *document.Value, fields []field) error {
 }
 
 // listOf takes a lone value as a list of one.
-func listOf(v *document.Value) []*document.Value {
-	if v.Kind == '[' || v.Kind == 'n' {
+func listOf(v *document.Node) []*document.Node {
+	if v.Kind == document.List || v.Kind == document.Null {
 		return v.Items
 	}
-	return []*document.Value{v}
+	return []*document.Node{v}
 }

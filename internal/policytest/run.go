@@ -12,6 +12,7 @@ import (
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/budget"
+	"github.com/mcpgate/mcpgate/internal/document"
 	"github.com/mcpgate/mcpgate/internal/dryrun"
 	"github.com/mcpgate/mcpgate/internal/spelling"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -46,12 +47,12 @@ func (f *File) Sources(servers []config.Server, trust bool) ([]dryrun.Source, er
 		case list.server == "" && len(servers) == 1:
 			server = servers[0]
 		case list.server == "" && len(servers) > 1:
-			return nil, list.at.Errorf("say whose tools these are: put them under one of %s", strings.Join(known, ", "))
+			return nil, document.InFile(f.path, list.at.Errorf("say whose tools these are: put them under one of %s", strings.Join(known, ", ")))
 		case len(servers) > 0:
-			return nil, list.at.Errorf("the config has no server %q; %s", list.server, oneOf(list.server, known))
+			return nil, document.InFile(f.path, list.at.Errorf("the config has no server %q; %s", list.server, spelling.OneOf(list.server, known)))
 		}
 		if slices.ContainsFunc(sources, func(s dryrun.Source) bool { return s.Server.Name == server.Name }) {
-			return nil, list.at.Errorf("the tools of %q are given twice; join the two lists", server.Name)
+			return nil, document.InFile(f.path, list.at.Errorf("the tools of %q are given twice; join the two lists", server.Name))
 		}
 		if server.Disabled && server.Problem == nil {
 			list.tools = nil
@@ -150,7 +151,7 @@ func (s *session) spend(ctx context.Context, budgets []gate.Budget) error {
 			counted = append(counted, b)
 		}
 	}
-	hold, err := s.ledger.Take(ctx, "", s.principal.Name, counted)
+	hold, err := s.ledger.Take(ctx, budget.Caller{Principal: s.principal.Name}, counted)
 	hold.Release()
 	return err
 }

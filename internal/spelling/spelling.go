@@ -3,6 +3,7 @@ package spelling
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -14,24 +15,57 @@ const longest = 256
 // Hint asks whether wrong was meant to be the nearest of names, or gives
 // otherwise if none is near. A name is also near by what follows its "__".
 func Hint(wrong string, names []string, otherwise string) string {
-	wrong = strings.ToLower(wrong[:min(len(wrong), longest)])
-	telling := wrong[strings.LastIndex(wrong, "__")+1:] // a shared prefix makes no two names alike
+	folded := fold(wrong)
+	telling := fold(wrong[strings.LastIndex(wrong, "__")+1:]) // a shared prefix makes no two names alike
 	nearest, least := "", max(2, len(telling)/4)+1
 	for _, name := range names {
-		folded := strings.ToLower(name[:min(len(name), longest)])
-		distance := levenshtein.ComputeDistance(wrong, folded)
-		if _, bare, prefixed := strings.Cut(folded, "__"); prefixed {
-			distance = min(distance, levenshtein.ComputeDistance(wrong, bare))
+		right := fold(name)
+		slips := distance(folded, right)
+		if _, bare, prefixed := strings.Cut(name, "__"); prefixed {
+			slips = min(slips, distance(folded, fold(bare)))
 		}
-		if strings.HasPrefix(folded, wrong) && len(wrong) >= 3 {
-			distance = min(distance, 2)
+		if len(folded) >= 3 && strings.HasPrefix(right, folded) {
+			slips = min(slips, 2)
 		}
-		if distance < least && distance < len(name) {
-			nearest, least = name, distance
+		if slips < least && slips < len(right) {
+			nearest, least = name, slips
 		}
 	}
 	if nearest == "" {
 		return otherwise
 	}
 	return fmt.Sprintf("did you mean %q?", nearest)
+}
+
+// OneOf is [Hint] for a few words, which it lists if none is near.
+func OneOf(wrong string, words []string) string {
+	return Hint(wrong, words, "use one of "+strings.Join(words, ", "))
+}
+
+// IsTypo reports whether word is right but for case, punctuation, the order of
+// its letters or a slip: one in a short word, two in a long one.
+func IsTypo(word, right string) bool {
+	return distance(fold(word), fold(right)) <= 1+len(right)/10
+}
+
+// distance counts slips, of which two swapped letters are one.
+func distance(a, b string) int {
+	edits := levenshtein.ComputeDistance(a, b)
+	if edits == 2 && slices.Equal(sortedBytes(a), sortedBytes(b)) {
+		return 1
+	}
+	return edits
+}
+
+func sortedBytes(word string) []byte {
+	return slices.Sorted(slices.Values([]byte(word)))
+}
+
+func fold(word string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == ' ' {
+			return -1
+		}
+		return r
+	}, strings.ToLower(word[:min(len(word), longest)]))
 }

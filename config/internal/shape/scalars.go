@@ -10,7 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpgate/mcpgate/config/internal/tree"
+	"github.com/mcpgate/mcpgate/internal/document"
+	"github.com/mcpgate/mcpgate/internal/spelling"
 )
 
 // ExpandError is a value whose variables could not be expanded.
@@ -25,7 +26,7 @@ func (e *ExpandError) Unwrap() error { return e.Err }
 func Scalar[T any](want string, schema func() Schema, parse func(string) (T, bool)) Type[T] {
 	return Type[T]{
 		Schema: func(Schema) Schema { return schema() },
-		Read: func(r *Reader, node *tree.Node, into *T) error {
+		Read: func(r *Reader, node *document.Node, into *T) error {
 			text, err := expanded(r, node, want)
 			if err != nil {
 				return err
@@ -39,13 +40,13 @@ func Scalar[T any](want string, schema func() Schema, parse func(string) (T, boo
 	}
 }
 
-func expanded(r *Reader, node *tree.Node, want string) (string, error) {
-	if node.Kind != tree.Scalar {
+func expanded(r *Reader, node *document.Node, want string) (string, error) {
+	if node.Kind != document.Scalar {
 		return "", mismatch(node, want)
 	}
 	text, err := r.Expand(node.Text)
 	if err != nil {
-		return "", &tree.Error{Pos: node.Pos, Err: &ExpandError{err}}
+		return "", &document.Error{Pos: node.Pos, Err: &ExpandError{err}}
 	}
 	return text, nil
 }
@@ -85,7 +86,7 @@ func Word() Type[string] {
 // Path reads a path and makes it absolute.
 func Path() Type[string] {
 	word := Word()
-	return Type[string]{Schema: word.Schema, Read: func(r *Reader, node *tree.Node, into *string) error {
+	return Type[string]{Schema: word.Schema, Read: func(r *Reader, node *document.Node, into *string) error {
 		err := word.Read(r, node, into)
 		*into = Resolve(r.Base, *into)
 		return err
@@ -175,10 +176,10 @@ func Enum[T ~string](values ...T) Type[T] {
 	want := "one of " + strings.Join(names, ", ")
 	return Type[T]{
 		Schema: func(Schema) Schema { return orVariable(Schema{"enum": names}) },
-		Read: func(r *Reader, node *tree.Node, into *T) error {
+		Read: func(r *Reader, node *document.Node, into *T) error {
 			text, err := expanded(r, node, want)
 			if err == nil && !slices.Contains(names, text) {
-				return node.Errorf("cannot use %.60q; %s", node.Text, Suggest(text, names))
+				return node.Errorf("cannot use %.60q; %s", node.Text, spelling.OneOf(text, names))
 			}
 			*into = T(text)
 			return err

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/mcpgate/mcpgate/config/internal/tree"
+	"github.com/mcpgate/mcpgate/internal/document"
 )
 
 // Reader holds what reading a value depends on.
@@ -22,7 +22,7 @@ type Schema = map[string]any
 
 // Type reads a node into a T.
 type Type[T any] struct {
-	Read func(r *Reader, node *tree.Node, into *T) error
+	Read func(r *Reader, node *document.Node, into *T) error
 	// Schema describes the type, adding the named types that it uses to defs.
 	Schema func(defs Schema) Schema
 }
@@ -44,14 +44,14 @@ func Field[T, V any](name, doc string, typ Type[V], at func(*T) *V) Key[T] {
 
 // At reads into the part of T that at returns.
 func At[T, V any](typ Type[V], at func(*T) *V) Type[T] {
-	return Type[T]{Schema: typ.Schema, Read: func(r *Reader, node *tree.Node, into *T) error {
+	return Type[T]{Schema: typ.Schema, Read: func(r *Reader, node *document.Node, into *T) error {
 		return typ.Read(r, node, at(into))
 	}}
 }
 
 // Then reads a V and hands it to use, whose error is placed at the value.
 func Then[T, V any](typ Type[V], use func(*T, V) error) Type[T] {
-	return Type[T]{Schema: typ.Schema, Read: func(r *Reader, node *tree.Node, into *T) error {
+	return Type[T]{Schema: typ.Schema, Read: func(r *Reader, node *document.Node, into *T) error {
 		var value V
 		if err := typ.Read(r, node, &value); err != nil {
 			return err
@@ -82,7 +82,7 @@ func Pointer[T any](typ Type[T]) Type[*T] {
 // Ignored returns keys that may hold anything.
 func Ignored[T any](names ...string) []Key[T] {
 	anything := Type[T]{
-		Read:   func(*Reader, *tree.Node, *T) error { return nil },
+		Read:   func(*Reader, *document.Node, *T) error { return nil },
 		Schema: func(Schema) Schema { return Schema{} },
 	}
 	keys := make([]Key[T], len(names))
@@ -93,10 +93,10 @@ func Ignored[T any](names ...string) []Key[T] {
 }
 
 // When reads a node of the given kind as special, and any other as usual.
-func When[T any](kind tree.Kind, special, usual Type[T]) Type[T] {
+func When[T any](kind document.Kind, special, usual Type[T]) Type[T] {
 	return Type[T]{
 		Schema: func(defs Schema) Schema { return anyOf(usual.Schema(defs), special.Schema(defs)) },
-		Read: func(r *Reader, node *tree.Node, into *T) error {
+		Read: func(r *Reader, node *document.Node, into *T) error {
 			if node.Kind == kind {
 				return special.Read(r, node, into)
 			}
@@ -119,10 +119,10 @@ func List[T any](item Type[T]) Type[[]T] {
 		Schema: func(defs Schema) Schema {
 			return anyOf(Schema{"type": "array", "items": item.Schema(defs)}, item.Schema(defs))
 		},
-		Read: func(r *Reader, node *tree.Node, into *[]T) error {
+		Read: func(r *Reader, node *document.Node, into *[]T) error {
 			items := node.Items
-			if node.Kind != tree.List {
-				items = []*tree.Node{node}
+			if node.Kind != document.List {
+				items = []*document.Node{node}
 			}
 			*into = make([]T, len(items))
 			for i, node := range items {
@@ -136,24 +136,23 @@ func List[T any](item Type[T]) Type[[]T] {
 }
 
 // Entries reads a map whose keys the user chooses, one member at a time.
-func Entries[T any](value func(Schema) Schema, read func(*Reader, tree.Member, *T) error) Type[T] {
+func Entries[T any](value func(Schema) Schema, read func(*Reader, document.Member, *T) error) Type[T] {
 	return Type[T]{
 		Schema: func(defs Schema) Schema {
 			return Schema{"type": []string{"object", "null"}, "additionalProperties": value(defs)}
 		},
-		Read: func(r *Reader, node *tree.Node, into *T) error {
-			if node.Kind != tree.Map && node.Kind != tree.Null {
+		Read: func(r *Reader, node *document.Node, into *T) error {
+			if node.Kind != document.Map && node.Kind != document.Null {
 				return mismatch(node, "a map of names to values")
 			}
-			seen := make(map[string]tree.Pos, len(node.Members))
+			seen := make(document.Keys, len(node.Members))
 			for _, member := range node.Members {
 				if err := read(r, member, into); err != nil {
 					return err
 				}
-				if first, ok := seen[member.Key]; ok {
-					return duplicate(member, first)
+				if err := seen.Add(member); err != nil {
+					return err
 				}
-				seen[member.Key] = member.Pos
 			}
 			return nil
 		},
@@ -162,10 +161,10 @@ func Entries[T any](value func(Schema) Schema, read func(*Reader, tree.Member, *
 
 // Map adds a map's entries to a Go map. Keys are not expanded.
 func Map[K comparable, V any](key Type[K], value Type[V]) Type[map[K]V] {
-	return Entries(value.Schema, func(r *Reader, member tree.Member, into *map[K]V) error {
+	return Entries(value.Schema, func(r *Reader, member document.Member, into *map[K]V) error {
 		var k K
 		var v V
-		if err := key.Read(Literal(), &tree.Node{Pos: member.Pos, Kind: tree.Scalar, Text: member.Key}, &k); err != nil {
+		if err := key.Read(Literal(), &document.Node{Pos: member.Pos, Kind: document.Scalar, Text: member.Key}, &k); err != nil {
 			return err
 		}
 		if err := value.Read(r, member.Value, &v); err != nil {
@@ -199,14 +198,14 @@ func Object[T any](groups ...[]Key[T]) Type[T] {
 			}
 			return Schema{"type": []string{"object", "null"}, "properties": properties, "additionalProperties": false}
 		},
-		Read: Entries(nil, func(r *Reader, member tree.Member, into *T) error {
+		Read: Entries(nil, func(r *Reader, member document.Member, into *T) error {
 			i := slices.IndexFunc(keys, func(key Key[T]) bool { return key.Name == member.Key })
 			switch {
 			case i < 0:
-				return member.Errorf("unknown key %s; %s", quoteName(member.Key), Suggest(member.Key, Documented(keys)))
-			case member.Value.Kind == tree.Null && keys[i].NotNull:
+				return member.Unknown(Documented(keys))
+			case member.Value.Kind == document.Null && keys[i].NotNull:
 				return member.Errorf("%s has no value; give it one, or remove the key", member.Key)
-			case member.Value.Kind == tree.Null && member.Value.Text != "~":
+			case member.Value.Kind == document.Null && member.Value.Text != "~":
 				return nil
 			}
 			return Within(member.Key, keys[i].Type.Read(r, member.Value, into))
@@ -246,13 +245,9 @@ func Within(key string, err error) error {
 	return &PathError{Path: key, Err: err}
 }
 
-func duplicate(member tree.Member, first tree.Pos) error {
-	return member.Errorf("%q is given twice, first on line %d; merge the two or remove one", member.Key, first.Line)
-}
-
-func mismatch(node *tree.Node, want string) error {
-	found := [...]string{tree.Null: "no value", tree.Scalar: "a single value", tree.List: "a list", tree.Map: "a map"}[node.Kind]
-	if node.Kind == tree.Null && node.Text == "~" {
+func mismatch(node *document.Node, want string) error {
+	found := [...]string{document.Null: "no value", document.Scalar: "a single value", document.List: "a list", document.Map: "a map"}[node.Kind]
+	if node.Kind == document.Null && node.Text == "~" {
 		return node.Errorf(`YAML takes a bare ~ as no value; write "~" for your home folder, or remove it`)
 	}
 	return node.Errorf("found %s; write %s", found, want)

@@ -1,4 +1,4 @@
-package tree
+package document
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-func parseTOML(text []byte) (*Node, error) {
+func parseTOML(text []byte) ([]*Node, error) {
 	builder := tomlBuilder{cursor: newCursor(text), children: map[tomlSlot]*Node{}}
 	root, err := builder.document(text)
 	if err != nil {
@@ -20,9 +20,9 @@ func parseTOML(text []byte) (*Node, error) {
 		return nil, tomlError(text, err)
 	}
 	if len(root.Members) == 0 {
-		return nil, ErrEmpty
+		return nil, nil
 	}
-	return root, nil
+	return []*Node{root}, nil
 }
 
 func tomlError(text []byte, err error) error {
@@ -136,6 +136,12 @@ func (b *tomlBuilder) fill(node *Node, value *unstable.Node, depth int) error {
 		}
 	default:
 		node.Kind, node.Text = Scalar, string(value.Data)
+		switch value.Kind {
+		case unstable.Integer, unstable.Float:
+			node.literal = numberLiteral
+		case unstable.Bool:
+			node.literal = boolLiteral
+		}
 		if number, err := strconv.ParseInt(node.Text, 0, 64); err == nil && value.Kind == unstable.Integer {
 			node.Text = strconv.FormatInt(number, 10)
 		}
