@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/front"
@@ -29,6 +30,8 @@ type Server struct {
 type Tool struct {
 	// Name is the listed name, and OwnName the server's.
 	Name, OwnName string
+	// Definition is the tool as its server lists it, or as it was pinned if it has changed.
+	Definition json.RawMessage
 	// Verdict is the decision before any arguments are read.
 	Verdict gate.Verdict
 	// Classified is false if the tool has its level only for want of evidence.
@@ -88,6 +91,7 @@ func (c *catalogue) describeServer(src *source) Server {
 
 func (c *catalogue) describeTool(t *tool) Tool {
 	tool := Tool{Name: t.name, OwnName: t.def.Name, Verdict: t.baseline(local), Changed: t.def.changed, New: t.def.unaccepted}
+	tool.Definition = json.RawMessage(slices.Clone(t.def.raw))
 	_, tool.Classified = c.registry.ClassifyExplicit(t.name)
 	return tool
 }

@@ -29,7 +29,7 @@ func testCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test FILE... [-- CMD...]",
 		Short: "Run policy tests: calls and the decisions expected",
-		Long: "Run policy tests. A file is YAML, JSON or JSON lines:\n\n" +
+		Long: "Run policy tests. A file is YAML, TOML, JSON or JSON lines:\n\n" +
 			"  tests:\n" +
 			"    - {tool: files__read_file, arguments: {path: .env}, expect: deny}\n\n" +
 			"No call is run, and stored grants and trust do not count. Servers are started only\n" +

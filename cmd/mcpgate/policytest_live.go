@@ -1,21 +1,15 @@
 package main
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"os"
 	"slices"
 
-	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/dryrun"
-	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/proxy"
 )
 
@@ -39,55 +33,33 @@ func (a *app) liveSources(cmd *cobra.Command, cfg config.Config, servers []confi
 			return err
 		}
 		warnOfServers(cmd, &cfg, running)
-		listed, err := listedTools(ctx, p)
 		for _, server := range servers {
-			sources = append(sources, dryrun.Source{Server: server, Tools: ownTools(server.Name, running, listed)})
+			tools, err := ownTools(server.Name, running)
+			if err != nil {
+				return err
+			}
+			sources = append(sources, dryrun.Source{Server: server, Tools: tools})
 		}
-		return err
+		return nil
 	})
 	return sources, err
 }
 
-// ownTools gives one server's definitions their own names back.
-func ownTools(server string, running []proxy.Server, listed map[string]annotations.Tool) (tools []annotations.Tool) {
+// ownTools returns one server's definitions. A hidden tool needs only its name.
+func ownTools(server string, running []proxy.Server) (tools []annotations.Tool, err error) {
 	i := slices.IndexFunc(running, func(s proxy.Server) bool { return s.Name == server })
 	if i < 0 {
-		return nil
+		return nil, nil
 	}
 	for _, tool := range running[i].Tools {
-		if def, ok := listed[tool.Name]; ok {
-			def.Name = tool.OwnName
-			tools = append(tools, def)
+		def, err := annotations.ParseTool(tool.Definition)
+		if err != nil {
+			return nil, err
 		}
+		tools = append(tools, def)
 	}
 	for _, name := range running[i].Hidden {
 		tools = append(tools, annotations.Tool{Name: name})
 	}
-	return tools
-}
-
-// listedTools asks the proxy for its tools as a client does.
-func listedTools(ctx context.Context, p *proxy.Proxy) (map[string]annotations.Tool, error) {
-	requests, send := io.Pipe()
-	replies, reply := io.Pipe()
-	defer func() { _, _ = send.Close(), replies.Close() }()
-	go func() { reply.CloseWithError(p.ServeStdio(ctx, requests, reply)) }()
-	go func() {
-		_, _ = fmt.Fprintf(send, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":%q,"capabilities":{},"clientInfo":{"name":"mcpgate","version":"0"}}}
-{"jsonrpc":"2.0","method":"notifications/initialized"}
-{"jsonrpc":"2.0","id":2,"method":"tools/list"}
-`, mcp.LATEST_LEGACY_PROTOCOL_VERSION) // without them, reading fails
-	}()
-	var message json.RawMessage
-	for decoder := json.NewDecoder(replies); string(wire.JSON(message).Get("id")) != "2"; {
-		if err := decoder.Decode(&message); err != nil {
-			return nil, fmt.Errorf("listing the tools: %w", err)
-		}
-	}
-	tools, err := dryrun.ParseList(wire.JSON(message))
-	byName := make(map[string]annotations.Tool, len(tools))
-	for _, tool := range tools {
-		byName[tool.Name] = tool
-	}
-	return byName, err
+	return tools, nil
 }
