@@ -82,7 +82,7 @@ func (a *app) releaseFromConsole(ctx context.Context, id string, yes approval.An
 		return "", err
 	}
 	err = withProxy(ctx, cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) error {
-		_, err := p.ReleaseDraft(ctx, id, proxy.Answer{Choice: string(yes.Choice), Confirm: yes.Confirm})
+		_, err := p.ReleaseDraft(approval.WithAnswer(ctx, yes), id, proxy.Answer{})
 		return err
 	})
 	if err != nil {

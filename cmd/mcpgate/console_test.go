@@ -1,0 +1,83 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pquerna/otp/totp"
+
+	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// consolePage plays a browser that has followed a sign-in link.
+type consolePage struct {
+	deskRig
+	site, session string
+}
+
+func (r deskRig) openConsole(config string) consolePage {
+	screen := r.start("console", "--print", "-c", config)
+	screen.expect("two minutes:\r\n\r\n")
+	site, token, _ := strings.Cut(screen.expect("\r\n"), "#~")
+	page := consolePage{deskRig: r, site: site}
+	page.session = page.post("api/session", `{"token": %q}`, token).Get("token").Text()
+	return page
+}
+
+func (p consolePage) post(path, format string, args ...any) wire.JSON {
+	p.Helper()
+	request, err := http.NewRequestWithContext(p.Context(), http.MethodPost, p.site+path, strings.NewReader(fmt.Sprintf(format, args...)))
+	p.check(err)
+	request.Header = http.Header{
+		"Authorization": {"Bearer " + p.session}, "Content-Type": {"application/json"}, "Origin": {strings.TrimSuffix(p.site, "/")},
+	}
+	response, err := http.DefaultClient.Do(request)
+	p.check(err)
+	defer func() { _ = response.Body.Close() }()
+	body, err := io.ReadAll(response.Body)
+	p.check(err)
+	return body
+}
+
+// enrollTOTP returns a one-time code that has not been used.
+func (r deskRig) enrollTOTP() string {
+	screen := r.start("enroll")
+	screen.expect("secret: ")
+	secret := screen.expect("\r\n")
+	code := func(ahead time.Duration) string {
+		code, err := totp.GenerateCode(secret, time.Now().Add(ahead))
+		r.check(err)
+		return code
+	}
+	screen.reply("shows:", code(0)+"\n")
+	screen.expect("Enrolled.")
+	return code(30 * time.Second)
+}
+
+func TestTheConsoleReleasesADraftWithItsSecondFactor(t *testing.T) {
+	r := newDeskRig(t)
+	config, calls := r.withListServer("run_as_draft_only")
+	r.piped(1, "saved as draft", "call", "-c", config, "s__delete_note", `{}`)
+	drafts, err := r.desk.Drafts(t.Context(), approval.Owner())
+	r.check(err)
+	r.check(r.desk.DiscardDraft(t.Context(), approval.Owner(), drafts[0].ID))
+	drafts[0].StrongerAuth = true
+	draft, err := r.desk.SaveDraft(t.Context(), drafts[0].Question, []byte(`{"name":"s__delete_note","arguments":{}}`))
+	r.check(err)
+
+	code, page := r.enrollTOTP(), r.openConsole(config)
+	if reply := page.post("api/drafts/"+draft.ID, `{"choice": "once"}`); calls() != 0 || !strings.Contains(string(reply), "one-time code") {
+		t.Fatalf("without a code: %s", reply)
+	}
+	if reply := page.post("api/drafts/"+draft.ID, `{"choice": "once", "proof": {"code": %q}}`, code); calls() != 1 || !reply.Get("outcome").Is("ok") {
+		t.Fatalf("with a code: %s", reply)
+	}
+	r.piped(0, "(console, draft "+draft.ID+")", "audit", "--json")
+}
