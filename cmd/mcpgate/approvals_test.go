@@ -17,6 +17,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/mcptest"
 	"github.com/mcpgate/mcpgate/internal/store/storetest"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -31,7 +32,7 @@ type deskRig struct {
 func newDeskRig(t *testing.T) deskRig {
 	t.Parallel()
 	db, home := storetest.SQLite(t), t.TempDir()
-	env := []string{"HOME=" + home, "XDG_CONFIG_HOME=" + home, "MCPGATE_STATE_DIR=" + db.StateDir}
+	env := append(mcptest.Isolate(t.TempDir()), "HOME="+home, "XDG_CONFIG_HOME="+home, "MCPGATE_STATE_DIR="+db.StateDir)
 	return deskRig{t, approval.New(db.Open(t), slog.New(slog.DiscardHandler)), env}
 }
 

@@ -1,19 +1,16 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/proxy"
 )
@@ -122,48 +119,4 @@ func blockText(block wire.JSON) string {
 		lines[i] = strings.Join(cells, "\t")
 	}
 	return strings.Join(lines, "\n")
-}
-
-// terminalApprover asks the person who ran the command.
-type terminalApprover struct {
-	mu       sync.Mutex
-	terminal *terminal
-}
-
-func (ta *terminalApprover) Approve(ctx context.Context, q proxy.Question) (proxy.Answer, error) {
-	ta.mu.Lock()
-	defer ta.mu.Unlock()
-	if ta.terminal == nil {
-		var err error
-		if ta.terminal, err = openTerminal("approving a call"); err != nil {
-			return proxy.Answer{}, err
-		}
-	}
-	answer, err := ta.terminal.approve(ctx, q)
-	if errors.Is(err, errInputEnded) {
-		return proxy.Answer{}, nil
-	}
-	return answer, err
-}
-
-func (t *terminal) approve(ctx context.Context, q proxy.Question) (answer proxy.Answer, err error) {
-	fmt.Println(q.Text)
-	words := append(q.Choices[:len(q.Choices):len(q.Choices)], string(approval.No))
-	for answer.Choice == "" {
-		line, err := t.ask(ctx, "Allow it? ["+strings.Join(words, "/")+"]")
-		if err != nil {
-			return proxy.Answer{}, err
-		}
-		answer.Choice, answer.For = parseReply(line, words)
-	}
-	if answer.Choice == string(approval.No) {
-		return proxy.Answer{}, nil
-	}
-	if q.NeedsConfirm {
-		answer.Confirm, err = t.ask(ctx, "Type "+q.Tool+" to confirm:")
-	}
-	if q.NeedsCode && err == nil {
-		answer.Code, err = t.ask(ctx, "One-time code:")
-	}
-	return answer, err
 }

@@ -37,7 +37,7 @@ func newLogger(flags *pflag.FlagSet) (*slog.Logger, error) {
 	case "json":
 		return slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level})), nil
 	case "text":
-		return slog.New(tint.NewHandler(colorable.NewColorableStderr(), &tint.Options{
+		return slog.New(tint.NewTextHandler(colorable.NewColorableStderr(), &tint.Options{
 			Level:       level,
 			TimeFormat:  time.TimeOnly,
 			NoColor:     !isTerminal(os.Stderr) || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb",

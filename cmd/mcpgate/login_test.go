@@ -27,9 +27,10 @@ func TestLogin(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Files: []string{filepath.Join("testdata", "login.txtar")},
 		Setup: func(env *testscript.Env) error {
+			err := isolate(env)
 			env.Setenv("TRACKER_URL", provider.URL)
 			env.Setenv("BROWSER", "login-browser")
-			return isolate(env)
+			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})

@@ -6,9 +6,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/mcpgate/mcpgate/internal/mcptest"
 )
 
 // scriptPrograms are on the PATH of every script. A test file adds its own
@@ -27,17 +30,24 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-// isolate keeps a script away from the user's own files: its home is
+// isolate keeps a script away from the user's own files and desktop: its home is
 // $WORK/home, and its state is in $WORK/state.
 func isolate(env *testscript.Env) error {
-	home := filepath.Join(env.WorkDir, "home")
+	home, programs := filepath.Join(env.WorkDir, "home"), filepath.Join(env.WorkDir, ".desktop")
+	if err := errors.Join(os.MkdirAll(home, 0o700), os.MkdirAll(programs, 0o700)); err != nil {
+		return err
+	}
+	for _, entry := range mcptest.Isolate(programs) {
+		name, value, _ := strings.Cut(entry, "=")
+		env.Setenv(name, value)
+	}
 	env.Setenv("HOME", home)
 	env.Setenv("USERPROFILE", home)
 	env.Setenv("APPDATA", filepath.Join(home, "AppData", "Roaming"))
 	env.Setenv("LOCALAPPDATA", filepath.Join(home, "AppData", "Local"))
 	env.Setenv("XDG_CONFIG_HOME", filepath.Join(home, ".config"))
 	env.Setenv("MCPGATE_STATE_DIR", filepath.Join(env.WorkDir, "state"))
-	return os.MkdirAll(home, 0o700)
+	return nil
 }
 
 // exits is the script command "exits CODE PROGRAM [ARG...]".

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/term"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy"
 )
 
 // errInputEnded reports Ctrl-D at a prompt.
@@ -76,4 +79,48 @@ func (t *terminal) show(q approval.Question, limit int) {
 func terminalLayout(limit int) approval.Layout {
 	width, _, _ := term.GetSize(int(os.Stdout.Fd()))
 	return approval.Layout{Limit: limit, Width: width}
+}
+
+// terminalApprover asks the person who ran the command.
+type terminalApprover struct {
+	mu       sync.Mutex
+	terminal *terminal
+}
+
+func (ta *terminalApprover) Approve(ctx context.Context, q proxy.Question) (proxy.Answer, error) {
+	ta.mu.Lock()
+	defer ta.mu.Unlock()
+	if ta.terminal == nil {
+		var err error
+		if ta.terminal, err = openTerminal("approving a call"); err != nil {
+			return proxy.Answer{}, err
+		}
+	}
+	answer, err := ta.terminal.approve(ctx, q)
+	if errors.Is(err, errInputEnded) {
+		return proxy.Answer{}, nil
+	}
+	return answer, err
+}
+
+func (t *terminal) approve(ctx context.Context, q proxy.Question) (answer proxy.Answer, err error) {
+	fmt.Println(q.Text)
+	words := slices.Concat(q.Choices, []string{string(approval.No)})
+	for answer.Choice == "" {
+		line, err := t.ask(ctx, "Allow it? ["+strings.Join(words, "/")+"]")
+		if err != nil {
+			return proxy.Answer{}, err
+		}
+		answer.Choice, answer.For = parseReply(line, words)
+	}
+	if answer.Choice == string(approval.No) {
+		return proxy.Answer{}, nil
+	}
+	if q.NeedsConfirm {
+		answer.Confirm, err = t.ask(ctx, "Type "+q.Tool+" to confirm:")
+	}
+	if q.NeedsCode && err == nil {
+		answer.Code, err = t.ask(ctx, "One-time code:")
+	}
+	return answer, err
 }
