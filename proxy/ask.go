@@ -119,7 +119,8 @@ func (d *dialog) errorOf(outcome approval.Outcome) error {
 // prompt without showing it.
 func declinedByClient(stillOpen bool) *refusal {
 	no := &refusal{
-		status: gate.Declined, reason: "The client answered the approval prompt with something other than a yes.",
+		status: gate.Declined, byClient: true, stillOpen: stillOpen,
+		reason: "The client answered the approval prompt with something other than a yes.",
 		next: "Do not work around it; ask the user how to go on. If no prompt was shown, they can set approval.via to [console] " +
 			"and answer in `mcpgate console` or `mcpgate approvals watch`.",
 	}

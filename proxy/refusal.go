@@ -22,6 +22,8 @@ type refusal struct {
 	reason, next string
 	// outcome is what the record says, if that is not the status.
 	outcome string
+	// byClient means that the client said no to a prompt, and stillOpen that a person can yet say yes.
+	byClient, stillOpen bool
 }
 
 func (r *refusal) Error() string { return strings.TrimSpace(r.reason + " " + r.next) }

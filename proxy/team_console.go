@@ -69,12 +69,16 @@ func (s *settings) forTeam(no *refusal) *refusal {
 		where = "by a person at " + s.consoleURL()
 	}
 	reworded := *no
-	switch no.status {
-	case gate.Pending:
+	switch {
+	case no.stillOpen:
+		reworded.next = "Do not work around it. It can still be approved " + where + "; exactly the same call will then run."
+	case no.byClient:
+		reworded.next = "Do not work around it; ask the user how to go on. If no prompt was shown, whoever runs mcpgate can set approval.via to [console]."
+	case no.status == gate.Pending:
 		reworded.next = "Unless the client shows a prompt, it is answered " + where + "; tell the user. Then make exactly the same call again to collect the answer."
-	case gate.Drafted:
+	case no.status == gate.Drafted:
 		reworded.next = "Do not make the call again. It is released or discarded " + where + "."
-	case gate.Quarantined:
+	case no.status == gate.Quarantined:
 		reworded.next = "Tell the user that whoever runs mcpgate has to review the change."
 	}
 	return &reworded

@@ -1,7 +1,8 @@
 // Package budget counts calls and their time against the policy's budgets.
 //
 // A session's counts are in memory. Those over a span of time are in the store,
-// where they hold for a principal across processes and restarts.
+// where they hold for a principal across processes and restarts. So are those of
+// a session that replicas share. Among replicas a running call holds a lease.
 package budget
 
 import (
@@ -9,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -38,6 +40,10 @@ func spent(b gate.Budget, allows string, frees time.Time) error {
 	return &SpentError{fmt.Sprintf("The budget for %s in %s is spent: it allows %s.", tools, per, allows)}
 }
 
+func crowded(b gate.Budget) error {
+	return &SpentError{fmt.Sprintf("A budget allows %s at a time, and as many are running.", calls(b.Parallel))}
+}
+
 // span spells a duration as a config does: 1h, not 1h0m0s.
 func span(d time.Duration) string {
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
@@ -52,9 +58,17 @@ func calls(n int) string {
 
 func runningTime(b gate.Budget) string { return span(b.Time) + " of running time" }
 
+// Caller is whose budgets a call counts against.
+type Caller struct {
+	Session, Principal string
+	// Shared means that Session is the store's, and is served by several replicas.
+	Shared bool
+}
+
 // Ledger keeps the counts. It is safe for concurrent use.
 type Ledger struct {
-	store *store.Store
+	store      *store.Store
+	leaseLasts time.Duration
 
 	mu     sync.Mutex
 	counts map[key]*count
@@ -67,6 +81,16 @@ type Ledger struct {
 type key struct {
 	budget gate.Budget
 	owner  string
+	// stored means that the store counts calls and time, and leased that it knows which calls are running too.
+	stored, leased bool
+}
+
+func (l *Ledger) keyOf(who Caller, b gate.Budget) key {
+	if b.Per == 0 {
+		return key{b, who.Session, who.Shared, who.Shared}
+	}
+	leased := l.store.Replicated()
+	return key{b, who.Principal, leased || b.Calls > 0 || b.Time > 0, leased}
 }
 
 type count struct {
@@ -77,7 +101,7 @@ type count struct {
 
 // New returns a Ledger with nothing counted in memory.
 func New(s *store.Store) *Ledger {
-	l := &Ledger{store: s, counts: map[key]*count{}, settled: make(chan struct{})}
+	l := &Ledger{store: s, leaseLasts: leaseLasts, counts: map[key]*count{}, settled: make(chan struct{})}
 	close(l.settled)
 	return l
 }
@@ -87,33 +111,29 @@ type Hold struct {
 	// TimeLeft is how long the call may run, or 0 if no budget limits that.
 	TimeLeft time.Duration
 
-	ledger       *Ledger
-	began        time.Time
-	settled      <-chan struct{} // the ledger's, when the call was counted
-	keys         []key
-	calls, times []store.Charge
+	ledger              *Ledger
+	began               time.Time
+	settled             <-chan struct{} // the ledger's, when the call was counted
+	keys                []key
+	calls, times, slots []store.Charge
+	stopRenewing        context.CancelFunc // nil without leases
 }
 
 // Stored reports whether counting against budgets has to wait for the store.
-func Stored(budgets []gate.Budget) bool {
-	for _, b := range budgets {
-		if b.Per > 0 && (b.Calls > 0 || b.Time > 0) {
-			return true
-		}
-	}
-	return false
+func (l *Ledger) Stored(who Caller, budgets []gate.Budget) bool {
+	return slices.ContainsFunc(budgets, func(b gate.Budget) bool { return l.keyOf(who, b).stored })
 }
 
 // Take counts a call against all of budgets, which differ from each other, or
 // against none. With a [*SpentError] or any other error, the call must not run.
-func (l *Ledger) Take(ctx context.Context, session, principal string, budgets []gate.Budget) (*Hold, error) {
-	h := l.newHold(session, principal, budgets)
+func (l *Ledger) Take(ctx context.Context, who Caller, budgets []gate.Budget) (*Hold, error) {
+	h := l.newHold(who, budgets)
 	running, err := h.count(true)
 	if err != nil {
 		return nil, err
 	}
 	for i, k := range h.keys {
-		if k.budget.Per == 0 {
+		if !k.stored {
 			continue
 		}
 		if err = h.fitsStoredTime(ctx, k, running[i]); err == nil {
@@ -124,29 +144,28 @@ func (l *Ledger) Take(ctx context.Context, session, principal string, budgets []
 			return nil, err
 		}
 	}
+	if len(h.slots)+len(h.times) > 0 && l.store.Replicated() {
+		h.keepLeases()
+	}
 	return h, nil
 }
 
 // Check returns the error that Take would, and counts nothing.
-func (l *Ledger) Check(ctx context.Context, session, principal string, budgets []gate.Budget) error {
-	h := l.newHold(session, principal, budgets)
+func (l *Ledger) Check(ctx context.Context, who Caller, budgets []gate.Budget) error {
+	h := l.newHold(who, budgets)
 	running, err := h.count(false)
 	for i := 0; i < len(h.keys) && err == nil; i++ {
-		if k := h.keys[i]; k.budget.Per > 0 {
-			err = cmp.Or(h.fitsStoredTime(ctx, k, running[i]), h.fitsStoredCalls(ctx, k))
+		if k := h.keys[i]; k.stored {
+			err = cmp.Or(h.fitsStoredTime(ctx, k, running[i]), h.fitsStoredCalls(ctx, k), h.findSlot(ctx, k, false))
 		}
 	}
 	return err
 }
 
-func (l *Ledger) newHold(session, principal string, budgets []gate.Budget) *Hold {
+func (l *Ledger) newHold(who Caller, budgets []gate.Budget) *Hold {
 	h := &Hold{ledger: l, began: time.Now()}
 	for _, b := range budgets {
-		k := key{b, session}
-		if b.Per > 0 {
-			k.owner = principal
-		}
-		h.keys = append(h.keys, k)
+		h.keys = append(h.keys, l.keyOf(who, b))
 	}
 	return h
 }
@@ -162,12 +181,12 @@ func (h *Hold) count(take bool) ([]time.Duration, error) {
 		if l.counts[k] == nil {
 			l.counts[k] = &count{open: map[*Hold]struct{}{}}
 		}
-		if k.budget.Time > 0 {
+		if k.budget.Time > 0 && !k.leased {
 			for other := range l.counts[k].open {
 				running[i] += max(h.began.Sub(other.began), 0)
 			}
 		}
-		if err := h.fits(k.budget, l.counts[k], running[i]); err != nil {
+		if err := h.fits(k, l.counts[k], running[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -180,11 +199,11 @@ func (h *Hold) count(take bool) ([]time.Duration, error) {
 	return running, nil
 }
 
-func (h *Hold) fits(b gate.Budget, c *count, running time.Duration) error {
-	switch {
+func (h *Hold) fits(k key, c *count, running time.Duration) error {
+	switch b := k.budget; {
 	case b.Parallel > 0 && len(c.open) >= b.Parallel:
-		return &SpentError{fmt.Sprintf("A budget allows %s at a time, and as many are running.", calls(b.Parallel))}
-	case b.Per > 0:
+		return crowded(b)
+	case k.stored:
 		return nil
 	case b.Calls > 0 && c.calls >= b.Calls:
 		return spent(b, calls(b.Calls), time.Time{})
@@ -213,13 +232,14 @@ func (h *Hold) Release() {
 	l, used := h.ledger, time.Since(h.began)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if h.end(0, used); len(h.times) == 0 {
+	if h.end(0, used); len(h.times)+len(h.slots) == 0 {
 		return
 	}
 	earlier, settled := l.settled, make(chan struct{})
 	l.settled = settled
 	go func() {
 		defer close(settled)
+		h.settle(h.slots, 0)
 		h.settle(h.times, used.Microseconds())
 		<-earlier
 	}()
@@ -231,12 +251,15 @@ func (h *Hold) Refund() {
 		h.ledger.mu.Lock()
 		h.end(1, 0)
 		h.ledger.mu.Unlock()
-		h.settle(h.calls, 0)
+		h.settle(slices.Concat(h.slots, h.calls, h.times), 0)
 	}
 }
 
 // end needs the ledger's lock.
 func (h *Hold) end(refunded int, used time.Duration) {
+	if h.stopRenewing != nil {
+		h.stopRenewing()
+	}
 	for _, k := range h.keys {
 		if c := h.ledger.counts[k]; c != nil {
 			delete(c.open, h)
@@ -245,7 +268,7 @@ func (h *Hold) end(refunded int, used time.Duration) {
 	}
 }
 
-// EndSession forgets a session's counts.
+// EndSession forgets the counts of a session that are in memory.
 func (l *Ledger) EndSession(session string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

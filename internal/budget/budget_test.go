@@ -9,11 +9,13 @@ import (
 	"github.com/mcpgate/mcpgate/internal/store/storetest"
 )
 
+var alone = Caller{Session: "session", Principal: "local"}
+
 func TestTimeLeftCountsEndedAndRunningCalls(t *testing.T) {
 	for _, per := range []time.Duration{0, 24 * time.Hour} {
 		l, budgets := New(storetest.SQLite(t).Open(t)), []gate.Budget{{Time: time.Hour, Per: per}}
 		for i, want := range []time.Duration{60, 35, 10} {
-			h, err := l.Take(t.Context(), "session", "local", budgets)
+			h, err := l.Take(t.Context(), alone, budgets)
 			if err != nil || h.TimeLeft.Round(time.Minute) != want*time.Minute {
 				t.Fatalf("per %v, call %d: %+v, %v", per, i, h, err)
 			}
@@ -21,7 +23,7 @@ func TestTimeLeftCountsEndedAndRunningCalls(t *testing.T) {
 				h.Release()
 			}
 		}
-		if _, spent := errors.AsType[*SpentError](l.Check(t.Context(), "session", "local", budgets)); !spent {
+		if _, spent := errors.AsType[*SpentError](l.Check(t.Context(), alone, budgets)); !spent {
 			t.Errorf("per %v: the budget is not spent", per)
 		}
 		l.Close()
@@ -36,8 +38,8 @@ func TestCallRefusedByOneBudgetCostsTheOthersNothing(t *testing.T) {
 		budgets []gate.Budget
 		runs    bool
 	}{{both, true}, {both, false}, {both, false}, {wide, true}, {wide, false}} {
-		checked := l.Check(t.Context(), "session", "local", c.budgets)
-		h, err := l.Take(t.Context(), "session", "local", c.budgets)
+		checked := l.Check(t.Context(), alone, c.budgets)
+		h, err := l.Take(t.Context(), alone, c.budgets)
 		if h.Release(); (err == nil) != c.runs || (checked == nil) != c.runs {
 			t.Errorf("call %d: Check gave %v and Take %v", i, checked, err)
 		}

@@ -9,12 +9,15 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval"
 )
 
 const (
-	// idleLimit is how long a session lasts with no request and no stream.
-	idleLimit   = time.Hour
+	// IdleLimit is how long a session lasts with no request and no stream.
+	IdleLimit   = time.Hour
 	maxSessions = 10_000
+	// maxOwn keeps one of a team from filling the table.
+	maxOwn = 1000
 )
 
 var (
@@ -31,6 +34,13 @@ type sessionKey struct{ id, principal, groups string }
 func keyOf(id string, principal gate.Principal) sessionKey {
 	return sessionKey{id, principal.Name, strings.Join(principal.Groups, "\x00")}
 }
+
+// Roams reports whether the session is a principal's until idle, so that its
+// requests may reach any replica.
+func (s *Session) Roams() bool { return s.out == nil }
+
+// Busy reports whether a request or a subscription is open.
+func (s *Session) Busy() bool { return len(s.open()) > 0 }
 
 // httpSession is a Session and how it is being used. sessions.mu guards that.
 type httpSession struct {
@@ -62,7 +72,7 @@ func (t *sessions) acquire(key sessionKey, open func() *Session) (*httpSession, 
 		return nil, errNoSession
 	case t.byKey == nil:
 		return nil, errStopping
-	case len(t.byKey) >= maxSessions && !t.evict():
+	case !t.makeRoom(key.principal):
 		return nil, errFull
 	default:
 		s = &httpSession{Session: open(), key: key}
@@ -81,13 +91,26 @@ func (t *sessions) release(s *httpSession) {
 	s.lastUsed = time.Now()
 }
 
-// evict ends the session that has been idle longest. It needs t.mu.
-func (t *sessions) evict() bool {
+// makeRoom reports whether principal may open a session. At a limit it ends the
+// one of theirs that has been idle longest, and never another's. It spares one
+// without an id, whose client would not notice the loss of its history. It needs t.mu.
+func (t *sessions) makeRoom(principal string) bool {
+	full := len(t.byKey) >= maxSessions
+	if !full && (len(t.byKey) < maxOwn || principal == approval.LocalPrincipal) {
+		return true
+	}
 	var oldest *httpSession
-	for _, s := range t.byKey {
-		if s.users == 0 && (oldest == nil || s.lastUsed.Before(oldest.lastUsed)) {
+	own := 0
+	for key, s := range t.byKey {
+		if key.principal != principal {
+			continue
+		}
+		if own++; s.users == 0 && key.id != "" && (oldest == nil || s.lastUsed.Before(oldest.lastUsed)) {
 			oldest = s
 		}
+	}
+	if !full && own < maxOwn {
+		return true
 	}
 	if oldest != nil {
 		delete(t.byKey, oldest.key)
@@ -100,7 +123,7 @@ func (t *sessions) sweep() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for key, s := range t.byKey {
-		if s.users == 0 && time.Since(s.lastUsed) > idleLimit {
+		if s.users == 0 && time.Since(s.lastUsed) > IdleLimit {
 			delete(t.byKey, key)
 			go s.close()
 		}

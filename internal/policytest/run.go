@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
@@ -100,7 +102,7 @@ func (o Outcome) differences(got Outcome) string {
 		{"decision", o.Decision, got.Decision}, {"class", o.Class, got.Class}, {"level", o.Level, got.Level},
 		{"rule", o.Rule, got.Rule}, {"status", o.Status, got.Status},
 	} {
-		if have := cmp.Or(f.got, none); f.want != "" && f.want != have {
+		if have := cmp.Or(f.got, none); f.want != "" && norm.NFC.String(f.want) != norm.NFC.String(have) {
 			all = append(all, fmt.Sprintf("%s is %s, expected %s", f.name, have, f.want))
 		}
 	}

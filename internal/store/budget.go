@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"math"
 	"time"
 )
 
@@ -15,11 +16,17 @@ type Budget struct {
 	Window time.Duration
 	// Fixed starts the count afresh at each multiple of Window since the Unix epoch.
 	Fixed bool
+	// Session, in place of Window, makes amounts count until that session is swept.
+	Session string
+	// Meter counts what is not settled yet, for Lease after each Spend or Renew.
+	// It and Session need a replicated store.
+	Meter Meter
+	Lease time.Duration
 }
 
 // Charge is an amount that was spent.
 type Charge struct {
-	key             string
+	key, lease      string
 	expires, amount int64
 }
 
@@ -38,26 +45,37 @@ func (e *SpentError) Error() string {
 // the amount is known only afterwards, spend 0, which needs anything at all to
 // be left, and then Settle.
 func (s *Store) Spend(ctx context.Context, b Budget, amount int64) (Charge, error) {
-	window := b.Window.Microseconds()
-	if window <= 0 || amount < 0 {
+	if b.Window < time.Microsecond && b.Session == "" || amount < 0 {
 		return Charge{}, fmt.Errorf("cannot spend %d in a window of %s", amount, b.Window)
 	}
 	charge := Charge{key: storable(b.Key), amount: amount}
+	if b.Session != "" {
+		charge.key = b.Session + " " + charge.key
+	}
 	var spent *SpentError
 	err := s.transact(ctx, func(tx *txn) error {
 		used, now, err := currentUse(ctx, tx, charge.key)
 		if err != nil {
 			return err
 		}
-		if max(amount, 1) > b.Limit-used {
+		unsettled, err := b.Meter.read(ctx, tx, charge.key, now)
+		if err != nil {
+			return err
+		}
+		if used += unsettled; max(amount, 1) > b.Limit-used {
 			var frees int64
-			err := tx.queryRow(ctx, `SELECT coalesce(min(expires), 0) FROM budget_charges WHERE name = $1 AND amount > 0`, charge.key).Scan(&frees)
+			if b.Session == "" {
+				err = tx.queryRow(ctx, `SELECT coalesce(min(expires), 0) FROM budget_charges WHERE name = $1 AND amount > 0`, charge.key).Scan(&frees)
+			}
 			spent = &SpentError{used, b.Limit, fromMicros(frees)}
 			return err
 		}
-		if charge.expires = now + window; b.Fixed {
-			charge.expires -= now % window
+		if b.Meter != 0 {
+			if err := charge.openLease(ctx, tx, now, b.Lease); err != nil {
+				return err
+			}
 		}
+		charge.expires = b.expiry(now)
 		return addCharge(ctx, tx, charge)
 	})
 	switch {
@@ -69,11 +87,26 @@ func (s *Store) Spend(ctx context.Context, b Budget, amount int64) (Charge, erro
 	return charge, nil
 }
 
+// expiry is when an amount that is spent now stops counting.
+func (b Budget) expiry(now int64) int64 {
+	window := b.Window.Microseconds()
+	switch {
+	case b.Session != "":
+		return math.MaxInt64
+	case b.Fixed:
+		return now + window - now%window
+	}
+	return now + window
+}
+
 // Settle replaces a charge with what was really used, even past the limit. 0 refunds it. Settle a charge once at most.
 func (s *Store) Settle(ctx context.Context, charge Charge, used int64) error {
 	charge.amount = max(used, 0) - charge.amount
 	return s.transact(ctx, func(tx *txn) error {
 		_, now, err := currentUse(ctx, tx, charge.key)
+		if err == nil {
+			err = charge.closeLease(ctx, tx)
+		}
 		if err != nil || charge.expires <= now {
 			return err
 		}

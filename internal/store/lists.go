@@ -22,3 +22,11 @@ func (s *Store) SavedList(ctx context.Context, server, kind string) ([]byte, err
 	}
 	return list, err
 }
+
+// SavedLists returns every server's list of one kind.
+func (s *Store) SavedLists(ctx context.Context, kind string) ([][]byte, error) {
+	return collect(ctx, s, func(row scanner) (list []byte, err error) {
+		err = row.Scan(&list)
+		return list, err
+	}, `SELECT list FROM saved_lists WHERE kind = $1 ORDER BY server`, kind)
+}

@@ -12,6 +12,7 @@ import (
 )
 
 // Migrations are goose files numbered from 1 without gaps, in Postgres's spelling.
+// On SQLite, those named *.postgres.sql do nothing.
 //
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
@@ -62,6 +63,9 @@ func (s *Store) runMigrations(ctx context.Context, files []fs.DirEntry) error {
 		text, err := migrationFiles.ReadFile("migrations/" + file.Name())
 		if err != nil {
 			return err
+		}
+		if !s.dialect.postgres && strings.HasSuffix(file.Name(), ".postgres.sql") {
+			text = []byte("-- +goose Up\n")
 		}
 		respelled[file.Name()] = &fstest.MapFile{Data: []byte(respell.Replace(string(text)))}
 	}

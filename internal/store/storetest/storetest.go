@@ -79,3 +79,16 @@ func administer(t testing.TB, server, statement string) {
 		t.Fatal(err)
 	}
 }
+
+// Interrupt makes a Postgres database drop and refuse connections until resume is called.
+func (d Database) Interrupt(t testing.TB) (resume func()) {
+	t.Helper()
+	address, err := url.Parse(d.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	server, name := os.Getenv("MCPGATE_TEST_POSTGRES"), strings.TrimPrefix(address.Path, "/")
+	administer(t, server, "ALTER DATABASE "+name+" ALLOW_CONNECTIONS false")
+	administer(t, server, "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '"+name+"'")
+	return func() { administer(t, server, "ALTER DATABASE "+name+" ALLOW_CONNECTIONS true") }
+}
