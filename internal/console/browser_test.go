@@ -95,7 +95,7 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 	expect(t, removal, approval.Approved)
 
 	b.await(".card h2", "mail__send")
-	if got := b.text("dd"); got != "billing@example.com|9007199254740995|Hello,\n"+`<img src=x> see invoice\u202efdp.exe\u001b[2J` || b.count("main img") > 0 {
+	if got := b.text("dd"); got != "billing@example.com|Hello,\n"+`<img src=x> see invoice\u202efdp.exe\u001b[2J|9007199254740995` || b.count("main img") > 0 {
 		t.Errorf("the arguments show as %q", got)
 	}
 	b.await(".answers[data-armed]", "")

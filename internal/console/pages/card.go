@@ -2,9 +2,7 @@ package pages
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,7 +12,7 @@ import (
 )
 
 const (
-	// maxShort is the longest value that is shown ahead of the long ones.
+	// maxShort is the longest value that is shown beside its name.
 	maxShort = 200
 	// maxIndented is the longest JSON to indent, which can square the size of a deep value.
 	maxIndented = 4 << 10
@@ -84,18 +82,16 @@ func cardOf(q approval.Question, viewer approval.Person) card {
 	return c
 }
 
-// argumentsOf puts the risky argument first and long ones last, so that a body cannot push its recipient out of view.
 func argumentsOf(object wire.JSON, risky string) []argument {
 	if len(object) > 0 && object.Kind() != '{' {
 		return []argument{argumentOf("arguments", object)}
 	}
 	var arguments []argument
-	for name, value := range object.Members() {
-		a := argumentOf(name, value)
-		a.Risky = name == risky && risky != ""
+	for _, member := range approval.InReadingOrder(object, risky) {
+		a := argumentOf(member.Name, member.Value)
+		a.Risky = a.Name == risky && risky != ""
 		arguments = append(arguments, a)
 	}
-	slices.SortStableFunc(arguments, func(a, b argument) int { return cmp.Compare(a.rank(), b.rank()) })
 	return arguments
 }
 
@@ -110,14 +106,4 @@ func argumentOf(name string, value wire.JSON) argument {
 		a.Value = indented.String()
 	}
 	return a
-}
-
-func (a argument) rank() int {
-	switch {
-	case a.Risky:
-		return 0
-	case a.Long:
-		return 2
-	}
-	return 1
 }

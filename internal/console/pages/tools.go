@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -14,7 +13,7 @@ import (
 )
 
 const (
-	toolsKind, indexKind = "console tools", "console servers"
+	toolsKind = "console tools"
 	// forgetAfter is how long a server that no process has run stays on the tools page.
 	forgetAfter = 30 * 24 * time.Hour
 )
@@ -41,36 +40,7 @@ func PublishTools(ctx context.Context, s *store.Store, serverDigest string, tool
 	if err != nil {
 		return err
 	}
-	if err := s.SaveList(ctx, serverDigest, toolsKind, list); err != nil {
-		return err
-	}
-	return addToIndex(ctx, s, serverDigest)
-}
-
-// addToIndex looks again after a pause, as another process may have written the index at the same moment.
-func addToIndex(ctx context.Context, s *store.Store, serverDigest string) error {
-	for {
-		digests, err := saved[[]string](ctx, s, "", indexKind)
-		if err != nil || slices.Contains(digests, serverDigest) {
-			return err
-		}
-		index, err := json.Marshal(append(digests, serverDigest))
-		if err != nil {
-			return err
-		}
-		if err := s.SaveList(ctx, "", indexKind, index); err != nil {
-			return err
-		}
-		time.Sleep(50*time.Millisecond + rand.N(50*time.Millisecond))
-	}
-}
-
-func saved[T any](ctx context.Context, s *store.Store, server, kind string) (value T, err error) {
-	data, err := s.SavedList(ctx, server, kind)
-	if err == nil && data != nil {
-		err = json.Unmarshal(data, &value)
-	}
-	return value, err
+	return s.SaveList(ctx, serverDigest, toolsKind, list)
 }
 
 func (s *site) tools(v visit, _ none) ([]serverTools, error) {
@@ -91,14 +61,14 @@ func (s *site) tools(v visit, _ none) ([]serverTools, error) {
 }
 
 func (s *site) publishedTools(v visit) ([]serverTools, error) {
-	digests, err := saved[[]string](v.Context(), s.Store, "", indexKind)
+	lists, err := s.Store.SavedLists(v.Context(), toolsKind)
 	if err != nil {
 		return nil, err
 	}
 	servers := []serverTools{}
-	for _, digest := range digests {
-		server, err := saved[serverTools](v.Context(), s.Store, digest, toolsKind)
-		if err != nil {
+	for _, list := range lists {
+		var server serverTools
+		if err := json.Unmarshal(list, &server); err != nil {
 			return nil, err
 		}
 		if len(server.Tools) > 0 && time.Since(server.Seen) < forgetAfter {

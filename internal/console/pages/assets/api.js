@@ -27,7 +27,7 @@ async function askForToken(path, body) {
 
 /** @returns {Promise<string>} where a team signs in, or "" if it is done from a terminal */
 export function loginAddress() {
-  return send("login", {}).then((response) => response.json(), () => "");
+  return send("login", {}).then((response) => response.json()).catch(() => "");
 }
 
 /** @param {string} token from a sign-in link */
