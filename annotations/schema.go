@@ -130,6 +130,9 @@ func (e *evidence) readProperty(kind param, property wire.JSON) param {
 
 func (e *evidence) readChoices(enum wire.JSON) {
 	for value := range enum.Elements() {
+		if strings.EqualFold(value.Text(), "select") && e.mentions(lexicon.Query|lexicon.Database) {
+			continue // the SQL keyword, not a choice from a menu
+		}
 		e.scratch = lexicon.AppendName(e.scratch[:0], clip(value.Text(), maxName))
 		if i := firstVerb(e.scratch); i >= 0 && e.scratch[i].Action > e.params.choice.Action && !e.scratch[i].Is(lexicon.Report) {
 			e.params.choice = e.scratch[i]

@@ -27,7 +27,7 @@ func (j *judging) baseline(o *outcome) {
 	o.decision = byDefault(o.risk)
 	switch {
 	case inMatrix:
-		o.decision, o.chosen, o.note = j.settle(entry), true, "The matrix gives "+string(entry)+"."
+		o.decision, o.chosen, o.note = j.settle(entry), true, "The matrix entry for "+string(o.class)+" "+entry.deed()+"."
 	case g.threshold == 0:
 		if o.level == annotations.Low {
 			o.note = "auto_approve is none."

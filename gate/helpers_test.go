@@ -26,7 +26,7 @@ var (
 	listDir   = define("list_directory", "List the entries of a folder.", "path")
 	writeFile = define("write_file", "Write a file to disk.", "path", "content")
 	moveFile  = define("move_file", "Move or rename a file or folder.", "source", "destination")
-	runShell  = define("run_command", "Run a shell command.", "command", "args", "cwd", "stdin", "env", "user", "timeout")
+	runShell  = define("run_command", "Run a bash command.", "command", "args", "cwd", "stdin", "env", "user", "timeout")
 	runSQL    = define("execute_sql", "Execute SQL.", "query", "database")
 	fetch     = define("fetch", "Fetch a URL from the internet.", "url")
 	sendMail  = define("send_email", "Send an email.", "to", "cc", "text")

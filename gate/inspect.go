@@ -33,6 +33,7 @@ type inspection struct {
 	unexplained bool
 	// An HTTP method explains a call only together with a route.
 	byMethod, routed bool
+	dryRun           bool
 	places           int
 	stop             *breach
 }
@@ -42,6 +43,7 @@ func (t *Tool) inspect(parts []part, c *Call) ([]part, *breach) {
 	in := inspection{tool: t, resolve: t.resolver(c)}
 	if args := wire.JSON(c.Arguments); args.Kind() == '{' {
 		in.object(args, argument.Role{}, t.server.Dirs, 0)
+		in.defaults(args)
 	}
 	if t.traits.Removes || t.traits.Copies {
 		in.checkArrivals(in.files)
@@ -51,7 +53,7 @@ func (t *Tool) inspect(parts []part, c *Call) ([]part, *breach) {
 		for _, p := range parts {
 			// A program that is not known to stay local may send it anywhere.
 			if p.outbound() || len(p.targets) > 0 && p.level > annotations.Medium {
-				p.risk = classRisk(annotations.SecuritySensitive, "It would send out a secret that is in its arguments.")
+				p.risk = classRisk(annotations.SecuritySensitive, "The call would send out a secret that is in its arguments.")
 				parts = append(parts, p)
 			}
 		}
@@ -62,25 +64,55 @@ func (t *Tool) inspect(parts []part, c *Call) ([]part, *breach) {
 // assemble joins the tool's own class with what was found.
 func (in *inspection) assemble(parts []part) []part {
 	t := in.tool
-	lowers := t.server.Trusted && !t.overridden() && !in.unexplained && len(in.exact) > 0 && (!in.byMethod || in.routed) && t.lowerable()
+	understood := !t.overridden() && !in.unexplained && len(in.exact) > 0 && (!in.byMethod || in.routed) && t.lowerable()
+	lowers := understood && t.server.Trusted
 	for _, p := range in.exact {
 		if !lowers && p.command != nil {
-			// The command stays in view of rules and grants, at the tool's class.
-			own := p
-			own.risk = t.own
-			parts = append(parts, own)
+			parts = append(parts, in.atOwnClass(p, understood))
 		}
 		if lowers || p.level > annotations.Low && (p.class != t.own.class || p.opaque) {
 			parts = in.spread(parts, p)
 		}
 	}
 	if !lowers && (slices.ContainsFunc(in.files, func(f *file) bool { return f.access != lists }) || !slices.ContainsFunc(in.exact, func(p part) bool { return p.command != nil })) {
-		parts = in.spread(parts, part{risk: t.own})
+		parts = in.spread(parts, in.ownPart(understood))
 	}
 	for _, p := range in.raised {
 		parts = in.spread(parts, p)
 	}
 	return parts
+}
+
+// atOwnClass keeps a command in view of rules and grants, at the tool's class.
+func (in *inspection) atOwnClass(p part, understood bool) part {
+	own := in.tool.own
+	p.unprovenRead = understood && p.level == annotations.Low
+	switch {
+	case in.tool.overridden():
+	case p.level > annotations.Low || understood || own.level == annotations.Low:
+		own.why = p.why
+	default:
+		own.why = "It may do more than read, given this tool and its other arguments."
+	}
+	p.risk = own
+	return p
+}
+
+// ownPart is what the tool does where no statement or command stands in for it.
+func (in *inspection) ownPart(understood bool) part {
+	t := in.tool
+	p := part{risk: t.own}
+	switch {
+	case t.overridden():
+	case t.server.Trusted && in.dryRun:
+		p.risk = classRisk(annotations.ReadOnly, "It is a dry run, which changes nothing.")
+	case t.server.Trusted:
+	case understood && !slices.ContainsFunc(in.exact, func(p part) bool { return p.level > annotations.Low }):
+		p.why, p.unprovenRead = in.exact[0].why, true
+	default:
+		p.unprovenRead = p.level == annotations.Low
+	}
+	return p
 }
 
 // lowerable reports whether the tool's class may be a stand-in for "it depends

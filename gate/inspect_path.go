@@ -66,7 +66,10 @@ func (in *inspection) path(text string, role argument.Role, dirs []string, guess
 	}
 	in.files = append(in.files, f)
 	if role.Output && !guessed && in.tool.own.level == annotations.Low && !in.tool.overridden() {
-		in.addRaised(part{risk: classRisk(annotations.WriteLocal, "It saves to a file."), file: f})
+		in.addRaised(part{risk: classRisk(annotations.WriteLocal, "It names a file to write."), file: f})
+	}
+	if role.Restores {
+		in.raise(annotations.Destructive, "It names files whose uncommitted changes are discarded.")
 	}
 	in.unexplained = in.unexplained || role.Output
 	in.judgeFile(f, part{})

@@ -61,7 +61,7 @@ func (in *inspection) raiseFetch(hosts []address.Address) {
 		in.raise(annotations.NetworkOpenWorld, "It reaches a private address, on this machine or its network.")
 	case in.tool.overridden():
 	case own.level == annotations.Low, own.class == "", own.class == annotations.WriteLocal:
-		in.raise(annotations.NetworkOpenWorld, "It reaches the address in its arguments.")
+		in.raise(annotations.NetworkOpenWorld, "It names an address to contact.")
 	}
 }
 
@@ -148,6 +148,8 @@ func (in *inspection) action(text string, role argument.Role, depth int) {
 	selects := role.Configured || depth == 0 && slices.Contains(role.Choices, text) && in.tool.own.class != annotations.ProcessExecution &&
 		in.tool.own.class != annotations.NetworkOpenWorld
 	switch {
+	case depth == 0 && in.tool.traits.LeavesToSQL(text, role):
+		return
 	case class == annotations.ReadOnly && selects:
 		in.addExact(part{risk: classRisk(class, "The chosen action only reads.")})
 		return

@@ -27,12 +27,25 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 		if role.Kind == argument.Unknown && outer.Kind == argument.Recipient && strings.EqualFold(key, "address") {
 			role.Kind = argument.Recipient
 		}
+		if role.Kind == argument.Unknown && outer.Kind == argument.Action && strings.EqualFold(key, "type") {
+			role.Kind = argument.Action
+		}
 		if !beside.collect(role.Kind, key, value, in.argument) {
 			in.value(key, value, role, dirs, depth)
 		}
 	}
 	if beside.any {
 		in.together(&beside, dirs, depth)
+	}
+}
+
+// defaults reads the actions that the schema chooses where a call does not.
+func (in *inspection) defaults(args wire.JSON) {
+	for _, key := range in.tool.traits.Defaulted {
+		if role := in.role(key, 0); role.Kind == argument.Action && args.Get(key) == nil {
+			in.argument = key
+			in.action(role.Default, role, 0)
+		}
 	}
 }
 
@@ -68,8 +81,9 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 		}
 	case 't':
 		in.unexplained = in.unexplained || !role.Harmless
+		in.dryRun = in.dryRun || depth == 0 && key != "" && key == in.tool.traits.DryRun
 		if class := in.tool.traits.Switches(key); class != "" && depth == 0 {
-			in.raise(class, "The flag "+quote(key)+" is set.")
+			in.raise(class, "The flag "+quote(key)+" is set, so the call "+flagEffect(class)+".")
 		}
 	case '"':
 		if len(value) > len(`""`) {

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
@@ -49,11 +48,11 @@ func (j *judging) applyRules(o *outcome) {
 		if d := j.settle(strictest.Decision); loosens || d.strictness() >= o.decision.strictness() {
 			o.decision, o.rule, o.chosen, o.note = d, strictest, true, j.conditions.failure(strictest)
 		} else if j.call.Explain {
-			j.step("Rule %q cannot loosen %s: it must fit the whole part, and name a class that is critical or denied.", strictest.Name, o.risk)
+			j.step("%s cannot loosen %s: it must match exactly, and name the class if that is critical or denied.", strictest.title(), o.risk)
 		}
 	}
 	if possible != nil {
-		o.atLeastAsk("Whether rule " + strconv.Quote(possible.Name) + " applies is only known at run time.")
+		o.atLeastAsk(possible.title() + " may apply, which is only known at run time.")
 	}
 }
 
@@ -105,8 +104,22 @@ func fitCommand(prefixes [][]string, p *part) fit {
 	best := misses
 	for _, prefix := range prefixes {
 		best = max(best, fitPrefix(prefix, p.command.Words, p.exact()))
+		for _, wrapper := range p.command.Wrappers {
+			best = max(best, fitWrapper(prefix, wrapper, p))
+		}
 	}
 	return best
+}
+
+// fitWrapper matches a command as it was written behind a wrapper. That loosens
+// only if the prefix goes on to the program: allowing "env" allows nothing.
+func fitWrapper(prefix, wrapper []string, p *part) fit {
+	f := fitPrefix(prefix, wrapper, p.exact())
+	own := len(wrapper) - len(p.command.Words)
+	if f == fully && (own < 0 || len(prefix) <= own || !slices.Equal(wrapper[own:], p.command.Words)) {
+		return partly
+	}
+	return f
 }
 
 func fitPrefix(prefix, words []string, exact bool) fit {

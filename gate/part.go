@@ -20,6 +20,8 @@ type part struct {
 	targets []string
 	// opaque means that the text was not understood, so it may do anything.
 	opaque bool
+	// unprovenRead means that the part would be low on a trusted server.
+	unprovenRead bool
 }
 
 // outbound reports whether the part sends something out.
@@ -37,17 +39,6 @@ func (p *part) program() string {
 		return ""
 	}
 	return cmp.Or(p.command.Grant, p.command.Words[0])
-}
-
-// subject names the part for a person.
-func (p *part) subject() string {
-	switch {
-	case p.program() != "":
-		return "The command " + quote(p.program())
-	case p.argument != "":
-		return "With this " + quote(p.argument) + ", the call"
-	}
-	return "The call"
 }
 
 // destinations names where an outbound part goes. Where the arguments do not

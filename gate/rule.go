@@ -18,6 +18,8 @@ import (
 // rule is a compiled Rule.
 type rule struct {
 	Rule
+	// unnamed means that Name is made from the rule's number.
+	unnamed  bool
 	paths    []*files.Pattern
 	commands [][]string
 	hosts    []string
@@ -31,8 +33,9 @@ type rule struct {
 func compileRules(list []Rule, home string) ([]*rule, error) {
 	rules := make([]*rule, len(list))
 	for i, written := range list {
+		unnamed := written.Name == ""
 		written.Name = cmp.Or(written.Name, fmt.Sprintf("rule %d", i+1))
-		rules[i] = &rule{Rule: written}
+		rules[i] = &rule{Rule: written, unnamed: unnamed}
 		if key, err := rules[i].compile(home); err != nil {
 			return nil, &PolicyError{Section: "rules", Index: i, Key: key, Err: err}
 		}

@@ -180,3 +180,30 @@ func TestPolicyErrorsSayWhere(t *testing.T) {
 		}
 	}
 }
+
+func TestRulesOnWrappers(t *testing.T) {
+	wrappers := of("env", "timeout", "xargs", "bash", "sudo")
+	commands := of("env A=1 make", "nice timeout 5 make", "ls | xargs wc", "bash -c 'ls; ls'", "bash -c '> a'", "sh -c 'sudo ls'")
+	denies := bind(t, rules(gate.Rule{Command: wrappers, Decision: gate.Deny}), runShell, trusted)
+	for _, command := range commands {
+		expect(t, command, denies.Decide(call("command", command)), gate.Deny)
+	}
+	expect(t, "an operand", denies.Decide(call("command", "echo env bash")), gate.Allow)
+
+	classes := of(a.PrivilegedAdmin, a.ProcessExecution)
+	allows := bind(t, rules(
+		gate.Rule{Command: wrappers, Class: classes, Decision: gate.Allow},
+		gate.Rule{Command: of("sudo apt-get update", "sudo nice", "timeout 5 go test"), Class: classes, Decision: gate.Allow},
+		gate.Rule{Command: of("sudo make"), Decision: gate.Allow},
+	), runShell, trusted)
+	for command, runs := range map[string]bool{
+		"sudo apt-get update -q": true, "timeout 5 go test ./...": true,
+		"env make": false, "timeout 5 make": false, "bash -c make": false, "sudo make": false, "sudo nice make": false,
+		"sudo apt-get upgrade": false, "sudo -u other apt-get update": false, "sudo apt-get update; make": false,
+		"sudo apt-get update $X": false, "sudo ./apt-get update": false,
+	} {
+		if v := allows.Decide(call("command", command)); v.Runs() != runs {
+			t.Errorf("%s: %s (%s)", command, v.Decision, v.Reason)
+		}
+	}
+}

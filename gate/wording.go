@@ -1,8 +1,11 @@
 package gate
 
 import (
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
 )
 
 // maxQuoted is the most characters of a caller's text that a reason repeats.
@@ -24,16 +27,22 @@ func sentence(phrase string) string {
 	if phrase == "" {
 		return ""
 	}
-	if first := phrase[0]; 'a' <= first && first <= 'z' {
-		phrase = string(first-'a'+'A') + phrase[1:]
-	}
+	phrase = sentenceCase(phrase)
 	if strings.ContainsAny(phrase[len(phrase)-1:], ".!?") {
 		return phrase
 	}
 	return phrase + "."
 }
 
-// reason explains an outcome. A plain allow costs no allocation.
+func sentenceCase(phrase string) string {
+	if first := phrase[0]; 'a' <= first && first <= 'z' {
+		return string(first-'a'+'A') + phrase[1:]
+	}
+	return phrase
+}
+
+// reason explains an outcome. It leaves out the class and level, which are
+// always shown beside it. A plain allow costs no allocation.
 func (o *outcome) reason() string {
 	switch {
 	case o.rule != nil && o.rule.Reason != "" && o.note == "":
@@ -41,17 +50,83 @@ func (o *outcome) reason() string {
 	case o.decision == Allow && o.rule == nil && o.note == "":
 		return o.why
 	}
-	text := o.part.subject() + " is " + o.risk.String() + ". " + o.why
+	sentences := []string{o.part.evidence(), o.doubt(), o.ruling(), o.note}
 	if o.rule != nil {
-		text += " Rule " + strconv.Quote(o.rule.Name) + " gives " + string(o.rule.Decision) + "."
+		sentences = append(sentences, o.rule.Reason)
 	}
-	if o.note != "" {
-		text += " " + o.note
+	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
+}
+
+// evidence says why a part has its class, and names the command or argument.
+func (p *part) evidence() string {
+	predicate, ofIt := strings.CutPrefix(p.why, "It ")
+	switch program := p.program(); {
+	case program != "" && ofIt:
+		return "The command " + quote(program) + " " + predicate
+	case program != "" && !strings.HasPrefix(p.why, p.command.Words[0]+" "):
+		return "The command " + quote(program) + ": " + p.why
+	case p.command == nil && p.argument != "" && ofIt:
+		return "The argument " + quote(p.argument) + " " + predicate
 	}
-	if o.rule != nil && o.rule.Reason != "" {
-		text += " " + o.rule.Reason
+	return p.why
+}
+
+// doubt says why the evidence was not taken at its word, if it was not.
+func (o *outcome) doubt() string {
+	switch {
+	case o.part.unprovenRead && o.decision.asks() && !o.chosen:
+		return "But the server is not trusted, and until it is, even reads ask."
+	case o.risk != o.part.risk:
+		return o.why
 	}
-	return text
+	return ""
+}
+
+// ruling names the rule or default that gave the decision, where that is news.
+func (o *outcome) ruling() string {
+	switch {
+	case o.rule != nil:
+		return o.rule.title() + " " + o.rule.Decision.deed() + "."
+	case o.decision == Deny && o.note == "":
+		return "Calls of class " + string(o.class) + " are denied by default."
+	}
+	return ""
+}
+
+// title names a rule at the start of a sentence.
+func (r *rule) title() string {
+	if r.unnamed {
+		return sentenceCase(r.Name)
+	}
+	return "Rule " + strconv.Quote(r.Name)
+}
+
+// deed says what a decision does to a call.
+func (d Decision) deed() string {
+	switch d {
+	case Allow:
+		return "allows it"
+	case RunInSandbox:
+		return "allows it only in a sandbox"
+	case RunAsDraftOnly:
+		return "allows it only as a draft"
+	case RequireStrongerAuth:
+		return "asks for a passkey or one-time code"
+	case Deny:
+		return "denies it"
+	}
+	return "asks for approval"
+}
+
+// flagEffect says what a call does once a flag has given it a class.
+func flagEffect(class annotations.Class) string {
+	switch class {
+	case annotations.Destructive:
+		return "can destroy data"
+	case annotations.PrivilegedAdmin:
+		return "runs as an administrator"
+	}
+	return "changes something"
 }
 
 // next tells the caller what it can do about a decision.

@@ -50,7 +50,7 @@ func unmatchedGlobs(policy gate.Policy, servers []Server) (found []Finding) {
 	}
 	for i, budget := range policy.Budgets {
 		if budget.Tool != "" {
-			matchers = append(matchers, matcher{"budget", fmt.Sprintf("budget %d", i+1), budget.Tool, budget.Matches, false})
+			matchers = append(matchers, matcher{"budget", fmt.Sprintf("budget %d", i+1), budget.Tool, gate.Rule{Tool: []string{budget.Tool}}.MatchesTool, false})
 		}
 	}
 	for _, m := range matchers {

@@ -51,6 +51,10 @@ type Role struct {
 	Configured bool
 	// Choices holds the values that the schema enumerates.
 	Choices []string
+	// Default is the text that the schema gives where a call gives none.
+	Default string
+	// Restores says that the files at a path lose their uncommitted changes.
+	Restores bool
 }
 
 // Tool is what a definition shows about how to read its arguments.
@@ -70,9 +74,13 @@ type Tool struct {
 	SQL, Files, HTTP bool
 	// HasWorkdir says that a top-level argument may be a Workdir.
 	HasWorkdir bool
+	// Defaulted holds the top-level actions whose default is a read, or critical.
+	Defaulted []string
+	// DryRun is the flag, if any, that makes the whole call a preview.
+	DryRun string
 
-	low, database, folders, shell bool
-	listed                        map[string]Role
+	low, database, folders, shell, checksOut bool
+	listed                                   map[string]Role
 }
 
 // Describe reads a definition, given the class that it claims.
@@ -84,7 +92,7 @@ func Describe(def annotations.Tool, class annotations.Class) *Tool {
 		Changes: has(name, changeVerbs), Removes: has(name, removeVerbs), Copies: has(name, copyVerbs),
 		Pushes: slices.Contains(name, "push"), low: class.Level() == annotations.Low,
 		database: has(about, databaseWords), Files: has(about, fileWords), folders: has(name, folderWords),
-		shell: has(about, shellWords), listed: map[string]Role{},
+		shell: has(about, shellWords), checksOut: slices.Contains(name, "checkout") && has(about, gitWords), listed: map[string]Role{},
 	}
 	t.Runs = (has(name, runWords) || has(Words(def.Description[:min(len(def.Description), 12)]), runWords)) &&
 		!t.Changes && !has(about, otherLanguages)
@@ -96,9 +104,15 @@ func Describe(def annotations.Tool, class annotations.Class) *Tool {
 	for key, schema := range properties.Members() {
 		t.listed[key] = t.recognise(key, schema)
 		t.HasWorkdir = t.HasWorkdir || t.listed[key].Kind == Workdir
+		if t.decidesByDefault(t.listed[key]) {
+			t.Defaulted = append(t.Defaulted, key)
+		}
 		if kind := t.listed[key].Kind; kind == Shell || kind == Scripts {
 			t.Runs = t.Runs && !mayUseWindowsShell(def.Name+" "+def.Description+" "+string(schema), runtime.GOOS)
 		}
+	}
+	if class == annotations.WriteLocal || class == annotations.Destructive && t.Files {
+		t.DryRun = t.dryRunFlag(properties)
 	}
 	extras := wire.JSON(def.InputSchema).Get("additionalProperties").Kind()
 	t.HasWorkdir = t.HasWorkdir || len(t.listed) == 0 || extras == 't' || extras == '{'
@@ -134,7 +148,9 @@ func (t *Tool) recognise(key string, schema wire.JSON) Role {
 	role := Role{
 		Source: has(words, sourceWords), Output: has(words, outputWords), Folder: t.folders || has(words, folderWords),
 		Harmless: slices.Contains(harmlessNames, name) || slices.Contains(harmlessEndings, last), Choices: choices(schema),
+		Default: schema.Get("default").Text(), Restores: t.checksOut && slices.Contains(restoredNames, name),
 	}
+	role.Harmless = role.Harmless || isFlag(schema) && slices.Contains(detailWords, words[0]) && !namesSecrets(words)
 	if role.Kind = t.byContext(name, role, about); role.Kind == Unknown {
 		role.Kind = byName(name, last, schema.Get("format").Text())
 	}
@@ -196,6 +212,8 @@ func isMethod(name string, schema wire.JSON, aboutTool []string) bool {
 	}
 	return name != "method" || has(aboutTool, httpWords) || has(Words(summary(schema.Get("description").Text())), httpWords)
 }
+
+func isFlag(schema wire.JSON) bool { return schema.Get("type").Text() == "boolean" }
 
 func choices(schema wire.JSON) []string {
 	var values []string

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // Selects returns the class that an action's value selects, or "" if its words
@@ -63,8 +64,39 @@ func (t *Tool) Switches(flag string) annotations.Class {
 		return annotations.WriteInternal
 	case t.Filters && name != "delete":
 		return ""
-	case slices.Contains(discardingFlags, name), t.Pushes && slices.Contains(forcingFlags, name):
+	case slices.Contains(discardingFlags, name), (t.Pushes || t.checksOut) && slices.Contains(forcingFlags, name):
+		return annotations.Destructive
+	case (t.database || t.SQL) && !t.low && !t.Runs && slices.ContainsFunc(emptyingVerbs, func(verb string) bool { return strings.HasPrefix(name, verb) }):
 		return annotations.Destructive
 	}
 	return ""
+}
+
+func (t *Tool) decidesByDefault(role Role) bool {
+	if role.Kind != Action || !slices.Contains(role.Choices, role.Default) {
+		return false
+	}
+	class := Selects(role.Default)
+	return class == annotations.ReadOnly && !t.Runs || class.Level() == annotations.Critical
+}
+
+// LeavesToSQL reports whether an action only says how to run the SQL beside it.
+func (t *Tool) LeavesToSQL(action string, role Role) bool {
+	return t.SQL && slices.Contains(role.Choices, action) && slices.Contains(queryActions, strings.ToLower(action))
+}
+
+// dryRunFlag finds the flag that makes every call a preview. There is none beside
+// an action or text to run, which it may not cover, or a flag that may outrank it.
+func (t *Tool) dryRunFlag(properties wire.JSON) (flag string) {
+	for key, schema := range properties.Members() {
+		role, name := t.listed[key], squash(key)
+		switch {
+		case slices.Contains([]Kind{Action, Method, SQL, MaybeSQL, Shell, Scripts, Args}, role.Kind), len(role.Choices) > 0,
+			slices.Contains(changingFlags, name), slices.Contains(confirmingFlags, name):
+			return ""
+		case name == "dryrun" && isFlag(schema):
+			flag = key
+		}
+	}
+	return flag
 }

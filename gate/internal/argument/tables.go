@@ -13,7 +13,7 @@ var kindsByName = []struct {
 	{kind: Stdin, names: []string{"stdin"}},
 	{kind: Env, names: []string{"env", "envs", "envvars", "environmentvariables"}},
 	{kind: Workdir, names: []string{"cwd", "workdir", "workingdir", "workingdirectory", "chdir"}},
-	{kind: Action, names: []string{"action", "actions", "operation", "op", "mode", "method", "verb", "subcommand", "actiontype", "operationtype"}},
+	{kind: Action, names: []string{"action", "actions", "operation", "operations", "op", "mode", "method", "verb", "subcommand", "actiontype", "operationtype"}},
 	{kind: Host, names: []string{"host", "hostname"}},
 	{kind: Port, names: []string{"port"}},
 	{kind: Subject, names: []string{"kind", "resourcetype", "resourcekind"}},
@@ -36,6 +36,7 @@ var (
 	methodNames    = []string{"method", "httpmethod", "requestmethod", "verb", "httpverb"}
 	routeNames     = []string{"path", "route", "endpoint", "apipath", "urlpath", "resource"}
 	runFolderNames = []string{"dir", "directory", "folder", "path"}
+	restoredNames  = []string{"paths", "files", "file", "filepath", "filepaths"}
 	placeNames     = []string{"source", "sources", "src", "destination", "dest", "dst", "target", "from", "to", "input", "output", "location"}
 )
 
@@ -52,9 +53,11 @@ var (
 
 // Words in an argument's name.
 var (
-	sourceWords  = []string{"source", "sources", "src", "from", "input", "attachment", "attachments", "template"}
-	outputWords  = []string{"output", "out", "save", "destination", "dest", "dst", "download", "export"}
-	folderWords  = []string{"dir", "dirs", "directory", "directories", "folder", "repo", "repository", "root", "git", "tree"}
+	sourceWords = []string{"source", "sources", "src", "from", "input", "attachment", "attachments", "template"}
+	outputWords = []string{"output", "out", "save", "destination", "dest", "dst", "download", "export"}
+	folderWords = []string{"dir", "dirs", "directory", "directories", "folder", "repo", "repository", "root", "git", "tree"}
+	// detailWords open the name of a flag that only shows more.
+	detailWords  = []string{"include", "show", "all"}
 	notFileWords = []string{"json", "field", "property", "exclude", "ignore", "url", "sort", "xml"}
 )
 
@@ -74,6 +77,7 @@ var (
 	sqlWords       = []string{"sql", "sqlite", "postgres", "postgresql", "psql", "pg", "mysql", "mssql", "mariadb", "duckdb", "clickhouse", "snowflake", "bigquery", "redshift", "trino"}
 	databaseWords  = []string{"database", "db", "table", "warehouse"}
 	fileWords      = []string{"file", "files", "folder", "folders", "directory", "directories", "path", "paths"}
+	gitWords       = []string{"git", "branch", "branches"}
 	shellWords     = []string{"shell", "bash", "sh", "zsh", "terminal"}
 	httpWords      = []string{"http", "https", "rest", "request", "fetch", "curl", "url", "endpoint"}
 	otherLanguages = []string{"powershell", "pwsh", "applescript", "graphql", "mongodb", "cypher", "promql", "redis", "natural", "english"}
@@ -85,9 +89,10 @@ var (
 
 // Words in the value of an action, or in a route.
 var (
-	readVerbs   = []string{"list", "get", "show", "describe", "search", "find", "status", "count", "read", "view"}
-	secretWords = []string{"secret", "secrets", "credential", "credentials", "password", "passwords", "tokens", "apikey", "apikeys", "env"}
-	secretPairs = []string{"api key", "access key", "private key", "deploy key", "signing key", "access token", "api token", "auth token", "connection string"}
+	readVerbs    = []string{"list", "get", "show", "describe", "search", "find", "status", "count", "read", "view"}
+	queryActions = []string{"select", "exists", "explain", "query"}
+	secretWords  = []string{"secret", "secrets", "credential", "credentials", "password", "passwords", "tokens", "apikey", "apikeys", "env"}
+	secretPairs  = []string{"api key", "access key", "private key", "deploy key", "signing key", "access token", "api token", "auth token", "connection string"}
 	// secretSegments hold secrets where they are a whole step of a route.
 	secretSegments = []string{"token", "keys", "variables", "vault", "kubeconfig"}
 	// One of nounVerbs before one of recordWords names things, not an act.
@@ -127,5 +132,8 @@ var (
 		"fix", "autofix", "apply", "applyfixes", "write", "inplace", "overwrite", "save", "persist", "markread", "markasread", "markseen",
 		"markasseen", "createifmissing", "createifnotexists", "autocreate",
 	}
-	forcingFlags = []string{"force", "forcewithlease", "mirror"}
+	confirmingFlags = []string{"confirm", "confirmed", "execute", "commit"}
+	// emptyingVerbs open the name of a flag that empties a table before a write.
+	emptyingVerbs = []string{"truncate", "dropexisting", "dropifexists", "dropfirst", "droptable", "droptarget", "wipe"}
+	forcingFlags  = []string{"force", "forcewithlease", "mirror"}
 )

@@ -35,7 +35,11 @@ func (in *inspector) run(words []word, around setting) input {
 	if program := v.names[0]; program != "cd" && program != "pushd" && program != "command" && program != "builtin" {
 		defer func() { in.folders = folders }()
 	}
+	first := len(in.commands)
 	if in.unwrap(v) {
+		for i := first; i < len(in.commands); i++ {
+			in.commands[i].Wrappers = append(in.commands[i].Wrappers, v.Words)
+		}
 		return input{}
 	}
 	output := in.judge(v)
@@ -153,7 +157,7 @@ func (in *inspector) judgeRisks(v *invocation) {
 // judgeUnknown reports every argument as a possible path or host.
 func (in *inspector) judgeUnknown(v *invocation, args []word) {
 	if !slices.Contains(v.Classes, annotations.NetworkOpenWorld) {
-		v.add(annotations.ProcessExecution, "it runs a program that is not known to only read")
+		v.add(annotations.ProcessExecution, "it is not known to be read-only")
 	}
 	marks := Path{Guessed: true, Recursive: has(archivers, v.names[0]) || mentions(args, "--recursive", "")}
 	onlyRecords := has(recorders, strings.ReplaceAll(v.name(), " ", ":"))

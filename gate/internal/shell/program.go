@@ -31,7 +31,7 @@ func (in *inspector) judgeProgram(v *invocation, p *program, n int) input {
 		v.add(annotations.ProcessExecution, name+" is given arguments that are not known to only read")
 	default:
 		if slices.ContainsFunc(args, p.isUnsafe) {
-			v.distrust("an argument of " + name + " is only known at run time")
+			v.distrust(name + " is given an argument that is only known at run time")
 		}
 		in.addReads(v, p, a, files, deep)
 		return in.outputOf(v, a)

@@ -23,6 +23,8 @@ type Command struct {
 	// for matching by prefix. The program is a bare name: /bin/rm gives rm. A word that is only known
 	// at run time is given as its source text. Words is empty when no program runs.
 	Words []string
+	// Wrappers holds the words of each command that runs this one, such as `timeout 5 make` or `sh -c make`.
+	Wrappers [][]string
 	// Grant is the program with its subcommand, and holds no argument and so no secret.
 	// It is empty when no narrow grant is safe, as for an interpreter or a command that is not Literal.
 	Grant string
