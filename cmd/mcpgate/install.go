@@ -126,7 +126,7 @@ func newSetup() (clients.Setup, error) {
 	if err != nil {
 		return clients.Setup{}, err
 	}
-	setup := clients.Setup{Dir: filepath.Join(filepath.Dir(defaultConfig), "clients")}
+	setup := clients.Setup{Dir: installedConfigsDir(defaultConfig)}
 	// A client may not pass these on, and its mcpgate must share the terminal's state.
 	if os.Getenv("MCPGATE_STATE_DIR") != "" || os.Getenv("XDG_STATE_HOME") != "" {
 		dir, err := config.StateDir()

@@ -1,13 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/clients"
 	"github.com/mcpgate/mcpgate/proxy"
@@ -68,12 +69,19 @@ func toolsIfTrusted(ctx context.Context, move clients.Move) ([]proxy.Tool, error
 
 func (m *mover) showDecisions(server string, tools []proxy.Tool) {
 	groups := map[string][]string{}
-	for _, tool := range tools {
+	var order []string
+	for _, tool := range slices.SortedStableFunc(slices.Values(tools), func(a, b proxy.Tool) int { return cmp.Compare(a.Verdict.Level, b.Verdict.Level) }) {
 		group := fmt.Sprintf("%s (%s)", tool.Verdict.Decision, tool.Verdict.Level)
+		if groups[group] == nil {
+			order = append(order, group)
+		}
 		groups[group] = append(groups[group], tool.OwnName)
 	}
 	m.sayf("If %q is trusted:", server)
-	for _, group := range slices.Sorted(maps.Keys(groups)) {
+	for _, group := range order {
 		m.sayf("  %s: %s", group, strings.Join(groups[group], ", "))
+	}
+	if slices.ContainsFunc(tools, func(t proxy.Tool) bool { return t.Verdict.Class == annotations.ProcessExecution }) {
+		m.sayf("  A shell command or SQL statement is judged in each call, and runs unasked if it only reads.")
 	}
 }

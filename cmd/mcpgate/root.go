@@ -58,7 +58,8 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "mcpgate",
 		Short: "Gate the tool calls between an MCP client and its servers",
 		Long: "mcpgate stands between an MCP client and its servers. Reads run, writes ask,\n" +
-			"and what the policy denies never reaches a server.",
+			"and what the policy denies never reaches a server.\n\n" +
+			"Start with \"mcpgate install\", which puts it in front of your client's servers.",
 		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
@@ -72,6 +73,7 @@ func (a *app) rootCommand() *cobra.Command {
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand(a))
 	}
+	addUsageHelp(root)
 	return root
 }
 

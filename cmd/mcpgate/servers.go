@@ -50,7 +50,7 @@ func (a *app) serversConfig(cmd *cobra.Command, args []string) (*config.Config, 
 		}
 	}
 	if len(cfg.Servers) == 0 && cfg.Path == "" {
-		return nil, usagef("there are no servers: name a config with -c FILE, or one server's command after --")
+		return nil, usagef("there are no servers: name a config with -c FILE, or one server's command after --%s", installedConfigsHint())
 	}
 	return cfg, nil
 }

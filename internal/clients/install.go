@@ -88,6 +88,9 @@ func (s Setup) installAt(plan *Plan, c Client, at site, client document) (docume
 	if at.config.text == "" && s.DefaultConfig != "" {
 		plan.notef("The policy in %s does not apply to this client; copy what you want into %s.", s.DefaultConfig, gate.path)
 	}
+	if len(moved) > 0 {
+		plan.notef("Give other commands the new config, as in: mcpgate tools -c \"%s\"", gate.path)
+	}
 	plan.change(at.config, gate)
 	return s.putEntry(c, at, client, gate, moved)
 }

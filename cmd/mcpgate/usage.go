@@ -1,0 +1,84 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/config"
+)
+
+// addUsageHelp has each command name the arguments that it lacks, and complete
+// the flags that take one of a few words.
+func addUsageHelp(cmd *cobra.Command) {
+	if check := cmd.Args; check != nil && takesArguments(cmd) {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			if check(cmd, args) != nil {
+				return fmt.Errorf("wrong number of arguments; write %s %s", cmd.Parent().CommandPath(), cmd.Use)
+			}
+			return nil
+		}
+	}
+	for flag, words := range flagWords() {
+		if cmd.Flags().Lookup(flag) != nil || cmd.PersistentFlags().Lookup(flag) != nil {
+			// It fails only for a flag that is absent or has a completion.
+			_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		addUsageHelp(sub)
+	}
+}
+
+// takesArguments tells "show ID" and "install [CLIENT]" from "serve [-c FILE]".
+func takesArguments(cmd *cobra.Command) bool {
+	_, rest, _ := strings.Cut(cmd.Use, " ")
+	return rest != "" && !strings.HasPrefix(strings.TrimPrefix(rest, "["), "-")
+}
+
+var flagWords = sync.OnceValue(func() map[string][]string {
+	var classes []string
+	for _, class := range annotations.Classes() {
+		classes = append(classes, string(class))
+	}
+	return map[string][]string{
+		"mode":         {"enforce", "plan", "observe"},
+		"auto-approve": {"none", "low", "medium", "high", "critical"},
+		"level":        {"low", "medium", "high", "critical"},
+		"class":        classes,
+		"log-level":    {"debug", "info", "warn", "error"},
+		"log-format":   {"text", "json"},
+	}
+})
+
+// installedConfigsHint lists the gate configs that install has made, on lines of their own.
+func installedConfigsHint() (hint string) {
+	defaultConfig, err := config.DefaultPath()
+	if err != nil {
+		return ""
+	}
+	dir := installedConfigsDir(defaultConfig)
+	entries, _ := os.ReadDir(dir) // without the folder there is nothing to suggest
+	for _, entry := range entries {
+		name, ok := strings.CutSuffix(entry.Name(), ".json")
+		// An uninstall may keep the config, but not the client's file as installed.
+		inUse := func(other os.DirEntry) bool {
+			client, _, found := strings.Cut(other.Name(), ".installed.")
+			return found && strings.HasPrefix(name, client)
+		}
+		if ok && !strings.Contains(name, ".") && slices.ContainsFunc(entries, inUse) {
+			hint += fmt.Sprintf("\nFor the servers that install moved, add: -c \"%s\"", filepath.Join(dir, entry.Name()))
+		}
+	}
+	return hint
+}
+
+func installedConfigsDir(defaultConfig string) string {
+	return filepath.Join(filepath.Dir(defaultConfig), "clients")
+}
