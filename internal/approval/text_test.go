@@ -107,3 +107,9 @@ func TestDigest(t *testing.T) {
 		}
 	}
 }
+
+func TestTrustIsOfferedPlainlyWithoutReadingTools(t *testing.T) {
+	q := call(`{"cmd":"ls"}`)
+	q.TrustTools = 0
+	wantInOrder(t, q.Meaning(Trust), "calls that only read would then run unasked")
+}
