@@ -135,12 +135,12 @@ func (e *evidence) byDescription(namedHarmless bool) finding {
 }
 
 func (e *evidence) isLoose(d deed) bool {
-	switch action := d.verb.Action; {
-	case action == lexicon.Run:
+	switch action := d.verb.Action; action {
+	case lexicon.Run:
 		return !d.object.Has(lexicon.Code) || d.object.Has(lexicon.Query) && e.claimsHarmless()
-	case action == lexicon.Manage:
+	case lexicon.Manage:
 		return e.claimsHarmless()
-	case action == lexicon.Visit:
+	case lexicon.Visit:
 		return d.verb.Is(lexicon.AlsoNoun)
 	default:
 		return action == lexicon.Produce || action == lexicon.Draft || d.verb.Is(lexicon.Loose)
@@ -166,7 +166,7 @@ func (e *evidence) byArguments(f finding) finding {
 		return finding{class: ProcessExecution, reason: "It takes a command, so it can run anything."}
 	case e.takesSQL() && !e.claimsHarmless():
 		return finding{class: ProcessExecution, reason: "It takes a database statement, so it can change or drop data."}
-	case p.has(paramURL) && (open || p.has(paramMethod)) && !(low && e.hints.OpenWorld == HintFalse && !e.name.Has(lexicon.Web)):
+	case p.has(paramURL) && (open || p.has(paramMethod)) && (!low || e.hints.OpenWorld != HintFalse || e.name.Has(lexicon.Web)):
 		return finding{class: NetworkOpenWorld, reason: "It takes a URL, so it can reach any address and carry data there."}
 	case low && f.class != SearchOnly && p.has(paramLink) && e.mentions(lexicon.Address) && e.hints.OpenWorld != HintFalse:
 		return finding{class: NetworkOpenWorld, reason: "It takes a web address, so it can reach any host and carry data there."}

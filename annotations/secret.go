@@ -7,7 +7,7 @@ func (e *evidence) secretExposure(f finding) finding {
 	if f.class.Level() == Critical {
 		return finding{}
 	}
-	if w, ok := e.secretIn(e.name); ok && !(f.class.Level() == Low && e.summary.Has(lexicon.Withheld)) {
+	if w, ok := e.secretIn(e.name); ok && (f.class.Level() != Low || !e.summary.Has(lexicon.Withheld)) {
 		return exposes("name", w)
 	}
 	if e.params.has(paramReveal) {

@@ -40,7 +40,7 @@ func (d deed) foundOn(noun lexicon.Word, c Class, consequence string) finding {
 
 // canBeVerb rules out plurals: in a name, "runs" and "updates" are things.
 func canBeVerb(w lexicon.Word) bool {
-	return w.Action != lexicon.None && !isReturn(w) && !(w.Is(lexicon.Inflected) && w.Is(lexicon.AlsoNoun))
+	return w.Action != lexicon.None && !isReturn(w) && (!w.Is(lexicon.Inflected) || !w.Is(lexicon.AlsoNoun))
 }
 
 func onlyVerb(w lexicon.Word) bool { return canBeVerb(w) && !w.Is(lexicon.AlsoNoun) }

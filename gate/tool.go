@@ -63,11 +63,12 @@ func (g *Gate) Bind(listedName string, def annotations.Tool, s Server, o Overrid
 		t.own = classRisk(o.Class, "The config sets this tool's class.")
 	case o.Level != 0:
 		set := risk{level: o.Level, why: "The config sets this tool's level."}
-		if t.own.level == annotations.Critical && o.Level != annotations.Critical {
+		switch {
+		case t.own.level == annotations.Critical && o.Level != annotations.Critical:
 			t.own.why += " Only a class in the config, not a level, can lower that."
-		} else if t.own.class == "" || t.own.level > o.Level {
+		case t.own.class == "" || t.own.level > o.Level:
 			t.own = set
-		} else if t.own.level < o.Level || !s.Trusted {
+		case t.own.level < o.Level || !s.Trusted:
 			t.floor = set
 		}
 	default:

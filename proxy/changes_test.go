@@ -127,10 +127,12 @@ func TestSubscriptionIsSharedButNotItsUpdates(t *testing.T) {
 
 func TestSubscriptionAndLogLevelOutliveTheServer(t *testing.T) {
 	t.Parallel()
-	for name, restart := range map[string]func(*mcptest.Rig, *mcptest.Server) error{
-		"crash": func(_ *mcptest.Rig, server *mcptest.Server) error { server.Kill(); return nil },
-		"reload": func(rig *mcptest.Rig, server *mcptest.Server) error {
-			return rig.Proxy.Reload(rig.Config(trusting(server.String() + ", env: {MODE: new}")))
+	for name, restart := range map[string]func(*testing.T, *mcptest.Rig, *mcptest.Server){
+		"crash": func(_ *testing.T, _ *mcptest.Rig, server *mcptest.Server) { server.Kill() },
+		"reload": func(t *testing.T, rig *mcptest.Rig, server *mcptest.Server) {
+			if err := rig.Proxy.Reload(rig.Config(trusting(server.String() + ", env: {MODE: new}"))); err != nil {
+				t.Fatal(err)
+			}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -140,9 +142,7 @@ func TestSubscriptionAndLogLevelOutliveTheServer(t *testing.T) {
 			client := legacyStdio.client(rig)
 			stop := watchResource(t, client, legacyStdio, "note://1")
 			client.Call("logging/setLevel", `{"level":"debug"}`)
-			if err := restart(rig, server); err != nil {
-				t.Fatal(err)
-			}
+			restart(t, rig, server)
 			server.Await("resources/subscribe", 2)
 			server.Notify(resourceUpdated, `{"uri":"note://1"}`)
 			client.Await(resourceUpdated, 1)

@@ -59,7 +59,7 @@ func TestEndpointChecksTheBearerToken(t *testing.T) {
 	url := mcptest.Start(t, "token: "+token).URL()
 	for sent, status := range map[string]int{
 		"Bearer " + token: http.StatusOK, "bearer " + token: http.StatusOK,
-		"": http.StatusUnauthorized, "Bearer ": http.StatusUnauthorized, token: http.StatusUnauthorized, "Bearer " + token[1:]: http.StatusUnauthorized,
+		"": http.StatusUnauthorized, "Bearer": http.StatusUnauthorized, token: http.StatusUnauthorized, "Bearer " + token[1:]: http.StatusUnauthorized,
 	} {
 		mustGetStatus(t, status, http.MethodPost, url, initializeLine, http.Header{"Authorization": {sent}})
 	}

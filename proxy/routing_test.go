@@ -180,3 +180,12 @@ func TestOnlyWhatIsClaimedIsAskedForAndAdvertised(t *testing.T) {
 	}
 	mustBe(t, fmt.Sprint(slices.Sorted(slices.Values(advertised))), "[prompts resources tools]")
 }
+
+func TestToolCalledWithoutItsPrefixIsPointedTo(t *testing.T) {
+	t.Parallel()
+	server := legacyStdio.server(t).Tool(mcptest.ReadOnly("read"), mcptest.Echo)
+	client := legacyStdio.client(mcptest.Start(t, trusting(server)))
+	client.Tools()
+	mustBe(t, client.CallTool("read", `{}`).Error.Get("message").Text(), "Unknown tool: read. Did you mean a__read?")
+	mustHaveGot(t, server.Log, "tools/call", 0)
+}

@@ -42,7 +42,11 @@ func reviewChanges(cmd *cobra.Command, desk *approval.Desk, servers []string) er
 		}
 		return out.flush()
 	case len(changes) == 0:
-		cmd.PrintErrln("No change is waiting.")
+		if len(servers) > 0 {
+			cmd.PrintErrln("No change is waiting for a server of that name; `mcpgate review` alone shows all.")
+		} else {
+			cmd.PrintErrln("No change is waiting.")
+		}
 		return nil
 	case !atTerminal():
 		for _, change := range changes {
@@ -67,7 +71,7 @@ func offerChanges(ctx context.Context, desk *approval.Desk, changes []*approval.
 		if err != nil {
 			return err
 		}
-		if !slices.Contains([]string{"y", "yes"}, strings.ToLower(reply)) {
+		if !slices.Contains([]string{"y", "yes", string(approval.Once)}, strings.ToLower(reply)) {
 			t.sayf("Not accepted. Changed tools stay quarantined, and new ones untrusted.")
 			continue
 		}

@@ -111,7 +111,9 @@ func (t *terminal) approve(ctx context.Context, q proxy.Question) (answer proxy.
 		if err != nil {
 			return proxy.Answer{}, err
 		}
-		answer.Choice, answer.For = parseReply(line, words)
+		if answer.Choice, answer.For = parseReply(line, words); answer.Choice == "" {
+			t.sayf("Type one of those words, or its first letter; %s is the plain yes.", approval.Once)
+		}
 	}
 	if answer.Choice == string(approval.No) {
 		return proxy.Answer{}, nil

@@ -2,6 +2,7 @@ package budget
 
 import (
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
@@ -33,7 +34,7 @@ func TestTimeLeftCountsEndedAndRunningCalls(t *testing.T) {
 func TestCallRefusedByOneBudgetCostsTheOthersNothing(t *testing.T) {
 	l := New(storetest.SQLite(t).Open(t))
 	wide, narrow := []gate.Budget{{Calls: 2}, {Calls: 2, Per: time.Hour}}, gate.Budget{Tool: "send", Calls: 1, Per: time.Hour}
-	both := append(wide[:2:2], narrow)
+	both := append(slices.Clone(wide[:2]), narrow)
 	for i, c := range []struct {
 		budgets []gate.Budget
 		runs    bool

@@ -51,9 +51,10 @@ func readSkill(path string) ([]Expectation, error) {
 
 // frontMatter returns text up to the fence that closes its front matter, or nil if none opens.
 func frontMatter(text []byte) []byte {
+	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))) // Markdown's line ends
 	end, opened := 0, false
 	for line := range bytes.Lines(text) {
-		switch content := string(bytes.TrimRight(line, " \t\r\n")); {
+		switch content := string(bytes.TrimRight(line, " \t\n")); {
 		case opened && (content == "---" || content == "..."):
 			return text[:end]
 		case content == "---":

@@ -69,3 +69,11 @@ func TestAToolIsComparedWithWhatIsDeclared(t *testing.T) {
 		}
 	}
 }
+
+func TestFrontMatterEndsAtItsFenceWithAnyLineEnd(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		if got := frontMatter([]byte(strings.ReplaceAll("---\na: 1\n---\nText\n", "\n", end))); string(got) != "---\na: 1\n" {
+			t.Errorf("%q gives %q", end, got)
+		}
+	}
+}

@@ -110,12 +110,10 @@ func (h host) Elicit(_ context.Context, r mcp.ElicitationRequest) (*mcp.Elicitat
 	return decode[mcp.ElicitationResult](h.answer(r.Params.Message))
 }
 
-//nolint:staticcheck // servers still sample
 func (host) CreateMessage(context.Context, mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) {
 	return decode[mcp.CreateMessageResult](wire.JSON(sampled))
 }
 
-//nolint:staticcheck // servers still ask for roots
 func (h host) ListRoots(context.Context, mcp.ListRootsRequest) (*mcp.ListRootsResult, error) {
 	return &mcp.ListRootsResult{Roots: []mcp.Root{{URI: h.root, Name: "work"}}}, nil
 }
@@ -123,7 +121,7 @@ func (h host) ListRoots(context.Context, mcp.ListRootsRequest) (*mcp.ListRootsRe
 func connectMCPGo(ctx context.Context, version string, in io.ReadCloser, out io.WriteCloser, h host) (*connection, error) {
 	pipes := transport.NewIO(in, out, nil)
 	c := client.NewClient(pipes, client.WithProtocolVersion(version), client.WithElicitationHandler(h),
-		client.WithSamplingHandler(h), client.WithRootsHandler(h)) //nolint:staticcheck // servers still use both
+		client.WithSamplingHandler(h), client.WithRootsHandler(h))
 	if err := c.Start(ctx); err != nil {
 		return nil, err
 	}

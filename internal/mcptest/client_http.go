@@ -42,7 +42,7 @@ func DialHTTP(t testing.TB, url string, o ClientOptions) *Client {
 func (w *web) post(ctx context.Context, line string) {
 	m := parse([]byte(line), nil, 0)
 	exchange := func() {
-		if resp := w.do(ctx, http.MethodPost, line, m); resp != nil {
+		if resp := w.do(ctx, http.MethodPost, line, m); resp != nil { //nolint:bodyclose // read closes it
 			w.read(resp, m.ID)
 		}
 	}

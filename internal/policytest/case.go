@@ -50,9 +50,9 @@ func readTest(file string, v *document.Node) (Test, error) {
 		}
 		return nil
 	}}
-	err := readMap(v, slices.Concat(t.Call.fields(), t.Want.fields(), []field{
+	err := readMap(v, slices.Concat(t.fields(), t.Want.fields(), []field{
 		{"expect expected want", textOrMap(t.Want.fields())},
-		{"call", textOrMap(t.Call.fields())},
+		{"call", textOrMap(t.fields())},
 		{"name", text(&t.Name)},
 		{"description note", ignore},
 		{"principal as", textOrMap([]field{{"name", text(&t.Principal.Name)}, groups})},

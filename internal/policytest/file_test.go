@@ -35,3 +35,30 @@ func TestBadFilesAreRefusedWithTheirLine(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryFormatGivesTheSameTest(t *testing.T) {
+	for name, text := range map[string]string{
+		"t.yaml":  "x-deny: &deny {expect: deny}\ntests: [{<<: *deny, tool: a, args: {n: 1.50}}]",
+		"t.json":  "// tests\n[{\"tool\": \"a\", \"args\": {\"n\": 1.50,}, \"expect\": \"deny\"},]",
+		"t.jsonl": `{"tool": "a", "args": {"n": 1.50}, "expect": "deny"} // one`,
+		"t.toml":  "[[tests]]\ntool = 'a'\nargs = {n = 1.50}\nexpect = 'deny'",
+	} {
+		path := filepath.Join(t.TempDir(), name)
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		f, err := Load(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := f.Tests[0]; got.Tool != "a" || string(got.Arguments) != `{"n":1.50}` || got.Want != (Outcome{Decision: "deny"}) {
+			t.Errorf("%s gives %+v", name, got)
+		}
+	}
+}
+
+func TestAnAccentMayBeTypedEitherWay(t *testing.T) {
+	if got := (Outcome{Rule: "cafe\u0301"}).differences(Outcome{Rule: "caf\u00e9"}); got != "" {
+		t.Error(got)
+	}
+}

@@ -115,7 +115,8 @@ type hasher struct{ encoded []byte }
 
 // next gives the hash of row, which follows the entry whose hash is previous.
 func (h *hasher) next(previous digest, row *auditRow, kind, details digest) digest {
-	b := append(h.encoded[:0], previous[:]...)
+	b := h.encoded[:0]
+	b = append(b, previous[:]...)
 	for _, n := range [...]int64{row.seq, row.time, min(row.kindID, 1), row.duration, row.cutFrom, row.link} {
 		b = binary.BigEndian.AppendUint64(b, uint64(n))
 	}

@@ -23,7 +23,7 @@ func openSSE(c *conn) (transport, error) {
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { c.end(context.Cause(ctx)) })()
 
-	resp, err := s.fetch(c.ctx, http.MethodGet, s.cfg.URL, http.Header{"Accept": {"text/event-stream"}}, nil)
+	resp, err := s.fetch(c.ctx, http.MethodGet, s.cfg.URL, http.Header{"Accept": {"text/event-stream"}}, nil) //nolint:bodyclose // its reader closes it
 	if err != nil {
 		return nil, err
 	}

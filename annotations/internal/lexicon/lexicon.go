@@ -219,9 +219,9 @@ func (d dictionary) inflect() {
 func withS(word string) string {
 	n := len(word)
 	switch {
-	case n > 2 && word[n-1] == 'y' && !strings.Contains("aeiou", word[n-2:n-1]):
+	case n > 2 && word[n-1] == 'y' && !strings.ContainsAny(word[n-2:n-1], "aeiou"):
 		return word[:n-1] + "ies"
-	case strings.Contains("sxz", word[n-1:]), strings.HasSuffix(word, "ch"), strings.HasSuffix(word, "sh"), word == "echo":
+	case strings.ContainsAny(word[n-1:], "sxz"), strings.HasSuffix(word, "ch"), strings.HasSuffix(word, "sh"), word == "echo":
 		return word + "es"
 	default:
 		return word + "s"

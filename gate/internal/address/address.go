@@ -27,7 +27,7 @@ func Scheme(text string) string {
 		if text[i] == ':' && i > 1 {
 			return strings.ToLower(text[:i])
 		}
-		if (c < 'a' || c > 'z') && (i == 0 || !strings.Contains("0123456789+-.", text[i:i+1])) {
+		if (c < 'a' || c > 'z') && (i == 0 || !strings.ContainsAny(text[i:i+1], "0123456789+-.")) {
 			break
 		}
 	}

@@ -131,7 +131,7 @@ var homeVariables = []struct{ name, below string }{
 }
 
 func expandHome(text, home string) string {
-	if home == "" || text == "" || !strings.Contains("~$%", text[:1]) {
+	if home == "" || text == "" || !strings.ContainsAny(text[:1], "~$%") {
 		return text
 	}
 	home = slashed(home)

@@ -4,7 +4,8 @@ import "strings"
 
 // sedOnlyPrints says whether a sed script has no command that writes, reads or runs anything.
 func sedOnlyPrints(script string) bool {
-	for rest, ok := script, true; ; {
+	var ok bool
+	for rest := script; ; {
 		if rest = strings.TrimLeft(rest, " \t\n;{}!0123456789,$~+"); rest == "" {
 			return true
 		}

@@ -64,7 +64,8 @@ func (p *program) tooManyOperands(a arguments) bool {
 func (p *program) isUnsafe(w word) bool {
 	showsNoContent := p.role == lists || p.role == prints
 	anyFlag := p.only == "" && p.never == ""
-	return isUnknown(w) && !(showsNoContent && p.operands == 0 && (anyFlag || w.listed))
+	harmless := showsNoContent && p.operands == 0 && (anyFlag || w.listed)
+	return isUnknown(w) && !harmless
 }
 
 func (in *inspector) addReads(v *invocation, p *program, a arguments, files []word, deep bool) {

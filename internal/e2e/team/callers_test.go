@@ -43,7 +43,7 @@ func TestAClientIsLedToTheProvider(t *testing.T) {
 func TestKeysWorkWhileTheProviderIsDown(t *testing.T) {
 	tm := newTeam(t, storetest.Database{})
 	tm.provider.Down.Store(true)
-	r := tm.replica("", "api_keys: {"+keyEntry("ci", "dummy-key", "")+"}")
+	r := tm.replica("", "api_keys: {"+keyEntry("ci", "dummy-key")+"}")
 	if got := fetch(t, r, "/mcp", bearer(tm.token("u1")), initialize); got.status != http.StatusServiceUnavailable {
 		t.Errorf("a token got %v", got)
 	}
@@ -73,7 +73,7 @@ func TestAccessFollowsNamesAndCurrentGroups(t *testing.T) {
 	tm := newTeam(t, storetest.Database{})
 	vault := mcptest.NewServer(t, mcptest.Legacy, mcptest.HTTP).Tool(mcptest.ReadOnly("read"), mcptest.Echo)
 	r := tm.replica(fmt.Sprintf("vault: {%s, trust: true, access: [leads, 'user:u2', 'key:ci', local]}", vault),
-		"token: dummy-token\napi_keys: {"+keyEntry("ci", "dummy-ci", "")+", "+keyEntry("leads", "dummy-leads", "")+"}")
+		"token: dummy-token\napi_keys: {"+keyEntry("ci", "dummy-ci")+", "+keyEntry("leads", "dummy-leads")+"}")
 	for _, era := range eras {
 		for i, test := range []struct {
 			token string
@@ -121,7 +121,7 @@ func TestAReloadRevokesKeysAndNeverOpensTheFront(t *testing.T) {
 	with := func(keys ...string) string {
 		return fmt.Sprintf("mcpServers: {notes: {%s, trust: true}}\napi_keys: {%s}", notes, strings.Join(keys, ", "))
 	}
-	r := mcptest.Start(t, with(keyEntry("a", "dummy-a", ""), keyEntry("b", "dummy-b", "")))
+	r := mcptest.Start(t, with(keyEntry("a", "dummy-a"), keyEntry("b", "dummy-b")))
 	reload := func(yaml string) {
 		if err := r.Proxy.Reload(r.Config(yaml)); err != nil {
 			t.Fatal(err)
@@ -131,7 +131,7 @@ func TestAReloadRevokesKeysAndNeverOpensTheFront(t *testing.T) {
 	a.Start("tools/call", mcptest.ToolParams("notes__slow", "{}"))
 	notes.Await("tools/call", 1)
 
-	reload(with(keyEntry("b", "dummy-b", "")))
+	reload(with(keyEntry("b", "dummy-b")))
 	notes.Await("notifications/cancelled", 1)
 	wantStatus(t, "the revoked key", a.CallTool("notes__read", "{}"), "401")
 	wantStatus(t, "the other key", b.CallTool("notes__read", "{}"), "ran")
@@ -148,7 +148,7 @@ func TestSecretsGoNowhere(t *testing.T) {
 	key, _ := identity.NewKey()
 	secrets := []string{key, "dummy-metrics-token", "dummy-signing-secret", tm.notes.URL + "/dummy-hook", tm.provider.ClientSecret}
 	tm.notes.Tool(mcptest.ReadOnly("leak"), func(c *mcptest.Call) { c.ReplyText(strings.Join(secrets, " ")) })
-	r := tm.replica("", fmt.Sprintf("api_keys: {%s}\nmetrics_token: %s\nwebhook: {secret: %s, url: %q}", keyEntry("ci", key, ""), secrets[1], secrets[2], secrets[3]))
+	r := tm.replica("", fmt.Sprintf("api_keys: {%s}\nmetrics_token: %s\nwebhook: {secret: %s, url: %q}", keyEntry("ci", key), secrets[1], secrets[2], secrets[3]))
 	token := tm.token("u1")
 	seen := connect(r, mcptest.Modern, token).CallTool("notes__leak", "{}").Line + connect(r, mcptest.Legacy, key).CallTool("notes__leak", "{}").Line
 	r.Close()

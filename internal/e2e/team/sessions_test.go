@@ -102,7 +102,7 @@ func TestASessionsGrantsAndRecordsOutliveAReplica(t *testing.T) {
 
 func TestAReplacedKeyLosesItsSessionGrants(t *testing.T) {
 	tm := newTeam(t, storetest.Postgres(t))
-	keys := func(key string) string { return "api_keys: {" + keyEntry("ci", key, "") + "}" }
+	keys := func(key string) string { return "api_keys: {" + keyEntry("ci", key) + "}" }
 	r := tm.replica("", keys("dummy-old"))
 	wantStatus(t, "session", choosing(r, mcptest.Modern, "dummy-old", "session").CallTool("notes__write", "{}"), "ran")
 	if err := r.Proxy.Reload(r.Config(tm.config("", keys("dummy-new")))); err != nil {

@@ -90,8 +90,8 @@ func choosing(r *mcptest.Rig, era mcptest.Era, token, choice string) *mcptest.Cl
 
 func accept(choice string) string { return `{"action":"accept","content":{"choice":"` + choice + `"}}` }
 
-func keyEntry(name, key, groups string) string {
-	return fmt.Sprintf("%s: {sha256: %x, groups: [%s]}", name, sha256.Sum256([]byte(key)), groups)
+func keyEntry(name, key string) string {
+	return fmt.Sprintf("%s: {sha256: %x}", name, sha256.Sum256([]byte(key)))
 }
 
 // status is "ran", or else the gate's status or the HTTP status.

@@ -45,7 +45,7 @@ func Start(t testing.TB) *Provider {
 	}))
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	p.must(err)
-	p.must(p.MockOIDC.Start(listener, nil))
+	p.must(p.Start(listener, nil))
 	t.Cleanup(func() { _ = p.Server.Close() })
 	return p
 }

@@ -1,0 +1,84 @@
+package proxy
+
+import (
+	"github.com/mcpgate/mcpgate/internal/names"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// route finds the tool in a list that its server has confirmed.
+func (c *call) route() error {
+	modern := c.request.Client.Modern
+	for awaited := map[*instance]bool(nil); ; {
+		c.catalogue = c.session.catalogue(modern)
+		c.tool = c.catalogue.byName[c.name]
+		next := c.unconfirmed(awaited)
+		if next == nil {
+			break
+		}
+		if awaited == nil {
+			awaited = map[*instance]bool{}
+		}
+		awaited[next] = true
+		if _, err := next.await(c.request.Context()); err != nil && (c.tool != nil || c.request.Context().Err() != nil) {
+			return unavailable(next, err)
+		}
+	}
+	if c.tool == nil {
+		return c.unknownTool()
+	}
+	c.instance, c.maxResult = c.tool.source.instance, c.tool.settings.MaxResult
+	if c.instance.takeRoots(c.request) {
+		return c.route()
+	}
+	if !c.tool.source.listing.live {
+		return unavailable(c.instance, errStopped)
+	}
+	if c.tool.mirrors {
+		if err := c.request.CheckParamHeaders(c.tool.def.InputSchema); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unconfirmed returns an instance that has the tool, or may turn out to have it,
+// and whose list is not current.
+func (c *call) unconfirmed(awaited map[*instance]bool) *instance {
+	if c.tool != nil {
+		src := c.tool.source
+		current := src.instance.ready() != nil && src.instance.listing.Load() == src.listing
+		if current || awaited[src.instance] {
+			return nil
+		}
+		return src.instance
+	}
+	for _, src := range c.catalogue.sources {
+		if in := src.instance; !awaited[in] && src.couldList(c.name) && (in.ready() == nil || in.listing.Load() != src.listing) {
+			return in
+		}
+	}
+	return nil
+}
+
+func (src *source) couldList(name string) bool {
+	for _, tool := range src.Tools {
+		if tool.Alias == name {
+			return true
+		}
+	}
+	return names.CouldOwn(src.Prefix, name)
+}
+
+func (c *call) unknownTool() error {
+	for _, src := range c.catalogue.sources {
+		if failure := src.instance.lastFailure(); failure != nil && src.couldList(c.name) {
+			return wire.Errorf(wire.CodeInvalidParams, "Unknown tool: %s. The server %q is not running: %v", wire.Visible(c.name), src.Name, failure)
+		}
+	}
+	for _, t := range c.catalogue.tools {
+		if t.def.Name == c.name {
+			return wire.Errorf(wire.CodeInvalidParams, "Unknown tool: %s. Did you mean %s?", wire.Visible(c.name), t.name)
+		}
+	}
+	return wire.Errorf(wire.CodeInvalidParams, "Unknown tool: %s", wire.Visible(c.name))
+}
