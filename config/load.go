@@ -100,7 +100,7 @@ func (l *loader) finish(flags *pflag.FlagSet) (*Config, error) {
 	if err := l.layerSettings(flags); err != nil {
 		return nil, err
 	}
-	err := l.finishOIDC()
+	err := cmp.Or(l.finishOIDC(), l.checkPeople())
 	if err != nil {
 		return nil, newError(l.name, err)
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/config/internal/shape"
@@ -170,5 +171,28 @@ func (l *loader) finishOIDC() error {
 		return nil
 	}
 	o.Audience, o.NameClaim, o.GroupsClaim = cmp.Or(o.Audience, l.PublicURL+"/mcp"), cmp.Or(o.NameClaim, "sub"), cmp.Or(o.GroupsClaim, "groups")
+	if o.Audience == o.ClientID {
+		return errors.New("oidc.audience is the console's client_id, so its ID tokens would pass for access tokens; give the console a client of its own")
+	}
 	return require(l.PublicURL != "", "oidc needs public_url; add the address at which clients reach mcpgate, such as https://mcp.example.com")
+}
+
+// checkPeople refuses names in rules that could never match, so that a rule would silently not apply.
+func (l *loader) checkPeople() error {
+	isPrincipal := func(name string) bool {
+		return name == "local" || strings.HasPrefix(name, "user:") || strings.HasPrefix(name, "key:")
+	}
+	for i, rule := range l.Gate.Rules {
+		for _, name := range slices.Concat(rule.Approvers, rule.Group) {
+			if isPrincipal(name) {
+				return fmt.Errorf("rule %d: %q is a principal, but approvers and group take groups", i+1, name)
+			}
+		}
+		for _, name := range rule.Principal {
+			if (l.OIDC != nil || len(l.APIKeys) > 0) && !isPrincipal(name) && !strings.ContainsAny(name, "*?[{") {
+				return fmt.Errorf("rule %d: no principal is called %q; write key:%s or user:%s", i+1, name, name, name)
+			}
+		}
+	}
+	return nil
 }

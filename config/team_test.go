@@ -40,6 +40,9 @@ func TestTeamErrors(t *testing.T) {
 		"api_keys: {token: " + key + "}":                            "choose another",
 		"api_keys: {a: " + key + ", b: " + key + "}":                `"a" and "b" are the same key`,
 		"api_keys: {a: {groups: local, sha256: " + dummyHash + "}}": "name of a principal",
+		"{public_url: 'https://g.example', oidc: {issuer: 'https://id.example', audience: c, client_id: c}}": "a client of its own",
+		"{api_keys: {ci: " + key + "}, gate: {rules: [{principal: ci, decision: deny}]}}":                    "write key:ci or user:ci",
+		"gate: {rules: [{tool: a, approvers: ['user:bo'], decision: approval_required}]}":                    "take groups",
 	} {
 		_, err := Parse("c.yaml", []byte(text))
 		if contains(t, err, want); err != nil && strings.Contains(err.Error(), "hunter2") {

@@ -59,7 +59,10 @@ func (p *Proxy) releaseDraft(ctx context.Context, id string, answer approval.Ans
 	}
 	var ended atomic.Pointer[string]
 	stopped := errors.New("its server or its tool is not there now; run `mcpgate check`")
-	who := gate.Principal{Name: draft.Principal, Groups: draft.Groups}
+	who, known := p.settings.Load().checker.Now(gate.Principal{Name: draft.Principal, Groups: draft.Groups})
+	if !known {
+		return nil, "", fmt.Errorf("the draft is of %s, which is no longer in the config; discard it", draft.Principal)
+	}
 	result, err = p.directAs(ctx, who, "tools/call", callParams(draft.Tool, draft.Arguments), func(s *session, r *front.Request) {
 		c := s.newCall(r)
 		c.ended = func(outcome string) { ended.Store(&outcome) }
@@ -74,8 +77,8 @@ func (p *Proxy) releaseDraft(ctx context.Context, id string, answer approval.Ans
 		return nil, "", fmt.Errorf("the draft was not released: %w", stopped)
 	}
 	outcome = store.OutcomeUnknown
-	if known := ended.Load(); known != nil {
-		outcome = *known
+	if seen := ended.Load(); seen != nil {
+		outcome = *seen
 	}
 	ctx, cancel := storeContext()
 	defer cancel()

@@ -214,7 +214,7 @@ func (in *instance) Ask(ctx context.Context, question wire.JSON) (wire.JSON, err
 	params := question.Get("inputRequests").Get("request").Get("params")
 	s := in.addressee(params)
 	if s == nil {
-		return nil, wire.Errorf(wire.CodeInternal, "several clients share this server, and it is unclear which one to ask")
+		return nil, wire.Errorf(wire.CodeInternal, "several clients share this server, and it is unclear which one to ask; per_principal gives each principal their own")
 	}
 	if responses, ok := in.answerRootsLate(s, question); ok {
 		return responses, nil

@@ -78,6 +78,10 @@ func (c *call) refuse(err error) {
 	case errors.Is(err, context.Canceled):
 		no = &refusal{status: gate.Denied, outcome: store.OutcomeCancelled, reason: "The call was cancelled before it was sent."}
 	case !refused:
+		if c.session.proxy.settings.Load().team && errors.Is(err, store.ErrUnavailable) {
+			c.session.proxy.log.Debug("a call was refused", "error", err)
+			err = store.ErrUnavailable // where the store is, is not for members to know
+		}
 		no = &refusal{
 			status: gate.Denied, reason: fmt.Sprintf("The call could not be checked and recorded: %v.", err),
 			next: "Tell the user. Once that is fixed, it is safe to try again.",

@@ -16,6 +16,7 @@ mcpServers:
   tracker:
     url: https://tracker.example.com/mcp
     trust: true
+    access: [engineering, contractors, bots]
   deploys:
     url: https://deploys.example.com/mcp
     trust: true

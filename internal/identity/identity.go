@@ -9,6 +9,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -38,6 +39,8 @@ type Caller struct {
 	gate.Principal
 	// Expires is zero for a token that does not.
 	Expires time.Time
+
+	groupsUnsaid bool
 }
 
 // Checker knows the callers of one load of the config. It is safe for concurrent use.
@@ -46,6 +49,8 @@ type Checker struct {
 	Provider *Provider
 	// keys is by hash, so the time of a look-up tells nothing of a key.
 	keys map[[sha256.Size]byte]gate.Principal
+	// needsGroups means that a rule restricts a group, which a token could escape by naming none.
+	needsGroups bool
 }
 
 // Configured reports whether cfg has any way to sign in.
@@ -58,6 +63,7 @@ func Team(cfg *config.Config) bool { return len(cfg.APIKeys) > 0 || cfg.OIDC != 
 // is one more key, and otherwise it stands for the owner.
 func New(cfg *config.Config, team bool, old *Checker) *Checker {
 	c := &Checker{keys: map[[sha256.Size]byte]gate.Principal{}}
+	c.needsGroups = slices.ContainsFunc(cfg.Gate.Rules, func(r gate.Rule) bool { return len(r.Group) > 0 && r.Decision != gate.Allow })
 	if cfg.Token != "" {
 		name := approval.LocalPrincipal
 		if team {
@@ -91,7 +97,23 @@ func (c *Checker) Check(ctx context.Context, authorization string) (Caller, erro
 	if c.Provider == nil || strings.Count(token, ".") != 2 {
 		return Caller{}, ErrInvalid
 	}
-	return c.Provider.check(ctx, token, hash)
+	caller, err := c.Provider.check(ctx, token, hash)
+	if err == nil && caller.groupsUnsaid && c.needsGroups {
+		return Caller{}, fmt.Errorf("%w: it has no claim %q, and rules here depend on groups; ask for the scopes that bring it",
+			ErrInvalid, c.Provider.config.GroupsClaim)
+	}
+	return caller, err
+}
+
+// Now returns a principal of some time ago as they stand today. A key may have been
+// removed or regrouped; of a person, only their next token would tell.
+func (c *Checker) Now(then gate.Principal) (principal gate.Principal, known bool) {
+	for _, key := range c.keys {
+		if key.Name == then.Name {
+			return key, true
+		}
+	}
+	return then, !strings.HasPrefix(then.Name, keyPrefix)
 }
 
 // Keeps reports whether all that signed principal in under old still does so, with the same groups.

@@ -113,7 +113,10 @@ func (p *Provider) check(ctx context.Context, token string, hash [sha256.Size]by
 	if err != nil {
 		return Caller{}, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
-	caller := Caller{principal, verified.Expiry}
+	var claims json.RawMessage
+	_ = verified.Claims(&claims) // principalOf has read them
+	groups := wire.JSON(claims).Get(p.config.GroupsClaim)
+	caller := Caller{principal, verified.Expiry, groups == nil || groups.Kind() == 'n'}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.remembered) >= maxRemembered {

@@ -15,6 +15,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/clients"
 	"github.com/mcpgate/mcpgate/internal/console"
+	"github.com/mcpgate/mcpgate/internal/identity"
 )
 
 // maxLinks is how many symbolic links Resolve follows, more than any system does.
@@ -25,6 +26,9 @@ func Host(cfg *config.Config) gate.Host {
 	home, _ := os.UserHomeDir() // without one, ~ is left unresolved
 	protected := append(clients.ConfigPaths(home), cfg.Path, cfg.TLS.Cert)
 	keys := []string{cfg.StateDir, cfg.TLS.Key}
+	if identity.Team(cfg) {
+		keys = append(keys, cfg.Path) // it is the owner's, and may lead to the store
+	}
 	if path, err := config.DefaultPath(); err == nil {
 		protected = append(protected, filepath.Dir(path))
 		keys = append(keys, filepath.Join(filepath.Dir(path), "clients")) // what install moved there, secrets included

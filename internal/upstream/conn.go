@@ -94,6 +94,9 @@ func (c *conn) add(p *pending) error {
 	c.lastID++
 	p.id = c.lastID
 	c.pending[p.id] = p
+	if tenant := p.call.Tenant; tenant != "" && tenant != c.tenant {
+		c.tenant, c.mixed = tenant, c.tenant != ""
+	}
 	if p.call.Timeout > 0 {
 		if p.call.deadline.IsZero() {
 			p.call.deadline = time.Now().Add(p.call.Timeout)
@@ -109,10 +112,7 @@ func (c *conn) take(id int64) *pending {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	p := c.pending[id]
-	if p != nil {
-		delete(c.pending, id)
-		c.noteTenant(p.call)
-	}
+	delete(c.pending, id)
 	return p
 }
 

@@ -20,9 +20,10 @@ const (
 type owners struct {
 	// ghosts holds, by peer, until when an abandoned call may still speak.
 	ghosts map[uint64]time.Time
-	// tenant's call was the last to end, at tenantLeft; another's ended at othersLeft.
-	tenant                 string
-	tenantLeft, othersLeft time.Time
+	// tenant is the principal of the latest call. Once another has called, what the
+	// server says unasked may be about anyone's, however long ago.
+	tenant string
+	mixed  bool
 	// lingering holds calls that became tasks, whose progress tokens live on.
 	lingering map[int64]*Call
 	// asks cancels the server's open requests, by id.
@@ -56,7 +57,7 @@ func (c *conn) soleCaller(m *wire.Message) (best *pending) {
 			best = p
 		}
 	}
-	if best != nil && (c.hauntedByOther(best.call.Peer) || c.sharedLately(best.call.Tenant)) {
+	if best != nil && (c.mixed || c.hauntedByOther(best.call.Peer)) {
 		return nil
 	}
 	return best
@@ -95,26 +96,6 @@ func (c *conn) ask(ctx context.Context, owner *pending, m *wire.Message, questio
 func servesTask(call *Call, m *wire.Message) bool {
 	task := m.Params.Get("_meta").Get(wire.MetaRelatedTask).Get("taskId")
 	return task == nil || call.Method == "tasks/result" && call.Params.Get("taskId").Is(task.Text())
-}
-
-// noteTenant records whose call has just ended. It needs c.mu.
-func (c *conn) noteTenant(call *Call) {
-	if call.Client == nil {
-		return
-	}
-	if c.tenant != call.Tenant {
-		c.tenant, c.othersLeft = call.Tenant, c.tenantLeft
-	}
-	c.tenantLeft = time.Now()
-}
-
-// sharedLately reports whether the server may still be speaking of a finished
-// call of another principal. It needs c.mu.
-func (c *conn) sharedLately(tenant string) bool {
-	if tenant == c.tenant {
-		return time.Since(c.othersLeft) < hauntTime
-	}
-	return time.Since(c.tenantLeft) < hauntTime
 }
 
 func (c *conn) haunt(call *Call) {

@@ -1,6 +1,7 @@
 package team_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -8,11 +9,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/identity"
 	"github.com/mcpgate/mcpgate/internal/mcptest"
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/store/storetest"
 	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy"
 )
 
 const (
@@ -172,5 +175,32 @@ func TestNoCallReachesThePublicURL(t *testing.T) {
 	c := connect(tm.replica("", "gate: {rules: [{tool: notes__fetch, decision: allow}]}"), mcptest.Modern, tm.token("u1"))
 	for address, want := range map[string]string{publicURL + "/console/": "denied", "https://GATE.example:443/console/login": "denied", "https://other.example/": "ran"} {
 		wantStatus(t, address, c.CallTool("notes__fetch", fmt.Sprintf(`{"url":%q}`, address)), want)
+	}
+}
+
+func TestTokenCannotEscapeAGroupsRuleByNamingNoGroups(t *testing.T) {
+	tm := newTeam(t, storetest.Database{})
+	r := mcptest.Start(t, fmt.Sprintf("public_url: %s\noidc: {issuer: %q}\ngate: {rules: [{group: contractors, decision: deny}]}", publicURL, tm.provider.Issuer()))
+	for want, claims := range map[int]map[string]any{http.StatusUnauthorized: nil, http.StatusOK: {"groups": []string{}}} {
+		if got := fetch(t, r, "/mcp", bearer(tm.provider.AccessToken(publicURL+"/mcp", "u1", claims)), initialize); got.status != want {
+			t.Errorf("with the claims %v: %v, want %d", claims, got, want)
+		}
+	}
+}
+
+func TestDraftOfARemovedKeyIsNotReleased(t *testing.T) {
+	tm := newTeam(t, storetest.Database{})
+	with := func(key string) string {
+		return fmt.Sprintf("mcpServers: {notes: {%s, trust: true}}\napi_keys: {%s}\ngate: {rules: [{tool: notes__write, decision: run_as_draft_only}]}", tm.notes, keyEntry(key, key))
+	}
+	tm.first = mcptest.Start(t, with("old"))
+	wantStatus(t, "the call", connect(tm.first, mcptest.Modern, "old").CallTool("notes__write", "{}"), "drafted")
+	drafts, err := tm.desk().Drafts(t.Context(), approval.Owner())
+	if err = errors.Join(err, tm.first.Proxy.Reload(tm.first.Config(with("new")))); err != nil {
+		t.Fatal(err)
+	}
+	_, err = tm.first.Proxy.ReleaseDraft(t.Context(), drafts[0].ID, proxy.Answer{Choice: "once"})
+	if err == nil || !strings.Contains(err.Error(), "no longer in the config") || tm.ran() != 0 {
+		t.Errorf("got %v, and %d calls ran", err, tm.ran())
 	}
 }
