@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/identity"
 	"github.com/mcpgate/mcpgate/proxy"
 )
 
@@ -47,8 +48,11 @@ func (a *app) serve(ctx context.Context, address string, load func() (*config.Co
 	defer stop()
 	// A client that has gone must not end us before the record is written out.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, hangUp := signal.NotifyContext(ctx, syscall.SIGHUP)
-	defer hangUp()
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		var release context.CancelFunc
+		ctx, release = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer release()
+	}
 
 	run := func(p *proxy.Proxy) error {
 		go stopWithParent(ctx, stop)
@@ -66,6 +70,9 @@ func (a *app) serve(ctx context.Context, address string, load func() (*config.Co
 		run = func(p *proxy.Proxy) error { return a.serveHTTP(ctx, listener, cfg.TLS.Cert != "", p) }
 	}
 	return withProxy(ctx, cfg, proxy.Options{Logger: a.log}, func(p *proxy.Proxy) error {
+		if !identity.Team(cfg) {
+			useOneCore()
+		}
 		go watcher.watch(ctx, func() { a.reload(p, load) })
 		return run(p)
 	})

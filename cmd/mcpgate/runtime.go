@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -16,6 +17,8 @@ const (
 	// quietTime, gives back what it no longer needs.
 	trimAfter, quietBelow = 6 << 20, 256 << 10
 	quietTime             = 2 * time.Second
+	// startTime is how long all cores are used, since starting servers blocks threads.
+	startTime = 100 * time.Millisecond
 )
 
 // tuneMemory trades memory for speed while busy, and returns it when idle. Left
@@ -35,4 +38,12 @@ func tuneMemory(ctx context.Context) {
 		}
 		last = now
 	})
+}
+
+// useOneCore is for one person's proxy, which mostly waits. With more, each call
+// wakes a second thread that finds nothing to do: a quarter of its cost over HTTP.
+func useOneCore() {
+	if os.Getenv("GOMAXPROCS") == "" {
+		time.AfterFunc(startTime, func() { runtime.GOMAXPROCS(1) })
+	}
 }
