@@ -66,7 +66,7 @@ async function keepWatching() {
   const { signal } = (watching = new AbortController());
   otherTabs.postMessage("watching");
   while (!signal.aborted) {
-    await watch(signal, onPulse).catch((error) => error instanceof SignedOut && showSignedOut(error));
+    await watch(signal, onPulse).catch((error) => (error instanceof SignedOut ? showSignedOut(error) : undefined));
     if (!signal.aborted) setConnection("Offline");
     await new Promise((resume) => setTimeout(resume, reconnectMillis));
   }
