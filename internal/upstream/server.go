@@ -60,9 +60,11 @@ type Server struct {
 	// wanted hurries a restart; stale asks for the tools to be listed again.
 	wanted, stale chan struct{}
 
-	mu      sync.Mutex
-	conn    *conn
-	changed chan struct{} // closed and replaced when anything below changes
+	mu   sync.Mutex
+	conn *conn
+	// lastConn is the latest to have been in use, even if it no longer is.
+	lastConn *conn
+	changed  chan struct{} // closed and replaced when anything below changes
 	// notices counts the changes announced; listed, those that the tools reflect.
 	notices, listed uint64
 	failures        uint64
@@ -146,14 +148,18 @@ func (s *Server) Await(ctx context.Context) error {
 // Send starts a call and returns at once. The call's Owner hears how it ends.
 func (s *Server) Send(call *Call) {
 	c := s.ready.Load()
-	if c == nil {
-		c = s.current()
-	}
-	if c == nil {
-		call.finish(nil, &NotSentError{errors.New("the server is restarting")})
+	if c != nil {
+		c.send(call, call.Params)
 		return
 	}
-	c.send(call, call.Params)
+	s.mu.Lock()
+	c, last := s.conn, s.lastConn
+	s.mu.Unlock()
+	if c != nil {
+		c.send(call, call.Params)
+	} else { // it went down just after the caller found it ready
+		go s.sendAfter(last, call)
+	}
 }
 
 // Do sends a request of the proxy's own and waits for its result. A server's
@@ -187,19 +193,29 @@ func (s *Server) resend(old *conn, call *Call, why error) {
 		return
 	}
 	call.resent = true
-	again := call.await(s.ctx, func(ctx context.Context) error {
+	s.sendAfter(old, call)
+}
+
+// sendAfter sends a call that was meant for old on the connection that follows
+// it. The gate judged the call by old's tools, so those must not have changed.
+func (s *Server) sendAfter(old *conn, call *Call) {
+	var next *conn
+	up := call.await(s.ctx, func(ctx context.Context) error {
 		if err := s.Await(ctx); err != nil {
 			return &NotSentError{err}
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.conn != nil && s.conn.toolsDigest != old.toolsDigest && call.Method == "tools/call" {
-			return &NotSentError{errors.New("its session expired and its tools have changed since")}
+		switch next = s.conn; {
+		case next == nil:
+			return &NotSentError{errors.New("the server is restarting")}
+		case call.Method == "tools/call" && (old == nil || next.toolsDigest != old.toolsDigest):
+			return &NotSentError{errors.New("it has reconnected, and its tools have changed since")}
 		}
 		return nil
 	})
-	if again {
-		s.Send(call)
+	if up {
+		next.send(call, call.Params)
 	}
 }
 

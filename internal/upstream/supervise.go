@@ -117,13 +117,10 @@ func (s *Server) listTools(c *conn) error {
 	if err := s.events.Listed(c.hello, tools); err != nil {
 		return err
 	}
-	var digest [sha256.Size]byte
-	if c.streams { // only there is a call ever sent again
-		digest = sha256.Sum256(wire.Array(tools...))
-	}
+	digest := sha256.Sum256(wire.Array(tools...))
 	s.update(func() {
 		if s.listed, c.toolsDigest = notices, digest; c.ctx.Err() == nil && len(c.retired) == 0 {
-			s.conn = c
+			s.conn, s.lastConn = c, c
 		}
 	})
 	return nil
