@@ -79,7 +79,7 @@ func apiKeyType() shape.Type[APIKey] {
 		return nil
 	})
 	group := shape.Check(shape.Word(), func(group string) error {
-		if group == "local" || strings.HasPrefix(group, "user:") || strings.HasPrefix(group, "key:") {
+		if isPrincipal(group) {
 			return errors.New("this is the name of a principal; give the group another")
 		}
 		return nil
@@ -179,9 +179,6 @@ func (l *loader) finishOIDC() error {
 
 // checkPeople refuses names in rules that could never match, so that a rule would silently not apply.
 func (l *loader) checkPeople() error {
-	isPrincipal := func(name string) bool {
-		return name == "local" || strings.HasPrefix(name, "user:") || strings.HasPrefix(name, "key:")
-	}
 	for i, rule := range l.Gate.Rules {
 		for _, name := range slices.Concat(rule.Approvers, rule.Group) {
 			if isPrincipal(name) {
@@ -195,4 +192,8 @@ func (l *loader) checkPeople() error {
 		}
 	}
 	return nil
+}
+
+func isPrincipal(name string) bool {
+	return name == "local" || strings.HasPrefix(name, "user:") || strings.HasPrefix(name, "key:")
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/proxy"
 )
@@ -34,12 +35,7 @@ func callCommand(a *app) *cobra.Command {
 
 func (a *app) call(cmd *cobra.Command, args []string) error {
 	ctx := cmd.Context()
-	cfg, err := a.serversConfig(cmd, args)
-	if err != nil {
-		return err
-	}
-	own, _ := splitAtDash(cmd, args)
-	arguments, err := readArguments(own[1:], cfg.MaxMessage)
+	cfg, arguments, err := a.readCall(cmd, args)
 	if err != nil {
 		return err
 	}
@@ -48,12 +44,23 @@ func (a *app) call(cmd *cobra.Command, args []string) error {
 		options.Approver, cfg.Approval.Wait = new(terminalApprover), time.Hour // the question expires first
 	}
 	return withProxy(ctx, cfg, options, func(p *proxy.Proxy) error {
-		result, err := p.Call(ctx, own[0], arguments)
+		result, err := p.Call(ctx, args[0], arguments)
 		if err != nil {
 			return callError(err)
 		}
 		return printResult(cmd, wire.JSON(result))
 	})
+}
+
+// readCall reads the config and the arguments of "TOOL [JSON] [-- CMD...]".
+func (a *app) readCall(cmd *cobra.Command, args []string) (*config.Config, json.RawMessage, error) {
+	cfg, err := a.serversConfig(cmd, args)
+	if err != nil {
+		return nil, nil, err
+	}
+	own, _ := splitAtDash(cmd, args)
+	arguments, err := readArguments(own[1:], cfg.MaxMessage)
+	return cfg, arguments, err
 }
 
 // callError points to the list of tools after an unknown one.

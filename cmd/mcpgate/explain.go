@@ -41,12 +41,7 @@ func explainCommand(a *app) *cobra.Command {
 
 func (a *app) explain(cmd *cobra.Command, args []string, as gate.Principal) error {
 	ctx := cmd.Context()
-	cfg, err := a.serversConfig(cmd, args)
-	if err != nil {
-		return err
-	}
-	own, _ := splitAtDash(cmd, args)
-	arguments, err := readArguments(own[1:], cfg.MaxMessage)
+	cfg, arguments, err := a.readCall(cmd, args)
 	if err != nil {
 		return err
 	}
@@ -54,20 +49,20 @@ func (a *app) explain(cmd *cobra.Command, args []string, as gate.Principal) erro
 		return usagef("the arguments repeat a key or are not UTF-8, so the call would be refused; give each key once")
 	}
 	return withProxy(ctx, cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) error {
-		v, err := p.Explain(ctx, own[0], arguments, as)
+		v, err := p.Explain(ctx, args[0], arguments, as)
 		if err != nil {
 			return callError(err)
 		}
 		out := newPrinter(cmd)
 		if !out.json {
-			printSteps(out, own[0], v)
+			printSteps(out, args[0], v)
 			return out.flush()
 		}
-		server, err := serverOf(ctx, p, own[0])
+		server, err := serverOf(ctx, p, args[0])
 		if err != nil {
 			return err
 		}
-		out.row(explanation{toolRow{own[0], server, v.Class, v.Level, v.Decision, v.Reason}, v.Rule, v.Status, v.Steps})
+		out.row(explanation{toolRow{args[0], server, v.Class, v.Level, v.Decision, v.Reason}, v.Rule, v.Status, v.Steps})
 		return out.flush()
 	})
 }
