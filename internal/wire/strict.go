@@ -29,7 +29,20 @@ func (m *Message) CheckStrict() error {
 }
 
 func checkCase(object JSON, known []string) error {
-	for m := range object.members {
+	if key, want := object.variant(known); key != nil {
+		return fmt.Errorf("the key %q differs only by case from %q; spell it that way", key, want)
+	}
+	return nil
+}
+
+// HasVariant reports whether an object has a key that differs only by case from one of these.
+func (j JSON) HasVariant(keys ...string) bool {
+	key, _ := j.variant(keys)
+	return key != nil
+}
+
+func (j JSON) variant(known []string) (key []byte, want string) {
+	for m := range j.members {
 		key := []byte(m.key[1 : len(m.key)-1])
 		if bytes.IndexByte(key, '\\') >= 0 {
 			key = []byte(m.key.Text())
@@ -39,9 +52,9 @@ func checkCase(object JSON, known []string) error {
 				break
 			}
 			if bytes.EqualFold(key, []byte(want)) {
-				return fmt.Errorf("the key %q differs only by case from %q; spell it that way", key, want)
+				return key, want
 			}
 		}
 	}
-	return nil
+	return nil, ""
 }
