@@ -90,6 +90,9 @@ func FuzzParseAgreesWithJSONText(f *testing.F) {
 		if m.CheckStrict() != nil {
 			return
 		}
+		if !m.Raw.Unambiguous() {
+			t.Fatalf("%q passed as strict", data)
+		}
 		want := map[string]string{}
 		for pair := range slices.Chunk(children(t, m.Raw), 2) {
 			want[wire.JSON(pair[0]).Text()] = pair[1]
