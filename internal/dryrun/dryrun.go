@@ -27,7 +27,10 @@ func New(cfg *config.Config) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	masker := redact.New(cfg.Token)
+	masker := redact.New(cfg.Token, cfg.MetricsToken, cfg.Webhook.URL, cfg.Webhook.Secret)
+	if cfg.OIDC != nil {
+		masker.Add(cfg.OIDC.ClientSecret)
+	}
 	for _, server := range cfg.Servers {
 		masker.Add(server.Secrets...)
 	}

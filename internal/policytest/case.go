@@ -43,10 +43,11 @@ func readTest(file string, v *document.Node) (Test, error) {
 	t := Test{File: file, Line: v.Line, Principal: gate.Principal{Name: approval.LocalPrincipal}}
 	groups := field{"groups group", func(v *document.Node) error {
 		for _, item := range listOf(v) {
-			t.Principal.Groups = append(t.Principal.Groups, "")
-			if err := text(&t.Principal.Groups[len(t.Principal.Groups)-1])(item); err != nil {
+			var group string
+			if err := text(&group)(item); err != nil {
 				return err
 			}
+			t.Principal.Groups = append(t.Principal.Groups, group)
 		}
 		return nil
 	}}
