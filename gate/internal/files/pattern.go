@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Pattern is the path glob of a rule. A relative one matches at any depth.
@@ -27,11 +28,17 @@ type spelled struct {
 
 // NewPattern compiles a glob. One without wildcards covers what is below it too.
 func NewPattern(glob, home string) (*Pattern, error) {
-	text := clean(expandHome(slashed(glob), home))
+	text := slashed(glob)
+	own := text // the part that may hold wildcards: the home folder's name is no pattern
+	if expanded := expandHome(text, home); expanded != text {
+		_, own, _ = strings.Cut(text, "/")
+		text = literally(strings.TrimSuffix(expanded, own)) + own
+	}
+	text = clean(text)
 	if glob == "" || !doublestar.ValidatePattern(text) {
 		return nil, fmt.Errorf("%q is not a glob: it is empty, or a bracket or brace is not closed", glob)
 	}
-	if !strings.ContainsAny(text, "*?[{") {
+	if !strings.ContainsAny(own, "*?[{") {
 		text = strings.TrimSuffix(text, "/") + "/**"
 	}
 	if !isAbsolute(text) {
@@ -40,7 +47,13 @@ func NewPattern(glob, home string) (*Pattern, error) {
 	return &Pattern{written: spell(doublestar.SplitPattern(text))}, nil
 }
 
-func spell(base, rest string) spelled { return spelled{base, rest, Fold(base), strings.ToLower(rest)} }
+func literally(text string) string {
+	return strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(text)
+}
+
+func spell(base, rest string) spelled {
+	return spelled{base, rest, Fold(base), strings.ToLower(norm.NFKC.String(rest))}
+}
 
 func match(base, rest, p string) bool {
 	if base != "" && !Within(base, p) {

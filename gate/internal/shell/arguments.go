@@ -1,12 +1,17 @@
 package shell
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // arguments is a command line split as getopt would.
 type arguments struct {
 	flags    []string
 	values   []flagValue
 	operands []word
+	// late holds the words from the first flag after an operand. BSD's getopt takes them as operands.
+	late []word
 }
 
 type flagValue struct {
@@ -22,6 +27,9 @@ func split(args []word, valued string) arguments { return splitKnowing(args, val
 // splitKnowing is split for a program whose switches may be words with one dash, such as -json.
 func splitKnowing(args []word, valued, switches string) (a arguments) {
 	for i := 0; i < len(args); i++ {
+		if a.late == nil && len(a.operands) > 0 && isFlag(args[i]) {
+			a.late = args[i:]
+		}
 		switch {
 		case args[i].text == "--":
 			a.operands = append(a.operands, args[i+1:]...)
@@ -89,6 +97,11 @@ func (a *arguments) uses(list string) bool {
 		}
 	}
 	return false
+}
+
+// usesExactly says whether a flag in the list is given in full.
+func (a *arguments) usesExactly(list string) bool {
+	return slices.ContainsFunc(a.flags, func(flag string) bool { return has(list, flag) })
 }
 
 func abbreviates(flag, full string) bool {

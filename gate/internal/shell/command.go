@@ -100,7 +100,7 @@ func (in *inspector) skipGlobalFlags(v *invocation, t *tool) {
 		n += 1 + a.takeFlag(v.args[n:], valued)
 	}
 	v.global, v.args = append(v.global, v.args[:n]...), v.args[n:]
-	if !a.usesOnly(t.flags+" "+t.values+" "+t.folder) || slices.ContainsFunc(v.global, isUnknown) {
+	if !a.usesOnly(t.flags+" "+t.values+" "+t.folder) || slices.ContainsFunc(v.global, isUnknown) || mentions(v.global, "*://* *git@*", "") {
 		v.around.doubt = "a global flag may change what it does"
 	}
 	for _, folder := range a.valuesOf(t.folder) {

@@ -12,6 +12,7 @@ import (
 type sqlClient struct {
 	commands string
 	sql      string // flags whose value is SQL
+	opening  string // those of them after which it goes on to run its input
 	flags    string // harmless, without a value
 	values   string // harmless, with one
 	embedded bool   // its operands are a database file and then SQL
@@ -41,7 +42,8 @@ func (in *inspector) judgeClient(v *invocation, c *sqlClient) {
 		v.add(annotations.NetworkOpenWorld, v.names[0]+" connects to another machine")
 	}
 	opaque := func(w word) bool { return w.glob || strings.ContainsAny(w.text, "=?,") }
-	if len(queries) == 0 || !a.usesOnly(c.sql+" "+c.flags+" "+c.values) ||
+	remote := c.embedded && len(operands) > 0 && strings.Index(operands[0].text, ":") > 0 // md:name
+	if len(queries) == 0 || remote || a.usesExactly(c.opening) || !a.usesOnly(c.sql+" "+c.flags+" "+c.values) ||
 		slices.ContainsFunc(operands, opaque) || slices.ContainsFunc(a.valuesOf(c.values), opaque) {
 		v.add(annotations.ProcessExecution, v.names[0]+" is given arguments that are not known to only read")
 		in.judgeUnknown(v, slices.DeleteFunc(slices.Clone(v.args), func(w word) bool { return slices.Contains(queries, w) }))

@@ -69,6 +69,7 @@ func (in *inspector) findPrimary(v *invocation, f *finding, args []word, i int) 
 		f.listsOnly = f.listsOnly && primary != "-printf"
 		return 1
 	case has(findFlags, primary):
+		f.listsOnly = f.listsOnly && primary != "-ls"
 	default:
 		v.distrust("find is given an action that is not known to only read")
 		if !isFlag(args[i]) {

@@ -120,18 +120,25 @@ func FuzzInspect(f *testing.F) {
 
 func TestPaths(t *testing.T) {
 	for script, want := range map[string]string{
-		"cd ~/.aws && cat credentials":  "r ~/.aws/credentials",
-		"cd a; cd b; cat x":             "r x,r a/x,r b/x,r a/b/x",
-		"(cd a); cat $HOME/x < y":       "r y,r ~/x",
-		"grep -rn .env src":             "r src/...",
-		"grep -e a b":                   "r b",
-		"git -C a show HEAD:.env":       "r a/.env,r a/HEAD:.env",
-		"cat .e{nv,x} .e*":              "r .env,r .ex,r .e* (glob)",
-		"for f in a b; do cat $f; done": "r a,r b",
-		"find a -name .env | xargs cat": "r a/...,r a/.env",
-		"cp a b >> c":                   "w c,r a,w b,w b/a",
-		"rm -r a":                       "d a/...",
-		"tool --key=a":                  "r a,w a",
+		"cd ~/.aws && cat credentials":      "r ~/.aws/credentials",
+		"cd a; cd b; cat x":                 "r x,r a/x,r b/x,r a/b/x",
+		"(cd a); cat $HOME/x < y":           "r y,r ~/x",
+		"grep -rn .env src":                 "r src/...",
+		"grep -e a b":                       "r b",
+		"git -C a show HEAD:.env":           "r a/.env,r a/HEAD:.env",
+		"cat .e{nv,x} .e*":                  "r .env,r .ex,r .e* (glob)",
+		"for f in a b; do cat $f; done":     "r a,r b",
+		"find a -name .env | xargs cat":     "r a/...,r a/.env",
+		"cp a b >> c":                       "w c,r a,w b,w b/a",
+		"rm -r a":                           "d a/...",
+		"git show :0:a ':(top)b'":           "r a,r :0:a,r b,r :(top)b",
+		"git log -L1,5:a":                   "r a,r 1,5:a",
+		"git grep --exclude x a":            "r a/...",
+		"head a -n b":                       "r b,r a",
+		"hexdump -fa":                       "r a",
+		"diff a b; zcat -r c":               "r a/...,r b/...,r c/...",
+		"gh api repos/o/r/contents/a?ref=x": "r a (glob)",
+		"tool --key=a":                      "r a,w a",
 	} {
 		var got []string
 		for _, c := range Inspect(script).Commands {

@@ -30,6 +30,7 @@ type program struct {
 	commands string
 	role     role
 	only     string // if set, the only flags that are harmless; - for none
+	needs    string // if set, one of these flags must be given
 	never    string // flags that write or run something, also when abbreviated
 	values   string // flags whose value may be a file
 	text     string // flags whose value is never a file
@@ -37,6 +38,8 @@ type program struct {
 	deep     string // flags that make it recursive; * for always
 	operands int    // if set, one more than the number of operands that are harmless
 	unless   string // flags that lift that limit
+	ordered  bool   // some version takes a flag after an operand as one more operand
+	apart    bool   // it does not read -ab as -a -b
 	// harmless checks the script of a program that searches.
 	harmless func(script string) bool
 }

@@ -13,6 +13,10 @@ func (in *inspector) judgeProgram(v *invocation, p *program, n int) input {
 	args, name := v.rest(n), v.names[n]
 	valued := p.values + " " + p.text + " " + p.script
 	a := splitKnowing(args, valued, p.only)
+	if p.needs != "" && !a.usesExactly(p.needs) {
+		in.judgeUnknown(v, v.args)
+		return input{}
+	}
 	deep := p.deep == "*" || a.uses(p.deep)
 	if p.role >= writes {
 		in.judgeWriter(v, p.role, a, deep)
@@ -27,7 +31,8 @@ func (in *inspector) judgeProgram(v *invocation, p *program, n int) input {
 		v.distrust(name + " is given a flag or script that can write or run something")
 	case n > 0 && v.names[0] == "gh" && slices.ContainsFunc(args, namesOtherHost):
 		v.add(annotations.NetworkOpenWorld, "gh connects to another host")
-	case p.only != "" && !a.usesOnly(p.only+" "+valued), p.tooManyOperands(a):
+	case p.only != "" && !a.usesOnly(p.only+" "+valued), p.tooManyOperands(a), p.ordered && a.late != nil,
+		p.apart && slices.ContainsFunc(args, p.isCluster):
 		v.add(annotations.ProcessExecution, name+" is given arguments that are not known to only read")
 	default:
 		if slices.ContainsFunc(args, p.isUnsafe) {
@@ -54,25 +59,30 @@ func (p *program) takeScript(a arguments) (files []word, harmless bool) {
 }
 
 func (p *program) tooManyOperands(a arguments) bool {
-	if p.operands == 0 || slices.ContainsFunc(a.flags, func(flag string) bool { return has(p.unless, flag) }) {
+	if p.operands == 0 || a.usesExactly(p.unless) {
 		return false
 	}
 	return len(a.operands) >= p.operands || slices.ContainsFunc(a.operands, func(w word) bool { return w.glob || w.tree })
+}
+
+func (p *program) isCluster(w word) bool {
+	return isFlag(w) && len(w.text) > 2 && !has(p.only, w.text) && !isNumber(w.text[2:])
 }
 
 // isUnsafe says whether a word that is only known at run time could make the program do harm.
 func (p *program) isUnsafe(w word) bool {
 	showsNoContent := p.role == lists || p.role == prints
 	anyFlag := p.only == "" && p.never == ""
-	harmless := showsNoContent && p.operands == 0 && (anyFlag || w.listed)
+	harmless := showsNoContent && p.operands == 0 && (anyFlag || w.listed && p.role == lists)
 	return isUnknown(w) && !harmless
 }
 
 func (in *inspector) addReads(v *invocation, p *program, a arguments, files []word, deep bool) {
 	for _, value := range a.values {
-		if !has(p.text, value.flag) && !has(p.script, value.flag) {
+		mayBeOperand := p.role == reads && p.deep == "" && slices.Contains(a.late, value.word)
+		if mayBeOperand || !has(p.text, value.flag) && !has(p.script, value.flag) {
 			value.glob = value.glob || strings.ContainsAny(value.path, "*?[")
-			v.Reads = in.paths(v.Reads, value.word, Path{NameOnly: p.role == lists})
+			in.addRead(v, value.word, Path{NameOnly: p.role == lists})
 		}
 	}
 	if p.role == prints {
@@ -81,14 +91,21 @@ func (in *inspector) addReads(v *invocation, p *program, a arguments, files []wo
 	if len(files) == 0 && (deep || p.role == lists) {
 		files = []word{plain(".")}
 	}
-	marks := Path{Recursive: deep, NameOnly: p.role == lists}
 	for _, file := range files {
-		if v.names[0] == "git" {
-			file.glob = file.glob || strings.ContainsAny(file.path, "*?[")
-			v.Reads = in.paths(v.Reads, file.after(":"), marks) // HEAD:file
-		}
-		v.Reads = in.paths(v.Reads, file, marks)
+		in.addRead(v, file, Path{Recursive: deep, NameOnly: p.role == lists})
 	}
+}
+
+func (in *inspector) addRead(v *invocation, file word, marks Path) {
+	if v.names[0] == "git" {
+		file.glob = file.glob || strings.ContainsAny(file.path, "*?[")
+		if end := strings.LastIndexAny(file.path, ":)"); end >= 0 { // HEAD:file, :0:file, :(top)file
+			inner := file
+			inner.path = file.path[end+1:]
+			v.Reads = in.paths(v.Reads, inner, marks)
+		}
+	}
+	v.Reads = in.paths(v.Reads, file, marks)
 }
 
 // outputOf says what a harmless command prints, where that is known.
@@ -98,7 +115,7 @@ func (in *inspector) outputOf(v *invocation, a arguments) input {
 		return input{text: a.operands}
 	case v.names[0] == "cat" && len(v.args) == 0:
 		return v.around.input
-	case v.name() == "git ls-files" && !a.uses("--format"), v.names[0] == "ls" && len(a.flags) == 0:
+	case v.name() == "git ls-files" && !a.uses("--format --eol --debug"), v.names[0] == "ls" && len(a.flags) == 0:
 		return input{files: []word{someFile()}}
 	case in.filters[v.names[0]] && len(v.Reads) == 0 && a.usesOnly(lineFilterFlags):
 		return input{files: v.around.input.files}
@@ -148,7 +165,7 @@ func (in *inspector) judgeWriter(v *invocation, r role, a arguments, deep bool) 
 	}
 }
 
-// namesOtherHost recognises a URL or a HOST/OWNER/REPO that is not on github.com.
+// namesOtherHost recognises a URL, a git@HOST:REPO or a HOST/OWNER/REPO that is not on github.com.
 func namesOtherHost(w word) bool {
-	return strings.Count(w.text, "/") >= 2 && !strings.HasPrefix(w.text, "https://github.com/")
+	return (strings.Count(w.text, "/") >= 2 || strings.Contains(w.text, "git@")) && !strings.HasPrefix(w.text, "https://github.com/")
 }

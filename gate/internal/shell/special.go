@@ -20,9 +20,10 @@ func (in *inspector) judgeSpecial(v *invocation) (output input, ok bool) {
 		judgeSet(v)
 	case program == "printf":
 		output = judgePrintf(v)
-	case program == "test", program == "[":
-		if slices.ContainsFunc(v.args, isUnknown) || mentions(v.args, "-v -R", "") {
-			v.distrust("test can evaluate an operand")
+	case program == "test", program == "[", program == "exit":
+		counts := program == "exit" || mentions(v.args, "-eq -ne -lt -le -gt -ge", "") || slices.Contains(v.Words, "-t")
+		if slices.ContainsFunc(v.args, isUnknown) || mentions(v.args, "-v -R", "") || counts && slices.ContainsFunc(v.args, isExpression) {
+			v.distrust(program + " can evaluate an operand")
 		}
 	case program == "date":
 		in.judgeDate(v)
@@ -33,10 +34,14 @@ func (in *inspector) judgeSpecial(v *invocation) (output input, ok bool) {
 	case program == "dd":
 		in.judgeDd(v)
 	case v.name() == "gh api":
-		return input{}, judgeGitHubAPI(v)
+		return input{}, in.judgeGitHubAPI(v)
 	case program == "jq", program == "yq", program == "gojq":
 		if slices.ContainsFunc(v.args, filtersEnvironment) {
 			v.add(annotations.SecuritySensitive, program+" reads the environment, which holds secrets")
+		}
+		// After --arg NAME VALUE, the filter is not the first operand.
+		if slices.ContainsFunc(v.args, func(w word) bool { return !isDataFile(w) && !jqOnlyPrints(w.text) }) {
+			v.distrust(program + " is given a filter that opens files")
 		}
 		return input{}, false
 	case has("awk gawk mawk nawk", program):
@@ -94,8 +99,11 @@ func judgePrintf(v *invocation) input {
 		return input{}
 	}
 	format := v.args[0]
-	if format.glob || strings.HasPrefix(format.text, "-v") || format.text == "--" || assignsCount(format.text) {
+	if format.glob || strings.HasPrefix(format.text, "-v") || format.text == "--" || hasDirective(format.text, "n") {
 		v.distrust("printf can set a variable")
+	}
+	if hasDirective(format.text, "diouxXeEfFgGaA*") && slices.ContainsFunc(v.args[1:], isExpression) {
+		v.distrust("printf can evaluate an operand")
 	}
 	text := slices.Clone(v.args)
 	text[0].text = strings.NewReplacer(`\n`, "\n", "%s", "").Replace(format.text)
@@ -103,21 +111,27 @@ func judgePrintf(v *invocation) input {
 	return input{text: text}
 }
 
-func assignsCount(format string) bool {
+// hasDirective says whether a format converts with one of the letters. A * is the width from an operand.
+func hasDirective(format, letters string) bool {
 	_, rest, _ := strings.Cut(format, "%")
 	for directive := range strings.SplitSeq(rest, "%") {
-		if strings.HasPrefix(strings.TrimLeft(directive, "0123456789#+-.*' hjlLtz"), "n") {
+		letter := len(directive) - len(strings.TrimLeft(directive, "0123456789#+-.*$' hjlLtz"))
+		if strings.ContainsAny(directive[:min(letter+1, len(directive))], letters) {
 			return true
 		}
 	}
 	return false
 }
 
+// isExpression says whether zsh or ksh, which do arithmetic on a word that should be a number,
+// could assign a variable or run a command in a subscript.
+func isExpression(w word) bool { return w.dynamic || strings.ContainsAny(w.text, "[=") }
+
 func (in *inspector) judgeDate(v *invocation) {
-	const valued = "-d --date -r -v -I"
-	a := split(v.args, valued)
+	const valued = "-d --date -r -v"
+	a := splitKnowing(v.args, valued, dateFlags)
 	sets := slices.ContainsFunc(a.operands, func(w word) bool { return !strings.HasPrefix(w.text, "+") })
-	if sets || !a.usesOnly(valued+" -u --utc -R --iso-8601 --rfc-3339 --rfc-email") || slices.ContainsFunc(v.args, isUnknown) || mentions(v.args, "-s --set -f --file", valued) {
+	if sets || !a.usesOnly(valued+" "+dateFlags) || slices.ContainsFunc(v.args, isUnknown) || mentions(v.args, "-s --set -f --file", valued+" -I") {
 		v.Literal = false
 		in.judgeUnknown(v, v.args)
 	}
@@ -125,7 +139,9 @@ func (in *inspector) judgeDate(v *invocation) {
 
 func judgePs(v *invocation) {
 	a := split(v.args, "-o -O -p -u -U -C -g -G -t --sort --format --pid --ppid --user")
-	if a.uses("-E") || slices.ContainsFunc(a.operands, func(w word) bool { return strings.Contains(w.text, "e") }) ||
+	// With -x, also as in -aux, Linux's ps reads every flag as BSD's, where e is the environment.
+	bsd := mentions(v.args, "-x", "-o -O -C") && mentions(v.args, "-e", "-o -O -C")
+	if bsd || a.uses("-E") || slices.ContainsFunc(a.operands, func(w word) bool { return strings.Contains(w.text, "e") }) ||
 		slices.ContainsFunc(a.values, func(f flagValue) bool { return strings.Contains(f.text, "env") }) {
 		v.add(annotations.SecuritySensitive, "ps prints the environment of processes")
 	}
@@ -160,14 +176,23 @@ func (in *inspector) judgeDd(v *invocation) {
 }
 
 // judgeGitHubAPI recognises a plain GET of a repository's data.
-func judgeGitHubAPI(v *invocation) bool {
+func (in *inspector) judgeGitHubAPI(v *invocation) bool {
 	a := split(v.rest(1), "-q --jq")
+	for _, route := range a.operands {
+		file := route.after("/contents/")
+		file.path, _, _ = strings.Cut(file.path, "?")
+		v.Reads = in.paths(v.Reads, file, Path{})
+	}
 	return len(a.operands) == 1 && a.usesOnly("-q --jq --paginate") && !slices.ContainsFunc(v.args, isUnknown) &&
-		matchesAny("repos/* /repos/* user /user", a.operands[0].text) && !matchesAny("*://* *secret* *variables* *hooks* *keys* *..*", a.operands[0].text) &&
+		matchesAny("repos/* /repos/* user /user", a.operands[0].text) && !matchesAny("*://* *secret* *variables* *hooks* *keys* *..* *%*", a.operands[0].text) &&
 		!slices.ContainsFunc(a.values, func(f flagValue) bool { return usesWord(f.text, "env", "ENV") })
 }
 
 func filtersEnvironment(w word) bool {
-	isFile := matchesAny("*.json *.yaml *.yml", w.text) && !strings.ContainsAny(w.text, " \t\n,|#()[$?")
-	return !isFile && usesWord(w.text, "env", "ENV", "strenv", "envsubst")
+	return !isDataFile(w) && usesWord(w.text, "env", "ENV", "strenv", "envsubst")
+}
+
+// isDataFile says whether a word names a file, and is of no use as a filter.
+func isDataFile(w word) bool {
+	return matchesAny("*.json *.yaml *.yml", w.text) && !strings.ContainsAny(w.text, " \t\n,|#()[$?+=") && !matchesAny("*//* *env** *ENV**", w.text)
 }

@@ -27,11 +27,17 @@ func (in *inspector) branch(stmts []*syntax.Stmt, around setting) {
 	}
 }
 
-func (in *inspector) subshell(stmts []*syntax.Stmt, around setting) {
+// subshell returns what is known of the output of a lone statement.
+func (in *inspector) subshell(stmts []*syntax.Stmt, around setting) (output input) {
 	folders, visited := in.folders, in.visited
-	in.visited = folders
-	in.branch(stmts, around)
+	in.visited, around.certain = folders, false
+	if len(stmts) == 1 {
+		output = in.statement(stmts[0], around)
+	} else {
+		in.list(stmts, around)
+	}
 	in.folders, in.visited = folders, visited
+	return output
 }
 
 // statement inspects a statement, and returns what is known of its output.
@@ -57,7 +63,15 @@ func (in *inspector) statement(stmt *syntax.Stmt, around setting) (output input)
 	if stmt.Negated {
 		in.folders = in.visited
 	}
+	if slices.ContainsFunc(stmt.Redirs, mayMixOutput) {
+		output.files = nil
+	}
 	return output
+}
+
+// mayMixOutput says whether error messages, which can quote any text, may join the output.
+func mayMixOutput(r *syntax.Redirect) bool {
+	return r.Op != syntax.Hdoc && r.Op != syntax.DashHdoc && r.Op != syntax.WordHdoc && r.Word.Lit() != "/dev/null"
 }
 
 func (in *inspector) binary(cmd *syntax.BinaryCmd, around setting) input {
@@ -75,7 +89,9 @@ func (in *inspector) binary(cmd *syntax.BinaryCmd, around setting) input {
 		in.folders = in.visited
 	default:
 		folders := in.folders
-		right.input = in.statement(cmd.X, right)
+		if right.input = in.statement(cmd.X, right); cmd.Op == syntax.PipeAll {
+			right.input.files = nil
+		}
 		in.folders = folders
 		output := in.statement(cmd.Y, right)
 		in.folders = in.union(folders, in.folders) // zsh runs the last part in its own process
@@ -202,8 +218,12 @@ func (in *inspector) test(cmd *syntax.TestClause, around setting) {
 }
 
 func (in *inspector) redirect(r *syntax.Redirect, stmt *syntax.Stmt, around *setting) {
+	writes := r.Op == syntax.RdrOut || r.Op == syntax.DplOut || r.Op == syntax.AppOut
 	if r.N != nil && !isNumber(r.N.Value) {
 		in.note(annotations.ProcessExecution, "a redirection sets a variable")
+	} else if r.N != nil && r.N.Value != "0" && !writes {
+		// It is not the command's input, and as /dev/stdout it could be written.
+		in.note(annotations.ProcessExecution, "a redirection opens input on another descriptor")
 	}
 	if (r.Op == syntax.RdrAll || r.Op == syntax.AppAll) && stmt.Cmd != nil && stmt.Cmd.End().After(r.Pos()) {
 		in.note(annotations.ProcessExecution, "sh runs the words after &> as a command")
@@ -217,15 +237,15 @@ func (in *inspector) redirect(r *syntax.Redirect, stmt *syntax.Stmt, around *set
 		for _, target := range in.expand(r.Word, *around) {
 			in.redirectTo(r.Op, target)
 		}
-		if r.Op != syntax.RdrOut && r.Op != syntax.DplOut && r.Op != syntax.AppOut {
+		if !writes {
 			around.input = input{}
 		}
 	}
 }
 
 func (in *inspector) redirectTo(op syntax.RedirOperator, target word) {
-	duplicates := (op == syntax.DplIn || op == syntax.DplOut) && (target.text == "-" || isNumber(target.text))
-	if !target.dynamic && (duplicates || in.streams[target.text]) {
+	duplicates := (op == syntax.DplIn || op == syntax.DplOut) && has("1 2 -", target.text)
+	if !target.dynamic && (duplicates || in.streams[target.text] || op == syntax.RdrIn && target.text == "/dev/stdin") {
 		return
 	}
 	c := Command{Literal: !target.dynamic}

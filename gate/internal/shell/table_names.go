@@ -23,7 +23,7 @@ const (
 		rustc:-V psql:-V java:-version javac:-version terraform:-version`
 
 	systemFolders = "/bin/ /usr/bin/ /sbin/ /usr/sbin/"
-	streams       = "/dev/null /dev/stdout /dev/stderr /dev/stdin"
+	streams       = "/dev/null /dev/stdout /dev/stderr"
 	disks         = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/mapper/* /dev/md* /dev/dm-* /dev/mem /dev/kmem"
 )
 

@@ -77,7 +77,7 @@ var risks = []risk{
 		op read|inject, op item get, bw get|list|export, vault read|print, vault kv get, vault token create|lookup, doppler secrets,
 		aws configure get|export-credentials, vercel env pull, fly|flyctl auth token, getent shadow|gshadow`, class: secret, reason: "prints credentials"},
 	{commands: "gh auth status, oc whoami", when: "-t --show-token", class: secret, reason: "prints credentials"},
-	{commands: "kubectl|oc get|describe", when: "secret secrets secret/* secrets/* secret,* secrets,* *,secret* secrets.* secret.*", class: secret, reason: "prints secrets"},
+	{commands: "kubectl|oc get|describe", when: "secret secrets secret/* secrets/* secret,* secrets,* *,secret* secrets.* secret.* *oauthaccesstoken*", class: secret, reason: "prints secrets"},
 	{commands: "kubectl|oc config view", when: "--raw --flatten", class: secret, reason: "prints credentials"},
 	{commands: "aws", class: secret, reason: "prints credentials",
 		when: "get-secret-value batch-get-secret-value --with-decryption get-login-password get-session-token get-authorization-token get-token assume-role create-access-key decrypt"},

@@ -25,7 +25,7 @@ var wrappers = []wrapper{
 	{commands: "xargs", flags: "-0 --null -r --no-run-if-empty -t", values: "-n --max-args -L -P --max-procs -I -d --delimiter", risky: "-a --arg-file -s -E -J"},
 	{commands: "sudo|doas|pkexec|run0", kind: elevating, flags: "-n -H -S -k", values: "-u --user -g --group", risky: "-p -C -D -h -R -T -U"},
 	{commands: "chroot", kind: elevating, operands: 1},
-	{commands: "nohup|setsid|caffeinate|strace|ltrace|xvfb-run|unbuffer", kind: launching, risky: "-o -e -p"},
+	{commands: "nohup|arch|setsid|caffeinate|strace|ltrace|xvfb-run|unbuffer", kind: launching, risky: "-o -e -p"},
 	{commands: "flock|taskset", kind: launching, operands: 1, risky: "-w -c"},
 	{commands: "npx|bunx|uvx, npm|pnpm|yarn|bundle exec, pnpm|yarn dlx, uv|poetry|pipenv|pipx|pdm|hatch|conda run", kind: launching,
 		flags: "-y --yes -q --no-install --frozen --locked", risky: "-p --package -c --call --with --from --python -n --project"},
@@ -39,7 +39,7 @@ var wrappers = []wrapper{
 var sqlClients = []sqlClient{
 	{commands: "psql", sql: "-c --command", flags: "-A -t -q -x -X -w --csv --no-align --tuples-only", values: "-d --dbname -U --username -h --host -p --port -F"},
 	{commands: "mysql|mariadb", sql: "-e --execute", flags: "-B -N -s -t -E --batch --table", values: "-u --user -h --host -P --port -D --database"},
-	{commands: "sqlite3|duckdb", sql: "-cmd -c", flags: "-readonly -header -noheader -column -csv -json -line -table -box -markdown -batch", embedded: true},
-	{commands: "sqlcmd", sql: "-Q -q", values: "-S -d -U"},
+	{commands: "sqlite3|duckdb", sql: "-cmd -c", opening: "-cmd", flags: "-readonly -header -noheader -column -csv -json -line -table -box -markdown -batch", embedded: true},
+	{commands: "sqlcmd", sql: "-Q -q", opening: "-q", values: "-S -d -U"},
 	{commands: "clickhouse-client|snowsql", sql: "-q --query", values: "-h --host -d"},
 }

@@ -162,12 +162,7 @@ func (in *inspector) evaluate(part syntax.WordPart, around setting, q quoting) w
 		}
 		return unknown("{..}")
 	case *syntax.CmdSubst:
-		in.subshell(part.Stmts, around)
-		if source := in.sourceOf(part); source == "$(pwd)" || source == "`pwd`" {
-			return workingFolder(source)
-		} else if part.TempFile || part.ReplyVar {
-			in.note(annotations.ProcessExecution, "a substitution runs in the script's own process")
-		}
+		return in.substitution(part, around)
 	case *syntax.ProcSubst:
 		in.subshell(part.Stmts, around)
 		return word{text: "/dev/fd/63", expanded: true}
@@ -179,6 +174,19 @@ func (in *inspector) evaluate(part syntax.WordPart, around setting, q quoting) w
 		in.giveUp("the script has a pattern that shells read in different ways")
 	}
 	return unknown(in.sourceOf(part))
+}
+
+func (in *inspector) substitution(part *syntax.CmdSubst, around setting) word {
+	output, source := in.subshell(part.Stmts, around), in.sourceOf(part)
+	if source == "$(pwd)" || source == "`pwd`" {
+		return workingFolder(source)
+	}
+	if part.TempFile || part.ReplyVar {
+		in.note(annotations.ProcessExecution, "a substitution runs in the script's own process")
+	}
+	w := unknown(source)
+	w.listed = output.files != nil
+	return w
 }
 
 // literal removes the backslashes that quote a character.

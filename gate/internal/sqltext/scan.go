@@ -48,9 +48,6 @@ func (s *scan) judge() bool {
 	for s.at(lead).is("(") {
 		lead++
 	}
-	if s.at(lead).is("show") && s.at(lead+1).is("create") {
-		s.tokens[lead+1].kind = quoted
-	}
 	known := s.judgeLead(lead)
 	s.judgeGroup(0, len(s.tokens))
 	return known && balanced && !s.at(len(s.tokens)-1).in(s.dangling)
@@ -84,12 +81,49 @@ func (s *scan) judgeLead(i int) bool {
 		return false // a comment elsewhere, and a syntax error in this dialect
 	case t.is("pragma"):
 		s.judgePragma(i + 1)
+	case t.is("show"):
+		s.judgeShow(i + 1)
+	case t.is("explain"):
+		s.judgeExplained(i + 1)
 	case t.in(s.reads), t.is("update"), t.is("delete"):
 	case s.judgePhrase(s.leading, i), s.judgePhrase(s.anywhere, i):
 	case s.quoting == 0:
 		s.doubt("a statement starts with a word that is not known")
 	}
 	return true
+}
+
+func (s *scan) judgeShow(i int) {
+	creates := s.at(i).is("create")
+	if creates {
+		s.tokens[i].kind = quoted // it creates nothing
+	}
+	if creates && s.at(i+1).is("user") || s.at(i).isName() && isSecretSetting(s.at(len(s.tokens)-1).text) {
+		s.add(annotations.SecuritySensitive, "SHOW prints a password or key")
+	}
+}
+
+// judgeExplained judges the statement behind EXPLAIN and its options. DuckDB runs any statement
+// under ANALYZE, and SQLite applies a pragma as it compiles it.
+func (s *scan) judgeExplained(i int) {
+	i = s.find(i, len(s.tokens), func(t token) bool {
+		return t.in(s.reads) || t.is("update") || t.is("delete") || t.is("pragma") || s.anywhere[t.text] != nil ||
+			s.leading[t.text] != nil && !t.is("analyze") && !t.is("analyse")
+	})
+	if s.at(i).is("explain") {
+		s.doubt("EXPLAIN is repeated")
+	} else if i < len(s.tokens) {
+		s.judgeLead(i)
+	}
+}
+
+func isSecretSetting(name string) bool {
+	for ending := range strings.FieldsSeq(secretSettings) {
+		if strings.HasSuffix(name, ending) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *scan) judgePragma(i int) {
@@ -161,9 +195,30 @@ func (s *scan) judgeName(i int, in clause) {
 		s.add(annotations.SecuritySensitive, "the SQL selects a column of passwords or keys")
 	case t.text == "nextval" && s.at(i-1).is("."):
 		s.add(annotations.WriteInternal, "the SQL advances a sequence")
-	case t.kind != word && s.isTable(i, in) && (strings.ContainsAny(t.text, `/\`) || s.fileTypes[path.Ext(t.text)]):
+	case s.namesFile(i, in):
 		s.add(annotations.ProcessExecution, "the SQL reads a file or URL as a table")
+	case s.at(i-1).is(".") && !s.at(i+1).is("(") && s.mayBeCalled(i):
+		s.judgeFunction(t, false)
 	}
+}
+
+// namesFile recognises 'data.csv' as a table, which DuckDB also takes without quotes.
+func (s *scan) namesFile(i int, in clause) bool {
+	t := s.tokens[i]
+	if t.kind == word {
+		return in == fromClause && s.at(i-1).is(".") && s.isTable(i-2, in) && !t.is("db") && s.fileTypes["."+t.text]
+	}
+	return s.isTable(i, in) && (strings.ContainsAny(t.text, `/\`) || s.fileTypes[path.Ext(t.text)])
+}
+
+// mayBeCalled says whether x.name may be a function. Postgres reads it as name(x) if x has no such field.
+func (s *scan) mayBeCalled(i int) bool {
+	name, owner := s.tokens[i].text, s.at(i-2)
+	if owner.is(")") {
+		return !s.functions[name] && !s.syntax[name]
+	}
+	_, risky := s.riskyFunctions[name]
+	return risky && strings.Contains(name, "_") || strings.HasPrefix(name, "pg_") && owner.text != "pg_catalog" && !s.functions[name]
 }
 
 func (s *scan) isTable(i int, in clause) bool {
@@ -223,13 +278,22 @@ func (s *scan) judgeCall(i int, in clause) {
 	if !t.isName() {
 		return
 	}
+	if t.is("current_setting") && isSecretSetting(s.at(i+2).text) {
+		s.add(annotations.SecuritySensitive, "current_setting() prints a password or key")
+	}
+	builtIn := t.kind == word && (!s.at(i-1).is(".") || s.at(i-2).in(s.builtInSchemas) && !s.at(i-3).is("."))
+	samples := t.is("system") && (s.at(i-1).is("tablesample") || s.at(i-1).is("sample"))
+	s.judgeFunction(t, builtIn && (s.functions[t.text] || s.syntax[t.text]) || samples || s.namesColumns(i, in))
+}
+
+// judgeFunction records a function that is known to be risky, or is not known to be harmless.
+func (s *scan) judgeFunction(t token, harmless bool) {
 	if effect, ok := s.riskyFunctions[t.text]; ok {
 		s.add(effect.Class, effect.Reason)
 		s.runsStrings = true
 		return
 	}
-	builtIn := t.kind == word && (!s.at(i-1).is(".") || s.at(i-2).in(s.builtInSchemas) && !s.at(i-3).is("."))
-	if builtIn && (s.functions[t.text] || s.syntax[t.text]) || s.namesColumns(i, in) || s.unknownCall {
+	if harmless || s.unknownCall {
 		return
 	}
 	s.unknownCall = true

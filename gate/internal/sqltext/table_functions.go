@@ -12,7 +12,8 @@ var riskyFunctions = []effect{
 	{annotations.NetworkOpenWorld, "reaches another server", `dblink dblink_exec dblink_connect openquery external_query
 		http http_get http_post url s3 remote`},
 	{annotations.ProcessExecution, "runs a query given as text", `query_to_xml ts_stat crosstab query`},
-	{annotations.WriteInternal, "changes the database or session", `nextval setval set_config pg_notify pg_advisory_lock get_lock`},
+	{annotations.WriteInternal, "changes the database or session", `nextval setval set_config brin_summarize_new_values gin_clean_pending_list
+		 pg_notify pg_advisory_lock get_lock`},
 }
 
 const builtInSchemas = `pg_catalog safe`
@@ -22,7 +23,7 @@ const syntaxWords = `select from where and or not in exists any all some as on u
 	between like ilike rlike similar to is distinct union intersect except minus values value over filter group within
 	partition window rollup cube sets limit offset top with materialized explain analyze verbose array row rows range
 	interval qualify pivot unpivot for apply option index key primary unique check default conflict set returning include
-	tablesample bernoulli system repeatable sample exclude table zone escape against columns div xor prewhere first next
+	tablesample bernoulli repeatable sample exclude table zone escape against columns div xor prewhere first next
 	exec execute describe summarize both leading trailing
 	varchar nvarchar character nchar varying varchar2 varbinary binary numeric decimal dec number float double bit int integer
 	bigint smallint tinyint timestamptz timetz datetime2 datetimeoffset string enum vector nullable`

@@ -64,12 +64,14 @@ const (
 )
 
 const (
-	secretTables = `pg_shadow pg_authid pg_user_mapping pg_user_mappings pg_hba_file_rules pg_subscription
+	secretTables = `pg_shadow pg_authid pg_user_mapping pg_user_mappings user_mapping_options pg_hba_file_rules pg_subscription
 		mysql.user mysql.global_priv mysql.servers mysql.password_history mysql.slave_master_info sql_logins syslogins sysxlogins
 		sys.user$ sys.link$ decrypted_secrets vault.secrets auth.refresh_tokens system.named_collections`
 	secretColumns = `password passwd password_hash passwordhash password_digest hashed_password encrypted_password rolpassword
 		authentication_string api_key apikey api_secret secret_key private_key client_secret access_token refresh_token totp_secret`
-	fileTypes = `.csv .tsv .parquet .json .jsonl .ndjson .xlsx .txt .gz .zst .db .duckdb .sqlite .env`
+	// secretSettings end the names of a server's settings.
+	secretSettings = `secret password conninfo _key _token passphrase_command`
+	fileTypes      = `.csv .tsv .parquet .json .jsonl .ndjson .xlsx .txt .gz .zst .db .duckdb .sqlite .env`
 )
 
 // A listing pragma may take an argument; a setting pragma is a read only without one.
