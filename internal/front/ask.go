@@ -3,6 +3,8 @@ package front
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -15,6 +17,9 @@ import (
 func (r *Request) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error) {
 	if !r.Client.Modern {
 		return r.Session.askEach(ctx, r.out, question)
+	}
+	if !wire.TakesInput(r.Method) {
+		return nil, fmt.Errorf("this client cannot be asked during %s", r.Method)
 	}
 	if err := checkCapabilities(r.Client, question); err != nil {
 		return nil, err
@@ -29,12 +34,20 @@ func checkCapabilities(client *wire.Client, question wire.JSON) error {
 		case ok:
 		case client.Modern:
 			return wire.Errorf(wire.CodeMissingCapability, "the client does not support %s", capability).
-				WithData(wire.Object("requiredCapabilities", wire.Object(capability, wire.Empty)))
+				WithData(wire.Object("requiredCapabilities", declaration(capability)))
 		default:
 			return wire.Errorf(wire.CodeMethodNotFound, "the client does not support %s", capability)
 		}
 	}
 	return nil
+}
+
+// declaration is how a client declares a capability such as "elicitation.url".
+func declaration(capability string) wire.JSON {
+	if name, feature, ok := strings.Cut(capability, "."); ok {
+		return wire.Object(name, wire.Object(feature, wire.Empty))
+	}
+	return wire.Object(capability, wire.Empty)
 }
 
 // askEach makes a request of the handshake era for each input, one after another.

@@ -2,8 +2,6 @@ package front
 
 import (
 	"crypto/rand"
-	"errors"
-	"fmt"
 	"mime"
 	"net/http"
 	"sync/atomic"
@@ -34,10 +32,13 @@ func NewHTTP(o Options) *HTTP {
 
 // Serve answers one HTTP request that principal made.
 func (h *HTTP) Serve(w http.ResponseWriter, req *http.Request, principal gate.Principal) {
-	inSession := req.Header.Get(sessionHeader) != "" && !mcp.IsModernProtocol(req.Header.Get(versionHeader))
+	version := req.Header.Get(versionHeader)
+	inSession := req.Header.Get(sessionHeader) != "" && !mcp.IsModernProtocol(version)
 	switch {
 	case req.Method == http.MethodPost:
 		h.post(w, req, principal)
+	case version != "" && !mcp.IsValidProtocolVersion(version):
+		writeError(w, http.StatusBadRequest, nil, unsupportedVersion(version))
 	case inSession && (req.Method == http.MethodGet || req.Method == http.MethodDelete):
 		s := h.resumeSession(w, req, principal, nil)
 		if s == nil {
@@ -89,6 +90,9 @@ func (h *HTTP) post(w http.ResponseWriter, req *http.Request, principal gate.Pri
 			handleBeside(r, func() { respond(w, req, out, requests, modern) })
 			return
 		}
+	} else if err := m.CheckStrict(); err != nil && !m.IsRequest() {
+		Refuse(w, http.StatusBadRequest, err.Error()) // 202 would say that it was taken
+		return
 	}
 	respond(w, req, out, requests, modern)
 }
@@ -171,50 +175,8 @@ func (h *HTTP) resumeSession(w http.ResponseWriter, req *http.Request, principal
 	}
 	s, err := h.acquire(key, nil)
 	if err != nil {
-		writeError(w, http.StatusNotFound, id, wire.Errorf(wire.CodeInvalidRequest, "%v", err))
+		// With an id, the Go SDK takes this for the request's failure and keeps the session.
+		Refuse(w, http.StatusNotFound, err.Error())
 	}
 	return s
-}
-
-// checkModern checks that a modern message's headers say what its body says.
-func checkModern(header http.Header, m *wire.Message, meta wire.JSON) *wire.Error {
-	if m.Raw.Kind() == '[' {
-		return wire.Errorf(wire.CodeInvalidRequest, "this revision has no batches; send each message in a POST of its own")
-	}
-	version, inBody := header.Get(versionHeader), meta.Get(wire.MetaVersion)
-	if inBody != nil && !inBody.Is(version) {
-		return mismatch(fmt.Errorf("%s is %q, but the body has %s", versionHeader, version, inBody))
-	}
-	if version != "" && !mcp.IsValidProtocolVersion(version) {
-		return unsupportedVersion(version)
-	}
-	if !m.IsRequest() {
-		return nil
-	}
-	if _, err := modernClient(m.Method, meta); err != nil {
-		return err
-	}
-	name, hasName := wire.Subject(m.Method, m.Params)
-	err := mcp.ValidateStandardHeadersFunc(header.Get, version, mcp.MCPMethod(m.Method), func() (string, bool) { return name, hasName })
-	if sent, _ := mcp.DecodeHeaderValue(header.Get(mcp.HeaderName)); err == nil && hasName && sent != name {
-		err = errors.New("Mcp-Name differs from the body")
-	}
-	return mismatch(err)
-}
-
-// CheckParamHeaders checks the headers that mirror a call's arguments, given the
-// tool's input schema.
-func (r *Request) CheckParamHeaders(schema []byte) *wire.Error {
-	if r.Header == nil || !r.Client.Modern {
-		return nil
-	}
-	lookup := func(name string) (string, bool) { return r.Header.Get(name), len(r.Header.Values(name)) > 0 }
-	return mismatch(mcp.ValidateParamHeadersLookup(lookup, &mcp.Tool{RawInputSchema: schema}, []byte(r.Params)))
-}
-
-func mismatch(err error) *wire.Error {
-	if err == nil {
-		return nil
-	}
-	return wire.Errorf(wire.CodeHeaderMismatch, "%v", err)
 }

@@ -22,7 +22,9 @@ type outbox struct {
 	backlog int
 	last    []byte
 	// code is that of the error in last, if it is one.
-	code        int64
+	code int64
+	// nameless means that last has no id, so that it ends none of the client's requests.
+	nameless    bool
 	ended, gone bool
 }
 
@@ -43,6 +45,7 @@ func (o *outbox) send(line []byte) error {
 }
 
 func (o *outbox) reply(reply wire.Reply) {
+	o.nameless = reply.ID == nil // read only once it has ended
 	size := len(reply.ID) + len(reply.Result) + len(reply.Error) + 48
 	o.finish(reply.Append(newLine(size)), (&wire.Error{Raw: reply.Error}).Code())
 }

@@ -29,10 +29,14 @@ func respond(w http.ResponseWriter, req *http.Request, out *outbox, requests []*
 	case err != nil:
 	case events.started && last != nil:
 		err = events.write(last)
+	case last != nil && out.nameless:
+		writeJSON(w, http.StatusBadRequest, last)
 	case last != nil && modern:
 		writeJSON(w, statusOf(out.code, http.StatusOK), last)
 	case last != nil:
 		writeJSON(w, http.StatusOK, last)
+	case len(requests) > 0:
+		err = events.write(farewells(requests)...)
 	case !events.started:
 		w.WriteHeader(http.StatusAccepted)
 	}
@@ -47,6 +51,25 @@ func respond(w http.ResponseWriter, req *http.Request, out *outbox, requests []*
 			r.abandon() // in the handshake era a lost connection cancels nothing
 		}
 	}
+}
+
+// farewells are the replies to requests that the end of their session cut short,
+// for which a client would otherwise go on waiting. Those that it cancelled get none.
+func farewells(requests []*Request) (lines [][]byte) {
+	for _, r := range requests {
+		reply := wire.Reply{ID: r.ID()}
+		switch {
+		case r.Session.ctx.Err() == nil:
+			continue
+		case r.Method == "subscriptions/listen":
+			reply.Result = modernResult(r.Method, wire.Empty.WithMeta(wire.MetaSubscription, reply.ID))
+		default:
+			reply.Error = wire.Errorf(wire.CodeInternal,
+				"mcpgate: outcome unknown. The session ended before the request did. Check its effect before you repeat it.").Raw
+		}
+		lines = append(lines, reply.Append(nil))
+	}
+	return lines
 }
 
 // statusOf is the HTTP status that the modern era gives an error code.

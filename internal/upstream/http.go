@@ -2,10 +2,12 @@ package upstream
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -24,6 +26,12 @@ type statusError struct {
 
 func (e *statusError) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("HTTP %d %s: %s", e.code, http.StatusText(e.code), e.body), ": ")
+}
+
+// passing reports whether the same request may succeed later.
+func (e *statusError) passing() bool {
+	return e.code >= http.StatusInternalServerError ||
+		e.code == http.StatusRequestTimeout || e.code == http.StatusConflict || e.code == http.StatusTooManyRequests
 }
 
 // refusal reads the error out of a response that is no success. A 4xx status
@@ -45,7 +53,13 @@ func sameOriginOnly(req *http.Request, via []*http.Request) error {
 	return nil
 }
 
-func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
+func sameOrigin(a, b *url.URL) bool {
+	usual := "80"
+	if a.Scheme == "https" {
+		usual = "443"
+	}
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && cmp.Or(a.Port(), usual) == cmp.Or(b.Port(), usual)
+}
 
 // fetch makes one HTTP request with the server's configured headers. If no
 // connection was made, the error is a [*NotSentError].
@@ -109,7 +123,8 @@ func failure(resp *http.Response) error {
 func closeBody(resp *http.Response) { _ = resp.Body.Close() }
 
 func isEventStream(resp *http.Response) bool {
-	return strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream")
+	media, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type")) // a broken parameter does no harm
+	return media == "text/event-stream"
 }
 
 // readEvents hands a stream's messages to the connection until it ends.

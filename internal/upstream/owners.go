@@ -43,8 +43,7 @@ func (c *conn) ownerOf(m *wire.Message, via *pending) (owner *pending) {
 	return owner
 }
 
-// soleCaller prefers the newest request that carries no question, since a modern
-// client takes one at a time on each.
+// soleCaller prefers the newest request with room for a question.
 func (c *conn) soleCaller(m *wire.Message) (best *pending) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -53,7 +52,7 @@ func (c *conn) soleCaller(m *wire.Message) (best *pending) {
 		case p.call.Client == nil || !servesTask(p.call, m):
 		case best != nil && best.call.Peer != p.call.Peer:
 			return nil
-		case best == nil || cmp.Or(cmp.Compare(best.asking.Load(), p.asking.Load()), cmp.Compare(p.id, best.id)) > 0:
+		case best == nil || cmp.Or(cmp.Compare(best.load(), p.load()), cmp.Compare(p.id, best.id)) > 0:
 			best = p
 		}
 	}
@@ -61,6 +60,15 @@ func (c *conn) soleCaller(m *wire.Message) (best *pending) {
 		return nil
 	}
 	return best
+}
+
+// load says how full a request is of questions. A modern client takes one at a
+// time on each, and none on most methods.
+func (p *pending) load() int32 {
+	if p.call.Client.Modern && !wire.TakesInput(p.call.Method) {
+		return maxAsks
+	}
+	return p.asking.Load()
 }
 
 // listenerOf gives what has no owner to the server's own listener, which must not guess.

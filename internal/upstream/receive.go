@@ -36,7 +36,7 @@ func (c *conn) receive(line []byte, via *pending) {
 			c.skip(line)
 		}
 	case m.Method == "":
-		c.replied(&m)
+		c.replied(&m, via)
 	case m.IsRequest():
 		c.requested(m.Clone(), via)
 	default:
@@ -81,8 +81,12 @@ func ourID(id wire.JSON) int64 {
 	return n
 }
 
-func (c *conn) replied(m *wire.Message) {
-	p := c.take(ourID(m.ID))
+func (c *conn) replied(m *wire.Message, via *pending) {
+	id := ourID(m.ID)
+	if id == 0 && via != nil && m.Error != nil {
+		id = via.id // the server could not read the id, but the stream says whose it is
+	}
+	p := c.take(id)
 	if p == nil {
 		c.server.log.Debug("dropped a reply that nothing waits for", "id", string(m.ID), "error", string(m.Error))
 		return
@@ -174,7 +178,7 @@ func (c *conn) notified(m *wire.Message, via *pending) {
 			call.Owner.Notify(m.Method, m.Params)
 		}
 	case "notifications/cancelled":
-		c.cancelAsk(m.Params.Get("requestId"))
+		c.cancelled(m.Params.Get("requestId"))
 	case "notifications/tools/list_changed":
 		c.server.Relist()
 	case "notifications/subscriptions/acknowledged":
@@ -186,5 +190,16 @@ func (c *conn) notified(m *wire.Message, via *pending) {
 		c.server.events.Notify(m.Method, withoutMeta(m.Params, wire.MetaSubscription))
 	default:
 		c.listenerOf(c.ownerOf(m, via)).Notify(m.Method, m.Params)
+	}
+}
+
+// cancelled takes a server's cancellation: of a request of its own or, in the
+// modern era, of a subscription of ours.
+func (c *conn) cancelled(id wire.JSON) {
+	c.cancelAsk(id)
+	if call := c.callOf(ourID(id)); call != nil && call.Method == "subscriptions/listen" {
+		if p := c.take(ourID(id)); p != nil {
+			p.call.finish(nil, errors.New("the server ended the subscription"))
+		}
 	}
 }

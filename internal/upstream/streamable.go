@@ -1,11 +1,11 @@
 package upstream
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"sync/atomic"
 	"time"
@@ -15,11 +15,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-const (
-	acceptBoth = "application/json, text/event-stream"
-	// maxResumes bounds how often a stream is resumed without a new event.
-	maxResumes = 5
-)
+const acceptBoth = "application/json, text/event-stream"
 
 // streamable is the Streamable HTTP transport, of either era.
 type streamable struct {
@@ -104,94 +100,29 @@ func (t *streamable) exchange(p *pending, line []byte) error {
 		if m.Error == nil || ourID(m.ID) != p.id || sessionTrouble {
 			return refusal(resp.StatusCode, body)
 		}
+		if resp.StatusCode == http.StatusBadRequest && p.call.Client != nil {
+			t.learnFrom(p, &wire.Error{Raw: m.Error})
+		}
 	}
 	c.receive(body, p)
 	return nil
 }
 
-// follow reads a request's stream to its reply. A server of the handshake era
-// may break the stream off and have it resumed, which runs nothing again.
-func (t *streamable) follow(p *pending, resp *http.Response) error {
+// learnFrom puts right what made the server refuse a client's request, so that
+// the next one works.
+func (t *streamable) learnFrom(p *pending, refused *wire.Error) {
 	c := t.conn
-	events := wire.NewEventReader(resp.Body, c.server.maxMessage)
-	err := c.readEvents(events, p)
-	if err == nil {
-		discardRest(p, resp)
-	}
-	lastID, retry := events.LastID, events.Retry
-	for tries := 0; err != nil && wire.AsTooLarge(err) == nil && lastID != "" && !c.modern.Load() && tries < maxResumes; tries++ {
-		if !sleep(p.ctx, cmp.Or(retry, firstBackoff<<tries)) {
-			break
+	if refused.Code() == wire.CodeHeaderMismatch {
+		c.server.Relist() // the tool's x-mcp-header may have changed
+	} else if t.session.Load() != nil {
+		// Servers built on the TypeScript SDK's examples say so that a session is gone.
+		// Then a ping fares no better.
+		ctx, cancel := context.WithTimeout(p.ctx, silenceWait)
+		defer cancel()
+		_, err := c.do(ctx, "ping", nil)
+		if again, ok := errors.AsType[*wire.Error](err); ok && bytes.Equal(again.Raw, refused.Raw) {
+			c.retire(errExpired)
 		}
-		var resumed *wire.EventReader
-		if resumed, err = t.stream(p.ctx, lastID, p, func() {}); resumed != nil && resumed.LastID != "" && resumed.LastID != lastID {
-			lastID, retry, tries = resumed.LastID, cmp.Or(resumed.Retry, retry), 0
-		}
-	}
-	if err != nil {
-		// Only the text is kept: a refusal to resume does not mean that the call never ran.
-		return errors.New("its reply stream broke off: " + err.Error())
-	}
-	return nil
-}
-
-// discardRest reads a stream's end, which lets its connection be used again.
-func discardRest(p *pending, resp *http.Response) {
-	defer time.AfterFunc(time.Second, p.hangUp).Stop()
-	_, _ = io.Copy(io.Discard, resp.Body)
-}
-
-// stream reads a GET stream, from after lastID if there is one, until it ends.
-func (t *streamable) stream(ctx context.Context, lastID string, via *pending, opened func()) (*wire.EventReader, error) {
-	s := t.conn.server
-	header := t.header("text/event-stream")
-	if lastID != "" {
-		header.Set("Last-Event-ID", lastID)
-	}
-	resp, err := s.fetch(ctx, http.MethodGet, s.cfg.URL, header, nil)
-	opened()
-	if err != nil {
-		return nil, err
-	}
-	defer closeBody(resp)
-	if !succeeded(resp) || !isEventStream(resp) {
-		return nil, cmp.Or(failure(resp), refusal(http.StatusNotAcceptable, nil))
-	}
-	events := wire.NewEventReader(resp.Body, s.maxMessage)
-	return events, t.conn.readEvents(events, via)
-}
-
-// listen keeps open the stream on which a server of the handshake era speaks
-// unasked. It returns when the first one is open, or soon if the server holds
-// back its headers.
-func (t *streamable) listen(ctx context.Context) {
-	c, opened := t.conn, make(chan struct{}, 1)
-	go func() {
-		lastID, worked := "", false
-		for backoff := firstBackoff; ; backoff = min(2*backoff, maxBackoff) {
-			began := time.Now()
-			events, err := t.stream(c.ctx, lastID, nil, func() { signal(opened) })
-			if status, ok := errors.AsType[*statusError](err); ok && status.code < http.StatusInternalServerError && status.code != http.StatusConflict {
-				if worked && t.session.Load() != nil {
-					c.retire(errExpired)
-				}
-				return
-			}
-			if events != nil {
-				lastID, worked = cmp.Or(events.LastID, lastID), true
-			}
-			if time.Since(began) > steadyAfter {
-				backoff = firstBackoff
-			}
-			if !sleep(c.ctx, backoff) {
-				return
-			}
-		}
-	}()
-	select {
-	case <-opened:
-	case <-time.After(firstBackoff):
-	case <-ctx.Done():
 	}
 }
 
@@ -199,7 +130,11 @@ func (t *streamable) post(ctx context.Context, line []byte) error {
 	s := t.conn.server
 	ctx, cancel := context.WithTimeout(ctx, s.cfg.StartTimeout)
 	defer cancel()
-	return s.deliver(ctx, s.cfg.URL, t.header(acceptBoth), line)
+	err := s.deliver(ctx, s.cfg.URL, t.header(acceptBoth), line)
+	if status, ok := errors.AsType[*statusError](err); ok && status.code == http.StatusNotFound && t.session.Load() != nil {
+		t.conn.retire(errExpired)
+	}
+	return err
 }
 
 func (t *streamable) close() {

@@ -1,11 +1,15 @@
 package upstream
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -114,6 +118,9 @@ func (s *Server) listTools(c *conn) error {
 	if err != nil {
 		return fmt.Errorf("listing its tools: %w", err)
 	}
+	if c.streams && c.modern.Load() {
+		tools = slices.DeleteFunc(tools, s.hasBadHeaders)
+	}
 	if err := s.events.Listed(c.hello, tools); err != nil {
 		return err
 	}
@@ -124,6 +131,19 @@ func (s *Server) listTools(c *conn) error {
 		}
 	})
 	return nil
+}
+
+// hasBadHeaders reports a tool whose x-mcp-header breaks the rules, so that no
+// valid HTTP request can call it.
+func (s *Server) hasBadHeaders(tool wire.JSON) bool {
+	if !bytes.Contains(tool, []byte("x-mcp-header")) {
+		return false
+	}
+	err := mcp.ValidateParamHeaderAnnotations(&mcp.Tool{RawInputSchema: []byte(tool.Get("inputSchema"))})
+	if err != nil {
+		s.log.Warn("left out a malformed tool", "tool", tool.Get("name").Text(), "error", err)
+	}
+	return err != nil
 }
 
 // List returns every page of a list whose items are under key. It is empty if

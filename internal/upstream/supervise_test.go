@@ -1,6 +1,7 @@
 package upstream_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,9 @@ type remote struct {
 	mu     sync.Mutex
 	silent map[string]bool // by method
 	down   bool
-	got    map[string]int
+	got    map[string]int // a GET counts as the method "GET"
+	// answer, if set, may serve a request in the usual answer's place.
+	answer func(w http.ResponseWriter, req *http.Request, m *wire.Message) bool
 }
 
 func startRemote(t *testing.T, prepare func(*remote)) *remote {
@@ -44,7 +47,7 @@ func (r *remote) RoundTrip(req *http.Request) (*http.Response, error) {
 	body, _ := io.ReadAll(req.Body)
 	m, _ := wire.Parse(body)
 	r.mu.Lock()
-	r.got[m.Method]++
+	r.got[cmp.Or(m.Method, req.Method)]++
 	silent, down := r.silent[m.Method], r.down
 	r.mu.Unlock()
 	w := httptest.NewRecorder()
@@ -54,6 +57,7 @@ func (r *remote) RoundTrip(req *http.Request) (*http.Response, error) {
 	case silent:
 		<-req.Context().Done()
 		return nil, req.Context().Err()
+	case r.answer != nil && r.answer(w, req, &m):
 	case req.Method == http.MethodGet:
 		w.WriteHeader(http.StatusMethodNotAllowed)
 	case m.IsRequest():

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"maps"
@@ -164,12 +165,16 @@ func listFilter(hello Hello) (filter wire.JSON) {
 // stream is the Owner of a subscriptions/listen request.
 type stream struct {
 	waiter
-	acknowledged chan struct{}
+	// acknowledged gets the part of the filter that the server agreed to.
+	acknowledged chan wire.JSON
 }
 
 func (s *stream) Notify(method string, params wire.JSON) {
 	if method == "notifications/subscriptions/acknowledged" {
-		signal(s.acknowledged)
+		select {
+		case s.acknowledged <- bytes.Clone(params.Get("notifications")):
+		default:
+		}
 	} else {
 		s.Listener.Notify(method, params)
 	}
@@ -180,9 +185,11 @@ func (s *stream) Notify(method string, params wire.JSON) {
 func (c *conn) listen(ctx, life context.Context, filter wire.JSON, missed func()) error {
 	opened := make(chan error, 1)
 	go func() {
+		worked := false
 		for backoff, first := firstBackoff, true; ; backoff, first = min(2*backoff, maxBackoff), false {
 			began := time.Now()
 			err := c.listenOnce(life, filter, func() {
+				worked = true
 				if report(opened, nil); !first {
 					missed()
 				}
@@ -191,7 +198,7 @@ func (c *conn) listen(ctx, life context.Context, filter wire.JSON, missed func()
 			if time.Since(began) > steadyAfter {
 				backoff = firstBackoff
 			}
-			if _, refused := errors.AsType[*wire.Error](err); refused || !sleep(life, backoff) {
+			if _, refused := errors.AsType[*wire.Error](err); refused && !worked || !sleep(life, backoff) {
 				return
 			}
 		}
@@ -205,15 +212,26 @@ func (c *conn) listen(ctx, life context.Context, filter wire.JSON, missed func()
 }
 
 func (c *conn) listenOnce(life context.Context, filter wire.JSON, acknowledged func()) error {
-	s := &stream{waiter{Listener: c.server.events, done: make(chan struct{})}, make(chan struct{}, 1)}
+	s := &stream{waiter{Listener: c.server.events, done: make(chan struct{})}, make(chan wire.JSON, 1)}
 	call := &Call{Method: "subscriptions/listen", Params: wire.Object("notifications", filter), Owner: s}
 	c.send(call, call.Params)
+	defer call.Cancel()
+	var agreed wire.JSON
 	select {
-	case <-s.acknowledged:
-		acknowledged()
+	case agreed = <-s.acknowledged:
 	case <-s.done:
+		if len(s.acknowledged) == 0 {
+			return s.err
+		}
+		agreed = <-s.acknowledged
 	case <-life.Done():
+		return context.Cause(life)
 	}
+	const resources = "resourceSubscriptions"
+	if filter.Get(resources) != nil && agreed != nil && len(slices.Collect(agreed.Get(resources).Elements())) == 0 {
+		return wire.Errorf(wire.CodeInvalidParams, "the server does not report changes of this resource")
+	}
+	acknowledged()
 	_, err := s.wait(life, call)
 	return err
 }

@@ -48,19 +48,26 @@ type Client struct {
 }
 
 // Can reports whether the client declared what a server's request needs, and
-// names that capability.
+// names that capability, such as "roots" or "elicitation.url".
 func (c *Client) Can(method string, params JSON) (capability string, ok bool) {
 	switch method {
 	case "sampling/createMessage":
-		return "sampling", c.Capabilities.Get("sampling").Kind() == '{'
+		features := c.Capabilities.Get("sampling")
+		if params.Get("tools").Kind() == '[' {
+			return "sampling.tools", features.Get("tools") != nil
+		}
+		return "sampling", features.Kind() == '{'
 	case "roots/list":
 		return "roots", c.Capabilities.Get("roots").Kind() == '{'
 	case "elicitation/create":
 		modes := c.Capabilities.Get("elicitation")
-		if params.Get("mode").Is("url") {
-			return "elicitation", modes.Get("url") != nil
+		switch {
+		case params.Get("mode").Is("url"):
+			return "elicitation.url", modes.Get("url") != nil
+		case modes.Get("url") != nil:
+			return "elicitation.form", modes.Get("form") != nil
 		}
-		return "elicitation", modes.Kind() == '{' && (modes.Get("form") != nil || modes.Get("url") == nil)
+		return "elicitation", modes.Kind() == '{'
 	}
 	return method, !c.Modern // a client of the handshake era answers for itself
 }
@@ -111,6 +118,11 @@ func InputRequired(key, method string, params JSON) JSON {
 	}
 	request := Object("method", Quote(method)).With("params", params)
 	return Object("resultType", Quote("input_required")).With("inputRequests", Object(key, request))
+}
+
+// TakesInput reports whether a modern request may be answered with input_required.
+func TakesInput(method string) bool {
+	return method == "tools/call" || method == "prompts/get" || method == "resources/read"
 }
 
 // Text returns a tool result that holds one text.

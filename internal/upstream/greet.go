@@ -1,0 +1,184 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+const (
+	// probeWait is how long a process that has read the server/discover probe may
+	// stay silent before it is also sent initialize.
+	probeWait = 300 * time.Millisecond
+	// silenceWait is the same for a server that has no reason to ignore the probe.
+	silenceWait = 3 * time.Second
+	// orderWait is how long after its answer to the probe a server may still accept
+	// the initialize that it was sent too.
+	orderWait = time.Second
+)
+
+var errUpset = errors.New("it was slow to start, and did not answer the server/discover probe")
+
+// greet speaks the client's era if the server can, because a server of both eras
+// behaves differently in each. It reports whether a probe may be the cause of an error.
+func (s *Server) greet(c *conn, mayProbe bool) (probed bool, err error) {
+	select {
+	case <-s.greeted:
+	case <-c.ctx.Done():
+		return false, context.Cause(c.ctx)
+	case <-s.ctx.Done():
+		return false, errClosed
+	}
+	ctx, cancel := s.startContext()
+	defer cancel()
+	_, isSSE := c.transport.(*legacySSE)
+	if probed = s.greeting.Load().Modern && mayProbe && !isSSE; probed {
+		err = c.probeFirst(ctx)
+	} else {
+		probed, err = c.initializeFirst(ctx, mayProbe)
+	}
+	if err == nil && !c.hello.Modern {
+		err = c.transport.post(ctx, wire.Notification("notifications/initialized", nil))
+	}
+	return probed, err
+}
+
+// opening is one of the two requests that a connection can start with.
+type opening struct {
+	*waiter
+	call *Call
+}
+
+func (c *conn) open(method string, params wire.JSON) opening {
+	call, w := c.begin(method, params)
+	return opening{w, call}
+}
+
+func (c *conn) initialize() opening {
+	client := c.server.greeting.Load()
+	return c.open("initialize", wire.Object("protocolVersion", wire.Quote(mcp.NegotiateLegacyVersion(client.Version))).
+		With("capabilities", orEmpty(client.Capabilities)).With("clientInfo", client.Info))
+}
+
+func (c *conn) initializeFirst(ctx context.Context, mayProbe bool) (probed bool, err error) {
+	handshake := c.initialize()
+	_, isPipe := c.transport.(*pipes)
+	// The wait is long, as a slow start is far more common than a server that ignores initialize.
+	if isPipe && mayProbe && !c.answers(ctx, handshake, c.server.cfg.StartTimeout/10) && ctx.Err() == nil {
+		return true, c.probeLate(ctx, handshake)
+	}
+	err = c.initialized(ctx, handshake)
+	_, refused := errors.AsType[*wire.Error](err)
+	// Without a session a server cannot put questions to us in the handshake
+	// era. If it speaks the modern one, it can there.
+	remote, isHTTP := c.transport.(*streamable)
+	if refused || suggestsSSE(err) || err == nil && isHTTP && remote.session.Load() == nil {
+		probe := c.open("server/discover", nil)
+		defer probe.call.Cancel()
+		if c.answers(ctx, probe, silenceWait) && c.discovered(probe) {
+			return false, nil
+		}
+	}
+	return false, err
+}
+
+func (c *conn) probeFirst(ctx context.Context) error {
+	probe, wait := c.open("server/discover", nil), probeWait
+	defer probe.call.Cancel()
+	if c.streams {
+		wait = silenceWait
+	}
+	if c.answers(ctx, probe, wait) && c.discovered(probe) {
+		return nil
+	}
+	return c.settle(ctx, c.initialize(), probe)
+}
+
+// probeLate finds out whether a silent process is modern or only slow. A slow one
+// that does not take the probe in its stride may be wedged by it.
+func (c *conn) probeLate(ctx context.Context, handshake opening) error {
+	probe := c.open("server/discover", nil)
+	defer probe.call.Cancel()
+	if err := c.settle(ctx, handshake, probe); err != nil || c.hello.Modern {
+		return err
+	}
+	if !c.answers(ctx, probe, orderWait) {
+		return errUpset
+	}
+	return context.Cause(c.ctx)
+}
+
+// settle decides the era once both openings are out. The handshake wins if it is
+// accepted, since the server then takes the connection for one of that era.
+func (c *conn) settle(ctx context.Context, handshake, probe opening) error {
+	select {
+	case <-probe.done:
+		if probe.err == nil && !c.answers(ctx, handshake, orderWait) && c.discovered(probe) {
+			handshake.call.Cancel()
+			return nil
+		}
+	case <-handshake.done:
+	case <-ctx.Done():
+	}
+	err := c.initialized(ctx, handshake)
+	if err != nil && c.answers(ctx, probe, silenceWait) && c.discovered(probe) {
+		return nil
+	}
+	return err
+}
+
+// answers reports whether o has ended within wait. That counts from when a
+// process has read it, since one may take seconds to start.
+func (c *conn) answers(ctx context.Context, o opening, wait time.Duration) bool {
+	pipes, isPipe := c.transport.(*pipes)
+	const steps = 4
+	for quiet := 0; quiet < steps; quiet++ {
+		if isPipe && pipes.unread() {
+			quiet = 0
+		}
+		select {
+		case <-o.done:
+			return true
+		case <-ctx.Done():
+			return false
+		case <-time.After(wait / steps):
+		}
+	}
+	return false
+}
+
+// discovered makes the connection modern, if the answer to the probe allows that.
+func (c *conn) discovered(probe opening) bool {
+	hello := helloOf(probe.result)
+	for version := range probe.result.Get("supportedVersions").Elements() {
+		hello.Modern = hello.Modern || version.Is(mcp.ProtocolVersion20260728)
+		hello.BothEras = hello.BothEras || !mcp.IsModernProtocol(version.Text())
+	}
+	if hello.Modern {
+		c.hello = hello
+		c.modern.Store(true)
+	}
+	return hello.Modern
+}
+
+// initialized waits for the answer to the handshake. Any revision is taken, since
+// messages are passed on as they are.
+func (c *conn) initialized(ctx context.Context, handshake opening) error {
+	result, err := handshake.wait(ctx, handshake.call)
+	if err != nil {
+		return err
+	}
+	if agreed := result.Get("protocolVersion").Text(); agreed != "" {
+		c.version.Store(&agreed)
+	}
+	c.hello = helloOf(result)
+	return nil
+}
+
+func helloOf(result wire.JSON) Hello {
+	return Hello{Capabilities: orEmpty(result.Get("capabilities")), Instructions: result.Get("instructions")}
+}
