@@ -1,5 +1,4 @@
-// Package config turns a file, the environment and flags into a validated
-// [Config].
+// Package config turns a file and the environment into a validated [Config].
 //
 // The file is YAML, TOML or JSON with comments, and may be an MCP client's own
 // config. It is read strictly: a key that neither mcpgate nor a known client
@@ -7,14 +6,9 @@
 package config
 
 import (
-	"cmp"
 	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
-	"slices"
 	"time"
 
-	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
 )
 
@@ -69,132 +63,28 @@ const (
 	Console     Channel = "console"
 )
 
-// Transport is how a server is reached.
-type Transport string
-
-// The transports.
-const (
-	Stdio Transport = "stdio"
-	HTTP  Transport = "http"
-	SSE   Transport = "sse"
-	// Auto is Streamable HTTP, falling back to SSE.
-	Auto Transport = "auto"
-)
-
-// Server is one upstream MCP server.
-type Server struct {
-	Name string
-	// Prefix goes before the names of the server's tools; "" is none.
-	Prefix    string
-	Transport Transport
-
-	// Command is a name to look up in the server's PATH, or an absolute path.
-	Command string
-	Args    []string
-	// Env is laid over the base environment.
-	Env map[string]string
-	// Cwd is the folder to run in; "" is mcpgate's own.
-	Cwd     string
-	Sandbox *Sandbox
-
-	URL     string
-	Headers map[string]string
-	OAuth   OAuth
-
-	// Disabled servers are not started. It is also set when Problem is.
-	Disabled bool
-	// Problem says why the server cannot be started, such as an unset variable.
-	Problem error
-
-	Trust       bool
-	Pin         bool
-	RiskDefault annotations.Level
-	// Scope lists the folders in which local writes need no prompt.
-	Scope []string
-	// Access, unless nil, lists the only principals and groups that see the server.
-	Access []string
-	// PerPrincipal runs the server once for each principal.
-	PerPrincipal bool
-
-	Timeout      time.Duration
-	StartTimeout time.Duration
-	// MaxResult is the size in bytes at which a result is cut.
-	MaxResult int
-
-	// Tools holds settings by the server's own tool names. Read it through
-	// [Server.Tool], which also applies OnlyTools and the server's limits.
-	Tools map[string]Tool
-	// OnlyTools, unless nil, hides every tool that it does not name.
-	OnlyTools []string
-
-	// Secrets lists the secret values handed to the server, to be masked.
-	Secrets []string
-
-	twin bool
+// APIKey lets a program sign in to the HTTP front.
+type APIKey struct {
+	// SHA256 is the key's hash. The key itself is not kept.
+	SHA256 [sha256.Size]byte
+	Groups []string
 }
 
-// Sandbox confines a stdio server.
-type Sandbox struct {
-	Read, Write []string
-	Network     bool
-	// Image, if set, runs the server in a container of that image.
-	Image string
-}
-
-// OAuth is a client registered beforehand with a server's authorization server.
-type OAuth struct {
+// OIDC is the provider whose tokens the HTTP front accepts.
+type OIDC struct {
+	Issuer string
+	// Audience is what an access token must have been issued for.
+	Audience string
+	// NameClaim and GroupsClaim name the claims that make a principal.
+	NameClaim, GroupsClaim string
+	// Scopes are those to ask the provider for.
+	Scopes []string
+	// ClientID, if set, lets people sign in to the console.
 	ClientID, ClientSecret string
-	Scopes                 []string
 }
 
-// Tool is the operator's settings for one tool.
-type Tool struct {
-	gate.Override
-	// Alias, if set, is the whole name under which the tool is listed.
-	Alias  string
-	Hidden bool
-	// RetrySafe lets a low call be sent again when its outcome is unknown.
-	RetrySafe bool
-	Timeout   time.Duration
-	MaxResult int
-}
+// TLS names the PEM files of the HTTP front. The zero value is plain HTTP.
+type TLS struct{ Cert, Key string }
 
-// Tool returns the settings in force for the tool that the server calls name.
-func (s Server) Tool(name string) Tool {
-	tool := s.Tools[name]
-	tool.Timeout = cmp.Or(tool.Timeout, s.Timeout)
-	tool.MaxResult = cmp.Or(tool.MaxResult, s.MaxResult)
-	if s.OnlyTools != nil && !slices.Contains(s.OnlyTools, name) {
-		tool.Hidden = true
-	}
-	return tool
-}
-
-// Digest identifies what the server runs: its command, arguments and folder,
-// or its URL. Stored trust, grants and pins belong to it, not to the name. The
-// name counts too only where a config has several servers that are alike in these.
-func (s Server) Digest() string {
-	identity := []string{"url", s.URL}
-	if s.URL == "" {
-		identity = append([]string{"command", s.Command, s.Cwd}, s.Args...)
-	}
-	if s.twin {
-		identity = append([]string{"name", s.Name}, identity...)
-	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", identity))
-	return hex.EncodeToString(sum[:])
-}
-
-// markTwins tells apart servers that differ only in settings such as env or
-// headers, which may well give them other tools or another account.
-func markTwins(servers []Server) {
-	first := map[string]*Server{}
-	for i := range servers {
-		s, digest := &servers[i], servers[i].Digest()
-		if other := first[digest]; other != nil {
-			s.twin, other.twin = true, true
-		} else {
-			first[digest] = s
-		}
-	}
-}
+// Webhook is where waiting calls are announced. The zero value is nowhere.
+type Webhook struct{ URL, Secret string }

@@ -7,14 +7,13 @@ import (
 	"github.com/mcpgate/mcpgate/internal/document"
 )
 
-// ErrEmpty is the cause of the [Error] for a file that holds only space and
-// comments, as one often does while an editor saves it.
-var ErrEmpty = errors.New("the file is empty; write the config in it, or {} for the defaults")
+// errEmpty keeps a file that an editor is still saving from loading as no policy.
+var errEmpty = errors.New("the file is empty; write the config in it, or {} for the defaults")
 
 // Error is a fault in a config. Its message gives the place, the cause and the
 // fix, and never a secret.
 type Error struct {
-	// File is the file, environment variable or flag at fault.
+	// File is the file or environment variable at fault.
 	File string
 	// Line and Column count from 1. They are 0 when the fault has no one place.
 	Line, Column int

@@ -94,7 +94,7 @@ func TestEmptyFileIsTyped(t *testing.T) {
 		"c.toml": {"", "# soon"},
 	} {
 		for _, text := range texts {
-			if _, err := Parse(name, []byte(text)); !errors.Is(err, ErrEmpty) {
+			if _, err := Parse(name, []byte(text)); !errors.Is(err, errEmpty) {
 				t.Errorf("%s %q: %v", name, text, err)
 			}
 		}

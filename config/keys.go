@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -11,8 +10,8 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 )
 
-// A key is declared once, in this file, keys_server.go, policy.go or team.go. Its
-// reading, its errors and docs/config.schema.json all follow from that.
+// A key is declared once, in this file or one named keys_*.go. Its reading, its
+// errors and docs/config.schema.json all follow from that.
 
 var fileType = sync.OnceValue(func() shape.Type[loader] {
 	return shape.Object(fileKeys(), clientFileKeys())
@@ -29,10 +28,10 @@ var fileKeys = sync.OnceValue(func() []shape.Key[loader] {
 // settings are the keys that the environment can also set.
 var settings = sync.OnceValue(func() []setting {
 	return []setting{
-		{standard: "enforce", flag: "mode", Key: shape.Field("gate.mode",
+		{standard: "enforce", Key: shape.Field("gate.mode",
 			"enforce the policy, allow only reads (plan), or record decisions without blocking (observe).",
 			shape.Enum(gate.Enforce, gate.Plan, gate.Observe), func(l *loader) *gate.Mode { return &l.Gate.Mode })},
-		{standard: "low", flag: "auto-approve", Key: shape.Field("gate.auto_approve",
+		{standard: "low", Key: shape.Field("gate.auto_approve",
 			"The highest level that runs unasked.",
 			shape.Enum[gate.Threshold]("none", "low", "medium", "high", "critical"), func(l *loader) *gate.Threshold { return &l.Gate.AutoApprove })},
 		{standard: "elicitation,console", list: true, Key: shape.Field("approval.via",
@@ -66,7 +65,7 @@ var settings = sync.OnceValue(func() []setting {
 })
 
 func checkStore(store string) error {
-	if scheme, _, _ := strings.Cut(store, "://"); store != "" && (scheme == store || !slices.Contains([]string{"postgres", "postgresql"}, scheme)) {
+	if store != "" && !strings.HasPrefix(store, "postgres://") && !strings.HasPrefix(store, "postgresql://") {
 		return errors.New("this is not a Postgres URL; write postgres://USER@HOST/DATABASE, or remove it to use SQLite")
 	}
 	return nil

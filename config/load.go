@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/spf13/pflag"
-
 	"github.com/mcpgate/mcpgate/config/internal/expand"
 	"github.com/mcpgate/mcpgate/config/internal/secrets"
 	"github.com/mcpgate/mcpgate/config/internal/shape"
@@ -18,12 +16,6 @@ import (
 // Load reads the file at path and lays the MCPGATE_* environment over it. An
 // empty path means [DefaultPath], which may be absent. Every error is an [*Error].
 func Load(path string) (*Config, error) {
-	return LoadWithFlags(path, nil)
-}
-
-// LoadWithFlags is [Load] with the flags --mode and --auto-approve, where the
-// set has them and they were given, laid over the environment.
-func LoadWithFlags(path string, flags *pflag.FlagSet) (*Config, error) {
 	named := path != ""
 	path, err := locate(path)
 	if err != nil {
@@ -31,18 +23,22 @@ func LoadWithFlags(path string, flags *pflag.FlagSet) (*Config, error) {
 	}
 	data, err := document.ReadText(path)
 	if !named && errors.Is(err, fs.ErrNotExist) {
-		return (&loader{}).finish(flags)
+		return (&loader{}).finish()
 	}
 	if err != nil {
 		return nil, newError(path, err)
 	}
-	return parse(path, data, flags)
+	return Parse(path, data)
 }
 
 // Parse is [Load] for a file that has been read already. The name's extension
 // gives the format, and its folder is the base of relative paths.
 func Parse(name string, data []byte) (*Config, error) {
-	return parse(name, data, nil)
+	l := &loader{name: name, inFile: map[string]any{}, expanded: new(secrets.Set)}
+	if err := l.read(data); err != nil {
+		return nil, newError(name, err)
+	}
+	return l.finish()
 }
 
 func locate(path string) (string, error) {
@@ -69,21 +65,13 @@ type loader struct {
 	allowedServers, excludedServers []string
 }
 
-func parse(name string, data []byte, flags *pflag.FlagSet) (*Config, error) {
-	l := &loader{name: name, inFile: map[string]any{}, expanded: new(secrets.Set)}
-	if err := l.read(data); err != nil {
-		return nil, newError(name, err)
-	}
-	return l.finish(flags)
-}
-
 func (l *loader) read(data []byte) (err error) {
 	if l.Path, err = filepath.Abs(l.name); err != nil {
 		return err
 	}
 	root, err := document.ParseOne(document.FormatOf(l.name), data)
 	if root == nil {
-		return cmp.Or(err, ErrEmpty)
+		return cmp.Or(err, errEmpty)
 	}
 	l.client = recognise(l.Path, root)
 	reader := &shape.Reader{Expand: l.expand, Base: cmp.Or(l.client.project, filepath.Dir(l.Path))}
@@ -96,8 +84,8 @@ func (l *loader) read(data []byte) (err error) {
 	return l.compilePolicy(root.Get("gate"))
 }
 
-func (l *loader) finish(flags *pflag.FlagSet) (*Config, error) {
-	if err := l.layerSettings(flags); err != nil {
+func (l *loader) finish() (*Config, error) {
+	if err := l.layerSettings(); err != nil {
 		return nil, err
 	}
 	err := cmp.Or(l.finishOIDC(), l.checkPeople())

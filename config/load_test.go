@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
@@ -141,19 +140,14 @@ func TestStateDirFollowsXDG(t *testing.T) {
 	equal(t, "state", mustParse(t, "c.yaml", "{}").StateDir, filepath.Join(dir, "mcpgate"))
 }
 
-func TestFlagBeatsEnvironmentBeatsFile(t *testing.T) {
+func TestEnvironmentBeatsFile(t *testing.T) {
 	path := write(t, filepath.Join(t.TempDir(), "c.yaml"), "gate: {mode: observe, auto_approve: high}\nmax_name: 20\ntoken: a")
-	t.Setenv("MCPGATE_GATE_MODE", "enforce")
+	t.Setenv("MCPGATE_GATE_MODE", "plan")
+	t.Setenv("MCPGATE_MODE", "enforce")
 	t.Setenv("MCPGATE_AUTO_APPROVE", "none")
 	t.Setenv("MCPGATE_APPROVAL_VIA", "console, elicitation")
 	t.Setenv("MCPGATE_TOKEN", "${literal}")
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.String("mode", "", "")
-	flags.String("auto-approve", "", "")
-	if err := flags.Parse([]string{"--mode=plan"}); err != nil {
-		t.Fatal(err)
-	}
-	config, err := LoadWithFlags(path, flags)
+	config, err := Load(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -246,7 +240,7 @@ func FuzzParse(f *testing.F) {
 			t.Skip("would read a file of the fuzzer's choosing")
 		}
 		_, err := Parse(files[int(format)%len(files)], data)
-		if fault, ok := errors.AsType[*Error](err); err != nil && (!ok || fault.Line < 1 && !errors.Is(err, ErrEmpty)) {
+		if fault, ok := errors.AsType[*Error](err); err != nil && (!ok || fault.Line < 1 && !errors.Is(err, errEmpty)) {
 			t.Errorf("an error without a place: %v", err)
 		}
 	})

@@ -1,11 +1,9 @@
 package config
 
 import (
-	"cmp"
 	"os"
 	"strings"
 
-	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
 
 	"github.com/mcpgate/mcpgate/config/internal/shape"
@@ -13,12 +11,11 @@ import (
 )
 
 // setting is a key, named by its dotted path, that viper layers from its
-// default, the file, the environment and a flag. Viper gets nothing else, as it
-// folds the case of keys.
+// default, the file and the environment. Viper gets nothing else, as it folds
+// the case of keys.
 type setting struct {
 	shape.Key[loader]
 	standard string
-	flag     string
 	// list settings are comma-separated outside the file.
 	list bool
 }
@@ -40,35 +37,31 @@ func settingKeys(prefix string) []shape.Key[loader] {
 	return keys
 }
 
-func (l *loader) layerSettings(flags *pflag.FlagSet) error {
-	layers := viper.NewWithOptions(viper.KeyDelimiter("::"))
+func (l *loader) layerSettings() error {
+	layers := viper.NewWithOptions(viper.KeyDelimiter("::")) // the names' dots are not nesting
 	if err := layers.MergeConfigMap(l.inFile); err != nil {
 		return newError(l.name, err)
 	}
 	for _, s := range settings() {
-		source, err := s.bind(layers, flags)
+		variable := s.variable()
+		layers.SetDefault(s.Name, s.standard)
+		layers.MustBindEnv(s.Name, variable)
 		// The file's values are nodes, and have been read already.
-		if text, _ := layers.Get(s.Name).(string); err == nil && text != "" {
-			err = s.Type.Read(shape.Literal(), s.node(text), l)
-		}
-		if err != nil {
-			return newError(source, err)
+		if text, _ := layers.Get(s.Name).(string); text != "" {
+			if err := s.Type.Read(shape.Literal(), s.node(text), l); err != nil {
+				return newError(variable, err)
+			}
 		}
 	}
 	return nil
 }
 
-// bind returns the flag or variable to blame for a bad value.
-func (s setting) bind(layers *viper.Viper, flags *pflag.FlagSet) (source string, err error) {
-	layers.SetDefault(s.Name, s.standard)
-	if flags != nil && flags.Changed(s.flag) {
-		return "--" + s.flag, layers.BindPFlag(s.Name, flags.Lookup(s.flag))
+// variable picks the spelling that is in use, so that an error can name it.
+func (s setting) variable() string {
+	if full := variableName(s.Name); os.Getenv(full) != "" {
+		return full
 	}
-	variable := variableName(s.Name)
-	if os.Getenv(variable) == "" {
-		variable = variableName(cmp.Or(s.flag, s.Name))
-	}
-	return variable, layers.BindEnv(s.Name, variable)
+	return variableName(strings.TrimPrefix(s.Name, "gate."))
 }
 
 func (s setting) node(text string) *document.Node {
@@ -83,10 +76,5 @@ func (s setting) node(text string) *document.Node {
 }
 
 func variableName(name string) string {
-	return "MCPGATE_" + strings.Map(func(r rune) rune {
-		if r == '.' || r == '-' {
-			return '_'
-		}
-		return r
-	}, strings.ToUpper(name))
+	return "MCPGATE_" + strings.ToUpper(strings.ReplaceAll(strings.ReplaceAll(name, ".", "_"), "-", "_"))
 }

@@ -9,7 +9,7 @@ import (
 // auditTableRows is the default limit, except for an export.
 const auditTableRows = 50
 
-func newAuditCommand(a *app) *cobra.Command {
+func auditCommand(a *app) *cobra.Command {
 	var (
 		filter store.Filter
 		follow bool
@@ -43,7 +43,7 @@ func newAuditCommand(a *app) *cobra.Command {
 	cmd.Flags().IntVarP(&filter.Limit, "limit", "n", 0, "show the last `n` records; 0 for all")
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing calls as they end")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
-	cmd.AddCommand(newAuditVerifyCommand(a), newAuditReplayCommand(a), newAuditPruneCommand(a))
+	cmd.AddCommand(auditVerifyCommand(a), auditReplayCommand(a), auditPruneCommand(a))
 	return cmd
 }
 

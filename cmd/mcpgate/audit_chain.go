@@ -10,7 +10,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/store"
 )
 
-func newAuditVerifyCommand(a *app) *cobra.Command {
+func auditVerifyCommand(a *app) *cobra.Command {
 	var kept store.Head
 	cmd := &cobra.Command{
 		Use:   "verify",
@@ -46,10 +46,7 @@ func printBreak(out *printer, broken *store.BreakError) error {
 		ID      int64  `json:"id"`
 		Problem string `json:"problem"`
 	}{false, broken.ID, broken.Error()}, "Verification failed: "+broken.Error()+".")
-	if err := out.flush(); err != nil {
-		return err
-	}
-	return errReported
+	return out.verdict(false)
 }
 
 func printVerified(out *printer, whole store.Verified) error {
@@ -59,18 +56,16 @@ func printVerified(out *printer, whole store.Verified) error {
 		Head          string    `json:"head"`
 		PrunedThrough int64     `json:"pruned_through,omitzero"`
 		PrunedAt      time.Time `json:"pruned_at,omitzero"`
-	}{true, whole.Records, whole.Head.String(), whole.PrunedThrough, whole.PrunedAt.UTC()},
-		fmt.Sprintf("The chain is whole: %s.", countRecords(whole.Records)))
-	if !out.json {
-		if whole.PrunedThrough > 0 {
-			out.row(nil, fmt.Sprintf("Records up to %d were pruned at %s.", whole.PrunedThrough, whole.PrunedAt.Format(time.DateTime)))
-		}
-		out.row(nil, "Head: "+whole.Head.String())
+	}{true, whole.Records, whole.Head.String(), whole.PrunedThrough, whole.PrunedAt.UTC()})
+	out.linef("The chain is whole: %s.", countRecords(whole.Records))
+	if whole.PrunedThrough > 0 {
+		out.linef("Records up to %d were pruned at %s.", whole.PrunedThrough, whole.PrunedAt.Format(time.DateTime))
 	}
+	out.linef("Head: %s", whole.Head)
 	return out.flush()
 }
 
-func newAuditPruneCommand(a *app) *cobra.Command {
+func auditPruneCommand(a *app) *cobra.Command {
 	var age time.Duration
 	cmd := &cobra.Command{
 		Use:     "prune --older-than AGE",
@@ -95,7 +90,7 @@ func newAuditPruneCommand(a *app) *cobra.Command {
 		age, err = parseAge(text)
 		return err
 	})
-	cmd.MarkFlagsOneRequired("older-than")
+	_ = cmd.MarkFlagRequired("older-than") // it fails only for a flag that is absent
 	addJSONFlag(cmd)
 	return cmd
 }

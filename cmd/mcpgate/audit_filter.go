@@ -2,24 +2,14 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpgate/mcpgate/annotations"
-	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/store"
 )
-
-var auditOutcomes = []string{
-	store.OutcomeOK, store.OutcomeToolError, store.OutcomeError, store.OutcomeCancelled, store.OutcomeUnknown,
-	string(gate.Denied), string(gate.Declined), string(gate.Pending), string(gate.Drafted), string(gate.Invalid),
-	string(gate.Quarantined), string(gate.OverBudget), store.OutcomeDropped,
-}
 
 // addAuditFilterFlags gives a command the flags that pick records. A misspelt name is refused, as it would match nothing.
 func addAuditFilterFlags(cmd *cobra.Command, f *store.Filter) {
@@ -35,27 +25,10 @@ func addAuditFilterFlags(cmd *cobra.Command, f *store.Filter) {
 	flags.StringVar(&f.Tool, "tool", "", "only calls of the tool listed under this `name`")
 	flags.StringVar(&f.Server, "server", "", "only calls to the server of this `name`")
 	flags.StringVar(&f.Principal, "principal", "", "only calls by the principal of this `name`")
-	flags.Func("decision", "only calls with this `decision`", func(text string) error {
-		decision, err := gate.ParseDecision(text)
-		f.Decision = string(decision)
-		return err
-	})
-	flags.Func("level", "only calls of this `level`", func(text string) error {
-		level, err := annotations.ParseLevel(text)
-		f.Level = level.String()
-		return err
-	})
-	flags.Func("class", "only calls of this `class`", func(text string) error {
-		class, err := annotations.ParseClass(text)
-		f.Class = string(class)
-		return err
-	})
-	flags.Func("outcome", "only calls with this `outcome`", func(text string) error {
-		if f.Outcome = text; !slices.Contains(auditOutcomes, text) {
-			return fmt.Errorf("use one of %s", strings.Join(auditOutcomes, ", "))
-		}
-		return nil
-	})
+	wordFlag(flags, &f.Decision, "decision", "only calls with this `decision`")
+	wordFlag(flags, &f.Level, "level", "only calls of this `level`")
+	wordFlag(flags, &f.Class, "class", "only calls of this `class`")
+	wordFlag(flags, &f.Outcome, "outcome", "only calls with this `outcome`")
 }
 
 // parseMoment reads an age, a local date or an RFC 3339 time.

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/replay"
 	"github.com/mcpgate/mcpgate/internal/store"
@@ -32,7 +33,7 @@ type replayRow struct {
 	Arguments json.RawMessage   `json:"arguments,omitempty"`
 }
 
-func newAuditReplayCommand(a *app) *cobra.Command {
+func auditReplayCommand(a *app) *cobra.Command {
 	var filter store.Filter
 	cmd := &cobra.Command{
 		Use:   "replay [-c FILE] [-- CMD...]",
@@ -41,7 +42,13 @@ func newAuditReplayCommand(a *app) *cobra.Command {
 			"differently. No server is started. Grants and budgets are left out on both sides.",
 		Example: "  mcpgate audit replay -c new.yaml --since 7d",
 		Args:    argsBeforeDash(cobra.NoArgs),
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.replayAudit(cmd, args, filter) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			cfg, err := a.serversConfig(cmd, args)
+			if err != nil {
+				return err
+			}
+			return withStoreOf(cmd.Context(), cfg, func(s *store.Store) error { return replayAudit(cmd, s, cfg, filter) })
+		},
 	}
 	addAuditFilterFlags(cmd, &filter)
 	addJSONFlag(cmd)
@@ -49,16 +56,7 @@ func newAuditReplayCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) replayAudit(cmd *cobra.Command, args []string, filter store.Filter) (err error) {
-	cfg, err := a.serversConfig(cmd, args)
-	if err != nil {
-		return err
-	}
-	s, err := openStore(cmd.Context(), cfg)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, s.Close()) }()
+func replayAudit(cmd *cobra.Command, s *store.Store, cfg *config.Config, filter store.Filter) error {
 	out := newPrinter(cmd, "ID", "TIME", "TOOL", "WAS", "NOW", "WHY")
 	summary, err := replay.Run(cmd.Context(), s, cfg, filter, func(c replay.Change) {
 		v := c.Now

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -12,6 +10,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/approval/factor"
 	"github.com/mcpgate/mcpgate/internal/checkup"
+	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/proxy"
 )
 
@@ -21,8 +20,8 @@ func checkCommand(a *app) *cobra.Command {
 		Use:   "check [--skill FILE] [-- CMD...]",
 		Short: "Check the config against its servers, and say how to fix what is wrong",
 		Long: "Start the servers and check the config against them: health, unset variables, rules,\n" +
-			"budgets and tool settings that match no tool, and tools that are changed, new or\n" +
-			"unclassified. It exits 1 if it finds an error; warnings do not fail it.",
+			"budgets and tool settings that match no tool, approvals that nobody can give, and tools\n" +
+			"that are changed, new or unclassified. It exits 1 if it finds an error; warnings do not fail it.",
 		Args: argsBeforeDash(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.check(cmd, args, skills) },
 	}
@@ -50,38 +49,27 @@ func (a *app) check(cmd *cobra.Command, args, skills []string) error {
 	if err != nil {
 		return err
 	}
-	open := *cfg
-	open.Servers = slices.Clone(cfg.Servers)
-	for i := range open.Servers {
-		open.Servers[i].Access = nil // every server is checked, whoever may use it
+	running, err := a.inspectServers(ctx, *cfg)
+	if err != nil {
+		return err
 	}
-	return withProxy(ctx, &open, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) error {
-		running, err := p.Servers(ctx)
-		if err != nil {
-			return err
-		}
-		servers := serversAsFound(cfg, running)
-		loaded := checkup.Finding{Severity: checkup.OK, Kind: "config", Subject: cmp.Or(cfg.Path, "the default config"), Message: "is valid"}
-		return printFindings(cmd, slices.Concat([]checkup.Finding{loaded}, checkup.Check(cfg.Gate, servers, enrolled), checkup.CheckSkill(expected, servers)))
-	})
+	servers := serversAsFound(cfg, running)
+	return printFindings(cmd, slices.Concat(checkup.Check(cfg, servers, enrolled), checkup.CheckSkill(expected, servers)))
 }
 
-func hasFactor(ctx context.Context, cfg *config.Config) (bool, error) {
-	s, err := openStore(ctx, cfg)
-	if err != nil {
-		return false, err
-	}
-	factors, err := factor.New(s).List(ctx, approval.LocalPrincipal)
-	return len(factors) > 0, errors.Join(err, s.Close())
+func hasFactor(ctx context.Context, cfg *config.Config) (enrolled bool, err error) {
+	err = withStoreOf(ctx, cfg, func(s *store.Store) error {
+		factors, err := factor.New(s).List(ctx, approval.LocalPrincipal)
+		enrolled = len(factors) > 0
+		return err
+	})
+	return enrolled, err
 }
 
 func serversAsFound(cfg *config.Config, running []proxy.Server) []checkup.Server {
 	servers := make([]checkup.Server, len(cfg.Servers))
 	for i, server := range cfg.Servers {
-		var found proxy.Server
-		if j := slices.IndexFunc(running, func(s proxy.Server) bool { return s.Name == server.Name }); j >= 0 {
-			found = running[j]
-		}
+		found := serverNamed(server.Name, running)
 		servers[i] = checkup.Server{Server: server, Trusted: found.Trusted, Err: found.Err, Hidden: found.Hidden, Faults: found.Problems}
 		for _, t := range found.Tools {
 			servers[i].Offered = append(servers[i].Offered,
@@ -94,17 +82,13 @@ func serversAsFound(cfg *config.Config, running []proxy.Server) []checkup.Server
 func printFindings(cmd *cobra.Command, findings []checkup.Finding) error {
 	out, counts := newPrinter(cmd), map[checkup.Severity]int{}
 	for _, f := range findings {
-		if counts[f.Severity]++; out.json {
-			out.row(f)
-		}
-		printLine(out, "%-8s %s: %s", f.Severity, f.Subject, f.Message)
+		counts[f.Severity]++
+		out.row(f)
+		out.linef("%-8s %s: %s", f.Severity, f.Subject, f.Message)
 		if f.Fix != "" {
-			printLine(out, "%-8s Fix: %s", "", f.Fix)
+			out.linef("%-8s Fix: %s", "", f.Fix)
 		}
 	}
-	printLine(out, "Errors: %d. Warnings: %d.", counts[checkup.Error], counts[checkup.Warning])
-	if err := out.flush(); err != nil || counts[checkup.Error] == 0 {
-		return err
-	}
-	return errReported
+	out.linef("Errors: %d. Warnings: %d.", counts[checkup.Error], counts[checkup.Warning])
+	return out.verdict(counts[checkup.Error] == 0)
 }

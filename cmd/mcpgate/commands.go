@@ -11,7 +11,7 @@ var commands = []func(*app) *cobra.Command{
 	checkCommand,
 	testCommand,
 	loginCommand,
-	newAuditCommand,
+	auditCommand,
 	approvalsCommand,
 	grantsCommand,
 	draftsCommand,

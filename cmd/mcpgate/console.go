@@ -9,7 +9,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/console"
-	"github.com/mcpgate/mcpgate/proxy"
+	"github.com/mcpgate/mcpgate/internal/store"
 )
 
 func consoleCommand(a *app) *cobra.Command {
@@ -38,23 +38,24 @@ func (a *app) showConsole(cmd *cobra.Command, page string, printOnly bool) error
 	if err != nil {
 		return err
 	}
-	s, err := openStore(ctx, cfg)
-	if err != nil {
-		return err
-	}
-	c := console.New(console.Options{StateDir: cfg.StateDir, Store: s, Desk: approval.New(s, a.log), Log: a.log, Release: a.releaseFromConsole})
-	defer func() {
-		c.Close()
-		_ = s.Close() // it has queued nothing
-	}()
-	if err := signIn(ctx, c, page, printOnly); err != nil {
-		return err
-	}
-	if c.Serving() {
-		cmd.PrintErrln("Serving the console. Press Ctrl-C to stop.")
-		<-ctx.Done()
-	}
-	return nil
+	return withStoreOf(ctx, cfg, func(s *store.Store) error {
+		desk := approval.New(s, a.log)
+		c := console.New(console.Options{
+			StateDir: cfg.StateDir, Store: s, Desk: desk, Log: a.log,
+			Release: func(ctx context.Context, id string, yes approval.Answer) (string, error) {
+				return a.releaseFromConsole(ctx, desk, id, yes)
+			},
+		})
+		defer c.Close()
+		if err := signIn(ctx, c, page, printOnly); err != nil {
+			return err
+		}
+		if c.Serving() {
+			cmd.PrintErrln("Serving the console. Press Ctrl-C to stop.")
+			<-ctx.Done()
+		}
+		return nil
+	})
 }
 
 // signIn gives a terminal a link of its own, as a browser that was started may never appear.
@@ -75,23 +76,15 @@ func signIn(ctx context.Context, c *console.Console, page string, printOnly bool
 	return err
 }
 
-// releaseFromConsole runs the config's servers for as long as one draft takes.
-func (a *app) releaseFromConsole(ctx context.Context, id string, yes approval.Answer) (outcome string, err error) {
+// releaseFromConsole reads the config afresh, as the console may have run for long.
+func (a *app) releaseFromConsole(ctx context.Context, desk *approval.Desk, id string, yes approval.Answer) (outcome string, err error) {
 	cfg, err := a.config()
 	if err != nil {
 		return "", err
 	}
-	err = withProxy(ctx, cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) error {
-		_, err := p.ReleaseDraft(approval.WithAnswer(ctx, yes), id, proxy.Answer{})
-		return err
-	})
-	if err != nil {
+	if _, err := a.runDraft(ctx, cfg, id, yes); err != nil {
 		return "", err
 	}
-	err = a.withDesk(ctx, func(desk *approval.Desk) error {
-		draft, err := desk.Draft(ctx, yes.By, id)
-		outcome = draft.Outcome
-		return err
-	})
-	return outcome, err
+	draft, err := desk.Draft(ctx, yes.By, id)
+	return draft.Outcome, err
 }

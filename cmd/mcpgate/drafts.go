@@ -2,37 +2,38 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/approval/factor"
+	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/proxy"
 )
 
 func draftsCommand(a *app) *cobra.Command {
+	var all bool
 	cmd := &cobra.Command{
 		Use:   "drafts",
 		Short: "List the calls that were saved instead of run",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withDesk(cmd.Context(), func(desk *approval.Desk) error { return listDrafts(cmd, desk) })
+			return a.withDesk(cmd.Context(), func(desk *approval.Desk) error { return listDrafts(cmd, desk, all) })
 		},
 	}
 	addJSONFlag(cmd)
-	cmd.Flags().Bool("all", false, "also list released and discarded drafts")
+	cmd.Flags().BoolVar(&all, "all", false, "also list released and discarded drafts")
 	cmd.AddCommand(draftsShowCommand(a), draftsReleaseCommand(a), draftsDiscardCommand(a))
 	return cmd
 }
 
-func listDrafts(cmd *cobra.Command, desk *approval.Desk) error {
-	all, err := cmd.Flags().GetBool("all")
-	if err != nil {
-		return err
-	}
+func listDrafts(cmd *cobra.Command, desk *approval.Desk, all bool) error {
 	drafts, err := desk.Drafts(cmd.Context(), approval.Owner())
 	if err != nil {
 		return err
@@ -91,36 +92,32 @@ func (a *app) releaseDraft(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	draft, err := a.waitingDraft(ctx, id)
-	if err != nil {
-		return fmt.Errorf("%s: %w; see `mcpgate drafts`", id, err)
-	}
-	answer, err := t.approve(ctx, proxy.Question{
-		Text: draft.Text(terminalLayout(0)), Tool: draft.Tool, Choices: []string{string(approval.Once)},
-		NeedsConfirm: draft.Typed, NeedsCode: draft.StrongerAuth,
-	})
-	if err != nil && !errors.Is(err, errInputEnded) {
+	var answer approval.Answer
+	err = withStoreOf(ctx, cfg, func(s *store.Store) error {
+		draft, err := waitingDraft(ctx, approval.New(s, a.log), id)
+		if err != nil {
+			return fmt.Errorf("%s: %w; see `mcpgate drafts`", id, err)
+		}
+		answer, err = t.answerTo(ctx, factor.New(s), draft.Question)
 		return err
-	}
-	if err != nil || answer.Choice == "" {
+	})
+	if err == nil && answer.Choice == approval.No || errors.Is(err, errPutOff) || errors.Is(err, errInputEnded) {
 		t.sayf("Not released. The draft is kept; `mcpgate drafts discard %s` drops it.", id)
 		return errReported
 	}
-	return withProxy(ctx, cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) error {
-		result, err := p.ReleaseDraft(ctx, id, answer)
-		if err != nil {
-			return err
-		}
-		return printResult(cmd, wire.JSON(result))
-	})
+	if err != nil {
+		return err
+	}
+	result, err := a.runDraft(ctx, cfg, id, answer)
+	if err != nil {
+		return err
+	}
+	return printResult(cmd, wire.JSON(result))
 }
 
 // waitingDraft returns a draft that the user can release.
-func (a *app) waitingDraft(ctx context.Context, id string) (draft approval.Draft, err error) {
-	err = a.withDesk(ctx, func(desk *approval.Desk) (err error) {
-		draft, err = desk.Draft(ctx, approval.Owner(), id)
-		return err
-	})
+func waitingDraft(ctx context.Context, desk *approval.Desk, id string) (approval.Draft, error) {
+	draft, err := desk.Draft(ctx, approval.Owner(), id)
 	switch {
 	case err != nil:
 		return draft, err
@@ -128,6 +125,15 @@ func (a *app) waitingDraft(ctx context.Context, id string) (draft approval.Draft
 		return draft, fmt.Errorf("it has been %s already", draft.State)
 	}
 	return draft, approval.Owner().MayApprove(draft.Question)
+}
+
+// runDraft runs cfg's servers for as long as one draft takes.
+func (a *app) runDraft(ctx context.Context, cfg *config.Config, id string, yes approval.Answer) (result json.RawMessage, err error) {
+	err = withProxy(ctx, cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) (err error) {
+		result, err = p.ReleaseDraft(approval.WithAnswer(ctx, yes), id, proxy.Answer{})
+		return err
+	})
+	return result, err
 }
 
 func draftsDiscardCommand(a *app) *cobra.Command {

@@ -41,20 +41,21 @@ func TestADraftIsReleasedOnceAndOnlyOnAYes(t *testing.T) {
 
 	screen := r.start(release...)
 	screen.expect("n-7")
-	screen.reply("[once/no]", "no\n")
+	screen.reply("[once/no", "no\n")
 	screen.expect("The draft is kept")
 
 	screen = r.start(release...)
-	screen.reply("[once/no]", "\x04")
+	screen.reply("[once/no", "\x04")
 	screen.expect("The draft is kept")
 	if calls() != 0 {
 		t.Fatal("the draft ran without a yes")
 	}
 
 	screen = r.start(release...)
-	screen.reply("[once/no]", "once\n")
+	screen.reply("[once/no", "once\n")
 	screen.expect(`ran delete_note {"id":"n-7"}`)
 	r.start(release...).expect("released already")
+	r.piped(0, "local (terminal, draft "+drafts[0].ID+")", "audit")
 	if n := calls(); n != 1 {
 		t.Errorf("the draft ran %d times", n)
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -78,22 +77,15 @@ func serverOf(ctx context.Context, p *proxy.Proxy, tool string) (string, error) 
 }
 
 func printSteps(out *printer, tool string, v gate.Verdict) {
-	printLine(out, "%s: %s", tool, v.Decision)
-	printLine(out, "  Class: %s", cmp.Or(string(v.Class), "none"))
-	printLine(out, "  Level: %s", v.Level)
+	out.linef("%s: %s", tool, v.Decision)
+	out.linef("  Class: %s", cmp.Or(string(v.Class), "none"))
+	out.linef("  Level: %s", v.Level)
 	if v.Rule != "" {
-		printLine(out, "  Rule:  %s", v.Rule)
+		out.linef("  Rule:  %s", v.Rule)
 	}
-	printLine(out, "  Why:   %s", v.Reason)
-	printLine(out, "")
+	out.linef("  Why:   %s", v.Reason)
+	out.linef("")
 	for i, step := range v.Steps {
-		printLine(out, "%d. %s", i+1, step)
-	}
-}
-
-// printLine prints a line that is no part of a table, unless the output is JSON.
-func printLine(out *printer, format string, args ...any) {
-	if !out.json {
-		_, _ = fmt.Fprintln(out.out, wire.Visible(fmt.Sprintf(format, args...))) // flush reports it
+		out.linef("%d. %s", i+1, step)
 	}
 }

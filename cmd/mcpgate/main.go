@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -61,7 +62,7 @@ func exitCode(err error) int {
 	switch {
 	case err == nil:
 		return 0
-	case badUsage || badConfig:
+	case badUsage, badConfig, errors.Is(err, store.ErrBadURL):
 		return exitUsage
 	}
 	return exitFailed

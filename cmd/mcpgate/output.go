@@ -52,6 +52,21 @@ func (p *printer) row(object any, cells ...string) {
 	}
 }
 
+// linef prints a line that is no part of a table, unless the output is JSON.
+func (p *printer) linef(format string, args ...any) {
+	if !p.json {
+		_, _ = fmt.Fprintln(p.out, wire.Visible(fmt.Sprintf(format, args...))) // flush reports it
+	}
+}
+
+// verdict flushes the report of a check, and fails the command unless it passed.
+func (p *printer) verdict(passed bool) error {
+	if err := p.flush(); err != nil || passed {
+		return err
+	}
+	return errReported
+}
+
 // flush ends the table and returns the first error.
 func (p *printer) flush() error {
 	return cmp.Or(p.err, p.table.Flush(), p.out.Flush())

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/store"
 )
 
 func TestPrinterKeepsServerTextInert(t *testing.T) {
@@ -48,7 +49,8 @@ func TestExitCodes(t *testing.T) {
 		errReported:        1,
 		errors.New("down"): 1,
 		usagef("no tool"):  2,
-		fmt.Errorf("reload: %w", &config.Error{Err: config.ErrEmpty}): 2,
+		store.ErrBadURL:    2,
+		fmt.Errorf("reload: %w", &config.Error{Err: errors.New("empty")}): 2,
 	} {
 		if got := exitCode(err); got != want {
 			t.Errorf("exitCode(%v) = %d, want %d", err, got, want)

@@ -131,25 +131,20 @@ func (r *testRun) withLive(sources []dryrun.Source) ([]dryrun.Source, error) {
 func printTestResults(cmd *cobra.Command, results []policytest.Result) error {
 	out, failed := newPrinter(cmd), 0
 	for _, r := range results {
-		if out.json {
-			out.row(testRow{r.File, r.Line, r.Name, r.Tool, r.Failure == "", r.Got, r.Reason, r.Want, r.Failure})
-		}
+		out.row(testRow{r.File, r.Line, r.Name, r.Tool, r.Failure == "", r.Got, r.Reason, r.Want, r.Failure})
 		if r.Failure == "" {
 			if r.Got.Status == string(gate.Invalid) && r.Want.Status == "" {
-				printLine(out, "NOTE %s:%d: passes only as an invalid call; correct it, or expect status: invalid. %s", r.File, r.Line, r.Reason)
+				out.linef("NOTE %s:%d: passes only as an invalid call; correct it, or expect status: invalid. %s", r.File, r.Line, r.Reason)
 			}
 			continue
 		}
 		failed++
-		printLine(out, "FAIL %s:%d: %s", r.File, r.Line, cmp.Or(r.Name, r.Tool))
-		printLine(out, "  %s", r.Failure)
+		out.linef("FAIL %s:%d: %s", r.File, r.Line, cmp.Or(r.Name, r.Tool))
+		out.linef("  %s", r.Failure)
 		if r.Reason != "" {
-			printLine(out, "  %s got %s: %s", r.Tool, r.Got.Decision, r.Reason)
+			out.linef("  %s got %s: %s", r.Tool, r.Got.Decision, r.Reason)
 		}
 	}
-	printLine(out, "%d passed, %d failed", len(results)-failed, failed)
-	if err := out.flush(); err != nil || failed == 0 {
-		return err
-	}
-	return errReported
+	out.linef("%d passed, %d failed", len(results)-failed, failed)
+	return out.verdict(failed == 0)
 }

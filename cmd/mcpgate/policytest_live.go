@@ -15,11 +15,7 @@ import (
 
 // liveSources starts servers to get their tools. One that fails has none.
 func (a *app) liveSources(cmd *cobra.Command, cfg config.Config, servers []config.Server) (sources []dryrun.Source, err error) {
-	ctx := cmd.Context()
-	cfg.Servers, cfg.Store = slices.Clone(servers), ""
-	for i := range cfg.Servers {
-		cfg.Servers[i].Access = nil // a test may be for any principal
-	}
+	cfg.Servers, cfg.Store = servers, ""
 	// The user's state holds logins, and a sandbox has to know where it is to hide it.
 	if !slices.ContainsFunc(servers, func(s config.Server) bool { return s.URL != "" || s.Sandbox != nil }) {
 		if cfg.StateDir, err = os.MkdirTemp("", "mcpgate-test-"); err != nil {
@@ -27,38 +23,31 @@ func (a *app) liveSources(cmd *cobra.Command, cfg config.Config, servers []confi
 		}
 		defer func() { err = errors.Join(err, os.RemoveAll(cfg.StateDir)) }()
 	}
-	err = withProxy(ctx, &cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) error {
-		running, err := p.Servers(ctx)
+	running, err := a.inspectServers(cmd.Context(), cfg)
+	if err != nil {
+		return nil, err
+	}
+	warnOfServers(cmd, &cfg, running)
+	for _, server := range servers {
+		tools, err := ownTools(serverNamed(server.Name, running))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		warnOfServers(cmd, &cfg, running)
-		for _, server := range servers {
-			tools, err := ownTools(server.Name, running)
-			if err != nil {
-				return err
-			}
-			sources = append(sources, dryrun.Source{Server: server, Tools: tools})
-		}
-		return nil
-	})
-	return sources, err
+		sources = append(sources, dryrun.Source{Server: server, Tools: tools})
+	}
+	return sources, nil
 }
 
-// ownTools returns one server's definitions. A hidden tool needs only its name.
-func ownTools(server string, running []proxy.Server) (tools []annotations.Tool, err error) {
-	i := slices.IndexFunc(running, func(s proxy.Server) bool { return s.Name == server })
-	if i < 0 {
-		return nil, nil
-	}
-	for _, tool := range running[i].Tools {
+// ownTools returns a server's definitions. A hidden tool needs only its name.
+func ownTools(server proxy.Server) (tools []annotations.Tool, err error) {
+	for _, tool := range server.Tools {
 		def, err := annotations.ParseTool(tool.Definition)
 		if err != nil {
 			return nil, err
 		}
 		tools = append(tools, def)
 	}
-	for _, name := range running[i].Hidden {
+	for _, name := range server.Hidden {
 		tools = append(tools, annotations.Tool{Name: name})
 	}
 	return tools, nil

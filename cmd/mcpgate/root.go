@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -8,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/gate"
 )
 
 // releaseVersion is set by the linker in a release build.
@@ -32,13 +33,19 @@ type app struct {
 	configPath string
 	// log writes to stderr, as stdout may carry the protocol.
 	log *slog.Logger
-
-	flags *pflag.FlagSet
+	// mode and autoApprove are the flags' values, or "" where they were not given.
+	mode        gate.Mode
+	autoApprove gate.Threshold
 }
 
 // config reads the config afresh, with the environment and flags laid over it.
 func (a *app) config() (*config.Config, error) {
-	return config.LoadWithFlags(a.configPath, a.flags)
+	cfg, err := config.Load(a.configPath)
+	if err != nil {
+		return nil, err
+	}
+	cfg.Gate.Mode, cfg.Gate.AutoApprove = cmp.Or(a.mode, cfg.Gate.Mode), cmp.Or(a.autoApprove, cfg.Gate.AutoApprove)
+	return cfg, nil
 }
 
 func (a *app) execute(ctx context.Context, args []string) error {
@@ -67,8 +74,8 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.configPath, "config", "c", "", "config `file`: YAML, TOML or JSON (default: mcpgate/mcpgate.yaml in your config folder)")
-	flags.String("mode", "", "override gate.mode: enforce, plan or observe")
-	flags.String("auto-approve", "", "override gate.auto_approve: none, low, medium, high or critical")
+	wordFlag(flags, &a.mode, "mode", "override gate.mode with this `mode`: enforce, plan or observe")
+	wordFlag(flags, &a.autoApprove, "auto-approve", "override gate.auto_approve with this `level`: none, low, medium, high or critical")
 	addLogFlags(flags)
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand(a))
@@ -78,13 +85,14 @@ func (a *app) rootCommand() *cobra.Command {
 }
 
 func (a *app) prepare(cmd *cobra.Command, _ []string) (err error) {
+	// Cobra checks these only after this hook, when their errors would not count as bad usage.
 	if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 		return err
 	}
-	a.flags = cmd.Root().PersistentFlags()
-	if a.flags.Changed("config") && a.configPath == "" {
+	flags := cmd.Root().PersistentFlags()
+	if flags.Changed("config") && a.configPath == "" {
 		return errors.New("-c is empty; name a file, or leave it out for the default one")
 	}
-	a.log, err = newLogger(a.flags)
+	a.log, err = newLogger(flags)
 	return err
 }

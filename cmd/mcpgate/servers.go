@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpgate/mcpgate/config"
-	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/proxy"
 )
 
@@ -59,13 +59,32 @@ func (a *app) serversConfig(cmd *cobra.Command, args []string) (*config.Config, 
 func withProxy(ctx context.Context, cfg *config.Config, o proxy.Options, use func(*proxy.Proxy) error) (err error) {
 	o.Version = version()
 	p, err := proxy.New(ctx, cfg, o)
-	if errors.Is(err, store.ErrBadURL) {
-		return usageError{err}
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, p.Close()) }()
 	return use(p)
+}
+
+// inspectServers starts all of cfg's servers, whoever may use them, and says how it found them.
+func (a *app) inspectServers(ctx context.Context, cfg config.Config) (found []proxy.Server, err error) {
+	cfg.Servers = slices.Clone(cfg.Servers)
+	for i := range cfg.Servers {
+		cfg.Servers[i].Access = nil
+	}
+	err = withProxy(ctx, &cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) (err error) {
+		found, err = p.Servers(ctx)
+		return err
+	})
+	return found, err
+}
+
+// serverNamed returns the zero Server for one that was not started.
+func serverNamed(name string, found []proxy.Server) proxy.Server {
+	if i := slices.IndexFunc(found, func(s proxy.Server) bool { return s.Name == name }); i >= 0 {
+		return found[i]
+	}
+	return proxy.Server{}
 }
 
 // debugLog is the log for a command that reports on servers by itself: nil,

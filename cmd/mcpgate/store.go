@@ -8,22 +8,17 @@ import (
 	"github.com/mcpgate/mcpgate/internal/store"
 )
 
-// openStore opens the store that cfg names. The caller closes it.
-func openStore(ctx context.Context, cfg *config.Config) (*store.Store, error) {
-	s, err := store.Open(ctx, cfg.StateDir, cfg.Store)
-	if errors.Is(err, store.ErrBadURL) {
-		return nil, usageError{err}
-	}
-	return s, err
-}
-
 // withStore runs use on the store of the user's config, and closes it.
-func (a *app) withStore(ctx context.Context, use func(*store.Store) error) (err error) {
+func (a *app) withStore(ctx context.Context, use func(*store.Store) error) error {
 	cfg, err := a.config()
 	if err != nil {
 		return err
 	}
-	s, err := openStore(ctx, cfg)
+	return withStoreOf(ctx, cfg, use)
+}
+
+func withStoreOf(ctx context.Context, cfg *config.Config, use func(*store.Store) error) (err error) {
+	s, err := store.Open(ctx, cfg.StateDir, cfg.Store)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,9 +10,13 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/spelling"
+	"github.com/mcpgate/mcpgate/internal/store"
 )
 
 // addUsageHelp has each command name the arguments that it lacks, and complete
@@ -42,20 +47,41 @@ func takesArguments(cmd *cobra.Command) bool {
 	return rest != "" && !strings.HasPrefix(strings.TrimPrefix(rest, "["), "-")
 }
 
+// flagWords holds the words that a flag takes, by its name.
 var flagWords = sync.OnceValue(func() map[string][]string {
-	var classes []string
-	for _, class := range annotations.Classes() {
-		classes = append(classes, string(class))
-	}
 	return map[string][]string{
 		"mode":         {"enforce", "plan", "observe"},
 		"auto-approve": {"none", "low", "medium", "high", "critical"},
-		"level":        {"low", "medium", "high", "critical"},
-		"class":        classes,
 		"log-level":    {"debug", "info", "warn", "error"},
 		"log-format":   {"text", "json"},
+		"level":        {"low", "medium", "high", "critical"},
+		"class":        wordsOf(annotations.Classes()...),
+		"decision": wordsOf(gate.Allow, gate.RunInSandbox, gate.AskUser, gate.ApprovalRequired, gate.RunAsDraftOnly,
+			gate.RequireStrongerAuth, gate.Deny),
+		"outcome": slices.Concat(
+			[]string{store.OutcomeOK, store.OutcomeToolError, store.OutcomeError, store.OutcomeCancelled, store.OutcomeUnknown, "task", store.OutcomeDropped},
+			wordsOf(gate.Denied, gate.Declined, gate.Pending, gate.Drafted, gate.Invalid, gate.Quarantined, gate.OverBudget)),
 	}
 })
+
+func wordsOf[S ~string](values ...S) []string {
+	words := make([]string, len(values))
+	for i, value := range values {
+		words[i] = string(value)
+	}
+	return words
+}
+
+// wordFlag adds a flag that refuses all but its [flagWords].
+func wordFlag[S ~string](flags *pflag.FlagSet, into *S, name, usage string) {
+	flags.Func(name, usage, func(word string) error {
+		if words := flagWords()[name]; !slices.Contains(words, word) {
+			return errors.New(spelling.OneOf(word, words))
+		}
+		*into = S(word)
+		return nil
+	})
+}
 
 // installedConfigsHint lists the gate configs that install has made, on lines of their own.
 func installedConfigsHint() (hint string) {

@@ -3,6 +3,7 @@
 package checkup
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/names"
 )
 
 // Severity says whether a finding fails the check. Only Error does.
@@ -56,38 +58,37 @@ type Tool struct {
 func (s *Server) runs() bool { return !s.Disabled && s.Err == nil }
 
 func (s *Server) fullName(ownName string) string {
-	if s.Prefix == "" {
-		return ownName
-	}
-	return s.Prefix + "__" + ownName
+	return names.Item{Prefix: s.Prefix, Name: ownName}.Full()
 }
 
 // namesOf lists the tools for which pick is true.
-func (s *Server) namesOf(pick func(Tool) bool) (names []string) {
+func (s *Server) namesOf(pick func(Tool) bool) (picked []string) {
 	for _, tool := range s.Offered {
 		if pick(tool) {
-			names = append(names, tool.Name)
+			picked = append(picked, tool.Name)
 		}
 	}
-	return names
+	return picked
 }
 
-// Check looks at each server and then at the policy. Enrolled is whether the user
+func (s *Server) listedNames() []string { return s.namesOf(func(Tool) bool { return true }) }
+
+// Check looks at each server and then at the policy. Enrolled is whether the owner
 // has a passkey or one-time codes.
-func Check(policy gate.Policy, servers []Server, enrolled bool) []Finding {
-	var found []Finding
+func Check(cfg *config.Config, servers []Server, enrolled bool) []Finding {
+	found := []Finding{{OK, "config", cmp.Or(cfg.Path, "the default config"), "is valid", ""}}
 	if !slices.ContainsFunc(servers, func(s Server) bool { return !s.Disabled || s.Problem != nil }) {
 		found = append(found, Finding{Error, "config", "mcpServers", "the config has no server that is on", "add one under mcpServers"})
 	}
-	if policy.Mode == gate.Observe {
+	if cfg.Gate.Mode == gate.Observe {
 		found = append(found, Finding{Warning, "config", "gate.mode", "observe mode records decisions and does not enforce them", "set gate.mode: enforce"})
 	}
 	for _, s := range servers {
 		if found = append(found, s.health()); s.runs() {
-			found = slices.Concat(found, s.unmatchedSettings(), s.drift(), s.friction(enrolled))
+			found = slices.Concat(found, s.unmatchedSettings(), s.drift(), s.untrustedReads(), s.missingFactor(cfg, enrolled))
 		}
 	}
-	return append(found, unmatchedGlobs(policy, servers)...)
+	return slices.Concat(found, unmatchedGlobs(cfg.Gate, servers), unanswerableRules(cfg))
 }
 
 func (s *Server) health() Finding {
@@ -125,8 +126,8 @@ func (s *Server) drift() (found []Finding) {
 	return found
 }
 
-// friction finds what will ask, or refuse, more than the person expects.
-func (s *Server) friction(enrolled bool) (found []Finding) {
+// untrustedReads finds a server that will ask more than the person expects.
+func (s *Server) untrustedReads() (found []Finding) {
 	isRead := func(t Tool) bool { return t.Verdict.Class.Level() == annotations.Low }
 	asking := s.namesOf(func(t Tool) bool { return isRead(t) && t.Verdict.OffersTrust })
 	running := s.namesOf(func(t Tool) bool { return isRead(t) && t.Verdict.Decision == gate.Allow })
@@ -134,16 +135,18 @@ func (s *Server) friction(enrolled bool) (found []Finding) {
 		found = append(found, Finding{Warning, "untrusted", s.Name, "the server is not trusted, so even its reads ask: " + some(asking),
 			`if you believe what it says of its tools, set trust: true or answer "trust" at its first prompt`})
 	}
-	if guarded := s.namesOf(func(t Tool) bool { return t.Verdict.Decision == gate.RequireStrongerAuth }); !enrolled && len(guarded) > 0 {
-		found = append(found, Finding{Warning, "factor", s.Name, "no passkey or one-time code is enrolled, so these are refused: " + some(guarded), "run `mcpgate enroll`"})
-	}
 	return found
 }
 
-func some(names []string) string {
+// some lists the first few items, and counts the rest.
+func some(items []string) string {
 	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 	}
-	return strings.Join(names, ", ")
+	return strings.Join(items, ", ")
+}
+
+func ruleName(rule gate.Rule, index int) string {
+	return cmp.Or(rule.Name, fmt.Sprintf("rule %d", index+1))
 }

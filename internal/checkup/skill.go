@@ -135,7 +135,7 @@ func (e Expectation) missingFrom(servers []Server) Finding {
 		if !s.runs() {
 			fix += ", or get " + s.Name + " running"
 		}
-		listed = append(listed, s.namesOf(func(Tool) bool { return true })...)
+		listed = append(listed, s.listedNames()...)
 	}
 	return Finding{Error, "missing", e.Name, "the skill expects it, but it is missing", spelling.Hint(e.Name, listed, fix)}
 }

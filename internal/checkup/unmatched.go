@@ -45,7 +45,7 @@ func unmatchedGlobs(policy gate.Policy, servers []Server) (found []Finding) {
 	for i, rule := range policy.Rules {
 		for _, glob := range rule.Tool {
 			matches := gate.Rule{Tool: []string{glob}}.MatchesTool
-			matchers = append(matchers, matcher{"rule", cmp.Or(rule.Name, fmt.Sprintf("rule %d", i+1)), glob, matches, rule.Decision == gate.Allow})
+			matchers = append(matchers, matcher{"rule", ruleName(rule, i), glob, matches, rule.Decision == gate.Allow})
 		}
 	}
 	for i, budget := range policy.Budgets {
@@ -72,7 +72,7 @@ func (m matcher) check(servers []Server) (finding Finding, unmatched bool) {
 				return Finding{}, false
 			}
 		}
-		listed = append(listed, s.namesOf(func(Tool) bool { return true })...)
+		listed = append(listed, s.listedNames()...)
 		renamed = append(renamed, s.namesOf(func(t Tool) bool { return m.matches(s.fullName(t.OwnName)) })...)
 	}
 	switch {

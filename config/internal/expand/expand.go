@@ -25,11 +25,15 @@ func (e *UnsetError) Error() string { return e.Cause + "; " + e.Fix }
 // ${NAME:-default} in text. $${ stands for a literal ${. What a reference
 // yields is not expanded again. No error quotes the text, which may be secret.
 func Text(text string, lookup Lookup) (string, error) {
+	return expand(text, lookup, 0)
+}
+
+func expand(text string, lookup Lookup, depth int) (string, error) {
 	home, rest, err := cutHome(text)
 	if err != nil {
 		return "", err
 	}
-	rest, err = references(rest, lookup, 0)
+	rest, err = references(rest, lookup, depth)
 	return home + rest, err
 }
 
@@ -112,12 +116,7 @@ func reference(body string, lookup Lookup, depth int) (string, error) {
 	if !hasDefault || value != "" || err != nil && !unset {
 		return value, err
 	}
-	home, rest, err := cutHome(fallback)
-	if err != nil {
-		return "", err
-	}
-	rest, err = references(rest, lookup, depth+1)
-	return home + rest, err
+	return expand(fallback, lookup, depth+1)
 }
 
 // isName admits parentheses for Windows' ProgramFiles(x86), and the other

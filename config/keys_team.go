@@ -14,32 +14,6 @@ import (
 	"github.com/mcpgate/mcpgate/config/internal/shape"
 )
 
-// APIKey lets a program sign in to the HTTP front.
-type APIKey struct {
-	// SHA256 is the key's hash. The key itself is not kept.
-	SHA256 [sha256.Size]byte
-	Groups []string
-}
-
-// OIDC is the provider whose tokens the HTTP front accepts.
-type OIDC struct {
-	Issuer string
-	// Audience is what an access token must have been issued for.
-	Audience string
-	// NameClaim and GroupsClaim name the claims that make a principal.
-	NameClaim, GroupsClaim string
-	// Scopes are those to ask the provider for.
-	Scopes []string
-	// ClientID, if set, lets people sign in to the console.
-	ClientID, ClientSecret string
-}
-
-// TLS names the PEM files of the HTTP front. The zero value is plain HTTP.
-type TLS struct{ Cert, Key string }
-
-// Webhook is where waiting calls are announced. The zero value is nowhere.
-type Webhook struct{ URL, Secret string }
-
 func teamKeys() []shape.Key[loader] {
 	return append(notNull(
 		shape.Field("oidc", "The provider whose tokens the HTTP front accepts.", shape.Pointer(oidcType()), func(l *loader) **OIDC { return &l.OIDC }),
@@ -73,10 +47,9 @@ func apiKeyType() shape.Type[APIKey] {
 	// The error leaves the value out: it may be the key itself.
 	hash := shape.Then(shape.Word(), func(sum *[sha256.Size]byte, text string) error {
 		decoded, err := hex.DecodeString(text)
-		if err != nil || copy(sum[:], decoded) != sha256.Size || len(decoded) != sha256.Size || *sum == sha256.Sum256(nil) {
-			return errors.New("this is not the hash of a key; write the 64 hex digits that `mcpgate key NAME` prints")
-		}
-		return nil
+		copy(sum[:], decoded)
+		return require(err == nil && len(decoded) == sha256.Size && *sum != sha256.Sum256(nil),
+			"this is not the hash of a key; write the 64 hex digits that `mcpgate key NAME` prints")
 	})
 	group := shape.Check(shape.Word(), func(group string) error {
 		if isPrincipal(group) {
@@ -124,8 +97,7 @@ func tlsType() shape.Type[TLS] {
 
 func webhookType() shape.Type[Webhook] {
 	address := shape.Check(shape.Word(), func(text string) error {
-		u, err := url.Parse(text)
-		return require(err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http"), "this is not a URL; write https://HOST/PATH")
+		return require(isWebURL(text), "this is not a URL; write https://HOST/PATH")
 	})
 	keys := notNull(
 		shape.Field("url", "Takes a POST in the form of Slack's incoming webhooks.", address, func(w *Webhook) *string { return &w.URL }),
