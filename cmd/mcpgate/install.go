@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -195,7 +194,7 @@ func (m *mover) move(ctx context.Context, setup clients.Setup, c clients.Client)
 
 func (m *mover) showPlan(plan *clients.Plan) {
 	masker := redact.New(plan.Secrets...)
-	plain := strings.NewReplacer("\r\n", "\n", "\t", "    ", "\ufeff", "")
+	plain := strings.NewReplacer("\r\n", "\n", "\t", "    ")
 	for _, change := range plan.Changes {
 		diff := udiff.Unified(change.Path, change.Path, plain.Replace(change.Before), plain.Replace(change.After))
 		for line := range strings.Lines(masker.Text(diff)) {
@@ -211,14 +210,7 @@ func (m *mover) showPlan(plan *clients.Plan) {
 // approval it may come from a pipe: a script could edit these files anyway.
 func (m *mover) agrees(ctx context.Context, question string) (bool, error) {
 	if m.lines == nil {
-		lines := make(chan string)
-		m.lines = lines
-		go func() {
-			defer close(lines)
-			for input := bufio.NewScanner(os.Stdin); input.Scan(); {
-				lines <- strings.TrimSpace(input.Text())
-			}
-		}()
+		m.lines = inputLines()
 	}
 	answer, err := m.ask(ctx, question+" [y/N]")
 	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes"), err

@@ -10,59 +10,118 @@ import (
 
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/approval/factor"
+	"github.com/mcpgate/mcpgate/proxy"
 )
 
 // promptLimit is the bytes of arguments, and of diff, that a prompt shows until the person asks for all.
 const promptLimit = 3000
 
+const codePrompt = "One-time code:"
+
 // errPutOff reports a question that the person left for later.
 var errPutOff = errors.New("left unanswered")
 
-// answerTo shows q and takes the owner's answer, with the typed name and one-time code that a yes needs.
+// A prompt is a question that has been shown, and waits for its answer.
+type prompt struct {
+	title, tool string
+	// choices are the ways to say yes.
+	choices []string
+	// timed is whether a grant can be given a duration.
+	timed bool
+	// typed is whether a yes needs the tool's name, and takeCode, if set, asks for the one-time code that it needs.
+	typed    bool
+	takeCode func() error
+	// view, if set, shows all of a question that was cut, and that can be left for later.
+	view func()
+}
+
+// answerTo shows one of the desk's questions and takes the owner's answer.
 func (t *terminal) answerTo(ctx context.Context, factors *factor.Keeper, q approval.Question) (approval.Answer, error) {
 	t.show(q, promptLimit)
 	if err := approval.Owner().MayApprove(q); err != nil {
 		t.sayf("You can only refuse this: %v.", err)
 		q.Choices = nil
 	}
-	for {
-		a, err := t.choose(ctx, q)
-		if err != nil || a.Choice == approval.No {
-			return a, err
-		}
-		if err = t.confirm(ctx, factors, q, &a); !canRetry(err) {
-			return a, err
-		}
-		t.sayf("Not approved: %v.", err)
+	p := prompt{title: q.Title(), tool: q.Tool, typed: q.Typed, timed: true, view: func() { t.show(q, 0) }}
+	for _, choice := range q.Choices {
+		p.choices = append(p.choices, string(choice))
 	}
+	var proof *factor.Proof
+	if q.StrongerAuth {
+		p.takeCode = func() (err error) {
+			proof, err = t.prove(ctx, factors, codePrompt)
+			return err
+		}
+	}
+	a, err := t.decide(ctx, p)
+	a.Proof, a.By, a.Via = proof, approval.Owner(), "terminal"
+	return a, err
 }
 
-func (t *terminal) choose(ctx context.Context, q approval.Question) (approval.Answer, error) {
-	var words []string
-	for _, choice := range q.Choices {
-		words = append(words, string(choice))
+// approve shows a question of this process's own proxy, which checks the one-time code itself.
+func (t *terminal) approve(ctx context.Context, q proxy.Question) (proxy.Answer, error) {
+	t.showText(q.Text)
+	p := prompt{title: "Allow it?", tool: q.Tool, choices: q.Choices, typed: q.NeedsConfirm}
+	var code string
+	if q.NeedsCode {
+		p.takeCode = func() (err error) {
+			code, err = t.ask(ctx, codePrompt)
+			return err
+		}
 	}
-	words = append(words, string(approval.No), "later", "view")
+	a, err := t.decide(ctx, p)
+	if err != nil || a.Choice == approval.No {
+		return proxy.Answer{}, err
+	}
+	return proxy.Answer{Choice: string(a.Choice), Confirm: a.Confirm, Code: code}, nil
+}
+
+// decide asks until it has a no, or a yes with all that the yes needs.
+func (t *terminal) decide(ctx context.Context, p prompt) (approval.Answer, error) {
+	words := slices.Concat(p.choices, []string{string(approval.No)})
+	if p.view != nil {
+		words = append(words, "later", "view")
+	}
 	for {
-		line, err := t.ask(ctx, fmt.Sprintf("%s [%s]", q.Title(), strings.Join(words, "/")))
+		line, err := t.ask(ctx, fmt.Sprintf("%s [%s]", p.title, strings.Join(words, "/")))
 		if err != nil {
 			return approval.Answer{}, err
 		}
-		switch word, lasts := parseReply(line, words); word {
+		switch word, lasts := p.parseReply(line, words); word {
 		case "":
-			t.sayf("Type a choice or its first letter; view shows everything. A grant can expire: \"session 30m\", \"always 8h\".")
+			t.sayf("%s", p.help())
+		case string(approval.No):
+			return approval.Answer{Choice: approval.No}, nil
 		case "later":
 			return approval.Answer{}, errPutOff
 		case "view":
-			t.show(q, 0)
+			p.view()
 		default:
-			return approval.Answer{Choice: approval.Choice(word), For: lasts, By: approval.Owner(), Via: "terminal"}, nil
+			name, err := t.confirm(ctx, p)
+			if err == nil {
+				return approval.Answer{Choice: approval.Choice(word), For: lasts, Confirm: name}, nil
+			}
+			if !canRetry(err) {
+				return approval.Answer{}, err
+			}
+			t.sayf("Not approved: %v.", err)
 		}
 	}
 }
 
+func (p prompt) help() string {
+	help := "Type one of those words, or its first letter."
+	if slices.Contains(p.choices, string(approval.Once)) {
+		help += " The plain yes is once."
+	}
+	if p.timed && slices.Contains(p.choices, string(approval.Session)) {
+		help += ` A grant can expire: "session 30m".`
+	}
+	return help
+}
+
 // parseReply reads one of words, or its first letter, and after a grant an optional duration. It gives "" otherwise.
-func parseReply(line string, words []string) (word string, lasts time.Duration) {
+func (p prompt) parseReply(line string, words []string) (word string, lasts time.Duration) {
 	typed, rest, _ := strings.Cut(strings.ToLower(line), " ")
 	i := slices.IndexFunc(words, func(word string) bool { return typed == word || typed == word[:1] })
 	if i < 0 {
@@ -72,32 +131,33 @@ func parseReply(line string, words []string) (word string, lasts time.Duration) 
 		return words[i], 0
 	}
 	lasts, err := time.ParseDuration(strings.TrimSpace(rest))
-	if choice := approval.Choice(words[i]); err != nil || lasts <= 0 || choice != approval.Session && choice != approval.Always {
+	if choice := approval.Choice(words[i]); err != nil || !p.timed || lasts <= 0 || choice != approval.Session && choice != approval.Always {
 		return "", 0
 	}
 	return words[i], lasts
 }
 
-func (t *terminal) confirm(ctx context.Context, factors *factor.Keeper, q approval.Question, a *approval.Answer) (err error) {
-	if q.Typed {
-		if a.Confirm, err = t.ask(ctx, fmt.Sprintf("Type %s to confirm:", q.Tool)); err != nil {
-			return err
+// confirm takes what a yes needs, and returns the tool's name if that had to be typed.
+func (t *terminal) confirm(ctx context.Context, p prompt) (name string, err error) {
+	if p.typed {
+		if name, err = t.ask(ctx, fmt.Sprintf("Type %s to confirm:", p.tool)); err != nil {
+			return "", err
 		}
-		if a.Confirm != q.Tool {
-			return approval.ErrNotConfirmed
+		if name != p.tool {
+			return "", approval.ErrNotConfirmed
 		}
 	}
-	if q.StrongerAuth {
-		a.Proof, err = t.prove(ctx, factors, "One-time code:")
+	if p.takeCode != nil {
+		err = p.takeCode()
 	}
-	return err
+	return name, err
 }
 
 // errPasskeyOnly reports an owner whose factors cannot be used in a terminal.
 var errPasskeyOnly = errors.New("you have only a passkey, which needs a browser: use `mcpgate console`")
 
 // prove asks for the owner's one-time code. With no factor enrolled it returns factor.ErrNotEnrolled.
-func (t *terminal) prove(ctx context.Context, factors *factor.Keeper, prompt string) (*factor.Proof, error) {
+func (t *terminal) prove(ctx context.Context, factors *factor.Keeper, request string) (*factor.Proof, error) {
 	enrolled, err := factors.List(ctx, approval.LocalPrincipal)
 	switch {
 	case err != nil:
@@ -107,7 +167,7 @@ func (t *terminal) prove(ctx context.Context, factors *factor.Keeper, prompt str
 	case !slices.ContainsFunc(enrolled, func(f factor.Factor) bool { return f.Kind == factor.TOTP }):
 		return nil, errPasskeyOnly
 	}
-	code, err := t.ask(ctx, prompt)
+	code, err := t.ask(ctx, request)
 	if err != nil {
 		return nil, err
 	}

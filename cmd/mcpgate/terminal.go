@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 
@@ -36,6 +35,11 @@ func openTerminal(action string) (*terminal, error) {
 	if !atTerminal() {
 		return nil, usagef("%s needs a real terminal: run this command yourself, without pipes or redirection, or use `mcpgate console`", action)
 	}
+	return &terminal{lines: inputLines()}, nil
+}
+
+// inputLines starts to read stdin, so that waiting for a line can be given up.
+func inputLines() <-chan string {
 	lines := make(chan string, 64)
 	go func() {
 		defer close(lines)
@@ -43,7 +47,7 @@ func openTerminal(action string) (*terminal, error) {
 			lines <- strings.TrimSpace(input.Text())
 		}
 	}()
-	return &terminal{lines: lines}, nil
+	return lines
 }
 
 // sayf prints a line, with any unseen characters made visible.
@@ -51,9 +55,9 @@ func (t *terminal) sayf(format string, args ...any) {
 	fmt.Println(wire.Visible(fmt.Sprintf(format, args...)))
 }
 
-// ask prints a prompt and waits for a line.
-func (t *terminal) ask(ctx context.Context, prompt string) (string, error) {
-	fmt.Print(wire.Visible(prompt), " ")
+// ask prints a request and waits for a line.
+func (t *terminal) ask(ctx context.Context, request string) (string, error) {
+	fmt.Print(wire.Visible(request), " ")
 	select {
 	case line, ok := <-t.lines:
 		if ok {
@@ -67,9 +71,14 @@ func (t *terminal) ask(ctx context.Context, prompt string) (string, error) {
 	}
 }
 
-// show prints a question, and drops what was typed before it could be seen. A limit of 0 shows all of it.
+// show prints a question. A limit of 0 shows all of it.
 func (t *terminal) show(q approval.Question, limit int) {
-	fmt.Print("\n", q.Text(terminalLayout(limit)), "\n")
+	t.showText(q.Text(terminalLayout(limit)))
+}
+
+// showText prints a question's text, and drops what was typed before it could be seen.
+func (t *terminal) showText(text string) {
+	fmt.Print("\n", text, "\n")
 	for len(t.lines) > 0 {
 		<-t.lines
 	}
@@ -99,30 +108,6 @@ func (ta *terminalApprover) Approve(ctx context.Context, q proxy.Question) (prox
 	answer, err := ta.terminal.approve(ctx, q)
 	if errors.Is(err, errInputEnded) {
 		return proxy.Answer{}, nil
-	}
-	return answer, err
-}
-
-func (t *terminal) approve(ctx context.Context, q proxy.Question) (answer proxy.Answer, err error) {
-	fmt.Println(q.Text)
-	words := slices.Concat(q.Choices, []string{string(approval.No)})
-	for answer.Choice == "" {
-		line, err := t.ask(ctx, "Allow it? ["+strings.Join(words, "/")+"]")
-		if err != nil {
-			return proxy.Answer{}, err
-		}
-		if answer.Choice, answer.For = parseReply(line, words); answer.Choice == "" {
-			t.sayf("Type one of those words, or its first letter; %s is the plain yes.", approval.Once)
-		}
-	}
-	if answer.Choice == string(approval.No) {
-		return proxy.Answer{}, nil
-	}
-	if q.NeedsConfirm {
-		answer.Confirm, err = t.ask(ctx, "Type "+q.Tool+" to confirm:")
-	}
-	if q.NeedsCode && err == nil {
-		answer.Code, err = t.ask(ctx, "One-time code:")
 	}
 	return answer, err
 }
