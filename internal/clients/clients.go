@@ -76,8 +76,8 @@ func (c Client) At(path string) Client {
 // place, its name and the key that holds its servers.
 func Recognize(home, path string) Client {
 	all := Known(home)
-	src, _ := os.ReadFile(path) // a plan reports a file that cannot be read
-	content, _ := document{path, string(src)}.decode()
+	file, _ := read(path) // a plan reports a file that cannot be read
+	content, _ := file.decode()
 	for _, matches := range []func(Client) bool{
 		func(c Client) bool { return sameFile(path, c.Path) },
 		func(c Client) bool {

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -29,7 +32,7 @@ func newDesk(t *testing.T, id, text string) desk {
 	all := Known(home)
 	d := desk{T: t, setup: Setup{Executable: "/bin/mcpgate", Dir: filepath.Join(home, "gate")}}
 	d.client, d.gate = all[slices.IndexFunc(all, func(c Client) bool { return c.ID == id })], filepath.Join(d.setup.Dir, id+".json")
-	d.check(write(d.client.Path, text))
+	d.check(configFile{path: d.client.Path, text: text}.write())
 	return d
 }
 
@@ -48,7 +51,7 @@ func (d desk) apply(makePlan func(Setup, Client) (*Plan, error)) *Plan {
 	return plan
 }
 
-func (d desk) read(path string) document {
+func (d desk) read(path string) configFile {
 	file, err := read(path)
 	d.check(err)
 	return file
@@ -57,7 +60,8 @@ func (d desk) read(path string) document {
 func (d desk) edit(path, old, replacement string) {
 	d.Helper()
 	d.contains(path, old)
-	d.check(write(path, strings.Replace(d.read(path).text, old, replacement, 1)))
+	file := d.read(path)
+	d.check(file.with(strings.Replace(file.text, old, replacement, 1)).write())
 }
 
 func (d desk) contains(path string, parts ...string) {
@@ -71,7 +75,8 @@ func (d desk) contains(path string, parts ...string) {
 
 func (d desk) holds(want string) {
 	d.Helper()
-	if got := d.read(d.client.Path).text; got != want {
+	got, err := os.ReadFile(d.client.Path)
+	if d.check(err); string(got) != want {
 		d.Fatalf("got:\n%s\nwant:\n%s", got, want)
 	}
 }
@@ -133,11 +138,11 @@ func TestRoundTripOfEveryClient(t *testing.T) {
 					text = codexConfig
 				}
 				if text = strings.ReplaceAll(text, "\n", eol); eol == "\r\n" {
-					text = byteOrderMark + text
+					text = "\ufeff" + text
 				}
 				d := newDesk(t, c.ID, text)
 				d.apply(Setup.Install)
-				d.contains(d.client.Path, text[:8], "stays", "about a", "9007199254740993")
+				d.contains(d.client.Path, text[3:8], "stays", "about a", "9007199254740993")
 				if got := d.read(d.client.Path).text; strings.Count(got, "\n") != strings.Count(got, eol) {
 					t.Errorf("mixed line ends in %q", got)
 				}
@@ -169,6 +174,25 @@ func TestRoundTripOfEveryClient(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestTheEncodingIsKept(t *testing.T) {
+	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
+		original, err := e.NewEncoder().String(`{"mcpServers":{"a":{"command":"café"}}}`)
+		d := newDesk(t, "cursor", original)
+		d.check(err)
+		backup := d.apply(Setup.Install).Backup
+		for path, want := range map[string]string{d.client.Path: original[:4], backup: original} {
+			if got, err := os.ReadFile(path); err != nil || !strings.HasPrefix(string(got), want) {
+				t.Errorf("%v: %s holds %q, %v", e, path, got, err)
+			}
+		}
+		if got := d.behind()[0].Command; got != "café" {
+			t.Errorf("%v: the command is %q", e, got)
+		}
+		d.apply(Setup.Uninstall)
+		d.holds(original)
 	}
 }
 
@@ -261,12 +285,17 @@ func TestWhatIsNotUnderstoodIsNeverRewritten(t *testing.T) {
 		`{"mcpServers":{"a":{"command":"a"}`:                       "cursor",
 		`{"mcpServers":{"a":{"command":"a"},"a":{"command":"b"}}}`: "cursor",
 		"[mcp_servers.a]\ncommand = 'a":                            "codex",
-		"mcp_servers = {a = {command = 'a'}}":                      "codex",
+		`{"mcpServers":` + strings.Repeat("[", 1<<22):              "cursor",
+		`{"mcpServers":{"a":{"command":"a"}}} {}`:                  "cursor",
+		`[]`: "cursor",
+		"{\"mcpServers\":{\"a\":{\"command\":\"caf\xe9\"}}}": "cursor",
+		"\xff\xfe{\x00\"\x00\x00\xd8\"\x00:\x001\x00}\x00":   "cursor", // half a character
+		"mcp_servers = {a = {command = 'a'}}":                "codex",
 	} {
 		d := newDesk(t, id, text)
 		_, err := d.setup.Install(d.client)
 		if _, ok := errors.AsType[*ParseError](err); !ok {
-			t.Errorf("%s: %v", text, err)
+			t.Errorf("%.80s: %v", text, err)
 		}
 	}
 }
@@ -301,7 +330,7 @@ func FuzzEditsChangeOnlyTheirMember(f *testing.F) {
 	f.Add(strings.Replace(commented, "KEY", "mcp_servers", 1), false)
 	f.Add(codexConfig, true)
 	f.Fuzz(func(t *testing.T, text string, isTOML bool) {
-		d, servers := document{"a.json", text}, table{"mcp_servers"}
+		d, servers := configFile{path: "a.json", text: text}, table{"mcp_servers"}
 		if isTOML {
 			d.path = "a.toml"
 		}

@@ -47,17 +47,17 @@ func (s Setup) Install(c Client) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan.record(f.original, original.text)
-	plan.record(f.installed, edited.text)
+	plan.record(f.original, original)
+	plan.record(f.installed, edited)
 	return plan, nil
 }
 
 // installAt moves one site's servers, and returns the client's edited config.
-func (s Setup) installAt(plan *Plan, c Client, at site, client document) (document, error) {
+func (s Setup) installAt(plan *Plan, c Client, at site, client configFile) (configFile, error) {
 	content, _ := client.decode() // it was checked when read, and after each edit
 	servers := at.table.in(content)
 	entry := at.findEntry(servers)
-	gate := document{at.config.path, cmp.Or(at.config.text, newGateConfig(content))}
+	gate := at.config.with(cmp.Or(at.config.text, newGateConfig(content)))
 	var moved []string
 	for name, server := range servers.Members() {
 		if name == entry {
@@ -97,7 +97,7 @@ func (s Setup) installAt(plan *Plan, c Client, at site, client document) (docume
 
 // newGateConfig starts from any policy that the client's file holds.
 func newGateConfig(client wire.JSON) string {
-	gate := document{text: emptyGateConfig}
+	gate := configFile{text: emptyGateConfig}
 	for _, key := range []string{"gate", "approval"} {
 		if policy := client.Get(key); policy.Kind() == '{' {
 			gate.text, _ = jsonSyntax{}.insert(gate.text, nil, "", member{name: key, value: policy}) // both are known to be valid
@@ -107,7 +107,7 @@ func newGateConfig(client wire.JSON) string {
 }
 
 // clash keeps a server in the gate config from being overwritten by another.
-func (d dialect) clash(gate document, name string, server wire.JSON) error {
+func (d dialect) clash(gate configFile, name string, server wire.JSON) error {
 	old := gate.member(gateServers, name).value
 	if carried, _ := splitSettings(old); old != nil && !isOff(old) && !equal(carried, d.carry(server)) {
 		return errors.New("a different server of that name is behind mcpgate; rename or remove one of them")
@@ -117,7 +117,7 @@ func (d dialect) clash(gate document, name string, server wire.JSON) error {
 
 // put writes a client's server into the gate config. Settings made there under
 // the same name stay, and trust too if it is still the same server.
-func (d dialect) put(gate, client document, t table, name string) (document, error) {
+func (d dialect) put(gate, client configFile, t table, name string) (configFile, error) {
 	m := client.member(t, name)
 	carried := d.carry(m.value)
 	var replaced []string
@@ -137,7 +137,7 @@ func (d dialect) put(gate, client document, t table, name string) (document, err
 
 // putEntry replaces the moved servers with mcpgate's entry, or brings the entry
 // that is there up to date.
-func (s Setup) putEntry(c Client, at site, client, gate document, moved []string) (document, error) {
+func (s Setup) putEntry(c Client, at site, client, gate configFile, moved []string) (configFile, error) {
 	content, _ := client.decode()
 	behind, err := gate.decode()
 	if err != nil {
@@ -204,11 +204,11 @@ func (m Move) Trust() error {
 	if gate, err = gate.set(m.Server, "trust"); err != nil {
 		return err
 	}
-	return write(gate.path, gate.text)
+	return gate.write()
 }
 
 // set turns on one setting of a server in a gate config.
-func (d document) set(server, key string) (document, error) {
+func (d configFile) set(server, key string) (configFile, error) {
 	t := table{generic.key, server}
 	var replaced []string
 	if d.member(t, key).value != nil {

@@ -15,22 +15,9 @@ import (
 
 type jsonSyntax struct{}
 
-func parseJSON(text string) (hujson.Value, error) {
-	return hujson.Parse([]byte(text + "\n")) // which ends a comment on the last line
-}
-
-func (jsonSyntax) decode(text string) (wire.JSON, error) {
-	root, err := parseJSON(text)
-	if err != nil {
-		return nil, err
-	}
-	root.Minimize()
-	return root.Pack(), nil
-}
-
 // jsonTable returns the object at t, which is nil if absent, and its members.
 func jsonTable(text string, t table) (*hujson.Value, []hujson.ObjectMember) {
-	root, _ := parseJSON(text)
+	root, _ := hujson.Parse([]byte(text + "\n")) // which ends a comment on the last line
 	for value := &root; ; t = t[1:] {
 		object, ok := value.Value.(*hujson.Object)
 		if !ok {
@@ -56,8 +43,11 @@ func memberIndex(members []hujson.ObjectMember, name string) int {
 
 func (jsonSyntax) source(text string, t table, name string) string {
 	_, members := jsonTable(text, t)
-	m := members[memberIndex(members, name)]
-	return text[m.Name.StartOffset:m.Value.EndOffset]
+	i := memberIndex(members, name)
+	if i < 0 {
+		return ""
+	}
+	return text[members[i].Name.StartOffset:members[i].Value.EndOffset]
 }
 
 func (jsonSyntax) insert(text string, t table, before string, m member) (string, error) {

@@ -4,10 +4,9 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 
+	"github.com/mcpgate/mcpgate/internal/document"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -44,21 +43,26 @@ type Plan struct {
 type Move struct{ Server, Config string }
 
 // A Change gives a file's text before and after; "" is no file.
-type Change struct{ Path, Before, After string }
+type Change struct {
+	Path, Before, After string
+
+	encoding document.Encoding
+}
 
 func (p *Plan) notef(format string, args ...any) {
 	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
 }
 
-func (p *Plan) change(before, after document) {
+func (p *Plan) change(before, after configFile) {
 	if before.text != after.text {
-		p.Changes = append(p.Changes, Change{before.path, before.text, after.text})
+		p.Changes = append(p.Changes, Change{before.path, before.text, after.text, before.encoding})
 	}
 }
 
-func (p *Plan) record(before document, text string) {
-	if before.text != text {
-		p.records = append(p.records, Change{before.path, before.text, text})
+// record saves a copy of a client's file.
+func (p *Plan) record(before, client configFile) {
+	if before.text != client.text || before.encoding != client.encoding {
+		p.records = append(p.records, Change{before.path, before.text, client.text, client.encoding})
 	}
 }
 
@@ -73,7 +77,7 @@ func (p *Plan) Apply() error {
 	}
 	for _, changes := range [][]Change{p.records, p.Changes} {
 		for _, c := range changes {
-			if err := write(c.Path, c.After); err != nil {
+			if err := (configFile{c.Path, c.After, c.encoding}).write(); err != nil {
 				return fmt.Errorf("cannot write %s: %w", c.Path, err)
 			}
 		}
@@ -83,10 +87,10 @@ func (p *Plan) Apply() error {
 
 // files are a client's config and mcpgate's records of it.
 type files struct {
-	current document
+	current configFile
 	// original is the config as it would be without mcpgate, and installed the
 	// same as the last install left it. Both are empty if there are no records.
-	original, installed document
+	original, installed configFile
 	sites               []site
 }
 
@@ -96,7 +100,7 @@ type site struct {
 	// entry is the name to give mcpgate there. A project's differs from the
 	// user's, which it would otherwise hide.
 	entry  string
-	config document
+	config configFile
 }
 
 const entryName = "mcpgate"
@@ -111,7 +115,7 @@ func (s Setup) read(c Client) (f files, err error) {
 	if err := errors.Join(append(errs[:], err)...); err != nil {
 		return f, err
 	}
-	f.sites = []site{{table{c.key}, entryName, document{path: base + ".json"}}}
+	f.sites = []site{{table{c.key}, entryName, configFile{path: base + ".json"}}}
 	if c.project {
 		f.sites[0].entry += "-project"
 	}
@@ -120,7 +124,7 @@ func (s Setup) read(c Client) (f files, err error) {
 		if hasMembers(project.Get(c.key)) && c.key == generic.key {
 			sum := sha256.Sum256([]byte(dir))
 			path := fmt.Sprintf("%s-%x.json", base, sum[:4])
-			f.sites = append(f.sites, site{table{"projects", dir, c.key}, entryName + "-local", document{path: path}})
+			f.sites = append(f.sites, site{table{"projects", dir, c.key}, entryName + "-local", configFile{path: path}})
 		}
 	}
 	for i := range f.sites {
@@ -148,41 +152,4 @@ func hasMembers(object wire.JSON) bool {
 		return true
 	}
 	return false
-}
-
-// read returns a file's text, which is empty if there is no file.
-func read(path string) (document, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return document{path, string(data)}, err
-}
-
-// write replaces a file atomically, behind any symbolic link and with its mode
-// kept. A new file is the owner's alone. No text removes the file.
-func write(path, text string) error {
-	mode := fs.FileMode(0o600)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-	}
-	if text == "" {
-		return os.Remove(path)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".mcpgate-*")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(temp.Name()) }() // gone already, unless something failed
-	_, err = temp.WriteString(text)
-	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
 }

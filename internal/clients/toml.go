@@ -2,30 +2,14 @@ package clients
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
-
-	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 type tomlSyntax struct{}
-
-func (tomlSyntax) decode(text string) (wire.JSON, error) {
-	content := map[string]any{}
-	err := toml.Unmarshal([]byte(text), &content)
-	if syntaxErr, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, column := syntaxErr.Position()
-		return nil, fmt.Errorf("line %d, column %d: %w", line, column, err)
-	} else if err != nil {
-		return nil, err
-	}
-	return encode(content)
-}
 
 // A block is a run of whole lines that belong to one member.
 type block struct {

@@ -18,17 +18,17 @@ func (s Setup) Uninstall(c Client) (*Plan, error) {
 	if err != nil || restored == f.current {
 		return plan, err
 	}
-	plan.Changes = append([]Change{{c.Path, f.current.text, restored.text}}, plan.Changes...)
+	plan.Changes = append([]Change{{c.Path, f.current.text, restored.text, f.current.encoding}}, plan.Changes...)
 	if f.installed.text != f.current.text {
-		plan.record(f.original, f.current.text)
+		plan.record(f.original, f.current)
 	}
-	plan.record(f.installed, "")
+	plan.record(f.installed, configFile{})
 	return plan, nil
 }
 
 // restore returns the client's config without mcpgate, and adds to the plan
 // what becomes of the gate configs.
-func (f files) restore(plan *Plan, c Client) (restored document, err error) {
+func (f files) restore(plan *Plan, c Client) (restored configFile, err error) {
 	restored = f.current
 	for _, at := range f.sites {
 		if restored, err = f.restoreAt(plan, c, at, restored); err != nil {
@@ -42,7 +42,7 @@ func (f files) restore(plan *Plan, c Client) (restored document, err error) {
 	// server in its old place. It serves if it says the same.
 	edits, _ := udiff.Merge(udiff.Lines(f.installed.text, f.original.text), udiff.Lines(f.installed.text, f.current.text))
 	text, applyErr := udiff.Apply(f.installed.text, edits)
-	merged := document{c.Path, text}
+	merged := f.current.with(text)
 	got, decodeErr := merged.decode()
 	if want, _ := restored.decode(); applyErr == nil && decodeErr == nil && text != "" && equal(got, want) {
 		return merged, nil
@@ -50,7 +50,7 @@ func (f files) restore(plan *Plan, c Client) (restored document, err error) {
 	return restored, nil
 }
 
-func (f files) restoreAt(plan *Plan, c Client, at site, client document) (document, error) {
+func (f files) restoreAt(plan *Plan, c Client, at site, client configFile) (configFile, error) {
 	content, _ := client.decode() // it was checked when read, and after each edit
 	servers := at.table.in(content)
 	entry := at.findEntry(servers)
@@ -106,7 +106,7 @@ func (f files) restoreAt(plan *Plan, c Client, at site, client document) (docume
 }
 
 // restoreFromBackup gives back the servers of a gate config that was deleted.
-func (f files) restoreFromBackup(plan *Plan, at site, client document, entry string) (document, error) {
+func (f files) restoreFromBackup(plan *Plan, at site, client configFile, entry string) (configFile, error) {
 	original, err := f.original.decode()
 	if err != nil || f.installed.text == "" {
 		return client, fmt.Errorf("%s and its backup are missing; remove %q from %s yourself", at.config.path, entry, client.path)

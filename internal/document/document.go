@@ -5,17 +5,11 @@ package document
 
 import (
 	"bytes"
-	"cmp"
-	"errors"
-	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // MaxSize is the most bytes that a text may have.
@@ -42,32 +36,6 @@ func FormatOf(name string) Format {
 		return JSON
 	}
 	return YAML
-}
-
-// ReadText returns a file's text in UTF-8.
-func ReadText(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	defer func() { _ = file.Close() }()
-	return decode(file)
-}
-
-// decode reads UTF-8, or UTF-16 with a byte order mark.
-func decode(source io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), MaxSize+1))
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	if len(text) > MaxSize {
-		return nil, fmt.Errorf("the file is over %d MiB; move what mcpgate needs to a smaller one", MaxSize>>20)
-	}
-	return text, nil
-}
-
-func unreadable(err error) error {
-	return fmt.Errorf("cannot read it: %w; check the path and its permissions", cmp.Or(errors.Unwrap(err), err))
 }
 
 // Read is [Parse] for the file at path.
@@ -102,6 +70,24 @@ func ParseOne(format Format, data []byte) (*Node, error) {
 		return nil, roots[1].Errorf("a second YAML document starts here; remove the --- line and merge the two")
 	}
 	return nil, roots[1].Errorf("a second %s value starts here; merge the two, or look for a } too many before it", format)
+}
+
+// ParseObject returns a text's only value, which must be a map that repeats no
+// key, as JSON. Without a value it is an empty one.
+func ParseObject(format Format, data []byte) (wire.JSON, error) {
+	root, err := ParseOne(format, data)
+	switch {
+	case err != nil:
+		return nil, err
+	case root == nil:
+		return wire.JSON("{}"), nil
+	case root.Kind != Map:
+		return nil, root.Errorf("the file must hold one object, in { }")
+	}
+	if err := checkKeys(root); err != nil {
+		return nil, err
+	}
+	return root.JSON()
 }
 
 func parse(format Format, data []byte) ([]*Node, error) {

@@ -34,6 +34,7 @@ func TestValuesBecomeJSONUnchanged(t *testing.T) {
 		{"a.json", "// }\n{\"n\": [1.50, /* ] */ \"]\",],} // end", `{"n":[1.50,"]"]}`},
 		{"a.jsonl", "{\"a\":true,} // one\n// none\n[1e999]", `{"a":true} [1e999]`},
 		{"a.json", "\xff\xfe[\x001\x00.\x000\x00]\x00", `[1.0]`},
+		{"a.toml", "f = +1_000.5\nn = 0x1_0", `{"f":1000.5,"n":16}`},
 		{"a.toml", "n = 9007199254740993\nf = 1.50\nb = true\ns = '7'\nd = 2026-03-01", `{"n":9007199254740993,"f":1.50,"b":true,"s":"7","d":"2026-03-01"}`},
 	} {
 		if got, err := asJSON(c[0], c[1]); err != nil || got != c[2] {
@@ -57,6 +58,7 @@ func TestFaultsHaveTheirLine(t *testing.T) {
 		{"a.jsonl", "{}\n{\"a\":1,\n\"a\":2}", `a.jsonl:3: "a" is given twice`},
 		{"a.jsonl", "{}\n\n\nnonsense\n", "a.jsonl:4: not valid JSON"},
 		{"a.jsonl", "{}\n{\"a\":", "a.jsonl:2: not valid JSON"},
+		{"a.json", "{}\n\x1a", "a.json:2: not valid JSON"},
 		{"a.json", strings.Repeat("[", 1000), "nested more than"},
 	} {
 		if _, err := asJSON(c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {

@@ -32,7 +32,7 @@ func valueEnd(text []byte, start int) (int, error) {
 	depth, end := 0, start
 	for i := start; i < len(text); i++ {
 		switch rest := text[i:]; {
-		case rest[0] <= ' ':
+		case rest[0] == ' ', rest[0] == '\t', rest[0] == '\r', rest[0] == '\n':
 			continue
 		case bytes.HasPrefix(rest, []byte("//")):
 			i += bytes.IndexByte(rest, '\n')

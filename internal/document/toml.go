@@ -138,7 +138,7 @@ func (b *tomlBuilder) fill(node *Node, value *unstable.Node, depth int) error {
 		node.Kind, node.Text = Scalar, string(value.Data)
 		switch value.Kind {
 		case unstable.Integer, unstable.Float:
-			node.literal = numberLiteral
+			node.literal, node.Text = numberLiteral, strings.TrimPrefix(strings.ReplaceAll(node.Text, "_", ""), "+")
 		case unstable.Bool:
 			node.literal = boolLiteral
 		}

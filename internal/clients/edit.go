@@ -1,21 +1,14 @@
 package clients
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"reflect"
 	"strings"
 
+	"github.com/mcpgate/mcpgate/internal/document"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
-
-const byteOrderMark = "\ufeff"
-
-// A document is a config file's text, which is edited and never re-encoded.
-type document struct{ path, text string }
 
 // A table is the path of keys to the object that holds servers.
 type table []string
@@ -34,9 +27,8 @@ type member struct {
 	source string
 }
 
-// A syntax edits JSON with comments, or TOML. Only decode gets unchecked text.
+// A syntax edits JSON with comments, or TOML. It is given only text that decodes.
 type syntax interface {
-	decode(text string) (wire.JSON, error)
 	// source returns a member as it is written, or "" if that cannot be moved.
 	source(text string, t table, name string) string
 	// insert puts m before the named member, or without one at the end.
@@ -44,60 +36,33 @@ type syntax interface {
 	remove(text string, t table, name string) string
 }
 
-func (d document) syntax() syntax {
-	if strings.EqualFold(filepath.Ext(d.path), ".toml") {
+func (d configFile) syntax() syntax {
+	if d.format() == document.TOML {
 		return tomlSyntax{}
 	}
 	return jsonSyntax{}
 }
 
-func (d document) body() string { return strings.TrimPrefix(d.text, byteOrderMark) }
-
-// decode returns the document's content as standard JSON.
-func (d document) decode() (wire.JSON, error) {
-	if strings.TrimSpace(d.body()) == "" {
-		return wire.JSON("{}"), nil
-	}
-	content, err := d.syntax().decode(d.body())
-	if err == nil && (content.Kind() != '{' || !content.Unambiguous()) {
-		err = errors.New("it must be an object, in UTF-8, with no key twice")
-	}
-	if err != nil {
-		return nil, &ParseError{d.path, err}
-	}
-	return content, nil
-}
-
-// A ParseError is a file that is left as it is because it cannot be understood.
-type ParseError struct {
-	Path  string
-	Cause error
-}
-
-func (e *ParseError) Error() string {
-	return fmt.Sprintf("%s: %v; nothing was changed, so fix the file and try again", e.Path, e.Cause)
-}
-
-// member returns the named member of a document that decodes.
-func (d document) member(t table, name string) member {
+// member returns the named member of a file that decodes.
+func (d configFile) member(t table, name string) member {
 	content, _ := d.decode()
 	m := member{name: name, value: t.in(content).Get(name)}
 	if m.value != nil {
-		m.source = d.syntax().source(d.body(), t, name)
+		m.source = d.syntax().source(d.text, t, name)
 	}
 	return m
 }
 
 // replace puts added where the first of removed stands, or else at the end of
 // the table. It fails unless the result says exactly what was meant.
-func (d document) replace(t table, removed []string, added ...member) (document, error) {
+func (d configFile) replace(t table, removed []string, added ...member) (configFile, error) {
 	before, err := d.decode()
 	if err != nil {
 		return d, err
 	}
 	// New members may reuse the removed ones' names, so a marker holds the place.
 	const marker = "mcpgate-marker"
-	anchor, text, s := "", d.body(), d.syntax()
+	anchor, text, s := "", d.text, d.syntax()
 	if len(removed) > 0 {
 		anchor = marker
 		text, err = s.insert(text, t, removed[0], member{name: marker, value: wire.JSON("{}")})
@@ -112,7 +77,7 @@ func (d document) replace(t table, removed []string, added ...member) (document,
 			want = want.With(m.name, m.value)
 		}
 	}
-	edited := document{d.path, strings.TrimSuffix(d.text, d.body()) + s.remove(text, t, marker)}
+	edited := d.with(s.remove(text, t, marker))
 	after, decodeErr := edited.decode()
 	if err != nil || decodeErr != nil || !equal(before.Without(t[0]), after.Without(t[0])) || !equal(want, t.in(after)) {
 		return d, &ParseError{d.path, fmt.Errorf("the way %q is written cannot be edited safely; give each server a section of its own", t[0])}
@@ -124,14 +89,6 @@ func (d document) replace(t table, removed []string, added ...member) (document,
 func equal(a, b wire.JSON) bool {
 	x, y := map[string]any{}, map[string]any{}
 	return (a == nil || json.Unmarshal(a, &x) == nil) && (b == nil || json.Unmarshal(b, &y) == nil) && reflect.DeepEqual(x, y)
-}
-
-func encode(value any) (wire.JSON, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes()), err
 }
 
 func newline(text string) string {

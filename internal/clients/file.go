@@ -1,0 +1,87 @@
+package clients
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/mcpgate/mcpgate/internal/document"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// A configFile is a file's text, which is edited in place and never generated anew.
+type configFile struct {
+	path, text string
+	encoding   document.Encoding
+}
+
+// A ParseError is a file that is left as it is because it cannot be understood.
+type ParseError struct {
+	Path  string
+	Cause error
+}
+
+func (e *ParseError) Error() string {
+	return fmt.Sprintf("%v; nothing was changed", document.InFile(e.Path, e.Cause))
+}
+
+// read returns a file, whose text is empty if it does not exist.
+func read(path string) (configFile, error) {
+	text, encoding, err := document.ReadToEdit(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return configFile{path: path}, &ParseError{path, err}
+	}
+	return configFile{path, text, encoding}, nil
+}
+
+func (d configFile) with(text string) configFile {
+	d.text = text
+	return d
+}
+
+// format is JSON for any name but a TOML file's, as no client reads YAML.
+func (d configFile) format() document.Format {
+	if document.FormatOf(d.path) == document.TOML {
+		return document.TOML
+	}
+	return document.JSON
+}
+
+// decode returns the file's content as standard JSON.
+func (d configFile) decode() (wire.JSON, error) {
+	content, err := document.ParseObject(d.format(), []byte(d.text))
+	if err != nil {
+		return nil, &ParseError{d.path, err}
+	}
+	return content, nil
+}
+
+// write replaces the file atomically, behind any symbolic link and with its mode
+// kept. A new file is the owner's alone. No text removes the file.
+func (d configFile) write() error {
+	path, mode := d.path, fs.FileMode(0o600)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	}
+	if d.text == "" {
+		return os.Remove(path)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(path), ".mcpgate-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(temp.Name()) }() // gone already, unless something failed
+	_, err = temp.Write(d.encoding.Bytes(d.text))
+	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), path)
+}
