@@ -3,12 +3,12 @@
 package clients
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -16,11 +16,15 @@ import (
 type Client struct {
 	// ID names the client on the command line, and Name in a sentence.
 	ID, Name string
-	// Path is the user's own config file, which need not exist.
+	// Path is the config file that the client reads, which need not exist.
 	Path string
 
 	dialect
 	project bool // whether Path is a project's file, read beside the user's own
+	// places are where the client looks for the user's own file, in order.
+	places []string
+	// switches are other files that can turn a server off, from Path's folder.
+	switches []string
 }
 
 // Known returns the supported clients, with their files under home.
@@ -29,33 +33,20 @@ func Known(home string) []Client {
 }
 
 func known(goos, home string) []Client {
-	join := filepath.Join
-	apps := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), join(home, ".config"))
-	zedDir := join(apps, "zed")
-	switch goos {
-	case "darwin":
-		apps, zedDir = join(home, "Library", "Application Support"), join(home, ".config", "zed")
-	case "windows":
-		apps = cmp.Or(os.Getenv("APPDATA"), join(home, "AppData", "Roaming"))
-		zedDir = join(apps, "Zed")
+	all := clientsOn(goos, home)
+	for i, c := range all {
+		all[i].Path = c.places[len(c.places)-1]
+		if found := slices.IndexFunc(c.places, exists); found >= 0 {
+			all[i].Path = c.places[found]
+		}
 	}
-	return []Client{
-		{ID: "claude-desktop", Name: "Claude Desktop", dialect: claudeDesktop, Path: join(apps, "Claude", "claude_desktop_config.json")},
-		{ID: "claude-code", Name: "Claude Code", dialect: claudeCode, Path: join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), home), ".claude.json")},
-		{ID: "cursor", Name: "Cursor", dialect: cursor, Path: join(home, ".cursor", "mcp.json")},
-		{ID: "vscode", Name: "VS Code", dialect: vsCode, Path: join(apps, "Code", "User", "mcp.json")},
-		{ID: "codex", Name: "Codex", dialect: codex, Path: join(cmp.Or(os.Getenv("CODEX_HOME"), join(home, ".codex")), "config.toml")},
-		{ID: "gemini", Name: "Gemini CLI", dialect: gemini, Path: join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini", "settings.json")},
-		{ID: "zed", Name: "Zed", dialect: zed, Path: join(zedDir, "settings.json")},
-		{ID: "windsurf", Name: "Windsurf", dialect: windsurf, Path: join(home, ".codeium", "windsurf", "mcp_config.json")},
-	}
+	return all
 }
 
-// ConfigPaths returns every known client's own config file.
-func ConfigPaths(home string) []string {
-	var paths []string
-	for _, c := range Known(home) {
-		paths = append(paths, c.Path)
+// ConfigPaths returns every place where a known client looks for its own config.
+func ConfigPaths(home string) (paths []string) {
+	for _, c := range clientsOn(runtime.GOOS, home) {
+		paths = append(paths, c.places...)
 	}
 	return paths
 }
@@ -94,6 +85,11 @@ func Recognize(home, path string) Client {
 		}
 	}
 	return Client{ID: "file", Name: "MCP config", dialect: generic}.At(path)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func sameFile(a, b string) bool {

@@ -24,11 +24,16 @@ type desk struct {
 	gate   string
 }
 
-func newDesk(t *testing.T, id, text string) desk {
-	for _, name := range []string{"XDG_CONFIG_HOME", "APPDATA", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"} {
+func newHome(t *testing.T) string {
+	for _, name := range strings.Fields(`XDG_CONFIG_HOME FLATPAK_XDG_CONFIG_HOME APPDATA LOCALAPPDATA
+		CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME VSCODE_APPDATA VSCODE_PORTABLE`) {
 		t.Setenv(name, "")
 	}
-	home := t.TempDir()
+	return t.TempDir()
+}
+
+func newDesk(t *testing.T, id, text string) desk {
+	home := newHome(t)
 	all := Known(home)
 	d := desk{T: t, setup: Setup{Executable: "/bin/mcpgate", Dir: filepath.Join(home, "gate")}}
 	d.client, d.gate = all[slices.IndexFunc(all, func(c Client) bool { return c.ID == id })], filepath.Join(d.setup.Dir, id+".json")
@@ -229,7 +234,7 @@ func TestVariables(t *testing.T) {
 		{"claude-code", `{"mcpServers":{"a":{"command":"a","env":{"K":"${KEY:-x}"}}}}`, "value", `"stdio"`},
 		{"gemini", `{"mcpServers":{"a":{"command":"a","env":{"K":"$KEY"}}}}`, "value", `"KEY": "${KEY}"`},
 		{"claude-desktop", `{"mcpServers":{"a":{"command":"a","env":{"K":"${KEY}"}}}}`, "${KEY}", "serve"},
-		{"codex", "[mcp_servers]\na = {command = 'a', env_vars = ['KEY'], env = {K = '$KEY'}}", "$KEY", `env_vars = ['KEY']`},
+		{"codex", "[mcp_servers]\na = {command = 'a', env_vars = ['KEY'], env = {K = '$KEY'}}", "$KEY", `, 'KEY']`},
 	} {
 		d := newDesk(t, c.id, c.text)
 		d.apply(Setup.Install)

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -14,12 +12,19 @@ import (
 // gateServers is where a gate config holds its servers.
 var gateServers = table{generic.key}
 
-const emptyGateConfig = `// The servers behind mcpgate, and your policy for them. "mcpgate install" adds
+// emptyConfig is the site's gate config before it has servers.
+func (s site) emptyConfig() string {
+	var names string
+	if s.entry != entryName { // a client may list a tool as mcp__ENTRY__TOOL, within 64 characters
+		names = fmt.Sprintf("\n  \"max_name\": %d,", 64-len("mcp__"+s.entry+"__"))
+	}
+	return `// The servers behind mcpgate, and your policy for them. "mcpgate install" adds
 // to this file and keeps your edits.
-{
+{` + names + `
   "mcpServers": {}
 }
 `
+}
 
 // Install plans to move a client's servers behind mcpgate.
 func (s Setup) Install(c Client) (*Plan, error) {
@@ -57,7 +62,7 @@ func (s Setup) installAt(plan *Plan, c Client, at site, client configFile) (conf
 	content, _ := client.decode() // it was checked when read, and after each edit
 	servers := at.table.in(content)
 	entry := at.findEntry(servers)
-	gate := at.config.with(cmp.Or(at.config.text, newGateConfig(content)))
+	gate := at.config.with(cmp.Or(at.config.text, at.newConfig(content)))
 	var moved []string
 	for name, server := range servers.Members() {
 		if name == entry {
@@ -66,7 +71,7 @@ func (s Setup) installAt(plan *Plan, c Client, at site, client configFile) (conf
 		if loaded, err := c.load(name, server); err == nil {
 			plan.Secrets = append(plan.Secrets, loaded.Secrets...)
 		}
-		if err := cmp.Or(c.obstacle(name, server), switchedOff(name, content), c.clash(gate, name, server)); err != nil {
+		if err := cmp.Or(c.obstacle(name, server), switchedOff(name, content), c.switchedOffElsewhere(name), c.clash(gate, name, server)); err != nil {
 			plan.notef("Left %q alone: %v.", name, err)
 			continue
 		}
@@ -95,9 +100,9 @@ func (s Setup) installAt(plan *Plan, c Client, at site, client configFile) (conf
 	return s.putEntry(c, at, client, gate, moved)
 }
 
-// newGateConfig starts from any policy that the client's file holds.
-func newGateConfig(client wire.JSON) string {
-	gate := configFile{text: emptyGateConfig}
+// newConfig starts from any policy that the client's file holds.
+func (s site) newConfig(client wire.JSON) string {
+	gate := configFile{text: s.emptyConfig()}
 	for _, key := range []string{"gate", "approval"} {
 		if policy := client.Get(key); policy.Kind() == '{' {
 			gate.text, _ = jsonSyntax{}.insert(gate.text, nil, "", member{name: key, value: policy}) // both are known to be valid
@@ -133,66 +138,6 @@ func (d dialect) put(gate, client configFile, t table, name string) (configFile,
 	}
 	m.value = carried
 	return gate.replace(gateServers, replaced, m)
-}
-
-// putEntry replaces the moved servers with mcpgate's entry, or brings the entry
-// that is there up to date.
-func (s Setup) putEntry(c Client, at site, client, gate configFile, moved []string) (configFile, error) {
-	content, _ := client.decode()
-	behind, err := gate.decode()
-	if err != nil {
-		return client, err
-	}
-	servers := at.table.in(content)
-	name := at.findEntry(servers)
-	if name == "" {
-		name = at.entry
-		for n := 2; servers.Without(moved...).Get(name) != nil; n++ {
-			name = fmt.Sprint(at.entry, "-", n)
-		}
-		entry := wire.JSON(cmp.Or(c.entry, "{}")).With("command", wire.Quote(s.Executable)).
-			With("args", wire.Array(wire.Quote("serve"), wire.Quote("-c"), wire.Quote(gate.path)))
-		return client.replace(at.table, moved, member{name: name, value: s.equip(c, entry, behind)})
-	}
-	old := servers.Get(name)
-	if entry := s.equip(c, old.With("command", wire.Quote(s.Executable)), behind); !equal(entry, old) {
-		return client.replace(at.table, append([]string{name}, moved...), member{name: name, value: entry})
-	}
-	if len(moved) == 0 {
-		return client, nil
-	}
-	return client.replace(at.table, moved)
-}
-
-// equip makes the client give mcpgate what it used to give the servers: their
-// environment variables, and under Codex their time.
-func (s Setup) equip(c Client, entry, gate wire.JSON) wire.JSON {
-	env, passed := entry.Get("env"), slices.Collect(entry.Get("env_vars").Elements())
-	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		if env.Get(name) == nil {
-			env = env.With(name, wire.Quote(s.Env[name]))
-		}
-	}
-	const codexTimeout = "tool_timeout_sec"
-	for _, server := range gateServers.in(gate).Members() {
-		names, _ := variables(server)
-		for _, name := range names {
-			if c.passVariable != "" && env.Get(name) == nil {
-				env = env.With(name, wire.Quote(fmt.Sprintf(c.passVariable, name)))
-			} else if c.dialect == codex && !slices.ContainsFunc(passed, func(v wire.JSON) bool { return v.Is(name) }) {
-				passed = append(passed, wire.Quote(name))
-				entry = entry.With("env_vars", wire.Array(passed...))
-			}
-		}
-		have, _ := entry.Get(codexTimeout).Int()
-		if need, _ := server.Get(codexTimeout).Int(); c.dialect == codex && need > max(have, 60) {
-			entry = entry.With(codexTimeout, wire.Number(need))
-		}
-	}
-	if env != nil {
-		entry = entry.With("env", env)
-	}
-	return entry
 }
 
 // Trust marks a moved server as trusted in its gate config.

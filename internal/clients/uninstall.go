@@ -96,7 +96,7 @@ func (f files) restoreAt(plan *Plan, c Client, at site, client configFile) (conf
 			return client, err
 		}
 	}
-	if strings.Join(strings.Fields(gate.text), "") == strings.Join(strings.Fields(emptyGateConfig), "") {
+	if strings.Join(strings.Fields(gate.text), "") == strings.Join(strings.Fields(at.emptyConfig()), "") {
 		gate.text = ""
 	} else {
 		plan.notef("Your settings stay in %s for the next install.", gate.path)
