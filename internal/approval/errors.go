@@ -14,17 +14,18 @@ var (
 	ErrTooManyDrafts = fmt.Errorf("%d drafts are already waiting: release or discard some with `mcpgate drafts`", maxDrafts)
 )
 
-// Errors from answering. After any but the first three, the question is still open.
+// Errors from answering. After any but the first three, the question is still open. They name no command, as a
+// team's people read them too.
 var (
 	// ErrNotFound also stands for what the person may not see.
 	ErrNotFound = errors.New("there is nothing with that id")
 	ErrSettled  = errors.New("too late: it has been answered or withdrawn, or has expired")
-	ErrOutdated = errors.New("these tools have changed again since they were shown: run `mcpgate review`")
+	ErrOutdated = errors.New("these tools have changed again since they were shown: review them anew")
 
 	ErrNotOffered   = errors.New("that choice is not offered for this question")
 	ErrBadExpiry    = errors.New("only a session or always grant can expire, and only after a positive time")
 	ErrNotConfirmed = errors.New("type the tool's name exactly to approve this")
-	ErrStrongerAuth = errors.New("this needs a passkey or a one-time code: answer in `mcpgate console` or `mcpgate approvals watch`")
+	ErrStrongerAuth = errors.New("this needs a passkey or a one-time code: give one with your answer")
 	ErrNotApprover  = errors.New("a rule leaves this approval to a group that you are not in")
 	ErrSelfApproval = errors.New("a rule forbids approving your own call: ask another approver")
 )

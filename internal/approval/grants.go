@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -104,9 +105,7 @@ func grantsGiven(q Question, a Answer, now time.Time) ([]store.Grant, error) {
 	s, scopes, lasts := q.Subject, q.Offer, a.For
 	switch a.Choice {
 	case Session:
-		if lasts == 0 {
-			lasts = longestSession
-		}
+		lasts = cmp.Or(lasts, longestSession)
 	case Always:
 		s.Session = ""
 	case Trust:

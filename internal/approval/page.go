@@ -34,7 +34,7 @@ func (p *page) fact(label, value string) {
 	}
 	shown := cut(value, maxFact)
 	p.say(label + ": " + wire.Visible(shown))
-	p.sayCut(len(value) - len(shown))
+	p.sayCut(len(value)-len(shown), "bytes")
 }
 
 // quote writes blocks of others' text in about limit bytes. They share it, so a long one cannot hide the next.
@@ -49,16 +49,14 @@ func (p *page) quote(blocks []string, limit int, plural string) {
 		for line := range strings.Lines(part) {
 			p.line(bar, wrapBar, wire.Visible(strings.TrimSuffix(line, "\n")))
 		}
-		p.sayCut(len(block) - len(part))
+		p.sayCut(len(block)-len(part), "bytes")
 	}
-	if rest := len(blocks) - len(shown); rest > 0 {
-		p.say(fmt.Sprintf("[%d more %s not shown; `mcpgate console` shows all]", rest, plural))
-	}
+	p.sayCut(len(blocks)-len(shown), plural)
 }
 
-func (p *page) sayCut(bytes int) {
-	if bytes > 0 {
-		p.say(fmt.Sprintf("[%d more bytes not shown; `mcpgate console` shows all]", bytes))
+func (p *page) sayCut(count int, plural string) {
+	if count > 0 {
+		p.say(fmt.Sprintf("[%d more %s not shown; the mcpgate console shows all]", count, plural))
 	}
 }
 

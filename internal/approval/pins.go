@@ -21,12 +21,12 @@ func (d *Desk) Pin(ctx context.Context, server, serverDigest string, tools []wir
 	if len(tools) == 0 {
 		return nil, nil // a server that is still starting has not shown its tools yet
 	}
-	id, seen := serverDigest, rawDigest(tools)
-	if last, err := d.store.PinsSeen(ctx, id); err != nil || last == seen {
+	seen := rawDigest(tools)
+	if last, err := d.store.PinsSeen(ctx, serverDigest); err != nil || last == seen {
 		return nil, err
 	}
 	change := &Change{Server: server, ServerDigest: serverDigest}
-	err := d.store.EditPins(ctx, id, func(pins *store.Pins) error {
+	err := d.store.EditPins(ctx, serverDigest, func(pins *store.Pins) error {
 		if len(pins.Tools) == 0 {
 			pins.Tools = wire.Array(tools...)
 		} else {

@@ -26,7 +26,10 @@ func openTab(t *testing.T, link string) tab {
 	if err != nil {
 		t.Skip("chromium is not on PATH")
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
+	// A killed Chromium leaves a folder in TMPDIR. That holds a socket, for whose path t.TempDir is too long.
+	scratch := must(os.MkdirTemp("", "tab"))
+	t.Cleanup(func() { _ = os.RemoveAll(scratch) })
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Env("TMPDIR="+scratch),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost"), chromedp.WindowSize(1180, 900))
 	ctx, endTime := context.WithTimeout(context.Background(), 4*time.Minute)
@@ -54,6 +57,19 @@ func openTab(t *testing.T, link string) tab {
 	})
 	b.do(chromedp.Navigate(link))
 	return b
+}
+
+func TestATabLeavesNothingInTheTempFolder(t *testing.T) {
+	temp := must(os.MkdirTemp("", ""))
+	t.Cleanup(func() { _ = os.RemoveAll(temp) })
+	if len(temp) > 40 {
+		t.Skip("the temp folder's path is too long for Chromium's socket")
+	}
+	t.Setenv("TMPDIR", temp)
+	t.Run("tab", func(t *testing.T) { openTab(t, "about:blank") })
+	if left := must(filepath.Glob(filepath.Join(temp, "*org.chromium*"))); len(left) > 0 {
+		t.Errorf("left behind: %q", left)
+	}
 }
 
 func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {

@@ -20,6 +20,8 @@ const (
 	standbyInterval = 500 * time.Millisecond
 	// findTimeout bounds the wait for a process that holds the lock to answer.
 	findTimeout = 8 * time.Second
+	// A burst of questions makes at most maxNotices notifications in noticeWindow.
+	maxNotices, noticeWindow = 3, 15 * time.Second
 )
 
 // Tool is a row of the tools page.
@@ -31,7 +33,7 @@ func PublishTools(ctx context.Context, s *store.Store, serverDigest string, tool
 	return pages.PublishTools(ctx, s, serverDigest, tools)
 }
 
-// Options are what a Console needs. All but Release are required.
+// Options are what a Console needs. All are required.
 type Options struct {
 	StateDir string
 	Store    *store.Store
@@ -67,7 +69,9 @@ func New(o Options) *Console {
 // serving one exits.
 func (c *Console) Summon(q approval.Question) {
 	c.inBackground(func() {
-		c.announce(q)
+		if err := c.announce(q); err != nil {
+			c.options.Log.Debug("no desktop notification", "error", err)
+		}
 		if err := c.summon(); err != nil && c.life.Err() == nil {
 			c.options.Log.Warn("cannot open the console; answer with `mcpgate approvals watch`", "error", err)
 		}
@@ -139,16 +143,15 @@ func (c *Console) openAt(ctx context.Context, port int, page string) error {
 }
 
 // announce leaves the arguments out, as notifications show on locked screens and command lines.
-func (c *Console) announce(q approval.Question) {
-	first, err := c.options.Store.Claim(c.life, "console notice "+q.ID, time.Now().Add(time.Hour))
-	if err == nil && first {
-		if _, err = c.options.Store.Spend(c.life, store.Budget{Key: "console notices " + c.options.StateDir, Limit: 3, Window: 15 * time.Second}, 1); err == nil {
-			err = c.notify("mcpgate needs your answer", q.Title())
-		}
+func (c *Console) announce(q approval.Question) error {
+	s := c.options.Store
+	if first, err := s.Claim(c.life, "console notice "+q.ID, time.Now().Add(time.Hour)); err != nil || !first {
+		return err
 	}
-	if err != nil {
-		c.options.Log.Debug("no desktop notification", "error", err)
+	if _, err := s.Spend(c.life, store.Budget{Key: "console notices " + c.options.StateDir, Limit: maxNotices, Window: noticeWindow}, 1); err != nil {
+		return err
 	}
+	return c.notify("mcpgate needs your answer", q.Title())
 }
 
 func (c *Console) standBy() {

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -94,10 +93,9 @@ func (p *Preview) add(f file, tool string, arguments wire.JSON, only bool, mask 
 }
 
 func fingerprint(files []file) string {
-	var states strings.Builder
+	hash := sha256.New()
 	for _, f := range files {
-		fmt.Fprintf(&states, "%q %s\n", f.path, f.state)
+		fmt.Fprintf(hash, "%q %s\n", f.path, f.state)
 	}
-	sum := sha256.Sum256([]byte(states.String()))
-	return hex.EncodeToString(sum[:])
+	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -2,28 +2,15 @@ package pages
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"net/http"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
-	"github.com/mcpgate/mcpgate/internal/approval/factor"
 )
 
 const maxBody = 64 << 10
 
 // none is the body of a request or reply that says nothing.
 type none struct{}
-
-// refusal is an error of the visitor's making.
-type refusal struct {
-	status int
-	error
-}
-
-func refuse(status int, format string, args ...any) error {
-	return refusal{status, fmt.Errorf(format, args...)}
-}
 
 // visit is a request from someone who is signed in.
 type visit struct {
@@ -66,37 +53,4 @@ func reply[T any](w http.ResponseWriter, status int, body T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // fails when the page has gone
-}
-
-func (s *site) fail(w http.ResponseWriter, err error) {
-	status := statusOf(err)
-	if status == http.StatusInternalServerError {
-		s.Log.Debug("a console request failed", "error", err)
-	}
-	reply(w, status, map[string]string{"error": err.Error()})
-}
-
-func statusOf(err error) int {
-	if refused, ok := errors.AsType[refusal](err); ok {
-		return refused.status
-	}
-	if _, ok := errors.AsType[*factor.LockedError](err); ok {
-		return http.StatusTooManyRequests
-	}
-	for status, causes := range map[int][]error{
-		http.StatusNotFound:   {approval.ErrNotFound},
-		http.StatusConflict:   {approval.ErrSettled, approval.ErrOutdated},
-		http.StatusBadRequest: {approval.ErrNotOffered, approval.ErrBadExpiry, approval.ErrNotConfirmed},
-		http.StatusForbidden: {
-			approval.ErrStrongerAuth, approval.ErrNotApprover, approval.ErrSelfApproval,
-			factor.ErrNotEnrolled, factor.ErrProofNeeded, factor.ErrWrongCode, factor.ErrUsedCode,
-		},
-	} {
-		for _, cause := range causes {
-			if errors.Is(err, cause) {
-				return status
-			}
-		}
-	}
-	return http.StatusInternalServerError
 }

@@ -2,7 +2,6 @@ package pages
 
 import (
 	"context"
-	"net/http"
 	"slices"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
@@ -20,7 +19,7 @@ func (s *site) drafts(v visit, _ none) ([]draftCard, error) {
 	cards := []draftCard{}
 	for _, d := range slices.Backward(drafts) {
 		if d.State != approval.DraftWaiting {
-			d.Arguments, d.Preview.Diff = nil, "" // listed on one line
+			d.Arguments = nil // listed on one line
 		}
 		cards = append(cards, draftCard{cardOf(d.Question, v.person), d.State, d.By, d.Outcome})
 	}
@@ -42,9 +41,6 @@ func (s *site) settleDraft(v visit, in answerBody) (outcomeBody, error) {
 	}
 	if err := v.person.MayApprove(draft.Question); err != nil {
 		return outcomeBody{}, err
-	}
-	if s.Release == nil {
-		return outcomeBody{}, refuse(http.StatusNotImplemented, "this process runs no servers: use `mcpgate drafts release %s`", id)
 	}
 	a, err := s.answerOf(v, in)
 	if err != nil {

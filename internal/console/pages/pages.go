@@ -4,6 +4,7 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"io/fs"
@@ -23,7 +24,7 @@ var assets embed.FS
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
-// Options are what the site needs. The functions may be nil.
+// Options are what the site needs. Watching and SameUser are for the owner's site, Login and Tools for a team's.
 type Options struct {
 	// URL is where browsers reach the site, with a final slash. No other host or origin is served.
 	URL   string
@@ -115,10 +116,7 @@ func (s *site) origin() string {
 }
 
 func serveAsset(w http.ResponseWriter, r *http.Request) {
-	name := r.PathValue("file")
-	if name == "" {
-		name = "index.html"
-	}
+	name := cmp.Or(r.PathValue("file"), "index.html")
 	content, err := fs.ReadFile(assets, "assets/"+name)
 	if err != nil {
 		http.NotFound(w, r)

@@ -1,13 +1,16 @@
 package pages
 
 import (
+	"context"
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
@@ -25,11 +28,11 @@ func must[T any](value T, err error) T {
 
 // replicas answers each request with a new site on one store, so nothing can be kept in memory.
 type replicas struct {
-	t *testing.T
+	t testing.TB
 	Options
 }
 
-func newReplicas(t *testing.T) replicas {
+func newReplicas(t testing.TB) replicas {
 	s, log := must(store.Open(t.Context(), t.TempDir(), "")), slog.New(slog.DiscardHandler)
 	t.Cleanup(func() { _ = s.Close() })
 	return replicas{t, Options{URL: siteURL, Store: s, Desk: approval.New(s, log), Log: log}}
@@ -184,5 +187,39 @@ func TestThePageIsLockedDown(t *testing.T) {
 	}
 	if got := s.send("", "..%2fpages.go", "").Code; got != http.StatusNotFound {
 		t.Errorf("a file outside the assets: got %d", got)
+	}
+}
+
+func TestATeamsPeopleAreToldOnlyWhatTheyCanDo(t *testing.T) {
+	s := newReplicas(t)
+	s.Login = "login"
+	var failure error
+	s.Tools = func(context.Context, approval.Person) ([][]Tool, error) { return nil, failure }
+	session, guarded := s.signIn(approval.Person{Name: "user:u1"}), s.ask("user:u1", gate.Verdict{Decision: gate.RequireStrongerAuth})
+	for _, c := range []struct {
+		path, body string
+		failure    error
+		want       string
+	}{
+		{guarded, `{"choice":"once"}`, nil, "needs a passkey"},
+		{guarded, `{"choice":"once","proof":{"code":"123456"}}`, nil, "Security page"},
+		{"api/passkey/challenge", "{}", nil, "Security page"},
+		{"api/changes/1", `{"choice":"once"}`, nil, "changed again"},
+		{"api/tools", "", store.ErrFull, "whoever runs mcpgate"},
+		{"api/tools", "", fmt.Errorf("%w: db.internal", store.ErrUnavailable), "whoever runs mcpgate"},
+		{"", "", nil, "needs JavaScript.<"},
+	} {
+		failure = c.failure
+		got := s.send(session, c.path, c.body).Body.String()
+		if !strings.Contains(got, c.want) || strings.Contains(got, "`mcpgate") || strings.Contains(got, "db.internal") {
+			t.Errorf("%s %s: got %s, want %q", c.path, c.body, got, c.want)
+		}
+	}
+}
+
+func TestAGistIsCutBetweenCharacters(t *testing.T) {
+	gist := gistOf(approval.Question{Arguments: []byte(`{"text":"` + strings.Repeat("語", maxShort) + `"}`)})
+	if !utf8.ValidString(gist) || !strings.HasSuffix(gist, "語…") {
+		t.Errorf("got %q", gist)
 	}
 }

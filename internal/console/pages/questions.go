@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcpgate/mcpgate/annotations"
@@ -90,7 +91,7 @@ func gistOf(q approval.Question) string {
 		return ""
 	}
 	if value := arguments[0].Value; len(value) > maxShort {
-		return value[:maxShort] + "…"
+		return strings.ToValidUTF8(value[:maxShort], "") + "…" // without half a character
 	}
 	return arguments[0].Value
 }

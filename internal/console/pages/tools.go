@@ -48,9 +48,6 @@ func (s *site) tools(v visit, _ none) ([]serverTools, error) {
 		return s.publishedTools(v)
 	}
 	servers := []serverTools{}
-	if s.Tools == nil {
-		return servers, nil
-	}
 	lists, err := s.Tools(v.Context(), v.person)
 	for _, tools := range lists {
 		if len(tools) > 0 {

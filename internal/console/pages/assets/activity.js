@@ -10,7 +10,7 @@ import { counted, empty, explain, field, fill, h, heading, levelBadge, select, w
 
 const periods = [["24", "Last day"], ["1", "Last hour"], ["168", "Last week"], ["720", "Last 30 days"], ["0", "All time"]];
 const levels = ["low", "medium", "high", "critical"];
-const outcomes = ["ok", "tool_error", "error", "cancelled", "unknown", "denied", "declined", "pending", "drafted", "invalid", "quarantined", "over_budget"];
+const outcomes = ["ok", "tool_error", "error", "cancelled", "unknown", "task", "denied", "declined", "pending", "drafted", "invalid", "quarantined", "over_budget"];
 
 /** @param {Bar[]} bars @param {string} group */
 function total(bars, group) {

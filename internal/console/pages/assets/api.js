@@ -25,9 +25,9 @@ async function askForToken(path, body) {
   return (await (await send(path, { method: "POST", body: JSON.stringify(body) })).json()).token;
 }
 
-/** @returns {Promise<string>} where a team signs in, or "" if it is done from a terminal */
+/** @returns {Promise<string | undefined>} where a team signs in, "" if it is done from a terminal, or nothing if mcpgate does not say */
 export function loginAddress() {
-  return send("login", {}).then((response) => response.json()).catch(() => "");
+  return send("login", {}).then((response) => response.json()).catch(() => undefined);
 }
 
 /** @param {string} token from a sign-in link */

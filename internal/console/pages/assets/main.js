@@ -58,6 +58,7 @@ async function showSignedOut(error) {
   byId("nav").hidden = true;
   const login = await loginAddress();
   if (login) fill(byId("main"), empty("Sign in", `${explain(error)} `, h("button.primary", { click: () => location.assign(login) }, "Sign in")));
+  else if (login === undefined) fill(byId("main"), empty("Signed out", `${explain(error)} `, h("button", { click: route }, "Try again")));
   else fill(byId("main"), empty("Sign in from your terminal", `${explain(error)} Run `, h("code", {}, "mcpgate console"), " to open a page that is signed in."));
 }
 
