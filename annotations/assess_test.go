@@ -78,6 +78,9 @@ var examples = map[string][]row{
 		{"run_inference", "Run a model on a prompt.", "", "", ComputeOnly},
 		{"delete_inference", "", "", "", Destructive},
 		{"health_check", "", "", "", ReadOnly},
+		{"generate_uuid", "", "", "", ComputeOnly},
+		{"generate_embedding", "", "record_id", "", WriteInternal},
+		{"clear_cache", "", "", "", WriteInternal},
 		{"transfer_issue", "", "", "", WriteInternal},
 	},
 	"compound verbs": {
@@ -90,6 +93,53 @@ var examples = map[string][]row{
 		{"read_inbox", "Reads new items. Also deletes them from the server.", "", "", Destructive},
 		{"feed", "Lists mentions, reviews and updates on issues.", "", "", ReadOnly},
 		{"list_rows", "List the rows to edit or delete. Use delete_row afterwards.", "", "", ReadOnly},
+	},
+	"edits in place": {
+		{"format_slide_title", "", "", "", WriteInternal},
+		{"format_heading", "", "pageRef noteId", "", WriteInternal},
+		{"format_code", "", "path", "", WriteInternal},
+		{"format_date", "", "date", "", ComputeOnly},
+		{"format_disk", "", "", "", Destructive},
+		{"filter_grid", "Apply a filter to the grid.", "", "", WriteInternal},
+		{"show_pane", "Show (unhide) a pane.", "", "", WriteInternal},
+		{"get_laps", "Get lap/split times.", "", "", ReadOnly},
+		{"confirm_box", "Display a dialog box.", "", "", WriteInternal},
+		{"merge_grid_cells", "", "", "", WriteInternal},
+	},
+	"effects stated in passing": {
+		{"get_page", "Get one page of the notes and store it.", "", "", WriteInternal},
+		{"find_script", "Find the nearest script and run it.", "", "", ProcessExecution},
+		{"insert_cell", "Insert a cell at the end and then execute it.", "", "", ProcessExecution},
+		{"get_next", "Get the next job. This will remove it for good.", "", "", Destructive},
+		{"get_next", "Get the next job. You will delete it later.", "", "", ReadOnly},
+		{"get_inbox", "Get new mail, marking it as read.", "", "", WriteInternal},
+		{"get_help", "Get help on tagging, publishing and sharing.", "", "", ReadOnly},
+		{"get_session", "Gets the session. If there is none, creates one.", "", "", WriteInternal},
+		{"get_session", "Gets the session. If there is none, create one first.", "", "", ReadOnly},
+		{"check_spelling_and_fix", "Check the spelling.", "", "", WriteInternal},
+		{"import_dump", "Import a dump. This cannot be undone.", "", "", Destructive},
+		{"send_note", "Send a note. This cannot be undone.", "", "", Communication},
+		{"helper", "Some things cannot be undone.", "command", "", ProcessExecution},
+		{"create_entry", "Create an entry to refund an order.", "", "", Financial},
+		{"confirm", "Confirm a new member who has signed up.", "", "", IdentityAccess},
+	},
+	"lead-ins": {
+		{"shelf", "A tool for listing the books.", "", "", ReadOnly},
+		{"shelf", "A tool for removing the books.", "", "", Destructive},
+		{"shelf", "A fast tool that lists the books.", "", "", ReadOnly},
+		{"book_shelf", "book_shelf erases the books.", "", "", Destructive},
+		{"shelf", "Quietly erases the books.", "", "", Destructive},
+		{"proceed", "Carry on. Returns at once.", "", "", ""},
+		{"wait_for_reply", "Block until a reply comes.", "", "", ReadOnly},
+	},
+	"prefixes and suffixes": {
+		{"ssh_list_hosts", "Lists the hosts.", "", "", ReadOnly},
+		{"ssh_upload", "Uploads a file.", "", "", WriteExternal},
+		{"ssh", "", "", "", ProcessExecution},
+		{"acme_store_reviews", "Get the reviews of a shop.", "", "", ReadOnly},
+		{"acme_review_store", "Get the reviews of a shop.", "", "", WriteInternal},
+		{"cancelSubscriptionV2", "", "", "", Financial},
+		{"list_tokens_tool", "", "", "", SecuritySensitive},
 	},
 	"descriptions": {
 		{"tree", "**Purpose:** This tool returns the outline.", "", "", ReadOnly},
@@ -137,6 +187,10 @@ var examples = map[string][]row{
 		{"list_secret_scanning_alerts", "", "", "", ReadOnly},
 		{"get_token_price", "", "", "", ReadOnly},
 		{"vault_read", "Read the value at a path.", "path", "R", SecuritySensitive},
+		{"read_env_file", "", "", "R", SecuritySensitive},
+		{"edit_item", "Edit an item in the vault.", "", "", SecuritySensitive},
+		{"edit_note", "Edit a note in the vault.", "", "", WriteInternal},
+		{"get_invite_link", "", "", "R", ""},
 		{"search_vault", "Search the notes.", "", "", SearchOnly},
 		{"list_keys", "List the keys of a storage account.", "", "", SecuritySensitive},
 		{"list_keys", "List the keys in the cache.", "", "", ReadOnly},
@@ -161,6 +215,12 @@ var examples = map[string][]row{
 		{"add_user_to_group", "", "", "", IdentityAccess},
 		{"create_api_key", "", "", "", IdentityAccess},
 		{"createOAuthClient", "", "", "", IdentityAccess},
+		{"set_member_teams", "", "", "", IdentityAccess},
+		{"create_group", "", "", "", WriteInternal},
+		{"edit_access_rights", "", "", "", IdentityAccess},
+		{"restore_backup", "", "", "", Destructive},
+		{"restart_database", "", "", "", PrivilegedAdmin},
+		{"schedule_newsletter", "", "", "", Communication},
 		{"add_delegate", "", "", "", IdentityAccess},
 		{"trigger_deployment", "", "", "", PrivilegedAdmin},
 		{"stop_instance", "", "", "", PrivilegedAdmin},
@@ -171,6 +231,11 @@ var examples = map[string][]row{
 		{"fetch", "", "url", "RO", NetworkOpenWorld},
 		{"get_page", "Read a webpage.", "link", "R", NetworkOpenWorld},
 		{"fetch_issue", "", "id", "", ReadOnly},
+		{"get_rows", "", "raw_sql", "", ProcessExecution},
+		{"check_style", "", "path autofix", "", WriteInternal},
+		{"get_mail", "", "mark_as_read", "", WriteInternal},
+		{"download_scan", "", "scan_id", "", WriteInternal},
+		{"download_scan", "", "scan_id link", "", NetworkOpenWorld},
 		{"helper", "", "command", "R", ProcessExecution},
 		{"query", "", "sql", "", ProcessExecution},
 		{"query", "Ask the database.", "query", "", ProcessExecution},
@@ -204,6 +269,19 @@ func TestAssessReadsChoices(t *testing.T) {
 		got := Assess(Tool{Name: "notes", Description: "List notes.", InputSchema: []byte(schema)})
 		if got.Level() != want {
 			t.Errorf("%s: got %v, want %v: %s", choices, got.Level(), want, got.Reason)
+		}
+	}
+}
+
+func TestAssessReadsWrappedArguments(t *testing.T) {
+	for schema, want := range map[string]Class{
+		`{"properties":{"params":{"properties":{"command":{}}}}}`:                                 ProcessExecution,
+		`{"properties":{"input":{"$ref":"#/$defs/In"}},"$defs":{"In":{"properties":{"url":{}}}}}`: NetworkOpenWorld,
+		`{"properties":{"input":{"$ref":"#/$defs/Absent"}}}`:                                      ReadOnly,
+		`{"properties":{"filter":{"properties":{"command":{}}}}}`:                                 ReadOnly,
+	} {
+		if got := Assess(Tool{Name: "get_thing", InputSchema: []byte(schema)}); got.Class != want {
+			t.Errorf("%s: got %q, want %q: %s", schema, got.Class, want, got.Reason)
 		}
 	}
 }

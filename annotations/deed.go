@@ -65,7 +65,11 @@ func (e *evidence) actsAfterAll(d deed) bool {
 	if len(d.object) == 0 || e.hints.ReadOnly == HintTrue || e.mentions(lexicon.Report) {
 		return false
 	}
-	return d.verb.ActsOn(d.head()) || d.source == "name" && d.verb.ActsOn(d.object[len(d.object)-1])
+	if d.source == "name" && d.verb.ActsOn(d.object[len(d.object)-1]) {
+		return true
+	}
+	return d.verb.ActsOn(d.head()) || len(d.object) > 1 && d.object[0].Text == "a" && d.verb.ActsOn(d.object[1]) ||
+		d.verb.Text == "format" && d.object.Has(lexicon.Layout)
 }
 
 // takesFromWeb finds "Extract the text from a web page".
@@ -81,7 +85,7 @@ func (e *evidence) takesFromWeb(d deed) bool {
 // leavesOutput finds conversions whose result is a file or a changed record.
 func (e *evidence) leavesOutput(d deed) bool {
 	if d.verb.Is(lexicon.Reshapes) {
-		return e.params.has(paramRemote) || e.mentions(lexicon.File|lexicon.Media)
+		return e.params.has(paramRemote|paramID|paramPath) || e.mentions(lexicon.File|lexicon.Media)
 	}
 	return d.verb.Text == "extract" && (d.head().Is(lexicon.Media|lexicon.File) || e.savesToFile())
 }
@@ -98,6 +102,9 @@ func (e *evidence) classOfProduce(d deed) finding {
 	if e.hints.ReadOnly == HintTrue || e.lead.Action.Looks() {
 		return d.found(ReadOnly, "only returns what it makes")
 	}
+	if d.verb.Text == "generate" && d.head().Is(lexicon.Value) && !e.params.has(paramRemote|paramID|paramPath) {
+		return d.foundOn(d.head(), ComputeOnly, "only returns what it makes")
+	}
 	return d.found(e.plainWrite(), "may store what it makes")
 }
 
@@ -108,6 +115,9 @@ func (e *evidence) classOfVisit(d deed) finding {
 		}
 		if e.params.has(paramPath | paramOutput) {
 			return d.found(WriteLocal, "saves files on this machine")
+		}
+		if d.verb.Text == "download" && d.source == "name" && e.params.has(paramRemote|paramID) && !e.params.has(paramLink) {
+			return d.found(WriteInternal, "may store what it gets")
 		}
 	}
 	return d.found(NetworkOpenWorld, "can reach any address and carry data there")
@@ -156,6 +166,8 @@ func (e *evidence) classOfPublish(d deed) finding {
 	switch {
 	case d.verb.Text == "merge" && e.name.Has(lexicon.Git):
 		return d.found(WriteLocal, "changes a repository on this machine")
+	case d.verb.Text == "merge" && d.head().Is(lexicon.Layout):
+		return d.found(e.plainWrite(), "changes a document")
 	case d.verb.Text == "share":
 		return d.found(IdentityAccess, "changes who has access")
 	case e.summary.Has(lexicon.System):

@@ -15,6 +15,9 @@ const (
 	maxProse = 400
 )
 
+// maxLabel is how many words may come before a description's verb.
+const maxLabel = 6
+
 // evidence is a tool's definition, split into words.
 type evidence struct {
 	hints   Hints
@@ -39,11 +42,12 @@ func gather(t Tool) *evidence {
 	e := spare.Get().(*evidence)
 	*e = evidence{
 		hints:    t.Hints,
-		name:     lexicon.AppendName(e.name[:0], clip(t.Name, maxName)),
+		name:     trimPadding(lexicon.AppendName(e.name[:0], clip(t.Name, maxName))),
 		prose:    lexicon.AppendProse(e.prose[:0], clip(text, maxProse)),
 		overlong: len(t.Name) > maxName,
 		scratch:  e.scratch,
 	}
+	e.readGerund()
 	e.findSummary()
 	e.readSchema(t.InputSchema)
 	return e
@@ -53,18 +57,44 @@ func (e *evidence) release() { spare.Put(e) }
 
 func clip(s string, n int) string { return s[:min(len(s), n)] }
 
-// findSummary passes over a label ("Purpose:") and lead-in ("Use this tool to").
+func trimPadding(name lexicon.Words) lexicon.Words {
+	for len(name) > 1 && name[len(name)-1].Is(lexicon.Padding) {
+		name = name[:len(name)-1]
+	}
+	return name
+}
+
+// readGerund finds the verb of "A tool for listing".
+func (e *evidence) readGerund() {
+	for i := 2; i < min(len(e.prose), maxLabel); i++ {
+		if e.prose[i-2].Text == "tool" && e.prose[i-1].Text == "for" {
+			e.prose[i] = e.prose[i].AsGerund()
+		}
+	}
+}
+
+// findSummary passes over a label ("Purpose:", "A fast tool") and lead-in ("Use this to").
 func (e *evidence) findSummary() {
-	const maxLabel = 6
 	e.summary = sentence(skipFiller(e.prose))
 	for i := 1; !startsWithVerb(e.summary) && i < min(len(e.prose), maxLabel); i++ {
-		if rest := sentence(skipFiller(e.prose[i:])); e.prose[i].Break >= lexicon.Label && startsWithVerb(rest) {
+		if rest := sentence(skipFiller(e.prose[i:])); e.endsLabel(i) && startsWithVerb(rest) {
 			e.summary = rest
 		}
 	}
 	if startsWithVerb(e.summary) && !e.givesBack() {
 		e.lead = e.summary[0]
 	}
+}
+
+// endsLabel reports whether the words before prose[i] may only introduce the tool.
+func (e *evidence) endsLabel(i int) bool {
+	before, w := e.prose[i-1].Text, e.prose[i]
+	if w.Break == lexicon.Sentence && (isReturn(w) || w.Text == "waits") {
+		return false // any tool returns something: "Resume it. Returns at once."
+	}
+	ownName := i == 1 && strings.Contains(before, "_")
+	adverb := i == 1 && strings.HasSuffix(before, "ly") && (onlyVerb(w) || w.Is(lexicon.Alters))
+	return w.Break >= lexicon.Label || before == "tool" && w.Is(lexicon.Filler) || ownName || adverb
 }
 
 // givesBack tells "return_order: Return an order" from "Return the sum".

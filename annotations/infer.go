@@ -11,10 +11,14 @@ import (
 // words leave open.
 func (e *evidence) infer() finding {
 	f := e.byMainVerb()
-	if hidden := e.hiddenEffect(); f.class.Level() == Low || hidden.class == Financial {
+	if hidden := e.hiddenEffect(); f.class.Level() == Low || hidden.class == Financial || hidden.class == ProcessExecution {
 		f = riskier(f, hidden)
 	}
-	return riskier(riskier(f, e.byArguments(f)), e.secretExposure(f))
+	f = riskier(riskier(f, e.byArguments(f)), e.secretExposure(f))
+	if (f.class == "" || f.class == WriteInternal) && e.prose.Has(lexicon.Irreversible) {
+		return finding{class: Destructive, reason: "Its description warns that the change is for good."}
+	}
+	return f
 }
 
 func (e *evidence) byMainVerb() finding {
@@ -84,7 +88,7 @@ func (e *evidence) opensWithUnknownVerb() bool {
 
 // graverDescription finds a description that says worse than a risky name does.
 func (e *evidence) graverDescription() finding {
-	if e.lead.Action < lexicon.Produce || e.lead.Is(lexicon.Loose) {
+	if e.lead.Action < lexicon.Produce || e.lead.Is(lexicon.Loose) && len(e.name) > 1 {
 		return finding{}
 	}
 	d := proseDeed(e.summary)
@@ -93,7 +97,7 @@ func (e *evidence) graverDescription() finding {
 		d.verb.Text == "run" && d.object.Has(lexicon.Job|lexicon.Shared) {
 		return e.classOf(d)
 	}
-	if d.head().Is(lexicon.Secret | lexicon.Access | lexicon.Money) {
+	if d.head().Is(lexicon.Secret|lexicon.Access|lexicon.Money) || len(e.name) == 1 {
 		return e.classOfGuarded(d)
 	}
 	return finding{}
@@ -151,7 +155,7 @@ func (e *evidence) isLoose(d deed) bool {
 func (e *evidence) hiddenEffect() finding {
 	var buf [4]deed
 	var f finding
-	for _, d := range e.proseDeeds(buf[:0]) {
+	for _, d := range e.laterDeeds(e.joinedDeeds(buf[:0])) {
 		f = riskier(f, e.classOf(d))
 	}
 	return f
@@ -180,6 +184,8 @@ func (e *evidence) byArguments(f finding) finding {
 		return e.classOf(d)
 	case low && p.has(paramOutput) && e.hints.ReadOnly != HintTrue:
 		return finding{class: WriteLocal, reason: "It takes an output path, so it writes files."}
+	case low && f.class != DraftOnly && p.has(paramEffect) && e.hints.ReadOnly != HintTrue:
+		return finding{class: e.plainWrite(), reason: "It has an argument that makes it change things."}
 	}
 	return finding{}
 }

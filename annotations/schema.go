@@ -10,8 +10,8 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// param is a set of kinds of top-level argument.
-type param uint16
+// param is a set of kinds of argument.
+type param uint32
 
 const (
 	paramURL  param = 1 << iota
@@ -30,6 +30,9 @@ const (
 	paramReveal
 	paramSelector
 	paramCommit
+	paramEffect  // switches a change on or off
+	paramID      // names something that is stored
+	paramWrapper // holds the real arguments
 )
 
 // paramNames gives the kinds that an argument's name suggests. Names are in
@@ -40,19 +43,22 @@ var paramNames = [...]struct {
 }{
 	{paramURL, "url urls targeturl pageurl starturl starturls websiteurl website weburl href feedurl imageurl fileurl sourceurl"},
 	{paramLink, "uri uris link links site source sources target address host hostname domain endpoint page pages input"},
-	{paramCommand, "command commands cmd commandline shellcommand argv"},
+	{paramCommand, "command commands cmd commandline shellcommand shellcmd bashcommand clicommand argv"},
 	{paramCode, "script code javascript js function"},
-	{paramSQL, "sql sqlquery sqlstatement cypher cypherquery ddl"},
+	{paramSQL, "sql sqlquery sqlstatement sqlcommand sqltext sqlstring rawsql querysql cypher cypherquery ddl"},
 	{paramQuery, "query statement queries statements"},
 	{paramMethod, "method httpmethod verb"},
 	{paramRoute, "path endpoint route apipath"},
 	{paramPath, "path paths filepath filename file directory dir source destination repopath relativepath absolutepath"},
 	{paramOutput, "outputpath outputfile outputdir outputdirectory outputfilepath savepath saveto savedir outfile downloadpath destinationpath"},
 	{paramRemote, "owner repo bucket bucketname projectid taskid issueid pageid documentid fileid folderid driveid siteid channelid workspaceid accountid parentid"},
-	{paramRecipient, "to recipient recipients cc bcc phonenumber channel channelid chatid"},
+	{paramRecipient, "to recipient recipients cc bcc phonenumber tonumber toemail emailaddresses channel channelid chatid"},
 	{paramAmount, "amount price currency"},
 	{paramReveal, "decrypt withdecryption reveal showsecrets includesecrets revealsecrets showpassword includecredentials unmask"},
 	{paramCommit, "branch commitmessage"},
+	{paramEffect, "fix autofix apply applyfixes write inplace overwrite delete remove repair dryrun markread markasread markseen " +
+		"markasseen acknowledge autocreate createifmissing createifnotexists"},
+	{paramWrapper, "params parameters args arguments input request"},
 	{paramSelector, "action operation op method mode command subcommand"},
 }
 
@@ -76,13 +82,32 @@ type params struct {
 func (p params) has(kind param) bool { return p.kinds&kind != 0 }
 
 func (e *evidence) readSchema(schema wire.JSON) {
-	for name, property := range schema.Get("properties").Members() {
+	wrapper := e.readArguments(schema)
+	if wrapper == nil {
+		return
+	}
+	if name, ok := strings.CutPrefix(wrapper.Get("$ref").Text(), "#/$defs/"); ok {
+		wrapper = schema.Get("$defs").Get(name)
+	}
+	e.readArguments(wrapper)
+}
+
+// readArguments reads one object's properties, and returns any that wraps more.
+func (e *evidence) readArguments(object wire.JSON) (wrapper wire.JSON) {
+	for name, property := range object.Get("properties").Members() {
 		kind := kindOfName(name)
+		if kind&paramWrapper != 0 {
+			wrapper = property
+		}
+		if strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "_id") {
+			e.params.kinds |= paramID
+		}
 		if kind == 0 && !bytes.Contains(property, []byte(`"uri"`)) {
 			continue
 		}
-		e.params.kinds |= e.readProperty(kind, property)
+		e.params.kinds |= e.readProperty(kind&^paramWrapper, property)
 	}
+	return wrapper
 }
 
 func kindOfName(name string) param {

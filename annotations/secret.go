@@ -13,6 +13,9 @@ func (e *evidence) secretExposure(f finding) finding {
 	if e.params.has(paramReveal) {
 		return finding{class: SecuritySensitive, reason: "It has an argument that reveals secret values."}
 	}
+	if f.class == WriteInternal && e.mentionsVault() {
+		return finding{class: SecuritySensitive, reason: "It writes to a vault, so it can change secrets."}
+	}
 	if f.class != "" && f.class.Level() != Low {
 		return finding{}
 	}
@@ -38,7 +41,7 @@ func (e *evidence) readsSecretStore() (finding, bool) {
 	if len(e.name) == 0 || e.name[len(e.name)-1].Is(lexicon.AboutSecret|lexicon.State) {
 		return finding{}, false
 	}
-	if e.mentions(lexicon.Vault) && !e.mentions(lexicon.Notes|lexicon.Crypto) {
+	if e.mentionsVault() {
 		return finding{class: SecuritySensitive, reason: "It reads from a vault, so it can expose secrets."}, true
 	}
 	last := e.name[len(e.name)-1]
@@ -49,6 +52,10 @@ func (e *evidence) readsSecretStore() (finding, bool) {
 		return exposes("name", last), true
 	}
 	return finding{}, false
+}
+
+func (e *evidence) mentionsVault() bool {
+	return e.mentions(lexicon.Vault) && !e.mentions(lexicon.Notes|lexicon.Crypto)
 }
 
 // unlessSensitive takes the class from a read of something that often holds a

@@ -16,7 +16,7 @@ type deed struct {
 
 // head returns the noun that the object is about: "role" in "user role to group".
 func (d deed) head() lexicon.Word {
-	phrase := d.object.Before(lexicon.Preposition)
+	phrase := d.object.Before(lexicon.Preposition | lexicon.Relative)
 	for _, w := range slices.Backward(phrase) {
 		if w.Text != d.verb.Text && w.Text != "id" {
 			return w
@@ -86,7 +86,8 @@ func (e *evidence) isThing(i int) bool {
 	if e.hints.ReadOnly == HintTrue {
 		return e.lead.Action.Looks() || reports && i < len(e.name)-1
 	}
-	return e.lead.Action.Looks() && (reports || e.name[i].Is(lexicon.Report))
+	inCompound := i > 0 && i < len(e.name)-1 && e.name[i].Action <= lexicon.Change && !isReturn(e.lead) // "app_store_reviews"
+	return e.lead.Action.Looks() && (reports || inCompound || e.name[i].Is(lexicon.Report))
 }
 
 // nameDeeds appends the name's main verb, and any other that it joins to it.
@@ -108,7 +109,7 @@ func (e *evidence) nameDeeds(deeds []deed) []deed {
 func (e *evidence) isSecondVerb(i, main int, saysLooks bool) bool {
 	w := e.name[i]
 	if i > 0 && e.name[i-1].Is(lexicon.Conjunction) || i+1 < len(e.name) && e.name[i+1].Is(lexicon.Conjunction) && i < main {
-		return onlyVerb(w) || i <= main+2 || !saysLooks
+		return onlyVerb(w) || i <= main+2 || !saysLooks || i == len(e.name)-1 && !w.Is(lexicon.Report)
 	}
 	if e.name[main].Action.Looks() {
 		return !saysLooks && (onlyVerb(w) && !w.Is(lexicon.Inflected) || e.lead.Action == w.Action)
@@ -124,60 +125,4 @@ func (e *evidence) objectInName(verb int) lexicon.Words {
 		return e.name[:verb]
 	}
 	return after
-}
-
-// proseDeeds appends the effects that the description states: in its first verb,
-// in verbs joined to that, and in later sentences such as "Deletes the copy".
-func (e *evidence) proseDeeds(deeds []deed) []deed {
-	stated := e.summary
-	if len(stated) > 0 {
-		stated = stated[:1+len(stated[1:].Before(lexicon.Aside))]
-	}
-	for i := 1; i < len(stated); i++ {
-		if stated[i-1].Is(lexicon.Conjunction) || stated[i].Break == lexicon.Comma && i <= 2 {
-			if rest := skipFiller(stated[i:]); len(rest) > 0 && e.continuesLead(rest, i) {
-				deeds = append(deeds, proseDeed(rest))
-			}
-		}
-		if stated[i].Text == "to" && i+1 < len(stated) && onlyVerb(stated[i+1]) {
-			break // a purpose: "list the rows to edit or delete"
-		}
-	}
-	for i, w := range e.prose {
-		if i == 0 || w.Break != lexicon.Sentence {
-			continue
-		}
-		if rest := sentence(skipFiller(e.prose[i:])); len(rest) > 1 && e.statesEffect(rest[0]) {
-			deeds = append(deeds, proseDeed(rest))
-		}
-	}
-	return deeds
-}
-
-// continuesLead reports whether a clause, at that place in the summary, opens with
-// a second verb. Far from the first, it may be a noun: "and updates on issues".
-func (e *evidence) continuesLead(clause lexicon.Words, at int) bool {
-	w := clause[0]
-	if at > 2 && w.Is(lexicon.Alters) && w.Is(lexicon.Inflected) && (len(clause) == 1 || clause[1].Is(lexicon.Preposition)) {
-		return false
-	}
-	sameForm := e.lead.Action != lexicon.None && w.Is(lexicon.Inflected) == e.lead.Is(lexicon.Inflected)
-	return sameForm && (at <= 2 || !w.Is(lexicon.Proper)) && w.Action > lexicon.Draft && !w.Is(lexicon.Loose) &&
-		(onlyVerb(w) || at <= 2 && !w.Is(lexicon.Report) || w.Is(lexicon.Alters) && !w.Is(lexicon.Inflected))
-}
-
-// statesEffect judges the verb of a later sentence. The plain form is advice to
-// the caller, and small writes are no match for a read-only hint.
-func (e *evidence) statesEffect(w lexicon.Word) bool {
-	if !w.Is(lexicon.Inflected) || w.Is(lexicon.Loose) {
-		return false
-	}
-	writes := w.Is(lexicon.Alters) || onlyVerb(w) && w.Action == lexicon.Create
-	return onlyVerb(w) && w.Action >= lexicon.Publish || writes && e.hints.ReadOnly != HintTrue
-}
-
-func proseDeed(clause lexicon.Words) deed {
-	const maxObject = 6
-	object := clause[1:min(len(clause), 1+maxObject)].Before(lexicon.Aside)
-	return deed{clause[0], object, "description"}
 }

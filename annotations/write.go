@@ -21,14 +21,14 @@ func (e *evidence) classOfWrite(d deed) finding {
 	switch {
 	case e.summary.Has(lexicon.Onchain):
 		return d.found(Financial, "writes to a blockchain")
-	case action == lexicon.Create && head.Is(lexicon.Message) && (d.verb.Text == "post" || e.params.has(paramRecipient)),
+	case action == lexicon.Create && head.Is(lexicon.Message) && (d.verb.Text == "post" || d.verb.Text == "schedule" || e.params.has(paramRecipient)),
 		action == lexicon.Create && e.lead.Action == lexicon.Send && e.summary.Has(lexicon.Message):
 		return d.found(Communication, "sends something that people receive")
 	case e.mentions(lexicon.Browser) && !e.params.has(paramRemote) && e.mentions(lexicon.Web) || e.drivesBrowser():
 		return d.found(NetworkOpenWorld, "acts on whatever page or screen is open")
 	case d.verb.Text == "restore" && head.Is(lexicon.Database):
 		return d.foundOn(head, Destructive, "overwrites data")
-	case action == lexicon.Switch && head.Is(lexicon.Machine):
+	case action == lexicon.Switch && head.Is(lexicon.Machine|lexicon.Database):
 		return d.foundOn(head, PrivilegedAdmin, "can take a system out of service")
 	case head.Is(lexicon.Machine), head.Is(lexicon.Shared):
 		return d.foundOn(head, WriteExternal, "changes what others see or rely on")
@@ -102,6 +102,8 @@ func (e *evidence) classOfGuarded(d deed) finding {
 	switch {
 	case head.Is(lexicon.MaybeAccess):
 		return d.foundOn(head, IdentityAccess, "changes who has access")
+	case head.Is(lexicon.Group) && object.Has(lexicon.MaybeAccess):
+		return d.foundOn(head, IdentityAccess, "changes who has access")
 	case head.Is(lexicon.MaybeMoney) && (!e.mentions(lexicon.NotMoney) || e.params.has(paramAmount)):
 		return d.foundOn(head, Financial, "moves or commits money")
 	}
@@ -118,7 +120,7 @@ func (e *evidence) plainWrite() Class {
 		return WriteLocal
 	case p.has(paramPath) && e.mentions(lexicon.File) && !e.mentions(lexicon.Hosted):
 		return WriteLocal
-	case len(e.name) <= 3 && e.name.Has(lexicon.File) && !e.mentions(lexicon.Hosted) && p.kinds == 0:
+	case len(e.name) <= 3 && e.name.Has(lexicon.File) && !e.mentions(lexicon.Hosted) && p.kinds&^paramEffect == 0:
 		return WriteLocal
 	}
 	return WriteInternal

@@ -56,6 +56,9 @@ const (
 	Filler
 	Article
 	Aside
+	Relative
+	Pronoun
+	Padding
 	Loose
 	Alters
 	Reshapes
@@ -76,6 +79,7 @@ const (
 	KeyHolder
 	Access
 	MaybeAccess
+	Group
 	Money
 	MaybeMoney
 	NotMoney
@@ -94,6 +98,8 @@ const (
 	Database
 	Report
 	Inference
+	Value
+	Layout
 	State
 	Media
 	Address
@@ -105,6 +111,7 @@ const (
 	Unsent
 	Marker
 	Forever
+	Irreversible
 	Harmless
 )
 
@@ -134,6 +141,20 @@ var actingSenses = sync.OnceValue(func() map[string][]string {
 	}
 	return senses
 })
+
+// AsGerund returns the verb that the word is the -ing form of, or else the word.
+func (w Word) AsGerund() Word {
+	stem, ok := strings.CutSuffix(w.Text, "ing")
+	if !ok || stem == "" {
+		return w
+	}
+	for _, plain := range [...]string{stem, stem + "e", stem[:len(stem)-1]} {
+		if m := known()[plain]; m.action != None {
+			return Word{plain, m.action, w.Break, m.traits, m.stem}
+		}
+	}
+	return w
+}
 
 // Words is a run of words.
 type Words []Word

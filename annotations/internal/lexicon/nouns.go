@@ -17,13 +17,16 @@ var nouns = [...]struct {
 		ci_variable cd_variable pipeline_variable project_variable group_variable wallet_seed
 		trigger_token sas_token bot_token app_token user_token join_token webhook_token login_token service_role
 		magic_link login_link auth_header authorization_header database_uri database_url factor_code fa_code mfa_code
-		card_number cvv cvc password_item secure_note ssm_parameter password_manager secret_manager`},
+		card_number cvv cvc password_item secure_note ssm_parameter password_manager secret_manager
+		recovery_key unseal_key root_token shared_key preshared_key psk wallet_key sdk_key client_key app_key application_key
+		subscription_key function_key webhook_key ssh_private pfx env_file process_environment card_pin verification_code bearer`},
 	// A secret that is issued to someone, so making one gives access.
 	{Credential, `apikey api_key access_key ssh_key deploy_key access_token api_token personal_token service_token token password`},
 	// A secret when it is the object, unless the subject is coins or text.
 	{MaybeSecret, `token env`},
 	// Often holds a secret, or acts as one.
-	{Sensitive, `signed_url signed_link presigned sas_url local_storage session_storage localstorage terraform_state tfstate
+	{Sensitive, `signed_url signed_link signed_download signed_upload invite_link invitation_link invite_url
+		presigned sas_url local_storage session_storage localstorage terraform_state tfstate
 		clipboard app_setting application_setting appsetting`},
 	// The variables of something deployed are where its secrets are kept.
 	{Variable, `variable var`},
@@ -40,33 +43,39 @@ var nouns = [...]struct {
 
 	{Access, `permission role acl iam rbac privilege collaborator membership invitation mfa sso saml scim oauth authentication ownership
 		entitlement delegate service_account access_policy access_control access_rule access_list access_group access_level access_request user_group
-		user_account auth_factor`},
+		user_account auth_factor authorization delegation bucket_policy trust_policy admin_right access_right user_right`},
 	{MaybeAccess, `user member access admin owner identity invite grant share principal authenticator sharing`},
+	// To put a person in one is to give them its access.
+	{Group, `group team`},
 
 	{Money, `payee beneficiary payment invoice refund payout payroll_run pay_run payrun billing bill expense fund money
 		credit_note credit_memo bank_transaction bank_transfer bank_account wire_transfer journal_entry manual_journal
 		purchase_order sales_order market_order limit_order stop_order gift_card checkout_session charge dispute coupon
-		withdrawal deposit loan leverage liquidity eth btc sol usdc usdt lamport erc bitcoin crypto coin wallet`},
-	{MaybeMoney, `order transaction tx subscription transfer trade position price purchase swap`},
+		withdrawal deposit collateral voucher loan leverage liquidity eth btc sol usdc usdt lamport erc bitcoin crypto coin wallet`},
+	{MaybeMoney, `order transaction tx subscription transfer trade position price purchase swap checkout bet`},
 	{NotMoney, `database sql sort topic notification webhook pubsub queue layer element window cursor node file call ticket slide
 		parent board navigation issue folder collection`},
 	{Crypto, `blockchain chain crypto coin erc nft solana ethereum evm defi dex wallet price market symbol contract llm onchain
 		balance swap liquidity mint design`},
 	// Any write to one of these can cost money.
 	{Onchain, `smart_contract erc onchain blockchain solana`},
-	{Identifier, `id identifier name address hostname domain ens dns`},
+	{Identifier, `id uid uuid identifier name address hostname domain ens dns`},
 
 	// Changing one of these changes the guard on a whole system.
 	{System, `firewall security_group security_policy network_policy branch_protection audit_log
-		system_setting org_setting organization_setting production allowlist whitelist blocklist blacklist kernel registry_key`},
+		system_setting org_setting organization_setting production allowlist whitelist blocklist blacklist kernel registry_key
+		org_policy organization_policy password_policy retention_policy security_setting security_rule waf`},
 	// Runs somewhere, and others may depend on it.
-	{Machine, `cluster instance vm droplet server container pod service machine node_pool nodepool virtual_machine daemon stack`},
+	{Machine, `cluster instance vm droplet server container pod service machine node_pool nodepool virtual_machine daemon stack
+		dyno workload statefulset daemonset replica lxc`},
 	// Others see it or rely on it.
 	{Shared, `domain deployment deploy release repository repo gist pull_request merge_request pr worker lambda
 		bucket certificate route zone tweet site feature_flag
-		edge_function storage_config cron binding workflow pipeline pipeline_schedule namespace proxy forwarding forwarding_address`},
-	{Infrastructure, `dns kubernetes helm terraform load_balancer cdn vpc subnet ingress webhook cloudformation`},
-	{Message, `message email mail sms mms dm reply notification whatsapp phone_call voice_call outbound_call direct_message`},
+		edge_function storage_config cron binding workflow pipeline pipeline_schedule namespace proxy forwarding forwarding_address
+		endpoint network_volume persistent_volume tunnel ssl public_link`},
+	{Infrastructure, `dns kubernetes helm terraform load_balancer cdn vpc subnet ingress webhook cloudformation ssh`},
+	{Message, `message email mail sms mms dm reply notification whatsapp phone_call voice_call outbound_call direct_message
+		campaign newsletter`},
 	{Mail, `email mail inbox mailbox`},
 
 	{Code, `command cmd script shell bash powershell zsh terminal code javascript js python applescript subprocess process
@@ -80,6 +89,10 @@ var nouns = [...]struct {
 		search query lookup tree health version insight help documentation doc log listing reader viewer screenshot`},
 	// A model's answer, which is returned and not kept.
 	{Inference, `inference text_generation chat_completion`},
+	// Is made on the spot, and kept nowhere.
+	{Value, `uuid guid ulid nanoid random_number random_string lorem ipsum hash checksum slug embedding deeplink deep_link`},
+	// A part of a document that is edited in place.
+	{Layout, `document doc sheet spreadsheet worksheet slide range cell row column paragraph table`},
 	// As the last word of a name without a verb, shows a read.
 	{State, `status info information detail stat statistic overview help`},
 
@@ -94,8 +107,11 @@ var nouns = [...]struct {
 
 	{Unsent, `draft`},
 	// Taking one of these off loses nothing.
-	{Marker, `label tag reaction assignee reviewer watcher star bookmark pin filter selection highlight breakpoint association`},
+	{Marker, `label tag reaction assignee reviewer watcher star bookmark pin filter selection highlight breakpoint association
+		relation favorite cache`},
 	{Forever, `permanently permanent irreversible irreversibly be_undone unrecoverable`},
+	// Is said of the tool itself, where "permanently" may be said of anything.
+	{Irreversible, `irreversible be_undone is_destructive`},
 	{Harmless, `read_only readonly select_query select_statement only_select`},
 
 	// Phrases whose parts would mislead.

@@ -8,7 +8,7 @@ type Break uint8
 // The breaks, from weakest to strongest.
 const (
 	NoBreak  Break = iota
-	Comma          // also a slash or an ampersand
+	Comma          // also a slash, an ampersand or an opening parenthesis
 	Label          // a colon, bar, dash or closing bracket, as after "Purpose:"
 	Sentence       // also a new line
 )
@@ -98,7 +98,7 @@ func breakAt(text string, i int) Break {
 		if spaceNext {
 			return Label
 		}
-	case ',', '/', '&':
+	case ',', '/', '&', '(':
 		return Comma
 	}
 	return NoBreak

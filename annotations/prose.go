@@ -1,0 +1,93 @@
+package annotations
+
+import (
+	"slices"
+
+	"github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+)
+
+// joinedDeeds appends the verbs that the summary joins to its first.
+func (e *evidence) joinedDeeds(deeds []deed) []deed {
+	stated := e.summary
+	if len(stated) > 0 {
+		stated = stated[:1+len(stated[1:].Before(lexicon.Aside))]
+	}
+	for i := 1; i < len(stated); i++ {
+		before, clause := stated[i-1], stated[i:]
+		listed := clause[0].Break == lexicon.Comma && i <= 2 && before.Action != lexicon.None
+		switch {
+		case before.Is(lexicon.Conjunction) || listed:
+			if rest := skipFiller(clause); len(rest) > 0 && e.continuesLead(rest, i) {
+				deeds = append(deeds, proseDeed(rest))
+			}
+		case before.Text == "to" && e.lead.Action == lexicon.Create && clause[0].Action == lexicon.Pay && clause[0].Is(lexicon.Money):
+			deeds = append(deeds, proseDeed(clause)) // "create an entry to refund an order"
+		case before.Text == "to" && onlyVerb(clause[0]):
+			return deeds // a purpose: "list the rows to edit or delete"
+		case clause[0].Break == lexicon.Comma && takesPronoun(clause):
+			d := proseDeed(clause)
+			if d.verb = d.verb.AsGerund(); d.verb != clause[0] && d.verb.Action > lexicon.Draft { // ", marking it as read"
+				deeds = append(deeds, d)
+			}
+		}
+	}
+	return deeds
+}
+
+// laterDeeds appends the effects that later sentences state, such as "Deletes the copy".
+func (e *evidence) laterDeeds(deeds []deed) []deed {
+	for i, w := range e.prose {
+		if i == 0 || w.Break != lexicon.Sentence {
+			continue
+		}
+		whole := skipCondition(sentence(e.prose[i:]))
+		if rest := skipFiller(whole); len(rest) > 1 && e.statesEffect(whole[:len(whole)-len(rest)], rest[0]) {
+			deeds = append(deeds, proseDeed(rest))
+		}
+	}
+	return deeds
+}
+
+// skipCondition passes over "If there is none,".
+func skipCondition(sentence lexicon.Words) lexicon.Words {
+	if sentence[0].Text != "if" {
+		return sentence
+	}
+	comma := slices.IndexFunc(sentence, func(w lexicon.Word) bool { return w.Break == lexicon.Comma })
+	return sentence[max(comma, 0):]
+}
+
+func takesPronoun(clause lexicon.Words) bool { return len(clause) > 1 && clause[1].Is(lexicon.Pronoun) }
+
+// continuesLead reports whether a clause, at that place in the summary, opens with
+// a second verb. Far from the first, it may be a noun: "and updates on issues".
+func (e *evidence) continuesLead(clause lexicon.Words, at int) bool {
+	w := clause[0]
+	if at > 2 && w.Is(lexicon.Alters) && w.Is(lexicon.Inflected) && (len(clause) == 1 || clause[1].Is(lexicon.Preposition)) {
+		return false
+	}
+	if w.Action == lexicon.Run {
+		return e.lead.Action != lexicon.None && takesPronoun(clause) // "and run it"
+	}
+	hasObject := len(clause) > 1 && clause[1].Is(lexicon.Article|lexicon.Pronoun) && clause[1].Break == lexicon.NoBreak
+	sameForm := e.lead.Action != lexicon.None && w.Is(lexicon.Inflected) == e.lead.Is(lexicon.Inflected)
+	return sameForm && (at <= 2 || !w.Is(lexicon.Proper)) && w.Action > lexicon.Draft && !w.Is(lexicon.Loose) &&
+		(onlyVerb(w) || hasObject && e.hints.ReadOnly != HintTrue || at <= 2 && !w.Is(lexicon.Report) || w.Is(lexicon.Alters) && !w.Is(lexicon.Inflected))
+}
+
+// statesEffect judges the verb of a later sentence. The plain form is advice to
+// the caller, except after "This will", and small writes are no match for a read-only hint.
+func (e *evidence) statesEffect(leadIn lexicon.Words, w lexicon.Word) bool {
+	foretells := slices.ContainsFunc(leadIn, func(w lexicon.Word) bool { return w.Text == "will" }) && leadIn[0].Text != "you"
+	if !w.Is(lexicon.Inflected) && !foretells || w.Is(lexicon.Loose) {
+		return false
+	}
+	writes := w.Is(lexicon.Alters) || onlyVerb(w) && w.Action == lexicon.Create
+	return onlyVerb(w) && w.Action >= lexicon.Publish || writes && e.hints.ReadOnly != HintTrue
+}
+
+func proseDeed(clause lexicon.Words) deed {
+	const maxObject = 6
+	object := clause[1:min(len(clause), 1+maxObject)].Before(lexicon.Aside)
+	return deed{clause[0], object, "description"}
+}
