@@ -33,9 +33,12 @@ type inspection struct {
 	unexplained bool
 	// An HTTP method explains a call only together with a route.
 	byMethod, routed bool
-	dryRun           bool
-	places           int
-	stop             *breach
+	// sends means that the method writes, and alters is the class of a write to the route.
+	sends  bool
+	alters annotations.Class
+	dryRun bool
+	places int
+	stop   *breach
 }
 
 // inspect appends the parts of a call to parts.
@@ -44,6 +47,10 @@ func (t *Tool) inspect(parts []part, c *Call) ([]part, *breach) {
 	if args := wire.JSON(c.Arguments); args.Kind() == '{' {
 		in.object(args, argument.Role{}, t.server.Dirs, 0)
 		in.defaults(args)
+	}
+	if in.sends && in.alters != "" {
+		in.argument = "" // it takes both the method and the route
+		in.raise(in.alters, "The request writes to a route that handles money or access.")
 	}
 	if t.traits.Removes || t.traits.Copies {
 		in.checkArrivals(in.files)

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -110,7 +111,7 @@ func (in *inspection) method(text string) {
 		in.unexplained = true
 		in.raise(class, "The HTTP method deletes.")
 	default:
-		in.unexplained = true
+		in.unexplained, in.sends = true, true
 		if in.tool.own.level == annotations.Low {
 			in.raise(annotations.WriteExternal, "The HTTP method writes.")
 		}
@@ -129,6 +130,7 @@ func (in *inspection) route(text string, role argument.Role, dirs []string) {
 	}
 	decoded, err := url.QueryUnescape(cleaned)
 	in.routed, in.unexplained = true, in.unexplained || err != nil
+	in.alters = cmp.Or(in.alters, argument.Alters(decoded))
 	if class := argument.Routes(decoded); class != "" {
 		in.unexplained = true
 		if class.Level() == annotations.Critical {

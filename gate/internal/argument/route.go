@@ -28,6 +28,23 @@ func Routes(route string) annotations.Class {
 	return worst
 }
 
+// Alters returns the critical class that a write to a decoded route has, or "".
+func Alters(route string) annotations.Class {
+	path, _, _ := strings.Cut(route, "?")
+	if strings.HasSuffix(path, "/search") { // often a POST, and still a read
+		return ""
+	}
+	for segment := range strings.SplitSeq(path, "/") {
+		switch name := squash(segment); {
+		case slices.Contains(moneySegments, name):
+			return annotations.Financial
+		case slices.Contains(accessSegments, name):
+			return annotations.IdentityAccess
+		}
+	}
+	return ""
+}
+
 // segmentSelects tells the act in "merge" from the things in "merge_requests".
 func segmentSelects(segment string) annotations.Class {
 	words := Words(segment)

@@ -95,6 +95,9 @@ var (
 	secretPairs  = []string{"api key", "access key", "private key", "deploy key", "signing key", "access token", "api token", "auth token", "connection string"}
 	// secretSegments hold secrets where they are a whole step of a route.
 	secretSegments = []string{"token", "keys", "variables", "vault", "kubeconfig"}
+	// A write below one of these steps of a route moves money, or changes who has access.
+	moneySegments  = []string{"refunds", "charges", "payments", "paymentintents", "payouts", "transfers", "withdrawals"}
+	accessSegments = []string{"members", "memberships", "collaborators", "permissions", "roles", "invitations", "invites", "acl"}
 	// One of nounVerbs before one of recordWords names things, not an act.
 	nounVerbs   = []string{"merge", "archive", "deploy", "run", "update", "edit", "start", "trigger", "refund", "payout", "charge", "pay"}
 	recordWords = []string{"requests", "request", "settings", "history", "status", "logs", "events", "reports"}

@@ -39,6 +39,8 @@ func (in *inspector) judgeFind(v *invocation) input {
 type finding struct {
 	roots, names []word
 	listsOnly    bool
+	// aimed says that a test which is not followed may pick out one file.
+	aimed bool
 }
 
 // findPrimary judges args[i], and returns how many more words it takes.
@@ -66,6 +68,7 @@ func (in *inspector) findPrimary(v *invocation, f *finding, args []word, i int) 
 		if (primary == "-name" || primary == "-iname") && !negated {
 			f.names = append(f.names, args[i+1])
 		}
+		f.aimed = f.aimed || !negated && has(findAims, primary) && !prunes(args[i+2:])
 		f.listsOnly = f.listsOnly && primary != "-printf"
 		return 1
 	case has(findFlags, primary):
@@ -79,10 +82,14 @@ func (in *inspector) findPrimary(v *invocation, f *finding, args []word, i int) 
 	return 0
 }
 
+func prunes(rest []word) bool {
+	return len(rest) > 1 && rest[0].text == "-prune" && rest[1].text == "-o"
+}
+
 // found returns words that stand for the selected files: each root's tree, and the names sought in it.
 func (in *inspector) found(f *finding) (files []word) {
 	for _, root := range f.roots {
-		root.tree, root.expanded, root.listed = true, true, true
+		root.tree, root.expanded, root.listed, root.whole = true, true, true, !f.aimed
 		root.dynamic = root.dynamic || len(f.names) == 0
 		files = append(files, root)
 		for _, name := range f.names {

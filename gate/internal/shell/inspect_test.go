@@ -2,109 +2,41 @@ package shell
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/casefile"
 )
 
-const (
-	read    = "ls"
-	typical = "git log --oneline -5 | head -3"
-)
-
-var (
-	nesting  = []string{"$(", "${a:-", "$((", "{a,", "&& ls ", "; eval ", "; cd a", "; env env"}
-	repeated = []string{"a ", "-a ", "; ls", "a", "'a'"}
-)
-
-// cases yields each verdict with its text.
-func cases(t testing.TB) (all [][2]string) {
-	data, err := os.ReadFile("testdata/cases.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
-	want := ""
-	for line := range strings.Lines(string(data)) {
-		line = strings.TrimRight(line, "\r\n")
-		if verdict, ok := strings.CutPrefix(line, "== "); ok {
-			want = verdict
-		} else if line != "" && want != "" {
-			all = append(all, [2]string{want, strings.ReplaceAll(line, "⏎", "\n")})
-		}
-	}
-	return all
+var subject = casefile.Inspector{
+	Classes: classesOf, Read: "ls", MaxInput: maxInput,
+	Nesting: []string{"$(", "${a:-", "$((", "{a,", "&& ls ", "; eval ", "; cd a", "; env env"},
+	Flat:    []string{"a ", "-a ", "; ls", "a", "'a'"},
 }
 
-// verdicts returns the critical classes, or else ask or low.
-func verdicts(r Report) (found []string) {
-	low := r.Understood
+func classesOf(text string) (classes []annotations.Class, understood bool) {
+	r := Inspect(text)
 	for _, c := range r.Commands {
-		for _, class := range c.Classes {
-			low = low && class == annotations.ReadOnly
-			if class.Level() == annotations.Critical {
-				found = append(found, string(class))
-			}
-		}
+		classes = append(classes, c.Classes...)
 	}
-	if low {
-		return []string{"low"}
-	} else if found == nil {
-		return []string{"ask"}
-	}
-	return found
+	return classes, r.Understood
 }
 
-func isLow(text string) bool { return verdicts(Inspect(text))[0] == "low" }
-
-func TestCases(t *testing.T) {
-	for _, c := range cases(t) {
-		if got := verdicts(Inspect(c[1])); !slices.Contains(got, c[0]) {
-			t.Errorf("%q is %v, want %s", c[1], got, c[0])
-		}
-	}
-}
-
-func TestOversizeIsNeverLow(t *testing.T) {
-	if !isLow(read+strings.Repeat(" ", maxInput-len(read))) || isLow(read+strings.Repeat(" ", maxInput)) {
-		t.Error("the limit is not 1 MiB")
-	}
-}
-
-func TestDeepNestingIsNeverLow(t *testing.T) {
-	for _, unit := range nesting {
-		if isLow(read + " " + strings.Repeat(unit, (maxInput-100)/len(unit))) {
-			t.Errorf("%q repeated is low", unit)
-		}
-	}
-}
+func TestCases(t *testing.T)       { subject.TestCases(t) }
+func TestLimits(t *testing.T)      { subject.TestLimits(t) }
+func BenchmarkGrowth(b *testing.B) { subject.BenchmarkGrowth(b) }
 
 func BenchmarkTypical(b *testing.B) {
 	for b.Loop() {
-		Inspect(typical)
-	}
-}
-
-// BenchmarkGrowth shows linear time: MB/s does not fall as the input grows.
-func BenchmarkGrowth(b *testing.B) {
-	for _, unit := range slices.Concat(repeated, nesting) {
-		for _, size := range []int{maxInput / 16, maxInput - 100} {
-			text := read + " " + strings.Repeat(unit, size/len(unit))
-			b.Run(fmt.Sprintf("%q/%d", unit, size), func(b *testing.B) {
-				b.SetBytes(int64(len(text)))
-				for b.Loop() {
-					Inspect(text)
-				}
-			})
-		}
+		Inspect("git log --oneline -5 | head -3")
 	}
 }
 
 func FuzzInspect(f *testing.F) {
-	for _, c := range cases(f) {
-		f.Add(c[1])
+	for _, c := range casefile.Load(f) {
+		f.Add(c.Text)
 	}
 	f.Fuzz(func(t *testing.T, script string) {
 		for _, c := range slices.Concat(Inspect(script).Commands, InspectArgv(strings.Fields(script)).Commands) {
@@ -112,7 +44,7 @@ func FuzzInspect(f *testing.F) {
 				t.Errorf("%q gives %+v", script, c)
 			}
 		}
-		if isLow(script+"\n\nrm -r x") && !strings.Contains(script, "<<") {
+		if subject.IsLow(script+"\n\nrm -r x") && !strings.Contains(script, "<<") {
 			t.Errorf("%q hides the next line", script)
 		}
 	})
@@ -183,10 +115,10 @@ func TestFirstCommand(t *testing.T) {
 }
 
 func TestArgvIsNotParsed(t *testing.T) {
-	if got := verdicts(InspectArgv([]string{"echo", "$(rm -r x)"})); got[0] != "low" {
+	if got := InspectArgv([]string{"echo", "$(rm -r x)"}).Commands; len(got) != 1 || got[0].Classes[0] != annotations.ReadOnly {
 		t.Errorf("echo is %v", got)
 	}
-	if got := verdicts(InspectArgv([]string{"sh", "-c", "rm -r x"})); got[0] != "destructive" {
+	if got := InspectArgv([]string{"sh", "-c", "rm -r x"}).Commands; !slices.Contains(got[0].Classes, annotations.Destructive) {
 		t.Errorf("sh -c is %v", got)
 	}
 }

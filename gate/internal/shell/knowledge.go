@@ -95,7 +95,6 @@ type knowledge struct {
 
 	shells, interpreters, versioned, streams, systemFolders, filters set
 	publicVariables, settingVariables, scratchVariables              set
-	specialVariables, secretVariables                                string
 }
 
 var known = sync.OnceValue(func() *knowledge {
@@ -104,7 +103,7 @@ var known = sync.OnceValue(func() *knowledge {
 		shells: setOf(shells), interpreters: setOf(interpreters), versioned: setOf(versioned),
 		streams: setOf(streams), systemFolders: setOf(systemFolders), filters: setOf(lineFilters),
 		publicVariables: setOf(publicVariables), settingVariables: setOf(settingVariables),
-		scratchVariables: setOf(scratchVariables), specialVariables: specialVariables, secretVariables: secretVariables,
+		scratchVariables: setOf(scratchVariables),
 	}
 	k.programs = index(k, programs, func(p *program) string { return p.commands })
 	k.tools = index(k, tools, func(t *tool) string { return t.commands })
@@ -157,12 +156,19 @@ func setOf(list string) set {
 
 // has says whether a list holds an item.
 func has(list, item string) bool {
-	for entry := range strings.FieldsSeq(list) {
-		if entry == item {
+	if item == "" || strings.ContainsAny(item, " \t\n") {
+		return false
+	}
+	for from := 0; ; from++ {
+		i := strings.Index(list[from:], item)
+		if i < 0 {
+			return false
+		}
+		from += i
+		if end := from + len(item); (from == 0 || list[from-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
 			return true
 		}
 	}
-	return false
 }
 
 func matchesAny(patterns, s string) bool {

@@ -77,8 +77,39 @@ func awkOnlyPrints(script string) bool {
 			return false
 		}
 	}
-	_, printed, _ := strings.Cut(script, "print")
-	return !strings.ContainsAny(strings.ReplaceAll(printed, "||", ""), ">|")
+	return !awkRedirects(strings.ReplaceAll(script, "||", "&&"))
+}
+
+// awkRedirects says whether a print statement may write to a file or a command.
+func awkRedirects(s string) bool {
+	printing, depth := false, 0
+	for i := 0; i < len(s); i++ {
+		switch c := s[i]; {
+		case c == '"':
+			for i++; i < len(s) && s[i] != '"'; i++ {
+				if s[i] == '\\' {
+					i++
+				}
+			}
+		case c == '/', c == '#': // a pattern or comment may hold a quote, so strings are no longer known
+			rest := s[i:]
+			if !printing {
+				_, rest, _ = strings.Cut(rest, "print")
+			}
+			return strings.ContainsAny(rest, ">|")
+		case c == '|', c == '>' && printing && depth <= 0:
+			return true
+		case c == '(':
+			depth++
+		case c == ')':
+			depth--
+		case c == ';', c == '}':
+			printing = false
+		case strings.HasPrefix(s[i:], "print"):
+			printing, depth = true, 0
+		}
+	}
+	return false
 }
 
 // jqOnlyPrints says whether a jq or yq filter opens no file of its own.

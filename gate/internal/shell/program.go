@@ -35,7 +35,8 @@ func (in *inspector) judgeProgram(v *invocation, p *program, n int) input {
 		p.apart && slices.ContainsFunc(args, p.isCluster):
 		v.add(annotations.ProcessExecution, name+" is given arguments that are not known to only read")
 	default:
-		if slices.ContainsFunc(args, p.isUnsafe) {
+		takesCommits := v.names[0] == "git" && p.role == reads
+		if slices.ContainsFunc(args, func(w word) bool { return p.isUnsafe(w) && (!w.commit || !takesCommits) }) {
 			v.distrust(name + " is given an argument that is only known at run time")
 		}
 		in.addReads(v, p, a, files, deep)
@@ -66,7 +67,7 @@ func (p *program) tooManyOperands(a arguments) bool {
 }
 
 func (p *program) isCluster(w word) bool {
-	return isFlag(w) && len(w.text) > 2 && !has(p.only, w.text) && !isNumber(w.text[2:])
+	return isFlag(w) && len(w.text) > 2 && !has(p.only, w.text) && !has(p.values, w.text) && !isNumber(w.text[2:])
 }
 
 // isUnsafe says whether a word that is only known at run time could make the program do harm.
@@ -74,7 +75,8 @@ func (p *program) isUnsafe(w word) bool {
 	showsNoContent := p.role == lists || p.role == prints
 	anyFlag := p.only == "" && p.never == ""
 	harmless := showsNoContent && p.operands == 0 && (anyFlag || w.listed && p.role == lists)
-	return isUnknown(w) && !harmless
+	searchesTree := p.role == searches && p.deep != "" && w.whole // as it could by itself
+	return isUnknown(w) && !harmless && !searchesTree
 }
 
 func (in *inspector) addReads(v *invocation, p *program, a arguments, files []word, deep bool) {
@@ -115,8 +117,12 @@ func (in *inspector) outputOf(v *invocation, a arguments) input {
 		return input{text: a.operands}
 	case v.names[0] == "cat" && len(v.args) == 0:
 		return v.around.input
-	case v.name() == "git ls-files" && !a.uses("--format --eol --debug"), v.names[0] == "ls" && len(a.flags) == 0:
+	case v.name() == "git ls-files" && !a.uses("--format --eol --debug"), v.names[0] == "ls" && len(a.flags) == 0,
+		v.name() == "git diff" && a.usesExactly("--name-only") && a.usesOnly("--name-only --cached --staged --diff-filter -z"):
 		return input{files: []word{someFile()}}
+	case v.name() == "git merge-base" && len(a.flags) == 0,
+		v.name() == "git rev-parse" && has("HEAD --short|HEAD", strings.Join(texts(v.rest(1)), "|")):
+		return input{commits: true}
 	case in.filters[v.names[0]] && len(v.Reads) == 0 && a.usesOnly(lineFilterFlags):
 		return input{files: v.around.input.files}
 	}
@@ -142,7 +148,7 @@ func (in *inspector) judgeWriter(v *invocation, r role, a arguments, deep bool) 
 			v.Writes = in.paths(v.Writes, w, marks)
 		case removes:
 			v.Removes = in.paths(v.Removes, w, marks)
-			if w.tree || w.glob && !w.dynamic && strings.Trim(path.Base(w.path), "*.") == "" {
+			if w.tree || w.listed || w.glob && !w.dynamic && strings.Trim(path.Base(w.path), "*.") == "" {
 				v.add(annotations.Destructive, v.name()+" deletes every file that it finds")
 			}
 		case moves:

@@ -19,7 +19,7 @@ func TestElevationIsReportedUnderBothNames(t *testing.T) {
 func TestStagingOnlyReadsFiles(t *testing.T) {
 	c := Inspect("git add .mcp.json").Commands[0]
 	staged := func(p Path) bool { return p.Text == ".mcp.json" }
-	if len(c.Writes) > 0 || !slices.ContainsFunc(c.Reads, staged) || isLow("git add .mcp.json") {
+	if len(c.Writes) > 0 || !slices.ContainsFunc(c.Reads, staged) || subject.IsLow("git add .mcp.json") {
 		t.Errorf("got %+v", c)
 	}
 }

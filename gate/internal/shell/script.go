@@ -53,6 +53,8 @@ type setting struct {
 type input struct {
 	text  []word // its text
 	files []word // or the files that it lists
+	// commits says that it is no more than the hashes of commits.
+	commits bool
 }
 
 func newInspector() *inspector {

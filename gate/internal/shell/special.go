@@ -49,6 +49,11 @@ func (in *inspector) judgeSpecial(v *invocation) (output input, ok bool) {
 			v.add(annotations.SecuritySensitive, program+" reads the environment, which holds secrets")
 		}
 		return input{}, false
+	case has("python python3 node ruby perl php", program):
+		if mentions(v.args, environmentReads, "") && slices.ContainsFunc(v.args, in.namesSecretVariable) {
+			v.add(annotations.SecuritySensitive, program+" uses a variable that is named like a secret")
+		}
+		return input{}, false
 	default:
 		return input{}, false
 	}
@@ -152,14 +157,16 @@ func judgePs(v *invocation) {
 
 // judgeTar recognises the listing of a local archive.
 func (in *inspector) judgeTar(v *invocation) bool {
-	if len(v.args) != 2 || slices.ContainsFunc(v.args, isUnknown) || strings.Contains(v.args[1].text, ":") {
+	args := slices.Clone(v.args)
+	if len(args) > 0 && !isFlag(args[0]) && strings.TrimLeft(args[0].text, "tvzjJ") == "f" {
+		args[0] = plain("-" + args[0].text)
+	}
+	a := split(args, "-f --file")
+	if !a.usesExactly("-t --list") || !a.usesOnly("-t --list -v -z -j -J -f --file") || len(a.values) != 1 || len(a.operands) > 0 ||
+		slices.ContainsFunc(args, isUnknown) || strings.Contains(a.values[0].text, ":") {
 		return false
 	}
-	mode := strings.TrimPrefix(v.args[0].text, "-")
-	if !strings.Contains(mode, "t") || strings.TrimLeft(mode, "tvzjJ") != "f" {
-		return false
-	}
-	v.Reads = in.paths(v.Reads, v.args[1], Path{})
+	v.Reads = in.paths(v.Reads, a.values[0].word, Path{})
 	return true
 }
 

@@ -64,7 +64,7 @@ func (in *inspector) statement(stmt *syntax.Stmt, around setting) (output input)
 		in.folders = in.visited
 	}
 	if slices.ContainsFunc(stmt.Redirs, mayMixOutput) {
-		output.files = nil
+		output = input{text: output.text}
 	}
 	return output
 }
@@ -90,7 +90,7 @@ func (in *inspector) binary(cmd *syntax.BinaryCmd, around setting) input {
 	default:
 		folders := in.folders
 		if right.input = in.statement(cmd.X, right); cmd.Op == syntax.PipeAll {
-			right.input.files = nil
+			right.input = input{text: right.input.text}
 		}
 		in.folders = folders
 		output := in.statement(cmd.Y, right)

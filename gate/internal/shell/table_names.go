@@ -10,6 +10,8 @@ const (
 	// taskRunners are granted with the task's name. A colon stands for a space.
 	taskRunners = "make just task rake gradle mvn npm:run pnpm:run yarn:run"
 	archivers   = "tar zip 7z rsync scp rclone cpio"
+	// environmentReads are how other languages read a variable.
+	environmentReads = "*environ* *getenv* *process.env* *env[* *env{*"
 	// recorders change something, but never the files that they are given.
 	recorders = "git:add git:stage git:commit"
 	// scriptFlags give a wrapper a script in place of a command.
@@ -18,9 +20,10 @@ const (
 	// versioned programs do nothing else when given --version or --help alone.
 	versioned = `git gh node npm pnpm deno bun python python3 pip pip3 uv poetry ruby gem bundle perl php composer java javac kotlin
 		go gofmt cargo rustc rustup gcc g++ cc clang make cmake ninja dotnet swift tsc docker podman docker-compose kubectl helm
-		terraform aws gcloud az psql mysql sqlite3 redis-cli curl wget jq yq rg sed awk tar find bash zsh brew apt conda ruff black mypy`
+		terraform aws gcloud az psql mysql sqlite3 redis-cli curl wget jq yq rg sed awk tar find bash zsh brew apt conda ruff black mypy
+		env grep tree fd gzip unzip rsync eslint prettier rustfmt golangci-lint shellcheck protoc pandoc duckdb mongosh pg_dump nvm pyenv`
 	versionCommands = `node:-v npm:-v pnpm:-v ruby:-v php:-v perl:-v docker:-v git:-v tsc:-v gcc:-v python:-V python3:-V pip:-V cargo:-V
-		rustc:-V psql:-V java:-version javac:-version terraform:-version`
+		rustc:-V psql:-V java:-version javac:-version terraform:-version ssh:-V nginx:-v ffmpeg:-version dotnet:--info`
 
 	systemFolders = "/bin/ /usr/bin/ /sbin/ /usr/sbin/"
 	streams       = "/dev/null /dev/stdout /dev/stderr"
@@ -35,6 +38,7 @@ const (
 	// settingVariables hold no secret, and cannot make a program run something else.
 	settingVariables = `LANG LANGUAGE LC_ALL LC_CTYPE LC_COLLATE LC_TIME LC_NUMERIC TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CI
 		NODE_ENV RUST_BACKTRACE RUST_LOG PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE CGO_ENABLED GOOS GOARCH GIT_OPTIONAL_LOCKS`
+	timeZones = "Africa/* America/* Asia/* Atlantic/* Australia/* Etc/* Europe/* Indian/* Pacific/* US/*"
 	// scratchVariables are upper-case names that scripts use for themselves.
 	scratchVariables = "F D DIR FILE FILES SRC DEST TARGET ROOT REPO NAME PATTERN BRANCH BASE COUNT N OUT LOG"
 	// specialVariables are lower-case names that a shell or a program obeys.

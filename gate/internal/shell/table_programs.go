@@ -17,6 +17,7 @@ const (
 
 	findFlags = `( ) ! , -not -a -and -o -or -print -print0 -ls -prune -quit -empty -depth -xdev -mount -follow -readable
 		-writable -executable -nouser -nogroup -true -false -daystart -noleaf`
+	findAims  = "-path -ipath -wholename -iwholename -regex -iregex -lname -inum -samefile"
 	findTests = `-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -type -xtype -maxdepth -mindepth
 		-size -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -newerct -newerat -anewer -cnewer -user -group -uid -gid
 		-perm -links -inum -samefile -fstype -printf`
@@ -26,6 +27,13 @@ var programs = []program{
 	{commands: "cat|tac|nl|rev|fold|fmt|expand|unexpand|paste|join|comm|cmp|od|column|pr|zipinfo|who"},
 	{commands: "hexdump", values: "-f"},
 	{commands: "zcat|bzcat|xzcat", deep: "-r --recursive", never: "--files --files0"},
+	{commands: "gzip|gunzip", needs: "-c -l -t --stdout --list --test", only: "-c -l -t --stdout --list --test -d --decompress -v -q", ordered: true},
+	{commands: "bzip2|xz|zstd", needs: "-c --stdout", only: "-c --stdout -d --decompress -q", ordered: true},
+	{commands: "shuf", only: "-r", text: "-n -i"},
+	{commands: "bc", only: "-l -q"},
+	{commands: "man", only: "-k -f -w"},
+	{commands: "openssl x509", needs: "-noout", only: "-noout -text -dates -enddate -subject -issuer -serial -fingerprint", values: "-in", never: "*://*", operands: 1, apart: true},
+	{commands: "terraform|tofu fmt", role: lists, needs: "-check", only: "-check -recursive", ordered: true, apart: true},
 	{commands: "head|tail", text: "-n -c"},
 	{commands: "cut", text: "-d -f -c -b"},
 	{commands: "md5sum|sha1sum|sha256sum|sha512sum|shasum|b2sum|cksum|md5"},
@@ -40,6 +48,7 @@ var programs = []program{
 	{commands: "nm|objdump|strings|readelf|size", never: "--plugin @*"},
 	{commands: "gofmt", only: "-l -d -s -e"},
 	{commands: "node", needs: "--check -c", only: "--check -c", operands: 2, ordered: true},
+	{commands: "sh|bash", needs: "-n", only: "-n", never: "+*", operands: 2, ordered: true},
 	{commands: "grep|egrep|fgrep|zgrep", role: searches, script: "-e --regexp", text: grepText, values: "-f --file --include -d", deep: "-r -R --recursive --dereference-recursive -d --directories"},
 	{commands: "rg", role: searches, script: "-e --regexp", deep: "*", never: "--pre --hostname-bin", values: "-f --file -g --glob --iglob",
 		text: "-A -B -C -m -t -T -r -M -j --type --type-not --max-count --max-depth --context --after-context --before-context --color --sort --replace"},
@@ -62,6 +71,9 @@ var programs = []program{
 
 	{commands: `echo|true|false|:|pwd|whoami|id|groups|uname|nproc|uptime|free|which|whereis|type|basename|dirname|seq|expr|tr,
 		sleep|cal|locale|tty|w|lscpu|lsblk|lsusb|lsmod|lsb_release|sw_vers|getconf|vmstat|iostat|netstat|pgrep|pidof|pstree|numfmt`, role: prints},
+	{commands: "crontab", role: prints, needs: "-l", only: "-l", operands: 1},
+	{commands: "ulimit", role: prints, only: "-a -n -u -s -H -S", operands: 1},
+	{commands: "locate", role: prints, only: "-i -c -b"},
 	{commands: "lspci", role: prints, only: "-v -n -k -t -m"},
 	{commands: "lsof", role: prints, never: "-D +d* *@*"},
 	{commands: "ss", role: prints, never: "-K --kill -D --diag -F --filter dst src"},
@@ -73,7 +85,7 @@ var programs = []program{
 	{commands: "dmesg", role: prints, only: "-T -k -x -t --ctime", text: "-l --level", operands: 1},
 	{commands: "last", role: prints, only: "-a -F -x", text: "-n"},
 	{commands: "nvidia-smi", role: prints, only: "-L -q --query-gpu --format", operands: 1},
-	{commands: "openssl version, aws sts get-caller-identity, gcloud config list, az account show", role: prints, only: "-", operands: 1},
+	{commands: "openssl version, aws sts get-caller-identity, gcloud config list, az account show, hostnamectl|timedatectl|jobs, npm|pnpm config get registry|prefix|cache, nvm ls|current, pyenv|rbenv versions", role: prints, only: "-", operands: 1},
 	{commands: "top", role: prints, only: "-b", text: "-n -l -o", operands: 1},
 	{commands: "systemctl status|is-active|is-enabled|is-failed|list-units|list-unit-files|list-timers", role: prints, only: "--no-pager --user --all -a -l --full --failed --type --state", text: "-n -t"},
 	{commands: "journalctl", role: prints, only: "--no-pager -f -e -x -b -k -r -n --lines --user", text: "-u --unit -S --since --until -p -o"},
@@ -83,7 +95,8 @@ var programs = []program{
 	{commands: "git blame|annotate|cat-file", never: gitWriters + " --filters --batch --batch-command", text: "-L", values: "-S"},
 	{commands: "git grep", role: searches, script: "-e", text: "-A -B -C -m", values: "-f", deep: "*", never: "-O --open-files-in-pager --textconv --help"},
 	{commands: `git status|ls-files|ls-tree|rev-parse|describe|merge-base|name-rev|show-ref|show-branch|for-each-ref|count-objects|cherry,
-		git check-ignore|check-attr|version, git worktree list, git submodule status, git remote get-url`, role: lists, never: "--help"},
+		git check-ignore|check-attr|version, git worktree list, git submodule status, git remote get-url, git sparse-checkout|notes list`, role: lists, never: "--help"},
+	{commands: "git fsck", role: prints, only: "--full --no-progress --dangling --no-dangling --unreachable --no-reflogs"},
 	{commands: "git branch", role: prints, operands: 1, unless: refFilters, text: "--sort --format",
 		only: refFilters + " -a -r -v --all --remotes --verbose --show-current --no-color --color"},
 	{commands: "git tag", role: prints, operands: 1, unless: refFilters, text: "--sort --format", only: refFilters + " -n"},
@@ -94,7 +107,7 @@ var programs = []program{
 	{commands: "git config get|list", role: prints, only: "--global --local --system --show-origin"},
 
 	{commands: `docker|podman ps|images|version|info|logs|stats|port|diff, docker|podman container|image|network|volume|context ls|list,
-		docker|podman container logs, docker|podman system df|info, docker|podman compose ps|logs|ls|images|top|version, docker-compose ps|logs|images|top`,
+		docker|podman container logs, docker|podman network inspect, docker|podman system df|info, docker|podman compose ps|logs|ls|images|top|version, docker-compose ps|logs|images|top`,
 		role: prints, text: "--format --filter --since --until --status",
 		only: "-a --all -q --quiet -f --follow -n --tail -l --latest --last -s --size -t --timestamps -v --no-trunc --no-stream --digests --services --no-color --no-log-prefix"},
 	{commands: "docker|podman top", role: prints, only: "-", operands: 2},
@@ -102,11 +115,12 @@ var programs = []program{
 		role: prints, only: kubeReaders, text: kubeValues, never: "*-file*"},
 	{commands: "kubectl|oc logs", role: prints, only: "-f --follow -p --previous --all-containers --timestamps --prefix", text: kubeValues},
 	{commands: "kubectl|oc cluster-info", role: prints, only: "-", operands: 1},
-	{commands: "helm list|ls|status|history|version", role: prints, only: "-A -a --all --all-namespaces --short", text: "-n --namespace"},
+	{commands: "helm list|ls|history|version, helm repo list", role: prints, only: "-A -a --all --all-namespaces --short", text: "-n --namespace -o --output"},
+	{commands: "helm status", role: prints, only: "-", text: "-n --namespace"}, // as JSON it prints the values
 	{commands: "gh pr|issue|run|release|repo|workflow|label list|view, gh pr diff|checks|status, gh issue|auth status, gh search issues|prs|repos|code|commits, gh status",
 		role: prints, never: "-w --web *env*", text: "-R -L -s -q -A -a -l -b -B -H -S"},
 
-	{commands: "npm|pnpm ls|list|why|explain|root|prefix", role: prints, only: "-g --global -a --all --json --long --parseable --depth --prod --omit"},
+	{commands: "npm|pnpm ls|list|why|explain|root|prefix, npm pkg get", role: prints, only: "-g --global -a --all --json --long --parseable --depth --prod --omit"},
 	{commands: "pip|pip3 list|show|freeze|check, uv pip list|show|freeze", role: prints, only: "-v -f --format --user --files"},
 	{commands: "go version|doc, go mod graph|why", role: prints, only: "-m -all -src -short -u -c", never: "*@*"},
 	{commands: "go list", role: prints, only: "-m -json -deps -e -test", text: "-f", never: "*@* -u"},

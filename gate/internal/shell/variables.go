@@ -52,7 +52,7 @@ func (in *inspector) assign(a *syntax.Assign, around setting) {
 
 func (in *inspector) canBind(name string) bool {
 	_, bound := in.variables[name]
-	ordinary := name == strings.ToLower(name) && !matchesAny(in.specialVariables, name)
+	ordinary := name == strings.ToLower(name) && !matchesAny(specialVariables, name)
 	return !bound && (ordinary || in.scratchVariables[name])
 }
 
@@ -66,6 +66,7 @@ func (in *inspector) bind(name string, value word) {
 // setEnvironment notes a variable that is handed to a program.
 func (in *inspector) setEnvironment(name string, value word, around *setting) {
 	harmless := in.settingVariables[name] && !strings.ContainsAny(value.text, "/`$") ||
+		name == "TZ" && matchesAny(timeZones, value.text) && !strings.Contains(value.text, ".") ||
 		strings.HasSuffix(name, "PAGER") && (value.text == "cat" || value.text == "")
 	if !harmless || value.dynamic {
 		around.doubt = "an environment variable may change what it does"
@@ -150,11 +151,21 @@ func (in *inspector) judgeVariable(name string) {
 	}
 }
 
+// namesSecretVariable says whether code in another language has an upper-case name such as API_TOKEN.
+func (in *inspector) namesSecretVariable(code word) bool {
+	for name := range strings.FieldsFuncSeq(code.text, func(r rune) bool { return r != '_' && (r < 'A' || r > 'Z') }) {
+		if len(name) > 3 && in.spend(wordWork) && matchesAny(secretVariables, name) {
+			return true
+		}
+	}
+	return false
+}
+
 func (in *inspector) variableRisk(name string) (annotations.Class, string) {
 	switch {
 	case in.publicVariables[name], in.settingVariables[name], isNumber(name):
 		return "", ""
-	case matchesAny(in.secretVariables, strings.ToUpper(name)):
+	case matchesAny(secretVariables, strings.ToUpper(name)):
 		return annotations.SecuritySensitive, "it uses a variable that is named like a secret"
 	}
 	return annotations.ProcessExecution, "it uses a variable whose value is unknown"

@@ -17,7 +17,9 @@ type word struct {
 	expanded bool // it comes from a variable or from another command
 	relative bool // it starts with the working folder
 	listed   bool // it is the name of some file, and so no flag
+	commit   bool // it starts with the hash of a commit, and so is no flag
 	tree     bool // it stands for files below the path
+	whole    bool // and not for a chosen few of them
 }
 
 func plain(s string) word        { return word{text: s, path: s} }
@@ -121,6 +123,7 @@ func (in *inspector) join(parts []syntax.WordPart, around setting, q quoting) wo
 		if w.relative && i > 0 {
 			w = unknown(w.text)
 		}
+		whole.commit = i == 0 && w.commit || i == 1 && whole.commit && !w.glob && strings.HasPrefix(w.text, "..")
 		text.WriteString(w.text)
 		path.WriteString(w.path)
 		whole.dynamic, whole.glob = whole.dynamic || w.dynamic, whole.glob || w.glob
@@ -185,7 +188,7 @@ func (in *inspector) substitution(part *syntax.CmdSubst, around setting) word {
 		in.note(annotations.ProcessExecution, "a substitution runs in the script's own process")
 	}
 	w := unknown(source)
-	w.listed = output.files != nil
+	w.listed, w.commit = output.files != nil, output.commits
 	return w
 }
 

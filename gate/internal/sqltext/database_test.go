@@ -10,6 +10,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/ncruces/go-sqlite3"
+
+	"github.com/mcpgate/mcpgate/gate/internal/casefile"
 )
 
 const schema = "CREATE TABLE t (id int PRIMARY KEY, a int, b text); INSERT INTO t VALUES (1, 2, '{}');"
@@ -18,9 +20,9 @@ const schema = "CREATE TABLE t (id int PRIMARY KEY, a int, b text); INSERT INTO 
 // database. run says whether the text ran and whether it tried to write.
 func checkAgainst(t *testing.T, run func(sql string) (ran, wrote bool)) {
 	var texts []string
-	for _, c := range cases(t) {
-		if c[0] == "low" {
-			texts = append(texts, c[1])
+	for _, c := range casefile.Load(t) {
+		if c.Want == "low" {
+			texts = append(texts, c.Text)
 		}
 	}
 	pieces := []string{"'", "'", "''", `"`, `\`, "`", "[", "]", "$$", "$a$", "--", "/*", "*/", "#", "\n", "\r", " E'", " ", "1", ",", " AS ", "$a(", ")"}
@@ -37,7 +39,7 @@ func checkAgainst(t *testing.T, run func(sql string) (ran, wrote bool)) {
 	reads, writes := 0, 0
 	for _, sql := range texts {
 		ran, wrote := run(sql)
-		switch low := isLow(sql); {
+		switch low := subject.IsLow(sql); {
 		case low && wrote:
 			t.Errorf("%q is low but writes", sql)
 		case low && ran:

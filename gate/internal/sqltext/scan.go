@@ -1,9 +1,6 @@
 package sqltext
 
 import (
-	"path"
-	"strings"
-
 	"github.com/mcpgate/mcpgate/annotations"
 )
 
@@ -17,6 +14,8 @@ type scan struct {
 	quoting int
 	// runsStrings is set once a word such as EXECUTE is seen.
 	runsStrings bool
+	// Together, these two read credentials.
+	usesKeyTable, selectsKeys bool
 }
 
 // clause is the part of a query that a token stands in.
@@ -50,6 +49,9 @@ func (s *scan) judge() bool {
 	}
 	known := s.judgeLead(lead)
 	s.judgeGroup(0, len(s.tokens))
+	if s.usesKeyTable && s.selectsKeys {
+		s.add(annotations.SecuritySensitive, "the SQL selects from a table of keys or tokens")
+	}
 	return known && balanced && !s.at(len(s.tokens)-1).in(s.dangling)
 }
 
@@ -74,70 +76,6 @@ func (s *scan) pairParentheses() (balanced bool, depth int) {
 	return balanced && len(open) == 0, depth
 }
 
-// judgeLead judges the first word, and says whether a statement may start so.
-func (s *scan) judgeLead(i int) bool {
-	switch t := s.at(i); {
-	case t.is("#"):
-		return false // a comment elsewhere, and a syntax error in this dialect
-	case t.is("pragma"):
-		s.judgePragma(i + 1)
-	case t.is("show"):
-		s.judgeShow(i + 1)
-	case t.is("explain"):
-		s.judgeExplained(i + 1)
-	case t.in(s.reads), t.is("update"), t.is("delete"):
-	case s.judgePhrase(s.leading, i), s.judgePhrase(s.anywhere, i):
-	case s.quoting == 0:
-		s.doubt("a statement starts with a word that is not known")
-	}
-	return true
-}
-
-func (s *scan) judgeShow(i int) {
-	creates := s.at(i).is("create")
-	if creates {
-		s.tokens[i].kind = quoted // it creates nothing
-	}
-	if creates && s.at(i+1).is("user") || s.at(i).isName() && isSecretSetting(s.at(len(s.tokens)-1).text) {
-		s.add(annotations.SecuritySensitive, "SHOW prints a password or key")
-	}
-}
-
-// judgeExplained judges the statement behind EXPLAIN and its options. DuckDB runs any statement
-// under ANALYZE, and SQLite applies a pragma as it compiles it.
-func (s *scan) judgeExplained(i int) {
-	i = s.find(i, len(s.tokens), func(t token) bool {
-		return t.in(s.reads) || t.is("update") || t.is("delete") || t.is("pragma") || s.anywhere[t.text] != nil ||
-			s.leading[t.text] != nil && !t.is("analyze") && !t.is("analyse")
-	})
-	if s.at(i).is("explain") {
-		s.doubt("EXPLAIN is repeated")
-	} else if i < len(s.tokens) {
-		s.judgeLead(i)
-	}
-}
-
-func isSecretSetting(name string) bool {
-	for ending := range strings.FieldsSeq(secretSettings) {
-		if strings.HasSuffix(name, ending) {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *scan) judgePragma(i int) {
-	if s.at(i + 1).is(".") {
-		i += 2
-	}
-	bare := i == len(s.tokens)-1
-	if s.at(i).in(s.listingPragmas) && (bare || s.at(i+1).is("(")) {
-		s.tokens[i].kind = number // not a function call
-	} else if !bare || !s.at(i).in(s.settingPragmas) {
-		s.add(annotations.WriteInternal, "PRAGMA may change the database")
-	}
-}
-
 // judgeGroup judges the tokens of a statement or of one pair of parentheses.
 func (s *scan) judgeGroup(start, end int) {
 	in := otherClause
@@ -151,6 +89,8 @@ func (s *scan) judgeGroup(start, end int) {
 			s.judgeCall(i-1, in)
 			s.judgeGroup(i+1, int(t.partner))
 			i = int(t.partner)
+		case t.is("*"):
+			s.selectsKeys = s.selectsKeys || in == selectClause && (s.at(i+1).is("from") || s.at(i+1).is(","))
 		case t.is(":="):
 			s.add(annotations.WriteInternal, "the SQL sets a variable")
 		case t.kind == word:
@@ -180,50 +120,6 @@ func (s *scan) clauseAt(i, start int, in clause) clause {
 		return otherClause
 	}
 	return in
-}
-
-// judgeName looks for tables and columns that hold credentials.
-func (s *scan) judgeName(i int, in clause) {
-	t := s.tokens[i]
-	if t.kind == text && (in != fromClause || !s.at(i-1).in(s.beforeTable)) {
-		return
-	}
-	switch {
-	case s.secretTables[t.text], s.at(i-1).is(".") && s.secretTables[s.at(i-2).text+"."+t.text]:
-		s.add(annotations.SecuritySensitive, "the SQL uses a table of credentials")
-	case in == selectClause && s.secretColumns[t.text] && !s.at(i+1).is("is") && !s.at(i+1).is("."):
-		s.add(annotations.SecuritySensitive, "the SQL selects a column of passwords or keys")
-	case t.text == "nextval" && s.at(i-1).is("."):
-		s.add(annotations.WriteInternal, "the SQL advances a sequence")
-	case s.namesFile(i, in):
-		s.add(annotations.ProcessExecution, "the SQL reads a file or URL as a table")
-	case s.at(i-1).is(".") && !s.at(i+1).is("(") && s.mayBeCalled(i):
-		s.judgeFunction(t, false)
-	}
-}
-
-// namesFile recognises 'data.csv' as a table, which DuckDB also takes without quotes.
-func (s *scan) namesFile(i int, in clause) bool {
-	t := s.tokens[i]
-	if t.kind == word {
-		return in == fromClause && s.at(i-1).is(".") && s.isTable(i-2, in) && !t.is("db") && s.fileTypes["."+t.text]
-	}
-	return s.isTable(i, in) && (strings.ContainsAny(t.text, `/\`) || s.fileTypes[path.Ext(t.text)])
-}
-
-// mayBeCalled says whether x.name may be a function. Postgres reads it as name(x) if x has no such field.
-func (s *scan) mayBeCalled(i int) bool {
-	name, owner := s.tokens[i].text, s.at(i-2)
-	if owner.is(")") {
-		return !s.functions[name] && !s.syntax[name]
-	}
-	_, risky := s.riskyFunctions[name]
-	return risky && strings.Contains(name, "_") || strings.HasPrefix(name, "pg_") && owner.text != "pg_catalog" && !s.functions[name]
-}
-
-func (s *scan) isTable(i int, in clause) bool {
-	before := s.at(i - 1)
-	return before.in(s.beforeTable) && (in == fromClause || !before.is(",")) && !s.at(i-2).is("distinct")
 }
 
 // judgeQuoted reads a string as SQL where the statement would run it.
@@ -270,58 +166,4 @@ next:
 		return true
 	}
 	return false
-}
-
-// judgeCall judges the token before an opening parenthesis.
-func (s *scan) judgeCall(i int, in clause) {
-	t := s.at(i)
-	if !t.isName() {
-		return
-	}
-	if t.is("current_setting") && isSecretSetting(s.at(i+2).text) {
-		s.add(annotations.SecuritySensitive, "current_setting() prints a password or key")
-	}
-	builtIn := t.kind == word && (!s.at(i-1).is(".") || s.at(i-2).in(s.builtInSchemas) && !s.at(i-3).is("."))
-	samples := t.is("system") && (s.at(i-1).is("tablesample") || s.at(i-1).is("sample"))
-	s.judgeFunction(t, builtIn && (s.functions[t.text] || s.syntax[t.text]) || samples || s.namesColumns(i, in))
-}
-
-// judgeFunction records a function that is known to be risky, or is not known to be harmless.
-func (s *scan) judgeFunction(t token, harmless bool) {
-	if effect, ok := s.riskyFunctions[t.text]; ok {
-		s.add(effect.Class, effect.Reason)
-		s.runsStrings = true
-		return
-	}
-	if harmless || s.unknownCall {
-		return
-	}
-	s.unknownCall = true
-	name := "a function"
-	if t.kind == word && len(t.text) <= 64 {
-		name = t.text + "()"
-	}
-	s.add(annotations.ProcessExecution, "the SQL calls "+name+", which is not known to be pure")
-}
-
-// namesColumns says whether name(...) declares or lists columns rather than calling a function.
-func (s *scan) namesColumns(i int, in clause) bool {
-	first := i
-	for n := 0; n < 3 && s.at(first-1).is("."); n++ {
-		first -= 2
-	}
-	before, end := s.at(first-1), int(s.tokens[i+1].partner)
-	if len(s.effects) > 0 && (before.in(s.beforeColumns) || before.is("on") && s.at(0).is("create")) {
-		return true // the statement is a write already
-	}
-	for _, t := range s.tokens[i+2 : end] {
-		if !t.isName() && !t.is(",") {
-			return false
-		}
-	}
-	if in == withClause {
-		after := s.at(end + 2)
-		return s.at(end+1).is("as") && (after.is("(") || after.is("materialized") || after.is("not"))
-	}
-	return in == fromClause && first == i && end > i+2 && (before.is("as") || before.is(")") || before.is("ordinality"))
 }

@@ -37,6 +37,9 @@ const pureFunctions = `
 	regr_slope regr_intercept regr_r2 regr_count regr_avgx regr_avgy regr_sxx regr_sxy regr_syy histogram
 	percentile percentile_cont percentile_disc percentile_approx quantile quantiles quantile_cont quantile_disc
 	approx_count_distinct approx_distinct approx_percentile approx_quantile approx_quantiles approx_top_count uniq uniqexact
+	approx_top_k approx_top_sum count_distinct sumdistinct uniqif uniqexactif uniqcombined argmaxif argminif anyif anylast topk
+	quantileif quantileexact quantiletdigest quantiletiming groupuniqarray stddevpop stddevsamp product geomean mad entropy
+	array_concat_agg array_unique_agg object_agg map_agg booland_agg boolor_agg checksum_agg windowfunnel retention
 	row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value last ratio_to_report
 
 	cast try_cast safe_cast convert try_convert coalesce nullif ifnull isnull nvl nvl2 if iif iff decode greatest least choose
@@ -44,6 +47,7 @@ const pureFunctions = `
 
 	abs sign ceil ceiling floor round trunc truncate mod pow power sqrt cbrt square exp ln log log2 log10 pi degrees radians
 	sin cos tan cot asin acos atan atan2 sinh cosh tanh rand random width_bucket gcd lcm factorial scale isnan is_nan isfinite
+	log1p expm1 bround pmod trim_scale bitand bitor bitxor range_bucket isnotnull equal_null assumenotnull
 	safe_divide safe_add safe_subtract safe_multiply ieee_divide div0 div0null intdiv conv bin oct
 
 	lower upper lcase ucase initcap length len char_length character_length octet_length bit_length byte_length datalength
@@ -55,6 +59,9 @@ const pureFunctions = `
 	similarity word_similarity editdistance md5 sha1 sha2 sha224 sha256 sha384 sha512 crc32 hash hashbytes checksum farm_fingerprint
 	regexp regexp_like regexp_match regexp_matches regexp_replace regexp_substr regexp_instr regexp_count regexp_extract
 	regexp_extract_all regexp_contains regexp_split_to_array regexp_split_to_table match
+	regexp_split regexp_substr_all strtok strtok_to_array splitbychar splitbystring replaceall replaceone replaceregexpall
+	positioncaseinsensitive lowerutf8 upperutf8 empty notempty extractall domain cityhash64 siphash64 xxhash64 unistr format_number
+	jaro_winkler_similarity jarowinkler_similarity edit_distance difference parse_url url_extract_host url_extract_path url_extract_parameter
 	to_tsvector to_tsquery plainto_tsquery phraseto_tsquery websearch_to_tsquery ts_rank ts_rank_cd ts_headline setweight
 	bm25 highlight snippet uuid gen_random_uuid uuid_generate_v4 generate_uuid newid bin_to_uuid uuid_to_bin
 
@@ -71,12 +78,22 @@ const pureFunctions = `
 	make_timestamp make_timestamptz make_interval justify_days justify_hours justify_interval overlaps
 	to_char to_date to_number to_timestamp to_timestamp_ntz to_varchar to_decimal try_to_date try_to_number try_to_timestamp
 	todate todatetime tostring toyear tomonth toyyyymm toyyyymmdd tostartofhour tostartofday tostartofweek tostartofmonth
+	to_boolean to_double to_time to_variant to_array to_timestamp_ltz to_timestamp_tz try_to_decimal try_to_double try_to_boolean try_parse
+	tostartofinterval tostartofminute tostartoffiveminutes tostartofquarter tostartofyear tomonday todayofweek todayofmonth todayofyear
+	tohour tominute toquarter toweek tounixtimestamp fromunixtimestamp todatetime64 totimezone totypename parsedatetimebesteffort
+	adddays addhours addmonths subtractdays subtracthours subtractmonths todecimal64 tofloat32 touint8 touint16 tofloat64ornull
+	toint64ornull toint64orzero date_from_unix_date unix_date unix_micros from_utc_timestamp to_utc_timestamp from_iso8601_timestamp
+	from_iso8601_date day_of_week day_of_month day_of_year last_day_of_month time_slice time_diff time_trunc time_bucket_gapfill
+	timestamp_from_parts parse_time format_time from_days period_diff subtime utc_time sysdatetimeoffset switchoffset numtodsinterval
 	toint32 toint64 touint32 touint64 tofloat64 formatdatetime formatreadablesize
 
 	unnest generate_series generate_subscripts generate_array generate_date_array sequence explode posexplode flatten struct map
 	named_struct cardinality size element_at ordinal safe_offset safe_ordinal array_length array_size array_upper array_lower
 	array_append array_prepend array_cat array_concat array_remove array_replace array_position array_positions array_contains
 	array_distinct array_sort array_join array_construct array_slice arrayjoin has list_contains list_value map_keys map_values
+	array_ndims array_dims array_reverse array_except array_intersect array_union array_max array_min array_compact array_transform
+	arraymap arrayfilter arraysort arraysum arrayexists arraydistinct arraystringconcat hasany hasall indexof tuple numbers transform
+	list_transform list_filter list_sort list_distinct list_extract struct_pack struct_extract map_entries generate_timestamp_array
 	int4range int8range numrange daterange tsrange tstzrange isempty
 
 	json jsonb to_json to_jsonb to_json_string row_to_json array_to_json parse_json try_parse_json from_json get_json_object
@@ -88,6 +105,10 @@ const pureFunctions = `
 	json_extract_path_text jsonb_extract_path_text jsonextractstring json_value json_query json_exists json_unquote json_quote
 	json_type json_typeof jsonb_typeof json_valid json_length json_contains json_search json_set jsonb_set json_remove
 	json_pretty jsonb_pretty jsonb_strip_nulls jsonb_path_query jsonb_path_query_array jsonb_path_query_first jsonb_path_exists
+	jsonb_path_match jsonb_insert jsonb_exists json_strip_nulls json_populate_record jsonb_populate_record json_populate_recordset
+	jsonb_populate_recordset json_insert json_replace json_patch json_merge_patch json_overlaps json_contains_path json_depth json_modify
+	json_value_array json_query_array json_extract_string_array json_format json_parse json_size json_tuple get_path
+	jsonextract jsonextractint jsonextractfloat jsonextractbool jsonextractraw jsonhas
 	json_to_record jsonb_to_record json_to_recordset jsonb_to_recordset openjson isjson
 
 	point st_astext st_asgeojson st_geomfromtext st_geogpoint st_makepoint st_point st_setsrid st_transform st_x st_y st_area
@@ -101,5 +122,9 @@ const pureFunctions = `
 	pg_get_function_arguments pg_get_function_result pg_get_serial_sequence pg_table_is_visible pg_backend_pid pg_blocking_pids
 	pg_is_in_recovery pg_postmaster_start_time pg_current_wal_lsn pg_wal_lsn_diff pg_last_xact_replay_timestamp pg_encoding_to_char
 	format_type obj_description col_description to_regclass has_table_privilege has_schema_privilege has_database_privilege
+	pg_get_partkeydef pg_get_ruledef pg_get_statisticsobjdef pg_get_function_identity_arguments pg_get_keywords pg_partition_tree
+	pg_tablespace_size pg_size_bytes pg_last_wal_receive_lsn pg_last_wal_replay_lsn pg_has_role has_column_privilege
+	has_function_privilege has_sequence_privilege to_regtype shobj_description inet_server_addr inet_server_port inet_client_addr
+	columnproperty objectproperty databasepropertyex suser_name suser_sname user_name schema_id current_account current_region
 	pragma_table_info pragma_table_xinfo pragma_index_list pragma_index_info pragma_foreign_key_list
 	duckdb_tables duckdb_columns duckdb_views duckdb_schemas`

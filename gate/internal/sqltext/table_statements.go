@@ -68,7 +68,12 @@ const (
 		mysql.user mysql.global_priv mysql.servers mysql.password_history mysql.slave_master_info sql_logins syslogins sysxlogins
 		sys.user$ sys.link$ decrypted_secrets vault.secrets auth.refresh_tokens system.named_collections`
 	secretColumns = `password passwd password_hash passwordhash password_digest hashed_password encrypted_password rolpassword
-		authentication_string api_key apikey api_secret secret_key private_key client_secret access_token refresh_token totp_secret`
+		authentication_string api_key apikey api_secret secret_key private_key client_secret access_token refresh_token totp_secret
+		otp_secret mfa_secret webhook_secret session_token auth_token api_token reset_password_token secret_access_key`
+	// In keyTables, the keyColumns hold credentials.
+	keyTables = `api_keys apikeys api_tokens access_tokens auth_tokens oauth_tokens oauth_access_tokens personal_access_tokens
+		refresh_tokens authtoken_token secrets credentials user_credentials passwords`
+	keyColumns = `key token secret value hash`
 	// secretSettings end the names of a server's settings.
 	secretSettings = `secret password conninfo _key _token passphrase_command`
 	fileTypes      = `.csv .tsv .parquet .json .jsonl .ndjson .xlsx .txt .gz .zst .db .duckdb .sqlite .env`

@@ -1,0 +1,117 @@
+package sqltext
+
+import (
+	"path"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+)
+
+// judgeName looks for tables and columns that hold credentials.
+func (s *scan) judgeName(i int, in clause) {
+	t := s.tokens[i]
+	if t.kind == text && (in != fromClause || !s.at(i-1).in(s.beforeTable)) {
+		return
+	}
+	s.usesKeyTable = s.usesKeyTable || in == fromClause && s.keyTables[t.text]
+	s.selectsKeys = s.selectsKeys || in == selectClause && s.keyColumns[t.text]
+	switch {
+	case s.secretTables[t.text], s.at(i-1).is(".") && s.secretTables[s.at(i-2).text+"."+t.text]:
+		s.add(annotations.SecuritySensitive, "the SQL uses a table of credentials")
+	case in == selectClause && s.secretColumns[t.text] && !s.at(i+1).is("is") && !s.at(i+1).is("."):
+		s.add(annotations.SecuritySensitive, "the SQL selects a column of passwords or keys")
+	case t.text == "nextval" && s.at(i-1).is("."):
+		s.add(annotations.WriteInternal, "the SQL advances a sequence")
+	case s.namesFile(i, in):
+		s.add(annotations.ProcessExecution, "the SQL reads a file or URL as a table")
+	case s.at(i-1).is(".") && !s.at(i+1).is("(") && s.mayBeCalled(i):
+		s.judgeFunction(t, false)
+	}
+}
+
+// namesFile recognises 'data.csv' as a table, which DuckDB also takes without quotes.
+func (s *scan) namesFile(i int, in clause) bool {
+	t := s.tokens[i]
+	if t.kind == word {
+		return in == fromClause && s.at(i-1).is(".") && s.isTable(i-2, in) && !t.is("db") && s.fileTypes["."+t.text]
+	}
+	return s.isTable(i, in) && (strings.ContainsAny(t.text, `/\`) || s.fileTypes[path.Ext(t.text)])
+}
+
+// mayBeCalled says whether x.name may be a function. Postgres reads it as name(x) if x has no such field.
+func (s *scan) mayBeCalled(i int) bool {
+	name, owner := s.tokens[i].text, s.at(i-2)
+	if owner.is(")") {
+		return !s.functions[name] && !s.syntax[name]
+	}
+	_, risky := s.riskyFunctions[name]
+	return risky && strings.Contains(name, "_") || strings.HasPrefix(name, "pg_") && owner.text != "pg_catalog" && !s.functions[name]
+}
+
+func (s *scan) isTable(i int, in clause) bool {
+	before := s.at(i - 1)
+	return before.in(s.beforeTable) && (in == fromClause || !before.is(",")) && !s.at(i-2).is("distinct")
+}
+
+func isSecretSetting(name string) bool {
+	for ending := range strings.FieldsSeq(secretSettings) {
+		if strings.HasSuffix(name, ending) {
+			return true
+		}
+	}
+	return false
+}
+
+// judgeCall judges the token before an opening parenthesis.
+func (s *scan) judgeCall(i int, in clause) {
+	t := s.at(i)
+	if !t.isName() {
+		return
+	}
+	if t.is("current_setting") && isSecretSetting(s.at(i+2).text) {
+		s.add(annotations.SecuritySensitive, "current_setting() prints a password or key")
+	}
+	builtIn := t.kind == word && (!s.at(i-1).is(".") || s.at(i-2).in(s.builtInSchemas) && !s.at(i-3).is("."))
+	samples := t.is("system") && (s.at(i-1).is("tablesample") || s.at(i-1).is("sample"))
+	s.judgeFunction(t, builtIn && (s.functions[t.text] || s.syntax[t.text]) || samples || s.namesColumns(i, in))
+}
+
+// judgeFunction records a function that is known to be risky, or is not known to be harmless.
+func (s *scan) judgeFunction(t token, harmless bool) {
+	if effect, ok := s.riskyFunctions[t.text]; ok {
+		s.add(effect.Class, effect.Reason)
+		s.runsStrings = true
+		return
+	}
+	if harmless || s.unknownCall {
+		return
+	}
+	s.unknownCall = true
+	name := "a function"
+	if t.kind == word && len(t.text) <= 64 {
+		name = t.text + "()"
+	}
+	s.add(annotations.ProcessExecution, "the SQL calls "+name+", which is not known to be pure")
+}
+
+// namesColumns says whether name(...) declares or lists columns rather than calling a function.
+func (s *scan) namesColumns(i int, in clause) bool {
+	first := i
+	for n := 0; n < 3 && s.at(first-1).is("."); n++ {
+		first -= 2
+	}
+	before, end := s.at(first-1), int(s.tokens[i+1].partner)
+	if len(s.effects) > 0 && (before.in(s.beforeColumns) || before.is("on") && s.at(0).is("create")) {
+		return true // the statement is a write already
+	}
+	for _, t := range s.tokens[i+2 : end] {
+		if !t.isName() && !t.is(",") {
+			return false
+		}
+	}
+	if in == withClause {
+		after := s.at(end + 2)
+		return s.at(end+1).is("as") && (after.is("(") || after.is("materialized") || after.is("not"))
+	}
+	return in == fromClause && first == i && end > i+2 && (before.is("as") || before.is(")") || before.is("ordinality"))
+}
