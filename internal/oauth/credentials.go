@@ -25,7 +25,9 @@ type login struct {
 	ClientSecret string `json:"client_secret,omitempty"`
 	AuthMethod   string `json:"auth_method,omitempty"`
 
-	Token transport.Token `json:"token"`
+	// Scopes are those that were asked for.
+	Scopes []string        `json:"scopes,omitempty"`
+	Token  transport.Token `json:"token"`
 }
 
 func (l *login) expiresSoon() bool {

@@ -9,8 +9,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-
-	"github.com/mcpgate/mcpgate/config"
 )
 
 const (
@@ -27,12 +25,8 @@ type resource struct {
 
 // discover finds the server's resource metadata. mcp-go would neither look at
 // the root of the host nor tell us which scopes the server wants.
-func discover(ctx context.Context, client *http.Client, s config.Server) (resource, error) {
-	server, err := url.Parse(s.URL)
-	if err != nil {
-		return resource{}, errors.New("its url is not valid")
-	}
-	challenge, err := probe(ctx, client, s)
+func discover(ctx context.Context, client *http.Client, server *url.URL) (resource, error) {
+	challenge, err := probe(ctx, client, server)
 	if err != nil {
 		return resource{}, err
 	}
@@ -62,9 +56,9 @@ func discover(ctx context.Context, client *http.Client, s config.Server) (resour
 }
 
 // probe returns the challenge with which the server refuses a ping, or nil.
-func probe(ctx context.Context, client *http.Client, s config.Server) (map[string]string, error) {
+func probe(ctx context.Context, client *http.Client, server *url.URL) (map[string]string, error) {
 	for _, try := range [][2]string{{http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"ping"}`}, {http.MethodGet, ""}} {
-		req, err := http.NewRequestWithContext(ctx, try[0], s.URL, strings.NewReader(try[1]))
+		req, err := http.NewRequestWithContext(ctx, try[0], server.String(), strings.NewReader(try[1]))
 		if err != nil {
 			return nil, withoutURL(err)
 		}

@@ -14,8 +14,9 @@ import (
 
 // guard carries the requests of one login or refresh, which come one at a time.
 type guard struct {
-	base  http.RoundTripper
-	local bool // the server is on this computer
+	base    http.RoundTripper
+	server  *url.URL
+	headers map[string]string // the config's, for the server's origin alone
 	// outage is the first failure, after which nothing more is sent. mcp-go
 	// would take it for missing metadata and go on to guess at endpoints.
 	outage error
@@ -23,7 +24,10 @@ type guard struct {
 
 func newGuard(s config.Server, base http.RoundTripper) *guard {
 	u, err := url.Parse(s.URL)
-	return &guard{base: base, local: err == nil && isLoopback(u)}
+	if err != nil {
+		return &guard{server: new(url.URL), outage: errors.New("its url is not valid")}
+	}
+	return &guard{base: base, server: u, headers: s.Headers}
 }
 
 func (g *guard) client() *http.Client {
@@ -46,7 +50,7 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		return nil, g.outage
 	}
-	resp, err := g.base.RoundTrip(req)
+	resp, err := g.base.RoundTrip(g.withHeaders(req))
 	if err == nil && (resp.StatusCode >= http.StatusInternalServerError || resp.StatusCode == http.StatusTooManyRequests) {
 		_ = resp.Body.Close()
 		resp, err = nil, fmt.Errorf("%s answered with status %d", req.URL.Host, resp.StatusCode)
@@ -55,9 +59,23 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, err
 }
 
+// withHeaders gets a request past whatever stands in front of the server, such as an access proxy.
+func (g *guard) withHeaders(req *http.Request) *http.Request {
+	if !sameOrigin(req.URL, g.server) {
+		return req
+	}
+	req = req.Clone(req.Context())
+	for name, value := range g.headers {
+		if req.Header.Get(name) == "" {
+			req.Header.Set(name, value)
+		}
+	}
+	return req
+}
+
 // checkAddress requires TLS, except between a local server and local endpoints.
 func (g *guard) checkAddress(u *url.URL) error {
-	if u.Scheme == "https" || u.Scheme == "http" && g.local && isLoopback(u) {
+	if u.Scheme == "https" || u.Scheme == "http" && isLoopback(g.server) && isLoopback(u) {
 		return nil
 	}
 	return fmt.Errorf("OAuth needs https, but would use %s://%s", u.Scheme, u.Host)

@@ -48,11 +48,16 @@ func Login(ctx context.Context, s config.Server, stateDir string, o LoginOptions
 	if err != nil {
 		return Stored{}, cmp.Or(g.outage, err)
 	}
+	v := newVault(s, stateDir)
+	if bound := v.binding(); s.OAuth.ClientID != "" && bound.ClientID == s.OAuth.ClientID && bound.Issuer != a.issuer {
+		return Stored{}, fmt.Errorf("it now names the authorization server %q, but its oauth.client_id belongs to %q; if the move is genuine, set a client of the new one, or delete %s",
+			a.issuer, bound.Issuer, v.path)
+	}
 	o.Visit(a.address)
 	var stored Stored
 	err = browser.await(ctx, a.state, func(answer url.Values) (err error) {
 		if err = a.finish(ctx, answer); err == nil {
-			stored, err = save(ctx, newVault(s, stateDir), &a.login, o.NoKeyring)
+			stored, err = save(ctx, v, &a.login, o.NoKeyring)
 		}
 		return err
 	})
@@ -65,10 +70,11 @@ type attempt struct {
 	handler                  *transport.OAuthHandler
 	tokens                   *transport.MemoryTokenStore
 	address, state, verifier string
+	issuer                   string
 }
 
 func begin(ctx context.Context, s config.Server, g *guard, redirect string) (*attempt, error) {
-	r, err := discover(ctx, g.client(), s)
+	r, err := discover(ctx, g.client(), g.server)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +82,7 @@ func begin(ctx context.Context, s config.Server, g *guard, redirect string) (*at
 		r.Scopes = s.OAuth.Scopes
 	}
 	a := &attempt{
-		login:    login{Resource: r.ID, MetadataURL: r.metadataURL, ClientID: s.OAuth.ClientID},
+		login:    login{Resource: r.ID, MetadataURL: r.metadataURL, ClientID: s.OAuth.ClientID, Scopes: r.Scopes},
 		tokens:   transport.NewMemoryTokenStore(),
 		state:    rand.Text(),
 		verifier: rand.Text() + rand.Text(),
@@ -86,6 +92,7 @@ func begin(ctx context.Context, s config.Server, g *guard, redirect string) (*at
 	if err = cmp.Or(g.outage, err); err != nil {
 		return nil, err
 	}
+	a.issuer = metadata.Issuer
 	endpoint, err := checkMetadata(metadata, g)
 	if err != nil {
 		return nil, err
@@ -125,6 +132,10 @@ func (a *attempt) register(ctx context.Context) error {
 
 // finish checks the answer's state and issuer, and trades its code for a token.
 func (a *attempt) finish(ctx context.Context, answer url.Values) error {
+	// mcp-go skips this for an authorization server without metadata, which could so pass on another's login page.
+	if iss := answer.Get("iss"); iss != "" && iss != a.issuer {
+		return fmt.Errorf("%w: got %q, expected %q", transport.ErrIssuerMismatch, iss, a.issuer)
+	}
 	if err := a.handler.ProcessAuthorizationCallback(ctx, answer, a.verifier); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"runtime"
@@ -180,6 +181,61 @@ func TestLoginChecksTheAnswer(t *testing.T) {
 		}
 		f.mustCall(f.client()) // the earlier login stays
 	}
+}
+
+func TestIssuerIsCheckedWithoutMetadata(t *testing.T) {
+	f := newFixture(t)
+	f.server.OAuth.ClientID = oauthtest.ClientID
+	bare := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/authorize":
+			http.Redirect(w, r, f.Issuer+"/oauth/authorize?tenant=one&"+r.URL.RawQuery, http.StatusFound)
+		case "/token":
+			t.Error("it was sent another's code")
+		default:
+			http.NotFound(w, r)
+		}
+	}))
+	defer bare.Close()
+	f.override(wellKnown+"/mcp", answer(200, `{"resource":%q,"authorization_servers":[%q]}`, f.URL, bare.URL))
+	if _, err := f.tryLogin(func(*url.URL) {}); !errors.Is(err, transport.ErrIssuerMismatch) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestConfiguredClientStaysWithItsAuthorizationServer(t *testing.T) {
+	f, other := newFixture(t), oauthtest.New(t)
+	keyring.MockInit()
+	other.URL = f.URL
+	f.server.OAuth = config.OAuth{ClientID: oauthtest.ClientID, ClientSecret: oauthtest.ClientSecret}
+	f.login(3600)
+	path := f.login(3600).Path
+	f.override(wellKnown+"/mcp", answer(200, `{"resource":%q,"authorization_servers":[%q]}`, f.URL, other.Issuer))
+	if _, err := f.tryLogin(func(*url.URL) {}); err == nil || !strings.Contains(err.Error(), path) || other.Update(nil).Access != "" {
+		t.Errorf("got %v", err)
+	}
+	if err := os.Remove(path); err != nil {
+		t.Fatal(err)
+	}
+	f.login(3600)
+}
+
+func TestLoginSendsTheConfigsHeadersToTheServerAlone(t *testing.T) {
+	f := newFixture(t)
+	f.server.Headers = map[string]string{"X-Tenant": "one"}
+	f.Update(func(s *oauthtest.State) {
+		s.Override = func(_ http.ResponseWriter, r *http.Request) bool {
+			if (r.Header.Get("X-Tenant") == "one") != (f.URL == "http://"+r.Host+"/mcp") {
+				t.Errorf("%s%s got %v", r.Host, r.URL.Path, r.Header)
+			}
+			return false
+		}
+	})
+	f.login(0)
+	if _, err := newSource(f.server, f.state, http.DefaultTransport, nil).current(t.Context()); err != nil {
+		t.Error(err)
+	}
+	f.wantRefreshes(1)
 }
 
 func TestLoginRefusesBadMetadata(t *testing.T) {

@@ -3,10 +3,12 @@
 package oauth
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/config"
@@ -62,7 +64,7 @@ func (b *bearer) RoundTrip(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if cause := refusal(resp); cause != nil {
+	if cause := b.refusal(resp); cause != nil {
 		_ = resp.Body.Close()
 		return nil, &LoginRequiredError{b.tokens.server.Name, cause}
 	}
@@ -88,16 +90,28 @@ func (b *bearer) resend(req *http.Request, refused string) (*http.Response, erro
 }
 
 // refusal says why only a new login can get past this response, or is nil.
-func refusal(resp *http.Response) error {
+func (b *bearer) refusal(resp *http.Response) error {
 	switch resp.StatusCode {
 	case http.StatusUnauthorized:
 		return errors.New("it refused a fresh token")
 	case http.StatusForbidden:
 		if c := parseChallenge(resp.Header); c["error"] == "insufficient_scope" {
-			return fmt.Errorf("it wants the scopes %q: add them to the server's oauth.scopes", c["scope"])
+			return b.wantsScopes(strings.Fields(c["scope"]))
 		}
 	}
 	return nil
+}
+
+// wantsScopes adds the login's own, as a challenge names only those of one request.
+func (b *bearer) wantsScopes(scopes []string) error {
+	if len(scopes) == 0 {
+		return errors.New("it wants more scopes, and names none: look them up, and set the server's oauth.scopes")
+	}
+	if l, _ := b.tokens.load(); l != nil {
+		scopes = append(scopes, l.Scopes...)
+	}
+	list, _ := json.Marshal(slices.Compact(slices.Sorted(slices.Values(scopes)))) // strings cannot fail
+	return fmt.Errorf("it wants more scopes: set the server's oauth.scopes to %s", list)
 }
 
 func withToken(req *http.Request, token string) *http.Request {

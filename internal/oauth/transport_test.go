@@ -255,14 +255,14 @@ func TestTokensStayWithTheirOrigin(t *testing.T) {
 	f.mustCall(f.client())
 }
 
-func TestMissingScopeIsNamed(t *testing.T) {
+func TestMissingScopesAreNamedWithTheEarlierOnes(t *testing.T) {
 	f := newFixture(t)
 	f.login(3600)
 	f.override("/mcp", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", scope="admin"`)
+		w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", scope="read admin"`)
 		w.WriteHeader(http.StatusForbidden)
 	})
-	if err := call(t.Context(), f.client(), f.URL); !isA[*LoginRequiredError](err) || !strings.Contains(err.Error(), `"admin"`) {
+	if err := call(t.Context(), f.client(), f.URL); !isA[*LoginRequiredError](err) || !strings.Contains(err.Error(), `oauth.scopes to ["admin","read","write"]`) {
 		t.Errorf("got %v", err)
 	}
 }

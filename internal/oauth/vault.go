@@ -25,8 +25,15 @@ type vault struct {
 	seal         cipher.AEAD // nil if the file is not encrypted
 }
 
-// envelope is the file's content. One field is set.
+// binding says whose client a login used. It is no secret, and is needed when the keyring is out of reach.
+type binding struct {
+	ClientID string `json:"client_id"`
+	Issuer   string `json:"issuer"`
+}
+
+// envelope is the file's content. Login or Sealed is set.
 type envelope struct {
+	binding
 	Login  *login `json:"login,omitempty"`
 	Sealed []byte `json:"sealed,omitempty"`
 }
@@ -58,6 +65,14 @@ func (v *vault) read() ([]byte, error) {
 		return nil, nil
 	}
 	return file, err
+}
+
+// binding is zero if there is no file, or a damaged one, which a login must be able to replace.
+func (v *vault) binding() binding {
+	var b binding
+	file, _ := v.read()
+	_ = json.Unmarshal(file, &b)
+	return b
 }
 
 // decode returns the login in what read returned, and remembers how it was kept.
@@ -98,13 +113,13 @@ func (v *vault) unseal(sealed []byte) (plain []byte, err error) {
 
 // write replaces the file atomically and returns its content. It needs the lock.
 func (v *vault) write(l *login) ([]byte, error) {
-	e := envelope{Login: l}
+	e := envelope{binding: binding{l.ClientID, l.Token.Issuer}, Login: l}
 	if v.seal != nil {
 		plain, err := json.Marshal(l)
 		if err != nil {
 			return nil, err
 		}
-		e = envelope{Sealed: v.seal.Seal(nil, nil, plain, nil)}
+		e.Login, e.Sealed = nil, v.seal.Seal(nil, nil, plain, nil)
 	}
 	content, err := json.Marshal(e)
 	if err != nil {
