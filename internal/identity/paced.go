@@ -2,6 +2,8 @@ package identity
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,6 +16,8 @@ const maxKeySet = 1 << 20
 // pacedFetch fetches a provider's keys, and repeats its last answer for a while. They are asked for again after each
 // signature that fails, which anybody can send.
 type pacedFetch struct {
+	client *http.Client
+
 	mu    sync.Mutex
 	until time.Time
 	body  []byte
@@ -24,7 +28,7 @@ func (f *pacedFetch) RoundTrip(r *http.Request) (*http.Response, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if time.Now().After(f.until) {
-		f.body, f.err = download(r)
+		f.body, f.err = f.download(r)
 		f.until = time.Now().Add(retryAfter)
 	}
 	if f.err != nil {
@@ -39,8 +43,8 @@ func (f *pacedFetch) failing() bool {
 	return f.err != nil && time.Now().Before(f.until)
 }
 
-func download(r *http.Request) ([]byte, error) {
-	response, err := (&http.Client{Timeout: providerWait}).Do(r)
+func (f *pacedFetch) download(r *http.Request) ([]byte, error) {
+	response, err := f.client.Do(r)
 	if err != nil {
 		return nil, err
 	}
@@ -48,5 +52,9 @@ func download(r *http.Request) ([]byte, error) {
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("status %d", response.StatusCode)
 	}
-	return io.ReadAll(io.LimitReader(response.Body, maxKeySet))
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxKeySet))
+	if err == nil && !json.Valid(body) {
+		err = errors.New("its keys are not JSON") // such as a maintenance page
+	}
+	return body, err
 }

@@ -32,6 +32,14 @@ const (
 	maxName       = 255
 )
 
+var errNoTLS = errors.New("the provider names an address without https; correct its public address there")
+
+// algorithms are all that use a public key. go-oidc would allow only those that the provider lists for ID tokens,
+// which say nothing of its access tokens.
+var algorithms = []string{
+	oidc.RS256, oidc.RS384, oidc.RS512, oidc.PS256, oidc.PS384, oidc.PS512, oidc.ES256, oidc.ES384, oidc.ES512, oidc.EdDSA,
+}
+
 // Provider is an OIDC provider. Nothing is asked of it until a token needs it.
 type Provider struct {
 	config config.OIDC
@@ -58,7 +66,24 @@ type remembered struct {
 }
 
 func newProvider(cfg config.OIDC) *Provider {
-	return &Provider{config: cfg, client: &http.Client{Timeout: providerWait}, remembered: map[[sha256.Size]byte]remembered{}}
+	client := &http.Client{Timeout: providerWait}
+	if strings.HasPrefix(strings.ToLower(cfg.Issuer), "https:") {
+		client.Transport = httpsOnly{}
+	}
+	return &Provider{config: cfg, client: client, remembered: map[[sha256.Size]byte]remembered{}}
+}
+
+// httpsOnly keeps a provider's metadata or redirects from taking keys and secrets off TLS, which go-oidc would allow.
+type httpsOnly struct{}
+
+func (httpsOnly) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.URL.Scheme == "https" {
+		return http.DefaultTransport.RoundTrip(r)
+	}
+	if r.Body != nil {
+		_ = r.Body.Close()
+	}
+	return nil, errNoTLS
 }
 
 // discover keeps using what it last found while the provider is down.
@@ -69,7 +94,7 @@ func (p *Provider) discover() (*discovery, error) {
 		provider, err := oidc.NewProvider(oidc.ClientContext(context.Background(), p.client), p.config.Issuer)
 		switch {
 		case err == nil:
-			d := &discovery{Provider: provider, keys: new(pacedFetch)}
+			d := &discovery{Provider: provider, keys: &pacedFetch{client: p.client}}
 			d.access = d.verifier(p.config.Audience)
 			p.found, p.askAgain = d, time.Now().Add(rediscoverAfter)
 		case p.found != nil:
@@ -87,7 +112,7 @@ func (p *Provider) discover() (*discovery, error) {
 // verifier checks signature, issuer, audience and expiry.
 func (d *discovery) verifier(audience string) *oidc.IDTokenVerifier {
 	ctx := oidc.ClientContext(context.Background(), &http.Client{Transport: d.keys, Timeout: providerWait})
-	return d.VerifierContext(ctx, &oidc.Config{ClientID: audience})
+	return d.VerifierContext(ctx, &oidc.Config{ClientID: audience, SupportedSigningAlgs: algorithms})
 }
 
 func (p *Provider) check(ctx context.Context, token string, hash [sha256.Size]byte) (Caller, error) {
@@ -109,14 +134,10 @@ func (p *Provider) check(ctx context.Context, token string, hash [sha256.Size]by
 	if err != nil {
 		return Caller{}, found.blame(err)
 	}
-	principal, err := p.principalOf(verified)
+	caller, err := p.callerOf(verified)
 	if err != nil {
 		return Caller{}, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
-	var claims json.RawMessage
-	_ = verified.Claims(&claims) // principalOf has read them
-	groups := wire.JSON(claims).Get(p.config.GroupsClaim)
-	caller := Caller{principal, verified.Expiry, groups == nil || groups.Kind() == 'n'}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.remembered) >= maxRemembered {
@@ -134,11 +155,11 @@ func (d *discovery) blame(err error) error {
 	return fmt.Errorf("%w: %w", ErrInvalid, err)
 }
 
-// principalOf refuses groups that it cannot read, since a rule may deny by them.
-func (p *Provider) principalOf(token *oidc.IDToken) (gate.Principal, error) {
+// callerOf refuses groups that it cannot read, since a rule may deny by them.
+func (p *Provider) callerOf(token *oidc.IDToken) (Caller, error) {
 	var raw json.RawMessage
 	if err := token.Claims(&raw); err != nil {
-		return gate.Principal{}, err
+		return Caller{}, err
 	}
 	claims := wire.JSON(raw)
 	name, listed := claims.Get(p.config.NameClaim).Text(), claims.Get(p.config.GroupsClaim)
@@ -148,13 +169,14 @@ func (p *Provider) principalOf(token *oidc.IDToken) (gate.Principal, error) {
 	var groups []string
 	switch {
 	case name == "" || len(name) > maxName || wire.Visible(name) != name || strings.ContainsFunc(name, unicode.IsControl):
-		return gate.Principal{}, fmt.Errorf("its claim %q is not a name; check oidc.name_claim and oidc.scopes", p.config.NameClaim)
+		return Caller{}, fmt.Errorf("its claim %q is not a name; check oidc.name_claim and oidc.scopes", p.config.NameClaim)
 	case p.config.NameClaim == "email" && !claims.Get("email_verified").IsTrue():
-		return gate.Principal{}, errors.New("its email address is not verified")
+		return Caller{}, errors.New("its email address is not verified")
 	case claims.Get("_claim_names").Get(p.config.GroupsClaim) != nil:
-		return gate.Principal{}, errors.New("its groups are kept elsewhere; have the provider put them in the token")
+		return Caller{}, errors.New("its groups are kept elsewhere; have the provider put them in the token")
 	case listed != nil && json.Unmarshal(listed, &groups) != nil:
-		return gate.Principal{}, fmt.Errorf("its claim %q is not a list of names; check oidc.groups_claim", p.config.GroupsClaim)
+		return Caller{}, fmt.Errorf("its claim %q is not a list of names; check oidc.groups_claim", p.config.GroupsClaim)
 	}
-	return gate.Principal{Name: userPrefix + name, Groups: groupsOf(groups)}, nil
+	principal := gate.Principal{Name: userPrefix + name, Groups: groupsOf(groups)}
+	return Caller{Principal: principal, Expires: token.Expiry, groupsUnsaid: groups == nil}, nil
 }

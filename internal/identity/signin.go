@@ -45,10 +45,22 @@ func (p *Provider) flow(found *discovery, callback string) *oauth2.Config {
 	if !slices.Contains(scopes, oidc.ScopeOpenID) {
 		scopes = append([]string{oidc.ScopeOpenID}, scopes...)
 	}
+	endpoint := found.Endpoint()
+	if p.config.ClientSecret == "" {
+		endpoint.AuthStyle = oauth2.AuthStyleInParams // else an empty password is tried first, which may spend the code
+	}
 	return &oauth2.Config{
 		ClientID: p.config.ClientID, ClientSecret: p.config.ClientSecret,
-		Endpoint: found.Endpoint(), RedirectURL: callback, Scopes: scopes,
+		Endpoint: endpoint, RedirectURL: callback, Scopes: scopes,
 	}
+}
+
+// promisesIssuer reports whether the provider names itself in each answer, as in RFC 9207.
+func (d *discovery) promisesIssuer() bool {
+	var metadata struct {
+		Promised bool `json:"authorization_response_iss_parameter_supported"`
+	}
+	return d.Claims(&metadata) == nil && metadata.Promised
 }
 
 // BeginSignIn sends a browser to the provider, which sends it on to the URL callback. After an error nothing has
@@ -77,15 +89,14 @@ func (p *Provider) FinishSignIn(w http.ResponseWriter, r *http.Request, callback
 		return gate.Principal{}, errOtherSignIn
 	}
 	http.SetCookie(w, spent)
+	found, err := p.discover()
 	switch {
-	case query.Has("iss") && query.Get("iss") != p.config.Issuer:
+	case err != nil:
+		return gate.Principal{}, err
+	case (query.Has("iss") || found.promisesIssuer()) && query.Get("iss") != p.config.Issuer:
 		return gate.Principal{}, errors.New("the answer is from another provider")
 	case query.Has("error"):
 		return gate.Principal{}, fmt.Errorf("the provider refused: %.100q", query.Get("error"))
-	}
-	found, err := p.discover()
-	if err != nil {
-		return gate.Principal{}, err
 	}
 	ctx := oidc.ClientContext(r.Context(), p.client)
 	tokens, err := p.flow(found, callback).Exchange(ctx, query.Get("code"), oauth2.VerifierOption(a.derive("verifier")))
@@ -100,5 +111,6 @@ func (p *Provider) FinishSignIn(w http.ResponseWriter, r *http.Request, callback
 	if token.Nonce != a.derive("nonce") {
 		return gate.Principal{}, errOtherSignIn
 	}
-	return p.principalOf(token)
+	caller, err := p.callerOf(token)
+	return caller.Principal, err
 }
