@@ -24,12 +24,11 @@ const (
 
 var decisions = []Decision{Allow, RunInSandbox, AskUser, ApprovalRequired, RunAsDraftOnly, RequireStrongerAuth, Deny}
 
-// ParseDecision returns the decision with the given name.
-func ParseDecision(name string) (Decision, error) {
-	if slices.Contains(decisions, Decision(name)) {
-		return Decision(name), nil
+func (d Decision) check() error {
+	if slices.Contains(decisions, d) {
+		return nil
 	}
-	return "", fmt.Errorf("unknown decision %q: use one of %s", name, joined(decisions))
+	return fmt.Errorf("unknown decision %q: use one of %s", d, joined(decisions))
 }
 
 // strictness orders decisions, with Allow at 0.
@@ -43,7 +42,7 @@ func (d Decision) strictness() int {
 // asks reports whether d is a plain question, which a grant can answer.
 func (d Decision) asks() bool { return d == AskUser || d == ApprovalRequired }
 
-func joined[S ~string](names []S) string {
+func joined(names []Decision) string {
 	parts := make([]string, len(names))
 	for i, name := range names {
 		parts[i] = string(name)

@@ -68,7 +68,7 @@ func checkMatrix(matrix map[annotations.Class]Decision) error {
 	for _, class := range slices.Sorted(maps.Keys(matrix)) {
 		_, err := annotations.ParseClass(string(class))
 		if err == nil {
-			_, err = ParseDecision(string(matrix[class]))
+			err = matrix[class].check()
 		}
 		if err != nil {
 			return &PolicyError{Section: "matrix", Key: string(class), Err: err}

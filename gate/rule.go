@@ -48,7 +48,7 @@ func compileRules(list []Rule, home string) ([]*rule, error) {
 
 // compile returns the key at fault with any error.
 func (r *rule) compile(home string) (key string, err error) {
-	if _, err := ParseDecision(string(r.Decision)); err != nil {
+	if err := r.Decision.check(); err != nil {
 		return "decision", err
 	}
 	for _, class := range r.Class {

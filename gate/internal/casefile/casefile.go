@@ -3,7 +3,6 @@ package casefile
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -14,15 +13,23 @@ import (
 // Case is a text and the verdict that it must get: low, ask or a critical class.
 type Case struct{ Want, Text string }
 
-// Load reads testdata/cases.txt, in which cases stand one a line under "== verdict".
-func Load(t testing.TB) (all []Case) {
-	t.Helper()
-	data, err := os.ReadFile("testdata/cases.txt")
-	if err != nil {
-		t.Fatal(err)
-	}
+// Inspector is an inspector under test.
+type Inspector struct {
+	// Classes returns what it finds in a text, and whether it understands it.
+	Classes func(text string) (classes []annotations.Class, understood bool)
+	// File holds cases, one a line, under lines such as "== low". ⏎ stands for a new line.
+	File string
+	// Read is a low text, and MaxInput the length of the longest.
+	Read     string
+	MaxInput int
+	// Repeated after Read, each of Nesting goes deeper and each of Flat does not.
+	Nesting, Flat []string
+}
+
+// Cases returns the cases in the file.
+func (in Inspector) Cases() (all []Case) {
 	want := ""
-	for line := range strings.Lines(string(data)) {
+	for line := range strings.Lines(in.File) {
 		line = strings.TrimRight(line, "\r\n")
 		if verdict, ok := strings.CutPrefix(line, "== "); ok {
 			want = verdict
@@ -31,17 +38,6 @@ func Load(t testing.TB) (all []Case) {
 		}
 	}
 	return all
-}
-
-// Inspector is an inspector under test.
-type Inspector struct {
-	// Classes returns what it finds in a text, and whether it understands it.
-	Classes func(text string) (classes []annotations.Class, understood bool)
-	// Read is a low text, and MaxInput the length of the longest.
-	Read     string
-	MaxInput int
-	// Repeated after Read, each of Nesting goes deeper and each of Flat does not.
-	Nesting, Flat []string
 }
 
 // verdicts returns the critical classes, or else ask or low.
@@ -66,7 +62,7 @@ func (in Inspector) IsLow(text string) bool { return in.verdicts(text)[0] == "lo
 
 // TestCases checks the verdict on each case.
 func (in Inspector) TestCases(t *testing.T) {
-	for _, c := range Load(t) {
+	for _, c := range in.Cases() {
 		if got := in.verdicts(c.Text); !slices.Contains(got, c.Want) {
 			t.Errorf("%q is %v, want %s", c.Text, got, c.Want)
 		}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,8 +11,11 @@ import (
 	"github.com/mcpgate/mcpgate/gate/internal/casefile"
 )
 
+//go:embed testdata/cases.txt
+var cases string
+
 var subject = casefile.Inspector{
-	Classes: classesOf, Read: "ls", MaxInput: maxInput,
+	Classes: classesOf, File: cases, Read: "ls", MaxInput: maxInput,
 	Nesting: []string{"$(", "${a:-", "$((", "{a,", "&& ls ", "; eval ", "; cd a", "; env env"},
 	Flat:    []string{"a ", "-a ", "; ls", "a", "'a'"},
 }
@@ -35,7 +39,7 @@ func BenchmarkTypical(b *testing.B) {
 }
 
 func FuzzInspect(f *testing.F) {
-	for _, c := range casefile.Load(f) {
+	for _, c := range subject.Cases() {
 		f.Add(c.Text)
 	}
 	f.Fuzz(func(t *testing.T, script string) {
@@ -70,6 +74,7 @@ func TestPaths(t *testing.T) {
 		"hexdump -fa":                       "r a",
 		"diff a b; zcat -r c":               "r a/...,r b/...,r c/...",
 		"gh api repos/o/r/contents/a?ref=x": "r a (glob)",
+		"git ls-files a | xargs grep x":     "r a/... (glob)",
 		"tool --key=a":                      "r a,w a",
 	} {
 		var got []string

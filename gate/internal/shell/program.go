@@ -75,7 +75,7 @@ func (p *program) isUnsafe(w word) bool {
 	showsNoContent := p.role == lists || p.role == prints
 	anyFlag := p.only == "" && p.never == ""
 	harmless := showsNoContent && p.operands == 0 && (anyFlag || w.listed && p.role == lists)
-	searchesTree := p.role == searches && p.deep != "" && w.whole // as it could by itself
+	searchesTree := p.role == searches && anyFlag && w.whole // as it could by itself
 	return isUnknown(w) && !harmless && !searchesTree
 }
 
@@ -117,6 +117,8 @@ func (in *inspector) outputOf(v *invocation, a arguments) input {
 		return input{text: a.operands}
 	case v.names[0] == "cat" && len(v.args) == 0:
 		return v.around.input
+	case v.name() == "git ls-files" && a.usesOnly("-z"):
+		return input{files: tracked(a.operands)}
 	case v.name() == "git ls-files" && !a.uses("--format --eol --debug"), v.names[0] == "ls" && len(a.flags) == 0,
 		v.name() == "git diff" && a.usesExactly("--name-only") && a.usesOnly("--name-only --cached --staged --diff-filter -z"):
 		return input{files: []word{someFile()}}
@@ -127,6 +129,19 @@ func (in *inspector) outputOf(v *invocation, a arguments) input {
 		return input{files: v.around.input.files}
 	}
 	return input{}
+}
+
+// tracked returns words that stand for the files that git has below some paths.
+func tracked(paths []word) (files []word) {
+	if len(paths) == 0 {
+		paths = []word{plain(".")}
+	}
+	for _, p := range paths {
+		w := someFile()
+		w.path, w.tree, w.whole = p.path, true, !p.dynamic && !strings.HasPrefix(p.text, ":")
+		files = append(files, w)
+	}
+	return files
 }
 
 func someFile() word {

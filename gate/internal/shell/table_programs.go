@@ -67,7 +67,7 @@ var programs = []program{
 	{commands: "tree", role: lists, deep: "*", only: "-L -I -P -a -d -f -i -h -s -p -u -g -D -F -C -n -J -t --du --dirsfirst --gitignore --noreport --prune --charset"},
 	{commands: "fd|fdfind", role: lists, deep: "*", never: "-x -X --exec --exec-batch", text: "-e -t -d -E"},
 	{commands: "cloc|tokei", role: lists, deep: "*", only: "--exclude-dir --by-file", never: "*'* *$* *`* *;*"},
-	{commands: "unzip", role: lists, needs: "-l", only: "-l", ordered: true},
+	{commands: "unzip", needs: "-l -p", only: "-l -p", ordered: true},
 
 	{commands: `echo|true|false|:|pwd|whoami|id|groups|uname|nproc|uptime|free|which|whereis|type|basename|dirname|seq|expr|tr,
 		sleep|cal|locale|tty|w|lscpu|lsblk|lsusb|lsmod|lsb_release|sw_vers|getconf|vmstat|iostat|netstat|pgrep|pidof|pstree|numfmt`, role: prints},

@@ -10,8 +10,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/ncruces/go-sqlite3"
-
-	"github.com/mcpgate/mcpgate/gate/internal/casefile"
 )
 
 const schema = "CREATE TABLE t (id int PRIMARY KEY, a int, b text); INSERT INTO t VALUES (1, 2, '{}');"
@@ -20,7 +18,7 @@ const schema = "CREATE TABLE t (id int PRIMARY KEY, a int, b text); INSERT INTO 
 // database. run says whether the text ran and whether it tried to write.
 func checkAgainst(t *testing.T, run func(sql string) (ran, wrote bool)) {
 	var texts []string
-	for _, c := range casefile.Load(t) {
+	for _, c := range subject.Cases() {
 		if c.Want == "low" {
 			texts = append(texts, c.Text)
 		}

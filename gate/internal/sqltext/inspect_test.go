@@ -1,14 +1,18 @@
 package sqltext
 
 import (
+	_ "embed"
 	"testing"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/casefile"
 )
 
+//go:embed testdata/cases.txt
+var cases string
+
 var subject = casefile.Inspector{
-	Classes: classesOf, Read: "SELECT 1", MaxInput: maxInput,
+	Classes: classesOf, File: cases, Read: "SELECT 1", MaxInput: maxInput,
 	Nesting: []string{"(", "/* ", "DELETE ", "EXEC $a$ "},
 	Flat:    []string{", a", "; SELECT 1", ", '\\\\$#`[//--'", "$a"},
 }
@@ -32,7 +36,7 @@ func BenchmarkTypical(b *testing.B) {
 }
 
 func FuzzInspect(f *testing.F) {
-	for _, c := range casefile.Load(f) {
+	for _, c := range subject.Cases() {
 		f.Add(c.Text)
 	}
 	f.Fuzz(func(t *testing.T, sql string) {
