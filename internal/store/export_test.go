@@ -10,3 +10,14 @@ func (s *Store) Exec(ctx context.Context, query string, args ...any) error {
 
 // UseOneConnection makes a PRAGMA hold for all that follows.
 func (s *Store) UseOneConnection() { s.db.SetMaxOpenConns(1) }
+
+// Setting runs a query for one value inside a transaction that holds a lock.
+func (s *Store) Setting(ctx context.Context, query string) (value string, err error) {
+	err = s.transact(ctx, func(tx *txn) error {
+		if err := tx.lock(ctx, "setting"); err != nil {
+			return err
+		}
+		return tx.queryRow(ctx, query).Scan(&value)
+	})
+	return value, err
+}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,17 @@ const (
 	postgresConnections = 16
 	connectTimeout      = 3 * time.Second
 )
+
+// passingFailures are the SQLSTATE codes, and classes of them, after which a later try may work.
+var passingFailures = []string{
+	"08",    // the connection failed
+	"25006", // a standby cannot write
+	"25P03", // a transaction stood idle for too long
+	"40",    // a deadlock or a conflict
+	"53",    // resources ran out
+	"55P03", // lock_timeout
+	"57",    // a shutdown or a cancelled statement
+}
 
 // ErrBadURL reports a store URL that cannot be used. It never repeats the URL, which may hold a password.
 var ErrBadURL = errors.New("the store's URL is not valid: write it as postgres://user:password@host:5432/database, with special characters percent-encoded, and check the files that it names")
@@ -33,11 +45,19 @@ func openPostgres(url string) (*Store, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
-	db := stdlib.OpenDB(*config)
+	db := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(overrideDefaults))
 	db.SetMaxOpenConns(postgresConnections)
 	db.SetMaxIdleConns(postgresConnections)
 	lock := func(ctx context.Context) (func(), error) { return lockPostgresSchema(ctx, db) }
 	return &Store{db: db, dialect: dialect{postgres: true, lockSchema: lock}}, nil
+}
+
+// overrideDefaults undoes two settings that a database may have. A transaction must see what was
+// committed while it waited for its lock, and a commit must be on disk.
+func overrideDefaults(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, `SET default_transaction_isolation = 'read committed';
+		SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
+	return err
 }
 
 func lockPostgresSchema(ctx context.Context, db *sql.DB) (unlock func(), err error) {
@@ -63,9 +83,7 @@ func postgresDown(err error) bool {
 		return true
 	}
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		// Connection failures, exhausted resources, shutdowns, and a standby that cannot write.
-		class := refusal.Code[:min(2, len(refusal.Code))]
-		return class == "08" || class == "53" || class == "57" || refusal.Code == "25006"
+		return slices.ContainsFunc(passingFailures, func(code string) bool { return strings.HasPrefix(refusal.Code, code) })
 	}
 	return errors.Is(err, driver.ErrBadConn) || errors.Is(err, pgconn.ErrConnClosed)
 }

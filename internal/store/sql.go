@@ -108,12 +108,13 @@ func (s *Store) takeTurn(ctx context.Context) (release func(), err error) {
 	}
 }
 
-// lock makes transactions that name the same key run one after another.
+// lock makes transactions that name the same key run one after another. A replica that
+// freezes or is cut off loses the lock in seconds, where TCP would take hours.
 func (t *txn) lock(ctx context.Context, key string) error {
 	if !t.dialect.postgres {
 		return nil
 	}
-	_, err := t.exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, key)
+	_, err := t.exec(ctx, `SELECT set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock(hashtextextended($1, 0))`, key)
 	return err
 }
 

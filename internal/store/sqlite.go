@@ -21,8 +21,8 @@ import (
 const (
 	sqliteFile        = "mcpgate.db"
 	sqliteConnections = 4
-	// modeof gives the write-ahead log the database's permissions.
-	sqliteOptions = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=synchronous(full)&_pragma=temp_store(memory)&modeof="
+	// Without fullfsync, macOS leaves a commit in the drive's cache. modeof gives the write-ahead log the database's permissions.
+	sqliteOptions = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=synchronous(full)&_pragma=fullfsync(on)&_pragma=temp_store(memory)&modeof="
 )
 
 func openSQLite(stateDir string) (*Store, error) {

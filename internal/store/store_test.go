@@ -45,6 +45,38 @@ func TestStateIsForItsOwnerOnly(t *testing.T) {
 	}
 }
 
+func wantSettings(t *testing.T, s *store.Store, settings map[string]string) {
+	t.Helper()
+	for query, want := range settings {
+		if got, err := s.Setting(t.Context(), query); got != want {
+			t.Errorf("%s gives %q, %v; want %q", query, got, err, want)
+		}
+	}
+}
+
+func TestSQLiteCommitsReachTheDisk(t *testing.T) {
+	wantSettings(t, storetest.SQLite(t).Open(t), map[string]string{`PRAGMA synchronous`: "2", `PRAGMA fullfsync`: "1"})
+}
+
+func TestPostgresDefaultsDoNotLoosenTheStore(t *testing.T) {
+	db := storetest.Postgres(t)
+	noError(t, db.Open(t).Exec(t.Context(), `DO $$ BEGIN
+		EXECUTE format('ALTER DATABASE %I SET default_transaction_isolation = %L', current_database(), 'repeatable read');
+		EXECUTE format('ALTER DATABASE %I SET synchronous_commit = off', current_database());
+		END $$`))
+	wantSettings(t, db.Open(t), map[string]string{`SHOW synchronous_commit`: "on", `SHOW idle_in_transaction_session_timeout`: "5s"})
+	running := countWins(t, db, func(s *store.Store) (bool, error) {
+		_, err := s.Spend(t.Context(), store.Budget{Key: "parallel", Limit: 1, Window: time.Hour, Meter: store.Slots, Lease: time.Hour}, 0)
+		if _, spent := errors.AsType[*store.SpentError](err); spent {
+			return false, nil
+		}
+		return true, err
+	})
+	if running != 1 {
+		t.Errorf("%d calls got the only slot", running)
+	}
+}
+
 func TestNewerStoreIsRefused(t *testing.T) {
 	storetest.Run(t, func(t *testing.T, db storetest.Database) {
 		noError(t, db.Open(t).Exec(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, true)`))
