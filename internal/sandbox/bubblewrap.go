@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mcpgate/mcpgate/config"
 )
@@ -62,7 +61,7 @@ func findBubblewrap() (string, error) {
 	if err != nil {
 		return "", &UnavailableError{"bwrap is not on the PATH", "install the bubblewrap package, or set sandbox.image to use Docker or Podman"}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), trialLimit)
 	defer cancel()
 	trial := slices.Concat(isolation, []string{"--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "--", bwrap, "--version"})
 	if output, err := exec.CommandContext(ctx, bwrap, trial...).CombinedOutput(); err != nil {

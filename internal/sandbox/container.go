@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/csv"
 	"fmt"
@@ -25,7 +26,7 @@ func container(box config.Sandbox, c Command, v *view, private []string) (Comman
 		return Command{}, err
 	}
 	name := "mcpgate-" + strings.ToLower(rand.Text())
-	args := slices.Concat([]string{engine, "run", "--rm", "--interactive", "--name", name},
+	args := slices.Concat([]string{engine, "run", "--rm", "--interactive", "--name", name, "--stop-timeout", "0"},
 		confinement(box, podman), v.containerMounts(box, podman))
 	if c.Dir != "" {
 		dir, err := v.checkCwd(c.Dir)
@@ -42,19 +43,34 @@ func container(box config.Sandbox, c Command, v *view, private []string) (Comman
 	return Command{
 		Args: slices.Concat(args, flags, []string{box.Image}, command),
 		Env:  append(os.Environ(), env...),
-		// Killing the engine's client would leave the container running.
-		Cleanup: []string{engine, "rm", "--force", name},
+		// Killing the engine's client would leave the container running. Podman first waits
+		// for the stop time-out, which by default is longer than a clean-up may take.
+		Cleanup: []string{engine, "rm", "--force", "--volumes", name},
 		Advice:  fmt.Sprintf("it runs in a container, so check that %s works and that the image %s has the command", filepath.Base(engine), box.Image),
 	}, nil
 }
 
 func findEngine() (path string, podman bool, err error) {
-	for _, name := range engines {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, name == "podman", nil
+	missing := &UnavailableError{"neither docker nor podman is on the PATH", "install one, or on Linux remove sandbox.image to use bubblewrap"}
+	if path, err = exec.LookPath("docker"); err == nil {
+		if !leadsToPodman(path) {
+			return path, false, nil
 		}
+		missing = &UnavailableError{"docker leads to Podman, and podman is not on the PATH", "add its folder to the PATH"}
 	}
-	return "", false, &UnavailableError{"neither docker nor podman is on the PATH", "install one, or on Linux remove sandbox.image to use bubblewrap"}
+	if path, err = exec.LookPath("podman"); err != nil {
+		return "", false, missing
+	}
+	return path, true, nil
+}
+
+// leadsToPodman finds out a docker that is Podman's shim or uses its socket. With Docker's
+// flags, Podman would copy a hidden folder's content into the mount that hides it.
+func leadsToPodman(docker string) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), trialLimit)
+	defer cancel()
+	version, _ := exec.CommandContext(ctx, docker, "version").Output() // an engine that is down fails again, and says why
+	return strings.Contains(string(version), "Podman")
 }
 
 func confinement(box config.Sandbox, podman bool) []string {

@@ -4,12 +4,14 @@ package sandbox_test
 
 import (
 	"io"
+	"log/slog"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/launch"
 )
 
 // fakeEngine prints how it was run, and notes what it was told to remove.
@@ -34,7 +36,7 @@ func TestContainerCommandLine(t *testing.T) {
 		line := strings.ReplaceAll(string(output), h.root, "")
 		for _, want := range []string{
 			"run --rm --interactive --name mcpgate-",
-			" --cap-drop ALL --security-opt no-new-privileges --read-only --log-driver none --network none --user",
+			" --stop-timeout 0 --cap-drop ALL --security-opt no-new-privileges --read-only --log-driver none --network none --user",
 			` --mount type=bind,"source=/a,b","target=/a,b",readonly `,
 			" --mount type=bind,source=/home/work,target=/home/work ",
 			" --mount type=bind,source=/dev/null,target=/home/work/gate.yaml,readonly ",
@@ -52,8 +54,22 @@ func TestContainerCommandLine(t *testing.T) {
 		}
 		p.Stop()
 		removed, _ := os.ReadFile(h.path("bin/" + engine + ".removed"))
-		if want := "rm --force " + regexp.MustCompile(`mcpgate-\w+`).FindString(line) + "\n"; string(removed) != want {
+		if want := "rm --force --volumes " + regexp.MustCompile(`mcpgate-\w+`).FindString(line) + "\n"; string(removed) != want {
 			t.Errorf("cleaned up with %q, want %q", removed, want)
 		}
+	}
+}
+
+func TestDockerThatIsPodmanGetsPodmansFlags(t *testing.T) {
+	h := newHost(t)
+	h.write("bin/docker", "#!/bin/sh\necho 'Client: Podman Engine'\n")
+	t.Setenv("PATH", h.path("bin"))
+	s := config.Server{Command: "srv", Sandbox: &config.Sandbox{Image: "node:22", Read: []string{h.path("home")}}}
+	if _, err := launch.Start(s, h.root, slog.Default()); err == nil || !strings.Contains(err.Error(), "podman is not on the PATH") {
+		t.Errorf("without podman: %v", err)
+	}
+	h.write("bin/podman", fakeEngine)
+	if line, _ := io.ReadAll(h.start(s).Stdout); !strings.Contains(string(line), "notmpcopyup") {
+		t.Errorf("ran %s", line)
 	}
 }

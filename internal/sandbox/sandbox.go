@@ -6,9 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/mcpgate/mcpgate/config"
 )
+
+// trialLimit bounds a look at the sandbox program before it is used.
+const trialLimit = 10 * time.Second
 
 // Command is something to run.
 type Command struct {

@@ -24,9 +24,6 @@ var (
 	// installationParts are what a program in PREFIX/bin needs from PREFIX.
 	installationParts = []string{"lib", "lib64", "libexec", "pyvenv.cfg", "bin/uv"}
 
-	// engines are the container programs, in order of preference.
-	engines = []string{"docker", "podman"}
-
 	// engineVariables steer the engine's client, so a server's values for them
 	// must not be put in the client's environment. None holds a secret.
 	engineVariables = []string{
