@@ -1,11 +1,10 @@
-// Package desktop opens a browser and shows notifications. What it is given
-// stays text: it travels as an argument or a variable, never through a shell.
+// Package desktop opens a browser, shows notifications and reaches the keyring. What
+// it is given stays text: it travels as an argument or a variable, never through a shell.
 package desktop
 
 import (
 	"errors"
 	"fmt"
-	"html"
 	"net/url"
 	"os"
 	"os/exec"
@@ -88,14 +87,15 @@ func notifyCommand(goos, title, text string) (args, env []string) {
 			[]string{"NOTICE_TITLE=" + title, "NOTICE_TEXT=" + text}
 	}
 	// notify-send reads backslash escapes in the body, which is then shown as markup.
-	body := strings.ReplaceAll(html.EscapeString(text), `\`, `\\`)
+	// Quotes stay as they are: GNOME would show a numbered entity as text.
+	body := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `\`, `\\`).Replace(text)
 	return []string{"notify-send", "--app-name=mcpgate", "--", title, body}, nil
 }
 
 // start gives the program none of our streams, as stdout may carry the protocol.
 func start(args, env []string) error {
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Env = append(os.Environ(), env...)
+	cmd.Env, cmd.SysProcAttr = append(os.Environ(), env...), detached()
 	if err := cmd.Start(); err != nil {
 		return err
 	}

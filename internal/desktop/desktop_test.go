@@ -1,12 +1,14 @@
 package desktop
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -29,13 +31,17 @@ func TestOpenHonoursBrowser(t *testing.T) {
 	if err := Open(address); err != nil {
 		t.Fatal(err)
 	}
-	var seen []byte
-	for deadline := time.Now().Add(10 * time.Second); len(seen) == 0 && time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		seen, _ = os.ReadFile(browser + ".seen")
-	}
-	if string(seen) != "<"+address+">" {
+	if seen := awaitContent(browser + ".seen"); seen != "<"+address+">" {
 		t.Errorf("the browser got %s", seen)
 	}
+}
+
+func awaitContent(file string) string {
+	var content []byte
+	for deadline := time.Now().Add(30 * time.Second); len(content) == 0 && time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		content, _ = os.ReadFile(file)
+	}
+	return string(content)
 }
 
 func TestBrowserCommands(t *testing.T) {
@@ -54,7 +60,7 @@ func TestBrowserCommands(t *testing.T) {
 func TestNotificationTextStaysText(t *testing.T) {
 	const title, text = "-e title", `<b>"$(x)"\074`
 	for goos, want := range map[string][]string{
-		"linux":   {"--", title, `&lt;b&gt;&#34;$(x)&#34;\\074`},
+		"linux":   {"--", title, `&lt;b&gt;"$(x)"\\074`},
 		"darwin":  {appleScript, "--", title, text},
 		"windows": {powerShellScript, "NOTICE_TITLE=" + title, "NOTICE_TEXT=" + text},
 	} {
@@ -63,4 +69,14 @@ func TestNotificationTextStaysText(t *testing.T) {
 			t.Errorf("%s: got %q", goos, got)
 		}
 	}
+}
+
+func TestSilentKeyringIsGivenUpOn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		answer := make(chan string)
+		defer close(answer)
+		if _, err := askKeyring(func() (string, error) { return <-answer, nil }); !errors.Is(err, errKeyringSilent) {
+			t.Errorf("got %v", err)
+		}
+	})
 }
