@@ -23,17 +23,20 @@ func exporterVariable(name string) string {
 	return cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_"+name), os.Getenv("OTEL_EXPORTER_OTLP_"+name))
 }
 
+// choice spells a variable's value as we do: OpenTelemetry takes those from a fixed set in any case.
+func choice(value string) string { return strings.ToLower(strings.ReplaceAll(value, " ", "")) }
+
 // wanted reports whether the variables ask for traces by OTLP.
 func wanted() bool {
-	exporters := os.Getenv("OTEL_TRACES_EXPORTER")
-	if exporters == "" && exporterVariable("ENDPOINT") == "" || strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") {
+	exporters := choice(os.Getenv("OTEL_TRACES_EXPORTER"))
+	if exporters == "" && exporterVariable("ENDPOINT") == "" || choice(os.Getenv("OTEL_SDK_DISABLED")) == "true" {
 		return false
 	}
 	return exporters == "" || slices.Contains(strings.Split(exporters, ","), "otlp")
 }
 
 func readSettings() (s settings, err error) {
-	if exporterVariable("PROTOCOL") == "grpc" {
+	if choice(exporterVariable("PROTOCOL")) == "grpc" {
 		return s, errors.New("mcpgate does not speak OTLP over gRPC; set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/json, and OTEL_EXPORTER_OTLP_TRACES_ENDPOINT to the collector's HTTP port")
 	}
 	base := strings.TrimSuffix(cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_ENDPOINT"), "http://localhost:4318"), "/")
@@ -53,7 +56,7 @@ func readSettings() (s settings, err error) {
 
 func (s *settings) readSampler() (err error) {
 	var sampler string
-	sampler, s.followsParent = strings.CutPrefix(cmp.Or(os.Getenv("OTEL_TRACES_SAMPLER"), "parentbased_always_on"), "parentbased_")
+	sampler, s.followsParent = strings.CutPrefix(cmp.Or(choice(os.Getenv("OTEL_TRACES_SAMPLER")), "parentbased_always_on"), "parentbased_")
 	switch sampler {
 	case "always_off":
 	case "always_on":

@@ -61,12 +61,13 @@ func tracerWith(t *testing.T, variables ...string) (*Tracer, string) {
 
 func TestACollectorReadsTheSpans(t *testing.T) {
 	bodies := make(chan []byte, 2)
-	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	collector := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/v1/traces" || r.Header.Get("X-Key") != "a b" {
 			t.Errorf("got %s with %v", r.URL, r.Header)
 		}
 		body, _ := io.ReadAll(r.Body)
 		bodies <- body
+		_, _ = io.WriteString(w, `{"partialSuccess":{"rejectedSpans":"1"}}`)
 	}))
 	defer collector.Close()
 	tracer, _ := tracerWith(t, "EXPORTER_OTLP_ENDPOINT="+collector.URL+"/", "EXPORTER_OTLP_HEADERS=x-key=a%20b", "SERVICE_NAME=gate")
@@ -76,6 +77,9 @@ func TestACollectorReadsTheSpans(t *testing.T) {
 	stop := make(chan struct{})
 	close(stop)
 	tracer.Run(stop)
+	if got := tracer.Dropped(); got != 1 {
+		t.Errorf("the collector rejected one span, and %d count as dropped", got)
+	}
 
 	traces, err := new(ptrace.JSONUnmarshaler).UnmarshalTraces(<-bodies)
 	if err != nil || traces.SpanCount() != 1 {
@@ -107,6 +111,7 @@ func TestVariables(t *testing.T) {
 		{[]string{on, "SDK_DISABLED=TRUE"}, "off"},
 		{[]string{"TRACES_EXPORTER=none", "EXPORTER_OTLP_ENDPOINT=http://a.example"}, "off"},
 		{[]string{on}, "sampled"},
+		{[]string{"TRACES_EXPORTER=console, OTLP", "TRACES_SAMPLER=ALWAYS_OFF"}, "unsampled"},
 		{[]string{on, "TRACES_SAMPLER=always_off"}, "unsampled"},
 		{[]string{on, "TRACES_SAMPLER=parentbased_always_off"}, "sampled"},
 		{[]string{on, "TRACES_SAMPLER=traceidratio", "TRACES_SAMPLER_ARG=0.5"}, "unsampled"},

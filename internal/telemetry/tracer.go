@@ -7,9 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -19,6 +21,7 @@ import (
 const (
 	maxQueued   = 2048
 	maxBatch    = 512
+	maxAnswer   = 64 << 10
 	exportEvery = time.Second
 	exportWait  = 3 * time.Second
 
@@ -103,7 +106,7 @@ func (t *Tracer) End(s *Span, name string, began time.Time, attributes map[strin
 	}
 }
 
-// Dropped counts the spans that did not reach the collector.
+// Dropped counts the spans that did not reach the collector, or that it rejected.
 func (t *Tracer) Dropped() uint64 { return t.dropped.Load() }
 
 // Run exports until stop is closed, and then what is left.
@@ -165,9 +168,21 @@ func (t *Tracer) post(batch []spanJSON) error {
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return failure.Err // the URL may hold a secret
 	}
-	_ = response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return fmt.Errorf("status %d", response.StatusCode)
 	}
+	t.dropped.Add(rejectedSpans(response.Body))
 	return nil
+}
+
+// rejectedSpans reads the whole answer, which also keeps the connection for the next batch.
+func rejectedSpans(body io.Reader) uint64 {
+	var answer struct {
+		PartialSuccess struct{ RejectedSpans json.Number }
+	}
+	text, _ := io.ReadAll(io.LimitReader(body, maxAnswer))
+	_ = json.Unmarshal(text, &answer) // the status has said that the batch arrived
+	rejected, _ := strconv.ParseUint(answer.PartialSuccess.RejectedSpans.String(), 10, 64)
+	return rejected
 }
