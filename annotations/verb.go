@@ -51,7 +51,7 @@ func firstVerb(ws lexicon.Words) int { return slices.IndexFunc(ws, canBeVerb) }
 // may be a noun, as in "release_list", the description or a plain verb decides.
 func (e *evidence) mainVerb() int {
 	first := firstVerb(e.name)
-	if first < 0 || onlyVerb(e.name[first]) {
+	if first < 0 || onlyVerb(e.name[first]) && !e.isProductName() {
 		return first
 	}
 	agrees := func(w lexicon.Word) bool { return canBeVerb(w) && e.leadAgrees(w) }
@@ -69,6 +69,13 @@ func (e *evidence) mainVerb() int {
 		return -1
 	}
 	return first
+}
+
+// isProductName finds a prefix that happens to be a verb, as in "connect_list_queues".
+// The hint, the description and the next verb must all say that the tool reads.
+func (e *evidence) isProductName() bool {
+	return len(e.name) > 2 && e.name[0].Action.Acts() && e.name[0].Action < lexicon.Publish && e.name[1].Action == lexicon.Read &&
+		e.hints.ReadOnly == HintTrue && e.lead.Action.Looks()
 }
 
 func (e *evidence) leadAgrees(w lexicon.Word) bool {

@@ -21,7 +21,7 @@ func (e *evidence) classOfWrite(d deed) finding {
 	switch {
 	case e.summary.Has(lexicon.Onchain):
 		return d.found(Financial, "writes to a blockchain")
-	case action == lexicon.Create && head.Is(lexicon.Message) && (d.verb.Text == "post" || d.verb.Text == "schedule" || e.params.has(paramRecipient)),
+	case action == lexicon.Create && head.Is(lexicon.Message) && e.delivers(d),
 		action == lexicon.Create && e.lead.Action == lexicon.Send && e.summary.Has(lexicon.Message):
 		return d.found(Communication, "sends something that people receive")
 	case e.mentions(lexicon.Browser) && !e.params.has(paramRemote) && e.mentions(lexicon.Web) || e.drivesBrowser():
@@ -41,6 +41,11 @@ func (e *evidence) classOfWrite(d deed) finding {
 	}
 	f.vague = action == lexicon.Manage || action == lexicon.Undo || action == lexicon.Switch
 	return f
+}
+
+// delivers reports whether to make a message is to send it.
+func (e *evidence) delivers(d deed) bool {
+	return d.verb.Text == "post" || d.verb.Text == "schedule" || d.head().Text == "reply" || e.params.has(paramRecipient)
 }
 
 // looksUp finds the harmless senses of "resolve" (a name, not a ticket) and

@@ -73,7 +73,8 @@ var nouns = [...]struct {
 		bucket certificate route zone tweet site feature_flag
 		edge_function storage_config cron binding workflow pipeline pipeline_schedule namespace proxy forwarding forwarding_address
 		endpoint network_volume persistent_volume tunnel ssl public_link`},
-	{Infrastructure, `dns kubernetes helm terraform load_balancer cdn vpc subnet ingress webhook cloudformation ssh`},
+	{Infrastructure, `dns kubernetes helm terraform load_balancer cdn vpc subnet ingress webhook cloudformation ssh
+		vlan wlan vpn port_forward`},
 	{Message, `message email mail sms mms dm reply notification whatsapp phone_call voice_call outbound_call direct_message
 		campaign newsletter`},
 	{Mail, `email mail inbox mailbox`},

@@ -35,11 +35,11 @@ var verbs = [...]struct {
 		 synchronize organize optimize refactor compress decompress unzip resize rotate turn mutate alter
 		 react unstage choose enqueue dequeue consume ack escalate enroll unenroll extend renew
 		 rebuild regenerate untrash undelete unapprove rewrite integrate unblock reindex redact provide give return_to check_in check_out check_off
-		 hide unhide customize customise protect revise unfavorite unresolve reprioritize reprocess resync rescan
+		 hide unhide customize customise revise unfavorite unresolve reprioritize reprocess resync rescan
 		 relocate deny ignore unlike unflag unmerge ungroup deduplicate unwatch uncheck untrack`,
 		`set patch change move mark tag label link pin star flag sync commit checkout switch stage stash rebase pull
 		 cherry_pick transition complete fix refresh toggle vote like rate gzip zip lock play pop split bump claim
-		 trim compact block style highlight favorite favourite bookmark crop draw align`},
+		 trim compact block style highlight favorite favourite bookmark crop draw align protect`},
 	{Manage, `manage handle administer`, `control`},
 	{Undo, `cancel abort revert undo restore dismiss withhold`, `close archive rollback roll_back void end`},
 	{Switch, `enable disable activate deactivate reactivate resume unpause restart`, `stop pause reload`},
