@@ -94,6 +94,19 @@ func TestSlowLegacyServerStartsWhateverItMakesOfALateProbe(t *testing.T) {
 	}
 }
 
+func TestProbeIsRepeatedWithTheRevisionThatTheServerOffers(t *testing.T) {
+	t.Parallel()
+	var refused atomic.Bool
+	server := modernHTTP.server(t)
+	refuseWith400(server, func(*http.Request, *wire.Message) string {
+		if refused.Swap(true) {
+			return ""
+		}
+		return `{"code":-32022,"message":"Unsupported protocol version","data":{"supported":["2026-07-28"]}}`
+	})
+	mustEcho(t, modernStdio.client(mcptest.Start(t, trusting(server))), "a__get_note")
+}
+
 func TestFallingBackToSSEKeepsTheFirstRefusal(t *testing.T) {
 	t.Parallel()
 	server := legacyHTTP.server(t)

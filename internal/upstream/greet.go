@@ -87,15 +87,36 @@ func (c *conn) initializeFirst(ctx context.Context, mayProbe bool) (probed bool,
 }
 
 func (c *conn) probeFirst(ctx context.Context) error {
-	probe, wait := c.open("server/discover", nil), probeWait
-	defer probe.call.Cancel()
+	wait := probeWait
 	if c.streams {
 		wait = silenceWait
 	}
-	if c.answers(ctx, probe, wait) && c.discovered(probe) {
+	probe := c.open("server/discover", nil)
+	answered := c.answers(ctx, probe, wait)
+	if answered && offersModern(probe.err) {
+		probe = c.open("server/discover", nil)
+		answered = c.answers(ctx, probe, wait)
+	}
+	defer probe.call.Cancel()
+	if answered && c.discovered(probe) {
 		return nil
 	}
 	return c.settle(ctx, c.initialize(), probe)
+}
+
+// offersModern reports a refusal that names our revision as one to try again with.
+func offersModern(err error) bool {
+	refusal, ok := errors.AsType[*wire.Error](err)
+	return ok && refusal.Code() == wire.CodeUnsupportedVersion && hasModern(refusal.Raw.Get("data").Get("supported"))
+}
+
+func hasModern(versions wire.JSON) bool {
+	for version := range versions.Elements() {
+		if version.Is(mcp.ProtocolVersion20260728) {
+			return true
+		}
+	}
+	return false
 }
 
 // probeLate finds out whether a silent process is modern or only slow. A slow one
@@ -153,16 +174,17 @@ func (c *conn) answers(ctx context.Context, o opening, wait time.Duration) bool 
 
 // discovered makes the connection modern, if the answer to the probe allows that.
 func (c *conn) discovered(probe opening) bool {
-	hello := helloOf(probe.result)
-	for version := range probe.result.Get("supportedVersions").Elements() {
-		hello.Modern = hello.Modern || version.Is(mcp.ProtocolVersion20260728)
-		hello.BothEras = hello.BothEras || !mcp.IsModernProtocol(version.Text())
+	versions := probe.result.Get("supportedVersions")
+	if !hasModern(versions) {
+		return false
 	}
-	if hello.Modern {
-		c.hello = hello
-		c.modern.Store(true)
+	c.hello = helloOf(probe.result)
+	c.hello.Modern = true
+	for version := range versions.Elements() {
+		c.hello.BothEras = c.hello.BothEras || !mcp.IsModernProtocol(version.Text())
 	}
-	return hello.Modern
+	c.modern.Store(true)
+	return true
 }
 
 // initialized waits for the answer to the handshake. Any revision is taken, since
