@@ -1,5 +1,5 @@
-// Package webhook announces a waiting call to a chat or any other receiver. The announcement names the caller and
-// the tool, and holds nothing with which to answer.
+// Package webhook announces a waiting call or a draft to a chat or any other receiver. The announcement names the
+// caller and the tool, and holds nothing with which to answer.
 package webhook
 
 import (
@@ -42,17 +42,33 @@ type question struct {
 	Tool      string    `json:"tool,omitempty"`
 	Level     string    `json:"level,omitempty"`
 	Approvers []string  `json:"approvers,omitempty"`
-	Expires   time.Time `json:"expires"`
+	Draft     bool      `json:"draft,omitempty"`
+	Expires   time.Time `json:"expires,omitzero"`
 	Link      string    `json:"link,omitempty"`
 }
 
 // Announce posts q, with the console's address if link is not "". It tries again while the receiver is down or busy.
 // Its error never holds the URL, which is a secret.
 func Announce(ctx context.Context, to config.Webhook, q approval.Question, link string) error {
+	return deliver(ctx, to, describe(q, link))
+}
+
+// AnnounceDraft is [Announce] for the question of a saved draft.
+func AnnounceDraft(ctx context.Context, to config.Webhook, q approval.Question, link string) error {
+	about := describe(q, link)
+	about.Draft = true
+	return deliver(ctx, to, about)
+}
+
+func describe(q approval.Question, link string) question {
 	about := question{ID: q.ID, Principal: q.Principal, Server: q.Server, Tool: q.Tool, Approvers: q.Approvers, Expires: q.Expires, Link: link}
 	if q.Level.Valid() {
 		about.Level = q.Level.String()
 	}
+	return about
+}
+
+func deliver(ctx context.Context, to config.Webhook, about question) error {
 	body, err := json.Marshal(message{Text: about.text(), Question: about})
 	if err != nil {
 		return err
@@ -72,14 +88,18 @@ func Announce(ctx context.Context, to config.Webhook, q approval.Question, link 
 
 func (q question) text() string {
 	text := fmt.Sprintf("mcpgate: %s waits for approval of the changed tools of %s.", literal(q.Principal), literal(q.Server))
-	if q.Tool != "" {
+	command := " Answer with `mcpgate approvals watch`."
+	if q.Draft {
+		text = fmt.Sprintf("mcpgate: a call of %s to %s (%s) was saved as a draft.", literal(q.Principal), literal(q.Tool), q.Level)
+		command = " Release or discard it with `mcpgate drafts`."
+	} else if q.Tool != "" {
 		text = fmt.Sprintf("mcpgate: %s waits for approval to call %s (%s).", literal(q.Principal), literal(q.Tool), q.Level)
 	}
 	if len(q.Approvers) > 0 {
 		text += " Approvers: " + literal(strings.Join(q.Approvers, ", ")) + "."
 	}
 	if q.Link == "" {
-		return text + " Answer with `mcpgate approvals watch`."
+		return text + command
 	}
 	return text + " <" + q.Link + "|Open the console>"
 }
