@@ -109,7 +109,7 @@ func (c *call) question() approval.Question {
 	v, t, masker := c.verdict, c.tool, c.session.proxy.masker
 	v.Reason = masker.Text(v.Reason)
 	if t.def.unaccepted {
-		v.Reason += " The tool is new since its server was pinned; `mcpgate review` accepts it."
+		v.Reason += " The tool is new since its server was pinned; " + c.catalogue.settings.advise("`mcpgate review` accepts it.", "whoever runs mcpgate can accept it.")
 		v.OffersTrust = v.OffersTrust && !t.source.trusted
 	}
 	q := approval.NewQuestion(t.subject(c.session), v, c.arguments, masker.JSON(c.arguments))

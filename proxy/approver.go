@@ -3,7 +3,6 @@ package proxy
 import (
 	"context"
 	"encoding/json"
-	"time"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/internal/approval"
@@ -38,8 +37,6 @@ type Question struct {
 type Answer struct {
 	// Choice is one of the question's, for a yes.
 	Choice string
-	// For, if not 0, makes a "session" or "always" grant expire.
-	For time.Duration
 	// Confirm is the tool's name as the person typed it, and Code their one-time code.
 	Confirm, Code string
 }
@@ -66,7 +63,7 @@ func (s *session) askApprover(ctx context.Context, q approval.Question) (approva
 
 // answerOf checks the one-time code, if the answer has one.
 func (p *Proxy) answerOf(ctx context.Context, a Answer, by approval.Person) (answer approval.Answer, err error) {
-	answer = approval.Answer{Choice: approval.Choice(a.Choice), For: a.For, Confirm: a.Confirm, By: by, Via: viaApprover}
+	answer = approval.Answer{Choice: approval.Choice(a.Choice), Confirm: a.Confirm, By: by, Via: viaApprover}
 	if a.Choice == "" {
 		answer.Choice = approval.No
 	}

@@ -46,7 +46,8 @@ func (s *session) ask(ctx context.Context, a asking) (approval.Outcome, error) {
 	s.asked.Store(true)
 	ticket, err := p.desk.Ask(ctx, a.question)
 	if errors.Is(err, approval.ErrTooManyQuestions) {
-		return approval.Outcome{}, &refusal{status: gate.Declined, reason: err.Error() + ".", next: "Tell the user, and make the call again when fewer are waiting."}
+		reason := p.settings.Load().advise(err.Error()+".", "Too many calls are already waiting for approval.")
+		return approval.Outcome{}, &refusal{status: gate.Declined, reason: reason, next: "Tell the user, and make the call again when fewer are waiting."}
 	} else if err != nil {
 		return approval.Outcome{}, err
 	}

@@ -134,6 +134,9 @@ func TestChangedRootsReachALegacyServer(t *testing.T) {
 			client.Notify("notifications/roots/list_changed", "")
 		}
 		server.Await("notifications/roots/list_changed", 1)
+		if front.modern() {
+			mustBe(t, server.Await("initialize", 1).Params.Get("capabilities").Get("roots"), `{"listChanged":true}`)
+		}
 		mustBe(t, server.Ask("roots/list", `{}`).Result, rootsGiven)
 	})
 }

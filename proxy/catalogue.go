@@ -22,8 +22,8 @@ type catalogue struct {
 	tools    []*tool // in the order listed
 	byName   map[string]*tool
 	registry *annotations.Registry
-	// list is the result of tools/list, and digest stands for it.
-	list   func() wire.JSON
+	// list is the result of tools/list by era, and digest stands for it.
+	list   [2]func() wire.JSON
 	digest func() [sha256.Size]byte
 	// followsStore means that a person's answer elsewhere could change the catalogue.
 	followsStore bool
@@ -59,7 +59,10 @@ type tool struct {
 	budgets  []gate.Budget
 	// mirrors means that some arguments are repeated in HTTP headers.
 	mirrors bool
-	facts   factsCache
+	// outputSchema is set if altered results are checked against it. Only a trusted
+	// server's is, since a schema can be made to take for ever.
+	outputSchema wire.JSON
+	facts        factsCache
 }
 
 func newCatalogue(s *settings, sources []*source) *catalogue {
@@ -78,15 +81,20 @@ func newCatalogue(s *settings, sources []*source) *catalogue {
 	for i, name := range names.Assign(items, s.MaxName) {
 		t := c.tools[i]
 		t.name, c.byName[name] = name, t
-		t.mirrors = bytes.Contains(t.def.InputSchema, []byte("x-mcp-header"))
+		t.mirrors = mirrorsArguments(t.def.Tool)
 		t.gate = t.bind(s.gate, t.source.trusted && !t.def.unaccepted)
 		t.budgets = t.gate.Budgets()
+		if t.source.trusted {
+			t.outputSchema = t.def.raw.Get("outputSchema")
+		}
 		if level, known := t.gate.Level(); known {
 			_ = c.registry.Register(name, level) // a gate gives only valid levels
 		}
 	}
-	c.list = sync.OnceValue(c.encode)
-	c.digest = sync.OnceValue(func() [sha256.Size]byte { return sha256.Sum256(c.list()) })
+	for _, modern := range []bool{false, true} {
+		c.list[eraIndex(modern)] = sync.OnceValue(func() wire.JSON { return c.encode(modern) })
+	}
+	c.digest = sync.OnceValue(c.sum)
 	return c
 }
 
@@ -104,18 +112,25 @@ func (c *catalogue) level(t *tool) annotations.Level {
 	return 0
 }
 
-func (c *catalogue) encode() wire.JSON {
+func (c *catalogue) encode(modern bool) wire.JSON {
 	shared := c.sharedApps()
 	listed := make([]wire.JSON, len(c.tools))
 	for i, t := range c.tools {
-		if listed[i] = t.def.raw; t.name != t.def.Name {
-			listed[i] = listed[i].With("name", wire.Quote(t.name))
-		}
+		listed[i] = renamed(c.acceptable(t, modern), "name", t.name)
 		if uri := appOf(t.def.raw); shared[uri] {
 			listed[i] = bytes.ReplaceAll(listed[i], wire.Quote(uri), wire.Quote(tagged(uri, t.source.Name)))
 		}
 	}
 	return wire.Object("tools", wire.Array(listed...))
+}
+
+// sum covers all that the list of either era is made from.
+func (c *catalogue) sum() [sha256.Size]byte {
+	hash := sha256.New()
+	for _, t := range c.tools {
+		_, _ = fmt.Fprintf(hash, "%q %q %s\n", t.source.Name, t.name, []byte(t.def.raw)) // a hash takes everything
+	}
+	return [sha256.Size]byte(hash.Sum(nil))
 }
 
 // subject is what a person's answers about the tool are bound to.

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/console"
+	"github.com/mcpgate/mcpgate/internal/webhook"
 )
 
 // publishDelay keeps the console's tools page out of the way of start-up.
@@ -28,7 +29,9 @@ func (p *Proxy) summon(q approval.Question, opened bool) {
 	if opened {
 		p.log.Info("a call waits for approval in `mcpgate console` or `mcpgate approvals watch`", "tool", q.Tool)
 	}
-	if !p.summonTeam(q) && p.serving.Load() { // a process that makes one call would take the page down with it
+	p.tellWebhook(q, webhook.Announce)
+	// A team's people are not at this machine, and a process that makes one call would take the page down with it.
+	if !p.settings.Load().team && p.serving.Load() {
 		p.console.Summon(q)
 	}
 }

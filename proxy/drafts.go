@@ -12,6 +12,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/webhook"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -26,10 +27,12 @@ func (c *call) saveDraft() error {
 	question.Groups = c.session.front.Principal.Groups
 	draft, err := c.session.proxy.desk.SaveDraft(c.request.Context(), question, callParams(c.name, json.RawMessage(c.arguments)))
 	if errors.Is(err, approval.ErrTooManyDrafts) {
-		return &refusal{status: gate.Denied, reason: err.Error() + ".", next: "Tell the user."}
+		reason := c.catalogue.settings.advise(err.Error()+".", "Too many drafts are already waiting.")
+		return &refusal{status: gate.Denied, reason: reason, next: "Tell the user."}
 	} else if err != nil {
 		return err
 	}
+	c.session.proxy.tellWebhook(draft.Question, webhook.AnnounceDraft)
 	return &refusal{
 		status: gate.Drafted, reason: fmt.Sprintf("%s It was saved as draft %s.", c.verdict.Reason, draft.ID),
 		next: "Do not make the call again. The user can release or discard it with `mcpgate drafts` or in `mcpgate console`.",
@@ -54,12 +57,14 @@ func (p *Proxy) releaseDraft(ctx context.Context, id string, answer approval.Ans
 	if err != nil {
 		return nil, "", err
 	}
-	if b := p.settings.Load().backend(draft.Server); b == nil || b.digest != draft.ServerDigest {
-		return nil, "", fmt.Errorf("the server %q of this draft is not in this config; run `mcpgate drafts release -c FILE %s` with the one that has it", draft.Server, id)
+	settings := p.settings.Load()
+	if b := settings.backend(draft.Server); b == nil || b.digest != draft.ServerDigest {
+		return nil, "", fmt.Errorf("the server %q of this draft is not in this config; %s", draft.Server,
+			settings.advise("run `mcpgate drafts release -c FILE "+id+"` with the one that has it", "discard it, and have the call made again"))
 	}
 	var ended atomic.Pointer[string]
-	stopped := errors.New("its server or its tool is not there now; run `mcpgate check`")
-	who, known := p.settings.Load().checker.Now(gate.Principal{Name: draft.Principal, Groups: draft.Groups})
+	stopped := errors.New("its server or its tool is not there now; " + settings.advise("run `mcpgate check`", "tell whoever runs mcpgate"))
+	who, known := settings.checker.Now(gate.Principal{Name: draft.Principal, Groups: draft.Groups})
 	if !known {
 		return nil, "", fmt.Errorf("the draft is of %s, which is no longer in the config; discard it", draft.Principal)
 	}

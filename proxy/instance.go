@@ -46,7 +46,9 @@ type instance struct {
 	others  otherLists
 	// taskOwners has the latest owner of each task id, as a server that restarts may use one again.
 	taskOwners recent[*session]
-	roots      lateRoots
+	// visitors has the session that each URL elicitation went to.
+	visitors recent[*session]
+	roots    lateRoots
 }
 
 // newInstance needs pl.mu.
@@ -196,6 +198,8 @@ func (in *instance) Notify(method string, params wire.JSON) {
 		for _, s := range p.openSessions() {
 			s.resourceUpdated(in, params)
 		}
+	case methodVisited:
+		in.visited(params)
 	case "notifications/tasks/status", "notifications/tasks":
 		for _, s := range p.openSessions() {
 			s.taskUpdated(in, method, params)

@@ -64,25 +64,3 @@ func eachLink(value wire.JSON, depth int, visit func(uri string)) {
 		eachLink(element, depth+1, visit)
 	}
 }
-
-// appOf returns the URI of a tool's MCP App, or "".
-func appOf(definition wire.JSON) string {
-	if !bytes.Contains(definition, []byte(`"ui:`)) {
-		return ""
-	}
-	uri := ""
-	eachLink(definition.Get("_meta"), 0, func(link string) { uri = link })
-	return uri
-}
-
-// sharedApps holds the URIs that are the apps of more than one server.
-func (c *catalogue) sharedApps() map[string]bool {
-	owners, shared := map[string]*source{}, map[string]bool{}
-	for _, t := range c.tools {
-		if uri := appOf(t.def.raw); uri != "" {
-			shared[uri] = shared[uri] || owners[uri] != nil && owners[uri] != t.source
-			owners[uri] = t.source
-		}
-	}
-	return shared
-}

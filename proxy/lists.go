@@ -25,7 +25,7 @@ func (s *session) listTools(r *front.Request) {
 		src.instance.freshenTools(r.Context)
 	}
 	c := s.catalogue(modern)
-	r.Reply(c.list())
+	r.Reply(c.list[eraIndex(modern)]())
 	s.sawTools(modern, c)
 }
 

@@ -210,13 +210,26 @@ func sharedClient(modern bool) *wire.Client {
 	return &wire.Client{Modern: modern, Version: mcp.LATEST_LEGACY_PROTOCOL_VERSION, Capabilities: wire.JSON(sharedCapabilities)}
 }
 
+// claimable is the client's capabilities as we serve them. Its list of tasks would
+// show one server another's, and we announce a modern client's roots when they come.
+func claimable(client *wire.Client) wire.JSON {
+	claimed := client.Capabilities
+	if tasks := claimed.Get("tasks"); tasks != nil {
+		claimed = claimed.With("tasks", tasks.Without("list"))
+	}
+	if roots := claimed.Get("roots"); client.Modern && roots.Kind() == '{' {
+		claimed = claimed.With("roots", roots.With("listChanged", wire.True))
+	}
+	return claimed
+}
+
 // greet lets the handshakes begin, if client is the first.
 func (p *Proxy) greet(client *wire.Client) {
 	if p.greeting.Load() != nil {
 		return
 	}
 	greeting := *client
-	greeting.LogLevel = ""
+	greeting.LogLevel, greeting.Capabilities = "", claimable(client)
 	if greeting.Info.Kind() != '{' {
 		greeting.Info = p.fronts.Info
 	}

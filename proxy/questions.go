@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -41,6 +40,7 @@ func (s *session) passQuestion(ctx context.Context, r *front.Request, in *instan
 	}
 	responses, err := ask(ctx, question)
 	in.noteRoots(responses)
+	s.noteClientTasks(in, responses)
 	return responses, err
 }
 
@@ -48,18 +48,23 @@ func (s *session) passQuestion(ctx context.Context, r *front.Request, in *instan
 // with the server's name so that none can pass for the gate's.
 func (s *session) screen(in *instance, message wire.JSON, maySample func(params wire.JSON) error) (wire.JSON, error) {
 	requests := message.Get("inputRequests")
-	if !message.Unambiguous() || hasVariant(message, "inputRequests", "requestState") {
+	if !message.Unambiguous() || message.HasVariant("inputRequests", "requestState") {
 		return nil, ambiguousQuestion()
 	}
 	for key, request := range requests.Members() {
 		params := request.Get("params")
-		if hasVariant(request, "method", "params") || hasVariant(params, "message") || key == promptKey {
+		if request.HasVariant("method", "params") || params.HasVariant("message", "taskId") || key == promptKey {
 			return nil, ambiguousQuestion()
 		}
 		switch method := request.Get("method").Text(); method {
 		case methodRoots:
 		case methodElicit:
 			params = markedPrompt(in, params)
+			in.expectVisit(s, params)
+		case "tasks/get", "tasks/result", "tasks/cancel":
+			if !s.runsTaskFor(in, params) {
+				return nil, unknownTask(params.Get("taskId").Text())
+			}
 		case methodSample:
 			if err := maySample(params); err != nil {
 				return nil, err
@@ -79,34 +84,6 @@ func (s *session) screen(in *instance, message wire.JSON, maySample func(params 
 
 func ambiguousQuestion() *wire.Error {
 	return wire.Errorf(wire.CodeInvalidRequest, "the server's question has keys that are repeated or differ only by case")
-}
-
-// markedError marks the prompts in the one kind of error that has any.
-func markedError(in *instance, err *wire.Error) *wire.Error {
-	if err.Code() != wire.CodeVisitRequired {
-		return err
-	}
-	data := err.Raw.Get("data")
-	prompts := slices.Collect(data.Get("elicitations").Elements())
-	unclear := !err.Raw.Unambiguous() || hasVariant(err.Raw, "data") || hasVariant(data, "elicitations")
-	for i, params := range prompts {
-		prompts[i], unclear = markedPrompt(in, params), unclear || hasVariant(params, "message")
-	}
-	if unclear {
-		return ambiguousQuestion()
-	}
-	return err.WithData(data.With("elicitations", wire.Array(prompts...)))
-}
-
-func hasVariant(object wire.JSON, keys ...string) bool {
-	for key := range object.Members() {
-		for _, want := range keys {
-			if key != want && strings.EqualFold(key, want) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // markedPrompt names the server on every line, so that no part of its text
@@ -155,6 +132,9 @@ func (s *session) approveSampling(ctx context.Context, r *front.Request, in *ins
 			entry.Outcome = string(gate.Declined)
 		}
 		s.proxy.append("", entry)
+	}
+	if no, refused := errors.AsType[*refusal](err); refused {
+		err = s.proxy.settings.Load().forTeam(no)
 	}
 	if err != nil {
 		return wire.Errorf(codeRejected, "mcpgate: sampling was not approved. %v", err)

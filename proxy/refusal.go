@@ -53,10 +53,11 @@ func unavailable(in *instance, err error) error {
 	if errors.Is(err, context.Canceled) {
 		return err
 	}
+	s := in.proxy.settings.Load()
 	return &refusal{
 		status: gate.Denied, outcome: store.OutcomeError,
-		reason: fmt.Sprintf("The server %q cannot take calls: %v.", in.pool.server.Name, err),
-		next:   "It is safe to try again. If it goes on, ask the user to run `mcpgate check`.",
+		reason: fmt.Sprintf("The server %q cannot take calls: %v.", in.pool.server.Name, s.shownFailure(err)),
+		next:   "It is safe to try again. If it goes on, ask the user to " + s.advise("run `mcpgate check`.", "tell whoever runs mcpgate."),
 	}
 }
 

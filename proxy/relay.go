@@ -1,6 +1,8 @@
 package proxy
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -19,6 +21,8 @@ type relay struct {
 	instance *instance
 	// maxResult bounds an error as well, since a model reads that too.
 	maxResult int
+	// outputSchema, if set, is what the client will hold a structured result to.
+	outputSchema wire.JSON
 }
 
 // send completes out from the request and starts it. After an error nothing was sent.
@@ -34,7 +38,7 @@ func (r *relay) send(out *upstream.Call) error {
 		server.SetLogLevel(ctx, level)
 		cancel()
 	}
-	out.Method, out.Client, out.Peer, out.Tenant = req.Method, req.Client, req.Peer, req.Session.Principal.Name
+	out.Method, out.Client, out.Peer, out.Tenant = cmp.Or(out.Method, req.Method), req.Client, req.Peer, req.Session.Principal.Name
 	if !req.Attach(out) {
 		return context.Canceled
 	}
@@ -44,6 +48,10 @@ func (r *relay) send(out *upstream.Call) error {
 
 // Notify implements [upstream.Listener].
 func (r *relay) Notify(method string, params wire.JSON) {
+	if method == methodVisited {
+		r.instance.Notify(method, params)
+		return
+	}
 	r.request.Notify(method, r.session.proxy.masker.JSON(params))
 }
 
@@ -56,10 +64,20 @@ func (r *relay) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error) 
 func (r *relay) answer(reply *wire.Message, edit func(result wire.JSON) wire.JSON) {
 	masker := r.session.proxy.masker
 	if reply.Error != nil {
-		r.request.Fail(bounded(markedError(r.instance, &wire.Error{Raw: masker.JSON(reply.Error)}), r.maxResult))
+		if err := (&wire.Error{Raw: masker.JSON(reply.Error)}); err.Code() == wire.CodeVisitRequired {
+			r.requireVisits(err)
+		} else {
+			r.request.Fail(bounded(err, r.maxResult))
+		}
 		return
 	}
 	result := edit(masker.JSON(reply.Result))
+	if r.outputSchema != nil && !bytes.Equal(result, reply.Result) {
+		result = keptToSchema(r.outputSchema, reply.Result, result)
+	}
+	if !r.request.Client.Modern && r.instance.listing.Load().hello.Modern {
+		result = withLegacyStructure(result)
+	}
 	r.request.Relay(r.session.noteLinks(r.instance, r.request.Client.Modern, result))
 }
 
@@ -82,7 +100,7 @@ type passing struct {
 
 // pass sends the request to src with these params, once its server is ready.
 func (p *passing) pass(s *session, r *front.Request, src *source, params wire.JSON) {
-	p.relay = relay{s, r, src.instance, src.MaxResult}
+	p.session, p.request, p.instance, p.maxResult = s, r, src.instance, src.MaxResult
 	var err error
 	if src.instance.ready() == nil {
 		_, err = src.instance.await(r.Context())
@@ -105,7 +123,7 @@ func (p *passing) Finish(reply *wire.Message, err error) {
 	case refused:
 		p.request.Fail(clientError)
 	case err != nil:
-		text := p.session.proxy.masker.Text(err.Error())
+		text := p.session.proxy.masker.Text(p.session.proxy.settings.Load().shownFailure(err).Error())
 		p.request.Fail(wire.Errorf(wire.CodeInternal, "mcpgate: the server %q gave no answer: %s", p.instance.pool.server.Name, text))
 	case p.edit != nil:
 		p.answer(reply, p.edit)

@@ -58,8 +58,14 @@ func (s *session) readResource(r *front.Request) {
 			record(store.OutcomeOK)
 		}
 	}}
-	if uri != asked {
-		read.edit = func(result wire.JSON) wire.JSON { return withContentsURI(result, uri, asked) }
+	read.edit = func(result wire.JSON) wire.JSON {
+		if uri != asked {
+			result = withContentsURI(result, uri, asked)
+		}
+		if s.proxy.settings.Load().guarded && result.Get("cacheScope") != nil {
+			result = result.With("cacheScope", wire.Quote("private")) // the server does not know who may read it here
+		}
+		return result
 	}
 	read.pass(s, r, src, renamed(r.Params, "uri", uri))
 }

@@ -24,9 +24,13 @@ func (c *call) route() error {
 		}
 	}
 	if c.tool == nil {
+		if t := c.catalogue.calledByApp(c.name); t != nil {
+			c.name = t.name
+			return c.route()
+		}
 		return c.unknownTool()
 	}
-	c.instance, c.maxResult = c.tool.source.instance, c.tool.settings.MaxResult
+	c.instance, c.maxResult, c.outputSchema = c.tool.source.instance, c.tool.settings.MaxResult, c.tool.outputSchema
 	if c.instance.takeRoots(c.request) {
 		return c.route()
 	}
@@ -72,7 +76,7 @@ func (src *source) couldList(name string) bool {
 func (c *call) unknownTool() error {
 	for _, src := range c.catalogue.sources {
 		if failure := src.instance.lastFailure(); failure != nil && src.couldList(c.name) {
-			return wire.Errorf(wire.CodeInvalidParams, "Unknown tool: %s. The server %q is not running: %v", wire.Visible(c.name), src.Name, failure)
+			return wire.Errorf(wire.CodeInvalidParams, "Unknown tool: %s. The server %q is not running: %v", wire.Visible(c.name), src.Name, c.catalogue.settings.shownFailure(failure))
 		}
 	}
 	for _, t := range c.catalogue.tools {

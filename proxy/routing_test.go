@@ -2,6 +2,7 @@ package proxy_test
 
 import (
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -114,6 +115,8 @@ func TestCollidingURIsAreBothReachable(t *testing.T) {
 	watchResource(t, client, legacyStdio, uris[1])
 	b.Notify(resourceUpdated, same)
 	mustBe(t, client.Await(resourceUpdated, 1).Params.Get("uri").Text(), uris[1])
+	b.Notify(resourceUpdated, `{"uri":"note://same/part"}`)
+	mustRead(t, client, client.Await(resourceUpdated, 2).Params.Get("uri").Text(), "b has note://same/part")
 }
 
 func TestAnyURIHandedOutCanBeReadBack(t *testing.T) {
@@ -188,4 +191,27 @@ func TestToolCalledWithoutItsPrefixIsPointedTo(t *testing.T) {
 	client.Tools()
 	mustBe(t, client.CallTool("read", `{}`).Error.Get("message").Text(), "Unknown tool: read. Did you mean a__read?")
 	mustHaveGot(t, server.Log, "tools/call", 0)
+}
+
+func TestAppCallsItsServersToolsByTheirOwnNames(t *testing.T) {
+	t.Parallel()
+	const view = `{"name":"get_view","inputSchema":{"type":"object"},"_meta":{"ui":{"resourceUri":"ui://view"}}}`
+	plain, app, other := legacyHTTP.server(t), legacyHTTP.server(t).Tool(view, mcptest.Echo), mcptest.NewServer(t, mcptest.Legacy, mcptest.HTTP).Tool(view, mcptest.Echo)
+	client := legacyStdio.client(mcptest.Start(t, trusting(plain, app, other)+"gate: {rules: [{tool: b__get_slow, decision: deny}]}"))
+	mcptest.Eventually(t, "every server has listed", func() bool { return len(client.Tools()) == 6 })
+	mustEcho(t, client, "get_note")
+	mustHaveGot(t, app.Log, "tools/call", 1)
+	mustBe(t, client.CallTool("get_slow", `{}`).Decision().Get("status"), `"denied"`)
+	mustFail(t, client.CallTool("get_view", `{}`), wire.CodeInvalidParams) // two servers with apps have it
+}
+
+func TestResourceIsNotPublicBehindAuthentication(t *testing.T) {
+	t.Parallel()
+	server := modernHTTP.server(t).Handle("resources/read", mcptest.Result(`{"resultType":"complete","contents":[],"ttlMs":9,"cacheScope":"public"}`))
+	for settings, want := range map[string]string{"": `"public"`, "token: dummy-token-for-the-front": `"private"`} {
+		client := mcptest.Start(t, trusting(server)+settings).Connect(mcptest.HTTP,
+			mcptest.ClientOptions{Era: mcptest.Modern, Header: http.Header{"Authorization": {"Bearer dummy-token-for-the-front"}}})
+		mustBe(t, client.Call("resources/read", `{"uri":"note://1"}`).Result.Get("cacheScope"), want)
+		mustBe(t, client.Call("tools/list", `{}`).Result.Get("cacheScope"), `"private"`)
+	}
 }

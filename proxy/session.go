@@ -39,6 +39,8 @@ type session struct {
 	reviewed map[string]bool
 	links    recent[*instance]
 	tasks    recent[task]
+	// clientTasks holds the tasks that the client runs, and for whom.
+	clientTasks recent[*instance]
 }
 
 func (p *Proxy) newSession(f *front.Session) *session {

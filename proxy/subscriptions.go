@@ -71,6 +71,9 @@ func (s *session) allListeners() []*listener {
 // listen serves subscriptions/listen until the client cancels it.
 func (s *session) listen(r *front.Request) {
 	ctx, asked := r.Context(), r.Params.Get("notifications")
+	if asked.Get("taskIds") != nil && !checkTasksDeclared(r) {
+		return
+	}
 	l := &listener{request: r, filter: wire.Empty, acknowledged: make(chan struct{}), watched: map[string]watched{}}
 	defer s.stopListening(l)
 	for _, key := range []string{"toolsListChanged", "promptsListChanged", "resourcesListChanged"} {
@@ -119,7 +122,7 @@ func (s *session) stopListening(l *listener) {
 
 func (s *session) subscribe(r *front.Request) {
 	if err := s.watch(r, s.ownListener(), r.Params.Get("uri").Text()); err != nil {
-		r.Fail(&wire.Error{Raw: s.proxy.masker.JSON(wire.AsError(err).Raw)})
+		r.Fail(&wire.Error{Raw: s.proxy.masker.JSON(wire.AsError(s.proxy.settings.Load().shownFailure(err)).Raw)})
 		return
 	}
 	r.Reply(wire.Empty)
@@ -231,7 +234,7 @@ func (s *session) resourceUpdated(in *instance, params wire.JSON) {
 			if w.uri == uri {
 				told[l] = shown
 			} else if _, exact := told[l]; !exact && strings.HasPrefix(uri, strings.TrimSuffix(w.uri, "/")+"/") {
-				told[l] = uri
+				told[l] = uri + strings.TrimPrefix(shown, w.uri) // with the tag, if it has one
 			}
 		}
 	}

@@ -15,12 +15,15 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
+const tasksExtension = "io.modelcontextprotocol/tasks"
+
 // task is a call that goes on after its reply. Only the session that made the
 // call can follow it.
 type task struct {
-	instance  *instance
-	id        string // the server's own
-	maxResult int
+	instance     *instance
+	id           string // the server's own
+	maxResult    int
+	outputSchema wire.JSON
 	// end ends the call that began the task. Only its first use counts.
 	end func(outcome string)
 	// state and result are set instead for a call that we refused.
@@ -35,11 +38,9 @@ func (c *call) adoptTask(result wire.JSON) wire.JSON {
 		state = result.Get("task")
 	}
 	id := state.Get("taskId").Text()
-	shown, t := id, task{instance: in, id: id, maxResult: c.maxResult, end: c.outlive()}
+	shown, t := id, task{instance: in, id: id, maxResult: c.maxResult, outputSchema: c.outputSchema, end: c.outlive()}
 	t.observe(state)
-	in.mu.Lock()
-	in.taskOwners.put(id, s)
-	in.mu.Unlock()
+	in.ownTask(id, s)
 	s.mu.Lock()
 	if other, taken := s.tasks.get(id); taken && other.instance != in {
 		shown = in.pool.server.Name + ":" + id
@@ -52,6 +53,13 @@ func (c *call) adoptTask(result wire.JSON) wire.JSON {
 		return result.With("task", withTaskID(state, shown))
 	}
 	return withTaskID(result, shown)
+}
+
+// ownTask gives a task id to a session, or with nil to none.
+func (in *instance) ownTask(id string, s *session) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.taskOwners.put(id, s)
 }
 
 // outlive keeps the call's budgets and record open for its task: until the task
@@ -142,15 +150,40 @@ func (s *session) asTask(r *front.Request, refusal wire.JSON) wire.JSON {
 	}
 	id, now := rand.Text(), wire.Quote(time.Now().UTC().Format(time.RFC3339))
 	state := wire.Object("taskId", wire.Quote(id)).With("status", wire.Quote("failed")).
-		With("statusMessage", refusal.Get("_meta").Get(decisionKey).Get("reason")).
+		With("statusMessage", wire.Quote(firstText(refusal))).
 		With("createdAt", now).With("lastUpdatedAt", now).With("ttl", wire.JSON("null"))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.tasks.put(id, task{state: state, result: refusal.WithMeta(wire.MetaRelatedTask, wire.Object("taskId", wire.Quote(id)))})
-	return refusal.With("task", state)
+	// Every task must begin as working.
+	return refusal.With("task", state.With("status", wire.Quote("working")).With("pollInterval", wire.Number(1)))
+}
+
+func firstText(result wire.JSON) string {
+	for block := range result.Get("content").Elements() {
+		return block.Get("text").Text()
+	}
+	return ""
+}
+
+// checkTasksDeclared refuses a modern request that does not declare the extension.
+func checkTasksDeclared(r *front.Request) bool {
+	if r.Client.Modern && r.Client.Capabilities.Get("extensions").Get(tasksExtension) == nil {
+		r.Fail(wire.Errorf(wire.CodeMissingCapability, "this request needs the extension %s", tasksExtension).
+			WithData(wire.Object("requiredCapabilities", wire.Object("extensions", wire.Object(tasksExtension, wire.Empty)))))
+		return false
+	}
+	return true
+}
+
+func unknownTask(id string) *wire.Error {
+	return wire.Errorf(wire.CodeInvalidParams, "There is no running task %s", wire.Visible(id))
 }
 
 func (s *session) followTask(r *front.Request) {
+	if !checkTasksDeclared(r) {
+		return
+	}
 	shown := r.Params.Get("taskId").Text()
 	t, known := s.task(shown)
 	sources := s.catalogue(r.Client.Modern).sources
@@ -159,13 +192,19 @@ func (s *session) followTask(r *front.Request) {
 	case known && i >= 0:
 		t.instance.noteRoots(r.Params.Get("inputResponses"))
 		follow := &passing{edit: func(result wire.JSON) wire.JSON { return s.shownTask(r, t, withTaskID(result, shown)) }}
+		follow.outputSchema = t.outputSchema
+		follow.ended = func(reply *wire.Message, err error) {
+			if err == nil && reply.Error != nil && r.Method == "tasks/result" {
+				t.end(store.OutcomeError)
+			}
+		}
 		follow.pass(s, r, sources[i], renamed(r.Params, "taskId", t.id))
 	case t.state != nil && r.Method == "tasks/get":
 		r.Reply(t.state)
 	case t.state != nil && r.Method == "tasks/result":
 		r.Reply(t.result)
 	default:
-		r.Fail(wire.Errorf(wire.CodeInvalidParams, "There is no running task %s", wire.Visible(shown)))
+		r.Fail(unknownTask(shown))
 	}
 }
 
@@ -190,15 +229,28 @@ func (s *session) shownTask(r *front.Request, t task, result wire.JSON) wire.JSO
 		return nil
 	})
 	if err != nil {
-		return wire.Object("resultType", wire.Quote("complete")).With("taskId", result.Get("taskId")).
-			With("status", wire.Quote("failed")).With("error", wire.AsError(err).Raw)
+		return failedTask(result, err)
 	}
 	return screened
+}
+
+// failedTask keeps of a modern task's state only what every state must have.
+func failedTask(state wire.JSON, err error) wire.JSON {
+	failed := wire.Object("resultType", wire.Quote("complete"))
+	for _, key := range []string{"taskId", "createdAt", "lastUpdatedAt", "ttlMs"} {
+		if value := state.Get(key); value != nil {
+			failed = failed.With(key, value)
+		}
+	}
+	return failed.With("status", wire.Quote("failed")).With("error", wire.AsError(err).Raw)
 }
 
 // listTasks asks after each of the session's tasks, since a server's own list
 // would have other clients' too.
 func (s *session) listTasks(r *front.Request) {
+	if !checkCursor(r) {
+		return
+	}
 	s.mu.Lock()
 	known := maps.Collect(s.tasks.all)
 	s.mu.Unlock()

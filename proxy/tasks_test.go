@@ -64,8 +64,11 @@ func TestTaskBelongsToItsSession(t *testing.T) {
 func TestRefusedCallIsAFailedTask(t *testing.T) {
 	t.Parallel()
 	client := legacyStdio.client(mcptest.Start(t, trusting(legacyTasks(t, "a"))+"gate: {rules: [{tool: '*', decision: deny}]}"))
-	task := startTask(client, "a__get_job")
+	created := client.Call("tools/call", `{"name":"a__get_job","task":{}}`).Task
+	mustBe(t, created.Get("status"), `"working"`)
+	task := `{"taskId":` + string(created.Get("taskId")) + `}`
 	mustBe(t, client.Call("tasks/get", task).Result.Get("status"), `"failed"`)
+	mustFail(t, client.Call("tasks/list", `{"cursor":"made up"}`), wire.CodeInvalidParams)
 	mustBe(t, client.Call("tasks/result", task).Decision().Get("status"), `"denied"`)
 }
 
@@ -118,4 +121,60 @@ func TestTaskIDThatAServerUsesAgainIsNotTheOldOwners(t *testing.T) {
 	mustBe(t, startTask(second, "a__get_job"), task)
 	mustFail(t, first.Call("tasks/result", task), wire.CodeInvalidParams)
 	mustBe(t, second.Call("tasks/result", task).Text(), "a t1")
+}
+
+func TestTaskThatEndsInAnErrorFreesItsBudget(t *testing.T) {
+	t.Parallel()
+	g := newGated(t, gateSetup{gate: "budgets: [{parallel: 1}]"})
+	g.server.Handle("tools/call", mcptest.Result(`{"task":{"taskId":"t1","status":"working"}}`)).
+		Handle("tasks/result", func(c *mcptest.Call) { c.Fail(`{"code":-32603,"message":"broke"}`) })
+	client := g.mute(mcptest.Legacy)
+	task := startTask(client, "get_note")
+	mustFail(t, client.Call("tasks/result", task), wire.CodeInternal)
+	mustBe(t, startTask(client, "get_note"), task)
+	g.recorded("error", "task")
+}
+
+func TestModernTaskRequestsNeedTheExtension(t *testing.T) {
+	t.Parallel()
+	client := modernStdio.client(mcptest.Start(t, trusting(modernStdio.server(t))))
+	for method, params := range map[string]string{
+		"tasks/get": `{"taskId":"t1"}`, "tasks/cancel": `{"taskId":"t1"}`, "subscriptions/listen": `{"notifications":{"taskIds":["t1"]}}`,
+	} {
+		reply := client.Call(method, params)
+		mustFail(t, reply, wire.CodeMissingCapability)
+		mustBe(t, reply.Error.Get("data"), `{"requiredCapabilities":{"extensions":{"io.modelcontextprotocol/tasks":{}}}}`)
+	}
+}
+
+func TestModernTaskThatWeFailIsStillAWholeTask(t *testing.T) {
+	t.Parallel()
+	const known = `"taskId":"t1","createdAt":"2026-01-01T00:00:00Z","lastUpdatedAt":"2026-01-01T00:00:01Z","ttlMs":null`
+	server := modernStdio.server(t).Tool(mcptest.ReadOnly("get_job"), mcptest.Result(`{"resultType":"task",`+known+`,"status":"working"}`)).
+		Handle("tasks/get", mcptest.Result(`{`+known+`,"status":"input_required","inputRequests":{"q":{"method":"x/unknown"}}}`))
+	client := mcptest.Start(t, trusting(server)).Connect(mcptest.Stdio,
+		mcptest.ClientOptions{Era: mcptest.Modern, Capabilities: `{"extensions":{"io.modelcontextprotocol/tasks":{}}}`})
+	client.CallTool("a__get_job", `{}`)
+	mustBe(t, client.Call("tasks/get", `{"taskId":"t1"}`).Result.Without("error"), `{"resultType":"complete",`+known+`,"status":"failed"}`)
+}
+
+func TestServerFollowsOnlyItsOwnTasksOnTheClient(t *testing.T) {
+	t.Parallel()
+	a, b := legacyStdio.server(t), legacyStdio.server(t)
+	client := mcptest.Start(t, trusting(a, b)).Connect(mcptest.Stdio, mcptest.ClientOptions{
+		Capabilities: `{"elicitation":{},"tasks":{"list":{},"requests":{"elicitation":{"create":{}}}}}`,
+		Answer: func(method string, _ wire.JSON) string {
+			if method == "tasks/result" {
+				return nameGiven
+			}
+			return `{"task":{"taskId":"c1","status":"working"}}`
+		},
+	})
+	mustEcho(t, client, "a__get_note")
+	mustBe(t, a.Await("initialize", 1).Params.Get("capabilities").Get("tasks"), `{"requests":{"elicitation":{"create":{}}}}`)
+	mustBe(t, a.Ask("elicitation/create", `{"message":"?","task":{}}`).Task.Get("taskId"), `"c1"`)
+	mustBe(t, a.Ask("tasks/result", `{"taskId":"c1"}`).Result, nameGiven)
+	mustEcho(t, client, "b__get_note")
+	mustFail(t, b.Ask("tasks/result", `{"taskId":"c1"}`), wire.CodeInvalidParams)
+	mustFail(t, b.Ask("tasks/list", `{}`), wire.CodeMethodNotFound)
 }

@@ -1,0 +1,45 @@
+package proxy
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// appOf returns the URI of a tool's MCP App, or "".
+func appOf(definition wire.JSON) string {
+	if !bytes.Contains(definition, []byte(`"ui:`)) {
+		return ""
+	}
+	uri := ""
+	eachLink(definition.Get("_meta"), 0, func(link string) { uri = link })
+	return uri
+}
+
+// sharedApps holds the URIs that are the apps of more than one server.
+func (c *catalogue) sharedApps() map[string]bool {
+	owners, shared := map[string]*source{}, map[string]bool{}
+	for _, t := range c.tools {
+		if uri := appOf(t.def.raw); uri != "" {
+			shared[uri] = shared[uri] || owners[uri] != nil && owners[uri] != t.source
+			owners[uri] = t.source
+		}
+	}
+	return shared
+}
+
+// calledByApp finds a tool by its server's own name for it, the only one that an
+// MCP App knows. It is nil unless exactly one server with an app has such a tool.
+func (c *catalogue) calledByApp(name string) (found *tool) {
+	for _, t := range c.tools {
+		if t.def.Name != name || !slices.ContainsFunc(t.source.listing.tools, func(d definition) bool { return appOf(d.raw) != "" }) {
+			continue
+		}
+		if found != nil {
+			return nil
+		}
+		found = t
+	}
+	return found
+}
