@@ -139,7 +139,7 @@ func mountOption(a access, source, target string, podman bool) string {
 	}
 	fields = append(fields, "target="+insideContainer(target))
 	if a != writable {
-		fields = append(fields, "readonly")
+		fields = append(fields, "ro") // Podman 4 does not take "readonly" for a tmpfs
 	}
 	var line strings.Builder
 	_ = csv.NewWriter(&line).WriteAll([][]string{fields}) // a Builder cannot fail

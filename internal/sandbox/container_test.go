@@ -37,11 +37,11 @@ func TestContainerCommandLine(t *testing.T) {
 		for _, want := range []string{
 			"run --rm --interactive --name mcpgate-",
 			" --stop-timeout 0 --cap-drop ALL --security-opt no-new-privileges --read-only --log-driver none --network none --user",
-			` --mount type=bind,"source=/a,b","target=/a,b",readonly `,
+			` --mount type=bind,"source=/a,b","target=/a,b",ro `,
 			" --mount type=bind,source=/home/work,target=/home/work ",
-			" --mount type=bind,source=/dev/null,target=/home/work/gate.yaml,readonly ",
-			" --mount " + tmpfs + ",target=/home/.local/state/mcpgate,readonly ",
-			" --mount " + tmpfs + ",target=/alias/state/mcpgate,readonly ",
+			" --mount type=bind,source=/dev/null,target=/home/work/gate.yaml,ro ",
+			" --mount " + tmpfs + ",target=/home/.local/state/mcpgate,ro ",
+			" --mount " + tmpfs + ",target=/alias/state/mcpgate,ro ",
 			" --workdir /home/work ", " --env TOKEN ", " --env DOCKER_HOST=its ",
 			" node:22 srv --privileged | dummy-token ours\n",
 		} {
