@@ -335,10 +335,11 @@ func FuzzEditsChangeOnlyTheirMember(f *testing.F) {
 	f.Add(strings.Replace(commented, "KEY", "mcp_servers", 1), false)
 	f.Add(codexConfig, true)
 	f.Fuzz(func(t *testing.T, text string, isTOML bool) {
-		d, servers := configFile{path: "a.json", text: text}, table{"mcp_servers"}
+		path := "a.json"
 		if isTOML {
-			d.path = "a.toml"
+			path = "a.toml"
 		}
+		d, servers := configFile{path: path}.with(text), table{"mcp_servers"}
 		content, _ := d.decode()
 		for name, value := range servers.in(content).Members() {
 			edited, err := d.replace(servers, []string{name}, member{name: "new", value: wire.JSON(`{"k":"v"}`)})

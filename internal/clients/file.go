@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/mcpgate/mcpgate/internal/document"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -15,6 +16,8 @@ import (
 type configFile struct {
 	path, text string
 	encoding   document.Encoding
+	// decode returns the content as standard JSON. It is set by [configFile.with].
+	decode func() (wire.JSON, error)
 }
 
 // A ParseError is a file that is left as it is because it cannot be understood.
@@ -31,13 +34,15 @@ func (e *ParseError) Error() string {
 func read(path string) (configFile, error) {
 	text, encoding, err := document.ReadToEdit(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return configFile{path: path}, &ParseError{path, err}
+		return configFile{path: path}.with(""), &ParseError{path, err}
 	}
-	return configFile{path, text, encoding}, nil
+	return configFile{path: path, encoding: encoding}.with(text), nil
 }
 
+// with returns the file with another text, which is parsed at most once.
 func (d configFile) with(text string) configFile {
 	d.text = text
+	d.decode = sync.OnceValues(d.parse)
 	return d
 }
 
@@ -49,8 +54,7 @@ func (d configFile) format() document.Format {
 	return document.JSON
 }
 
-// decode returns the file's content as standard JSON.
-func (d configFile) decode() (wire.JSON, error) {
+func (d configFile) parse() (wire.JSON, error) {
 	content, err := document.ParseObject(d.format(), []byte(d.text))
 	if err != nil {
 		return nil, &ParseError{d.path, err}

@@ -102,13 +102,13 @@ func (s Setup) installAt(plan *Plan, c Client, at site, client configFile) (conf
 
 // newConfig starts from any policy that the client's file holds.
 func (s site) newConfig(client wire.JSON) string {
-	gate := configFile{text: s.emptyConfig()}
+	text := s.emptyConfig()
 	for _, key := range []string{"gate", "approval"} {
 		if policy := client.Get(key); policy.Kind() == '{' {
-			gate.text, _ = jsonSyntax{}.insert(gate.text, nil, "", member{name: key, value: policy}) // both are known to be valid
+			text, _ = jsonSyntax{}.insert(text, nil, "", member{name: key, value: policy}) // both are known to be valid
 		}
 	}
-	return gate.text
+	return text
 }
 
 // clash keeps a server in the gate config from being overwritten by another.

@@ -77,7 +77,7 @@ func (p *Plan) Apply() error {
 	}
 	for _, changes := range [][]Change{p.records, p.Changes} {
 		for _, c := range changes {
-			if err := (configFile{c.Path, c.After, c.encoding}).write(); err != nil {
+			if err := (configFile{path: c.Path, text: c.After, encoding: c.encoding}).write(); err != nil {
 				return fmt.Errorf("cannot write %s: %w", c.Path, err)
 			}
 		}

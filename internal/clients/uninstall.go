@@ -15,7 +15,7 @@ func (s Setup) Uninstall(c Client) (*Plan, error) {
 	}
 	plan := &Plan{Backup: f.original.path}
 	restored, err := f.restore(plan, c)
-	if err != nil || restored == f.current {
+	if err != nil || restored.text == f.current.text {
 		return plan, err
 	}
 	plan.Changes = append([]Change{{c.Path, f.current.text, restored.text, f.current.encoding}}, plan.Changes...)
@@ -35,7 +35,7 @@ func (f files) restore(plan *Plan, c Client) (restored configFile, err error) {
 			return restored, err
 		}
 	}
-	if restored == f.current {
+	if restored.text == f.current.text {
 		return restored, nil
 	}
 	// The original with the later edits laid over it has every comment and
@@ -97,7 +97,7 @@ func (f files) restoreAt(plan *Plan, c Client, at site, client configFile) (conf
 		}
 	}
 	if strings.Join(strings.Fields(gate.text), "") == strings.Join(strings.Fields(at.emptyConfig()), "") {
-		gate.text = ""
+		gate = gate.with("")
 	} else {
 		plan.notef("Your settings stay in %s for the next install.", gate.path)
 	}
