@@ -10,32 +10,44 @@ import (
 // server's own count, which follows, can nearly always pass unchanged.
 const tick = 1e-6
 
+// gauge keeps a request's progress rising, as the protocol requires, although
+// both we and the server count.
+type gauge struct {
+	// floor is the least that may be sent next.
+	floor  float64
+	ticked bool
+}
+
+func (g *gauge) tick() (progress float64) {
+	progress, g.floor, g.ticked = g.floor, g.floor+tick, true
+	return progress
+}
+
+// pass returns the params of a server's progress, raised if our ticks have overtaken it.
+func (g *gauge) pass(params wire.JSON) wire.JSON {
+	progress, err := strconv.ParseFloat(string(params.Get("progress")), 64)
+	switch {
+	case err != nil:
+	case g.ticked && progress < g.floor-tick/2:
+		return params.With("progress", decimal(g.tick()))
+	default:
+		g.floor, g.ticked = progress+tick, false
+	}
+	return params
+}
+
 // Tick tells the client that its request is still waiting, if it takes progress.
 func (r *Request) Tick(message string) {
 	r.mu.Lock()
-	out, token, open := r.out, r.token, !r.ended
-	progress := float64(r.ticks) * tick
-	if token != nil {
-		r.ticks++
+	out, token := r.out, r.token
+	if token == nil || out == nil || r.ended {
+		r.mu.Unlock()
+		return
 	}
+	progress := r.progress.tick()
 	r.mu.Unlock()
-	if token != nil && out != nil && open {
-		params := wire.Object("progressToken", token).With("progress", decimal(progress)).With("message", wire.Quote(message))
-		_ = out.send(wire.Notification("notifications/progress", params)) // a client that does not read loses it
-	}
-}
-
-// afterTicks keeps progress rising, as the protocol requires, where a server
-// starts from zero after we have ticked.
-func afterTicks(params wire.JSON, ticks int64) wire.JSON {
-	if ticks == 0 {
-		return params
-	}
-	floor := float64(ticks) * tick
-	if progress, err := strconv.ParseFloat(string(params.Get("progress")), 64); err == nil && progress < floor {
-		return params.With("progress", decimal(floor))
-	}
-	return params
+	params := wire.Object("progressToken", token).With("progress", decimal(progress)).With("message", wire.Quote(message))
+	_ = out.send(wire.Notification("notifications/progress", params)) // a client that does not read loses it
 }
 
 func decimal(x float64) wire.JSON { return strconv.AppendFloat(nil, x, 'f', 6, 64) }

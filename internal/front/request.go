@@ -37,8 +37,7 @@ type Request struct {
 	ctx       context.Context
 	endCtx    context.CancelFunc
 	work      interface{ Cancel() }
-	// ticks is how far progress of our own has counted.
-	ticks int64
+	progress  gauge
 	parking
 }
 
@@ -104,10 +103,16 @@ func (r *Request) Reply(result wire.JSON) {
 	r.Relay(result)
 }
 
+// retiredCodes has a stand-in for each error code that the modern era forbids.
+var retiredCodes = map[int64]int64{
+	wire.CodeResourceNotFound: wire.CodeInvalidParams,
+	wire.CodeVisitRequired:    wire.CodeInternal,
+}
+
 // Fail replies with an error.
 func (r *Request) Fail(err *wire.Error) {
-	if r.Client.Modern && err.Code() == wire.CodeResourceNotFound {
-		err = &wire.Error{Raw: err.Raw.With("code", wire.Number(wire.CodeInvalidParams))}
+	if code, retired := retiredCodes[err.Code()]; retired && r.Client.Modern {
+		err = &wire.Error{Raw: err.Raw.With("code", wire.Number(code))}
 	}
 	r.finish(wire.Reply{Error: err.Raw})
 }
@@ -207,13 +212,14 @@ func (r *Request) abandon() {
 // progress token. Once the request has ended only its task can still report.
 func (r *Request) Notify(method string, params wire.JSON) {
 	r.mu.Lock()
-	out, token, ended, cancelled, ticks := r.out, r.token, r.ended, r.cancelled, r.ticks
+	out, token, ended, cancelled := r.out, r.token, r.ended, r.cancelled
+	isProgress := method == "notifications/progress"
+	if isProgress && token != nil {
+		params = r.progress.pass(params).With("progressToken", token)
+	}
 	r.mu.Unlock()
-	if method == "notifications/progress" {
-		if token == nil {
-			return
-		}
-		params = afterTicks(params, ticks).With("progressToken", token)
+	if isProgress && token == nil {
+		return
 	}
 	client := r.Client
 	if !client.Modern {
