@@ -75,8 +75,8 @@ func TestMessageAtTheLimitsPasses(t *testing.T) {
 	})
 }
 
+// TestDefaultSizeLimit is heavy under the race detector, so it runs by itself.
 func TestDefaultSizeLimit(t *testing.T) {
-	t.Parallel()
 	client := legacyStdio.client(mcptest.Start(t, trusting(legacyStdio.server(t))))
 	mustHold(t, client.StartLine(`"x"`, callLineIDLast(`{"a":"`+strings.Repeat("x", 64<<20)+`"}`)).Wait().Error, "64 MiB")
 	mustEcho(t, client, "a__get_note")

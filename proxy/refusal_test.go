@@ -12,14 +12,16 @@ import (
 
 func TestEachRefusalIsStructuredAndRecorded(t *testing.T) {
 	inEachEra(t, func(t *testing.T, era mcptest.Era) {
-		g := newGated(t, gateSetup{
+		setup := gateSetup{
 			gate: `budgets: [{tool: get_note, calls: 1}], rules: [{name: later, tool: fetch, decision: run_as_draft_only},
 				{name: no-prod, tool: create_note, when: "has(args.prod)", decision: deny, reason: Production goes through a migration.}]`,
-			approval: "wait: 50ms",
-		})
+		}
+		g := newGated(t, setup)
 		u := g.user(era)
 		u.unasked("get_note", `{}`, "ran")
 		declined, _ := u.replying(func() string { return sayNo }, "create_note", `{}`)
+		setup.approval = "wait: 50ms" // only now, as the no may take longer
+		g.reload(setup)
 		outcomes := []string{"ok"}
 		for _, c := range []struct {
 			reply           mcptest.Message

@@ -132,8 +132,8 @@ func TestAtMostAHundredQuestionsAreOpenAndReadsStillFlow(t *testing.T) {
 	u := g.user(mcptest.Legacy)
 	for i := range 100 {
 		beginCall(u.Client, "create_note", fmt.Sprintf(`{"n":%d}`, i))
+		u.Await("elicitation/create", i+1)
 	}
-	u.Await("elicitation/create", 100)
 	g.mentions(g.is(u.CallTool("create_note", `{}`), "declined").Text(), "100 calls")
 	g.is(u.CallTool("get_note", `{}`), "ran")
 	g.ran(1)
