@@ -49,12 +49,10 @@ func (r *relay) requireVisits(err *wire.Error) {
 	switch {
 	case unclear:
 		r.request.Fail(ambiguousQuestion())
-	case !r.request.Client.Modern:
-		r.request.Fail(err)
-	case r.canVisit(prompts):
+	case r.request.Client.Modern && r.canVisit(prompts): // its era has no such error
 		r.request.Reply(visitsAsInput(prompts))
-	default: // the modern era forbids the code
-		r.request.Fail(&wire.Error{Raw: err.Raw.With("code", wire.Number(wire.CodeInternal))})
+	default:
+		r.request.Fail(err)
 	}
 }
 
