@@ -34,7 +34,7 @@ type tree struct {
 type watchdog struct {
 	cmd      *exec.Cmd
 	lifeline *os.File // its input
-	output   *os.File // carries nothing, and ends when it does
+	output   *os.File // carries one line once it ignores signals, and ends when it does
 }
 
 func startTree(cmd *exec.Cmd, cleanup []string) (*tree, error) {
@@ -85,7 +85,14 @@ func startWatchdog(tag string, cleanup []string) (*watchdog, error) {
 	return &watchdog{cmd: cmd, lifeline: lifeline, output: output}, nil
 }
 
-func (t *tree) terminate() { t.signal(syscall.SIGTERM) }
+// terminate spares a watchdog that is only just starting, as it is when a server fails at once.
+func (t *tree) terminate() {
+	if w := t.watchdog; w != nil {
+		_ = w.output.SetReadDeadline(time.Now().Add(cleanupLimit))
+		_, _ = w.output.Read(make([]byte, 1))
+	}
+	t.signal(syscall.SIGTERM)
+}
 
 // kill ends every process of the tree. Errors here mean that the watchdog is
 // already gone, in which case the group is still killed.

@@ -238,3 +238,19 @@ func BenchmarkStart(b *testing.B) {
 		}
 	})
 }
+
+func TestWatchdogOutlivesAnEarlyTermination(t *testing.T) {
+	for range 20 {
+		cleaned, server := filepath.Join(t.TempDir(), "cleaned"), exec.Command("sleep", "60")
+		tree, err := startTree(server, []string{"touch", cleaned})
+		if err != nil {
+			t.Fatal(err)
+		}
+		tree.terminate()
+		_ = server.Wait()
+		tree.kill()
+		if _, err := os.Stat(cleaned); err != nil {
+			t.Fatal(err)
+		}
+	}
+}

@@ -3,6 +3,7 @@
 # $1 is the variable that tags the server's descendants. Any further arguments
 # are a command that removes what signals cannot reach, such as a container.
 trap '' HUP INT QUIT PIPE TERM TSTP TTIN TTOU
+echo
 tag=$1
 shift
 
