@@ -117,13 +117,15 @@ func TestProviderIsAskedLateAndAgain(t *testing.T) {
 
 func TestARememberedTokenStillExpires(t *testing.T) {
 	p := identitytest.Start(t)
-	expiry := time.Now().Add(2 * time.Second).Truncate(time.Second)
-	c, header := checkerFor(p, "sub"), "Bearer "+p.AccessToken(audience, "u1", claims{"exp": expiry.Unix()})
-	if caller, err := c.Check(t.Context(), header); err != nil || !caller.Expires.Equal(expiry) {
+	c, expiry := checkerFor(p, "sub"), time.Now().Add(time.Hour).Truncate(time.Second)
+	caller, err := c.Check(t.Context(), "Bearer "+p.AccessToken(audience, "u1", claims{"exp": expiry.Unix()}))
+	if err != nil || !caller.Expires.Equal(expiry) {
 		t.Fatal(caller, err)
 	}
-	time.Sleep(time.Until(expiry) + time.Millisecond)
-	if _, err := c.Check(t.Context(), header); !errors.Is(err, ErrInvalid) {
+	caller.Expires = time.Now().Add(-time.Second)
+	expired := p.AccessToken(audience, "u1", claims{"exp": caller.Expires.Unix()})
+	c.Provider.remembered[sha256.Sum256([]byte(expired))] = remembered{caller, expiry}
+	if _, err := c.Check(t.Context(), "Bearer "+expired); !errors.Is(err, ErrInvalid) {
 		t.Errorf("after its expiry: %v", err)
 	}
 }
