@@ -18,6 +18,8 @@ const (
 	promptKey = "mcpgate_approval"
 	// promptLimit is about the most that a client's dialog can show of arguments, and of a diff.
 	promptLimit = 16 << 10
+	// cutShortHint stands by the field, which a client shows even if it cuts the message.
+	cutShortHint = "If the text above is cut short, mcpgate's console has all of it"
 )
 
 // errClientLeft means that the only client has hung up on an open prompt.
@@ -57,7 +59,7 @@ func prompt(q approval.Question) wire.JSON {
 	text := func(title string) wire.JSON {
 		return wire.Object("type", wire.Quote("string")).With("title", wire.Quote(title))
 	}
-	fields := wire.Object("choice", text("Allow it").With("enum", wire.Array(choices...)))
+	fields := wire.Object("choice", text("Allow it").With("description", wire.Quote(cutShortHint)).With("enum", wire.Array(choices...)))
 	required := []wire.JSON{wire.Quote("choice")}
 	if q.Typed {
 		fields = fields.With("confirm", text("Type "+wire.Visible(q.Tool)+" to confirm"))

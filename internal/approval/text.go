@@ -32,15 +32,13 @@ func (q Question) Title() string {
 // files or definitions starts with a bar, unseen characters are made visible, and each cut is announced.
 func (q Question) Text(layout Layout) string {
 	p := &page{width: layout.Width}
-	p.say(q.Title())
+	// Some clients show three lines and no more, so these say what, why and on what.
+	p.say(strings.TrimSpace(q.Title() + " " + q.risk()))
+	p.fact("Why", q.Reason)
+	p.quote(argumentBlocks(wire.JSON(q.Arguments), q.Argument), layout.Limit, "arguments")
+	q.writeDiff(p, layout.Limit)
 	p.say("")
 	q.writeFacts(p)
-	if arguments := argumentBlocks(wire.JSON(q.Arguments), q.Argument); len(arguments) > 0 {
-		p.say("")
-		p.say("Arguments:")
-		p.quote(arguments, layout.Limit, "arguments")
-	}
-	q.writeDiff(p, layout.Limit)
 	p.say("")
 	p.say("Choices:")
 	for _, choice := range q.Choices {
@@ -49,19 +47,22 @@ func (q Question) Text(layout Layout) string {
 	return p.String()
 }
 
+func (q Question) risk() string {
+	switch {
+	case q.Class != "":
+		return fmt.Sprintf("Level: %s (%s)", q.Level, q.Class)
+	case q.Level != 0:
+		return "Level: " + q.Level.String()
+	}
+	return ""
+}
+
 func (q Question) writeFacts(p *page) {
 	p.fact("Server", q.Server)
 	p.fact("Tool", q.Tool)
 	if q.Principal != LocalPrincipal {
 		p.fact("Caller", q.Principal)
 	}
-	switch {
-	case q.Class != "":
-		p.fact("Level", fmt.Sprintf("%s (%s)", q.Level, q.Class))
-	case q.Level != 0:
-		p.fact("Level", q.Level.String())
-	}
-	p.fact("Why", q.Reason)
 	p.fact("Risk is in", q.Argument)
 	var needs []string
 	if q.Typed {

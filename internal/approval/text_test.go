@@ -26,10 +26,10 @@ func TestTextShowsTheWholeQuestion(t *testing.T) {
 	q.Argument, q.TrustTools = "cmd", 7
 	q.Preview.Diff, q.Preview.Notes = "-old\n+new\r\n", []string{"No diff for b."}
 	wantInOrder(t, q.Text(Layout{}),
-		"Run sh__run?\n", "Server: sh\n", "Caller: alice\n", "Level: high (process_execution)\n", "Why: it runs a program\n",
-		`| cmd: "ls\u202e\u001b[2J"`+"\n", `| to[0]: "a@example.com"`+"\n", "| body:\n|     Hi\n|     bye\n", "| n: 9007199254740995\n",
+		"Run sh__run? Level: high (process_execution)\nWhy: it runs a program\n"+`| cmd: "ls\u202e\u001b[2J"`+"\n",
+		`| to[0]: "a@example.com"`+"\n", "| body:\n|     Hi\n|     bye\n", "| n: 9007199254740995\n",
 		`| opts."a.b"[0]: true`+"\n", `| opts."a.b"[1]: {}`+"\n",
-		"| -old\n| +new\\r\n", "Note: No diff for b.\n",
+		"| -old\n| +new\\r\n", "Note: No diff for b.\n", "Server: sh\n", "Caller: alice\n",
 		"once:", "session:", gitLog.String(), "always:", gitLog.String(), "trust:", "7 of them")
 }
 
