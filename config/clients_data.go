@@ -37,10 +37,12 @@ var (
 		"source", "settings", "remote",
 		"extensionName", "authProviderType", "targetAudience", "targetServiceAccount",
 		"required", "supports_parallel_tool_calls", "default_tools_approval_mode", "oauth_resource",
+		"startup_readiness", "tool_input_schema_max_bytes", "omit_tools_from", "http_headers_helper_env_vars",
 	}
 	ignoredOAuthKeys = []string{
 		"enabled", "authorizationUrl", "tokenUrl", "registrationUrl", "issuer", "audiences", "redirectUri",
 		"tokenParamName", "callbackPort", "callback_port", "callback_url", "authServerMetadataUrl", "enterpriseManaged",
+		"authorization_server_issuer", "token_endpoint_auth_method",
 	}
 )
 

@@ -74,7 +74,7 @@ func (l *loader) readServer(r *shape.Reader, member document.Member) error {
 	e := &entry{Server: newServer(member.Key), client: l.client}
 	defer func(outer *secrets.Set) { l.expanded = outer }(l.expanded)
 	l.expanded = &e.secrets
-	if err := entryType().Read(r, member.Value, e); err != nil {
+	if err := entryType().Read(r, keepOwnVariables(member.Value), e); err != nil {
 		return err
 	}
 	e.resolveCommand(r.Base)

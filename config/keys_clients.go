@@ -40,6 +40,8 @@ func excludedServersType() shape.Type[loader] {
 	})
 }
 
+const noHeaderHelper = "mcpgate runs no header helper; use headers with ${NAME} or ${keyring:NAME}"
+
 func clientLaunchKeys() []serverKey {
 	return launch(
 		shape.Field("serverUrl", "", shape.Trimmed(), func(e *entry) *string { return &e.URL }),
@@ -57,7 +59,9 @@ func clientLaunchKeys() []serverKey {
 		serverKey{Name: "bearer_token_env_var", Type: shape.Then(shape.Word(), (*entry).addBearerFromEnv)},
 		serverKey{Name: "env_vars", Type: shape.Then(shape.List(envVarType()), (*entry).passEnv)},
 		unsupported("tcp", "mcpgate has no WebSocket transport; use the server's http or stdio form"),
-		unsupported("headersHelper", "mcpgate runs no header helper; use headers with ${NAME} or ${keyring:NAME}"),
+		unsupported("headersHelper", noHeaderHelper),
+		unsupported("http_headers_helper", noHeaderHelper),
+		unsupported("bearer_token", "Codex refuses this key too; use bearer_token_env_var"),
 		unsupported("experimental_environment", "mcpgate starts servers only on this computer; remove the key"),
 		unsupported("environment_id", "mcpgate starts servers only on this computer; remove the key"),
 	)

@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/zalando/go-keyring"
 
 	"github.com/mcpgate/mcpgate/config/internal/expand"
+	"github.com/mcpgate/mcpgate/internal/document"
 )
 
 const keyringService = "mcpgate"
@@ -81,4 +84,35 @@ func (c client) editorVariable(name string) (string, bool) {
 		return string(filepath.Separator), true
 	}
 	return "", false
+}
+
+// keepOwnVariables returns a server with each ${NAME} in its args escaped, where
+// only its own env sets NAME. Clients pass that on as it is, for a shell or the
+// server to fill in, and so a secret stays off the command line.
+func keepOwnVariables(server *document.Node) *document.Node {
+	env, args := server.Get("env"), server.Get("args")
+	if env == nil || args == nil {
+		return server
+	}
+	var escapes []string
+	for _, variable := range env.Members {
+		if _, isSet := os.LookupEnv(variable.Key); !isSet {
+			own := "${" + variable.Key + "}"
+			escapes = append(escapes, "$"+own, "$"+own, own, "$"+own)
+		}
+	}
+	// These are copies, since YAML's aliases share nodes between servers.
+	kept, keptArgs, escape := *server, *args, strings.NewReplacer(escapes...)
+	kept.Members, keptArgs.Items = slices.Clone(server.Members), nil
+	for _, item := range args.Items {
+		arg := *item
+		arg.Text = escape.Replace(arg.Text)
+		keptArgs.Items = append(keptArgs.Items, &arg)
+	}
+	for i, member := range kept.Members {
+		if member.Value == args {
+			kept.Members[i].Value = &keptArgs
+		}
+	}
+	return &kept
 }

@@ -79,3 +79,14 @@ func TestSecrets(t *testing.T) {
 		equal(t, "another server's", config.Servers[1].Secrets, nil)
 	}
 }
+
+func TestArgumentKeepsAVariableThatOnlyItsServerSets(t *testing.T) {
+	t.Setenv("OURS", "ours")
+	config := mustParse(t, "c.yaml", `
+x-args: &args ["Authorization:${AUTH}", "$${AUTH}", "${OURS}"]
+mcpServers:
+  a: {command: c, args: *args, env: {AUTH: Bearer x, OURS: theirs}}
+  b: {command: c, args: *args}`)
+	equal(t, "args", config.Servers[0].Args, []string{"Authorization:${AUTH}", "${AUTH}", "ours"})
+	equal(t, "the other server is off", config.Servers[1].Disabled, true)
+}
