@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
-	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -28,12 +25,7 @@ type callers struct {
 	guarded, team bool
 }
 
-func (p *Proxy) newCallers(cfg *config.Config, old *settings) callers {
-	p.masker.Add(cfg.Token, cfg.MetricsToken, cfg.Webhook.URL, cfg.Webhook.Secret)
-	p.masker.Add(storeSecrets(cfg.Store)...)
-	if cfg.OIDC != nil {
-		p.masker.Add(cfg.OIDC.ClientSecret)
-	}
+func newCallers(cfg *config.Config, old *settings) callers {
 	var was callers
 	if old != nil {
 		was = old.callers
@@ -41,25 +33,6 @@ func (p *Proxy) newCallers(cfg *config.Config, old *settings) callers {
 	c := callers{guarded: was.guarded || identity.Configured(cfg) || cfg.PublicURL != "", team: was.team || identity.Team(cfg)}
 	c.checker = identity.New(cfg, c.team, was.checker)
 	return c
-}
-
-// storeSecrets spares a password that is an everyday word of such URLs, which
-// would be masked wherever it stood.
-func storeSecrets(store string) (secrets []string) {
-	u, err := url.Parse(store)
-	if err != nil || store == "" {
-		return nil
-	}
-	inURL, _ := u.User.Password()
-	if inURL != "" {
-		secrets = append(secrets, u.User.String())
-	}
-	for _, password := range []string{inURL, u.Query().Get("password"), os.Getenv("PGPASSWORD")} {
-		if !slices.Contains([]string{u.User.Username(), "postgres", "password"}, password) {
-			secrets = append(secrets, password)
-		}
-	}
-	return secrets
 }
 
 // revoke ends the sessions, and so the streams and calls, of callers whom a reload has removed or changed.

@@ -57,8 +57,8 @@ type tool struct {
 	settings config.Tool
 	gate     *gate.Tool
 	budgets  []gate.Budget
-	// mirrors means that some arguments are repeated in HTTP headers.
-	mirrors bool
+	// mirrored is the schema of the arguments that are repeated in HTTP headers, if any are.
+	mirrored []byte
 	// outputSchema is set if altered results are checked against it. Only a trusted
 	// server's is, since a schema can be made to take for ever.
 	outputSchema wire.JSON
@@ -81,7 +81,7 @@ func newCatalogue(s *settings, sources []*source) *catalogue {
 	for i, name := range names.Assign(items, s.MaxName) {
 		t := c.tools[i]
 		t.name, c.byName[name] = name, t
-		t.mirrors = mirrorsArguments(t.def.Tool)
+		t.mirrored = wire.Mirrored(t.def.InputSchema)
 		t.gate = t.bind(s.gate, t.source.trusted && !t.def.unaccepted)
 		t.budgets = t.gate.Budgets()
 		if t.source.trusted {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/identity"
 )
 
 // catalogues keeps each session's catalogue current. Sessions that see the same
@@ -89,7 +90,7 @@ func (p *Proxy) catalogueFor(principal gate.Principal, modern bool, version uint
 	settings := p.settings.Load()
 	var sources []*source
 	for _, b := range settings.backends {
-		if b.Access != nil && !slices.Contains(b.Access, principal.Name) && !overlap(b.Access, principal.Groups) {
+		if !identity.Admits(b.Access, principal) {
 			continue
 		}
 		in := b.pool.instance(lane{principal.Name, modern})
@@ -111,10 +112,6 @@ func (p *Proxy) catalogueFor(principal gate.Principal, modern bool, version uint
 	}
 	p.built[key] = c
 	return c
-}
-
-func overlap(a, b []string) bool {
-	return slices.ContainsFunc(a, func(name string) bool { return slices.Contains(b, name) })
 }
 
 func (p *Proxy) storedTrust(principal gate.Principal, b *backend) bool {

@@ -54,7 +54,7 @@ func TestServerThatTheProbeWedgesIsNotProbedAgain(t *testing.T) {
 func TestLegacyClientsServerIsNeverProbed(t *testing.T) {
 	t.Parallel()
 	server := legacyStdio.server(t)
-	mustEcho(t, legacyStdio.client(mcptest.Start(t, trusting(server))), "a__get_note")
+	mustEcho(t, legacyStdio.client(mcptest.Start(t, trusting(server.String()+", start_timeout: 1h"))), "a__get_note")
 	mustHaveGot(t, server.Log, "server/discover", 0)
 	mustHold(t, server.Await("initialize", 1).Params, `"clientInfo":{"name":"mcptest"`)
 }
@@ -95,7 +95,7 @@ func TestURLWithoutATypeFallsBackToSSE(t *testing.T) {
 func TestParamHeadersAreCheckedAndMirrored(t *testing.T) {
 	t.Parallel()
 	server := modernHTTP.server(t).Tool(`{"name":"get_zone","annotations":{"readOnlyHint":true},`+
-		`"inputSchema":{"type":"object","properties":{"zone":{"type":"string","x-mcp-header":"Zone"}}}}`, mcptest.Echo)
+		`"inputSchema":{"type":"object","properties":{"extra":true,"zone":{"type":"string","x-mcp-header":"Zone"}}}}`, mcptest.Echo)
 	rig := mcptest.Start(t, trusting(server))
 	call := func(header http.Header) mcptest.Message {
 		return rig.Connect(mcptest.HTTP, mcptest.ClientOptions{Era: mcptest.Modern, Header: header}).CallTool("a__get_zone", `{"zone":"west"}`)

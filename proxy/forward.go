@@ -14,9 +14,6 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// outcomeTask is the outcome of a call that went on as a task whose end we did not see.
-const outcomeTask = "task"
-
 func (c *call) forward() error {
 	t, params := c.tool, c.traced(c.request.Params)
 	if t.name != t.def.Name {
@@ -26,8 +23,8 @@ func (c *call) forward() error {
 	if c.hold != nil && c.hold.TimeLeft > 0 && c.catalogue.settings.Gate.Mode != gate.Observe {
 		out.Timeout = min(out.Timeout, c.hold.TimeLeft)
 	}
-	if t.mirrors {
-		out.Header = mcp.GenerateParamHeaders(&mcp.Tool{RawInputSchema: t.def.InputSchema}, []byte(params))
+	if t.mirrored != nil {
+		out.Header = mcp.GenerateParamHeaders(&mcp.Tool{RawInputSchema: t.mirrored}, []byte(params))
 	}
 	return c.send(out)
 }
@@ -77,7 +74,7 @@ func (c *call) failed(err error) {
 		c.end(store.OutcomeUnknown)
 		text := fmt.Sprintf("mcpgate: outcome unknown. The call went to the server %q, but no result came back: %v. "+
 			"It may have run, so it was not sent again. Check its effect before you repeat it.", c.tool.source.Name, err)
-		c.request.Reply(wire.Text(c.session.proxy.masker.Text(text)).With("isError", wire.True))
+		c.request.Reply(c.session.asTask(c.request, wire.Text(c.session.proxy.masker.Text(text)).With("isError", wire.True)))
 	}
 }
 

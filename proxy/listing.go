@@ -7,8 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
-
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/upstream"
@@ -52,15 +50,12 @@ func (l *listing) stale() *listing {
 	return &old
 }
 
-func (in *instance) parseListing(hello upstream.Hello, sent []wire.JSON) *listing {
+func parseListing(hello upstream.Hello, sent []wire.JSON) *listing {
 	l := &listing{id: lastListing.Add(1), hello: hello, sent: sent, tools: make([]definition, 0, len(sent))}
 	seen := make(map[string]bool, len(sent))
 	hasTasks := !hello.Modern && hello.Capabilities.Get("tasks").Get("requests").Get("tools").Get("call") != nil
 	for i, raw := range sent {
 		tool, err := annotations.ParseTool(raw)
-		if err == nil && hello.Modern && in.pool.server.URL != "" && mirrorsArguments(tool) {
-			err = mcp.ValidateParamHeaderAnnotations(&mcp.Tool{RawInputSchema: tool.InputSchema})
-		}
 		switch {
 		case err != nil:
 			l.skipped = append(l.skipped, fmt.Errorf("tool %d of its list: %w", i+1, err))
@@ -74,10 +69,6 @@ func (in *instance) parseListing(hello upstream.Hello, sent []wire.JSON) *listin
 		}
 	}
 	return l
-}
-
-func mirrorsArguments(tool annotations.Tool) bool {
-	return bytes.Contains(tool.InputSchema, []byte("x-mcp-header"))
 }
 
 // Listed implements [upstream.Events].
@@ -122,7 +113,7 @@ func (l *listing) awaitsPerson() bool {
 
 // publish needs in.pinning.
 func (in *instance) publish(hello upstream.Hello, sent []wire.JSON) *listing {
-	l := in.parseListing(hello, sent)
+	l := parseListing(hello, sent)
 	l.live = true
 	for i, d := range l.tools {
 		l.tools[i].raw = in.proxy.masker.JSON(d.raw)
@@ -217,7 +208,7 @@ func (in *instance) loadSaved() {
 	data, err := in.proxy.store.SavedList(ctx, in.pool.digest, savedTools)
 	if saved := wire.JSON(data); err == nil && wire.Valid(saved) == nil {
 		hello := upstream.Hello{Capabilities: saved.Get("capabilities"), Instructions: saved.Get("instructions")}
-		if in.listing.CompareAndSwap(unknown, in.parseListing(hello, slices.Collect(saved.Get("tools").Elements()))) {
+		if in.listing.CompareAndSwap(unknown, parseListing(hello, slices.Collect(saved.Get("tools").Elements()))) {
 			in.proxy.invalidate()
 		}
 	}

@@ -37,8 +37,8 @@ func (c *call) route() error {
 	if !c.tool.source.listing.live {
 		return unavailable(c.instance, errStopped)
 	}
-	if c.tool.mirrors {
-		if err := c.request.CheckParamHeaders(c.tool.def.InputSchema); err != nil {
+	if c.tool.mirrored != nil {
+		if err := c.request.CheckParamHeaders(c.tool.mirrored); err != nil {
 			return err
 		}
 	}

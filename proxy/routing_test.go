@@ -215,3 +215,24 @@ func TestResourceIsNotPublicBehindAuthentication(t *testing.T) {
 		mustBe(t, client.Call("tools/list", `{}`).Result.Get("cacheScope"), `"private"`)
 	}
 }
+
+func TestEmptyCursorIsFollowedOnlyWhereItLeadsOn(t *testing.T) {
+	t.Parallel()
+	first := `{"tools":[` + mcptest.ReadOnly("get_note") + `],"nextCursor":""}`
+	for afterEmpty, more := range map[string]bool{`{"tools":[` + mcptest.ReadOnly("get_more") + `]}`: true, first: false, "": false} {
+		server := modernStdio.server(t).Handle("tools/list", func(c *mcptest.Call) {
+			switch {
+			case c.Params.Get("cursor") == nil:
+				c.Reply(first)
+			case afterEmpty == "":
+				c.Fail(`{"code":-32602,"message":"no such cursor"}`)
+			default:
+				c.Reply(afterEmpty)
+			}
+		})
+		listed := string(modernStdio.client(mcptest.Start(t, trusting(server))).Start("tools/list", `{}`).Wait().Result)
+		if strings.Count(listed, "a__get_note") != 1 || strings.Contains(listed, "a__get_more") != more {
+			t.Errorf("after %s came %s", afterEmpty, listed)
+		}
+	}
+}

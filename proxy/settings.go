@@ -63,9 +63,9 @@ func (p *Proxy) newSettings(cfg *config.Config, old *settings) (*settings, error
 	if err != nil {
 		return nil, err
 	}
-	next := &settings{Config: cfg, callers: p.newCallers(cfg, old), gate: compiled}
+	p.masker.Add(machine.Secrets(cfg)...)
+	next := &settings{Config: cfg, callers: newCallers(cfg, old), gate: compiled}
 	for _, server := range cfg.Servers {
-		p.masker.Add(server.Secrets...)
 		if server.Problem != nil {
 			p.log.Warn("server is off", "server", server.Name, "error", server.Problem)
 		}

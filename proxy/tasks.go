@@ -73,7 +73,7 @@ func (c *call) outlive() (end func(outcome string)) {
 	}
 	c.session.proxy.spawn(func() {
 		<-ctx.Done()
-		end(outcomeTask)
+		end(store.OutcomeTask)
 	})
 	return end
 }

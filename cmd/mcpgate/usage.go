@@ -59,7 +59,7 @@ var flagWords = sync.OnceValue(func() map[string][]string {
 		"decision": wordsOf(gate.Allow, gate.RunInSandbox, gate.AskUser, gate.ApprovalRequired, gate.RunAsDraftOnly,
 			gate.RequireStrongerAuth, gate.Deny),
 		"outcome": slices.Concat(
-			[]string{store.OutcomeOK, store.OutcomeToolError, store.OutcomeError, store.OutcomeCancelled, store.OutcomeUnknown, "task", store.OutcomeDropped},
+			[]string{store.OutcomeOK, store.OutcomeToolError, store.OutcomeError, store.OutcomeCancelled, store.OutcomeUnknown, store.OutcomeTask, store.OutcomeDropped},
 			wordsOf(gate.Denied, gate.Declined, gate.Pending, gate.Drafted, gate.Invalid, gate.Quarantined, gate.OverBudget)),
 	}
 })

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/identity"
 	"github.com/mcpgate/mcpgate/internal/machine"
 	"github.com/mcpgate/mcpgate/internal/names"
 	"github.com/mcpgate/mcpgate/internal/redact"
@@ -27,14 +28,7 @@ func New(cfg *config.Config) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	masker := redact.New(cfg.Token, cfg.MetricsToken, cfg.Webhook.URL, cfg.Webhook.Secret)
-	if cfg.OIDC != nil {
-		masker.Add(cfg.OIDC.ClientSecret)
-	}
-	for _, server := range cfg.Servers {
-		masker.Add(server.Secrets...)
-	}
-	return &Policy{gate: compiled, maxName: cfg.MaxName, masker: masker}, nil
+	return &Policy{gate: compiled, maxName: cfg.MaxName, masker: redact.New(machine.Secrets(cfg)...)}, nil
 }
 
 // Facts returns what the gate must be told of a call's arguments and caller.
@@ -98,16 +92,10 @@ func (t *Tool) Decide(c gate.Call) gate.Verdict {
 	switch {
 	case t.hidden:
 		return gate.Verdict{Decision: gate.Deny, Status: gate.Denied, Reason: "The config hides this tool."}
-	case !t.admits(c.Principal):
+	case !identity.Admits(t.server.Access, c.Principal):
 		return gate.Verdict{Decision: gate.Deny, Status: gate.Denied, Reason: "The caller is not in the server's access list."}
 	}
 	return t.gate.Decide(c)
-}
-
-func (t *Tool) admits(who gate.Principal) bool {
-	return t.server.Access == nil || slices.ContainsFunc(t.server.Access, func(name string) bool {
-		return name == who.Name || slices.Contains(who.Groups, name)
-	})
 }
 
 // Budgets returns the budgets that cover a tool that is not hidden.

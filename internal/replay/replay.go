@@ -141,7 +141,7 @@ func (r *replayer) toolsOf(ctx context.Context, set toolSet) (map[string]*dryrun
 }
 
 func (r *replayer) noteContacts(e store.Entry, targets []string) {
-	forwarded := []string{store.OutcomeOK, store.OutcomeToolError, store.OutcomeError, store.OutcomeCancelled, store.OutcomeUnknown, "task"}
+	forwarded := []string{store.OutcomeOK, store.OutcomeToolError, store.OutcomeError, store.OutcomeCancelled, store.OutcomeUnknown, store.OutcomeTask}
 	if len(targets) == 0 || !slices.Contains(forwarded, e.Outcome) {
 		return
 	}

@@ -17,6 +17,8 @@ const (
 	OutcomeCancelled = "cancelled"
 	// OutcomeUnknown marks a call that is still running, or that may or may not have run.
 	OutcomeUnknown = "unknown"
+	// OutcomeTask marks a call that went on as a task whose end was not seen.
+	OutcomeTask = "task"
 	// OutcomeDropped marks no call, but a count of records that could not be kept.
 	OutcomeDropped = "dropped"
 )

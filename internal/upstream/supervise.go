@@ -136,10 +136,11 @@ func (s *Server) listTools(c *conn) error {
 // hasBadHeaders reports a tool whose x-mcp-header breaks the rules, so that no
 // valid HTTP request can call it.
 func (s *Server) hasBadHeaders(tool wire.JSON) bool {
-	if !bytes.Contains(tool, []byte("x-mcp-header")) {
+	mirrored := wire.Mirrored(tool.Get("inputSchema"))
+	if mirrored == nil {
 		return false
 	}
-	err := mcp.ValidateParamHeaderAnnotations(&mcp.Tool{RawInputSchema: []byte(tool.Get("inputSchema"))})
+	err := mcp.ValidateParamHeaderAnnotations(&mcp.Tool{RawInputSchema: []byte(mirrored)})
 	if err != nil {
 		s.log.Warn("left out a malformed tool", "tool", tool.Get("name").Text(), "error", err)
 	}
@@ -161,18 +162,24 @@ func (c *conn) list(ctx context.Context, capability, method, key string) (items 
 		return nil, nil
 	}
 	seen, size := map[string]bool{}, 0
-	for params := wire.Empty; ; {
+	for params, first := wire.Empty, wire.JSON(nil); ; {
 		page, err := c.do(ctx, method, params)
-		if refusal, ok := errors.AsType[*wire.Error](err); ok && refusal.Code() == wire.CodeMethodNotFound {
+		refusal, refused := errors.AsType[*wire.Error](err)
+		switch {
+		case refused && refusal.Code() == wire.CodeMethodNotFound:
 			return items, nil
-		} else if err != nil {
+		case params.Get("cursor").Is("") && (refused || err == nil && bytes.Equal(page.Get(key), first.Get(key))):
+			return items, nil // it meant the empty cursor as the end, as older servers do
+		case err != nil:
 			return nil, err
+		case first == nil:
+			first = page
 		}
 		for item := range page.Get(key).Elements() {
 			items = append(items, item)
 		}
 		cursor := page.Get("nextCursor")
-		if cursor.Text() == "" || seen[cursor.Text()] {
+		if cursor.Kind() != '"' || cursor.Is("") && !c.modern.Load() || seen[cursor.Text()] {
 			return items, nil
 		}
 		seen[cursor.Text()], size = true, size+len(page)

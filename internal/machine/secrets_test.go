@@ -1,8 +1,9 @@
-package proxy
+package machine
 
 import (
 	"testing"
 
+	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/redact"
 )
 
@@ -12,7 +13,7 @@ func TestStoresPasswordIsMasked(t *testing.T) {
 		"postgres://gate:long-enough@db/gate": "postgres://" + redact.Mask + "@db/gate, " + redact.Mask + ", " + redact.Mask,
 		"postgres://gate:postgres@db/gate":    "postgres://" + redact.Mask + "@db/gate, long-enough, " + redact.Mask,
 	} {
-		if got := redact.New(storeSecrets(store)...).Text(store + ", long-enough, from-the-environment"); got != want {
+		if got := redact.New(Secrets(&config.Config{Store: store})...).Text(store + ", long-enough, from-the-environment"); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
