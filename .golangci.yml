@@ -36,10 +36,11 @@ linters:
             - github.com/mcpgate/mcpgate/annotations
             - github.com/mcpgate/mcpgate/config
             - github.com/mcpgate/mcpgate/gate
+            - github.com/mcpgate/mcpgate/internal/desktop
             - github.com/mcpgate/mcpgate/internal/document
             - github.com/mcpgate/mcpgate/internal/spelling
           deny:
-            - {pkg: github.com/mcpgate/mcpgate, desc: "config knows only annotations, gate and how to read a file"}
+            - {pkg: github.com/mcpgate/mcpgate, desc: "config knows only annotations, gate and how to read a file or the keyring"}
         internal:
           files: ["**/internal/**", "!**/internal/mcptest/**", "!$test"]
           list-mode: lax

@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/zalando/go-keyring"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/mcpgate/mcpgate/config/internal/expand"
+	"github.com/mcpgate/mcpgate/internal/desktop"
 	"github.com/mcpgate/mcpgate/internal/document"
 )
 
@@ -57,17 +60,31 @@ func getenv(name string) (string, error) {
 }
 
 func fromKeyring(name string) (string, error) {
-	value, err := keyring.Get(keyringService, name)
+	value, err := desktop.Secret(keyringService, name)
 	if errors.Is(err, keyring.ErrNotFound) {
 		return "", &expand.UnsetError{
 			Cause: "the keyring has no " + name,
-			Fix:   fmt.Sprintf("store it with service %q and account %q", keyringService, name),
+			Fix:   "store it with: " + storeCommand(runtime.GOOS, name),
 		}
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot read %s from the keyring: %w; unlock the keyring, or use a variable", name, err)
 	}
+	if runtime.GOOS == "windows" { // whose own tools store UTF-16, which go-keyring hands on as bytes
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().String(value)
+	}
 	return value, nil
+}
+
+// storeCommand asks for a value, and puts it where go-keyring looks.
+func storeCommand(goos, name string) string {
+	switch goos {
+	case "darwin":
+		return fmt.Sprintf("security add-generic-password -U -s %s -a %q -w", keyringService, name)
+	case "windows":
+		return fmt.Sprintf(`cmdkey /generic:"%s:%s" /user:%[1]s /pass`, keyringService, name)
+	}
+	return fmt.Sprintf("secret-tool store --label %s service %[1]s username %q", keyringService, name)
 }
 
 // editorVariable returns the variables that VS Code and Cursor define.

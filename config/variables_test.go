@@ -31,7 +31,7 @@ func TestLaunchFaultCostsOnlyItsServer(t *testing.T) {
 		`command: x, env: {K: "${NOPE}"}`:                "env.K: the variable NOPE",
 		`command: x, cwd: "${workspaceFolder}"`:          "workspaceFolder is not set",
 		`command: x, args: "${input:api-key}"`:           "MCPGATE_INPUT_API_KEY is not set",
-		`command: x, args: "${keyring:absent}"`:          "the keyring has no absent",
+		`command: x, args: "${keyring:absent}"`:          "the keyring has no absent; store it with: ",
 		`command: x, args: "${x%.*}"`:                    "$${ for a literal",
 		`command: x, args: "${command:pick}"`:            "is not supported",
 		`command: x, sandbox: {read: "${NOPE}"}`:         "NOPE is not set",

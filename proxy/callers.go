@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,10 +85,15 @@ func (s *settings) challenge(err error) string {
 		return challenge
 	}
 	challenge += fmt.Sprintf(", resource_metadata=%q", s.PublicURL+metadataPath+"/mcp")
-	if len(s.OIDC.Scopes) > 0 {
-		challenge += fmt.Sprintf(", scope=%q", strings.Join(s.OIDC.Scopes, " "))
+	if scopes := s.neededScopes(); len(scopes) > 0 {
+		challenge += fmt.Sprintf(", scope=%q", strings.Join(scopes, " "))
 	}
 	return challenge
+}
+
+// neededScopes leaves out offline_access, which is the client's concern and not a resource's.
+func (s *settings) neededScopes() []string {
+	return slices.DeleteFunc(slices.Clone(s.OIDC.Scopes), func(scope string) bool { return scope == "offline_access" })
 }
 
 func (s *settings) serveMetadata(w http.ResponseWriter) {
@@ -98,5 +104,5 @@ func (s *settings) serveMetadata(w http.ResponseWriter) {
 		Servers  []string `json:"authorization_servers"`
 		Methods  []string `json:"bearer_methods_supported"`
 		Scopes   []string `json:"scopes_supported,omitempty"`
-	}{s.PublicURL + "/mcp", "mcpgate", []string{s.OIDC.Issuer}, []string{"header"}, s.OIDC.Scopes})
+	}{s.PublicURL + "/mcp", "mcpgate", []string{s.OIDC.Issuer}, []string{"header"}, s.neededScopes()})
 }

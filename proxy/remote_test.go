@@ -130,3 +130,17 @@ func TestConfiguredSecretsAppearNowhere(t *testing.T) {
 		}
 	}
 }
+
+func TestLoginIsAskedForByAServerThatRefusesTheHandshakeFirst(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Method") == "server/discover" {
+			w.WriteHeader(http.StatusUnauthorized)
+		} else {
+			w.WriteHeader(http.StatusBadRequest)
+		}
+	}))
+	t.Cleanup(server.Close)
+	client := legacyStdio.client(mcptest.Start(t, trusting("url: "+server.URL)))
+	mustHold(t, client.CallTool("a__get_note", `{}`).Line, "mcpgate login a")
+}

@@ -22,5 +22,6 @@ var (
 	sessionVariables = []string{
 		"TMPDIR", "TMP", "TEMP", "XDG_*",
 		"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "SSH_AUTH_SOCK",
+		"CLAUDE_PROJECT_DIR", // which Claude Code gives to its servers
 	}
 )

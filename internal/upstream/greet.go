@@ -7,6 +7,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/mcpgate/mcpgate/internal/oauth"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -79,8 +80,14 @@ func (c *conn) initializeFirst(ctx context.Context, mayProbe bool) (probed bool,
 	if refused || suggestsSSE(err) || err == nil && isHTTP && remote.session.Load() == nil {
 		probe := c.open("server/discover", nil)
 		defer probe.call.Cancel()
-		if c.answers(ctx, probe, silenceWait) && c.discovered(probe) {
+		if !c.answers(ctx, probe, silenceWait) {
+			return false, err
+		}
+		if c.discovered(probe) {
 			return false, nil
+		}
+		if _, needsLogin := errors.AsType[*oauth.LoginRequiredError](probe.err); needsLogin {
+			return false, probe.err
 		}
 	}
 	return false, err

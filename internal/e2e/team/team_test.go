@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/oauth2-proxy/mockoidc"
+
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/identity/identitytest"
 	"github.com/mcpgate/mcpgate/internal/mcptest"
@@ -47,7 +49,7 @@ func (tm *team) config(servers, keys string) string {
 		keys += "\napproval: {wait: 50ms}"
 	}
 	return fmt.Sprintf("mcpServers: {notes: {%s, trust: true, pin: true, tools: {write: {class: write_internal}}}, %s}\nstore: %q\npublic_url: %s\n"+
-		"oidc: {issuer: %q, scopes: [groups], client_id: %q, client_secret: %q}\n%s",
+		"oidc: {issuer: %q, scopes: [groups, offline_access], client_id: %q, client_secret: %q}\n%s",
 		tm.notes, servers, tm.db.URL, publicURL, tm.provider.Issuer(), tm.provider.ClientID, tm.provider.ClientSecret, keys)
 }
 
@@ -159,3 +161,5 @@ func send(t *testing.T, method, address string, header http.Header, body string)
 	}
 	return reply{response.StatusCode, response.Header, string(text)}
 }
+
+func init() { mockoidc.ScopesSupported = append(mockoidc.ScopesSupported, "offline_access") }
