@@ -2,6 +2,7 @@ package gate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/files"
@@ -9,7 +10,7 @@ import (
 
 // guard keeps calls away from what would let them switch the gate off.
 type guard struct {
-	home string
+	home, foldedHome string
 	// protected and keys hold folded paths; protected includes the keys.
 	protected, keys []string
 	console         []address.Address
@@ -38,7 +39,7 @@ func newGuard(h Host) guard {
 		}
 		return folded
 	}
-	g := guard{home: h.Home, keys: fold(h.Keys), protected: fold(slices.Concat(h.Protected, h.Keys))}
+	g := guard{home: h.Home, foldedHome: files.Fold(strings.ReplaceAll(h.Home, `\`, "/")), keys: fold(h.Keys), protected: fold(slices.Concat(h.Protected, h.Keys))}
 	for _, listener := range h.Console {
 		g.console = append(g.console, address.Parse("//"+listener)...)
 	}

@@ -3,7 +3,6 @@ package gate
 import (
 	"cmp"
 	"path"
-	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
@@ -108,11 +107,18 @@ func (in *inspection) judgeFile(f *file, user part) {
 	}
 	user.file = f
 	f.secret = f.Secret()
-	if f.secret {
+	switch {
+	case f.secret:
 		user.risk = classRisk(annotations.SecuritySensitive, quote(path.Base(f.Forms[0]))+" is or leads to a file of secrets.")
 		in.addRaised(user)
-	} else if f.access == reads && f.recursive && g.home != "" && f.Holds(files.Fold(strings.ReplaceAll(g.home, `\`, "/"))) {
+	case f.access == reads && f.recursive && g.foldedHome != "" && f.Holds(g.foldedHome):
 		user.risk = classRisk(annotations.SecuritySensitive, "It reads the whole home folder, secrets included.")
+		in.addRaised(user)
+	case f.access == reads && user.command != nil && !f.guessed && f.NearSecret(g.foldedHome, f.recursive):
+		user.risk = classRisk(annotations.ProcessExecution, "It reads a folder in which credentials are kept.")
+		in.addRaised(user)
+	case f.changed() && !f.guessed && f.Accounts():
+		user.risk = classRisk(annotations.IdentityAccess, quote(path.Base(f.Forms[0]))+" says who may log in.")
 		in.addRaised(user)
 	}
 	if f.executed = f.changed() && f.Executed(); f.executed && !f.guessed {

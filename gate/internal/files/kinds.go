@@ -9,6 +9,19 @@ import (
 // Secret reports whether the place may hold credentials.
 func (p *Place) Secret() bool { return p.any(isSecret) }
 
+// NearSecret reports whether a pattern, or a recursive read, takes in a place where programs keep credentials.
+func (p *Place) NearSecret(home string, recursive bool) bool {
+	return (recursive || p.Glob) && slices.ContainsFunc(secretPlaces, func(place string) bool {
+		if strings.HasPrefix(place, "~") {
+			place = home + place[1:]
+		}
+		return recursive && p.Holds(place) || p.Under(place)
+	})
+}
+
+// Accounts reports whether the place says who may log in to the machine.
+func (p *Place) Accounts() bool { return p.any(accounts.has) }
+
 // Executed reports whether something runs what is written to the place.
 func (p *Place) Executed() bool { return p.any(executed.has) }
 
@@ -33,17 +46,21 @@ func (p *Place) any(is func(string) bool) bool {
 }
 
 // instances fills a pattern's last two names with well-known ones. A file name
-// that starts with a wildcard, as in *.json, is not aimed at any of them
-// unless its folder is a hidden one.
+// such as * or *.json is not aimed at any of them unless its folder is a hidden one.
 func instances(glob string) []string {
 	dir, name := path.Split(glob)
 	above, folder := path.Split(strings.TrimSuffix(dir, "/"))
 	folders, names := []string{folder}, []string{name}
+	stem := strings.ReplaceAll(name, "*", "")
+	aimed := !strings.HasPrefix(name, "*") || stem != "" && stem[0] != '.' || strings.HasPrefix(folder, ".")
+	if stem != "" {
+		names = append(names, stem)
+	}
 	for _, known := range wellKnown {
 		if strings.IndexAny(folder, "*?") != 0 && folder != known && matchName(folder, known) {
 			folders = append(folders, known)
 		}
-		if (!strings.HasPrefix(name, "*") || strings.HasPrefix(folder, ".")) && matchName(name, known) {
+		if aimed && matchName(name, known) {
 			names = append(names, known)
 		}
 	}
@@ -99,7 +116,13 @@ func isSecret(p string) bool {
 		p = strings.TrimSuffix(p, suffix)
 	}
 	environ := strings.HasPrefix(p, "/proc/") && hasTail(p, "environ")
-	return environ || (secrets.has(p) || namedAsSecrets(path.Base(p))) && !harmless.has(p)
+	return environ || (secrets.has(p) || namedAsSecrets(path.Base(p)) || isSecretValue(p)) && !harmless.has(p)
+}
+
+// isSecretValue finds files such as secrets/db_password, which containers mount.
+func isSecretValue(p string) bool {
+	dir, name := path.Split(strings.TrimSuffix(p, ".txt"))
+	return hasTail(dir, "secrets/") && slices.ContainsFunc(valueEndings, func(end string) bool { return strings.HasSuffix(name, end) })
 }
 
 // namedAsSecrets finds data files such as db-credentials.json and secrets.prod.yaml.

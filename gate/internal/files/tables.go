@@ -5,9 +5,9 @@ package files
 var secrets = family{
 	tails: []string{
 		".env", ".envrc", ".dev.vars", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", "pgpass.conf", ".my.cnf", ".mylogin.cnf",
-		".git-credentials", ".htpasswd", ".vault-token", ".s3cfg", ".boto", ".dockercfg", ".terraformrc", ".databrickscfg", ".secrets",
+		".git-credentials", ".htpasswd", ".vault-token", ".s3cfg", ".boto", ".dockercfg", ".terraformrc", ".databrickscfg", ".flaskenv",
 		".bash_history", ".zsh_history", ".psql_history", ".mysql_history", ".python_history",
-		".aws", ".kube", ".kube/config", "kubeconfig", ".docker/config.json", "containers/auth.json", "gh/hosts.yml", "rclone.conf",
+		".aws", "kubeconfig", ".docker/config.json", "containers/auth.json", "gh/hosts.yml", "rclone.conf",
 		".m2/settings.xml", ".gradle/gradle.properties", ".composer/auth.json", ".codex/auth.json", "huggingface/token", "age/keys.txt",
 		".aws/credentials", ".gem/credentials", ".cargo/credentials", "git/credentials", "credentials", ".credentials",
 		"credentials.json", ".credentials.json", "credentials.toml", "credentials.yml", "credentials.yaml", "credentials.csv",
@@ -16,8 +16,11 @@ var secrets = family{
 		"service-account.json", "service_account.json", "serviceaccount.json", "service-account-key.json", "serviceaccountkey.json",
 		"wp-config.php", "local.settings.json", ".oci/config", "doctl/config.yaml", ".fly/config.yml",
 		"stripe/config.toml", ".config/hub", "glab-cli/config.yml", "com.vercel.cli/auth.json", "github-copilot/apps.json", "github-copilot/hosts.json",
-		".sentryclirc", ".authinfo", ".msmtprc", ".pg_service.conf", ".dbt/profiles.yml", ".snowsql/config", ".vault_pass", "k3s/k3s.yaml",
+		".sentryclirc", ".authinfo", ".msmtprc", ".pg_service.conf", ".dbt/profiles.yml", ".snowsql/config", "k3s/k3s.yaml",
 		".node_repl_history", ".sqlite_history", ".rediscli_history", "fish_history", "consolehost_history.txt",
+		"configstore/firebase-tools.json", "pypoetry/auth.toml", "ngrok.yml", "kaggle.json", "argocd/config",
+		"helm/registry/config.json", "mysql/debian.cnf", "k3s/server/token", ".supabase/access-token", "token.txt", "token.pickle",
+		"key.properties", "keystore.properties", "private.asc", "env.production", "gcp-key.json",
 		"authorized_keys", "authorized_keys2", "wallet.dat",
 		"etc/shadow", "etc/shadow-", "etc/gshadow", "etc/master.passwd", "etc/sudoers", "etc/krb5.keytab", "kubernetes/admin.conf",
 		"system32/config/sam", "system32/config/security", "ntds.dit",
@@ -25,13 +28,31 @@ var secrets = family{
 	},
 	folders: []string{
 		".ssh", ".gnupg", ".password-store", ".azure", ".config/gcloud", ".aws/sso", ".aws/cli", ".config/op",
+		".kube", ".secrets", ".wrangler/config", "etc/wireguard", "networkmanager/system-connections",
 		"library/keychains", "share/keyrings", "run/secrets", "etc/ssl/private", "etc/sudoers.d", "microsoft/credentials",
 	},
 	suffixes: []string{
 		".pem", ".key", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".keystore", ".kdbx", ".keytab", ".keychain", ".keychain-db",
-		".env", ".tfstate", ".tfvars", ".kubeconfig", ".ovpn", "_rsa", "_dsa", "_ecdsa", "_ed25519",
+		".env", ".tfstate", ".tfvars", ".tfvars.json", ".kubeconfig", ".ovpn", "_rsa", "_dsa", "_ecdsa", "_ed25519",
 	},
-	prefixes: []string{".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "ssh_host_", "client_secret_"},
+	prefixes: []string{
+		".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "ssh_host_", "client_secret_",
+		"terraform.tfstate.", ".vault_pass", ".vault-pass",
+	},
+}
+
+// secretPlaces are among the secrets, in folders that a search may be aimed at.
+var secretPlaces = []string{
+	"~/.config/gh/hosts.yml", "~/.config/rclone/rclone.conf", "~/.config/git/credentials", "~/.docker/config.json",
+	"~/.m2/settings.xml", "~/.gradle/gradle.properties", "~/.cargo/credentials.toml", "~/.gem/credentials", "~/.composer/auth.json",
+	"~/.terraform.d/credentials.tfrc.json", "~/.dbt/profiles.yml", "~/.oci/config", "~/.codex/auth.json", "~/.claude/.credentials.json",
+	"~/.cache/huggingface/token", "~/.local/share/keyrings", "~/library/keychains",
+	"/etc/shadow", "/etc/ssl/private", "/etc/kubernetes/admin.conf", "/root/.ssh", "/run/secrets", "/var/run/secrets", "/proc/self/environ", "/proc/1/environ",
+}
+
+var accounts = family{
+	tails:   []string{"etc/passwd", "etc/group", "etc/ssh/sshd_config"},
+	folders: []string{"etc/pam.d", "etc/ssh/sshd_config.d"},
 }
 
 // harmless are the public or made-up files among the secrets.
@@ -48,8 +69,10 @@ var (
 	dataExtensions = []string{".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".txt", ".csv", ".xml"}
 	secretParts    = []string{
 		"secret.", "secrets.", "credentials.", "creds.", "passwords.", "api-key.", "api-keys.", "apikey.", "apikeys.", "accesskeys.",
-		"access-token.", "private-key.", "secret-key.", "recovery-codes.", "kubeconfig.",
+		"access-token.", "api-token.", "auth-token.", "private-key.", "secret-key.", "recovery-codes.", "kubeconfig.",
 	}
+	// valueEndings name a file in a folder of secrets that holds just one.
+	valueEndings = []string{"password", "token", "key", "secret"}
 	accountParts = []string{"service-account", "serviceaccount", "adminsdk", "sa-key"}
 	madeUpParts  = []string{"example", "sample", "template", "schema"}
 )
@@ -95,5 +118,7 @@ var clientConfigs = family{
 var wellKnown = []string{
 	".env", ".env.local", ".netrc", ".npmrc", ".pgpass", ".git-credentials", ".ssh", ".aws", ".gnupg", ".kube", ".docker",
 	"id_rsa", "id_ed25519", "credentials", "credentials.json", "secrets.json", "secrets.yaml", "shadow", "environ", "config", "config.json",
+	".bash_history", ".zsh_history", ".pypirc", ".dev.vars", ".vault-token", ".my.cnf", "wp-config.php", "terraform.tfstate", "terraform.tfvars",
+	"master.key", "server.key", "privkey.pem",
 	".bashrc", ".zshrc", ".git", ".mcp.json", "mcp.json", ".cursor", ".vscode", ".claude", ".claude.json", "settings.json",
 }

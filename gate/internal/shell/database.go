@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 
@@ -38,7 +39,7 @@ func (in *inspector) judgeClient(v *invocation, c *sqlClient) {
 		v.addHost("//" + host.text)
 	}
 	v.findHosts(v.args)
-	if slices.ContainsFunc(v.Hosts, func(h string) bool { return !matchesAny("localhost localhost:* 127.0.0.1 127.0.0.1:*", h) }) {
+	if slices.ContainsFunc(a.valuesOf("-h --host -S"), isOtherHost) || slices.ContainsFunc(v.args, func(w word) bool { return isOtherURL(w) && !slices.Contains(queries, w) }) {
 		v.add(annotations.NetworkOpenWorld, v.names[0]+" connects to another machine")
 	}
 	opaque := func(w word) bool { return w.glob || strings.ContainsAny(w.text, "=?,") }
@@ -51,6 +52,18 @@ func (in *inspector) judgeClient(v *invocation, c *sqlClient) {
 	if c.embedded && len(v.Classes) > 0 && len(operands) > 0 {
 		v.Writes = in.paths(v.Writes, operands[0], Path{})
 	}
+}
+
+// isOtherHost is false only for this machine, by name or by the folder of a socket.
+func isOtherHost(w word) bool {
+	return !has("localhost 127.0.0.1", w.text) && !strings.HasPrefix(w.text, "/")
+}
+
+// isOtherURL is true also for a URL that a client may accept although it is malformed.
+func isOtherURL(w word) bool {
+	_, rest, isURL := strings.Cut(w.text, "://")
+	u, err := url.Parse("//" + rest)
+	return isURL && (err != nil || u.Host != "" && isOtherHost(plain(u.Hostname())))
 }
 
 func judgeQuery(v *invocation, q word) {

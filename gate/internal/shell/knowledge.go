@@ -40,6 +40,7 @@ type program struct {
 	unless   string // flags that lift that limit
 	ordered  bool   // some version takes a flag after an operand as one more operand
 	apart    bool   // it does not read -ab as -a -b
+	optional bool   // the script may be left out
 	// harmless checks the script of a program that searches.
 	harmless func(script string) bool
 }

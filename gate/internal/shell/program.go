@@ -13,11 +13,11 @@ func (in *inspector) judgeProgram(v *invocation, p *program, n int) input {
 	args, name := v.rest(n), v.names[n]
 	valued := p.values + " " + p.text + " " + p.script
 	a := splitKnowing(args, valued, p.only)
-	if p.needs != "" && !a.usesExactly(p.needs) {
+	if p.needs != "" && (!a.usesExactly(p.needs) || a.valuesOf(p.needs) != nil) {
 		in.judgeUnknown(v, v.args)
 		return input{}
 	}
-	deep := p.deep == "*" || a.uses(p.deep)
+	deep := p.deep == "*" || a.uses(p.deep) || name == "git diff" && len(a.operands) == 2 // which may be any two folders
 	if p.role >= writes {
 		in.judgeWriter(v, p.role, a, deep)
 		return input{}
@@ -32,7 +32,8 @@ func (in *inspector) judgeProgram(v *invocation, p *program, n int) input {
 	case n > 0 && v.names[0] == "gh" && slices.ContainsFunc(args, namesOtherHost):
 		v.add(annotations.NetworkOpenWorld, "gh connects to another host")
 	case p.only != "" && !a.usesOnly(p.only+" "+valued), p.tooManyOperands(a), p.ordered && a.late != nil,
-		p.apart && slices.ContainsFunc(args, p.isCluster):
+		p.apart && slices.ContainsFunc(args, p.isCluster),
+		in.risks[name] != nil && slices.ContainsFunc(a.operands, isPattern): // it may expand to a risky word
 		v.add(annotations.ProcessExecution, name+" is given arguments that are not known to only read")
 	default:
 		takesCommits := v.names[0] == "git" && p.role == reads
@@ -40,7 +41,7 @@ func (in *inspector) judgeProgram(v *invocation, p *program, n int) input {
 			v.distrust(name + " is given an argument that is only known at run time")
 		}
 		in.addReads(v, p, a, files, deep)
-		return in.outputOf(v, a)
+		return in.outputOf(v, a, files)
 	}
 	in.addReads(v, p, a, files, deep)
 	in.judgeUnknown(v, append(files, a.valuesOf(p.never)...))
@@ -52,7 +53,8 @@ func (p *program) takeScript(a arguments) (files []word, harmless bool) {
 	files, scripts := a.operands, a.valuesOf(p.script)
 	if !a.uses(p.script+" "+patternFiles) && len(files) > 0 {
 		scripts = files[:1]
-		if !files[0].glob && !files[0].tree { // a pattern that the shell expands may yield files too
+		mayBeFile := p.optional && (len(files) == 1 || isDataFile(files[0]))
+		if !mayBeFile && !files[0].glob && !files[0].tree { // a pattern that the shell expands may yield files too
 			files = files[1:]
 		}
 	}
@@ -63,8 +65,10 @@ func (p *program) tooManyOperands(a arguments) bool {
 	if p.operands == 0 || a.usesExactly(p.unless) {
 		return false
 	}
-	return len(a.operands) >= p.operands || slices.ContainsFunc(a.operands, func(w word) bool { return w.glob || w.tree })
+	return len(a.operands) >= p.operands || slices.ContainsFunc(a.operands, isPattern)
 }
+
+func isPattern(w word) bool { return w.glob || w.tree }
 
 func (p *program) isCluster(w word) bool {
 	return isFlag(w) && len(w.text) > 2 && !has(p.only, w.text) && !has(p.values, w.text) && !isNumber(w.text[2:])
@@ -111,7 +115,7 @@ func (in *inspector) addRead(v *invocation, file word, marks Path) {
 }
 
 // outputOf says what a harmless command prints, where that is known.
-func (in *inspector) outputOf(v *invocation, a arguments) input {
+func (in *inspector) outputOf(v *invocation, a arguments, files []word) input {
 	switch {
 	case v.names[0] == "echo":
 		return input{text: a.operands}
@@ -125,7 +129,7 @@ func (in *inspector) outputOf(v *invocation, a arguments) input {
 	case v.name() == "git merge-base" && len(a.flags) == 0,
 		v.name() == "git rev-parse" && has("HEAD --short|HEAD", strings.Join(texts(v.rest(1)), "|")):
 		return input{commits: true}
-	case in.filters[v.names[0]] && len(v.Reads) == 0 && a.usesOnly(lineFilterFlags):
+	case in.filters[v.names[0]] && len(files)+len(v.Reads) == 0 && a.usesOnly(lineFilterFlags):
 		return input{files: v.around.input.files}
 	}
 	return input{}

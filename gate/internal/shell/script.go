@@ -90,6 +90,10 @@ func (in *inspector) spend(n int) bool {
 }
 
 func (in *inspector) emit(c Command) {
+	opensFiles := len(c.Writes)+len(c.Removes) > 0 || slices.ContainsFunc(c.Reads, func(p Path) bool { return !p.NameOnly })
+	if opensFiles && slices.ContainsFunc(in.folders, isUnknown) {
+		c.distrust("it uses files in a folder that is only known at run time")
+	}
 	if len(c.Classes) == 0 {
 		c.add(annotations.ReadOnly, "it only reads")
 	}
@@ -200,7 +204,7 @@ func (in *inspector) locate(w word) []word {
 		joined := w
 		if folder.path != "" && in.spend(len(folder.path)+len(w.path)+wordWork) {
 			joined.path = strings.TrimSuffix(folder.path, "/") + "/" + w.path
-			joined.glob = w.glob || folder.glob
+			joined.glob, joined.dynamic = w.glob || folder.glob, w.dynamic || folder.dynamic
 		}
 		located = append(located, joined)
 	}

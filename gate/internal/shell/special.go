@@ -29,6 +29,11 @@ func (in *inspector) judgeSpecial(v *invocation) (output input, ok bool) {
 		in.judgeDate(v)
 	case program == "ps":
 		judgePs(v)
+	case program == "kill":
+		if len(v.args) > 0 && has("-1 1", v.args[len(v.args)-1].text) {
+			v.add(annotations.PrivilegedAdmin, "kill signals every process, or the first")
+		}
+		return input{}, false
 	case program == "tar":
 		return input{}, in.judgeTar(v)
 	case program == "dd":
@@ -68,9 +73,9 @@ func (in *inspector) judgeCd(v *invocation) {
 	}
 	if to.text == "-" || len(a.operands) > 1 || v.names[0] == "pushd" && len(a.operands) == 0 ||
 		!a.usesOnly("-L -P") || matchesAny("~-* ~+* +*", to.text) {
-		to = unknown(to.text)
+		to = unknown("")
 	}
-	if to.dynamic {
+	if to.dynamic && to.text != repositoryRoot {
 		v.distrust("the folder is only known at run time")
 	}
 	in.changeFolder(to)

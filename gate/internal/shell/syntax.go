@@ -127,13 +127,13 @@ func (in *inspector) compound(cmd syntax.Command, around setting) {
 			in.branch(item.Stmts, around)
 		}
 	case *syntax.ForClause:
-		in.loop(cmd, around)
+		in.forLoop(cmd, around)
 	case *syntax.TestClause:
 		in.test(cmd, around)
 	case *syntax.DeclClause:
 		in.declare(cmd, around)
 	case *syntax.WhileClause:
-		in.opaque(cmd, around, "a while loop cannot be followed")
+		in.whileLoop(cmd, around)
 	case *syntax.FuncDecl:
 		in.opaque(cmd, around, "the script defines a function")
 	default:
@@ -172,27 +172,6 @@ func (in *inspector) walk(node syntax.Node, visit func(syntax.Node) bool) {
 		in.depth++
 		return true
 	})
-}
-
-// loop inspects a for loop's body once for each item.
-func (in *inspector) loop(cmd *syntax.ForClause, around setting) {
-	iter, ok := cmd.Loop.(*syntax.WordIter)
-	if !ok || cmd.Select || len(iter.Items) == 0 || !in.canBind(iter.Name.Value) {
-		in.opaque(cmd, around, "the loop cannot be followed")
-		return
-	}
-	items := in.expandAll(iter.Items, around)
-	if len(items) == 0 || len(items) > maxExpansions {
-		items = []word{unknown("$" + iter.Name.Value)}
-	}
-	for _, item := range items {
-		in.bind(iter.Name.Value, item)
-		visited := len(in.visited)
-		if in.branch(cmd.Do, around); len(in.visited) > visited && item.glob {
-			in.note(annotations.ProcessExecution, "the loop changes folder an unknown number of times")
-		}
-	}
-	delete(in.variables, iter.Name.Value)
 }
 
 // test inspects [[ ]], whose arithmetic and -v evaluate their operands, and which sh reads as a list.

@@ -25,6 +25,9 @@ const (
 	versionCommands = `node:-v npm:-v pnpm:-v ruby:-v php:-v perl:-v docker:-v git:-v tsc:-v gcc:-v python:-V python3:-V pip:-V cargo:-V
 		rustc:-V psql:-V java:-version javac:-version terraform:-version ssh:-V nginx:-v ffmpeg:-version dotnet:--info`
 
+	// repositoryRoot is the working folder or one above it, so names may be listed there.
+	repositoryRoot = "$(git rev-parse --show-toplevel)"
+
 	systemFolders = "/bin/ /usr/bin/ /sbin/ /usr/sbin/"
 	streams       = "/dev/null /dev/stdout /dev/stderr"
 	disks         = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/mapper/* /dev/md* /dev/dm-* /dev/mem /dev/kmem"
@@ -57,6 +60,9 @@ const (
 	clientListings = `\d \d+ \dt \dt+ \di \dv \dn \df \ds \du \dx \l \l+ \conninfo .tables .schema .indexes .databases`
 	clientCommands = ".* !* :* *!!* *$(* system* source* tee* pager* edit* connect*"
 )
+
+// lineReads put one line of input in the variable that follows them.
+var lineReads = []string{"read", "read -r", "IFS= read -r", "IFS= read -r -d ''"}
 
 // networkValues gives the flags whose value is not a host.
 var networkValues = map[string]string{

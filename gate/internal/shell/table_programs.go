@@ -56,7 +56,7 @@ var programs = []program{
 	{commands: "sed", role: searches, ordered: true, script: "-e --expression", only: "-n -E -r -s -u -z --quiet --silent --regexp-extended", harmless: sedOnlyPrints},
 	{commands: "awk|gawk|mawk|nawk", role: searches, only: "-", text: "-F -v", never: "/inet*", harmless: awkOnlyPrints},
 	{commands: "jq|gojq", role: searches, never: "-f --from-file -L --library-path --run-tests"},
-	{commands: "yq", role: searches, only: "-r -P -C -M -e -N", text: "-o -p -I", never: "*load* eval-all -i --in-place"},
+	{commands: "yq", role: searches, optional: true, only: "-r -P -C -M -e -N", text: "-o -p -I", never: "*load* eval-all -i --in-place"},
 
 	{commands: "ls|dir|eza|exa", role: lists, deep: "-R --recursive"},
 	{commands: "stat|realpath|readlink|df|lsattr|getfacl", role: lists},
@@ -66,7 +66,7 @@ var programs = []program{
 	{commands: "file", role: lists, never: "-C --compile -f --files-from -m --magic-file"},
 	{commands: "tree", role: lists, deep: "*", only: "-L -I -P -a -d -f -i -h -s -p -u -g -D -F -C -n -J -t --du --dirsfirst --gitignore --noreport --prune --charset"},
 	{commands: "fd|fdfind", role: lists, deep: "*", never: "-x -X --exec --exec-batch", text: "-e -t -d -E"},
-	{commands: "cloc|tokei", role: lists, deep: "*", only: "--exclude-dir --by-file", never: "*'* *$* *`* *;*"},
+	{commands: "cloc|tokei", role: lists, deep: "*", only: "--exclude-dir --by-file", never: "*'* *$* *`* *;* *|* *&* *>* *\"*"},
 	{commands: "unzip", needs: "-l -p", only: "-l -p", ordered: true},
 
 	{commands: `echo|true|false|:|pwd|whoami|id|groups|uname|nproc|uptime|free|which|whereis|type|basename|dirname|seq|expr|tr,
@@ -100,6 +100,7 @@ var programs = []program{
 	{commands: "git branch", role: prints, operands: 1, unless: refFilters, text: "--sort --format",
 		only: refFilters + " -a -r -v --all --remotes --verbose --show-current --no-color --color"},
 	{commands: "git tag", role: prints, operands: 1, unless: refFilters, text: "--sort --format", only: refFilters + " -n"},
+	{commands: "git clean", role: lists, needs: "-n --dry-run", only: "-n --dry-run -d -x -X"},
 	{commands: "git remote", role: prints, operands: 1, only: "-v --verbose"},
 	{commands: "git symbolic-ref", role: prints, operands: 2, only: "--short -q"},
 	{commands: "git config", role: prints, operands: 2, ordered: true, unless: "--get --get-all --get-regexp", never: "edit",
@@ -117,6 +118,10 @@ var programs = []program{
 	{commands: "kubectl|oc cluster-info", role: prints, only: "-", operands: 1},
 	{commands: "helm list|ls|history|version, helm repo list", role: prints, only: "-A -a --all --all-namespaces --short", text: "-n --namespace -o --output"},
 	{commands: "helm status", role: prints, only: "-", text: "-n --namespace"}, // as JSON it prints the values
+	{commands: `aws s3 ls, aws ec2 describe-instances|describe-vpcs|describe-subnets|describe-security-groups|describe-volumes,
+		aws rds describe-db-instances, aws ecs|eks list-clusters, aws logs describe-log-groups`,
+		role: prints, only: "--no-cli-pager", text: "--region --profile --output --query --filters --instance-ids", never: "*://*", operands: 1},
+	{commands: "gcloud projects list, gcloud compute|sql instances list, gcloud container clusters list", role: prints, only: "-", text: "--project --filter --limit", operands: 1},
 	{commands: "gh pr|issue|run|release|repo|workflow|label list|view, gh pr diff|checks|status, gh issue|auth status, gh search issues|prs|repos|code|commits, gh status",
 		role: prints, never: "-w --web *env*", text: "-R -L -s -q -A -a -l -b -B -H -S"},
 

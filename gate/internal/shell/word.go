@@ -126,7 +126,7 @@ func (in *inspector) join(parts []syntax.WordPart, around setting, q quoting) wo
 		whole.commit = i == 0 && w.commit || i == 1 && whole.commit && !w.glob && strings.HasPrefix(w.text, "..")
 		text.WriteString(w.text)
 		path.WriteString(w.path)
-		whole.dynamic, whole.glob = whole.dynamic || w.dynamic, whole.glob || w.glob
+		whole.dynamic, whole.glob = whole.dynamic || w.dynamic || w.tree, whole.glob || w.glob
 		whole.expanded, whole.relative = whole.expanded || w.expanded, whole.relative || w.relative
 	}
 	whole.text, whole.path = text.String(), path.String()

@@ -134,7 +134,7 @@ func (in *inspector) wrapped(w *wrapper, args []word, around *setting) (a argume
 		}
 	}
 	own := args[:len(args)-len(command)]
-	if !a.usesOnly(w.flags+" "+w.values) || slices.ContainsFunc(own, func(w word) bool { return w.glob || w.tree }) {
+	if !a.usesOnly(w.flags+" "+w.values) || slices.ContainsFunc(own, isPattern) {
 		around.doubt = "a wrapper's flag may change what it does"
 	}
 	if w.commands == "env" {

@@ -13,20 +13,33 @@ func (s *scan) judgeName(i int, in clause) {
 	if t.kind == text && (in != fromClause || !s.at(i-1).in(s.beforeTable)) {
 		return
 	}
-	s.usesKeyTable = s.usesKeyTable || in == fromClause && s.keyTables[t.text]
+	s.usesKeyTable = s.usesKeyTable || (in == fromClause || s.at(0).is("table")) && s.keyTables[t.text]
 	s.selectsKeys = s.selectsKeys || in == selectClause && s.keyColumns[t.text]
 	switch {
 	case s.secretTables[t.text], s.at(i-1).is(".") && s.secretTables[s.at(i-2).text+"."+t.text]:
 		s.add(annotations.SecuritySensitive, "the SQL uses a table of credentials")
-	case in == selectClause && s.secretColumns[t.text] && !s.at(i+1).is("is") && !s.at(i+1).is("."):
+	case in == selectClause && s.isSecretColumn(t.text) && !s.at(i-1).is("as") && !s.at(i+1).is("is") && !s.at(i+1).is("."):
 		s.add(annotations.SecuritySensitive, "the SQL selects a column of passwords or keys")
 	case t.text == "nextval" && s.at(i-1).is("."):
 		s.add(annotations.WriteInternal, "the SQL advances a sequence")
+	case t.text == "pragma_optimize", t.text == "fsdir": // SQLite calls these without parentheses
+		s.judgeFunction(t, false)
 	case s.namesFile(i, in):
 		s.add(annotations.ProcessExecution, "the SQL reads a file or URL as a table")
 	case s.at(i-1).is(".") && !s.at(i+1).is("(") && s.mayBeCalled(i):
 		s.judgeFunction(t, false)
 	}
+}
+
+// isSecretColumn recognises password and smtp_password, but not has_password.
+func (s *scan) isSecretColumn(name string) bool {
+	for name = name[max(0, len(name)-maxName):]; name != "" && !s.secretColumns[name]; {
+		first, rest, _ := strings.Cut(name, "_")
+		if name = rest; s.flagColumns[first] {
+			return false
+		}
+	}
+	return name != ""
 }
 
 // namesFile recognises 'data.csv' as a table, which DuckDB also takes without quotes.
@@ -88,7 +101,7 @@ func (s *scan) judgeFunction(t token, harmless bool) {
 	}
 	s.unknownCall = true
 	name := "a function"
-	if t.kind == word && len(t.text) <= 64 {
+	if t.kind == word && len(t.text) <= maxName {
 		name = t.text + "()"
 	}
 	s.add(annotations.ProcessExecution, "the SQL calls "+name+", which is not known to be pure")

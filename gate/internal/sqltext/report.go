@@ -3,12 +3,14 @@ package sqltext
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
 )
 
 const (
 	maxInput   = 1 << 20
+	maxName    = 64
 	maxNesting = 200 // of parentheses
 	maxQuoting = 3   // of SQL inside strings
 )
@@ -78,12 +80,27 @@ func (f *findings) doubt(reason string) {
 // syntax error is judged too, as a database may run it before it meets the error.
 func (f *findings) read(l lexer, quoting int) bool {
 	tokens, wellFormed, count := make([]token, 0, 32), true, 0
+	readOnly := false // in a transaction that this text began
 	for l.pos < len(l.text) {
-		if tokens = l.statement(tokens[:0]); len(tokens) > 0 {
+		switch tokens = l.statement(tokens[:0]); {
+		case len(tokens) == 0:
+		case !readOnly && spellsAny(tokens, readOnlyStarts), readOnly && spellsAny(tokens, transactionEnds):
+			readOnly = !readOnly
+		default:
 			count++
 			s := scan{findings: f, tokens: tokens, quirks: l.quirks, quoting: quoting}
 			wellFormed = s.judge() && wellFormed
 		}
 	}
+	if readOnly {
+		f.add(annotations.WriteInternal, "the SQL leaves a transaction open")
+	}
 	return wellFormed && count > 0 && !l.unterminated
+}
+
+// spellsAny says whether a statement is exactly one of the phrases.
+func spellsAny(tokens []token, phrases []string) bool {
+	return slices.ContainsFunc(phrases, func(p string) bool {
+		return strings.HasPrefix(p, tokens[0].text) && slices.EqualFunc(tokens, strings.Fields(p), token.is)
+	})
 }

@@ -48,7 +48,8 @@ func (s *scan) judge() bool {
 		lead++
 	}
 	known := s.judgeLead(lead)
-	s.judgeGroup(0, len(s.tokens))
+	s.judgeGroup(0, len(s.tokens), otherClause)
+	s.selectsKeys = s.selectsKeys || s.at(lead).is("table") || s.at(lead).is("from")
 	if s.usesKeyTable && s.selectsKeys {
 		s.add(annotations.SecuritySensitive, "the SQL selects from a table of keys or tokens")
 	}
@@ -77,8 +78,7 @@ func (s *scan) pairParentheses() (balanced bool, depth int) {
 }
 
 // judgeGroup judges the tokens of a statement or of one pair of parentheses.
-func (s *scan) judgeGroup(start, end int) {
-	in := otherClause
+func (s *scan) judgeGroup(start, end int, in clause) {
 	for i := start; i < end; i++ {
 		t := s.tokens[i]
 		in = s.clauseAt(i, start, in)
@@ -87,7 +87,7 @@ func (s *scan) judgeGroup(start, end int) {
 			s.doubt("the SQL has characters that databases read in different ways")
 		case t.is("("):
 			s.judgeCall(i-1, in)
-			s.judgeGroup(i+1, int(t.partner))
+			s.judgeGroup(i+1, int(t.partner), s.clauseWithin(i, in))
 			i = int(t.partner)
 		case t.is("*"):
 			s.selectsKeys = s.selectsKeys || in == selectClause && (s.at(i+1).is("from") || s.at(i+1).is(","))
@@ -103,6 +103,14 @@ func (s *scan) judgeGroup(start, end int) {
 	}
 }
 
+// clauseWithin says which clause a parenthesis opens in: what a selected function is given is selected too.
+func (s *scan) clauseWithin(i int, in clause) clause {
+	if in == selectClause && !s.at(i-1).in(s.hidesValues) {
+		return selectClause
+	}
+	return otherClause
+}
+
 func (s *scan) clauseAt(i, start int, in clause) clause {
 	if s.tokens[i].kind != word {
 		return in
@@ -115,7 +123,9 @@ func (s *scan) clauseAt(i, start int, in clause) clause {
 	case "select", "returning":
 		return selectClause
 	case "from", "join":
-		return fromClause
+		if !s.at(i - 1).is("distinct") {
+			return fromClause
+		}
 	case "values", "table", "where", "group", "order", "having", "set":
 		return otherClause
 	}
@@ -140,6 +150,9 @@ func (s *scan) judgeKeyword(i, end int) {
 	switch {
 	case t.is("update"), t.is("delete"):
 		s.judgeChange(i, end)
+	case t.is("using") && (after.kind == text || after.kind == quoted) && s.at(0).in(s.reads):
+		s.add(annotations.ProcessExecution, "USING pipes rows through a program") // Hive and Spark
+	case before.is(">") && s.at(i-2).is(">") && s.judgePhrase(s.leading, i): // Snowflake chains statements with ->>
 	case s.anywhere[t.text] == nil:
 	case after.is("(") && s.functions[t.text]: // TRUNCATE(1.5, 0)
 	case (after.in(s.afterName) || before.in(s.beforeName)) && !t.in(s.neverNames):

@@ -5,6 +5,12 @@ import "github.com/mcpgate/mcpgate/annotations"
 // readWords start a statement that reads, unless something in it says otherwise.
 const readWords = `select with values table from show describe desc explain summarize pivot unpivot`
 
+// A read may be wrapped in one of each.
+var (
+	readOnlyStarts  = []string{"begin read only", "begin transaction read only", "start transaction read only"}
+	transactionEnds = []string{"commit", "rollback"}
+)
+
 // leadingPhrases count only at the start of a statement. The first match wins.
 var leadingPhrases = []effect{
 	{annotations.IdentityAccess, "changes who may do what", `rename user, reassign owned, flush privileges`},
@@ -26,7 +32,7 @@ var anywherePhrases = []effect{
 		alter default privileges, alter authorization, alter server role, set role|password, set default|local|session role,
 		set session authorization, owner to, disable row level, no force row, security definer, exec|execute as`},
 	{annotations.PrivilegedAdmin, "administers the server", `alter system|instance|server, set global|persist|persist_only,
-		set @ @ global|persist, shutdown, kill, reconfigure, dbcc, backup, dump database|transaction, bulk insert,
+		set @ @ global|persist, set session_replication_role, shutdown, kill, reconfigure, dbcc, backup, dump database|transaction, bulk insert,
 		create extension|language|server|assembly|subscription|publication, into outfile|dumpfile, vacuum into,
 		to|from program, load data, disable trigger, open symmetric|master, add signature|counter,
 		xp_cmdshell, sp_configure, sp_oacreate, sp_addsrvrolemember, sp_addrolemember, sp_addlogin`},
@@ -36,7 +42,7 @@ var anywherePhrases = []effect{
 	{annotations.WriteInternal, "locks rows", `for share, for no|key key|share, lock in share, updlock, xlock, tablock, tablockx, holdlock`},
 	{annotations.WriteInternal, "changes the database or session", `insert, merge, create, alter, into, set, use, declare,
 		begin, commit, rollback, save, checkpoint, deallocate, updatetext, writetext, raiserror, next value for,
-		enable trigger, end|move|get conversation, send on, receive top|*, add sensitivity`},
+		enable trigger, end|move|get conversation, send on, receive, add sensitivity`},
 }
 
 // Words that tell a keyword from a name that is spelled alike.
@@ -64,16 +70,20 @@ const (
 )
 
 const (
-	secretTables = `pg_shadow pg_authid pg_user_mapping pg_user_mappings user_mapping_options pg_hba_file_rules pg_subscription
+	secretTables = `pg_shadow pg_authid pg_user_mapping pg_user_mappings user_mapping_options pg_hba_file_rules pg_file_settings pg_subscription
 		mysql.user mysql.global_priv mysql.servers mysql.password_history mysql.slave_master_info sql_logins syslogins sysxlogins
 		sys.user$ sys.link$ decrypted_secrets vault.secrets auth.refresh_tokens system.named_collections`
-	secretColumns = `password passwd password_hash passwordhash password_digest hashed_password encrypted_password rolpassword
-		authentication_string api_key apikey api_secret secret_key private_key client_secret access_token refresh_token totp_secret
-		otp_secret mfa_secret webhook_secret session_token auth_token api_token reset_password_token secret_access_key`
+	// secretColumns also count at the end of a name, unless it starts as flagColumns do.
+	flagColumns   = `has is no must needs need require requires required force change changed reset forgot allow use uses with without`
+	secretColumns = `secret password passwd password_hash passwordhash password_digest rolpassword
+		authentication_string api_key apikey secret_key private_key access_token refresh_token
+		reset_token session_token auth_token api_token reset_password_token secret_access_key`
 	// In keyTables, the keyColumns hold credentials.
 	keyTables = `api_keys apikeys api_tokens access_tokens auth_tokens oauth_tokens oauth_access_tokens personal_access_tokens
 		refresh_tokens authtoken_token secrets credentials user_credentials passwords`
 	keyColumns = `key token secret value hash`
+	// hidesValues stand before parentheses whose columns are not shown.
+	hidesValues = `count count_if countif sum length len char_length octet_length over exists exclude except`
 	// secretSettings end the names of a server's settings.
 	secretSettings = `secret password conninfo _key _token passphrase_command`
 	fileTypes      = `.csv .tsv .parquet .json .jsonl .ndjson .xlsx .txt .gz .zst .db .duckdb .sqlite .env`

@@ -36,7 +36,7 @@ type vocabulary struct {
 
 	reads, functions, syntax, builtInSchemas, listingPragmas, settingPragmas set
 	secretTables, secretColumns, fileTypes, stringRunners, dangling          set
-	keyTables, keyColumns                                                    set
+	keyTables, keyColumns, flagColumns, hidesValues                          set
 	beforeName, afterName, neverNames, beforeTable, beforeColumns            set
 	beforeClause, afterClause, afterCondition, constants, everyRow           set
 }
@@ -47,7 +47,7 @@ var words = sync.OnceValue(func() *vocabulary {
 		reads: setOf(readWords), functions: setOf(pureFunctions), syntax: setOf(syntaxWords),
 		builtInSchemas: setOf(builtInSchemas), listingPragmas: setOf(listingPragmas), settingPragmas: setOf(settingPragmas),
 		secretTables: setOf(secretTables), secretColumns: setOf(secretColumns), fileTypes: setOf(fileTypes),
-		keyTables: setOf(keyTables), keyColumns: setOf(keyColumns),
+		keyTables: setOf(keyTables), keyColumns: setOf(keyColumns), flagColumns: setOf(flagColumns), hidesValues: setOf(hidesValues),
 		stringRunners: setOf(stringRunners), dangling: setOf(danglingWords),
 		beforeName: setOf(beforeName), afterName: setOf(afterName), neverNames: setOf(neverNames),
 		beforeTable: setOf(beforeTable), beforeColumns: setOf(beforeColumns),
