@@ -109,7 +109,7 @@ func TestSelfProtection(t *testing.T) {
 		}
 	}
 	for _, path := range of("~/.config/mcpgate/mcpgate.yaml", "../.CONFIG/mcpgate/MCPGATE.yaml", "link/mcpgate.yaml", "~/.local/state/mcpgate/db",
-		".mcp.json", "/srv/p/.cursor/mcp.json", `D:\p\.vscode\mcp.json`) {
+		".mcp.json", "/srv/p/.cursor/mcp.json", "/srv/p/.devin/config.json", "~/.gemini/mcp-server-enablement.json", `D:\p\.vscode\mcp.json`) {
 		check(false, writeFile, "path", path)
 		check(true, readFile, "path", path)
 	}

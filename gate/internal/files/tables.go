@@ -109,7 +109,7 @@ var clientConfigs = family{
 		".amazonq/mcp.json", ".kiro/settings/mcp.json", ".junie/mcp/mcp.json", ".trae/mcp.json", ".lmstudio/mcp.json",
 		".gemini/settings.json", ".qwen/settings.json", ".codex/config.toml", ".zed/settings.json", ".config/zed/settings.json",
 		".continue/config.yaml", ".copilot/mcp-config.json", "mcp_config.json", "mcp_settings.json", "cline_mcp_settings.json",
-		"opencode.json", "opencode.jsonc",
+		"opencode.json", "opencode.jsonc", "mcp-server-enablement.json", ".devin/config.json", "mcp_config.local.json",
 	},
 	folders: []string{".continue/mcpservers"},
 }
