@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -111,8 +112,11 @@ func (s *served) wrapped() (command []string, grandchildren func() []string) {
 }
 
 func TestServeTakesItsServersWithIt(t *testing.T) {
-	signal := func(signal syscall.Signal) func(*served) error {
-		return func(s *served) error { return s.cmd.Process.Signal(signal) }
+	if signal.Ignored(syscall.SIGHUP) { // under nohup; children inherit an ignored signal, but not a caught one
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+	send := func(number syscall.Signal) func(*served) error {
+		return func(s *served) error { return s.cmd.Process.Signal(number) }
 	}
 	for name, c := range map[string]struct {
 		launcher []string
@@ -120,11 +124,11 @@ func TestServeTakesItsServersWithIt(t *testing.T) {
 		code     int
 	}{
 		"stdin closes": {end: func(s *served) error { return s.in.Close() }},
-		"SIGTERM":      {end: signal(syscall.SIGTERM)},
-		"SIGINT":       {end: signal(syscall.SIGINT)},
-		"SIGHUP":       {end: signal(syscall.SIGHUP)},
-		"SIGKILL":      {end: signal(syscall.SIGKILL), code: -1},
-		"parent dies":  {launcher: []string{"sh", "-c", `"$@"; exit`, "sh"}, end: signal(syscall.SIGKILL), code: -1},
+		"SIGTERM":      {end: send(syscall.SIGTERM)},
+		"SIGINT":       {end: send(syscall.SIGINT)},
+		"SIGHUP":       {end: send(syscall.SIGHUP)},
+		"SIGKILL":      {end: send(syscall.SIGKILL), code: -1},
+		"parent dies":  {launcher: []string{"sh", "-c", `"$@"; exit`, "sh"}, end: send(syscall.SIGKILL), code: -1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newServed(t)
