@@ -23,17 +23,19 @@ func TestServerThatStopsReadingStallsNobody(t *testing.T) {
 	if err := syscall.Kill(pid, syscall.SIGSTOP); err != nil {
 		t.Fatal(err)
 	}
-	arguments := `{"x":"` + strings.Repeat("x", 100<<10) + `"}`
-	var calls []*mcptest.Pending
-	for range 30 {
-		calls = append(calls, client.Start("tools/call", mcptest.ToolParams("a__get_note", arguments)))
+	if _, err := syscall.Wait4(pid, nil, syscall.WUNTRACED, nil); err != nil { // the signal takes a while to act
+		t.Fatal(err)
 	}
-	mustHold(t, calls[len(calls)-1].Wait().Text(), "did not run", "has not read")
+	arguments := `{"x":"` + strings.Repeat("x", 100<<10) + `"}`
+	for range 30 {
+		client.Start("tools/call", mcptest.ToolParams("a__get_note", arguments))
+	}
+	mustHold(t, client.Find("a refusal", func(m mcptest.Message) bool { return m.IsError }).Text(), "did not run", "has not read")
 	mustEcho(t, client, "b__get_note")
 	if err := syscall.Kill(pid, syscall.SIGCONT); err != nil {
 		t.Fatal(err)
 	}
-	mustBe(t, calls[0].Wait().Text(), arguments)
+	client.Find("a queued call's result", func(m mcptest.Message) bool { return m.Text() == arguments })
 }
 
 func TestClientThatStopsReadingStallsNobody(t *testing.T) {

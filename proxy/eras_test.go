@@ -48,7 +48,7 @@ func TestServerThatTheProbeWedgesIsNotProbedAgain(t *testing.T) {
 	})
 	client := modernStdio.client(mcptest.Start(t, trusting(server.String()+", start_timeout: 1s")))
 	server.Await("tools/list", 1)
-	mustEcho(t, client, "a__get_note")
+	awaitEcho(t, client, "a__get_note")
 }
 
 func TestLegacyClientsServerIsNeverProbed(t *testing.T) {

@@ -83,6 +83,12 @@ func mustEcho(t *testing.T, client *mcptest.Client, tool string) {
 	}
 }
 
+// awaitEcho is mustEcho for a server whose short start_timeout may cost it a few starts.
+func awaitEcho(t *testing.T, client *mcptest.Client, tool string) {
+	t.Helper()
+	mcptest.Eventually(t, tool+" works", func() bool { return client.CallTool(tool, `{}`).Text() == `{}` })
+}
+
 func mustHold[T string | wire.JSON](t *testing.T, got T, parts ...string) {
 	t.Helper()
 	for _, part := range parts {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/mcpgate/mcpgate/internal/mcptest"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -112,15 +113,24 @@ func TestOnlyALowCallThatIsSafeToRetryIsSentAgain(t *testing.T) {
 func TestTimeOutCancelsUpstream(t *testing.T) {
 	t.Parallel()
 	onSides(t, serverSides, func(t *testing.T, back side) {
-		stopped := make(chan struct{})
-		server := back.server(t).Tool(mcptest.ReadOnly("get_slow"), func(c *mcptest.Call) {
-			<-c.Done()
-			close(stopped)
+		mcptest.WithEnoughTime(t, 200*time.Millisecond, func(limit time.Duration) bool {
+			arrived, stopped := make(chan time.Time, 1), make(chan struct{})
+			server := back.server(t).Tool(mcptest.ReadOnly("get_slow"), func(c *mcptest.Call) {
+				arrived <- time.Now()
+				<-c.Done()
+				close(stopped)
+			})
+			client := legacyStdio.client(mcptest.Start(t, trusting(fmt.Sprintf("%s, tools: {get_slow: {timeout: %v}}", server, limit))))
+			mustEcho(t, client, "a__get_note")
+			sent := time.Now()
+			mustHold(t, client.CallTool("a__get_slow", `{}`).Text(), fmt.Sprint("timed out after ", limit))
+			if len(arrived) == 0 || (<-arrived).Sub(sent) >= limit {
+				return false // over HTTP it may have been cancelled on its way
+			}
+			mcptest.Receive(t, stopped)
+			mustEcho(t, client, "a__get_note")
+			return true
 		})
-		client := legacyStdio.client(mcptest.Start(t, trusting(server.String()+", tools: {get_slow: {timeout: 300ms}}")))
-		mustHold(t, client.CallTool("a__get_slow", `{}`).Text(), "timed out after 300ms")
-		mcptest.Receive(t, stopped)
-		mustEcho(t, client, "a__get_note")
 	})
 }
 

@@ -42,7 +42,7 @@ func mustStart(t *testing.T, front side, server *mcptest.Server) {
 	t.Helper()
 	client := front.client(mcptest.Start(t, trusting(server.String()+", start_timeout: 8s")))
 	server.Await("tools/list", 1)
-	mustEcho(t, client, "a__get_note")
+	awaitEcho(t, client, "a__get_note")
 }
 
 func TestModernServerThatIgnoresInitializeStarts(t *testing.T) {

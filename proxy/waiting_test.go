@@ -8,18 +8,21 @@ import (
 
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/mcptest"
+	"github.com/mcpgate/mcpgate/internal/store"
 )
 
 func TestWaitingCallReportsProgressAndItsTimeoutStartsAtTheYes(t *testing.T) {
 	inEachEra(t, func(t *testing.T, era mcptest.Era) {
-		g := newGated(t, gateSetup{server: "timeout: 1s", approval: "via: [console]"})
-		c := g.mute(era)
-		call := c.Start("tools/call", `{"name":"create_note","arguments":{},"_meta":{"progressToken":"p"}}`)
-		g.mentions(c.Await("notifications/progress", 1).Line, `"progressToken":"p"`, "Waiting for a person")
-		g.is(c.CallTool("get_note", `{}`), "ran")
-		time.Sleep(1100 * time.Millisecond)
-		g.answerElsewhere(approval.Once)
-		g.is(call.Wait(), "ran")
+		mcptest.WithEnoughTime(t, 200*time.Millisecond, func(limit time.Duration) bool {
+			g := newGated(t, gateSetup{server: fmt.Sprintf("tools: {create_note: {timeout: %v}}", limit), approval: "via: [console]"})
+			c := g.mute(era)
+			call := c.Start("tools/call", `{"name":"create_note","arguments":{},"_meta":{"progressToken":"p"}}`)
+			g.mentions(c.Await("notifications/progress", 1).Line, `"progressToken":"p"`, "Waiting for a person")
+			g.is(c.CallTool("get_note", `{}`), "ran")
+			time.Sleep(limit)
+			g.answerElsewhere(approval.Once)
+			return statusOfCall(call.Wait()) == "ran"
+		})
 	})
 }
 
@@ -77,6 +80,10 @@ func TestCancelledCallWithdrawsItsQuestion(t *testing.T) {
 	call.Cancel()
 	g.mentions(u.Await("notifications/cancelled", 1).Line, `"requestId":`+string(prompt.ID))
 	g.questions(0)
+	mcptest.Eventually(t, "the call is on record", func() bool {
+		records, _ := g.store.Query(t.Context(), store.Filter{})
+		return len(records) == 1
+	})
 	u.answerPrompt(1, sayOnce)
 	u.asked("create_note", `{}`, sayNo, "declined")
 	g.ran(0)

@@ -16,6 +16,7 @@ type link struct {
 	ctx     context.Context
 	end     context.CancelFunc
 	greeted atomic.Bool
+	probed  atomic.Bool
 	// send writes a line outside any request's own stream.
 	send func(line string)
 	// events is where send leaves the lines of an HTTP session.
@@ -102,7 +103,13 @@ func (s *Server) handler(c *Call) Handler {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	opening := c.Method == "initialize" || c.Method == "server/discover"
+	if c.Method == "server/discover" {
+		c.link.probed.Store(true)
+	}
 	switch {
+	case s.era == Both && c.Method == "initialize" && c.link.probed.Load():
+		// The first opening decides the era, however long its answer takes.
+		return func(c *Call) { c.Fail(`{"code":-32600,"message":"the connection is modern"}`) }
 	case !opening && (c.Modern && s.era == Legacy || !c.Modern && s.era == Modern):
 		return func(c *Call) { c.Fail(`{"code":-32600,"message":"the request is of the wrong era"}`) }
 	case s.handlers[c.Method] == nil:

@@ -141,6 +141,17 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 	}
 }
 
+// WithEnoughTime is for a time limit that a correct run must beat. It doubles the
+// limit until try reports that it was beaten, so a stalled machine costs only time.
+func WithEnoughTime(t testing.TB, limit time.Duration, try func(limit time.Duration) bool) {
+	t.Helper()
+	for ; !try(limit); limit *= 2 {
+		if 2*limit > Patience {
+			t.Fatalf("even %v was not enough", limit)
+		}
+	}
+}
+
 // encode returns a request, or with no id a notification. params may be "".
 func encode(id, method, params string) string {
 	line := `{"jsonrpc":"2.0",`

@@ -27,10 +27,23 @@ func Main(m *testing.M) {
 		name, value, _ := strings.Cut(entry, "=")
 		_ = os.Setenv(name, value)
 	}
-	goleak.VerifyTestMain(m, goleak.Cleanup(func(code int) {
+	goleak.VerifyTestMain(settling{m}, goleak.Cleanup(func(code int) {
 		_ = os.RemoveAll(dir)
 		os.Exit(code)
 	}))
+}
+
+// settling gives goroutines that are on their way out longer than goleak's half a second.
+type settling struct{ *testing.M }
+
+func (s settling) Run() int {
+	code := s.M.Run()
+	for range 6 {
+		if goleak.Find() == nil {
+			break
+		}
+	}
+	return code
 }
 
 // Isolate fills dir with programs that do nothing, and returns the variables

@@ -112,11 +112,15 @@ func TestAStreamEndsWithItsToken(t *testing.T) {
 	r := tm.replica("", "")
 	header := bearer(tm.token("u1"))
 	header.Set("Mcp-Session-Id", fetch(t, r, "/mcp", header, initialize).header.Get("Mcp-Session-Id"))
-	expiry := time.Now().Add(2 * time.Second).Truncate(time.Second)
-	header.Set("Authorization", "Bearer "+tm.provider.AccessToken(publicURL+"/mcp", "u1", map[string]any{"exp": expiry.Unix()}))
-	if got := fetch(t, r, "/mcp", header, ""); got.status != http.StatusOK || time.Now().Before(expiry) {
-		t.Errorf("got %v", got)
-	}
+	mcptest.WithEnoughTime(t, 1500*time.Millisecond, func(limit time.Duration) bool {
+		expiry := time.Now().Add(limit).Truncate(time.Second)
+		header.Set("Authorization", "Bearer "+tm.provider.AccessToken(publicURL+"/mcp", "u1", map[string]any{"exp": expiry.Unix()}))
+		got := fetch(t, r, "/mcp", header, "")
+		if time.Now().Before(expiry) {
+			t.Fatalf("before the token's expiry: %v", got)
+		}
+		return got.status == http.StatusOK
+	})
 }
 
 func TestAReloadRevokesKeysAndNeverOpensTheFront(t *testing.T) {

@@ -72,7 +72,7 @@ func TestTheConsoleShowsPeopleTheirOwn(t *testing.T) {
 	vault := mcptest.NewServer(t, mcptest.Legacy, mcptest.HTTP).
 		Tool(mcptest.ReadOnly("read"), mcptest.Echo).Tool(`{"name":"write","inputSchema":{"type":"object"}}`, mcptest.Echo).Tool(mcptest.ReadOnly("later"), mcptest.Echo)
 	r := tm.replica(fmt.Sprintf("vault: {%s, trust: true, access: [leads], tools: {write: {class: write_internal}}}", vault),
-		"gate: {rules: [{tool: vault__later, decision: run_as_draft_only}]}")
+		"gate: {rules: [{tool: vault__later, decision: run_as_draft_only}]}\n"+patient)
 	c := choosing(r, mcptest.Legacy, tm.token("u1", "leads"), "always")
 	c.Tools()
 	wantStatus(t, "a write", c.CallTool("vault__write", "{}"), "ran")

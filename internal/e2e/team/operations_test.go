@@ -19,12 +19,16 @@ func TestMetricsCountCallsAndNameNobody(t *testing.T) {
 	for _, tool := range []string{"notes__read", "notes__read", "notes__write", "madeup"} {
 		c.CallTool(tool, "{}")
 	}
-	got := fetch(t, r, "/metrics", bearer("dummy-metrics"), "").body
+	var got string
+	mcptest.Eventually(t, "the store answers in time", func() bool {
+		got = fetch(t, r, "/metrics", bearer("dummy-metrics"), "").body
+		return strings.Contains(got, "mcpgate_store_up 1\n")
+	})
 	for _, want := range []string{
 		`mcpgate_calls_total{server="notes",level="low",decision="allow",outcome="ok"} 2`,
 		`mcpgate_calls_total{server="notes",level="medium",decision="ask_user",outcome="pending"} 1`,
 		`mcpgate_calls_total{server="",level="",decision="deny",outcome="invalid"} 1`,
-		`mcpgate_server_up{server="notes"} 1`, "mcpgate_store_up 1", "mcpgate_sessions 1",
+		`mcpgate_server_up{server="notes"} 1`, "mcpgate_sessions 1",
 	} {
 		if !strings.Contains(got, want+"\n") || strings.Contains(got, "somebody") || strings.Contains(got, "madeup") {
 			t.Fatalf("want %s, and no names, in\n%s", want, got)
@@ -46,7 +50,12 @@ func TestWhoReadsWhat(t *testing.T) {
 		{alone, "/metrics", "", 200}, {alone, "/console/", "", 404}, {alone, "/.well-known/oauth-protected-resource", "", 404},
 		{guarded, "/metrics", "", 401}, {guarded, "/metrics", "dummy-token", 200},
 	} {
-		if got := fetch(t, test.rig, test.path, bearer(test.token), ""); got.status != test.want {
+		var got reply
+		mcptest.Eventually(t, "the store answers in time", func() bool {
+			got = fetch(t, test.rig, test.path, bearer(test.token), "")
+			return got.status != http.StatusServiceUnavailable
+		})
+		if got.status != test.want {
 			t.Errorf("case %d, %s: got %d, want %d", i, test.path, got.status, test.want)
 		}
 	}
@@ -82,7 +91,7 @@ func TestDrain(t *testing.T) {
 				<-finish
 				c.ReplyText(string(c.AskWithID(`"q"`, "roots/list", "{}").Result))
 			})
-			r, desk := tm.replica("", leadsApprove+"\napproval: {wait: 1h}\ndrain: 1h"), tm.desk()
+			r, desk := tm.replica("", leadsApprove+"\ndrain: 1h\n"+patient), tm.desk()
 			c, lead := choosing(r, era, tm.token("u1"), "once"), person("u2", "leads")
 			running := make(chan mcptest.Message, 1)
 			go func() { running <- c.CallTool("notes__slow", "{}") }()
@@ -102,7 +111,7 @@ func TestDrain(t *testing.T) {
 				r.Proxy.Drain(t.Context())
 			}()
 			wantStatus(t, "the waiting call", waiting.Wait(), "pending")
-			wantStatus(t, "a new call", c.CallTool("notes__read", "{}"), "503")
+			mcptest.Eventually(t, "new calls are refused", func() bool { return status(c.CallTool("notes__read", "{}")) == "503" })
 			if ready, alive := fetch(t, r, "/readyz", nil, ""), fetch(t, r, "/healthz", nil, ""); ready.status != 503 || alive.status != 200 {
 				t.Errorf("/readyz is %d, and /healthz %d", ready.status, alive.status)
 			}

@@ -57,7 +57,7 @@ func TestABudgetHoldsAcrossReplicasForEachPrincipal(t *testing.T) {
 func TestAGrantAndItsRevocationHoldAcrossReplicas(t *testing.T) {
 	storetest.Run(t, func(t *testing.T, db storetest.Database) {
 		tm := newTeam(t, db)
-		gives, uses := tm.replica("", ""), connect(tm.replica("", ""), mcptest.Modern, tm.token("u1"))
+		gives, uses := tm.replica("", patient), connect(tm.replica("", ""), mcptest.Modern, tm.token("u1"))
 		wantStatus(t, "always", choosing(gives, mcptest.Legacy, tm.token("u1"), "always").CallTool("notes__write", "{}"), "ran")
 		wantStatus(t, "elsewhere", uses.CallTool("notes__write", `{"n":1}`), "ran")
 		desk := tm.desk()

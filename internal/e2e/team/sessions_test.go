@@ -140,14 +140,19 @@ func TestParallelHoldsAcrossReplicas(t *testing.T) {
 	close(finish)
 	wantStatus(t, "the running call", running.Wait(), "ran")
 	for i := range 10 {
-		wantStatus(t, "one after another", clients[i%2].CallTool("notes__read", "{}"), "ran")
+		// A call waits only so long for the other replica to free the slot. These tries end well before its lease would.
+		reply := clients[i%2].CallTool("notes__read", "{}")
+		for try := 0; try < 20 && status(reply) == "over_budget"; try++ {
+			reply = clients[i%2].CallTool("notes__read", "{}")
+		}
+		wantStatus(t, "one after another", reply, "ran")
 	}
 }
 
 func TestADeclineByTheClientNamesNoCommand(t *testing.T) {
 	tm := newTeam(t, storetest.Database{})
 	for _, via := range []string{"elicitation, console", "elicitation"} {
-		r := tm.replica("", "approval: {wait: 5s, via: ["+via+"]}")
+		r := tm.replica("", "approval: {wait: 1h, via: ["+via+"]}")
 		for _, era := range eras {
 			c := r.Connect(mcptest.HTTP, mcptest.ClientOptions{
 				Era: era, Header: bearer(tm.token(via + string(era))), Answer: func(string, wire.JSON) string { return `{"action":"decline"}` },

@@ -43,6 +43,9 @@ func newTeam(t *testing.T, db storetest.Database) *team {
 	return &team{t: t, provider: identitytest.Start(t), notes: notes, db: db}
 }
 
+// patient is for a replica at which a call waits for its answer. By default it is soon pending.
+const patient = "approval: {wait: 1h}"
+
 // config takes more servers, as members of a flow mapping, and more keys.
 func (tm *team) config(servers, keys string) string {
 	if !strings.Contains(keys, "wait:") {
