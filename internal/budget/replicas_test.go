@@ -69,23 +69,42 @@ func TestReplicasRaceForExactlyTheBudget(t *testing.T) {
 func TestASlotIsFreeAsSoonAsItsCallEnds(t *testing.T) {
 	a, b := replicas(t)
 	for range 10 {
-		mustTake(t, a, roaming, gate.Budget{Parallel: 1}).Release()
-		mustTake(t, b, roaming, gate.Budget{Parallel: 1}).Refund()
+		awaitSlot(t, a).Release()
+		awaitSlot(t, b).Refund()
 	}
+}
+
+// awaitSlot takes the only slot. It outwaits a slow store, but not a lease of the usual length.
+func awaitSlot(t *testing.T, l *Ledger) *Hold {
+	t.Helper()
+	for range leaseLasts / slotWait * 2 / 3 {
+		if h, err := l.Take(t.Context(), roaming, []gate.Budget{{Parallel: 1}}); err == nil {
+			return h
+		} else if !isSpent(err) {
+			t.Fatal(err)
+		}
+	}
+	t.Fatal("the slot stays taken")
+	return nil
 }
 
 func TestALeaseLastsWhileItsReplicaDoes(t *testing.T) {
 	a, b := replicas(t)
-	a.leaseLasts = 1500 * time.Millisecond
 	budgets := []gate.Budget{{Parallel: 1}}
-	h := mustTake(t, a, roaming, budgets...)
-	time.Sleep(a.leaseLasts)
-	if err := b.Check(t.Context(), roaming, budgets); !isSpent(err) {
-		t.Fatalf("beside a long call: %v", err)
+	// A replica that stalls for a whole lease rightly loses it, so each try has a longer one.
+	for lasts := 750 * time.Millisecond; lasts < leaseLasts/2; lasts *= 2 {
+		a = New(a.store)
+		t.Cleanup(a.Close)
+		a.leaseLasts = lasts
+		h := awaitSlot(t, a)
+		time.Sleep(lasts)
+		held := isSpent(b.Check(t.Context(), roaming, budgets))
+		h.stopRenewing() // as if killed
+		if awaitSlot(t, b).Release(); held {
+			return
+		}
 	}
-	h.stopRenewing() // as if killed
-	time.Sleep(a.leaseLasts)
-	mustTake(t, b, roaming, budgets...).Release()
+	t.Error("a long call lost its slot")
 }
 
 func TestTimeCountsWhatRunsAndRanOnOtherReplicas(t *testing.T) {

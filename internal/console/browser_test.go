@@ -131,16 +131,16 @@ func TestAnOpenPageFollowsTheConsoleToAnotherProcess(t *testing.T) {
 	b := openTab(t, must(first.Link(t.Context(), "")))
 	b.await("#connection", "Live")
 	check(t, second.summon())
-	second.Summon(second.ask(t, fileWrite()).Question())
+	second.ask(t, fileWrite())
 	first.Close()
-	eventually(t, "the takeover", second.Serving)
+	second.standBy()
 	ticket := second.ask(t, mail(`"Hello"`))
 	b.await(".queue", "mail__send")
 	b.do(chromedp.KeyEvent("j"))
 	b.await(".card h2", "mail__send")
 	b.choose("once")
 	expect(t, ticket, approval.Approved)
-	if len(second.opened) > 0 {
+	if check(t, second.summon()); len(second.opened) > 0 {
 		t.Error("a second page was opened")
 	}
 

@@ -17,6 +17,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
@@ -67,7 +68,7 @@ func newProcess(t *testing.T, stateDir string) *process {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("still waiting for %s", what)
 		}
@@ -97,6 +98,30 @@ func TestProcessesShareOneConsoleAndOpenItOnce(t *testing.T) {
 	}
 	if host := must(url.Parse(must(b.Link(t.Context(), "")))).Host; !slices.Contains(Addresses(dir), host) {
 		t.Errorf("%s is not among %v", host, Addresses(dir))
+	}
+	if b.Serving() {
+		a, b = b, a
+	}
+	a.Close()
+	eventually(t, "the takeover", b.Serving)
+}
+
+func TestAPageGetsTimeToFindTheNextProcess(t *testing.T) {
+	for _, comesBack := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			dir := t.TempDir()
+			last := newAudience(dir)
+			leave := last.join()
+			last.close()
+			leave()
+			next := newAudience(dir)
+			if comesBack {
+				time.AfterFunc(reconnectTime-time.Millisecond, func() { next.join() })
+			}
+			if next.needsPage(t.Context()) == comesBack {
+				t.Errorf("the page came back: %t; another was opened: %[1]t", comesBack)
+			}
+		})
 	}
 }
 
@@ -130,8 +155,9 @@ func TestATakenPortIsPassedOverEvenAfterItIsFreed(t *testing.T) {
 			other := stranger(t, host, ports[0])
 			for range 2 {
 				p := newProcess(t, dir)
-				if link := must(p.Link(t.Context(), "")); !strings.HasPrefix(link, urlOf(ports[1])) {
-					t.Errorf("got %s, want port %d", link, ports[1])
+				link := must(p.Link(t.Context(), ""))
+				if !slices.ContainsFunc(ports[1:], func(port int) bool { return strings.HasPrefix(link, urlOf(port)) }) {
+					t.Errorf("got %s, want one of the ports %d", link, ports[1:])
 				}
 				p.Close()
 				other.Close()

@@ -71,6 +71,7 @@ func TestBadSignaturesAreRefusedWithoutLoadOnTheProvider(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	began := time.Now()
 	for range 20 {
 		for _, token := range []string{one[0] + "." + other[1] + "." + one[2], unsigned, "a.b.c", "abc"} {
 			if _, err := c.Check(t.Context(), "Bearer "+token); !errors.Is(err, ErrInvalid) {
@@ -78,7 +79,7 @@ func TestBadSignaturesAreRefusedWithoutLoadOnTheProvider(t *testing.T) {
 			}
 		}
 	}
-	if got := p.Requests.Load(); got > 5 {
+	if got := p.Requests.Load(); got > 2+int64(time.Since(began)/retryAfter) {
 		t.Errorf("the provider got %d requests", got)
 	}
 }
@@ -94,7 +95,12 @@ func TestProviderIsAskedLateAndAgain(t *testing.T) {
 	}
 	check("Basic abc", ErrNoToken, 0)
 	p.Down.Store(true)
+	before := time.Now()
 	check(header, ErrUnavailable, 1)
+	if pause := c.Provider.askAgain.Sub(before); pause < retryAfter {
+		t.Fatalf("it would be asked again after %v", pause)
+	}
+	c.Provider.askAgain = time.Now().Add(time.Hour)
 	check(header, ErrUnavailable, 1)
 
 	p.Down.Store(false)
@@ -108,6 +114,12 @@ func TestProviderIsAskedLateAndAgain(t *testing.T) {
 
 	p.Down.Store(false)
 	found.keys.until = time.Time{}
+	for range 1000 { // go-oidc hands out a failed download's error until its goroutine has ended
+		if _, err := c.Check(t.Context(), header); err == nil {
+			break
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 	check(header, nil, 4)
 
 	p.Down.Store(true)

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcpgate/mcpgate/internal/mcptest"
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -82,19 +84,35 @@ func (w *world) disturb(length time.Duration) (outages []outage) {
 		w.pg.crash()
 		down := outage{from: time.Now()}
 		time.Sleep(step)
-		if status, _ := w.get("/readyz"); status != http.StatusServiceUnavailable {
-			w.t.Errorf("without the store, /readyz is %d", status)
-		}
+		w.awaitReadiness(http.StatusServiceUnavailable)
+		w.await("a read runs without the store", down.from, toolRead, ran)
+		w.await("a write is refused without the store", down.from, toolWrite, "denied")
 		down.until = time.Now()
 		outages = append(outages, down)
 		w.pg.start()
 		time.Sleep(2 * step)
-		if status, _ := w.get("/readyz"); status != http.StatusOK {
-			w.t.Errorf("with the store back, /readyz is %d", status)
-		}
+		w.awaitReadiness(http.StatusOK)
 		w.reportMemory(time.Since(began))
 	}
+	w.await("a write runs", began, toolWrite, ran)
+	w.await("a deploy runs", began, toolDeploy, ran)
 	return outages
+}
+
+// await waits for a call that was sent after since to end with this status, as a run without one proves nothing.
+func (w *world) await(what string, since time.Time, tool, status string) {
+	mcptest.Eventually(w.t, what, func() bool {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		return slices.ContainsFunc(w.attempts, func(a attempt) bool { return a.tool == tool && a.status == status && a.sent.After(since) })
+	})
+}
+
+func (w *world) awaitReadiness(want int) {
+	mcptest.Eventually(w.t, fmt.Sprint("/readyz is ", want), func() bool {
+		status, _ := w.get("/readyz")
+		return status == want
+	})
 }
 
 func (w *world) get(path string) (status int, body []byte) {
@@ -150,9 +168,6 @@ func (w *world) checkRuns() {
 		}
 	}
 	w.t.Logf("%d calls, of which %d above low ran: %v", len(w.attempts), len(w.runs), counts)
-	if counts["write ran"] == 0 || counts["deploy ran"] == 0 {
-		w.t.Error("too little ran to prove anything")
-	}
 }
 
 // checkOutages leaves out calls sent before an outage: they may be on record already.
@@ -173,7 +188,4 @@ func (w *world) checkOutages(outages []outage) {
 		}
 	}
 	w.t.Logf("in %d outages of the store, %d reads ran and %d calls above low did not", len(outages), reads, refused)
-	if reads == 0 || refused == 0 {
-		w.t.Error("want both reads that ran and other calls that did not")
-	}
 }
