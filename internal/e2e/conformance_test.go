@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"fmt"
 	"net"
+	"os"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mcpgate/mcpgate/internal/mcptest"
 )
 
 // pairings holds, for each upstream and revision of the suite, the scored
@@ -37,9 +40,7 @@ func TestOfficialConformanceSuite(t *testing.T) {
 		t.Run(pairing.upstream+"/"+pairing.revision, func(t *testing.T) {
 			s, launch := newSite(t), "command: everything-server"
 			if pairing.upstream != "stdio" {
-				address := freeAddress(t)
-				startListening(t, exec.Command("everything-server", "-http", address, pairing.upstream), address)
-				launch = fmt.Sprintf("url: 'http://%s/mcp'", address)
+				launch = fmt.Sprintf("url: 'http://%s/mcp'", serveEverything(t, pairing.upstream))
 			}
 			s.configure(t, "mcpServers: {all: {"+launch+", prefix: '', trust: true}}\ngate: {auto_approve: critical}")
 			suite := exec.Command("conformance", "server", "--url", s.serveHTTP(t), "--requirements", pairing.revision)
@@ -112,28 +113,38 @@ func needPrograms(t *testing.T, names ...string) {
 // serveHTTP starts the HTTP front and returns its URL.
 func (s *site) serveHTTP(t *testing.T) string {
 	t.Helper()
-	address := freeAddress(t)
-	startListening(t, s.command("serve", "--http", address), address)
-	return "http://" + address + "/mcp"
+	var log mcptest.Buffer
+	cmd, url := s.command("serve", "--http", "127.0.0.1:0"), regexp.MustCompile(`http://127\.0\.0\.1:\d+/mcp`)
+	cmd.Stderr = &log
+	startUntilTheEnd(t, cmd)
+	eventually(t, "mcpgate to listen", func() bool { return url.MatchString(log.String()) })
+	return url.FindString(log.String())
 }
 
-func freeAddress(t *testing.T) string {
+// serveEverything returns the address of a new everything-server. That cannot report a port, so it gets
+// a free one below those that the system and the console hand out, which nothing takes meanwhile.
+func serveEverything(t *testing.T, mode string) (address string) {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	check(t, listener.Close())
-	return listener.Addr().String()
+	port := 12000 + os.Getpid()%4000
+	eventually(t, "a free port", func() bool {
+		port++
+		address = fmt.Sprint("127.0.0.1:", port)
+		listener, err := net.Listen("tcp", address)
+		return err == nil && listener.Close() == nil
+	})
+	startUntilTheEnd(t, exec.Command("everything-server", "-http", address, mode))
+	eventually(t, "everything-server to listen", func() bool {
+		conn, err := net.Dial("tcp", address)
+		return err == nil && conn.Close() == nil
+	})
+	return address
 }
 
-func startListening(t *testing.T, cmd *exec.Cmd, address string) {
+func startUntilTheEnd(t *testing.T, cmd *exec.Cmd) {
 	t.Helper()
 	check(t, cmd.Start())
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
-	})
-	eventually(t, cmd.Path+" to listen", func() bool {
-		conn, err := net.Dial("tcp", address)
-		return err == nil && conn.Close() == nil
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/mcptest"
 )
 
 const repository = "../.."
@@ -97,16 +98,24 @@ func valueFor(variable string) string {
 
 // run reports a command's exit code. One that goes on running is interrupted.
 func (r *reader) run(line string) (code int, output string) {
-	limit := time.Minute
-	if regexp.MustCompile(`--follow|--http|mcpgate console|--passkey`).MatchString(line) {
-		limit, line = 2*time.Second, "exec "+line
+	if !regexp.MustCompile(`--follow|--http|mcpgate console|--passkey`).MatchString(line) {
+		return r.runFor(2*time.Minute, line)
 	}
+	mcptest.WithEnoughTime(r.t, time.Second, func(limit time.Duration) bool {
+		began := time.Now()
+		code, output = r.runFor(limit, "exec "+line)
+		return code == 0 || time.Since(began) < limit // or else it was interrupted while it started
+	})
+	return code, output
+}
+
+func (r *reader) runFor(limit time.Duration, line string) (code int, output string) {
 	ctx, cancel := context.WithTimeout(r.t.Context(), limit)
 	defer cancel()
 	var out bytes.Buffer
 	cmd := exec.CommandContext(ctx, "sh", "-c", line)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.home, r.env, &out, &out
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 10*time.Second
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, mcptest.Patience
 	if exit, ok := errors.AsType[*exec.ExitError](cmd.Run()); ok {
 		code = exit.ExitCode()
 	}

@@ -54,7 +54,7 @@ func (d driver) start(t *testing.T, cmd *exec.Cmd, root string) *user {
 		if u.mayFail {
 			_ = cmd.Process.Kill() // it may have ended
 		}
-		defer time.AfterFunc(15*time.Second, func() { _ = cmd.Process.Kill() }).Stop()
+		defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
 		if err := cmd.Wait(); err != nil && !u.mayFail || t.Failed() {
 			t.Errorf("%s ended with %v:\n%s", filepath.Base(cmd.Path), err, &stderr)
 		}
