@@ -85,6 +85,8 @@ var examples = map[string][]row{
 		{"get_next", "Get the next job. You will delete it later.", "", "", ReadOnly},
 		{"get_inbox", "Get new mail, marking it as read.", "", "", WriteInternal},
 		{"get_help", "Get help on tagging, publishing and sharing.", "", "", ReadOnly},
+		{"get_plan", "Gets the plan. If it is unclear, sends an elicitation request.", "", "", ReadOnly},
+		{"get_plan", "Gets the plan. If it is unclear, sends an email about the elicitation.", "", "", Communication},
 		{"get_session", "Gets the session. If there is none, creates one.", "", "", WriteInternal},
 		{"get_session", "Gets the session. If there is none, create one first.", "", "", ReadOnly},
 		{"check_spelling_and_fix", "Check the spelling.", "", "", WriteInternal},

@@ -41,11 +41,17 @@ func (e *evidence) laterDeeds(deeds []deed) []deed {
 			continue
 		}
 		whole := skipCondition(sentence(e.prose[i:]))
-		if rest := skipFiller(whole); len(rest) > 1 && e.statesEffect(whole[:len(whole)-len(rest)], rest[0]) {
+		if rest := skipFiller(whole); len(rest) > 1 && e.statesEffect(whole[:len(whole)-len(rest)], rest[0]) && !addressesClient(rest) {
 			deeds = append(deeds, proseDeed(rest))
 		}
 	}
 	return deeds
+}
+
+// addressesClient is true for "sends an elicitation request", which reaches nobody but the caller.
+func addressesClient(clause lexicon.Words) bool {
+	object := proseDeed(clause).object.Before(lexicon.Preposition | lexicon.Conjunction)
+	return clause[0].Action == lexicon.Send && object.Has(lexicon.Protocol)
 }
 
 // skipCondition passes over "If there is none,".

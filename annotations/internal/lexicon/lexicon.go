@@ -113,6 +113,7 @@ const (
 	Forever
 	Irreversible
 	Harmless
+	Protocol
 )
 
 // Word is one word, or one set phrase such as "api key".

@@ -5,6 +5,8 @@ var nouns = [...]struct {
 	trait Trait
 	words string
 }{
+	// What an MCP server sends to its own client.
+	{Protocol, `elicitation sampling_request progress_notification`},
 	// Gives access to whoever reads it.
 	{Secret, `secret password passwd passphrase passcode credential cred kubeconfig mnemonic keychain keyring keystore
 		apikey totp otp cookie dotenv printenv environ jwt dsn
