@@ -80,6 +80,7 @@ func (a *app) rootCommand() *cobra.Command {
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand(a))
 	}
+	refuseUnknownTopics(root)
 	addUsageHelp(root)
 	return root
 }

@@ -41,6 +41,24 @@ func addUsageHelp(cmd *cobra.Command) {
 	}
 }
 
+// refuseUnknownTopics makes "help nope" and "completion nope" bad usage. Cobra would
+// print help and succeed, and so fill a shell's completion file with it.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Use, cmd.Args = "help", func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		case "completion":
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() } // only one that runs has its arguments checked
+		}
+	}
+}
+
 // takesArguments tells "show ID" and "install [CLIENT]" from "serve [-c FILE]".
 func takesArguments(cmd *cobra.Command) bool {
 	_, rest, _ := strings.Cut(cmd.Use, " ")
