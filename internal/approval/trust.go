@@ -12,7 +12,11 @@ import (
 // as long before reporting success, so the change then holds everywhere, yet calls seldom touch the store.
 const revisionLease = 50 * time.Millisecond
 
+// A store that gives no answer within revisionWait is left alone for revisionPause, since all calls wait for it.
+const revisionWait, revisionPause = 2 * time.Second, 10 * time.Second
+
 type revisionRead struct {
+	stalled  bool
 	revision int64
 	began    time.Time
 }
@@ -22,12 +26,21 @@ type revisionRead struct {
 // [Desk.Trusted] again, and [Desk.Pin] again for the servers that have a Change outstanding.
 func (d *Desk) Revision(ctx context.Context) (int64, error) {
 	last := d.revision.Load()
-	if last != nil && time.Since(last.began) < revisionLease {
+	switch {
+	case last == nil:
+	case last.stalled && time.Since(last.began) < revisionPause:
+		return 0, store.ErrUnavailable
+	case time.Since(last.began) < revisionLease:
 		return last.revision, nil
 	}
 	read := &revisionRead{began: time.Now()}
+	limited, cancel := context.WithTimeout(ctx, revisionWait)
+	defer cancel()
 	var err error
-	if read.revision, err = d.store.ApprovalRevision(ctx); err != nil {
+	if read.revision, err = d.store.ApprovalRevision(limited); err != nil {
+		if read.stalled = limited.Err() != nil && ctx.Err() == nil; read.stalled {
+			d.revision.CompareAndSwap(last, read)
+		}
 		return 0, err
 	}
 	d.revision.CompareAndSwap(last, read)
