@@ -1,6 +1,7 @@
 package clients
 
 import (
+	"bytes"
 	"cmp"
 	"os"
 	"regexp"
@@ -34,23 +35,11 @@ func (d dialect) carry(server wire.JSON) wire.JSON {
 	if env := carried.Get("env"); d.percentVariables && env != nil {
 		carried = carried.With("env", mapStrings(env, braces(percentReference())))
 	}
-	return keepOwnVariables(carried)
+	return carried
 }
 
 func braces(variable *regexp.Regexp) func(string) string {
 	return func(text string) string { return variable.ReplaceAllString(text, "$${$1}") }
-}
-
-// keepOwnVariables escapes an argument's ${NAME} where only the server's own env
-// sets NAME. The client passed that on as it is, for a shell or the server to fill in.
-func keepOwnVariables(server wire.JSON) wire.JSON {
-	for name, value := range server.Get("env").Members() {
-		_, isSet := os.LookupEnv(name)
-		if own := "${" + name + "}"; !isSet && !strings.Contains(value.Text(), own) && server.Get("args") != nil {
-			server = server.With("args", mapStrings(server.Get("args"), strings.NewReplacer(own, "$"+own).Replace))
-		}
-	}
-	return server
 }
 
 // carryBack undoes carry.
@@ -117,6 +106,7 @@ func variables(server wire.JSON) (names []string, clientOnly string) {
 	for _, match := range reference().FindAllStringSubmatch(string(server), -1) {
 		switch whole, source, name := match[0], match[1], match[2]; {
 		case whole == "$${" || source == "keyring" || source == "" && slices.Contains([]string{"userHome", "pathSeparator", "/"}, name):
+		case source == "" && staysInArgs(server, name):
 		case source == "env" || source == "" && !slices.Contains(editorVariables, name):
 			names = append(names, name)
 		default:
@@ -131,4 +121,11 @@ func variables(server wire.JSON) (names []string, clientOnly string) {
 	}
 	names = append(names, server.Get("bearer_token_env_var").Text())
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" }), clientOnly
+}
+
+// staysInArgs is true for a variable that the server's own env gives to its arguments.
+// The client must not be asked for it: one that lacks it passes on the reference as text.
+func staysInArgs(server wire.JSON, name string) bool {
+	_, isSet := os.LookupEnv(name)
+	return !isSet && server.Get("env").Get(name) != nil && !bytes.Contains(server.Without("args"), []byte("${"+name))
 }
