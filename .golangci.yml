@@ -39,8 +39,9 @@ linters:
             - github.com/mcpgate/mcpgate/internal/desktop
             - github.com/mcpgate/mcpgate/internal/document
             - github.com/mcpgate/mcpgate/internal/spelling
+            - github.com/mcpgate/mcpgate/internal/web
           deny:
-            - {pkg: github.com/mcpgate/mcpgate, desc: "config knows only annotations, gate and how to read a file or the keyring"}
+            - {pkg: github.com/mcpgate/mcpgate, desc: "config knows only annotations, gate and how to read a file, a URL or the keyring"}
         internal:
           files: ["**/internal/**", "!**/internal/mcptest/**", "!$test"]
           list-mode: lax

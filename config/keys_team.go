@@ -6,12 +6,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/config/internal/shape"
+	"github.com/mcpgate/mcpgate/internal/web"
 )
 
 func teamKeys() []shape.Key[loader] {
@@ -124,9 +124,7 @@ func parseSecureURL(text string) (*url.URL, error) {
 	if err != nil || u.Hostname() == "" || u.User != nil || strings.ContainsAny(text, `?#"`) {
 		return nil, errors.New("this is not a plain URL; write https://HOST, with no user, query or fragment")
 	}
-	address, _ := netip.ParseAddr(u.Hostname()) // a name is no loopback address
-	onThisMachine := address.IsLoopback() || u.Hostname() == "localhost"
-	return u, require(u.Scheme == "https" || u.Scheme == "http" && onThisMachine, "tokens would travel in the clear; write https://")
+	return u, require(u.Scheme == "https" || u.Scheme == "http" && web.IsLoopback(u.Host), "tokens would travel in the clear; write https://")
 }
 
 func require(holds bool, otherwise string) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/launch"
 	"github.com/mcpgate/mcpgate/internal/oauth"
 )
 
@@ -25,6 +26,9 @@ func (s *settings) shownFailure(err error) error {
 	_, stale := errors.AsType[*oauth.RefreshError](err)
 	if s.team && (missing || stale) {
 		return errLoginNeeded
+	}
+	if exit, ended := errors.AsType[*launch.ExitError](err); s.team && ended {
+		return &launch.ExitError{State: exit.State} // its last output may be about anybody's call
 	}
 	return err
 }

@@ -55,3 +55,23 @@ func TestDraftIsAnnouncedOnce(t *testing.T) {
 		t.Error("it was announced again")
 	}
 }
+
+var twoKeys = fmt.Sprintf("api_keys: {ann: {sha256: '%x'}, bob: {sha256: '%x'}}\n", sha256.Sum256([]byte("dummy-ann")), sha256.Sum256([]byte("dummy-bob")))
+
+func member(rig *mcptest.Rig, name string, era mcptest.Era) *mcptest.Client {
+	return rig.Connect(mcptest.HTTP, mcptest.ClientOptions{Era: era, Header: http.Header{"Authorization": {"Bearer dummy-" + name}}})
+}
+
+func TestSharedServersLastOutputIsKeptFromMembers(t *testing.T) {
+	t.Parallel()
+	server := legacyStdio.server(t).
+		Tool(mcptest.ReadOnly("get_logged"), func(c *mcptest.Call) {
+			c.Send(mcptest.ToStderr + "query: " + string(c.Params.Get("arguments")))
+			mcptest.Echo(c)
+		}).Tool(mcptest.ReadOnly("get_crash"), func(c *mcptest.Call) { c.Drop() })
+	rig := mcptest.Start(t, trusting(server)+twoKeys)
+	member(rig, "ann", mcptest.Legacy).CallTool("a__get_logged", `{"q":"salary of ann"}`)
+	if text := member(rig, "bob", mcptest.Legacy).CallTool("a__get_crash", `{}`).Text(); strings.Contains(text, "salary") || !strings.Contains(text, "outcome unknown") {
+		t.Error(text)
+	}
+}

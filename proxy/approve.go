@@ -9,6 +9,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/approval/preview"
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // maxAskings bounds how often one call is asked about while things change under it.
@@ -52,6 +53,8 @@ func (c *call) approveOnce() error {
 		return refusalOf(v)
 	case v.Decision == gate.RunAsDraftOnly:
 		return c.saveDraft()
+	case declinedVisit(c.request):
+		return wire.Errorf(wire.CodeInternal, "The server needs the user to visit a page first, and that was declined.")
 	}
 	if err := c.checkBudgets(); err != nil {
 		return err

@@ -7,6 +7,8 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
+const appsExtension = "io.modelcontextprotocol/ui"
+
 // appOf returns the URI of a tool's MCP App, or "".
 func appOf(definition wire.JSON) string {
 	if !bytes.Contains(definition, []byte(`"ui:`)) {
@@ -40,6 +42,11 @@ func (c *catalogue) calledByApp(name string) (found *tool) {
 			return nil
 		}
 		found = t
+	}
+	if found != nil && slices.ContainsFunc(c.settings.backends, func(b *backend) bool {
+		return b != found.source.backend && (&source{backend: b}).couldList(name)
+	}) {
+		return nil // the name may be that of a tool which is hidden or down
 	}
 	return found
 }

@@ -219,3 +219,12 @@ func TestCancellationCrosses(t *testing.T) {
 		mustHaveGot(t, client.Log, "", 2) // the greeting's reply and the echo
 	})
 }
+
+func TestOldestRevisionsCompletionsAreOffered(t *testing.T) {
+	t.Parallel()
+	server := legacyStdio.server(t)
+	server.Version, server.Capabilities = "2024-11-05", `{"tools":{},"prompts":{}}`
+	rig := mcptest.Start(t, trusting(server))
+	mustEcho(t, legacyHTTP.client(rig), "a__get_note")
+	mustHold(t, legacyHTTP.client(rig).Hello.Result, "completions")
+}

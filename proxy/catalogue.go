@@ -124,7 +124,7 @@ func (c *catalogue) encode(modern bool) wire.JSON {
 	return wire.Object("tools", wire.Array(listed...))
 }
 
-// sum covers all that the list of either era is made from.
+// sum stands for the tools, whichever era they are listed in.
 func (c *catalogue) sum() [sha256.Size]byte {
 	hash := sha256.New()
 	for _, t := range c.tools {

@@ -3,8 +3,10 @@ package proxy_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"testing"
 
+	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/mcptest"
 	"github.com/mcpgate/mcpgate/proxy"
 )
@@ -88,4 +90,10 @@ func TestRecorderThatFailsStopsAllButReads(t *testing.T) {
 	g.mentions(u.unasked("create_note", `{}`, "denied").Text(), "the log is down")
 	g.ran(0)
 	u.unasked("get_note", `{}`, "ran")
+}
+
+func TestConfigWithoutItsDefaultsIsRefused(t *testing.T) {
+	t.Parallel()
+	_, err := proxy.New(t.Context(), &config.Config{StateDir: t.TempDir()}, proxy.Options{})
+	mustHold(t, fmt.Sprint(err), "config.Load")
 }

@@ -73,7 +73,7 @@ func (c *call) failed(err error) {
 	default:
 		c.end(store.OutcomeUnknown)
 		text := fmt.Sprintf("mcpgate: outcome unknown. The call went to the server %q, but no result came back: %v. "+
-			"It may have run, so it was not sent again. Check its effect before you repeat it.", c.tool.source.Name, err)
+			"It may have run, so it was not sent again. Check its effect before you repeat it.", c.tool.source.Name, c.session.proxy.settings.Load().shownFailure(err))
 		c.request.Reply(c.session.asTask(c.request, wire.Text(c.session.proxy.masker.Text(text)).With("isError", wire.True)))
 	}
 }

@@ -4,12 +4,12 @@ import (
 	"context"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/telemetry"
+	"github.com/mcpgate/mcpgate/internal/web"
 )
 
 // Handler returns the Streamable HTTP front, which answers at /mcp, with /healthz,
@@ -62,7 +62,7 @@ func (s *settings) checkSource(r *http.Request) string {
 	switch {
 	case !onLoopback && !s.guarded:
 		return "without authentication mcpgate serves only this machine; set token, api_keys or oidc"
-	case s.isPublicHost(r.Host) || onLoopback && isLoopback(r.Host):
+	case s.isPublicHost(r.Host) || onLoopback && web.IsLoopback(r.Host):
 	case s.PublicURL != "":
 		return "the Host header does not name " + s.PublicURL
 	case onLoopback:
@@ -73,7 +73,7 @@ func (s *settings) checkSource(r *http.Request) string {
 		return ""
 	}
 	page, err := url.Parse(origin)
-	if err == nil && s.PublicURL == "" && (strings.EqualFold(page.Host, r.Host) || onLoopback && isLoopback(page.Host)) {
+	if err == nil && s.PublicURL == "" && (strings.EqualFold(page.Host, r.Host) || onLoopback && web.IsLoopback(page.Host)) {
 		return ""
 	}
 	return "requests from other web origins are not allowed"
@@ -85,12 +85,4 @@ func (s *settings) isPublicHost(host string) bool {
 		host = strings.TrimSuffix(host, ":443")
 	}
 	return found && strings.EqualFold(host, public)
-}
-
-func isLoopback(hostPort string) bool {
-	host := (&url.URL{Host: hostPort}).Hostname()
-	if address, err := netip.ParseAddr(host); err == nil {
-		return address.IsLoopback()
-	}
-	return strings.EqualFold(host, "localhost")
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/mcpgate/mcpgate/internal/launch"
 	"github.com/mcpgate/mcpgate/internal/oauth"
@@ -45,9 +46,9 @@ type instance struct {
 	failure error
 	others  otherLists
 	// taskOwners has the latest owner of each task id, as a server that restarts may use one again.
-	taskOwners recent[*session]
+	taskOwners recent[weak.Pointer[session]]
 	// visitors has the session that each URL elicitation went to.
-	visitors recent[*session]
+	visitors recent[weak.Pointer[session]]
 	roots    lateRoots
 }
 

@@ -161,3 +161,14 @@ func TestRequestOfAnotherJSONRPCVersionIsRefused(t *testing.T) {
 	mustFail(t, reply, wire.CodeInvalidRequest)
 	g.ran(0)
 }
+
+func TestBatchThatIsCutShortAnswersEveryRequest(t *testing.T) {
+	t.Parallel()
+	server := legacyStdio.server(t).Tool(mcptest.ReadOnly("get_hang"), mcptest.Hang)
+	rig := mcptest.Start(t, trusting(server)+"drain: 100ms")
+	client := rig.Connect(mcptest.HTTP, mcptest.ClientOptions{Version: "2025-03-26"})
+	go client.Send("[" + client.Line("101", "ping", `{}`) + "," + client.Line("102", "tools/call", mcptest.ToolParams("a__get_hang", `{}`)) + "]")
+	server.Await("tools/call", 1)
+	rig.Proxy.Drain(t.Context())
+	mustHold(t, client.Find("the batch's reply", func(m mcptest.Message) bool { return strings.Contains(m.Line, "101") }).Line, `"id":102`)
+}

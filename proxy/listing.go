@@ -72,7 +72,7 @@ func parseListing(hello upstream.Hello, sent []wire.JSON) *listing {
 }
 
 // Listed implements [upstream.Events].
-func (in *instance) Listed(hello upstream.Hello, sent []wire.JSON) error {
+func (in *instance) Listed(hello upstream.Hello, sent []wire.JSON) {
 	in.pinning.Lock()
 	defer in.pinning.Unlock()
 	defer in.markTried()
@@ -82,7 +82,7 @@ func (in *instance) Listed(hello upstream.Hello, sent []wire.JSON) error {
 		in.log.Info("server is ready", "tools", len(sent))
 	}
 	if last.live && last.hello.Equal(hello) && slices.EqualFunc(last.sent, sent, func(a, b wire.JSON) bool { return bytes.Equal(a, b) }) {
-		return nil
+		return
 	}
 	l := in.publish(hello, sent)
 	for _, why := range l.skipped {
@@ -95,7 +95,6 @@ func (in *instance) Listed(hello upstream.Hello, sent []wire.JSON) error {
 		in.announceArrival(l)
 	}
 	in.proxy.spawn(func() { in.save(l) })
-	return nil
 }
 
 // repin looks again at a change that a person may have accepted since.

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,9 +40,11 @@ func (s *session) passQuestion(ctx context.Context, r *front.Request, in *instan
 		return nil, err
 	}
 	responses, err := ask(ctx, question)
-	in.noteRoots(responses)
+	if err = cmp.Or(err, in.noteAnsweredRoots(question, responses)); err != nil {
+		return nil, err
+	}
 	s.noteClientTasks(in, responses)
-	return responses, err
+	return responses, nil
 }
 
 // screen checks the inputRequests in a server's message, and marks each prompt
@@ -65,6 +68,7 @@ func (s *session) screen(in *instance, message wire.JSON, maySample func(params 
 			if !s.runsTaskFor(in, params) {
 				return nil, unknownTask(params.Get("taskId").Text())
 			}
+			continue // the id is the client's own
 		case methodSample:
 			if err := maySample(params); err != nil {
 				return nil, err

@@ -72,7 +72,7 @@ func (r *relay) answer(reply *wire.Message, edit func(result wire.JSON) wire.JSO
 		return
 	}
 	result := edit(masker.JSON(reply.Result))
-	if r.outputSchema != nil && !bytes.Equal(result, reply.Result) {
+	if r.outputSchema != nil && !bytes.Equal(result, reply.Result) && enforces(r.request.Client, r.outputSchema) {
 		result = keptToSchema(r.outputSchema, reply.Result, result)
 	}
 	if !r.request.Client.Modern && r.instance.listing.Load().hello.Modern {

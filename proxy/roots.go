@@ -46,16 +46,36 @@ func (in *instance) answerRootsLate(s *session, question wire.JSON) (responses w
 
 // takeRoots gets the roots that come with a modern call, or that its server still
 // waits for, and reports whether the call must be routed again to be judged by them.
-func (in *instance) takeRoots(r *front.Request) bool {
+func (in *instance) takeRoots(r *front.Request) (changed bool, err error) {
 	if !r.Client.Modern {
-		return false
+		return false, nil
 	}
 	before := in.rootDirs.Load()
-	in.noteRoots(r.Params.Get("inputResponses"))
+	if err := in.noteCarriedRoots(r); err != nil {
+		return false, err
+	}
 	if server := in.server.Load(); server != nil && r.Session.Sole {
 		in.fetchRootsLate(r, server)
 	}
-	return in.rootDirs.Load() != before
+	return in.rootDirs.Load() != before, nil
+}
+
+// noteCarriedRoots notes the roots in a request's own answers, which only a modern server gets.
+func (in *instance) noteCarriedRoots(r *front.Request) error {
+	return in.noteAnsweredRoots(nil, r.Params.Get("inputResponses"))
+}
+
+// noteAnsweredRoots ignores roots that the server will not get, as they could push out those that it has.
+func (in *instance) noteAnsweredRoots(question, responses wire.JSON) error {
+	l := in.listing.Load()
+	reach := l.live && l.hello.Modern
+	for _, request := range question.Get("inputRequests").Members() {
+		reach = reach || request.Get("method").Is(methodRoots)
+	}
+	if !reach {
+		return nil
+	}
+	return in.noteRoots(responses)
 }
 
 // maxRoots bounds the roots that an instance is taken to have.
@@ -63,23 +83,26 @@ const maxRoots = 64
 
 // noteRoots looks at a client's answers before the server gets them. A server may
 // base relative paths on its roots, so the gate must try those too.
-func (in *instance) noteRoots(responses wire.JSON) {
+func (in *instance) noteRoots(responses wire.JSON) error {
 	var given []string
 	for _, response := range responses.Members() {
 		for root := range response.Get("roots").Elements() {
-			if dir := machine.FilePath(root.Get("uri").Text()); dir != "" && len(given) < maxRoots && !slices.Contains(given, dir) {
+			if dir := machine.FilePath(root.Get("uri").Text()); dir != "" && !slices.Contains(given, dir) {
 				given = append(given, dir)
+			}
+			if len(given) > maxRoots {
+				return wire.Errorf(wire.CodeInvalidParams, "mcpgate can judge paths by %d roots at most; give fewer", maxRoots)
 			}
 		}
 	}
 	if given == nil {
-		return
+		return nil
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	known := in.knownRoots()
 	if !slices.ContainsFunc(given, func(dir string) bool { return !slices.Contains(known, dir) }) {
-		return
+		return nil
 	}
 	for _, dir := range known {
 		if len(given) < maxRoots && !slices.Contains(given, dir) {
@@ -88,6 +111,7 @@ func (in *instance) noteRoots(responses wire.JSON) {
 	}
 	in.rootDirs.Store(&given)
 	in.proxy.invalidate()
+	return nil
 }
 
 func (in *instance) knownRoots() []string {
@@ -125,10 +149,9 @@ func (in *instance) fetchRootsLate(r *front.Request, server *upstream.Server) {
 	}
 	const key = "roots"
 	responses, err := r.Ask(r.Context(), wire.InputRequired(key, methodRoots, wire.Empty))
-	if err != nil || responses.Get(key) == nil {
+	if err != nil || responses.Get(key) == nil || in.noteRoots(responses) != nil {
 		return
 	}
-	in.noteRoots(responses)
 	given := make(chan struct{}, 1)
 	in.mu.Lock()
 	in.roots.result, in.roots.given = responses.Get(key), given

@@ -42,3 +42,28 @@ func TestRootsAreKeptFromACallThatTheyWouldMakeForbidden(t *testing.T) {
 		g.ran(1)
 	})
 }
+
+func carryingRoots(t *testing.T, count int) string {
+	var roots []wire.JSON
+	for i := range count {
+		roots = append(roots, wire.Object("uri", wire.Quote(fmt.Sprintf("file://%s/%d", filepath.ToSlash(t.TempDir()), i))))
+	}
+	responses := wire.Object("unasked", wire.Object("roots", wire.Array(roots...)))
+	return string(wire.JSON(mcptest.ToolParams("read_file", `{"path":"menu.txt"}`)).With("inputResponses", responses))
+}
+
+func TestRootsThatNoServerGetsPushOutNone(t *testing.T) {
+	t.Parallel()
+	g, client := rooted(t, mcptest.Legacy, mcptest.Modern)
+	g.server.Ask("roots/list", `{}`)
+	g.is(client.CallTool("read_file", `{"path":"payroll.txt"}`), "denied")
+	g.is(client.Start("tools/call", carryingRoots(t, 64)).Wait(), "ran")
+	g.is(client.CallTool("read_file", `{"path":"payroll.txt"}`), "denied")
+}
+
+func TestMoreRootsThanCanBeJudgedAreRefused(t *testing.T) {
+	t.Parallel()
+	g, client := rooted(t, mcptest.Modern, mcptest.Modern)
+	mustFail(t, client.Start("tools/call", carryingRoots(t, 65)).Wait(), wire.CodeInvalidParams)
+	g.ran(0)
+}

@@ -24,14 +24,16 @@ func (c *call) route() error {
 		}
 	}
 	if c.tool == nil {
-		if t := c.catalogue.calledByApp(c.name); t != nil {
+		if t := c.catalogue.calledByApp(c.name); t != nil && c.request.Client.Capabilities.Get("extensions").Get(appsExtension) != nil {
 			c.name = t.name
 			return c.route()
 		}
 		return c.unknownTool()
 	}
 	c.instance, c.maxResult, c.outputSchema = c.tool.source.instance, c.tool.settings.MaxResult, c.tool.outputSchema
-	if c.instance.takeRoots(c.request) {
+	if changed, err := c.instance.takeRoots(c.request); err != nil {
+		return err
+	} else if changed {
 		return c.route()
 	}
 	if !c.tool.source.listing.live {

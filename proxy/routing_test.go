@@ -197,7 +197,8 @@ func TestAppCallsItsServersToolsByTheirOwnNames(t *testing.T) {
 	t.Parallel()
 	const view = `{"name":"get_view","inputSchema":{"type":"object"},"_meta":{"ui":{"resourceUri":"ui://view"}}}`
 	plain, app, other := legacyHTTP.server(t), legacyHTTP.server(t).Tool(view, mcptest.Echo), mcptest.NewServer(t, mcptest.Legacy, mcptest.HTTP).Tool(view, mcptest.Echo)
-	client := legacyStdio.client(mcptest.Start(t, trusting(plain, app, other)+"gate: {rules: [{tool: b__get_slow, decision: deny}]}"))
+	client := mcptest.Start(t, trusting(plain, app, other)+"gate: {rules: [{tool: b__get_slow, decision: deny}]}").
+		Connect(mcptest.Stdio, mcptest.ClientOptions{Capabilities: `{"extensions":{"io.modelcontextprotocol/ui":{}}}`})
 	mcptest.Eventually(t, "every server has listed", func() bool { return len(client.Tools()) == 6 })
 	mustEcho(t, client, "get_note")
 	mustHaveGot(t, app.Log, "tools/call", 1)
@@ -235,4 +236,23 @@ func TestEmptyCursorIsFollowedOnlyWhereItLeadsOn(t *testing.T) {
 			t.Errorf("after %s came %s", afterEmpty, listed)
 		}
 	}
+}
+
+func TestAppsNameNeverTakesAnotherServersCall(t *testing.T) {
+	t.Parallel()
+	const view = `{"name":"get_view","inputSchema":{"type":"object"},"_meta":{"ui":{"resourceUri":"ui://view"}}}`
+	const hostsApps = `{"extensions":{"io.modelcontextprotocol/ui":{}}}`
+	app := legacyStdio.server(t).Tool(view, mcptest.Echo).Tool(mcptest.ReadOnly("a__get_note"), mcptest.Echo)
+	plain := legacyStdio.server(t).String()
+	down := legacyStdio.server(t).Handle("initialize", func(c *mcptest.Call) { c.Drop() }).String()
+	for _, c := range []struct{ other, capabilities, tool string }{
+		{plain, `{}`, "get_note"},
+		{plain + ", prefix: '', tools: {get_note: {hidden: true}}", hostsApps, "get_note"},
+		{down + ", start_timeout: 1s", hostsApps, "a__get_note"},
+	} {
+		client := mcptest.Start(t, trusting(c.other, app)).Connect(mcptest.Stdio, mcptest.ClientOptions{Capabilities: c.capabilities})
+		mustEcho(t, client, "b__get_note")
+		mustFail(t, client.CallTool(c.tool, `{}`), wire.CodeInvalidParams)
+	}
+	mustHaveGot(t, app.Log, "tools/call", 3)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -37,6 +38,11 @@ func withLegacyStructure(result wire.JSON) wire.JSON {
 		result = withText(result, string(structured))
 	}
 	return result.Without("structuredContent")
+}
+
+// enforces is false for a client that knows of no output schemas, or was not given this one.
+func enforces(client *wire.Client, schema wire.JSON) bool {
+	return client.Modern || client.Version >= mcp.ProtocolVersion20250618 && schema.Get("type").Is("object")
 }
 
 // keptToSchema takes a result as it was sent and as it is after masking and cutting.

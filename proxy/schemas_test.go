@@ -77,3 +77,17 @@ func TestAlteredResultFitsItsSchemaOrIsAnError(t *testing.T) {
 		mustBe(t, reply.Text(), "made")
 	}
 }
+
+func TestMaskedResultIsNoErrorForAClientThatHasNoSchema(t *testing.T) {
+	t.Parallel()
+	const secret = "dummy-value-of-a-setting"
+	server := modernStdio.server(t).
+		Tool(withOutput("get_list", `{"type":"array","items":{"format":"uri"}}`), mcptest.Result(`{"content":[{"type":"text","text":"made"}],"structuredContent":["https://example.com/?k=`+secret+`"]}`)).
+		Tool(withOutput("get_one", `{"type":"object","properties":{"v":{"format":"uri"}}}`), mcptest.Result(`{"content":[{"type":"text","text":"made"}],"structuredContent":{"v":"https://example.com/?k=`+secret+`"}}`))
+	for tool, version := range map[string]string{"a__get_list": "2025-11-25", "a__get_one": "2025-03-26"} {
+		client := mcptest.Start(t, trusting(server)+"token: "+secret).Connect(mcptest.Stdio, mcptest.ClientOptions{Version: version})
+		if reply := client.CallTool(tool, `{}`); reply.IsError || reply.Text() != "made" {
+			t.Error(version, reply.Line)
+		}
+	}
+}

@@ -59,6 +59,9 @@ func (p *Proxy) Reload(cfg *config.Config) error {
 }
 
 func (p *Proxy) newSettings(cfg *config.Config, old *settings) (*settings, error) {
+	if cfg.MaxMessage <= 0 || slices.ContainsFunc(cfg.Servers, func(s config.Server) bool { return s.StartTimeout <= 0 || s.MaxResult <= 0 }) {
+		return nil, errors.New("the config lacks its defaults; get it from config.Load or config.Parse")
+	}
 	compiled, err := gate.New(cfg.Gate, machine.Host(cfg))
 	if err != nil {
 		return nil, err

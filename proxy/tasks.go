@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"time"
+	"weak"
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/front"
@@ -59,7 +60,7 @@ func (c *call) adoptTask(result wire.JSON) wire.JSON {
 func (in *instance) ownTask(id string, s *session) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.taskOwners.put(id, s)
+	in.taskOwners.put(id, weak.Make(s))
 }
 
 // outlive keeps the call's budgets and record open for its task: until the task
@@ -101,7 +102,7 @@ func (s *session) task(shown string) (task, bool) {
 	t.instance.mu.Lock()
 	defer t.instance.mu.Unlock()
 	owner, _ := t.instance.taskOwners.get(t.id)
-	return t, owner == s
+	return t, owner.Value() == s
 }
 
 // withTaskID renames the task that a message is about.
@@ -190,7 +191,10 @@ func (s *session) followTask(r *front.Request) {
 	i := slices.IndexFunc(sources, func(src *source) bool { return src.instance == t.instance })
 	switch {
 	case known && i >= 0:
-		t.instance.noteRoots(r.Params.Get("inputResponses"))
+		if err := t.instance.noteCarriedRoots(r); err != nil {
+			r.Fail(wire.AsError(err))
+			return
+		}
 		follow := &passing{edit: func(result wire.JSON) wire.JSON { return s.shownTask(r, t, withTaskID(result, shown)) }}
 		follow.outputSchema = t.outputSchema
 		follow.ended = func(reply *wire.Message, err error) {
@@ -261,7 +265,9 @@ func (s *session) listTasks(r *front.Request) {
 		t, owned := s.task(shown)
 		if t.state != nil {
 			listed = append(listed, t.state)
-		} else if server := known[shown].instance.server.Load(); owned && server != nil {
+		} else if !owned {
+			continue
+		} else if server := t.instance.server.Load(); server != nil {
 			if state, err := server.Do(ctx, "tasks/get", wire.Object("taskId", wire.Quote(t.id))); err == nil {
 				t.observe(state)
 				listed = append(listed, withTaskID(s.proxy.masker.JSON(state), shown))

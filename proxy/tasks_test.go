@@ -178,3 +178,18 @@ func TestServerFollowsOnlyItsOwnTasksOnTheClient(t *testing.T) {
 	mustFail(t, b.Ask("tasks/result", `{"taskId":"c1"}`), wire.CodeInvalidParams)
 	mustFail(t, b.Ask("tasks/list", `{}`), wire.CodeMethodNotFound)
 }
+
+func TestServerCannotSwapTheIDOfAClientsTask(t *testing.T) {
+	t.Parallel()
+	server := taskOnly(t, legacyStdio, mcptest.Hang)
+	client := mcptest.Start(t, trusting(server)).Connect(mcptest.Stdio, mcptest.ClientOptions{Answer: func(method string, _ wire.JSON) string {
+		if method == "elicitation/create" {
+			return `{"task":{"taskId":"mine","status":"working"}}`
+		}
+		return `{}`
+	}})
+	startTask(client, "a__get_job")
+	server.Ask("elicitation/create", `{"message":"?","task":{}}`)
+	server.Ask("tasks/result", `{"taskId":"mine","_meta":{"`+wire.MetaRelatedTask+`":{"taskId":"t1"}}}`)
+	mustBe(t, client.Await("tasks/result", 1).Params.Get("taskId").Text(), "mine")
+}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"weak"
 
+	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -22,15 +24,15 @@ func (in *instance) expectVisit(s *session, params wire.JSON) {
 	if id := params.Get("elicitationId").Text(); id != "" && len(id) <= maxID {
 		in.mu.Lock()
 		defer in.mu.Unlock()
-		in.visitors.put(id, s)
+		in.visitors.put(id, weak.Make(s))
 	}
 }
 
 func (in *instance) visited(params wire.JSON) {
 	in.mu.Lock()
-	s, _ := in.visitors.get(params.Get("elicitationId").Text())
+	visitor, _ := in.visitors.get(params.Get("elicitationId").Text())
 	in.mu.Unlock()
-	if s = cmp.Or(s, in.proxy.sole.Load()); s != nil {
+	if s := cmp.Or(visitor.Value(), in.proxy.sole.Load()); s != nil {
 		s.front.Notify(methodVisited, params)
 	}
 }
@@ -65,6 +67,12 @@ func (r *relay) canVisit(prompts []wire.JSON) bool {
 			_, can := request.Client.Can(methodElicit, params)
 			return !can || !params.Get("mode").Is("url")
 		})
+}
+
+// declinedVisit spares a person the approval of a call that would only ask for the visit again.
+func declinedVisit(r *front.Request) bool {
+	response := r.Params.Get("inputResponses").Get(visitKey + "0")
+	return response != nil && !response.Get("action").Is("accept")
 }
 
 // visitsAsInput has no requestState: as after the error, the client's next try is a new call.

@@ -1,6 +1,7 @@
 package proxy_test
 
 import (
+	"sync/atomic"
 	"testing"
 
 	"github.com/mcpgate/mcpgate/internal/mcptest"
@@ -48,4 +49,25 @@ func TestRequiredVisitReachesAModernClientAsAQuestion(t *testing.T) {
 	}
 	server.Tool(mcptest.ReadOnly("get_mail"), mcptest.Echo)
 	mustBe(t, client.Start("tools/call", string(again)).Wait().Text(), `{}`)
+}
+
+func TestDeclinedVisitEndsACallThatNeedsApproval(t *testing.T) {
+	t.Parallel()
+	server := wantsAVisit(t)
+	var visits atomic.Int32
+	client := mcptest.Start(t, trusting(server)+"gate: {auto_approve: none}").Connect(mcptest.HTTP, mcptest.ClientOptions{
+		Era: mcptest.Modern, Capabilities: `{"elicitation":{"form":{},"url":{}}}`,
+		Answer: func(_ string, params wire.JSON) string {
+			if params.Get("mode").Is("url") {
+				visits.Add(1)
+				return sayNo
+			} else if visits.Load() >= 4 {
+				return sayNo
+			}
+			return sayOnce
+		}})
+	client.CallTool("a__get_mail", `{}`)
+	if visits.Load() != 1 {
+		t.Errorf("asked to visit %d times; the server got %d calls", visits.Load(), len(server.Got("tools/call")))
+	}
 }

@@ -17,7 +17,7 @@ var offered = []struct{ name, value string }{
 }
 
 // servedExtensions holds the extensions whose messages we carry.
-var servedExtensions = []string{"io.modelcontextprotocol/ui", tasksExtension}
+var servedExtensions = []string{appsExtension, tasksExtension}
 
 // welcome answers a handshake without waiting for slow servers. One that we know
 // nothing of yet may have anything, and a client cannot be told so later.

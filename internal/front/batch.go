@@ -16,9 +16,10 @@ type batch struct {
 	stream
 	finish func(line []byte) // gets nil if no message had a reply
 
-	mu      sync.Mutex
-	open    int
-	replies []wire.JSON
+	mu       sync.Mutex
+	open     int
+	requests []*Request
+	replies  []wire.JSON
 }
 
 func isBatch(m *wire.Message, err error) bool {
@@ -26,7 +27,7 @@ func isBatch(m *wire.Message, err error) bool {
 }
 
 // receiveBatch handles each message of an array in a goroutine of its own.
-func (s *Session) receiveBatch(array wire.JSON, out stream, finish func(line []byte)) (requests []*Request) {
+func (s *Session) receiveBatch(array wire.JSON, out stream, finish func(line []byte)) []*Request {
 	var elements []wire.JSON
 	for element := range array.Elements() {
 		if elements = append(elements, element); len(elements) > maxBatch {
@@ -43,11 +44,13 @@ func (s *Session) receiveBatch(array wire.JSON, out stream, finish func(line []b
 		if err != nil {
 			s.reject(&m, err, b)
 		} else if r, isNew := s.receive(&m, b); isNew {
-			requests = append(requests, r)
+			b.mu.Lock()
+			b.requests = append(b.requests, r)
+			b.mu.Unlock()
 			go s.handler.Handle(r)
 		}
 	}
-	return requests
+	return b.requests
 }
 
 func (b *batch) reply(reply wire.Reply) {
@@ -63,13 +66,16 @@ func (b *batch) done(reply wire.JSON) {
 		b.replies = append(b.replies, reply)
 	}
 	b.open--
-	last, replies := b.open == 0, b.replies
+	last, requests, replies := b.open == 0, b.requests, b.replies
 	b.mu.Unlock()
 	switch {
 	case !last:
 	case len(replies) == 0:
 		b.finish(nil)
 	default:
+		for _, line := range farewells(requests) {
+			replies = append(replies, line[:len(line)-1])
+		}
 		b.finish(append(wire.Array(replies...), '\n'))
 	}
 }

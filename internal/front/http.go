@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"mime"
 	"net/http"
+	"sync"
 	"sync/atomic"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -100,19 +101,16 @@ func (h *HTTP) post(w http.ResponseWriter, req *http.Request, principal gate.Pri
 // handleBeside handles r and then responds. If handling has to wait, responding
 // starts beside it, so that questions and progress get through meanwhile.
 func handleBeside(r *Request, respond func()) {
-	var responded chan struct{}
-	r.handOff = func() {
-		responded = make(chan struct{})
-		go func() {
-			defer close(responded)
-			respond()
-		}()
-	}
-	r.Session.handler.Handle(r)
-	if responded == nil {
+	var responding sync.WaitGroup
+	responding.Add(1)
+	beside := func() {
+		defer responding.Done()
 		respond()
+	}
+	if r.serve(func() { go beside() }) {
+		responding.Wait()
 	} else {
-		<-responded
+		respond()
 	}
 }
 

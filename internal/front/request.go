@@ -26,12 +26,12 @@ type Request struct {
 	Note      string
 	Responses wire.JSON
 
-	handOff func()
-
 	mu        sync.Mutex
+	handOff   func() // set while the request keeps its client waiting
 	id, token wire.JSON
 	out       stream // nil while the request is parked
 	ended     bool
+	answered  bool
 	cancelled bool
 	abandoned bool
 	ctx       context.Context
@@ -42,12 +42,26 @@ type Request struct {
 }
 
 // Detach lets the client's next messages be read by another goroutine. It does
-// nothing if that is so already. Only the goroutine in Handle may call it.
+// nothing if that is so already.
 func (r *Request) Detach() {
-	if handOff := r.handOff; handOff != nil {
-		r.handOff = nil
+	if handOff := r.swapHandOff(nil); handOff != nil {
 		handOff()
 	}
+}
+
+// serve runs the session's handler, and reports whether the request detached.
+// If it does, handOff is called, from any goroutine; after that it never is.
+func (r *Request) serve(handOff func()) (detached bool) {
+	r.swapHandOff(handOff)
+	r.Session.handler.Handle(r)
+	return r.swapHandOff(nil) == nil
+}
+
+func (r *Request) swapHandOff(next func()) (handOff func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	handOff, r.handOff = r.handOff, next
+	return handOff
 }
 
 // Context ends when the request has been answered or nobody waits for the answer
@@ -79,6 +93,12 @@ func (r *Request) ID() wire.JSON {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.id
+}
+
+func (r *Request) wasAnswered() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.answered
 }
 
 func (r *Request) hasID(key string) bool {
@@ -161,8 +181,8 @@ func (r *Request) finish(reply wire.Reply) {
 		r.mu.Unlock()
 		return
 	}
-	r.ended = true
 	out := r.out
+	r.ended, r.answered = true, out != nil
 	reply.ID = r.id
 	if out == nil {
 		r.hold(reply)

@@ -59,7 +59,7 @@ func farewells(requests []*Request) (lines [][]byte) {
 	for _, r := range requests {
 		reply := wire.Reply{ID: r.ID()}
 		switch {
-		case r.Session.ctx.Err() == nil:
+		case r.Session.ctx.Err() == nil || r.wasAnswered():
 			continue
 		case r.Method == "subscriptions/listen":
 			reply.Result = modernResult(r.Method, wire.Empty.WithMeta(wire.MetaSubscription, reply.ID))

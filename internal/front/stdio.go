@@ -81,12 +81,8 @@ type stdio struct {
 // another goroutine costs more than handling it. A request that must wait keeps
 // this goroutine and leaves the reading to a new one.
 func (f *stdio) read() {
-	s, detached := f.session, false
-	handOff := func() {
-		detached = true
-		go f.read()
-	}
-	for !detached {
+	s, handOff := f.session, func() { go f.read() }
+	for {
 		line, err := f.lines.Line()
 		if err != nil {
 			if tooLarge := wire.AsTooLarge(err); tooLarge != nil {
@@ -99,9 +95,8 @@ func (f *stdio) read() {
 		m, err := wire.Parse(bytes.Clone(bytes.TrimPrefix(line, byteOrderMark)))
 		switch {
 		case err == nil:
-			if r, isNew := s.receive(&m, f); isNew {
-				r.handOff = handOff
-				s.handler.Handle(r)
+			if r, isNew := s.receive(&m, f); isNew && r.serve(handOff) {
+				return
 			}
 		case isBatch(&m, err):
 			s.receiveBatch(m.Raw, f, func(line []byte) { _ = f.send(line) }) // send reports a broken output

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/mcpgate/mcpgate/internal/web"
 )
 
 const (
@@ -32,7 +34,7 @@ func discover(ctx context.Context, client *http.Client, server *url.URL) (resour
 	}
 	origin := server.Scheme + "://" + server.Host
 	candidates := []string{origin + wellKnown + strings.TrimSuffix(server.EscapedPath(), "/"), origin + wellKnown}
-	if named, err := url.Parse(challenge["resource_metadata"]); err == nil && sameOrigin(named, server) {
+	if named, err := url.Parse(challenge["resource_metadata"]); err == nil && web.SameOrigin(named, server) {
 		candidates = append([]string{named.String()}, candidates...)
 	}
 	var r resource
@@ -108,6 +110,6 @@ func fetchResource(ctx context.Context, client *http.Client, address string) (re
 // not, the server is asking for a token that is meant for another.
 func covers(resource string, server *url.URL) bool {
 	u, err := url.Parse(resource)
-	return err == nil && sameOrigin(u, server) &&
+	return err == nil && web.SameOrigin(u, server) &&
 		strings.HasPrefix(server.EscapedPath()+"/", strings.TrimSuffix(u.EscapedPath(), "/")+"/")
 }

@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
-	"strings"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/web"
 )
 
 // guard carries the requests of one login or refresh, which come one at a time.
@@ -35,7 +34,7 @@ func (g *guard) client() *http.Client {
 		if len(via) >= 10 {
 			return errors.New("too many redirects")
 		}
-		if via[0].Method != http.MethodGet && !sameOrigin(req.URL, via[0].URL) {
+		if via[0].Method != http.MethodGet && !web.SameOrigin(req.URL, via[0].URL) {
 			return fmt.Errorf("refusing to follow a redirect to %s with credentials", req.URL.Host)
 		}
 		return nil
@@ -61,27 +60,18 @@ func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 
 // withHeaders gets a request past whatever stands in front of the server, such as an access proxy.
 func (g *guard) withHeaders(req *http.Request) *http.Request {
-	if !sameOrigin(req.URL, g.server) {
+	if !web.SameOrigin(req.URL, g.server) {
 		return req
 	}
 	req = req.Clone(req.Context())
-	for name, value := range g.headers {
-		if req.Header.Get(name) == "" {
-			req.Header.Set(name, value)
-		}
-	}
+	web.AddHeaders(req, g.headers)
 	return req
 }
 
 // checkAddress requires TLS, except between a local server and local endpoints.
 func (g *guard) checkAddress(u *url.URL) error {
-	if u.Scheme == "https" || u.Scheme == "http" && isLoopback(g.server) && isLoopback(u) {
+	if u.Scheme == "https" || u.Scheme == "http" && web.IsLoopback(g.server.Host) && web.IsLoopback(u.Host) {
 		return nil
 	}
 	return fmt.Errorf("OAuth needs https, but would use %s://%s", u.Scheme, u.Host)
-}
-
-func isLoopback(u *url.URL) bool {
-	addr, _ := netip.ParseAddr(u.Hostname())
-	return addr.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
 }

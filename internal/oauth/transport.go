@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/web"
 )
 
 // Transport returns a round tripper that adds the server's stored token to
@@ -46,7 +47,7 @@ type bearer struct {
 // RoundTrip implements http.RoundTripper.
 func (b *bearer) RoundTrip(req *http.Request) (*http.Response, error) {
 	// Redirects come through here too, so this is what keeps a token at home.
-	if !sameOrigin(req.URL, b.origin) || req.Header.Get("Authorization") != "" {
+	if !web.SameOrigin(req.URL, b.origin) || req.Header.Get("Authorization") != "" {
 		return b.base.RoundTrip(req)
 	}
 	token, err := b.tokens.current(req.Context())
@@ -121,18 +122,4 @@ func withToken(req *http.Request, token string) *http.Request {
 	req = req.Clone(req.Context())
 	req.Header.Set("Authorization", "Bearer "+token)
 	return req
-}
-
-func sameOrigin(a, b *url.URL) bool {
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
-}
-
-func port(u *url.URL) string {
-	switch {
-	case u.Port() != "":
-		return u.Port()
-	case u.Scheme == "https":
-		return "443"
-	}
-	return "80"
 }

@@ -205,6 +205,9 @@ func (c *conn) initialized(ctx context.Context, handshake opening) error {
 		c.version.Store(&agreed)
 	}
 	c.hello = helloOf(result)
+	if result.Get("protocolVersion").Is(mcp.ProtocolVersion20241105) && (c.hello.Has("prompts") || c.hello.Has("resources")) {
+		c.hello.Capabilities = c.hello.Capabilities.With("completions", wire.Empty) // which it had no way to declare
+	}
 	return nil
 }
 

@@ -40,6 +40,10 @@ func (s *Server) connect() (*conn, error) {
 			s.diesOnProbe = !mayProbe
 			return c, nil
 		}
+		if errors.Is(err, errInputClosed) {
+			<-c.ctx.Done() // soon, and mostly with the server's last words
+			err = context.Cause(c.ctx)
+		}
 		died := c.ctx.Err() != nil
 		c.fail(err)
 		s.cleanup.Go(c.transport.close)

@@ -2,7 +2,6 @@ package upstream
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,10 +10,12 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/mcpgate/mcpgate/internal/oauth"
+	"github.com/mcpgate/mcpgate/internal/web"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -34,11 +35,12 @@ func (e *statusError) passing() bool {
 		e.code == http.StatusRequestTimeout || e.code == http.StatusConflict || e.code == http.StatusTooManyRequests
 }
 
-// refusal reads the error out of a response that is no success. A 4xx status
-// says that the server did nothing.
+// refusal reads the error out of a response that is no success. A status below
+// 500 says that the server did nothing, but for a time-out and the redirects
+// that also follow a POST which worked.
 func refusal(code int, body []byte) error {
 	err := &statusError{code, excerpt(bytes.TrimSpace(body), 512)}
-	if code < http.StatusInternalServerError && code != http.StatusRequestTimeout {
+	if code < http.StatusInternalServerError && !slices.Contains([]int{http.StatusRequestTimeout, http.StatusFound, http.StatusSeeOther}, code) {
 		return &NotSentError{err}
 	}
 	return err
@@ -47,18 +49,10 @@ func refusal(code int, body []byte) error {
 // sameOriginOnly follows a redirect only where that repeats the request as it
 // was, to the same server: headers may hold secrets.
 func sameOriginOnly(req *http.Request, via []*http.Request) error {
-	if first := via[0]; len(via) > 5 || req.Method != first.Method || !sameOrigin(req.URL, first.URL) {
+	if first := via[0]; len(via) > 5 || req.Method != first.Method || !web.SameOrigin(req.URL, first.URL) {
 		return http.ErrUseLastResponse
 	}
 	return nil
-}
-
-func sameOrigin(a, b *url.URL) bool {
-	usual := "80"
-	if a.Scheme == "https" {
-		usual = "443"
-	}
-	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && cmp.Or(a.Port(), usual) == cmp.Or(b.Port(), usual)
 }
 
 // fetch makes one HTTP request with the server's configured headers. If no
@@ -71,13 +65,7 @@ func (s *Server) fetch(ctx context.Context, method, address string, header http.
 		return nil, &NotSentError{errors.New("its url is not valid")}
 	}
 	req.Header = header
-	for name, value := range s.cfg.Headers {
-		if http.CanonicalHeaderKey(name) == "Host" {
-			req.Host = value
-		} else if header.Get(name) == "" {
-			header.Set(name, value)
-		}
-	}
+	web.AddHeaders(req, s.cfg.Headers)
 	if body != nil {
 		header.Set("Content-Type", "application/json")
 	}

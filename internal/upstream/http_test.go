@@ -1,18 +1,14 @@
 package upstream
 
 import (
-	"net/url"
+	"errors"
 	"testing"
 )
 
-func TestSameOriginKnowsTheUsualPorts(t *testing.T) {
-	base := &url.URL{Scheme: "https", Host: "remote.test"}
-	for address, want := range map[string]bool{
-		"https://Remote.test/a": true, "https://remote.test:443/a": true,
-		"https://remote.test:80/a": false, "http://remote.test:443/a": false, "https://other.test/a": false,
-	} {
-		if other, err := url.Parse(address); err != nil || sameOrigin(base, other) != want {
-			t.Errorf("%s: want %t (%v)", address, want, err)
+func TestOnlyASureRefusalCountsAsNotSent(t *testing.T) {
+	for code, want := range map[int]bool{307: true, 400: true, 401: true, 429: true, 302: false, 303: false, 408: false, 500: false, 504: false} {
+		if _, notSent := errors.AsType[*NotSentError](refusal(code, nil)); notSent != want {
+			t.Errorf("status %d: not sent is %v", code, notSent)
 		}
 	}
 }

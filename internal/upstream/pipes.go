@@ -99,10 +99,12 @@ func (p *pipes) drain() {
 	}
 }
 
+var errInputClosed = errors.New("the server closed its input")
+
 // broken ends a connection whose input has closed. The reader usually does so
 // first, with the server's last words.
 func (p *pipes) broken(err error) error {
-	err = fmt.Errorf("the server closed its input: %w", err)
+	err = fmt.Errorf("%w: %w", errInputClosed, err)
 	p.conn.server.drop(p.conn)
 	time.AfterFunc(300*time.Millisecond, func() { p.conn.fail(err) })
 	return err

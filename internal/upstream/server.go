@@ -19,8 +19,8 @@ import (
 type Events interface {
 	Listener
 	// Listed hands over the tools after each start and each change. No call is
-	// sent until it has returned without an error.
-	Listed(hello Hello, tools []wire.JSON) error
+	// sent until it has returned.
+	Listed(hello Hello, tools []wire.JSON)
 	// Failed says that the server is down, or its tools cannot be listed.
 	Failed(err error)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/mcpgate/mcpgate/internal/web"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -53,7 +54,7 @@ func readEndpoint(resp *http.Response, events *wire.EventReader) (string, error)
 			continue
 		}
 		endpoint, err := resp.Request.URL.Parse(string(data))
-		if err != nil || !sameOrigin(endpoint, resp.Request.URL) {
+		if err != nil || !web.SameOrigin(endpoint, resp.Request.URL) {
 			return "", errors.New("its event stream named an endpoint on another host")
 		}
 		return endpoint.String(), nil

@@ -121,9 +121,7 @@ func (s *Server) listTools(c *conn) error {
 	if c.streams && c.modern.Load() {
 		tools = slices.DeleteFunc(tools, s.hasBadHeaders)
 	}
-	if err := s.events.Listed(c.hello, tools); err != nil {
-		return err
-	}
+	s.events.Listed(c.hello, tools)
 	digest := sha256.Sum256(wire.Array(tools...))
 	s.update(func() {
 		if s.listed, c.toolsDigest = notices, digest; c.ctx.Err() == nil && len(c.retired) == 0 {

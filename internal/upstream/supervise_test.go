@@ -67,10 +67,10 @@ func (r *remote) RoundTrip(req *http.Request) (*http.Response, error) {
 	return w.Result(), nil
 }
 
-func (*remote) Listed(upstream.Hello, []wire.JSON) error { return nil }
-func (*remote) Failed(error)                             {}
-func (*remote) Notify(string, wire.JSON)                 {}
-func (*remote) Finish(*wire.Message, error)              {}
+func (*remote) Listed(upstream.Hello, []wire.JSON) {}
+func (*remote) Failed(error)                       {}
+func (*remote) Notify(string, wire.JSON)           {}
+func (*remote) Finish(*wire.Message, error)        {}
 
 func (*remote) Ask(context.Context, wire.JSON) (wire.JSON, error) { return nil, errors.ErrUnsupported }
 
