@@ -56,6 +56,27 @@ func TestAssessReadsChoices(t *testing.T) {
 	}
 }
 
+func TestSelectBesideSQLIsNoClick(t *testing.T) {
+	schema := `{"properties":{"operation":{"enum":["select","count"]},"sql":{}}}`
+	got := Assess(Tool{Name: "execute_query", Description: "Execute SELECT queries.", InputSchema: []byte(schema)})
+	if got.Class != ProcessExecution {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestReasonNamesTheWordThatDecided(t *testing.T) {
+	for want, tool := range map[string]Tool{
+		`Its definition says "create" and "browser", so`:       tool("browser_tabs", "List, create or close a tab.", "", ""),
+		`Its name says "update" and "vpn", so`:                 tool("update_vpn", "", "", ""),
+		`Its name says "make" and "phone call", so`:            tool("make_phone_call", "", "to", ""),
+		`Its definition says "write" and "smart contract", so`: tool("write_value", "Write to a smart contract.", "", ""),
+	} {
+		if got := Assess(tool).Reason; !strings.HasPrefix(got, want) {
+			t.Errorf("got %q, want it to start with %q", got, want)
+		}
+	}
+}
+
 func TestAssessReadsWrappedArguments(t *testing.T) {
 	for schema, want := range map[string]Class{
 		`{"properties":{"params":{"properties":{"command":{}}}}}`:                                 ProcessExecution,

@@ -2,6 +2,7 @@ package annotations
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations/internal/lexicon"
 )
@@ -145,7 +146,7 @@ func (e *evidence) classOfRun(d deed) finding {
 	case head.Action == lexicon.Search && head.Text != "query" && !d.object.Has(lexicon.Conjunction):
 		return d.foundOn(head, SearchOnly, "only searches")
 	case e.params.has(paramRecipient) || d.object.Has(lexicon.Message):
-		return d.found(Communication, "reaches people")
+		return e.foundAbout(d, lexicon.Message, Communication, "reaches people")
 	case e.isGenericAPI() || e.params.has(paramURL):
 		return finding{}
 	}
@@ -171,7 +172,7 @@ func (e *evidence) classOfPublish(d deed) finding {
 	case d.verb.Text == "share":
 		return d.found(IdentityAccess, "changes who has access")
 	case e.summary.Has(lexicon.System):
-		return d.found(PrivilegedAdmin, "changes a live system")
+		return e.foundAbout(d, lexicon.System, PrivilegedAdmin, "changes a live system")
 	}
 	return d.found(WriteExternal, "changes what others see or rely on")
 }
@@ -204,6 +205,9 @@ func (e *evidence) classOfRemoval(d deed) finding {
 	if guarded.class == IdentityAccess && d.verb.Action == lexicon.Remove {
 		return guarded
 	}
+	if d.verb.Action == lexicon.Remove && guarded.class == "" && e.describesSessionSetting() && e.onlyNamed(d) {
+		return finding{class: e.plainWrite(), reason: `Its description says "session" and "setting", so what it clears is not stored data.`, vague: true}
+	}
 	detaches := d.head().Is(lexicon.Marker) || d.source == "name" && slices.ContainsFunc(d.object, isFrom)
 	if d.verb.Action == lexicon.Remove && detaches && guarded.class == "" && !e.prose.Has(lexicon.Forever) && e.lead.Action != lexicon.Destroy {
 		f := d.found(e.plainWrite(), "takes one thing off another")
@@ -211,6 +215,16 @@ func (e *evidence) classOfRemoval(d deed) finding {
 		return f
 	}
 	return d.found(Destructive, "can destroy data")
+}
+
+// describesSessionSetting finds "Clear the session time zone setting", which would end with the session anyway.
+func (e *evidence) describesSessionSetting() bool {
+	if e.lead.Action != lexicon.Remove {
+		return false
+	}
+	object := skipFiller(e.summary[1:])
+	return len(object) > 1 && strings.HasPrefix(object[0].Text, "session") && object[len(object)-1].Text == "setting" &&
+		!object.Has(lexicon.Conjunction|lexicon.Preposition|lexicon.Relative|lexicon.Aside|lexicon.Article)
 }
 
 func isFrom(w lexicon.Word) bool { return w.Text == "from" }

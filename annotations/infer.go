@@ -168,7 +168,7 @@ func (e *evidence) byArguments(f finding) finding {
 	switch {
 	case p.has(paramCommand) && (open || f.vague || e.mentions(lexicon.Code)):
 		return finding{class: ProcessExecution, reason: "It takes a command, so it can run anything."}
-	case e.takesSQL() && !e.claimsHarmless():
+	case e.takesSQL() && (!e.claimsHarmless() || p.choice.Action == lexicon.Operate): // "select" is SQL here, not a click
 		return finding{class: ProcessExecution, reason: "It takes a database statement, so it can change or drop data."}
 	case p.has(paramURL) && (open || p.has(paramMethod)) && (!low || e.hints.OpenWorld != HintFalse || e.name.Has(lexicon.Web)):
 		return finding{class: NetworkOpenWorld, reason: "It takes a URL, so it can reach any address and carry data there."}

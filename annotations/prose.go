@@ -41,7 +41,8 @@ func (e *evidence) laterDeeds(deeds []deed) []deed {
 			continue
 		}
 		whole := skipCondition(sentence(e.prose[i:]))
-		if rest := skipFiller(whole); len(rest) > 1 && e.statesEffect(whole[:len(whole)-len(rest)], rest[0]) && !addressesClient(rest) {
+		if rest := skipFiller(whole); len(rest) > 1 && e.statesEffect(whole[:len(whole)-len(rest)], rest[0]) &&
+			!addressesClient(rest) && !opensWithSubject(rest) {
 			deeds = append(deeds, proseDeed(rest))
 		}
 	}
@@ -52,6 +53,14 @@ func (e *evidence) laterDeeds(deeds []deed) []deed {
 func addressesClient(clause lexicon.Words) bool {
 	object := proseDeed(clause).object.Before(lexicon.Preposition | lexicon.Conjunction)
 	return clause[0].Action == lexicon.Send && object.Has(lexicon.Protocol)
+}
+
+// opensWithSubject tells "Updates and deletes are slow" from "Updates and deletes the row".
+func opensWithSubject(clause lexicon.Words) bool {
+	if len(clause) > 3 && clause[1].Is(lexicon.Conjunction) && clause[2].Is(lexicon.Inflected) {
+		clause = clause[2:]
+	}
+	return clause[1].FollowsSubject()
 }
 
 // skipCondition passes over "If there is none,".

@@ -38,6 +38,23 @@ func (d deed) foundOn(noun lexicon.Word, c Class, consequence string) finding {
 	return finding{class: c, reason: "Its " + d.source + ` says "` + d.verb.Text + `" and "` + noun.Text + `", so it ` + consequence + "."}
 }
 
+// foundAbout is like foundOn where the noun is a subject of the name or the summary.
+func (e *evidence) foundAbout(d deed, subject lexicon.Trait, c Class, consequence string) finding {
+	noun, ok := e.name.Find(subject)
+	source := "name"
+	if !ok {
+		noun, ok = e.summary.Find(subject)
+		source = "description"
+	}
+	if !ok {
+		return d.found(c, consequence)
+	}
+	if source != d.source {
+		d.source = "definition"
+	}
+	return d.foundOn(noun, c, consequence)
+}
+
 // canBeVerb rules out plurals: in a name, "runs" and "updates" are things.
 func canBeVerb(w lexicon.Word) bool {
 	return w.Action != lexicon.None && !isReturn(w) && (!w.Is(lexicon.Inflected) || !w.Is(lexicon.AlsoNoun))

@@ -20,12 +20,12 @@ func (e *evidence) classOfWrite(d deed) finding {
 	}
 	switch {
 	case e.summary.Has(lexicon.Onchain):
-		return d.found(Financial, "writes to a blockchain")
+		return e.foundAbout(d, lexicon.Onchain, Financial, "writes to a blockchain")
 	case action == lexicon.Create && head.Is(lexicon.Message) && e.delivers(d),
 		action == lexicon.Create && e.lead.Action == lexicon.Send && e.summary.Has(lexicon.Message):
-		return d.found(Communication, "sends something that people receive")
+		return e.foundAbout(d, lexicon.Message, Communication, "sends something that people receive")
 	case e.mentions(lexicon.Browser) && !e.params.has(paramRemote) && e.mentions(lexicon.Web) || e.drivesBrowser():
-		return d.found(NetworkOpenWorld, "acts on whatever page or screen is open")
+		return e.classOfBrowserChange(d)
 	case d.verb.Text == "restore" && head.Is(lexicon.Database):
 		return d.foundOn(head, Destructive, "overwrites data")
 	case action == lexicon.Switch && head.Is(lexicon.Machine|lexicon.Database):
@@ -33,7 +33,7 @@ func (e *evidence) classOfWrite(d deed) finding {
 	case head.Is(lexicon.Machine), head.Is(lexicon.Shared):
 		return d.foundOn(head, WriteExternal, "changes what others see or rely on")
 	case !head.Is(lexicon.Marker) && e.changesSharedThing(d):
-		return d.found(WriteExternal, "changes what others see or rely on")
+		return e.foundAbout(d, lexicon.Infrastructure|lexicon.System|lexicon.Shared, WriteExternal, "changes what others see or rely on")
 	}
 	f := d.found(WriteInternal, "changes records")
 	if e.plainWrite() == WriteLocal {
@@ -41,6 +41,23 @@ func (e *evidence) classOfWrite(d deed) finding {
 	}
 	f.vague = action == lexicon.Manage || action == lexicon.Undo || action == lexicon.Switch
 	return f
+}
+
+// classOfBrowserChange tells a change to the window, which sends nothing, from an act on a page.
+func (e *evidence) classOfBrowserChange(d deed) finding {
+	head := d.head()
+	window := head.Text == "browser" || head.Text == "window" || head.Text == "viewport"
+	if window && (d.verb.Text == "resize" || d.verb.Text == "close") && !d.object.Has(lexicon.Conjunction) &&
+		!e.params.has(paramURL|paramLink|paramCode|paramCommand) && e.onlyNamed(d) {
+		return d.foundOn(head, WriteLocal, "changes a window on this machine")
+	}
+	return e.foundAbout(d, lexicon.Browser, NetworkOpenWorld, "acts on whatever page or screen is open")
+}
+
+// onlyNamed reports whether the deed is the name's, and the description adds no other to it.
+func (e *evidence) onlyNamed(d deed) bool {
+	return d.source == "name" && (e.lead.Action == lexicon.None || e.leadAgrees(d.verb)) &&
+		!e.prose.Has(lexicon.Forever) && e.hiddenEffect().class == ""
 }
 
 // delivers reports whether to make a message is to send it.

@@ -143,6 +143,9 @@ var actingSenses = sync.OnceValue(func() map[string][]string {
 	return senses
 })
 
+// FollowsSubject reports whether the word shows that a plural before it is a noun.
+func (w Word) FollowsSubject() bool { return slices.Contains(pluralVerbs[:], w.Text) }
+
 // AsGerund returns the verb that the word is the -ing form of, or else the word.
 func (w Word) AsGerund() Word {
 	stem, ok := strings.CutSuffix(w.Text, "ing")

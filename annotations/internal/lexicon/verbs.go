@@ -43,7 +43,7 @@ var verbs = [...]struct {
 	{Manage, `manage handle administer`, `control`},
 	{Undo, `cancel abort revert undo restore dismiss withhold`, `close archive rollback roll_back void end`},
 	{Switch, `enable disable activate deactivate reactivate resume unpause restart`, `stop pause reload`},
-	{Operate, ``, `click tap type fill press drag hover swipe scroll select`},
+	{Operate, `emulate_media emulate_device emulate_viewport emulate_network emulate_cpu`, `click tap type fill press drag hover swipe scroll select`},
 	{Publish,
 		`publish unpublish promote port_forward retweet broadcast_transaction`,
 		`push merge release fork provision scale install upgrade rollout roll_out expose share tweet repost`},
@@ -100,6 +100,9 @@ var actingObjects = [...]struct{ verbs, objects string }{
 	{`fetch`, `git remote`},
 	{`translate`, `object model mesh file`},
 }
+
+// pluralVerbs follow a plural subject, so the word before one is a noun: "Updates are slow".
+var pluralVerbs = [...]string{"are", "were", "remain", "stay", "require", "need", "can", "cannot", "may", "must"}
 
 // gluedVerbs may be run together with a known word in a name.
 var gluedVerbs = [...]string{"create", "delete", "destroy", "drop", "get", "kill", "list", "read", "remove", "run", "send", "set", "update", "write"}
