@@ -74,7 +74,7 @@ func (l *loader) read(data []byte) (err error) {
 		return cmp.Or(err, errEmpty)
 	}
 	l.client = recognise(l.Path, root)
-	reader := &shape.Reader{Expand: l.expand, Base: cmp.Or(l.client.project, filepath.Dir(l.Path))}
+	reader := &shape.Reader{Expand: l.expand, Base: cmp.Or(l.client.project, filepath.Dir(l.Path)), TopKeys: shape.Documented(fileKeys())}
 	if err := fileType().Read(reader, l.client.withoutForeignKeys(root), l); err != nil {
 		return err
 	}

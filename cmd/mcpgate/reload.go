@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/desktop"
 	"github.com/mcpgate/mcpgate/proxy"
 )
 
@@ -64,14 +65,24 @@ func (w *configWatcher) changed() bool {
 	return last == nil || !os.SameFile(last, now) || !last.ModTime().Equal(now.ModTime()) || last.Size() != now.Size()
 }
 
-func (a *app) reload(p *proxy.Proxy, load func() (*config.Config, error)) {
-	cfg, err := load()
-	if err == nil {
-		err = p.Reload(cfg)
-	}
-	if err != nil {
+// reloader returns what to do after a save. A client hides our log, so one
+// person is also told on their desktop, once, that a new rule is not in force.
+func (a *app) reloader(p *proxy.Proxy, load func() (*config.Config, error), atDesktop bool) func() {
+	told := false
+	return func() {
+		cfg, err := load()
+		if err == nil {
+			err = p.Reload(cfg)
+		}
+		if err == nil {
+			told = false
+			a.log.Info("config reloaded", "file", cfg.Path)
+			return
+		}
+		if atDesktop && !told {
+			told = true
+			_ = desktop.Notify("mcpgate did not take the new config", "The last good one stays in force. "+err.Error()) // the log has it too
+		}
 		a.log.Error("config not reloaded; keeping the last good one", "error", err)
-		return
 	}
-	a.log.Info("config reloaded", "file", cfg.Path)
 }

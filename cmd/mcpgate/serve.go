@@ -70,10 +70,11 @@ func (a *app) serve(ctx context.Context, address string, load func() (*config.Co
 		run = func(p *proxy.Proxy) error { return a.serveHTTP(ctx, listener, cfg.TLS.Cert != "", p) }
 	}
 	return withProxy(ctx, cfg, proxy.Options{Logger: a.log}, func(p *proxy.Proxy) error {
-		if !identity.Team(cfg) {
+		alone := !identity.Team(cfg)
+		if alone {
 			useOneCore()
 		}
-		go watcher.watch(ctx, func() { a.reload(p, load) })
+		go watcher.watch(ctx, a.reloader(p, load, alone))
 		return run(p)
 	})
 }

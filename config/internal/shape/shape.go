@@ -15,6 +15,8 @@ type Reader struct {
 	Expand func(string) (string, error)
 	// Base is the folder on which relative paths are based.
 	Base string
+	// TopKeys are the keys of the file's top level, which people indent by mistake.
+	TopKeys []string
 }
 
 // Schema is a piece of JSON Schema.
@@ -201,6 +203,8 @@ func Object[T any](groups ...[]Key[T]) Type[T] {
 		Read: Entries(nil, func(r *Reader, member document.Member, into *T) error {
 			i := slices.IndexFunc(keys, func(key Key[T]) bool { return key.Name == member.Key })
 			switch {
+			case i < 0 && slices.Contains(r.TopKeys, member.Key):
+				return member.Errorf("unknown key %q; it belongs at the top level of the file", member.Key)
 			case i < 0:
 				return member.Unknown(Documented(keys))
 			case member.Value.Kind == document.Null && keys[i].NotNull:
