@@ -26,7 +26,7 @@ func (m *mover) offerTrust(ctx context.Context, moved []clients.Move) error {
 		if len(tools) == 0 {
 			continue
 		}
-		m.showDecisions(move.Server, tools)
+		m.showDecisions(move, tools)
 		agreed, err := m.agrees(ctx, fmt.Sprintf("Trust what %q says of its tools? If not, each call asks.", move.Server))
 		if errors.Is(err, errInputEnded) {
 			return nil
@@ -67,7 +67,7 @@ func toolsIfTrusted(ctx context.Context, move clients.Move) ([]proxy.Tool, error
 	return servers[0].Tools, servers[0].Err
 }
 
-func (m *mover) showDecisions(server string, tools []proxy.Tool) {
+func (m *mover) showDecisions(move clients.Move, tools []proxy.Tool) {
 	groups := map[string][]string{}
 	var order []string
 	for _, tool := range slices.SortedStableFunc(slices.Values(tools), func(a, b proxy.Tool) int { return cmp.Compare(a.Verdict.Level, b.Verdict.Level) }) {
@@ -77,11 +77,14 @@ func (m *mover) showDecisions(server string, tools []proxy.Tool) {
 		}
 		groups[group] = append(groups[group], tool.OwnName)
 	}
-	m.sayf("If %q is trusted:", server)
+	m.sayf("If %q is trusted:", move.Server)
 	for _, group := range order {
 		m.sayf("  %s: %s", group, strings.Join(groups[group], ", "))
 	}
 	if slices.ContainsFunc(tools, func(t proxy.Tool) bool { return t.Verdict.Class == annotations.ProcessExecution }) {
-		m.sayf("  A shell command or SQL statement is judged in each call, and runs unasked if it only reads.")
+		m.sayf("  If a tool takes a shell command or SQL, each call is judged, and runs unasked if it only reads.")
+	}
+	if slices.ContainsFunc(tools, func(t proxy.Tool) bool { return t.Verdict.Class == annotations.WriteLocal }) {
+		m.sayf(`  To let it write in a folder unasked, give it "scope": ["FOLDER"] in %s.`, move.Config)
 	}
 }

@@ -112,7 +112,7 @@ func (t *terminal) decide(ctx context.Context, p prompt) (approval.Answer, error
 func (p prompt) help() string {
 	help := "Type one of those words, or its first letter."
 	if slices.Contains(p.choices, string(approval.Once)) {
-		help += " The plain yes is once."
+		help += ` To allow it one time, type "once".`
 	}
 	if p.timed && slices.Contains(p.choices, string(approval.Session)) {
 		help += ` A grant can expire: "session 30m".`

@@ -111,7 +111,7 @@ func likeGlob(glob string, listed []string) []string {
 	var cut []string
 	for _, name := range listed {
 		for i, letter := range name {
-			if letter == '_' || letter == '-' {
+			if (letter == '_' || letter == '-') && !strings.HasPrefix(name[i+1:], "_") {
 				cut = append(cut, name[:i+1]+"*")
 			}
 		}

@@ -9,6 +9,8 @@ import { counted, empty, explain, field, fill, h, heading, levelBadge, select, w
 /** @typedef {{start: string, calls: Record<string, number>}} Bar */
 
 const periods = [["24", "Last day"], ["1", "Last hour"], ["168", "Last week"], ["720", "Last 30 days"], ["0", "All time"]];
+// How much of its arguments a closed row has; the page cuts that to fit.
+const gistLength = 160;
 const levels = ["low", "medium", "high", "critical"];
 const outcomes = ["ok", "tool_error", "error", "cancelled", "unknown", "task", "denied", "declined", "pending", "drafted", "invalid", "quarantined", "over_budget"];
 
@@ -50,7 +52,7 @@ function detailsOf(row) {
 /** @param {Row} row */
 function rowView(row) {
   const view = h("details.record", {}, h("summary", {},
-    when(row.time), h("code", {}, row.tool), h("span", {}, levelBadge(row.level)), decisionLabel(row.decision), h("span.muted", {}, words(row.outcome))));
+    when(row.time), h("code", {}, row.tool, h("span.muted", {}, ` ${row.arguments.slice(0, gistLength)}`)), h("span", {}, levelBadge(row.level)), decisionLabel(row.decision), h("span.muted", {}, words(row.outcome))));
   view.addEventListener("toggle", () => view.append(detailsOf(row)), { once: true });
   return view;
 }

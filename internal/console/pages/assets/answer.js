@@ -10,7 +10,7 @@ import { withProof } from "./proof.js";
 const armingMillis = 600;
 /** @type {Record<string, string>} */
 const keepLabels = { session: "This session", always: "Always", trust: "Trust server" };
-const expiries = [["0", "No time limit"], ["15", "15 minutes"], ["60", "1 hour"], ["480", "8 hours"], ["1440", "1 day"], ["10080", "1 week"]];
+const expiries = [["0", "None"], ["15", "15 minutes"], ["60", "1 hour"], ["480", "8 hours"], ["1440", "1 day"], ["10080", "1 week"]];
 
 /** @type {WeakMap<Element, number>} */
 const armingTimers = new WeakMap();
@@ -72,7 +72,7 @@ export function answersView(card, labels, send) {
       card.strongerAuth && !card.barred && h("span.muted", {}, "Needs your passkey or a one-time code."),
       problem),
     kept.length > 0 && h("section.keep", {},
-      h("header", {}, h("h3", {}, "Or allow, and ask less"), kept.some(({ choice }) => choice !== "trust") && field("Grant lasts", expiry)),
+      h("header", {}, h("h3", {}, "Or allow, and ask less"), kept.some(({ choice }) => choice !== "trust") && field("Time limit", expiry)),
       ...kept.map(({ choice, meaning }) => h("div", {}, button(choice, keepLabels[choice]), h("p", { id: `${card.id}-${choice}` }, sentence(meaning))))));
   arm(answers);
   return answers;
