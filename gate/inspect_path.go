@@ -43,7 +43,7 @@ func (f *file) changed() bool { return f != nil && f.access >= writes }
 func (in *inspection) path(text string, role argument.Role, dirs []string, guessed bool) {
 	if scheme := address.Scheme(text); scheme == "http" || scheme == "https" {
 		in.url(text, role, dirs)
-		if in.tool.own.class != annotations.WriteLocal {
+		if in.tool.own.class != annotations.WriteLocal && (!role.Output || role.Kind != argument.Path) {
 			return
 		}
 	}
@@ -64,7 +64,8 @@ func (in *inspection) path(text string, role argument.Role, dirs []string, guess
 		return
 	}
 	in.files = append(in.files, f)
-	if role.Output && !guessed && in.tool.own.level == annotations.Low && !in.tool.overridden() {
+	// A tool that is known to write files has that in its own class.
+	if role.Output && !guessed && class != annotations.WriteLocal && in.tool.claimed.Class != annotations.WriteLocal {
 		in.addRaised(part{risk: classRisk(annotations.WriteLocal, "It names a file to write."), file: f})
 	}
 	if role.Restores {

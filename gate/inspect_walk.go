@@ -24,6 +24,7 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 		}
 		role := in.role(key, depth)
 		role.Source = role.Source || outer.Source
+		role.Output = role.Output || outer.Output && !role.Source
 		if role.Kind == argument.Unknown && outer.Kind == argument.Recipient && strings.EqualFold(key, "address") {
 			role.Kind = argument.Recipient
 		}
@@ -93,6 +94,9 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 }
 
 func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, depth int) {
+	if role.MaybeFile && role.Kind == argument.Unknown && len(value) <= maxPath && argument.LooksLikeFile(value.Text()) {
+		role.Kind = argument.Path
+	}
 	if role.Kind == argument.Unknown || role.Kind == argument.Text {
 		in.unexplained = in.unexplained || !role.Harmless
 		in.unnamed(value, role, dirs)

@@ -43,6 +43,8 @@ type Role struct {
 	Kind Kind
 	// Source and Output say that a path is read, or written, whatever the tool's class.
 	Source, Output bool
+	// MaybeFile says that the value is an output if it [LooksLikeFile].
+	MaybeFile bool
 	// Folder says that a path names a folder.
 	Folder bool
 	// Harmless says that the argument cannot change what a statement or command does.
@@ -80,7 +82,11 @@ type Tool struct {
 	DryRun string
 
 	low, database, folders, shell, checksOut bool
-	listed                                   map[string]Role
+	// produces says that its name is of making a file, and captures of making a picture.
+	produces, captures bool
+	listed             map[string]Role
+	// outputs holds the nested arguments that the schema describes as outputs.
+	outputs []string
 }
 
 // Describe reads a definition, given the class that it claims.
@@ -97,12 +103,14 @@ func Describe(def annotations.Tool, class annotations.Class) *Tool {
 	t.Runs = (has(name, runWords) || has(Words(def.Description[:min(len(def.Description), 12)]), runWords)) &&
 		!t.Changes && !has(about, otherLanguages)
 	t.Lists, t.Filters = t.low && has(name, listVerbs), t.low && has(name, filterVerbs)
+	t.captures = has(name, captureWords) && !has(name, readingWords) && !t.Filters
+	t.produces = t.captures || has(name, fetchingVerbs) && !has(name, readingWords) && !t.Filters
 	t.SQL = has(about, sqlWords) && !has(about, otherLanguages) && (!t.Filters || t.Runs)
 	for key, schema := range properties.Members() {
 		t.HTTP = t.HTTP || isMethod(squash(key), schema, about)
 	}
 	for key, schema := range properties.Members() {
-		t.listed[key] = t.recognise(key, schema)
+		t.listed[key] = t.recognise(key, schema, def.Description)
 		t.HasWorkdir = t.HasWorkdir || t.listed[key].Kind == Workdir
 		if t.decidesByDefault(t.listed[key]) {
 			t.Defaulted = append(t.Defaulted, key)
@@ -111,6 +119,7 @@ func Describe(def annotations.Tool, class annotations.Class) *Tool {
 			t.Runs = t.Runs && !mayUseWindowsShell(def.Name+" "+def.Description+" "+string(schema), runtime.GOOS)
 		}
 	}
+	t.findNestedOutputs(wire.JSON(def.InputSchema), 0)
 	if class == annotations.WriteLocal || class == annotations.Destructive && t.Files {
 		t.DryRun = t.dryRunFlag(properties)
 	}
@@ -135,16 +144,21 @@ func (t *Tool) Role(key string, top bool) Role {
 	if role, ok := t.listed[key]; ok && top {
 		return role
 	}
-	return t.recognise(key, nil)
+	role := t.recognise(key, nil, "")
+	if slices.Contains(t.outputs, key) {
+		role.Kind, role.Output = Path, true
+	}
+	return role
 }
 
-func (t *Tool) recognise(key string, schema wire.JSON) Role {
+func (t *Tool) recognise(key string, schema wire.JSON, aboutTool string) Role {
 	words := Words(key)
 	if len(words) == 0 {
 		return Role{}
 	}
 	name, last := strings.Join(words, ""), words[len(words)-1]
-	about := Words(summary(schema.Get("description").Text()))
+	description := schema.Get("description").Text()
+	about := Words(summary(description))
 	role := Role{
 		Source: has(words, sourceWords), Output: has(words, outputWords), Folder: t.folders || has(words, folderWords),
 		Harmless: slices.Contains(harmlessNames, name) || slices.Contains(harmlessEndings, last), Choices: choices(schema),
@@ -154,8 +168,13 @@ func (t *Tool) recognise(key string, schema wire.JSON) Role {
 	if role.Kind = t.byContext(name, role, about); role.Kind == Unknown {
 		role.Kind = byName(name, last, schema.Get("format").Text())
 	}
-	if role.Kind == Path && has(words, notFileWords) {
-		role.Kind = Unknown
+	if description == "" && (role.Kind == Path || role.Kind == Unknown) {
+		description = mentions(aboutTool, key)
+	}
+	t.markOutput(&role, words, description[:min(len(description), maxAbout)])
+	// json_path is no file, but json_output_path is.
+	if role.Kind == Path && has(words, notFileWords) && (!role.Output || !has(words, outputWords) && !slices.Contains(about, "file")) {
+		role.Kind, role.Output = Unknown, false
 	}
 	return role
 }

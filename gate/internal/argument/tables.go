@@ -54,11 +54,34 @@ var (
 // Words in an argument's name.
 var (
 	sourceWords = []string{"source", "sources", "src", "from", "input", "attachment", "attachments", "template"}
-	outputWords = []string{"output", "out", "save", "destination", "dest", "dst", "download", "export"}
+	outputWords = []string{"output", "out", "save", "destination", "dest", "dst", "download", "downloads", "export", "write"}
 	folderWords = []string{"dir", "dirs", "directory", "directories", "folder", "repo", "repository", "root", "git", "tree"}
 	// detailWords open the name of a flag that only shows more.
 	detailWords  = []string{"include", "show", "all"}
 	notFileWords = []string{"json", "field", "property", "exclude", "ignore", "url", "sort", "xml"}
+)
+
+// Words that show an argument to be where a result is put.
+var (
+	// One of outputStems and one of placeEndings make a whole name.
+	outputStems  = []string{"save", "write", "output", "out", "export", "download", "downloads", "dump", "dest"}
+	placeEndings = []string{"to", "as", "into", "location", "file", "filename", "path", "dir", "folder"}
+	// resultNames may hold a format as well as a file.
+	resultNames   = []string{"output", "out", "save", "export", "download"}
+	savingVerbs   = []string{"save", "saves", "saving", "write", "writes", "writing", "overwrite", "overwrites", "persist", "append", "store", "stores", "export", "exports", "download", "dump", "output", "put"}
+	fetchingVerbs = []string{"download", "export", "dump"}
+	savedWords    = []string{"saved", "written", "stored", "exported", "downloaded", "dumped", "persisted", "overwritten", "appended", "placed", "generated"}
+	// productWords are nouns too, which an input may have: "the dump to analyze".
+	productWords = []string{"store", "stores", "export", "exports", "download", "downloads", "dump", "output", "destination", "resulting"}
+	pastWords    = []string{"was", "were", "been", "previously", "already", "earlier"}
+	towardWords  = []string{"to", "into", "in", "as"}
+	readingWords = []string{
+		"read", "load", "open", "parse", "analyze", "analyse", "inspect", "compare", "search", "view", "import", "restore", "upload", "existing",
+	}
+	openingWords = []string{"the", "a", "an", "optional", "optionally", "absolute", "relative", "or", "local", "full", "name", "of", "output", "target", "destination", "if", "set", "given", "provided", "str", "string"}
+	pathWords    = []string{"file", "filename", "filepath", "path", "folder", "directory"}
+	fileParts    = []string{"content", "contents", "data", "text", "format", "type", "extension", "encoding", "mode", "id", "permissions"}
+	captureWords = []string{"screenshot", "screencast", "capture", "take"}
 )
 
 // Words in a tool's name or description.
@@ -132,7 +155,7 @@ var (
 	elevatingFlags  = []string{"sudo", "usesudo", "asroot", "runasroot", "privileged", "elevated"}
 	discardingFlags = []string{"delete", "harddelete", "purge", "hard", "permanent", "permanently"}
 	changingFlags   = []string{
-		"fix", "autofix", "apply", "applyfixes", "write", "inplace", "overwrite", "save", "persist", "markread", "markasread", "markseen",
+		"fix", "autofix", "apply", "applyfixes", "write", "inplace", "overwrite", "save", "savetofile", "savetodisk", "persist", "markread", "markasread", "markseen",
 		"markasseen", "createifmissing", "createifnotexists", "autocreate",
 	}
 	confirmingFlags = []string{"confirm", "confirmed", "execute", "commit"}
