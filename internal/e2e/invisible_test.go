@@ -14,9 +14,7 @@ import (
 func TestEverythingServerGivesTheSameAsDirectly(t *testing.T) {
 	eachDriver(t, func(t *testing.T, d driver) {
 		s := newSite(t)
-		// The research tool's description speaks of sending, which after the other calls would be asked about as a leak.
-		s.configure(t, "mcpServers: {all: {command: mcp-server-everything, trust: true, prefix: '', "+
-			"tools: {simulate-research-query: {class: write_internal}}}}\ngate: {auto_approve: high}")
+		s.configure(t, "mcpServers: {all: {command: mcp-server-everything, trust: true, prefix: ''}}\ngate: {auto_approve: high}")
 		direct := driver{d.name, handshakeEra, d.connect}.start(t, exec.Command("mcp-server-everything"), s.work)
 		direct.mayFail = true // a task keeps it running
 		gated := d.start(t, s.command("serve"), s.work)

@@ -12,6 +12,9 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
+// exitWait is how long a server that has closed a pipe gets to exit, which tells why.
+const exitWait = time.Second
+
 // pipes is the stdio transport. A server that stops reading never blocks a
 // caller: what it has not taken waits in a bounded queue.
 type pipes struct {
@@ -51,7 +54,7 @@ func (p *pipes) read() {
 	select {
 	case <-p.process.Done():
 		p.conn.fail(p.process.Err())
-	case <-time.After(200 * time.Millisecond):
+	case <-time.After(exitWait):
 		p.conn.fail(errors.New("the server closed its output"))
 	}
 }
@@ -106,7 +109,7 @@ var errInputClosed = errors.New("the server closed its input")
 func (p *pipes) broken(err error) error {
 	err = fmt.Errorf("%w: %w", errInputClosed, err)
 	p.conn.server.drop(p.conn)
-	time.AfterFunc(300*time.Millisecond, func() { p.conn.fail(err) })
+	time.AfterFunc(exitWait, func() { p.conn.fail(err) })
 	return err
 }
 

@@ -190,7 +190,8 @@ func (c *conn) listen(ctx, life context.Context, filter wire.JSON, missed func()
 			began := time.Now()
 			err := c.listenOnce(life, filter, func() {
 				worked = true
-				if report(opened, nil); !first {
+				late := !first || ctx.Err() != nil // the caller has gone on without the stream
+				if report(opened, nil); late {
 					missed()
 				}
 			})
