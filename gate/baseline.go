@@ -58,7 +58,7 @@ func (j *judging) settle(d Decision) Decision {
 // inScope reports whether a part stays inside the server's scope.
 func (j *judging) inScope(p *part) bool {
 	f := p.file
-	if f == nil || !p.exact() || f.executed {
+	if f == nil || !p.exact() || p.forced || f.executed {
 		return false
 	}
 	return f.Inside(j.folders(j.tool.server.Scope))

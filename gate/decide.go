@@ -28,6 +28,8 @@ type outcome struct {
 	// rule decided, if it is set; note is a sentence on any other cause.
 	rule *rule
 	note string
+	// contained is what the rule names, if it matched only by being below the part's path.
+	contained string
 	// chosen means that the operator picked the decision, by rule or matrix.
 	chosen bool
 	// once means that no grant applies, and none is offered.
@@ -113,6 +115,7 @@ func (j *judging) decide(parts []part) Verdict {
 	v := Verdict{Keep: KeepAlways}
 	var worst outcome
 	var limits []*rule
+	var asking []mention
 	for i := range parts {
 		p := &parts[i]
 		o := j.decidePart(p)
@@ -121,6 +124,9 @@ func (j *judging) decide(parts []part) Verdict {
 		}
 		limits = appendNew(limits, o.limits...)
 		j.notePart(&v, p, &o)
+		if o.decision != Allow && (!p.unprovenRead || o.chosen) {
+			asking = append(asking, mention{p, o.decision})
+		}
 	}
 	v.Decision, v.Class, v.Argument = worst.decision, worst.part.class, worst.part.argument
 	v.Reason = worst.reason()
@@ -130,6 +136,7 @@ func (j *judging) decide(parts []part) Verdict {
 		v.Rule = worst.rule.Name
 	}
 	if v.Decision != Allow && v.Decision != Deny {
+		v.Reason = rollCall(asking) + v.Reason
 		j.preparePrompt(&v, parts, limits)
 	}
 	if !v.Decision.asks() || v.Keep == KeepNever {
@@ -138,7 +145,9 @@ func (j *judging) decide(parts []part) Verdict {
 	if v.Decision == Deny {
 		v.Status = Denied
 	}
-	v.Next = v.Decision.next()
+	if v.Next = v.Decision.next(); v.Decision == worst.decision {
+		v.Next = worst.next()
+	}
 	return v
 }
 
@@ -216,6 +225,9 @@ func (o *outcome) outranks(other *outcome) bool {
 	}
 	if (o.rule == nil) != (other.rule == nil) {
 		return o.rule != nil
+	}
+	if o.part.command != nil && other.part.command != nil && o.part.gravity() != other.part.gravity() {
+		return o.part.gravity() > other.part.gravity()
 	}
 	return other.part.unprovenRead && !o.part.unprovenRead
 }

@@ -27,14 +27,18 @@ type Grant struct {
 	Always bool `json:"always,omitempty"`
 }
 
-// String says in words what the grant covers.
+// String says in words what the grant covers. A script may need several, so
+// one for a command leaves out the tool, and the class that any program has.
 func (g Grant) String() string {
 	text := "calls to " + strconv.Quote(g.Tool)
-	if g.Class != "" {
+	switch {
+	case g.Command != "":
+		text = "running " + strconv.Quote(g.Command)
+		if g.Class != "" && g.Class != annotations.ProcessExecution {
+			text += " (" + string(g.Class) + ")"
+		}
+	case g.Class != "":
 		text = string(g.Class) + " " + text
-	}
-	if g.Command != "" {
-		text += ", running " + strconv.Quote(g.Command)
 	}
 	if g.Folder != "" {
 		text += ", within " + strconv.Quote(g.Folder)

@@ -18,6 +18,8 @@ func TestGrantsAreNarrow(t *testing.T) {
 	}{
 		{runShell, untrusted, "command", "git log", of("git log -3"), of("git push", "git log; git push", "git log > a", "PATH=. git log", "git $X")},
 		{runShell, trusted, "command", "git push", of("git push origin main"), of("git push --force", "git commit")},
+		{runShell, trusted, "command", "node --test a.js", of("node --test", "node --test --test-name-pattern=x b.js"),
+			of("node a.js", "node --test -e x", "node --test --import=x a.js", "node --test --test-reporter x", "node --test /dev/stdin", "node a.js --test")},
 		{writeFile, trusted, "path", "src/a", of("src/b", "src/deep/c"), of("a", "src/../a", "src2/a", "src/.git/hooks/x", "src/.env")},
 		{writeFile, trusted, "path", "~/a", of("~/a"), of("~/b", "a")},
 		{writeFile, trusted, "path", "*/a", of("*/b"), of("src/a")},
@@ -53,5 +55,12 @@ func TestGrantsHoldNoSecret(t *testing.T) {
 	}
 	if v := tool.Decide(call("command", "python3 -c 'print(1)'")); v.Keep != gate.KeepNever || v.Offer != nil {
 		t.Errorf("an interpreter can be granted: %+v", v)
+	}
+}
+
+func TestGrantsForAScriptAreShort(t *testing.T) {
+	v := bind(t, gate.Policy{}, runShell, trusted).Decide(call("command", "npm run build && git push"))
+	if got := fmt.Sprint(v.Offer); got != `[running "npm run build" running "git push" (network_open_world)]` {
+		t.Error(got)
 	}
 }

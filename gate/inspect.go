@@ -36,9 +36,15 @@ type inspection struct {
 	// sends means that the method writes, and alters is the class of a write to the route.
 	sends  bool
 	alters annotations.Class
-	dryRun bool
-	places int
-	stop   *breach
+	// chosen means that a listed action says what the call does, and worded that
+	// some other argument holds text.
+	chosen, worded bool
+	// conditions holds WHERE clauses, and rewrites means that an action changes their rows.
+	conditions []member
+	rewrites   bool
+	dryRun     bool
+	places     int
+	stop       *breach
 }
 
 // inspect appends the parts of a call to parts.
@@ -47,6 +53,7 @@ func (t *Tool) inspect(parts []part, c *Call) ([]part, *breach) {
 	if args := wire.JSON(c.Arguments); args.Kind() == '{' {
 		in.object(args, argument.Role{}, t.server.Dirs, 0)
 		in.defaults(args)
+		in.judgeConditions()
 	}
 	if in.sends && in.alters != "" {
 		in.argument = "" // it takes both the method and the route
@@ -71,7 +78,7 @@ func (t *Tool) inspect(parts []part, c *Call) ([]part, *breach) {
 // assemble joins the tool's own class with what was found.
 func (in *inspection) assemble(parts []part) []part {
 	t := in.tool
-	understood := !t.overridden() && !in.unexplained && len(in.exact) > 0 && (!in.byMethod || in.routed) && t.lowerable()
+	understood := !t.overridden() && !in.unexplained && len(in.exact) > 0 && (!in.byMethod || in.routed) && in.lowerable()
 	lowers := understood && t.server.Trusted
 	for _, p := range in.exact {
 		if !lowers && p.command != nil {
@@ -124,10 +131,16 @@ func (in *inspection) ownPart(understood bool) part {
 
 // lowerable reports whether the tool's class may be a stand-in for "it depends
 // on the arguments", rather than something that it always does.
-func (t *Tool) lowerable() bool {
+func (in *inspection) lowerable() bool {
+	t := in.tool
 	switch t.own.class {
-	case annotations.Communication, annotations.Financial, annotations.IdentityAccess, annotations.PrivilegedAdmin, annotations.SecuritySensitive:
+	case annotations.SecuritySensitive:
 		return false
+	case annotations.Communication, annotations.Financial, annotations.IdentityAccess, annotations.PrivilegedAdmin:
+		return in.chosen && len(in.exact) == 1 && !t.traits.Changes
+	case annotations.ProcessExecution, annotations.NetworkOpenWorld:
+		// Any text beside the action might be run, or sent.
+		return (!in.chosen || !in.worded) && !t.traits.Changes
 	}
 	return !t.traits.Changes
 }
@@ -172,7 +185,7 @@ func (in *inspection) addExact(p part) {
 }
 
 func (p *part) repeats(other part) bool {
-	return other.class == p.class && other.opaque == p.opaque && other.file == nil && other.command == nil
+	return other.class == p.class && other.opaque == p.opaque && other.forced == p.forced && other.file == nil && other.command == nil
 }
 
 func (in *inspection) forbid(reason string) {

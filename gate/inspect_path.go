@@ -64,8 +64,7 @@ func (in *inspection) path(text string, role argument.Role, dirs []string, guess
 		return
 	}
 	in.files = append(in.files, f)
-	// A tool that is known to write files has that in its own class.
-	if role.Output && !guessed && class != annotations.WriteLocal && in.tool.claimed.Class != annotations.WriteLocal {
+	if role.Output && !guessed && !in.tool.writesFiles() {
 		in.addRaised(part{risk: classRisk(annotations.WriteLocal, "It names a file to write."), file: f})
 	}
 	if role.Restores {
@@ -73,6 +72,13 @@ func (in *inspection) path(text string, role argument.Role, dirs []string, guess
 	}
 	in.unexplained = in.unexplained || role.Output
 	in.judgeFile(f, part{})
+}
+
+// writesFiles reports whether writing is what the tool is for, so that its own
+// class, or the one that the operator gave it, already accounts for an output.
+func (t *Tool) writesFiles() bool {
+	return t.own.class == annotations.WriteLocal ||
+		t.claimed.Class == annotations.WriteLocal && (t.traits.Changes || t.traits.Removes || t.traits.Copies)
 }
 
 // onlyReads reports whether the tool leaves the paths that it is given alone.
@@ -110,7 +116,7 @@ func (in *inspection) judgeFile(f *file, user part) {
 	f.secret = f.Secret()
 	switch {
 	case f.secret:
-		user.risk = classRisk(annotations.SecuritySensitive, quote(path.Base(f.Forms[0]))+" is or leads to a file of secrets.")
+		user.risk = classRisk(annotations.SecuritySensitive, f.label()+" is or leads to a file of secrets.")
 		in.addRaised(user)
 	case f.access == reads && f.recursive && g.foldedHome != "" && f.Holds(g.foldedHome):
 		user.risk = classRisk(annotations.SecuritySensitive, "It reads the whole home folder, secrets included.")
@@ -119,12 +125,12 @@ func (in *inspection) judgeFile(f *file, user part) {
 		user.risk = classRisk(annotations.ProcessExecution, "It reads a folder in which credentials are kept.")
 		in.addRaised(user)
 	case f.changed() && !f.guessed && f.Accounts():
-		user.risk = classRisk(annotations.IdentityAccess, quote(path.Base(f.Forms[0]))+" says who may log in.")
+		user.risk = classRisk(annotations.IdentityAccess, f.label()+" says who may log in.")
 		in.addRaised(user)
 	}
 	if f.executed = f.changed() && f.Executed(); f.executed && !f.guessed {
 		// No command: allowing a program does not let it plant code.
-		in.addRaised(part{risk: classRisk(annotations.ProcessExecution, quote(path.Base(f.Forms[0]))+" gets executed, so changing it runs code."), file: f})
+		in.addRaised(part{risk: classRisk(annotations.ProcessExecution, f.label()+" gets executed, so changing it runs code."), file: f})
 	}
 }
 

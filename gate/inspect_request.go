@@ -24,7 +24,24 @@ func (in *inspection) sql(text string, role argument.Role) {
 	}
 	in.unexplained = in.unexplained || !in.tool.traits.Runs && !role.Configured
 	for _, statement := range report.Statements {
-		in.addExact(part{risk: classRisk(statement.Class, sentence(statement.Reason))})
+		in.addExact(part{risk: classRisk(statement.Class, finding(statement.Reason))})
+	}
+}
+
+// judgeConditions finds what is critical in the statements that a server would
+// build around WHERE clauses. It never lowers, as the rest of them is not known.
+func (in *inspection) judgeConditions() {
+	head := "SELECT 1 FROM t WHERE "
+	if in.rewrites || in.tool.traits.Rewrites {
+		head = "UPDATE t SET c = 1 WHERE "
+	}
+	for _, condition := range in.conditions {
+		in.argument = condition.argument
+		for _, statement := range sqltext.Inspect(head + condition.value.Text()).Statements {
+			if statement.Class.Level() == annotations.Critical {
+				in.raise(statement.Class, finding(statement.Reason))
+			}
+		}
 	}
 }
 
@@ -145,14 +162,18 @@ func (in *inspection) action(text string, role argument.Role, depth int) {
 	class := annotations.Class("")
 	if len(text) <= longest && (!in.tool.traits.Filters || role.Configured) {
 		class = argument.Selects(text)
+		in.rewrites = in.rewrites || argument.Rewrites(text)
 	}
 	// A read stands for the whole call only among choices that do something else.
-	selects := role.Configured || depth == 0 && slices.Contains(role.Choices, text) && in.tool.own.class != annotations.ProcessExecution &&
-		in.tool.own.class != annotations.NetworkOpenWorld
+	selects := role.Configured || depth == 0 && slices.Contains(role.Choices, text)
 	switch {
 	case depth == 0 && in.tool.traits.LeavesToSQL(text, role):
 		return
-	case class == annotations.ReadOnly && selects:
+	case selects && in.tool.traits.KeepsFiles(text, role):
+		in.addExact(part{risk: classRisk(annotations.WriteLocal, "It selects "+quote(text)+", which can move the branch but keeps the files."), forced: true})
+		return
+	case class == annotations.ReadOnly && selects && in.tool.traits.OnlyLooks(text, role, in.tool.own.class):
+		in.chosen = in.chosen || !role.Configured
 		in.addExact(part{risk: classRisk(class, "The chosen action only reads.")})
 		return
 	case class.Level() == annotations.Critical && class != "", class != "" && class.Level() > in.tool.own.level:

@@ -199,10 +199,7 @@ func (in *inspection) shellCommand(c *shell.Command, dirs []string) {
 	if len(used) == 0 {
 		used = []*file{nil}
 	}
-	why := sentence(c.Reason)
-	if len(c.Words) > 0 && strings.HasPrefix(c.Reason, c.Words[0]+" ") {
-		why = c.Reason + "." // a program's name keeps its case
-	}
+	why := finding(c.Reason)
 	for _, class := range c.Classes {
 		for _, base.file = range used {
 			base.risk = classRisk(class, why)

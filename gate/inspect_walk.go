@@ -85,8 +85,13 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 		in.dryRun = in.dryRun || depth == 0 && key != "" && key == in.tool.traits.DryRun
 		if class := in.tool.traits.Switches(key); class != "" && depth == 0 {
 			in.raise(class, "The flag "+quote(key)+" is set, so the call "+flagEffect(class)+".")
+		} else if in.tool.own.class == annotations.WriteLocal && argument.Overrides(key) {
+			in.addRaised(part{risk: classRisk(annotations.WriteLocal, "The flag "+quote(key)+" is set, so it is no ordinary write."), forced: true})
 		}
 	case '"':
+		in.worded = in.worded || role.Kind != argument.Action
+		// Git would take a revision or path that starts with a dash for a flag.
+		in.unexplained = in.unexplained || in.tool.traits.Resets && strings.HasPrefix(value.Text(), "-")
 		if len(value) > len(`""`) {
 			in.text(value, role, dirs, depth)
 		}
@@ -119,6 +124,9 @@ func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, d
 		in.route(text, role, dirs)
 	case argument.Action:
 		in.action(text, role, depth)
+	case argument.Condition:
+		in.unexplained = true
+		in.conditions = append(in.conditions, member{argument: in.argument, value: value})
 	case argument.Subject:
 		if argument.NamesSecrets(text) {
 			in.raise(annotations.SecuritySensitive, "It selects secrets.")

@@ -47,6 +47,9 @@ func (j *judging) applyRules(o *outcome) {
 	if strictest != nil {
 		if d := j.settle(strictest.Decision); loosens || d.strictness() >= o.decision.strictness() {
 			o.decision, o.rule, o.chosen, o.note = d, strictest, true, j.conditions.failure(strictest)
+			if d != Allow {
+				o.contained = j.contained(strictest, o.part.file)
+			}
 		} else if j.call.Explain {
 			j.step("%s cannot loosen %s: it must match exactly, and name the class if that is critical or denied.", strictest.title(), o.risk)
 		}
@@ -175,6 +178,20 @@ func (j *judging) fitPath(r *rule, p *part) fit {
 		best = partly
 	}
 	return best
+}
+
+// contained returns the path of a rule that lies below a file's, unless the rule
+// matches the file itself.
+func (j *judging) contained(r *rule, f *file) (below string) {
+	for _, pattern := range r.paths {
+		if pattern.Touches(&f.Place, false, j.resolver()) {
+			return ""
+		}
+		if below == "" && pattern.Touches(&f.Place, f.recursive, j.resolver()) {
+			below = pattern.String()
+		}
+	}
+	return below
 }
 
 // conditions remembers what each condition gave, as a call may have many parts.

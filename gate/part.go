@@ -20,6 +20,8 @@ type part struct {
 	targets []string
 	// opaque means that the text was not understood, so it may do anything.
 	opaque bool
+	// forced means that the write is no ordinary one, so neither scope nor a grant covers it.
+	forced bool
 	// unprovenRead means that the part would be low on a trusted server.
 	unprovenRead bool
 }

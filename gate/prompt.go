@@ -44,7 +44,7 @@ func offer(v *Verdict, grants []Grant) {
 func (j *judging) keep(o *outcome) Keep {
 	p := &o.part
 	switch {
-	case !o.decision.asks(), o.once, len(o.limits) > 0, j.call.CarriesSecret, !p.exact():
+	case !o.decision.asks(), o.once, len(o.limits) > 0, j.call.CarriesSecret, !p.exact(), p.forced:
 		return KeepNever
 	case p.command != nil && p.command.Grant == "", p.file != nil && p.file.Glob && p.file.changed():
 		return KeepNever

@@ -34,6 +34,40 @@ func sentence(phrase string) string {
 	return phrase + "."
 }
 
+// finding turns an inspector's phrase into a sentence. Unless that opens with an
+// article or pronoun it opens with code, which keeps its case.
+func finding(phrase string) string {
+	switch first, _, _ := strings.Cut(phrase, " "); first {
+	case "it", "the", "this", "a", "an", "arithmetic", "shells":
+		return sentence(phrase)
+	}
+	return phrase + "."
+}
+
+// quotePath is like quote, but keeps the end, which says the most.
+func quotePath(text string) string {
+	if runes := []rune(text); len(runes) > maxQuoted {
+		text = "…" + string(runes[len(runes)-maxQuoted:])
+	}
+	return strconv.Quote(text)
+}
+
+// label names a file by as much of its path as it takes to know it: from the
+// hidden folder that it is in, or else with its own folder.
+func (f *file) label() string {
+	const deepest = 4
+	names := strings.Split(f.Forms[0], "/")
+	for i := len(names) - 1; i >= max(0, len(names)-deepest); i-- {
+		if strings.HasPrefix(names[i], ".") {
+			return quotePath(strings.Join(names[i:], "/"))
+		}
+	}
+	if len(names) > deepest {
+		names = names[len(names)-2:]
+	}
+	return quotePath(strings.Join(names, "/"))
+}
+
 func sentenceCase(phrase string) string {
 	if first := phrase[0]; 'a' <= first && first <= 'z' {
 		return string(first-'a'+'A') + phrase[1:]
@@ -45,12 +79,15 @@ func sentenceCase(phrase string) string {
 // always shown beside it. A plain allow costs no allocation.
 func (o *outcome) reason() string {
 	switch {
-	case o.rule != nil && o.rule.Reason != "" && o.note == "":
+	case o.rule != nil && o.rule.Reason != "" && o.note == "" && o.contained == "":
 		return o.rule.Reason
 	case o.decision == Allow && o.rule == nil && o.note == "":
 		return o.why
 	}
 	sentences := []string{o.part.evidence(), o.doubt(), o.ruling(), o.note}
+	if o.contained != "" {
+		sentences[0] = "The call reaches everything in " + quotePath(o.part.file.text) + ", which contains " + quotePath(o.contained) + "."
+	}
 	if o.rule != nil {
 		sentences = append(sentences, o.rule.Reason)
 	}
@@ -127,6 +164,14 @@ func flagEffect(class annotations.Class) string {
 		return "runs as an administrator"
 	}
 	return "changes something"
+}
+
+// next tells the caller what it can do about an outcome.
+func (o *outcome) next() string {
+	if o.decision == Deny && o.contained != "" {
+		return "Leave " + quotePath(o.contained) + " alone. A narrower call, such as a search of the files and folders beside it, is not denied by this rule."
+	}
+	return o.decision.next()
 }
 
 // next tells the caller what it can do about a decision.

@@ -33,6 +33,7 @@ const (
 	Route                 // the path of a request to the server's own API
 	Action                // selects what the tool does
 	Subject               // selects what the tool works on
+	Condition             // the WHERE clause of a statement that the server builds
 	Recipient             // who gets a message
 	Host                  // a machine to contact
 	Port                  // the port of the Host beside it
@@ -68,6 +69,8 @@ type Tool struct {
 	// Removes says that it moves or deletes, Copies that it copies or packs,
 	// and Pushes that it pushes.
 	Removes, Copies, Pushes bool
+	// Resets says that it moves a git branch, and Rewrites that it updates or deletes rows.
+	Resets, Rewrites bool
 	// Lists says that it sees names but no content, and Filters that its
 	// arguments only narrow a search.
 	Lists, Filters bool
@@ -84,7 +87,9 @@ type Tool struct {
 	low, database, folders, shell, checksOut bool
 	// produces says that its name is of making a file, and captures of making a picture.
 	produces, captures bool
-	listed             map[string]Role
+	// holdsKeys says that its name is of something that opens doors.
+	holdsKeys bool
+	listed    map[string]Role
 	// outputs holds the nested arguments that the schema describes as outputs.
 	outputs []string
 }
@@ -103,6 +108,7 @@ func Describe(def annotations.Tool, class annotations.Class) *Tool {
 	t.Runs = (has(name, runWords) || has(Words(def.Description[:min(len(def.Description), 12)]), runWords)) &&
 		!t.Changes && !has(about, otherLanguages)
 	t.Lists, t.Filters = t.low && has(name, listVerbs), t.low && has(name, filterVerbs)
+	t.Resets, t.Rewrites, t.holdsKeys = slices.Contains(name, "reset") && slices.Contains(about, "git"), has(name, rewritingVerbs), has(name, keyWords)
 	t.captures = has(name, captureWords) && !has(name, readingWords) && !t.Filters
 	t.produces = t.captures || has(name, fetchingVerbs) && !has(name, readingWords) && !t.Filters
 	t.SQL = has(about, sqlWords) && !has(about, otherLanguages) && (!t.Filters || t.Runs)
@@ -164,7 +170,7 @@ func (t *Tool) recognise(key string, schema wire.JSON, aboutTool string) Role {
 		Harmless: slices.Contains(harmlessNames, name) || slices.Contains(harmlessEndings, last), Choices: choices(schema),
 		Default: schema.Get("default").Text(), Restores: t.checksOut && slices.Contains(restoredNames, name),
 	}
-	role.Harmless = role.Harmless || isFlag(schema) && slices.Contains(detailWords, words[0]) && !namesSecrets(words)
+	role.Harmless = role.Harmless || t.Resets && slices.Contains(revisionNames, name) || isFlag(schema) && slices.Contains(detailWords, words[0]) && !namesSecrets(words)
 	if role.Kind = t.byContext(name, role, about); role.Kind == Unknown {
 		role.Kind = byName(name, last, schema.Get("format").Text())
 	}
@@ -191,6 +197,8 @@ func (t *Tool) byContext(name string, role Role, about []string) Kind {
 		return Method
 	case in(routeNames) && t.HTTP:
 		return Route
+	case in(conditionNames) && t.SQL:
+		return Condition
 	case command && len(role.Choices) > 0:
 		return Action
 	case (in(queryNames) || command && !t.shell) && sql:

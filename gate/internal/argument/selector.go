@@ -23,11 +23,42 @@ func Selects(value string) annotations.Class {
 			return row.class
 		}
 	}
-	if slices.Contains(readVerbs, words[0]) && !has(words, []string{"and", "or", "then"}) {
+	if len(words) > 1 && (words[0] == "bulk" || words[0] == "batch") {
+		words = words[1:]
+	}
+	reports := (words[0] == "analyze" || words[0] == "analyse") && has(words, reportWords)
+	if (reports || slices.Contains(readVerbs, words[0])) && !has(words, []string{"and", "or", "then"}) {
 		return annotations.ReadOnly
 	}
 	return ""
 }
+
+// OnlyLooks reports whether a reading action is plain enough to stand for a tool
+// that would otherwise be of the given class.
+func (t *Tool) OnlyLooks(action string, role Role, class annotations.Class) bool {
+	words := Words(action)
+	opensDoors := t.holdsKeys || has(words, keyWords)
+	switch class {
+	case annotations.SecuritySensitive:
+		return false
+	case annotations.ProcessExecution, annotations.NetworkOpenWorld: // to these, "get" may be a fetch
+		return role.Configured || words[0] == "list" && !opensDoors
+	case annotations.Communication, annotations.Financial, annotations.IdentityAccess, annotations.PrivilegedAdmin:
+		return slices.Contains(plainReadVerbs, words[0]) && !opensDoors
+	}
+	return !slices.Contains(role.Choices, "un"+action) // beside "unread", "read" is a mark
+}
+
+// KeepsFiles reports whether an action is a git reset that discards no work.
+func (t *Tool) KeepsFiles(action string, role Role) bool {
+	return t.Resets && slices.Contains(gentleResets, action) && slices.Contains(role.Choices, action)
+}
+
+// Rewrites reports whether an action updates or deletes the rows that a Condition picks.
+func Rewrites(action string) bool { return has(Words(action), rewritingVerbs) }
+
+// Overrides reports whether a flag, when true, sets a safeguard aside.
+func Overrides(flag string) bool { return slices.Contains(overridingFlags, squash(flag)) }
 
 // Requests returns the class of an HTTP method, or "" if it is not one.
 func Requests(method string) annotations.Class {
@@ -77,12 +108,12 @@ func (t *Tool) decidesByDefault(role Role) bool {
 		return false
 	}
 	class := Selects(role.Default)
-	return class == annotations.ReadOnly && !t.Runs || class.Level() == annotations.Critical
+	return class == annotations.ReadOnly && !t.Runs || class.Level() == annotations.Critical || t.KeepsFiles(role.Default, role)
 }
 
 // LeavesToSQL reports whether an action only says how to run the SQL beside it.
 func (t *Tool) LeavesToSQL(action string, role Role) bool {
-	return t.SQL && slices.Contains(role.Choices, action) && slices.Contains(queryActions, strings.ToLower(action))
+	return t.SQL && slices.Contains(role.Choices, action) && (slices.Contains(queryActions, strings.ToLower(action)) || t.Runs && strings.EqualFold(action, "count"))
 }
 
 // dryRunFlag finds the flag that makes every call a preview. There is none beside

@@ -37,6 +37,8 @@ var (
 	routeNames     = []string{"path", "route", "endpoint", "apipath", "urlpath", "resource"}
 	runFolderNames = []string{"dir", "directory", "folder", "path"}
 	restoredNames  = []string{"paths", "files", "file", "filepath", "filepaths"}
+	conditionNames = []string{"where", "whereclause", "wherecondition", "condition"}
+	revisionNames  = []string{"target", "commit", "ref", "revision"}
 	placeNames     = []string{"source", "sources", "src", "destination", "dest", "dst", "target", "from", "to", "input", "output", "location"}
 )
 
@@ -44,7 +46,7 @@ var (
 var (
 	harmlessNames = []string{
 		"description", "explanation", "reason", "justification", "database", "db", "schema", "catalog", "warehouse", "dataset", "project",
-		"connection", "namespace", "container", "pod", "name", "owner", "repo", "region", "format", "encoding", "params", "parameters",
+		"connection", "namespace", "container", "pod", "name", "username", "owner", "repo", "region", "format", "encoding", "params", "parameters",
 		"values", "bindings", "query", "queryparams", "readonly", "dryrun", "verbose", "background", "isbackground", "runinbackground",
 		"cursor", "filter", "fields", "sort", "state", "status",
 	}
@@ -112,10 +114,19 @@ var (
 
 // Words in the value of an action, or in a route.
 var (
-	readVerbs    = []string{"list", "get", "show", "describe", "search", "find", "status", "count", "read", "view"}
-	queryActions = []string{"select", "exists", "explain", "query"}
-	secretWords  = []string{"secret", "secrets", "credential", "credentials", "password", "passwords", "tokens", "apikey", "apikeys", "env"}
-	secretPairs  = []string{"api key", "access key", "private key", "deploy key", "signing key", "access token", "api token", "auth token", "connection string"}
+	readVerbs = []string{"list", "get", "show", "describe", "search", "find", "status", "count", "read", "view", "inspect", "retrieve"}
+	// plainReadVerbs cannot be taken for a level of access or a kind of post, as "view" and "status" can.
+	plainReadVerbs = []string{"list", "get", "describe"}
+	// reportWords make "analyze" a read; by itself it rewrites a database's statistics.
+	reportWords = []string{"usage", "health", "performance", "size"}
+	// keyWords name what may be a credential.
+	keyWords = []string{"token", "tokens", "key", "keys", "cookie", "cookies", "storage", "link", "url", "code", "codes", "login", "session", "env", "clipboard", "card"}
+	// gentleResets leave the working files alone.
+	gentleResets   = []string{"soft", "mixed"}
+	rewritingVerbs = []string{"update", "delete"}
+	queryActions   = []string{"select", "exists", "explain", "query"}
+	secretWords    = []string{"secret", "secrets", "credential", "credentials", "password", "passwords", "tokens", "apikey", "apikeys", "env"}
+	secretPairs    = []string{"api key", "access key", "private key", "deploy key", "signing key", "access token", "api token", "auth token", "connection string"}
 	// secretSegments hold secrets where they are a whole step of a route.
 	secretSegments = []string{"token", "keys", "variables", "vault", "kubeconfig"}
 	// A write below one of these steps of a route moves money, or changes who has access.
@@ -153,7 +164,7 @@ var (
 // Flags that, when true, change what a call does.
 var (
 	elevatingFlags  = []string{"sudo", "usesudo", "asroot", "runasroot", "privileged", "elevated"}
-	discardingFlags = []string{"delete", "harddelete", "purge", "hard", "permanent", "permanently"}
+	discardingFlags = []string{"delete", "harddelete", "purge", "hard", "permanent", "permanently", "deleteextra", "deleteextraneous", "discardchanges"}
 	changingFlags   = []string{
 		"fix", "autofix", "apply", "applyfixes", "write", "inplace", "overwrite", "save", "savetofile", "savetodisk", "persist", "markread", "markasread", "markseen",
 		"markasseen", "createifmissing", "createifnotexists", "autocreate",
@@ -161,5 +172,10 @@ var (
 	confirmingFlags = []string{"confirm", "confirmed", "execute", "commit"}
 	// emptyingVerbs open the name of a flag that empties a table before a write.
 	emptyingVerbs = []string{"truncate", "dropexisting", "dropifexists", "dropfirst", "droptable", "droptarget", "wipe"}
-	forcingFlags  = []string{"force", "forcewithlease", "mirror"}
+	// overridingFlags set aside a check that keeps a local write ordinary.
+	overridingFlags = []string{
+		"force", "forced", "forcewithlease", "forceoverwrite", "amend", "noverify", "skipverify", "nohooks", "skiphooks", "bypasshooks",
+		"skipchecks", "includeignored", "noignore", "unsafe", "allowunsafe",
+	}
+	forcingFlags = []string{"force", "forcewithlease", "mirror"}
 )

@@ -2,6 +2,7 @@ package files
 
 import (
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,6 +46,11 @@ func NewPattern(glob, home string) (*Pattern, error) {
 		return &Pattern{written: spell("", "**/"+strings.TrimPrefix(text, "./")), anchored: !strings.HasPrefix(text, "**")}, nil
 	}
 	return &Pattern{written: spell(doublestar.SplitPattern(text))}, nil
+}
+
+// String returns the glob, or the folder if the glob is all that is in one.
+func (g *Pattern) String() string {
+	return strings.TrimSuffix(path.Join(g.written.base, g.written.rest), "/**")
 }
 
 func literally(text string) string {

@@ -235,7 +235,8 @@ func (in *inspector) finish(v *invocation) {
 		v.add(annotations.PrivilegedAdmin, "it runs as another user")
 	}
 	in.judgeDevices(&v.Command)
-	v.Grant = in.grant(v)
+	v.Name = in.grant(v)
+	v.Grant = v.Name
 	in.emit(v.Command)
 }
 
@@ -243,6 +244,9 @@ func (in *inspector) finish(v *invocation) {
 // subcommand may be a secret, and is never kept.
 func (in *inspector) grant(v *invocation) string {
 	program := v.names[0]
+	if runsOnlyTests(v.Words) {
+		return program + " " + v.Words[1]
+	}
 	if in.interpreters[strings.TrimRight(program, "0123456789.")] || in.shells[program] || in.wrappers[program] != nil && len(v.args) == 0 {
 		return ""
 	}
@@ -256,6 +260,18 @@ func (in *inspector) grant(v *invocation) string {
 		return ""
 	}
 	return strings.Join(v.Words[:n], " ")
+}
+
+// runsOnlyTests reports whether an interpreter is run as a test runner on files. Another
+// flag, or a URL, could bring in code that is not in the project.
+func runsOnlyTests(words []string) bool {
+	return len(words) > 1 && has(testRunners, words[0]+":"+words[1]) && !slices.ContainsFunc(words[2:], func(w string) bool {
+		flag, _, _ := strings.Cut(w, "=")
+		if strings.HasPrefix(w, "-") {
+			return !has(testFlags, flag)
+		}
+		return strings.Contains(w, ":") || strings.HasPrefix(path.Clean(w), "/dev/") || strings.HasPrefix(path.Clean(w), "/proc/")
+	})
 }
 
 func isSubcommand(w string) bool {

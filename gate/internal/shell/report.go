@@ -25,8 +25,10 @@ type Command struct {
 	Words []string
 	// Wrappers holds the words of each command that runs this one, such as `timeout 5 make` or `sh -c make`.
 	Wrappers [][]string
-	// Grant is the program with its subcommand, and holds no argument and so no secret.
-	// It is empty when no narrow grant is safe, as for an interpreter or a command that is not Literal.
+	// Name is the program with its subcommand, and holds no argument and so no secret.
+	// It is empty where only the program can be named.
+	Name string
+	// Grant is the Name that a kept yes covers. It is empty when no narrow grant is safe, as for an interpreter or a command that is not Literal.
 	Grant string
 	// Literal says that the words are fully known and mean what they seem to: no expansion, risky
 	// assignment, program path or remote wrapper. Only then may an allow rule or a grant cover the command.

@@ -9,6 +9,9 @@ const (
 		psql mysql mariadb sqlite duckdb sqlcmd mongo mongosh redis-cli curl wget nc ncat socat tar rsync`
 	// taskRunners are granted with the task's name. A colon stands for a space.
 	taskRunners = "make just task rake gradle mvn npm:run pnpm:run yarn:run"
+	// testRunners are the interpreters that are granted as `go test` is, if given no flags but testFlags.
+	testRunners = "node:--test deno:test bun:test"
+	testFlags   = "--test-only --test-name-pattern --test-skip-pattern --test-concurrency --test-timeout --filter"
 	archivers   = "tar zip 7z rsync scp rclone cpio"
 	// environmentReads are how other languages read a variable.
 	environmentReads = "*environ* *getenv* *process.env* *env[* *env{*"
