@@ -125,7 +125,7 @@ func (j *judging) decide(parts []part) Verdict {
 		limits = appendNew(limits, o.limits...)
 		j.notePart(&v, p, &o)
 		if o.decision != Allow && (!p.unprovenRead || o.chosen) {
-			asking = append(asking, mention{p, o.decision})
+			asking = append(asking, mention{*p, o.decision})
 		}
 	}
 	v.Decision, v.Class, v.Argument = worst.decision, worst.part.class, worst.part.argument

@@ -11,7 +11,7 @@ import (
 
 // mention is a part that needs a person.
 type mention struct {
-	*part
+	part
 	decision Decision
 }
 
