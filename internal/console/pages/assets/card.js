@@ -1,7 +1,7 @@
 // Shows what a call would do.
 
 import { diffView, longText } from "./diff.js";
-import { counted, h, levelBadge, sentence, when, words } from "./dom.js";
+import { counted, h, levelBadge, when, words } from "./dom.js";
 
 /** @typedef {{name: string, value: string, json: boolean, risky: boolean, long: boolean}} Argument */
 /**
@@ -72,7 +72,7 @@ export function cardView(card, answers) {
         card.approvers && h("span", {}, "approvers ", h("b", {}, card.approvers.join(", "))),
         h("span.clock", {}, card.expires ? countdown(card.expires) : card.created && when(card.created))),
       h("h2", { tabindex: "-1" }, card.title),
-      card.reason && h("p.reason", {}, sentence(card.reason))),
+      card.reason && h("p.reason", {}, card.reason)),
     h("div.body", {},
       argumentsView(card),
       card.diff && diffView(card.diff),
