@@ -14,6 +14,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
@@ -108,6 +109,7 @@ func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
 	p.desk, p.ledger = approval.New(p.store, p.log), budget.New(p.store)
 	p.console = p.newConsole(cfg)
 	p.startTracing()
+	p.spawn(func() { annotations.Assess(annotations.Tool{Name: "get"}) }) // builds its tables while the servers start
 	p.spawn(p.announceChanges)
 	if p.store.Replicated() {
 		p.spawn(p.keepSharedSessions)

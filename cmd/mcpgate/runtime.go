@@ -7,26 +7,22 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	_ "github.com/mcpgate/mcpgate/cmd/mcpgate/internal/heap" // for its init
 )
 
 const (
-	// gcPercent spares start-up a collection, and calls a tenth of their CPU. The
-	// heap is so small that Go's default collects every few hundred calls.
-	gcPercent = 200
 	// A process that has allocated trimAfter, and then under quietBelow in
 	// quietTime, gives back what it no longer needs.
-	trimAfter, quietBelow = 6 << 20, 256 << 10
+	trimAfter, quietBelow = 3 << 20, 256 << 10
 	quietTime             = 2 * time.Second
 	// startTime is how long all cores are used, since starting servers blocks threads.
 	startTime = 100 * time.Millisecond
 )
 
-// tuneMemory trades memory for speed while busy, and returns it when idle. Left
-// alone, Go would hold the garbage of one large result for minutes.
-func tuneMemory(ctx context.Context) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+// trimWhenIdle gives memory back. Left alone, Go would hold the garbage of one
+// large result for minutes.
+func trimWhenIdle(ctx context.Context) {
 	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	var last, trimmed uint64
 	go every(ctx, quietTime, func() {

@@ -38,7 +38,7 @@ func serveCommand(a *app) *cobra.Command {
 }
 
 func (a *app) serve(ctx context.Context, address string, load func() (*config.Config, error)) error {
-	tuneMemory(ctx)
+	trimWhenIdle(ctx)
 	watcher := newConfigWatcher(a.configPath)
 	cfg, err := load()
 	if err != nil {
