@@ -28,7 +28,7 @@ func fileWrite() approval.Question {
 	const before = "provider: cardpay\ncurrency: EUR\nretry:\n  attempts: 3\n  backoff: 2s\nwebhooks:\n  verify_signature: true\n  path: /hooks/payments\n"
 	after := strings.NewReplacer("attempts: 3", "attempts: 5\n  jitter: true", "signature: true", "signature: false").Replace(before)
 	q := call("files__write_file", annotations.WriteLocal, fmt.Sprintf(`{"content":%q,"path":%q}`, after, path), gate.Verdict{
-		Decision: gate.AskUser, Reason: "it writes a file outside the server's scope", Argument: "path", Keep: gate.KeepAlways,
+		Decision: gate.AskUser, Reason: "It writes a file outside the server's scope.", Argument: "path", Keep: gate.KeepAlways,
 		Offer: []gate.Grant{{Tool: "write_file", Class: annotations.WriteLocal, Folder: "/srv/shop/config"}},
 	})
 	q.Preview.Diff = udiff.Unified(path, path, before, after)
