@@ -122,9 +122,7 @@ func (e *evidence) classOfGuarded(d deed) finding {
 		return d.foundOn(w, PrivilegedAdmin, "administers a system")
 	}
 	switch {
-	case head.Is(lexicon.MaybeAccess):
-		return d.foundOn(head, IdentityAccess, "changes who has access")
-	case head.Is(lexicon.Group) && object.Has(lexicon.MaybeAccess):
+	case head.Is(lexicon.MaybeAccess), head.Is(lexicon.Group) && object.Has(lexicon.MaybeAccess):
 		return d.foundOn(head, IdentityAccess, "changes who has access")
 	case head.Is(lexicon.MaybeMoney) && (!e.mentions(lexicon.NotMoney) || e.params.has(paramAmount)):
 		return d.foundOn(head, Financial, "moves or commits money")

@@ -22,9 +22,7 @@ var errLoginNeeded = errors.New("its login is missing or could not be renewed, w
 
 // shownFailure is a server's failure as its callers are told of it.
 func (s *settings) shownFailure(err error) error {
-	_, missing := errors.AsType[*oauth.LoginRequiredError](err)
-	_, stale := errors.AsType[*oauth.RefreshError](err)
-	if s.team && (missing || stale) {
+	if s.team && oauth.IsLoginFailure(err) {
 		return errLoginNeeded
 	}
 	if exit, ended := errors.AsType[*launch.ExitError](err); s.team && ended {

@@ -32,8 +32,12 @@ func (c *catalogue) sharedApps() map[string]bool {
 }
 
 // calledByApp finds a tool by its server's own name for it, the only one that an
-// MCP App knows. It is nil unless exactly one server with an app has such a tool.
-func (c *catalogue) calledByApp(name string) (found *tool) {
+// MCP App knows. It is nil unless the client hosts apps, and exactly one server with
+// an app has such a tool.
+func (c *catalogue) calledByApp(client *wire.Client, name string) (found *tool) {
+	if !client.HasExtension(appsExtension) {
+		return nil
+	}
 	for _, t := range c.tools {
 		if t.def.Name != name || !slices.ContainsFunc(t.source.listing.tools, func(d definition) bool { return appOf(d.raw) != "" }) {
 			continue
@@ -44,7 +48,7 @@ func (c *catalogue) calledByApp(name string) (found *tool) {
 		found = t
 	}
 	if found != nil && slices.ContainsFunc(c.settings.backends, func(b *backend) bool {
-		return b != found.source.backend && (&source{backend: b}).couldList(name)
+		return b != found.source.backend && b.couldList(name)
 	}) {
 		return nil // the name may be that of a tool which is hidden or down
 	}

@@ -24,7 +24,7 @@ func (c *call) route() error {
 		}
 	}
 	if c.tool == nil {
-		if t := c.catalogue.calledByApp(c.name); t != nil && c.request.Client.Capabilities.Get("extensions").Get(appsExtension) != nil {
+		if t := c.catalogue.calledByApp(c.request.Client, c.name); t != nil {
 			c.name = t.name
 			return c.route()
 		}
@@ -66,13 +66,13 @@ func (c *call) unconfirmed(awaited map[*instance]bool) *instance {
 	return nil
 }
 
-func (src *source) couldList(name string) bool {
-	for _, tool := range src.Tools {
+func (b *backend) couldList(name string) bool {
+	for _, tool := range b.Tools {
 		if tool.Alias == name {
 			return true
 		}
 	}
-	return names.CouldOwn(src.Prefix, name)
+	return names.CouldOwn(b.Prefix, name)
 }
 
 func (c *call) unknownTool() error {

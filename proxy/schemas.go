@@ -28,12 +28,17 @@ func (c *catalogue) acceptable(t *tool, modern bool) wire.JSON {
 }
 
 // withLegacyStructure leaves out structured content that is not an object, for
-// which a legacy client would reject the result. If that was all, it becomes text.
+// which a legacy client would reject the result.
 func withLegacyStructure(result wire.JSON) wire.JSON {
 	structured := result.Get("structuredContent")
 	if structured == nil || structured.Kind() == '{' {
 		return result
 	}
+	return withoutStructure(result, structured)
+}
+
+// withoutStructure drops a result's structured content, or makes it text if it is all there is.
+func withoutStructure(result, structured wire.JSON) wire.JSON {
 	if len(slices.Collect(result.Get("content").Elements())) == 0 {
 		result = withText(result, string(structured))
 	}
@@ -60,10 +65,7 @@ func keptToSchema(schema, sent, altered wire.JSON) wire.JSON {
 	if err != nil || fits(compiled, now) || !fits(compiled, was) {
 		return altered
 	}
-	if len(slices.Collect(altered.Get("content").Elements())) == 0 {
-		altered = withText(altered, string(now))
-	}
-	return withText(altered.Without("structuredContent").With("isError", wire.True),
+	return withText(withoutStructure(altered, now).With("isError", wire.True),
 		"[The call did run. mcpgate masked or cut its result, which then no longer fitted the tool's output schema.]")
 }
 

@@ -169,7 +169,7 @@ func firstText(result wire.JSON) string {
 
 // checkTasksDeclared refuses a modern request that does not declare the extension.
 func checkTasksDeclared(r *front.Request) bool {
-	if r.Client.Modern && r.Client.Capabilities.Get("extensions").Get(tasksExtension) == nil {
+	if r.Client.Modern && !r.Client.HasExtension(tasksExtension) {
 		r.Fail(wire.Errorf(wire.CodeMissingCapability, "this request needs the extension %s", tasksExtension).
 			WithData(wire.Object("requiredCapabilities", wire.Object("extensions", wire.Object(tasksExtension, wire.Empty)))))
 		return false

@@ -123,3 +123,10 @@ func withToken(req *http.Request, token string) *http.Request {
 	req.Header.Set("Authorization", "Bearer "+token)
 	return req
 }
+
+// IsLoginFailure reports whether err says that a login is missing or could not be renewed.
+func IsLoginFailure(err error) bool {
+	_, missing := errors.AsType[*LoginRequiredError](err)
+	_, stale := errors.AsType[*RefreshError](err)
+	return missing || stale
+}

@@ -76,9 +76,7 @@ func (s *Server) fetch(ctx context.Context, method, address string, header http.
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // the URL may hold a secret
 	}
-	_, needsLogin := errors.AsType[*oauth.LoginRequiredError](err)
-	_, notRenewed := errors.AsType[*oauth.RefreshError](err)
-	if !connected.Load() || needsLogin || notRenewed {
+	if !connected.Load() || oauth.IsLoginFailure(err) {
 		return nil, &NotSentError{err}
 	}
 	return nil, err

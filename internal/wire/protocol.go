@@ -47,6 +47,11 @@ type Client struct {
 	LogLevel string
 }
 
+// HasExtension reports whether the client declared an extension.
+func (c *Client) HasExtension(name string) bool {
+	return c.Capabilities.Get("extensions").Get(name) != nil
+}
+
 // Can reports whether the client declared what a server's request needs, and
 // names that capability, such as "roots" or "elicitation.url".
 func (c *Client) Can(method string, params JSON) (capability string, ok bool) {
