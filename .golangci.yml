@@ -19,14 +19,15 @@ linters:
             - github.com/mcpgate/mcpgate/annotations
             - github.com/mcpgate/mcpgate/internal/wire
         gate:
-          files: ["**/gate/**", "!$test"]
+          files: ["**/gate/**", "**/internal/files/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/mcpgate/mcpgate/annotations
             - github.com/mcpgate/mcpgate/gate
+            - github.com/mcpgate/mcpgate/internal/files
             - github.com/mcpgate/mcpgate/internal/wire
           deny:
-            - {pkg: github.com/mcpgate/mcpgate, desc: the gate knows only annotations and wire}
+            - {pkg: github.com/mcpgate/mcpgate, desc: the gate knows only annotations and how to read JSON or a path}
             - {pkg: os, desc: the gate does no I/O}
             - {pkg: net/http, desc: the gate does no I/O}
         config:

@@ -2,18 +2,19 @@ package gate
 
 import (
 	"github.com/mcpgate/mcpgate/annotations"
-	"github.com/mcpgate/mcpgate/gate/internal/files"
+	"github.com/mcpgate/mcpgate/gate/internal/inspect"
+	"github.com/mcpgate/mcpgate/internal/files"
 )
 
 // byDefault is the default matrix.
-func byDefault(r risk) Decision {
-	switch r.class {
+func byDefault(r inspect.Risk) Decision {
+	switch r.Class {
 	case annotations.SecuritySensitive:
 		return Deny
 	case annotations.Financial, annotations.IdentityAccess, annotations.PrivilegedAdmin:
 		return RequireStrongerAuth
 	}
-	if r.level == annotations.Low || r.level == annotations.Medium {
+	if r.Level == annotations.Low || r.Level == annotations.Medium {
 		return AskUser
 	}
 	return ApprovalRequired
@@ -22,21 +23,21 @@ func byDefault(r risk) Decision {
 // baseline decides a part without the rules.
 func (j *judging) baseline(o *outcome) {
 	g := j.tool.gate
-	entry, inMatrix := g.matrix[o.class]
-	scoped := len(j.tool.server.Scope) > 0 && (o.class == annotations.WriteLocal || o.part.file.changed())
-	o.decision = byDefault(o.risk)
+	entry, inMatrix := g.matrix[o.Class]
+	scoped := len(j.tool.server.Scope) > 0 && (o.Class == annotations.WriteLocal || o.part.File.Changed())
+	o.decision = byDefault(o.Risk)
 	switch {
 	case inMatrix:
-		o.decision, o.chosen, o.note = j.settle(entry), true, "The matrix entry for "+string(o.class)+" "+entry.deed()+"."
+		o.decision, o.chosen, o.note = j.settle(entry), true, "The matrix entry for "+string(o.Class)+" "+entry.deed()+"."
 	case g.threshold == 0:
-		if o.level == annotations.Low {
+		if o.Level == annotations.Low {
 			o.note = "auto_approve is none."
 		}
 	case scoped && !j.inScope(&o.part):
 		o.note = "The server's scope does not cover it."
-	case annotations.AutoApprove(g.threshold, o.level):
+	case annotations.AutoApprove(g.threshold, o.Level):
 		o.decision = Allow
-	case scoped && o.class == annotations.WriteLocal:
+	case scoped && o.Class == annotations.WriteLocal:
 		o.decision, o.note = Allow, "It is inside the server's scope."
 	}
 	if o.decision == Allow && !j.noArguments && j.tool.schemaErr != nil {
@@ -56,9 +57,9 @@ func (j *judging) settle(d Decision) Decision {
 }
 
 // inScope reports whether a part stays inside the server's scope.
-func (j *judging) inScope(p *part) bool {
-	f := p.file
-	if f == nil || !p.exact() || p.forced || f.executed {
+func (j *judging) inScope(p *inspect.Part) bool {
+	f := p.File
+	if f == nil || !p.Exact() || p.Forced || f.Executed {
 		return false
 	}
 	return f.Inside(j.folders(j.tool.server.Scope))
@@ -66,7 +67,7 @@ func (j *judging) inScope(p *part) bool {
 
 // folders returns each folder both as written and as resolved.
 func (j *judging) folders(list []string) []string {
-	locator := files.Locator{Home: j.tool.gate.guard.home, Resolve: j.resolver()}
+	locator := files.Locator{Home: j.tool.gate.guard.Home, Disk: j.disk()}
 	var all []string
 	for _, folder := range list {
 		all = append(all, locator.Locate(folder).Forms...)
@@ -74,12 +75,10 @@ func (j *judging) folders(list []string) []string {
 	return all
 }
 
-func (j *judging) resolver() func(string) string { return j.tool.resolver(&j.call) }
-
-// resolver is nil where the server's paths are not this machine's.
-func (t *Tool) resolver(c *Call) func(string) string {
-	if t.server.Local {
-		return c.Resolve
+// disk is nil where the server's paths are not this machine's.
+func (j *judging) disk() files.Disk {
+	if j.tool.server.Local {
+		return j.call.Disk
 	}
 	return nil
 }

@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"io/fs"
+
 	"github.com/mcpgate/mcpgate/annotations"
 )
 
@@ -73,10 +75,8 @@ type Call struct {
 	// Grants holds the caller's grants for this server.
 	Grants  []Grant
 	History History
-	// Resolve returns an absolute path with its symbolic links resolved; for
-	// a missing file, those of its nearest existing parent. The path may hold
-	// "..", which follows the link before it. Nil means there are no links.
-	Resolve func(absPath string) string
+	// Disk shows a local server's files. With nil, paths are judged by their text alone.
+	Disk Disk
 	// Spent, if not empty, says why a budget is spent.
 	Spent string
 	// Quarantined means that the tool's definition changed unaccepted.
@@ -86,6 +86,19 @@ type Call struct {
 	CarriesSecret, CarriesMask bool
 	// Explain asks for [Verdict.Steps].
 	Explain bool
+}
+
+// Disk is a view of this machine's files, by absolute path.
+type Disk interface {
+	// Resolve returns the files that a path may lead to, with symbolic links
+	// resolved: first the system's own answer, then any file whose name differs
+	// only in Unicode form. The path need not exist. It may hold "..", which
+	// follows the link before it.
+	Resolve(path string) []string
+	// ReadDir lists a folder, in any order. It fails on anything else.
+	ReadDir(path string) ([]fs.DirEntry, error)
+	// ReadFile reads a regular file of up to 1 MiB. It fails on anything else.
+	ReadFile(path string) ([]byte, error)
 }
 
 // Principal is who makes a call.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/inspect"
 )
 
 // judging is the state of one decision.
@@ -12,7 +13,7 @@ type judging struct {
 	tool  *Tool
 	call  Call
 	rules []*rule
-	floor risk
+	floor inspect.Risk
 	// noArguments leaves out the rules that depend on arguments.
 	noArguments bool
 	conditions  *conditions
@@ -22,9 +23,9 @@ type judging struct {
 // outcome is the decision on one part.
 type outcome struct {
 	decision Decision
-	part     part
+	part     inspect.Part
 	// risk is what was decided: the part's own, or the floor.
-	risk
+	inspect.Risk
 	// rule decided, if it is set; note is a sentence on any other cause.
 	rule *rule
 	note string
@@ -42,16 +43,31 @@ type outcome struct {
 func (t *Tool) Decide(c Call) Verdict {
 	t.once.Do(t.prepare)
 	j := t.judging(c)
-	var few [2]part
-	parts, stop := t.inspect(few[:0], &c)
-	v := j.decide(parts)
-	if stop != nil {
-		j.halt(&v, stop)
+	var few [2]inspect.Part
+	found := t.inspector.Call(few[:0], c.Arguments, j.disk())
+	if c.CarriesSecret {
+		found.Parts = withSecret(found.Parts)
+	}
+	v := j.decide(found.Parts)
+	if found.Stop != nil {
+		j.halt(&v, found.Stop)
 	} else {
 		j.checkAdmissible(&v)
 		v.observed = t.gate.mode == Observe
 	}
 	return j.finish(v)
+}
+
+// withSecret adds a part for each one that would take a secret in the arguments out.
+func withSecret(parts []inspect.Part) []inspect.Part {
+	for _, p := range parts {
+		// A program that is not known to stay local may send it anywhere.
+		if p.Outbound() || len(p.Targets) > 0 && p.Level > annotations.Medium {
+			p.Risk = inspect.ClassRisk(annotations.SecuritySensitive, "The call would send out a secret that is in its arguments.")
+			parts = append(parts, p)
+		}
+	}
+	return parts
 }
 
 // Baseline returns the decision on the tool before any arguments are read.
@@ -60,7 +76,7 @@ func (t *Tool) Baseline(p Principal) Verdict {
 	t.rulesOnce.Do(t.pickRules)
 	j := t.judging(Call{Principal: p})
 	j.noArguments = true
-	v := j.decide([]part{{risk: t.own}})
+	v := j.decide([]inspect.Part{{Risk: t.own}})
 	v.observed = t.gate.mode == Observe
 	return v
 }
@@ -68,10 +84,10 @@ func (t *Tool) Baseline(p Principal) Verdict {
 func (t *Tool) judging(c Call) judging {
 	j := judging{tool: t, call: c, rules: t.rules, floor: t.floor}
 	if own, _ := t.Level(); c.Level > own {
-		j.floor = risk{level: c.Level, why: "The registry gives this tool a higher level."}
+		j.floor = inspect.Risk{Level: c.Level, Why: "The registry gives this tool a higher level."}
 	}
 	if c.Explain {
-		j.step("The tool is %s. %s", t.own, t.own.why)
+		j.step("The tool is %s. %s", t.own, t.own.Why)
 	}
 	return j
 }
@@ -88,7 +104,7 @@ func (j *judging) checkAdmissible(v *Verdict) {
 		j.refuse(v, Invalid, "The arguments hold a mask that mcpgate put in place of a secret. The call would write the mask instead of the real value.",
 			"Leave the masked text alone: change only what is around it, or ask the user to make this change.")
 	} else if j.call.Spent != "" {
-		j.refuse(v, OverBudget, sentence(j.call.Spent), "Stop and tell the user, who can wait for the budget to renew or raise it.")
+		j.refuse(v, OverBudget, inspect.Sentence(j.call.Spent), "Stop and tell the user, who can wait for the budget to renew or raise it.")
 	}
 }
 
@@ -102,16 +118,17 @@ func (j *judging) refuse(v *Verdict, status Status, reason, next string) {
 	}
 }
 
-func (j *judging) halt(v *Verdict, stop *breach) {
-	j.refuse(v, stop.status, stop.reason, stop.next)
-	v.Argument = stop.argument
-	if stop.status == Denied {
-		v.Class, v.Level = annotations.SecuritySensitive, annotations.Critical
+func (j *judging) halt(v *Verdict, stop *inspect.Breach) {
+	status := Invalid
+	if !stop.TooLarge {
+		status, v.Class, v.Level = Denied, annotations.SecuritySensitive, annotations.Critical
 	}
+	j.refuse(v, status, stop.Reason, stop.Next)
+	v.Argument = stop.Argument
 }
 
 // decide judges each part and joins the outcomes. There is at least one part.
-func (j *judging) decide(parts []part) Verdict {
+func (j *judging) decide(parts []inspect.Part) Verdict {
 	v := Verdict{Keep: KeepAlways}
 	var worst outcome
 	var limits []*rule
@@ -124,11 +141,11 @@ func (j *judging) decide(parts []part) Verdict {
 		}
 		limits = appendNew(limits, o.limits...)
 		j.notePart(&v, p, &o)
-		if o.decision != Allow && (!p.unprovenRead || o.chosen) {
+		if o.decision != Allow && (!p.UnprovenRead || o.chosen) {
 			asking = append(asking, mention{*p, o.decision})
 		}
 	}
-	v.Decision, v.Class, v.Argument = worst.decision, worst.part.class, worst.part.argument
+	v.Decision, v.Class, v.Argument = worst.decision, worst.part.Class, worst.part.Argument
 	v.Reason = worst.reason()
 	slices.Sort(v.Outbound)
 	v.Outbound = slices.Compact(v.Outbound)
@@ -151,9 +168,9 @@ func (j *judging) decide(parts []part) Verdict {
 	return v
 }
 
-func (j *judging) decidePart(p *part) outcome {
-	o := j.decideAs(p, p.risk)
-	if j.floor.level != 0 {
+func (j *judging) decidePart(p *inspect.Part) outcome {
+	o := j.decideAs(p, p.Risk)
+	if j.floor.Level != 0 {
 		if again := j.decideAs(p, j.floor); again.outranks(&o) {
 			again.limits = append(again.limits, o.limits...)
 			o = again
@@ -162,8 +179,8 @@ func (j *judging) decidePart(p *part) outcome {
 		}
 	}
 	// A level in the config lowers a tool, but not past what the policy says of its class.
-	if claimed := j.tool.claimed; j.tool.override.Class == "" && j.tool.override.Level != 0 && p.class == "" && claimed.Class != "" {
-		byClass := j.decideAs(p, classRisk(claimed.Class, claimed.Reason))
+	if claimed := j.tool.claimed; j.tool.override.Class == "" && j.tool.override.Level != 0 && p.Class == "" && claimed.Class != "" {
+		byClass := j.decideAs(p, inspect.ClassRisk(claimed.Class, claimed.Reason))
 		if _, inMatrix := j.tool.gate.matrix[claimed.Class]; (inMatrix || byClass.rule != nil) && byClass.decision != Allow && byClass.outranks(&o) {
 			o = byClass
 		}
@@ -173,21 +190,21 @@ func (j *judging) decidePart(p *part) outcome {
 	}
 	j.checkHistory(&o)
 	if j.call.Explain {
-		j.step("%s, so %s. %s", o.risk, o.decision, o.account())
+		j.step("%s, so %s. %s", o.Risk, o.decision, o.account())
 	}
 	return o
 }
 
 // decideAs takes a part through the mode, the baseline and the rules.
-func (j *judging) decideAs(p *part, r risk) outcome {
-	o := outcome{part: *p, risk: r}
-	if j.tool.gate.mode == Plan && r.level > annotations.Low {
+func (j *judging) decideAs(p *inspect.Part, r inspect.Risk) outcome {
+	o := outcome{part: *p, Risk: r}
+	if j.tool.gate.mode == Plan && r.Level > annotations.Low {
 		o.decision, o.note = Deny, "Plan mode allows only reads."
 		return o
 	}
 	j.baseline(&o)
 	j.applyRules(&o)
-	if p.opaque {
+	if p.Opaque {
 		o.atLeastAsk("What is not understood is never approved unseen.")
 	}
 	return o
@@ -196,11 +213,11 @@ func (j *judging) decideAs(p *part, r risk) outcome {
 // checkHistory asks before a session that could leak goes somewhere new.
 func (j *judging) checkHistory(o *outcome) {
 	h := j.call.History
-	if !h.ReadPrivate || !h.SawOutside || o.decision != Allow || o.chosen || !o.part.outbound() {
+	if !h.ReadPrivate || !h.SawOutside || o.decision != Allow || o.chosen || !o.part.Outbound() {
 		return
 	}
 	fresh := func(place string) bool { return !h.Contacted[place] }
-	if !o.part.exact() || slices.ContainsFunc(o.part.destinations(j.tool.listed), fresh) {
+	if !o.part.Exact() || slices.ContainsFunc(o.part.Destinations(j.tool.listed), fresh) {
 		o.atLeastAsk("This session has read private data and outside content, and the call goes somewhere new.")
 	}
 }
@@ -218,18 +235,18 @@ func (o *outcome) outranks(other *outcome) bool {
 	switch {
 	case o.decision != other.decision:
 		return o.decision.strictness() > other.decision.strictness()
-	case o.level != other.level:
-		return o.level > other.level
-	case o.part.level != other.part.level:
-		return o.part.level > other.part.level
+	case o.Level != other.Level:
+		return o.Level > other.Level
+	case o.part.Level != other.part.Level:
+		return o.part.Level > other.part.Level
 	}
 	if (o.rule == nil) != (other.rule == nil) {
 		return o.rule != nil
 	}
-	if o.part.command != nil && other.part.command != nil && o.part.gravity() != other.part.gravity() {
-		return o.part.gravity() > other.part.gravity()
+	if o.part.Command != nil && other.part.Command != nil && o.part.Gravity() != other.part.Gravity() {
+		return o.part.Gravity() > other.part.Gravity()
 	}
-	return other.part.unprovenRead && !o.part.unprovenRead
+	return other.part.UnprovenRead && !o.part.UnprovenRead
 }
 
 // account is the reason in full, even for a plain allow.
@@ -243,8 +260,8 @@ func (o outcome) account() string {
 	default:
 		o.note = "That is the default decision."
 	}
-	if o.part.file != nil {
-		o.note += " Path: " + quote(o.part.file.text) + "."
+	if o.part.File != nil {
+		o.note += " Path: " + inspect.Quote(o.part.File.Text) + "."
 	}
 	return o.reason()
 }
@@ -262,4 +279,13 @@ func (j *judging) finish(v Verdict) Verdict {
 	}
 	v.Steps = j.steps
 	return v
+}
+
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
 }

@@ -99,7 +99,7 @@ func TestScope(t *testing.T) {
 		"tmp/.git/hooks/pre-commit": gate.ApprovalRequired, "tmp/.env": gate.Deny,
 	} {
 		c := call("path", path)
-		c.Resolve = resolve
+		c.Disk = resolve
 		expect(t, path, bind(t, gate.Policy{}, writeFile, s).Decide(c), want)
 	}
 	expect(t, "any threshold", bind(t, gate.Policy{AutoApprove: "critical"}, writeFile, s).Decide(call("path", "a")), gate.AskUser)
@@ -175,8 +175,8 @@ func TestPreviews(t *testing.T) {
 		server gate.Server
 		path   string
 		want   int
-	}{{trusted, "a", 1}, {trusted, ".env", 0}, {remote, "a", 0}, {rooted, "/srv/a", 1}, {rooted, "/etc/a", 0}, {rooted, "a", 0}} {
-		if v := bind(t, asking, writeFile, row.server).Decide(call("path", row.path)); len(v.Writes) != row.want {
+	}{{trusted, "a", 1}, {trusted, ".env", 0}, {remote, "a", 0}, {rooted, "/srv/a", 1}, {rooted, "a", 2}} {
+		if v := bind(t, asking, writeFile, row.server).Decide(call("path", row.path)); len(v.Writes[0].Files) != row.want {
 			t.Errorf("%+v: previews %q", row, v.Writes)
 		}
 	}

@@ -104,8 +104,8 @@ type Verdict struct {
 	Diff bool
 	// Argument is the top-level argument that raised the risk, if one did.
 	Argument string
-	// Writes holds the absolute paths written that are safe to preview.
-	Writes []string
+	// Writes holds the paths that the call changes.
+	Writes []Write
 	// Approvers holds the groups that may approve; empty means no such limit.
 	Approvers []string
 	// NoSelfApproval means that the caller may not approve their own call.
@@ -119,6 +119,15 @@ type Verdict struct {
 	ReadsPrivate, TakesInOutside bool
 
 	observed bool
+}
+
+// Write is one path that a call changes.
+type Write struct {
+	// Text is the path as the call spells it.
+	Text string
+	// Files holds the real files that the server may take it for, which is one
+	// if that is certain. It leaves out none, or all if any may not be previewed.
+	Files []string
 }
 
 // Runs reports whether the call goes ahead without a person: it is allowed,

@@ -2,8 +2,8 @@
 //
 // [New] compiles a [Policy], [Gate.Bind] ties it to one tool of one server, and
 // [Tool.Decide] turns the facts of a [Call] into a [Verdict] with its reasons.
-// The package does no I/O: grants, counts, the session's history and symbolic
-// links are handed in. Everything in it is safe for concurrent use.
+// The package does no I/O: grants, counts, the session's history and a view of the
+// [Disk] are handed in. Everything in it is safe for concurrent use.
 package gate
 
 import (
@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/inspect"
 )
 
 // Gate is a compiled policy.
@@ -23,12 +24,12 @@ type Gate struct {
 	matrix    map[annotations.Class]Decision
 	rules     []*rule
 	budgets   []Budget
-	guard     guard
+	guard     *inspect.Guard
 }
 
 // New checks and compiles a policy. Its error is a [*PolicyError].
 func New(p Policy, h Host) (*Gate, error) {
-	g := &Gate{mode: p.Mode, matrix: maps.Clone(p.Matrix), budgets: slices.Clone(p.Budgets), guard: newGuard(h)}
+	g := &Gate{mode: p.Mode, matrix: maps.Clone(p.Matrix), budgets: slices.Clone(p.Budgets), guard: inspect.NewGuard(h.Home, h.Protected, h.Keys, h.Console)}
 	if !slices.Contains([]Mode{"", Enforce, Plan, Observe}, p.Mode) {
 		return nil, &PolicyError{Section: "mode", Err: fmt.Errorf("unknown mode %q: use enforce, plan or observe", p.Mode)}
 	}

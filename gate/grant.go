@@ -5,7 +5,8 @@ import (
 	"strconv"
 
 	"github.com/mcpgate/mcpgate/annotations"
-	"github.com/mcpgate/mcpgate/gate/internal/files"
+	"github.com/mcpgate/mcpgate/gate/internal/inspect"
+	"github.com/mcpgate/mcpgate/internal/files"
 )
 
 // Grant is a yes that was kept. It covers only calls of the same shape: one
@@ -56,17 +57,17 @@ func (g Grant) covers(need Grant) bool {
 }
 
 // grantsFor returns the narrowest grants that together cover a part.
-func (j *judging) grantsFor(p *part) []Grant {
-	grant := Grant{Tool: j.tool.def.Name, Class: p.class}
-	if p.command != nil {
-		grant.Command = p.command.Grant
+func (j *judging) grantsFor(p *inspect.Part) []Grant {
+	grant := Grant{Tool: j.tool.def.Name, Class: p.Class}
+	if p.Command != nil {
+		grant.Command = p.Command.Grant
 	}
 	folders, hosts := []string{""}, []string{""}
-	if f := p.file; f != nil && (p.command == nil || f.changed() && !f.guessed) {
-		folders = f.Folders(j.tool.gate.guard.home, f.folder || f.executed || f.secret)
+	if f := p.File; f != nil && (p.Command == nil || f.Changed() && !f.Guessed) {
+		folders = f.Folders(j.tool.gate.guard.Home, f.Folder || f.Executed || f.Secret)
 	}
-	if len(p.targets) > 0 {
-		hosts = p.targets
+	if len(p.Targets) > 0 {
+		hosts = p.Targets
 	}
 	var grants []Grant
 	for _, grant.Folder = range folders {
@@ -77,7 +78,7 @@ func (j *judging) grantsFor(p *part) []Grant {
 	return grants
 }
 
-func (j *judging) granted(p *part, keep Keep) bool {
+func (j *judging) granted(p *inspect.Part, keep Keep) bool {
 	if len(j.call.Grants) == 0 || keep == KeepNever {
 		return false
 	}

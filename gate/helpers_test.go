@@ -3,6 +3,7 @@ package gate_test
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -56,18 +57,22 @@ func object(pairs ...any) []byte {
 	return []byte("{" + strings.Join(members, ",") + "}")
 }
 
-// links resolves each key, and what is below it, to its value.
-func links(targets map[string]string) func(string) string {
-	return func(p string) string {
-		p = filepath.ToSlash(p)
-		for link, target := range targets {
-			if rest, ok := strings.CutPrefix(p, link); ok && (rest == "" || rest[0] == '/') {
-				return filepath.Clean(target + rest)
-			}
+// links is a disk that has nothing but symbolic links: each key leads to its value.
+type links map[string]string
+
+func (l links) Resolve(p string) []string {
+	p = filepath.ToSlash(p)
+	for link, target := range l {
+		if rest, ok := strings.CutPrefix(p, link); ok && (rest == "" || rest[0] == '/') {
+			return of(filepath.Clean(target + rest))
 		}
-		return filepath.Clean(p)
 	}
+	return of(filepath.Clean(p))
 }
+
+func (links) ReadDir(string) ([]fs.DirEntry, error) { return nil, fs.ErrNotExist }
+
+func (links) ReadFile(string) ([]byte, error) { return nil, fs.ErrNotExist }
 
 type fataler interface {
 	Helper()

@@ -88,7 +88,7 @@ func TestLevelsOfCalls(t *testing.T) {
 		{define("get_resource", "Get a resource.", "kind"), call("kind", "Secret"), a.Critical},
 		{define("git_push", "Push commits.", "force"), call("force", true), a.Critical},
 	} {
-		row.call.Resolve = links(map[string]string{"/home/u/work/innocent": "/home/u/.ssh/id_rsa"})
+		row.call.Disk = links(map[string]string{"/home/u/work/innocent": "/home/u/.ssh/id_rsa"})
 		v := bind(t, gate.Policy{}, row.def, trusted).Decide(row.call)
 		if v.Level != row.want && (row.want != above || v.Level == a.Low || v.Level == a.Critical) || v.Runs() != (row.want == a.Low) {
 			t.Errorf("%s %.100s: %s, %s (%s)", row.def.Name, row.call.Arguments, v.Level, v.Decision, v.Reason)
@@ -101,7 +101,7 @@ func TestSelfProtection(t *testing.T) {
 	check := func(runs bool, def a.Tool, pairs ...any) {
 		t.Helper()
 		c := call(pairs...)
-		c.Resolve = links(map[string]string{"/home/u/work/link": "/home/u/.config/mcpgate"})
+		c.Disk = links(map[string]string{"/home/u/work/link": "/home/u/.config/mcpgate"})
 		for _, s := range of(trusted, untrusted) {
 			if v := bind(t, lax, def, s).Decide(c); v.Runs() != runs {
 				t.Errorf("%s %s: %s (%s)", def.Name, c.Arguments, v.Decision, v.Reason)

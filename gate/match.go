@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/condition"
+	"github.com/mcpgate/mcpgate/gate/internal/inspect"
 )
 
 // fit is how well a rule matches a part. A rule fits as well as its worst matcher.
@@ -39,7 +40,7 @@ func (j *judging) applyRules(o *outcome) {
 		if strictest == nil {
 			strictest = r
 		}
-		guarded := o.level == annotations.Critical || o.decision == Deny
+		guarded := o.Level == annotations.Critical || o.decision == Deny
 		if !loosens && r.Decision == strictest.Decision && f == fully && (!guarded || len(r.Class) > 0) {
 			strictest, loosens = r, true
 		}
@@ -48,10 +49,10 @@ func (j *judging) applyRules(o *outcome) {
 		if d := j.settle(strictest.Decision); loosens || d.strictness() >= o.decision.strictness() {
 			o.decision, o.rule, o.chosen, o.note = d, strictest, true, j.conditions.failure(strictest)
 			if d != Allow {
-				o.contained = j.contained(strictest, o.part.file)
+				o.contained = j.contained(strictest, o.part.File)
 			}
 		} else if j.call.Explain {
-			j.step("%s cannot loosen %s: it must match exactly, and name the class if that is critical or denied.", strictest.title(), o.risk)
+			j.step("%s cannot loosen %s: it must match exactly, and name the class if that is critical or denied.", strictest.title(), o.Risk)
 		}
 	}
 	if possible != nil {
@@ -61,8 +62,8 @@ func (j *judging) applyRules(o *outcome) {
 
 func (j *judging) fit(r *rule, o *outcome) fit {
 	p := &o.part
-	if len(r.paths) > 0 && p.file == nil || len(r.commands) > 0 && p.command == nil ||
-		len(r.Class) > 0 && !slices.Contains(r.Class, o.class) || !r.fitsPrincipal(&j.call.Principal) {
+	if len(r.paths) > 0 && p.File == nil || len(r.commands) > 0 && p.Command == nil ||
+		len(r.Class) > 0 && !slices.Contains(r.Class, o.Class) || !r.fitsPrincipal(&j.call.Principal) {
 		return misses
 	}
 	f := fully
@@ -79,7 +80,7 @@ func (j *judging) fit(r *rule, o *outcome) fit {
 		f = partly
 	}
 	if r.when != nil && f != misses {
-		f = min(f, j.fitCondition(r, o.risk))
+		f = min(f, j.fitCondition(r, o.Risk))
 	}
 	return f
 }
@@ -91,23 +92,23 @@ func (r *rule) fitsPrincipal(p *Principal) bool {
 
 // speaksFor keeps a rule on paths or hosts alone from allowing whatever
 // program happens to name one. A redirection runs no program.
-func (r *rule) speaksFor(p *part) bool {
+func (r *rule) speaksFor(p *inspect.Part) bool {
 	switch {
-	case p.command == nil || len(r.paths)+len(r.hosts) == 0:
+	case p.Command == nil || len(r.paths)+len(r.hosts) == 0:
 		return true
-	case !p.exact():
+	case !p.Exact():
 		return false
-	case len(r.commands) > 0 || len(r.Class) > 0 || p.level == annotations.Low:
+	case len(r.commands) > 0 || len(r.Class) > 0 || p.Level == annotations.Low:
 		return true
 	}
-	return len(r.hosts) > 0 && p.outbound() || len(r.paths) > 0 && len(p.command.Words) == 0
+	return len(r.hosts) > 0 && p.Outbound() || len(r.paths) > 0 && len(p.Command.Words) == 0
 }
 
-func fitCommand(prefixes [][]string, p *part) fit {
+func fitCommand(prefixes [][]string, p *inspect.Part) fit {
 	best := misses
 	for _, prefix := range prefixes {
-		best = max(best, fitPrefix(prefix, p.command.Words, p.exact()))
-		for _, wrapper := range p.command.Wrappers {
+		best = max(best, fitPrefix(prefix, p.Command.Words, p.Exact()))
+		for _, wrapper := range p.Command.Wrappers {
 			best = max(best, fitWrapper(prefix, wrapper, p))
 		}
 	}
@@ -116,10 +117,10 @@ func fitCommand(prefixes [][]string, p *part) fit {
 
 // fitWrapper matches a command as it was written behind a wrapper. That loosens
 // only if the prefix goes on to the program: allowing "env" allows nothing.
-func fitWrapper(prefix, wrapper []string, p *part) fit {
-	f := fitPrefix(prefix, wrapper, p.exact())
-	own := len(wrapper) - len(p.command.Words)
-	if f == fully && (own < 0 || len(prefix) <= own || !slices.Equal(wrapper[own:], p.command.Words)) {
+func fitWrapper(prefix, wrapper []string, p *inspect.Part) fit {
+	f := fitPrefix(prefix, wrapper, p.Exact())
+	own := len(wrapper) - len(p.Command.Words)
+	if f == fully && (own < 0 || len(prefix) <= own || !slices.Equal(wrapper[own:], p.Command.Words)) {
 		return partly
 	}
 	return f
@@ -146,9 +147,9 @@ func fitPrefix(prefix, words []string, exact bool) fit {
 	return f
 }
 
-func fitHosts(globs []string, p *part) fit {
+func fitHosts(globs []string, p *inspect.Part) fit {
 	matched := 0
-	for _, target := range p.targets {
+	for _, target := range p.Targets {
 		// A recipient is matched whole, or by its domain.
 		domain := target[strings.LastIndexByte(target, '@')+1:]
 		if matchAny(globs, target) || domain != target && matchAny(globs, domain) {
@@ -156,23 +157,23 @@ func fitHosts(globs []string, p *part) fit {
 		}
 	}
 	switch {
-	case matched == 0 && p.outbound() && !p.exact():
+	case matched == 0 && p.Outbound() && !p.Exact():
 		return possibly
 	case matched == 0:
 		return misses
-	case matched < len(p.targets):
+	case matched < len(p.Targets):
 		return partly
 	}
 	return fully
 }
 
-func (j *judging) fitPath(r *rule, p *part) fit {
+func (j *judging) fitPath(r *rule, p *inspect.Part) fit {
 	best := misses
 	for _, pattern := range r.paths {
-		if !pattern.Touches(&p.file.Place, p.file.recursive, j.resolver()) {
+		if !pattern.Touches(&p.File.Place, p.File.Recursive, j.disk()) {
 			continue
 		}
-		if pattern.Covers(&p.file.Place, j.tool.server.Dirs, j.resolver()) {
+		if pattern.Covers(&p.File.Place, j.tool.server.Dirs, j.disk()) {
 			return fully
 		}
 		best = partly
@@ -182,12 +183,12 @@ func (j *judging) fitPath(r *rule, p *part) fit {
 
 // contained returns the path of a rule that lies below a file's, unless the rule
 // matches the file itself.
-func (j *judging) contained(r *rule, f *file) (below string) {
+func (j *judging) contained(r *rule, f *inspect.File) (below string) {
 	for _, pattern := range r.paths {
-		if pattern.Touches(&f.Place, false, j.resolver()) {
+		if pattern.Touches(&f.Place, false, j.disk()) {
 			return ""
 		}
-		if below == "" && pattern.Touches(&f.Place, f.recursive, j.resolver()) {
+		if below == "" && pattern.Touches(&f.Place, f.Recursive, j.disk()) {
 			below = pattern.String()
 		}
 	}
@@ -207,7 +208,7 @@ type conditionKey struct {
 	level annotations.Level
 }
 
-func (j *judging) fitCondition(r *rule, as risk) fit {
+func (j *judging) fitCondition(r *rule, as inspect.Risk) fit {
 	if j.noArguments && r.when.UsesArguments() {
 		return misses
 	}
@@ -217,12 +218,12 @@ func (j *judging) fitCondition(r *rule, as risk) fit {
 			Principal: j.call.Principal.Name, Groups: j.call.Principal.Groups,
 		}}
 	}
-	c, key := j.conditions, conditionKey{r, as.class, as.level}
+	c, key := j.conditions, conditionKey{r, as.Class, as.Level}
 	f, known := c.results[key]
 	if known {
 		return f
 	}
-	c.input.Class, c.input.Level = string(as.class), as.level.String()
+	c.input.Class, c.input.Level = string(as.Class), as.Level.String()
 	if holds, err := r.when.Eval(&c.input); err != nil {
 		f, c.failed[r] = partly, true
 	} else if holds {

@@ -4,26 +4,29 @@ import (
 	"slices"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/gate/internal/inspect"
 )
 
 // DecideResource judges a resources/read. It is allowed unless its URI is one
 // of mcpgate's keys, its console, a secret file, or a path or host that a deny
 // rule names for any tool. It never asks.
 func (g *Gate) DecideResource(uri string, s Server, c Call) Verdict {
-	t := &Tool{gate: g, listed: "resources/read", server: s, own: classRisk(annotations.ReadOnly, "It reads a resource.")}
+	t := &Tool{gate: g, listed: "resources/read", server: s, own: inspect.ClassRisk(annotations.ReadOnly, "It reads a resource.")}
 	t.rules = slices.DeleteFunc(slices.Clone(g.rules), func(r *rule) bool {
 		onPlace := r.Decision == Deny && len(r.paths)+len(r.hosts) > 0
 		return !onPlace && (len(r.Tool) > 0 || !slices.Contains(r.Class, annotations.SecuritySensitive))
 	})
-	j := t.judging(Call{Principal: c.Principal, Resolve: c.Resolve, Explain: c.Explain})
-	parts, stop := t.inspectResource(uri, &c)
-	v := Verdict{Decision: Allow, Class: t.own.class, Level: t.own.level, Reason: t.own.why}
-	for i := range parts {
-		p := &parts[i]
-		v.TakesInOutside = v.TakesInOutside || len(p.targets) > 0
-		o := j.decideAs(p, p.risk)
-		if v.Decision == Allow && (o.decision == Deny || o.decision != Allow && p.level > annotations.Low) {
-			v.Class, v.Level = p.class, p.level
+	j := t.judging(Call{Principal: c.Principal, Disk: c.Disk, Explain: c.Explain})
+	t.describe(&argument.Tool{})
+	found := t.inspector.Resource(uri, j.disk())
+	v := Verdict{Decision: Allow, Class: t.own.Class, Level: t.own.Level, Reason: t.own.Why}
+	for i := range found.Parts {
+		p := &found.Parts[i]
+		v.TakesInOutside = v.TakesInOutside || len(p.Targets) > 0
+		o := j.decideAs(p, p.Risk)
+		if v.Decision == Allow && (o.decision == Deny || o.decision != Allow && p.Level > annotations.Low) {
+			v.Class, v.Level = p.Class, p.Level
 			j.refuse(&v, Denied, o.reason(), Deny.next())
 			if o.rule != nil {
 				v.Rule = o.rule.Name
@@ -31,8 +34,8 @@ func (g *Gate) DecideResource(uri string, s Server, c Call) Verdict {
 		}
 	}
 	v.ReadsPrivate = !v.TakesInOutside
-	if stop != nil {
-		j.halt(&v, stop)
+	if found.Stop != nil {
+		j.halt(&v, found.Stop)
 	} else {
 		v.observed = g.mode == Observe
 	}

@@ -4,25 +4,26 @@ import (
 	"slices"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/inspect"
 )
 
 // notePart adds to v what one part and its outcome show.
-func (j *judging) notePart(v *Verdict, p *part, o *outcome) {
+func (j *judging) notePart(v *Verdict, p *inspect.Part, o *outcome) {
 	t := j.tool
-	v.Level = max(v.Level, p.level, j.floor.level)
-	if p.outbound() {
+	v.Level = max(v.Level, p.Level, j.floor.Level)
+	if p.Outbound() {
 		// Neighbouring parts often share their destinations.
-		if to := p.destinations(t.listed); !slices.Equal(to, v.Outbound[max(0, len(v.Outbound)-len(to)):]) {
+		if to := p.Destinations(t.listed); !slices.Equal(to, v.Outbound[max(0, len(v.Outbound)-len(to)):]) {
 			v.Outbound = append(v.Outbound, to...)
 		}
 	}
 	// An untrusted server gains nothing by hiding these: its calls ask anyway.
-	v.TakesInOutside = v.TakesInOutside || t.claimed.OpenWorld || p.class == annotations.NetworkOpenWorld
-	v.ReadsPrivate = v.ReadsPrivate || t.claimed.Private || p.class == annotations.SecuritySensitive ||
-		p.file != nil && !p.file.changed() || p.argument != "" && p.class == annotations.ReadOnly
+	v.TakesInOutside = v.TakesInOutside || t.claimed.OpenWorld || p.Class == annotations.NetworkOpenWorld
+	v.ReadsPrivate = v.ReadsPrivate || t.claimed.Private || p.Class == annotations.SecuritySensitive ||
+		p.File != nil && !p.File.Changed() || p.Argument != "" && p.Class == annotations.ReadOnly
 	if o.decision != Allow {
 		v.Keep = min(v.Keep, j.keep(o))
-		v.Typed = v.Typed || o.decision.asks() && max(p.level, j.floor.level) == annotations.Critical
+		v.Typed = v.Typed || o.decision.asks() && max(p.Level, j.floor.Level) == annotations.Critical
 		if v.Keep != KeepNever {
 			offer(v, j.grantsFor(p))
 		}
@@ -44,43 +45,41 @@ func offer(v *Verdict, grants []Grant) {
 func (j *judging) keep(o *outcome) Keep {
 	p := &o.part
 	switch {
-	case !o.decision.asks(), o.once, len(o.limits) > 0, j.call.CarriesSecret, !p.exact(), p.forced:
+	case !o.decision.asks(), o.once, len(o.limits) > 0, j.call.CarriesSecret, !p.Exact(), p.Forced:
 		return KeepNever
-	case p.command != nil && p.command.Grant == "", p.file != nil && p.file.Glob && p.file.changed():
+	case p.Command != nil && p.Command.Grant == "", p.File != nil && p.File.Glob && p.File.Changed():
 		return KeepNever
 	case o.decision == AskUser:
 		return KeepAlways
-	case max(p.level, j.floor.level) == annotations.Critical:
+	case max(p.Level, j.floor.Level) == annotations.Critical:
 		return KeepNever
 	}
 	return KeepSession
 }
 
 // preparePrompt fills in what a person needs in order to answer.
-func (j *judging) preparePrompt(v *Verdict, parts []part, limits []*rule) {
+func (j *judging) preparePrompt(v *Verdict, parts []inspect.Part, limits []*rule) {
 	t := j.tool
 	v.Typed = v.Typed && v.Decision.asks()
 	v.OffersTrust = !t.server.Trusted && !t.overridden() && v.Decision.asks() && !v.Typed && len(limits) == 0
 	claimed := annotations.Low
 	for i := range parts {
-		claimed = max(claimed, parts[i].level)
-		if f := parts[i].file; f.changed() && j.previewable(f) {
-			v.Writes = appendNew(v.Writes, f.Native())
+		claimed = max(claimed, parts[i].Level)
+		if f := parts[i].File; f.Changed() && !f.Guessed && !slices.ContainsFunc(v.Writes, func(w Write) bool { return w.Text == f.Text }) {
+			v.Writes = append(v.Writes, Write{Text: f.Text, Files: j.previewable(f)})
 		}
 	}
 	// A file write keeps its diff when the file makes it riskier.
-	v.Diff = annotations.WantsDiff(claimed) || annotations.WantsDiff(t.own.level) && len(v.Writes) > 0
+	v.Diff = annotations.WantsDiff(claimed) || annotations.WantsDiff(t.own.Level) && len(v.Writes) > 0
 	limitApprovers(v, limits)
 }
 
-// previewable reports whether a file may be read to show a change to it.
-func (j *judging) previewable(f *file) bool {
-	s := j.tool.server
-	if !s.Local || f.secret || f.guessed || f.Native() == "" {
-		return false
+// previewable returns the real files of a path, if they may be read to show a change.
+func (j *judging) previewable(f *inspect.File) []string {
+	if !j.tool.server.Local || f.Secret {
+		return nil
 	}
-	// A server that was given folders is taken to read only those.
-	return len(s.Dirs) < 2 || f.Inside(j.folders(slices.Concat(s.Dirs[1:], s.Scope)))
+	return f.Native()
 }
 
 // limitApprovers leaves the groups that every one of the rules accepts.

@@ -12,7 +12,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/condition"
-	"github.com/mcpgate/mcpgate/gate/internal/files"
+	"github.com/mcpgate/mcpgate/internal/files"
 )
 
 // rule is a compiled Rule.

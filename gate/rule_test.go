@@ -104,7 +104,7 @@ func TestPathAndHostRules(t *testing.T) {
 		{sendMail, call("to", "a@example.com"), gate.Allow},
 		{sendMail, call("to", "a@example.com", "cc", of("b@other.test")), gate.ApprovalRequired},
 	} {
-		row.call.Resolve = links(map[string]string{"/data": "/mnt/data", "/home/u/work/a/link": "/srv"})
+		row.call.Disk = links(map[string]string{"/data": "/mnt/data", "/home/u/work/a/link": "/srv"})
 		expect(t, row.call.Arguments, bind(t, p, row.def, trusted).Decide(row.call), row.want)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/gate/internal/inspect"
 	"github.com/mcpgate/mcpgate/gate/internal/schema"
 )
 
@@ -20,33 +21,17 @@ type Tool struct {
 	claimed  annotations.Assessment
 
 	// own is the tool's risk before its arguments are read.
-	own risk
+	own inspect.Risk
 	// floor, if set, has every part of a call decided again as a classless
 	// tool at this level, so that what the server claims can only raise.
-	floor risk
+	floor inspect.Risk
 
 	once      sync.Once
 	schema    *schema.Schema
 	schemaErr error
 	rulesOnce sync.Once
 	rules     []*rule
-	traits    *argument.Tool
-}
-
-// risk is a class or, where there is none, a bare level.
-type risk struct {
-	class annotations.Class
-	level annotations.Level
-	why   string // a sentence
-}
-
-func classRisk(class annotations.Class, why string) risk { return risk{class, class.Level(), why} }
-
-func (r risk) String() string {
-	if r.class == "" {
-		return r.level.String() + " risk"
-	}
-	return string(r.class) + " (" + r.level.String() + ")"
+	inspector inspect.Tool
 }
 
 // Bind ties the policy to a tool, which clients know as listedName.
@@ -57,26 +42,26 @@ func (r risk) String() string {
 func (g *Gate) Bind(listedName string, def annotations.Tool, s Server, o Override) *Tool {
 	s.RiskDefault = cmp.Or(s.RiskDefault, annotations.High)
 	t := &Tool{gate: g, listed: listedName, def: def, server: s, override: o, claimed: annotations.Assess(def)}
-	t.own = classRisk(t.claimed.Class, t.claimed.Reason)
+	t.own = inspect.ClassRisk(t.claimed.Class, t.claimed.Reason)
 	switch {
 	case o.Class != "":
-		t.own = classRisk(o.Class, "The config sets this tool's class.")
+		t.own = inspect.ClassRisk(o.Class, "The config sets this tool's class.")
 	case o.Level != 0:
-		set := risk{level: o.Level, why: "The config sets this tool's level."}
+		set := inspect.Risk{Level: o.Level, Why: "The config sets this tool's level."}
 		switch {
-		case t.own.level == annotations.Critical && o.Level != annotations.Critical:
-			t.own.why += " Only a class in the config, not a level, can lower that."
-		case t.own.class == "" || t.own.level > o.Level:
+		case t.own.Level == annotations.Critical && o.Level != annotations.Critical:
+			t.own.Why += " Only a class in the config, not a level, can lower that."
+		case t.own.Class == "" || t.own.Level > o.Level:
 			t.own = set
-		case t.own.level < o.Level || !s.Trusted:
+		case t.own.Level < o.Level || !s.Trusted:
 			t.floor = set
 		}
 	default:
-		if t.own.class == "" {
-			t.own.level = s.RiskDefault
+		if t.own.Class == "" {
+			t.own.Level = s.RiskDefault
 		}
 		if !s.Trusted {
-			t.floor = risk{level: s.RiskDefault, why: "The server is not trusted, so it may do more than that."}
+			t.floor = inspect.Risk{Level: s.RiskDefault, Why: "The server is not trusted, so it may do more than that."}
 		}
 	}
 	return t
@@ -88,8 +73,8 @@ func (t *Tool) overridden() bool { return t.override.Class != "" || t.override.L
 // Level returns the tool's level before its arguments are read. It reports
 // false if that is High only for want of evidence.
 func (t *Tool) Level() (annotations.Level, bool) {
-	level := max(t.own.level, t.floor.level)
-	return level, t.own.class != "" || t.overridden() || level != annotations.High
+	level := max(t.own.Level, t.floor.Level)
+	return level, t.own.Class != "" || t.overridden() || level != annotations.High
 }
 
 // SchemaError says why the tool's input schema cannot be used, or returns nil.
@@ -123,7 +108,23 @@ func (t *Tool) prepare() {
 		t.schemaErr = fmt.Errorf("input schema of %s: %w", t.listed, err)
 	}
 	t.rulesOnce.Do(t.pickRules)
-	t.traits = argument.Describe(t.def, t.claimed.Class)
+	t.describe(argument.Describe(t.def, t.claimed.Class))
+}
+
+var kindsInConfig = map[ArgumentKind]argument.Kind{
+	ArgumentSQL: argument.SQL, ArgumentShell: argument.Shell, ArgumentPath: argument.Path, ArgumentURL: argument.URL,
+	ArgumentMethod: argument.Method, ArgumentAction: argument.Action, ArgumentText: argument.Text,
+}
+
+// describe tells inspection about the tool.
+func (t *Tool) describe(traits *argument.Tool) {
+	t.inspector = inspect.Tool{
+		Own: t.own, Claimed: t.claimed.Class, Trusted: t.server.Trusted, Overridden: t.overridden(),
+		Traits: traits, Kinds: map[string]argument.Kind{}, Dirs: t.server.Dirs, Guard: t.gate.guard,
+	}
+	for key, kind := range t.override.Arguments {
+		t.inspector.Kinds[key] = kindsInConfig[kind]
+	}
 }
 
 func (t *Tool) pickRules() {

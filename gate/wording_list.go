@@ -6,12 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/inspect"
 )
 
 // mention is a part that needs a person.
 type mention struct {
-	part
+	inspect.Part
 	decision Decision
 }
 
@@ -19,16 +19,16 @@ type mention struct {
 // as a client may show one line and cut the script. The riskiest comes first.
 func rollCall(asking []mention) string {
 	const most = 12
-	if !slices.ContainsFunc(asking, func(m mention) bool { return m.command != nil }) {
+	if !slices.ContainsFunc(asking, func(m mention) bool { return m.Command != nil }) {
 		return ""
 	}
 	slices.SortStableFunc(asking, func(a, b mention) int {
-		return cmp.Or(b.decision.strictness()-a.decision.strictness(), cmp.Compare(b.level, a.level), b.gravity()-a.gravity())
+		return cmp.Or(b.decision.strictness()-a.decision.strictness(), cmp.Compare(b.Level, a.Level), b.Gravity()-a.Gravity())
 	})
 	var names []string
 	seen := map[string]bool{"": true}
 	for _, m := range asking {
-		if name := m.name(); !seen[name] {
+		if name := nameOf(&m.Part); !seen[name] {
 			names, seen[name] = append(names, name), true
 		}
 	}
@@ -42,30 +42,18 @@ func rollCall(asking []mention) string {
 	return strings.Join(names[:last], ", ") + " and " + names[last] + " need approval. "
 }
 
-// gravity orders the parts of one level: what destroys or leaves the machine
-// comes before what merely runs.
-func (p *part) gravity() int {
+// nameOf says in a few words what a part is, or nothing if it is the tool itself.
+func nameOf(p *inspect.Part) string {
 	switch {
-	case p.class == annotations.Destructive, p.outbound():
-		return 2
-	case p.command != nil && len(p.command.Removes) > 0:
-		return 1
-	}
-	return 0
-}
-
-// name says in a few words what a part is, or nothing if it is the tool itself.
-func (p *part) name() string {
-	switch {
-	case p.command != nil && len(p.command.Words) > 0:
-		name := cmp.Or(p.command.Name, p.command.Words[0])
-		if quoted := quote(name); quoted != `"`+name+`"` || p.command.Name == "" && strings.ContainsAny(name, " ,") {
+	case p.Command != nil && len(p.Command.Words) > 0:
+		name := cmp.Or(p.Command.Name, p.Command.Words[0])
+		if quoted := inspect.Quote(name); quoted != `"`+name+`"` || p.Command.Name == "" && strings.ContainsAny(name, " ,") {
 			return quoted
 		}
 		return name
-	case p.file.changed():
-		return "a write to " + p.file.label()
-	case p.command != nil, p.opaque:
+	case p.File.Changed():
+		return "a write to " + p.File.Label()
+	case p.Command != nil, p.Opaque:
 		return "other shell code"
 	}
 	return ""

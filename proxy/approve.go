@@ -105,7 +105,7 @@ func covers(asked, now *gate.Verdict) bool {
 		(now.Rule == "" || now.Rule == asked.Rule) &&
 		(!now.Typed || asked.Typed) && (!now.NoSelfApproval || asked.NoSelfApproval) &&
 		(len(now.Approvers) == 0 || slices.Equal(now.Approvers, asked.Approvers)) &&
-		slices.Equal(now.Writes, asked.Writes)
+		slices.EqualFunc(now.Writes, asked.Writes, func(a, b gate.Write) bool { return slices.Equal(a.Files, b.Files) })
 }
 
 func (c *call) question() approval.Question {
@@ -117,7 +117,13 @@ func (c *call) question() approval.Question {
 	}
 	q := approval.NewQuestion(t.subject(c.session), v, c.arguments, masker.JSON(c.arguments))
 	if v.Diff && t.source.facts.Local {
-		q.Preview = preview.Build(t.def.Name, c.arguments, v.Writes, t.source.readable(), masker.Text)
+		var certain []string
+		for _, w := range v.Writes {
+			if len(w.Files) == 1 {
+				certain = append(certain, w.Files[0])
+			}
+		}
+		q.Preview = preview.Build(t.def.Name, c.arguments, certain, t.source.readable(), masker.Text)
 	}
 	if v.OffersTrust {
 		q.TrustTools = c.catalogue.unaskedIfTrusted(t.source, c.session.front.Principal)

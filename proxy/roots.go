@@ -132,7 +132,7 @@ func (c *call) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error) {
 	if t == nil {
 		return nil, wire.Errorf(wire.CodeInternal, "mcpgate: the tool has gone")
 	}
-	now := t.gate.Decide(gate.Call{Arguments: c.arguments, Principal: c.session.front.Principal, Grants: c.grants, Resolve: machine.Resolve})
+	now := t.gate.Decide(gate.Call{Arguments: c.arguments, Principal: c.session.front.Principal, Grants: c.grants, Disk: machine.Disk{}})
 	if !now.Runs() && (now.Decision == gate.Deny || c.approver == "" || now.Level > c.verdict.Level) {
 		return nil, wire.Errorf(wire.CodeInternal, "mcpgate kept the client's roots from the server: with them the call is no longer allowed. Make it again, with absolute paths.")
 	}

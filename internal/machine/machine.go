@@ -18,9 +18,6 @@ import (
 	"github.com/mcpgate/mcpgate/internal/identity"
 )
 
-// maxLinks is how many symbolic links Resolve follows, more than any system does.
-const maxLinks = 255
-
 // Host lists what no call may touch.
 func Host(cfg *config.Config) gate.Host {
 	home, _ := os.UserHomeDir() // without one, ~ is left unresolved
@@ -85,35 +82,6 @@ func spellings(paths []string) (all []string) {
 		}
 	}
 	return slices.Compact(all)
-}
-
-// Resolve follows the symbolic links in an absolute path as the system would,
-// also where the path or a link's target does not exist yet.
-func Resolve(path string) string {
-	resolved, rest := splitRoot(path)
-	for links := 0; rest != "" && links < maxLinks; {
-		var name string
-		name, rest, _ = strings.Cut(rest, "/")
-		next := filepath.Join(resolved, name)
-		target, err := os.Readlink(next)
-		if err != nil {
-			if _, err := os.Lstat(next); err != nil && !strings.Contains(rest, "..") {
-				return filepath.Join(next, rest)
-			}
-			resolved = next
-			continue
-		}
-		if links++; filepath.IsAbs(target) {
-			resolved, target = splitRoot(target)
-		}
-		rest = filepath.ToSlash(target) + "/" + rest
-	}
-	return filepath.Join(resolved, rest)
-}
-
-func splitRoot(path string) (root, rest string) {
-	volume := filepath.VolumeName(path)
-	return volume + string(filepath.Separator), filepath.ToSlash(path[len(volume):])
 }
 
 // FilePath is the path that a file: URL or an absolute path stands for, or "".

@@ -2,12 +2,27 @@ package files
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
 // Secret reports whether the place may hold credentials.
 func (p *Place) Secret() bool { return p.any(isSecret) }
+
+// IsSecret reports whether a file with this absolute path may hold credentials.
+func IsSecret(file string) bool { return isSecret(Fold(slashed(file))) }
+
+// SecretPlaces lists the files and folders in which programs keep a user's credentials.
+func SecretPlaces(home string) []string {
+	var places []string
+	for _, place := range secretPlaces {
+		if below, ok := strings.CutPrefix(place, "~"); ok {
+			places = append(places, filepath.Join(home, below))
+		}
+	}
+	return places
+}
 
 // NearSecret reports whether a pattern, or a recursive read, takes in a place where programs keep credentials.
 func (p *Place) NearSecret(home string, recursive bool) bool {

@@ -3,6 +3,7 @@
 package files
 
 import (
+	"io/fs"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -18,8 +19,15 @@ type Locator struct {
 	Home string
 	// Dirs holds the folders that a relative path may be based on.
 	Dirs []string
-	// Resolve follows the symbolic links of an absolute path. It may be nil.
-	Resolve func(string) string
+	// Disk may be nil.
+	Disk Disk
+}
+
+// Disk is a view of the machine's files, as gate.Disk describes it.
+type Disk interface {
+	Resolve(path string) []string
+	ReadDir(path string) ([]fs.DirEntry, error)
+	ReadFile(path string) ([]byte, error)
 }
 
 // Place is everywhere that one path may lead.
@@ -38,17 +46,17 @@ func (l Locator) Locate(text string) Place {
 	for _, spelling := range spellings(text) {
 		spelling = expandHome(spelling, l.Home)
 		if isAbsolute(spelling) || len(l.Dirs) == 0 {
-			p.add(spelling, l.Resolve)
+			p.add(spelling, l.Disk)
 			continue
 		}
 		for _, dir := range l.Dirs {
-			p.add(slashed(dir)+"/"+spelling, l.Resolve)
+			p.add(slashed(dir)+"/"+spelling, l.Disk)
 		}
 	}
 	return p
 }
 
-func (p *Place) add(written string, resolve func(string) string) {
+func (p *Place) add(written string, disk Disk) {
 	cleaned := clean(written)
 	p.addForm(cleaned)
 	// Some servers clean a path and then open it; others leave ".." to the
@@ -58,15 +66,16 @@ func (p *Place) add(written string, resolve func(string) string) {
 		routes = append(routes, written)
 	}
 	for _, route := range routes {
-		target := cleaned
-		if resolve != nil && isAbsolute(route) {
-			if resolved := resolve(filepath.FromSlash(route)); resolved != "" {
-				target = clean(slashed(resolved))
-			}
+		targets := []string{cleaned}
+		if disk != nil && isAbsolute(route) {
+			targets = disk.Resolve(filepath.FromSlash(route))
 		}
-		p.addForm(target)
-		if !slices.Contains(p.real, target) {
-			p.real = append(p.real, target)
+		for _, target := range targets {
+			target = clean(filepath.ToSlash(target))
+			p.addForm(target)
+			if !slices.Contains(p.real, target) {
+				p.real = append(p.real, target)
+			}
 		}
 	}
 }
@@ -240,12 +249,16 @@ func matchName(pattern, name string) bool {
 	return ok || err != nil
 }
 
-// Native returns the one file that the place leads to, or "" if that is unsure.
-func (p *Place) Native() string {
-	if len(p.real) != 1 || p.Glob || !isAbsolute(p.real[0]) {
-		return ""
+// Native returns the files that the place leads to, or none if they cannot be named.
+func (p *Place) Native() []string {
+	var native []string
+	for _, target := range p.real {
+		if p.Glob || !isAbsolute(target) {
+			return nil
+		}
+		native = append(native, filepath.FromSlash(target))
 	}
-	return filepath.FromSlash(p.real[0])
+	return native
 }
 
 // Folders returns the folders that the place is really in. It gives the place

@@ -68,14 +68,14 @@ func match(base, rest, p string) bool {
 	return rest == "**" || doublestar.MatchUnvalidated(rest, strings.TrimPrefix(p[len(base):], "/"))
 }
 
-func (g *Pattern) real(resolve func(string) string) *spelled {
-	if resolve == nil || g.written.base == "" {
+func (g *Pattern) real(disk Disk) *spelled {
+	if disk == nil || g.written.base == "" {
 		return &g.written
 	}
 	s := g.resolved.Load()
 	if s == nil {
 		s = &g.written
-		if base := resolve(filepath.FromSlash(s.base)); base != "" && slashed(base) != s.base {
+		if base := disk.Resolve(filepath.FromSlash(s.base))[0]; slashed(base) != s.base {
 			s = new(spell(clean(slashed(base)), s.rest))
 		}
 		g.resolved.Store(s)
@@ -85,8 +85,8 @@ func (g *Pattern) real(resolve func(string) string) *spelled {
 
 // Touches reports whether any form of the place may match, in any case. With
 // recursive, so may what is below the place.
-func (g *Pattern) Touches(p *Place, recursive bool, resolve func(string) string) bool {
-	other := g.real(resolve)
+func (g *Pattern) Touches(p *Place, recursive bool, disk Disk) bool {
+	other := g.real(disk)
 	return g.written.touches(p, recursive) || other != &g.written && other.touches(p, recursive)
 }
 
@@ -101,12 +101,12 @@ func (s *spelled) touches(p *Place, recursive bool) bool {
 
 // Covers reports whether every form of the place matches exactly. A relative
 // pattern covers only what is below one of dirs.
-func (g *Pattern) Covers(p *Place, dirs []string, resolve func(string) string) bool {
-	other := g.real(resolve)
+func (g *Pattern) Covers(p *Place, dirs []string, disk Disk) bool {
+	other := g.real(disk)
 	if g.anchored && len(dirs) > 0 {
 		var all []string
 		for _, dir := range dirs {
-			all = append(all, Locator{Resolve: resolve}.Locate(dir).Forms...)
+			all = append(all, Locator{Disk: disk}.Locate(dir).Forms...)
 		}
 		return !p.Glob && !slices.ContainsFunc(p.Forms, func(form string) bool {
 			return !slices.ContainsFunc(all, func(dir string) bool { return match(dir, g.written.rest, form) })

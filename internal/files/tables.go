@@ -43,6 +43,7 @@ var secrets = family{
 
 // secretPlaces are among the secrets, in folders that a search may be aimed at.
 var secretPlaces = []string{
+	"~/.aws", "~/.ssh", "~/.kube", "~/.azure", "~/.config/gcloud", "~/.netrc", "~/.npmrc", "~/.pypirc", "~/.pgpass", "~/.my.cnf", "~/.git-credentials", "~/.vault-token",
 	"~/.config/gh/hosts.yml", "~/.config/rclone/rclone.conf", "~/.config/git/credentials", "~/.docker/config.json",
 	"~/.m2/settings.xml", "~/.gradle/gradle.properties", "~/.cargo/credentials.toml", "~/.gem/credentials", "~/.composer/auth.json",
 	"~/.terraform.d/credentials.tfrc.json", "~/.dbt/profiles.yml", "~/.oci/config", "~/.codex/auth.json", "~/.claude/.credentials.json",

@@ -1,4 +1,4 @@
-package gate
+package inspect
 
 import (
 	"cmp"
@@ -9,41 +9,8 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
-	"github.com/mcpgate/mcpgate/gate/internal/files"
-	"github.com/mcpgate/mcpgate/gate/internal/sqltext"
+	"github.com/mcpgate/mcpgate/internal/files"
 )
-
-func (in *inspection) sql(text string, role argument.Role) {
-	report := sqltext.Inspect(text)
-	if role.Kind == argument.MaybeSQL && !report.Understood {
-		// It may be another language, but a plain DROP in it still counts.
-		in.unexplained = true
-		report.Statements = slices.DeleteFunc(report.Statements, func(s sqltext.Statement) bool { return s.Class.Level() < annotations.Critical })
-	} else if !report.Understood {
-		in.notUnderstood("It is not SQL that mcpgate can read.")
-	}
-	in.unexplained = in.unexplained || !in.tool.traits.Runs && !role.Configured
-	for _, statement := range report.Statements {
-		in.addExact(part{risk: classRisk(statement.Class, finding(statement.Reason))})
-	}
-}
-
-// judgeConditions finds what is critical in the statements that a server would
-// build around WHERE clauses. It never lowers, as the rest of them is not known.
-func (in *inspection) judgeConditions() {
-	head := "SELECT 1 FROM t WHERE "
-	if in.rewrites || in.tool.traits.Rewrites {
-		head = "UPDATE t SET c = 1 WHERE "
-	}
-	for _, condition := range in.conditions {
-		in.argument = condition.argument
-		for _, statement := range sqltext.Inspect(head + condition.value.Text()).Statements {
-			if statement.Class.Level() == annotations.Critical {
-				in.raise(statement.Class, finding(statement.Reason))
-			}
-		}
-	}
-}
 
 func (in *inspection) url(text string, role argument.Role, dirs []string) {
 	cleaned := address.Clean(text)
@@ -51,13 +18,13 @@ func (in *inspection) url(text string, role argument.Role, dirs []string) {
 	switch {
 	case scheme == "javascript":
 		in.raise(annotations.ProcessExecution, "The URL is a script.")
-		if in.tool.gate.guard.mentionsConsole(text) {
+		if in.tool.Guard.mentionsConsole(text) {
 			in.forbid(reachesConsole)
 		}
-	case scheme == "" && in.tool.traits.HTTP && strings.HasPrefix(cleaned, "/") && !strings.HasPrefix(cleaned, "//"):
+	case scheme == "" && in.tool.Traits.HTTP && strings.HasPrefix(cleaned, "/") && !strings.HasPrefix(cleaned, "//"):
 		in.route(cleaned, role, dirs)
 	case files.IsURL(cleaned) || files.LooksLikePath(cleaned) && !strings.HasPrefix(cleaned, "//"):
-		role.Source = role.Source || in.tool.own.class == annotations.NetworkOpenWorld
+		role.Source = role.Source || in.tool.Own.Class == annotations.NetworkOpenWorld
 		in.path(cleaned, role, dirs, false)
 	default:
 		in.unexplained = true
@@ -72,13 +39,13 @@ func (in *inspection) url(text string, role argument.Role, dirs []string) {
 // raiseFetch keeps a tool that follows a URL from passing as a plain read. One
 // that only stores or parses the URL contacts nothing.
 func (in *inspection) raiseFetch(hosts []address.Address) {
-	own := in.tool.own
+	own := in.tool.Own
 	switch {
-	case own.class == annotations.ComputeOnly || own.class == annotations.DraftOnly:
+	case own.Class == annotations.ComputeOnly || own.Class == annotations.DraftOnly:
 	case slices.ContainsFunc(hosts, address.Address.Private):
 		in.raise(annotations.NetworkOpenWorld, "It reaches a private address, on this machine or its network.")
-	case in.tool.overridden():
-	case own.level == annotations.Low, own.class == "", own.class == annotations.WriteLocal:
+	case in.tool.Overridden:
+	case own.Level == annotations.Low, own.Class == "", own.Class == annotations.WriteLocal:
 		in.raise(annotations.NetworkOpenWorld, "It names an address to contact.")
 	}
 }
@@ -86,7 +53,7 @@ func (in *inspection) raiseFetch(hosts []address.Address) {
 // contact guards hosts, and adds them to targets.
 func (in *inspection) contact(hosts []address.Address, targets *[]string) {
 	for _, host := range hosts {
-		if in.tool.gate.guard.isConsole(host) {
+		if in.tool.Guard.isConsole(host) {
 			in.forbid(reachesConsole)
 		}
 		if host.Metadata() {
@@ -107,10 +74,10 @@ func (in *inspection) addTarget(target string, targets *[]string) {
 
 func (in *inspection) recipient(text string, role argument.Role, dirs []string) {
 	in.unexplained = true
-	switch own := (part{risk: in.tool.own}); {
+	switch own := (Part{Risk: in.tool.Own}); {
 	case files.LooksLikePath(text):
 		in.path(text, role, dirs, true)
-	case own.outbound() || own.class == "" || own.level == annotations.Critical:
+	case own.Outbound() || own.Class == "" || own.Level == annotations.Critical:
 		for _, recipient := range address.Recipients(text) {
 			in.addTarget(recipient, &in.targets)
 		}
@@ -123,13 +90,13 @@ func (in *inspection) method(text string) {
 		in.notUnderstood("It is not an HTTP method that mcpgate knows.")
 	case annotations.ReadOnly:
 		in.byMethod = true
-		in.addExact(part{risk: classRisk(class, "The HTTP method only reads.")})
+		in.addExact(Part{Risk: ClassRisk(class, "The HTTP method only reads.")})
 	case annotations.Destructive:
 		in.unexplained = true
 		in.raise(class, "The HTTP method deletes.")
 	default:
 		in.unexplained, in.sends = true, true
-		if in.tool.own.level == annotations.Low {
+		if in.tool.Own.Level == annotations.Low {
 			in.raise(annotations.WriteExternal, "The HTTP method writes.")
 		}
 	}
@@ -160,24 +127,24 @@ func (in *inspection) route(text string, role argument.Role, dirs []string) {
 func (in *inspection) action(text string, role argument.Role, depth int) {
 	const longest = 64 // more is prose, not a selector
 	class := annotations.Class("")
-	if len(text) <= longest && (!in.tool.traits.Filters || role.Configured) {
+	if len(text) <= longest && (!in.tool.Traits.Filters || role.Configured) {
 		class = argument.Selects(text)
 		in.rewrites = in.rewrites || argument.Rewrites(text)
 	}
 	// A read stands for the whole call only among choices that do something else.
 	selects := role.Configured || depth == 0 && slices.Contains(role.Choices, text)
 	switch {
-	case depth == 0 && in.tool.traits.LeavesToSQL(text, role):
+	case depth == 0 && in.tool.Traits.LeavesToSQL(text, role):
 		return
-	case selects && in.tool.traits.KeepsFiles(text, role):
-		in.addExact(part{risk: classRisk(annotations.WriteLocal, "It selects "+quote(text)+", which can move the branch but keeps the files."), forced: true})
+	case selects && in.tool.Traits.KeepsFiles(text, role):
+		in.addExact(Part{Risk: ClassRisk(annotations.WriteLocal, "It selects "+Quote(text)+", which can move the branch but keeps the files."), Forced: true})
 		return
-	case class == annotations.ReadOnly && selects && in.tool.traits.OnlyLooks(text, role, in.tool.own.class):
+	case class == annotations.ReadOnly && selects && in.tool.Traits.OnlyLooks(text, role, in.tool.Own.Class):
 		in.chosen = in.chosen || !role.Configured
-		in.addExact(part{risk: classRisk(class, "The chosen action only reads.")})
+		in.addExact(Part{Risk: ClassRisk(class, "The chosen action only reads.")})
 		return
-	case class.Level() == annotations.Critical && class != "", class != "" && class.Level() > in.tool.own.level:
-		in.raise(class, "It selects "+quote(text)+".")
+	case class.Level() == annotations.Critical && class != "", class != "" && class.Level() > in.tool.Own.Level:
+		in.raise(class, "It selects "+Quote(text)+".")
 	}
 	in.unexplained = true
 }

@@ -1,4 +1,4 @@
-package gate
+package inspect
 
 import (
 	"slices"
@@ -8,8 +8,8 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
-	"github.com/mcpgate/mcpgate/gate/internal/files"
 	"github.com/mcpgate/mcpgate/gate/internal/shell"
+	"github.com/mcpgate/mcpgate/internal/files"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -58,14 +58,14 @@ func (in *inspection) together(s *siblings, dirs []string, depth int) {
 	for _, m := range s.others {
 		if len(s.commands) == 0 || m.kind == argument.Args && m.value.Kind() == '{' {
 			in.argument = m.argument
-			in.value(m.key, m.value, argument.Role{Harmless: m.kind == argument.Args && len(s.commands) == 0 && in.tool.traits.SQL}, dirs, depth)
+			in.value(m.key, m.value, argument.Role{Harmless: m.kind == argument.Args && len(s.commands) == 0 && in.tool.Traits.SQL}, dirs, depth)
 		} else {
 			r.add(m)
 		}
 	}
 	for _, m := range s.commands {
 		in.argument = m.argument
-		in.unexplained = in.unexplained || r.altered || depth > 0 || !in.tool.traits.Runs && in.tool.override.Arguments[m.key] == ""
+		in.unexplained = in.unexplained || r.altered || depth > 0 || !in.tool.Traits.Runs && in.tool.Kinds[m.key] == argument.Unknown
 		in.command(m, r, dirs, depth)
 	}
 }
@@ -159,8 +159,8 @@ func (in *inspection) script(text string, r run, dirs []string) {
 
 // guardText finds the console's address in code that only an interpreter reads.
 func (in *inspection) guardText(text string) {
-	runsCode := func(p part) bool { return p.level > annotations.Medium }
-	if in.tool.gate.guard.mentionsConsole(text) && (slices.ContainsFunc(in.exact, runsCode) || slices.ContainsFunc(in.raised, runsCode)) {
+	runsCode := func(p Part) bool { return p.Level > annotations.Medium }
+	if in.tool.Guard.mentionsConsole(text) && (slices.ContainsFunc(in.exact, runsCode) || slices.ContainsFunc(in.raised, runsCode)) {
 		in.forbid(reachesConsole)
 	}
 }
@@ -191,34 +191,34 @@ func (in *inspection) shellCommand(c *shell.Command, dirs []string) {
 	if c.RunsGate {
 		in.forbid(runsGate)
 	}
-	base := part{command: c}
+	base := Part{Command: c}
 	for _, host := range c.Hosts {
-		in.contact(address.Parse("//"+host), &base.targets)
+		in.contact(address.Parse("//"+host), &base.Targets)
 	}
 	used := in.operands(c, dirs, base)
 	if len(used) == 0 {
-		used = []*file{nil}
+		used = []*File{nil}
 	}
 	why := finding(c.Reason)
 	for _, class := range c.Classes {
-		for _, base.file = range used {
-			base.risk = classRisk(class, why)
+		for _, base.File = range used {
+			base.Risk = ClassRisk(class, why)
 			in.addExact(base)
 		}
 	}
 }
 
-func (in *inspection) operands(c *shell.Command, dirs []string, user part) []*file {
-	var used []*file
+func (in *inspection) operands(c *shell.Command, dirs []string, user Part) []*File {
+	var used []*File
 	// What is copied or moved in is judged by its own name, in checkArrivals.
 	receives := len(c.Removes) > 0 || slices.ContainsFunc(c.Reads, func(p shell.Path) bool { return !p.Guessed && p.Recursive })
 	for i, paths := range [][]shell.Path{c.Reads, c.Writes, c.Removes} {
 		for _, p := range paths {
-			f := &file{text: p.Text, dirs: dirs, access: reads + access(i), recursive: p.Recursive, guessed: p.Guessed}
+			f := &File{Text: p.Text, dirs: dirs, access: reads + access(i), Recursive: p.Recursive, Guessed: p.Guessed}
 			if p.NameOnly && f.access == reads {
 				f.access = lists
 			}
-			f.recursive = f.recursive && (f.access != writes || !receives)
+			f.Recursive = f.Recursive && (f.access != writes || !receives)
 			if mayBePath(p) && in.locate(f, p.Glob) {
 				in.judgeFile(f, user)
 				used = append(used, f)

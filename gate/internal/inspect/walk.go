@@ -1,4 +1,4 @@
-package gate
+package inspect
 
 import (
 	"fmt"
@@ -8,14 +8,14 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
-	"github.com/mcpgate/mcpgate/gate/internal/files"
+	"github.com/mcpgate/mcpgate/internal/files"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // object hands each member to the inspector for its kind.
 func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []string, depth int) {
 	var beside siblings
-	if in.tool.traits.HasWorkdir || depth > 0 || len(in.tool.override.Arguments) > 0 {
+	if in.tool.Traits.HasWorkdir || depth > 0 || len(in.tool.Kinds) > 0 {
 		dirs = in.workdir(object, dirs, depth)
 	}
 	for key, value := range object.Members() {
@@ -42,7 +42,7 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 
 // defaults reads the actions that the schema chooses where a call does not.
 func (in *inspection) defaults(args wire.JSON) {
-	for _, key := range in.tool.traits.Defaulted {
+	for _, key := range in.tool.Traits.Defaulted {
 		if role := in.role(key, 0); role.Kind == argument.Action && args.Get(key) == nil {
 			in.argument = key
 			in.action(role.Default, role, 0)
@@ -50,15 +50,10 @@ func (in *inspection) defaults(args wire.JSON) {
 	}
 }
 
-var kindsInConfig = map[ArgumentKind]argument.Kind{
-	ArgumentSQL: argument.SQL, ArgumentShell: argument.Shell, ArgumentPath: argument.Path, ArgumentURL: argument.URL,
-	ArgumentMethod: argument.Method, ArgumentAction: argument.Action, ArgumentText: argument.Text,
-}
-
 func (in *inspection) role(key string, depth int) argument.Role {
-	role := in.tool.traits.Role(key, depth == 0)
-	if kind, set := in.tool.override.Arguments[key]; set {
-		role.Kind, role.Configured, role.Harmless = kindsInConfig[kind], true, kind == ArgumentText
+	role := in.tool.Traits.Role(key, depth == 0)
+	if kind, set := in.tool.Kinds[key]; set {
+		role.Kind, role.Configured, role.Harmless = kind, true, kind == argument.Text
 	}
 	return role
 }
@@ -82,16 +77,16 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 		}
 	case 't':
 		in.unexplained = in.unexplained || !role.Harmless
-		in.dryRun = in.dryRun || depth == 0 && key != "" && key == in.tool.traits.DryRun
-		if class := in.tool.traits.Switches(key); class != "" && depth == 0 {
-			in.raise(class, "The flag "+quote(key)+" is set, so the call "+flagEffect(class)+".")
-		} else if in.tool.own.class == annotations.WriteLocal && argument.Overrides(key) {
-			in.addRaised(part{risk: classRisk(annotations.WriteLocal, "The flag "+quote(key)+" is set, so it is no ordinary write."), forced: true})
+		in.dryRun = in.dryRun || depth == 0 && key != "" && key == in.tool.Traits.DryRun
+		if class := in.tool.Traits.Switches(key); class != "" && depth == 0 {
+			in.raise(class, "The flag "+Quote(key)+" is set, so the call "+flagEffect(class)+".")
+		} else if in.tool.Own.Class == annotations.WriteLocal && argument.Overrides(key) {
+			in.addRaised(Part{Risk: ClassRisk(annotations.WriteLocal, "The flag "+Quote(key)+" is set, so it is no ordinary write."), Forced: true})
 		}
 	case '"':
 		in.worded = in.worded || role.Kind != argument.Action
 		// Git would take a revision or path that starts with a dash for a flag.
-		in.unexplained = in.unexplained || in.tool.traits.Resets && strings.HasPrefix(value.Text(), "-")
+		in.unexplained = in.unexplained || in.tool.Traits.Resets && strings.HasPrefix(value.Text(), "-")
 		if len(value) > len(`""`) {
 			in.text(value, role, dirs, depth)
 		}
@@ -139,8 +134,8 @@ func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, d
 // unnamed reads a value whose name says nothing, if it is plainly a place.
 func (in *inspection) unnamed(value wire.JSON, role argument.Role, dirs []string) {
 	const longestPlace = 4096
-	if class := in.tool.own.class; class == annotations.ProcessExecution || class == annotations.NetworkOpenWorld {
-		if g := &in.tool.gate.guard; len(g.console) > 0 && g.mentionsConsole(value.Text()) {
+	if class := in.tool.Own.Class; class == annotations.ProcessExecution || class == annotations.NetworkOpenWorld {
+		if g := in.tool.Guard; len(g.console) > 0 && g.mentionsConsole(value.Text()) {
 			in.forbid(reachesConsole)
 		}
 	}
@@ -149,7 +144,7 @@ func (in *inspection) unnamed(value wire.JSON, role argument.Role, dirs []string
 	}
 	text := value.Text()
 	switch {
-	case files.LooksLikePath(text), in.tool.traits.Files && !strings.ContainsAny(text, " \n:"):
+	case files.LooksLikePath(text), in.tool.Traits.Files && !strings.ContainsAny(text, " \n:"):
 		in.path(text, role, dirs, true)
 	case address.Scheme(text) != "" && strings.Contains(text, "://") && !strings.ContainsAny(text, " \n"):
 		in.contact(address.Parse(text), &in.targets)

@@ -1,0 +1,243 @@
+// Package inspect turns a call's arguments into the parts that the gate decides,
+// and says what it has left unread.
+package inspect
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/address"
+	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/internal/files"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// Past these limits a call cannot be checked in reasonable time.
+const (
+	maxArgument = 1 << 20 // bytes in one inspected value; more is never low
+	maxPlaces   = 2000    // paths, hosts and commands in one call
+	maxDepth    = 64      // of nested arguments
+)
+
+// Tool is what inspection needs to know of a tool and its server.
+type Tool struct {
+	// Own is the tool's risk before its arguments are read, and Claimed the class that its definition shows.
+	Own     Risk
+	Claimed annotations.Class
+	// Trusted means that the server is believed, and Overridden that the operator has set Own.
+	Trusted, Overridden bool
+	Traits              *argument.Tool
+	// Kinds holds the operator's word on arguments, by name.
+	Kinds map[string]argument.Kind
+	// Dirs holds the folders that a relative path may be based on.
+	Dirs  []string
+	Guard *Guard
+}
+
+// Result is what a call's arguments show.
+type Result struct {
+	// Parts is never empty.
+	Parts []Part
+	// Stop, if set, refuses the call.
+	Stop *Breach
+}
+
+// inspection gathers what the arguments of one call show.
+type inspection struct {
+	tool *Tool
+	// disk is nil where the server's paths are not this machine's.
+	disk files.Disk
+	// argument is the top-level argument being read.
+	argument string
+
+	files   []*File
+	targets []string
+	// raised holds parts that stand beside the tool's own class. exact holds
+	// parts that say all the call does, and may stand instead of that class.
+	raised, exact []Part
+	// unexplained means that some argument may change what the exact parts do.
+	unexplained bool
+	// An HTTP method explains a call only together with a route.
+	byMethod, routed bool
+	// sends means that the method writes, and alters is the class of a write to the route.
+	sends  bool
+	alters annotations.Class
+	// chosen means that a listed action says what the call does, and worded that
+	// some other argument holds text.
+	chosen, worded bool
+	// conditions holds WHERE clauses, and rewrites means that an action changes their rows.
+	conditions []member
+	rewrites   bool
+	dryRun     bool
+	places     int
+	stop       *Breach
+}
+
+// Call inspects a call's arguments, and appends its parts to parts.
+func (t *Tool) Call(parts []Part, arguments wire.JSON, disk files.Disk) Result {
+	in := inspection{tool: t, disk: disk}
+	if arguments.Kind() == '{' {
+		in.object(arguments, argument.Role{}, t.Dirs, 0)
+		in.defaults(arguments)
+		in.judgeConditions()
+	}
+	if in.sends && in.alters != "" {
+		in.argument = "" // it takes both the method and the route
+		in.raise(in.alters, "The request writes to a route that handles money or access.")
+	}
+	if t.Traits.Removes || t.Traits.Copies {
+		in.checkArrivals(in.files)
+	}
+	return Result{Parts: in.assemble(parts), Stop: in.stop}
+}
+
+// assemble joins the tool's own class with what was found.
+func (in *inspection) assemble(parts []Part) []Part {
+	t := in.tool
+	understood := !t.Overridden && !in.unexplained && len(in.exact) > 0 && (!in.byMethod || in.routed) && in.lowerable()
+	lowers := understood && t.Trusted
+	for _, p := range in.exact {
+		if !lowers && p.Command != nil {
+			parts = append(parts, in.atOwnClass(p, understood))
+		}
+		if lowers || p.Level > annotations.Low && (p.Class != t.Own.Class || p.Opaque) {
+			parts = in.spread(parts, p)
+		}
+	}
+	if !lowers && (slices.ContainsFunc(in.files, func(f *File) bool { return f.access != lists }) || !slices.ContainsFunc(in.exact, func(p Part) bool { return p.Command != nil })) {
+		parts = in.spread(parts, in.ownPart(understood))
+	}
+	for _, p := range in.raised {
+		parts = in.spread(parts, p)
+	}
+	return parts
+}
+
+// atOwnClass keeps a command in view of rules and grants, at the tool's class.
+func (in *inspection) atOwnClass(p Part, understood bool) Part {
+	own := in.tool.Own
+	p.UnprovenRead = understood && p.Level == annotations.Low
+	switch {
+	case in.tool.Overridden:
+	case p.Level > annotations.Low || understood || own.Level == annotations.Low:
+		own.Why = p.Why
+	default:
+		own.Why = "It may do more than read, given this tool and its other arguments."
+	}
+	p.Risk = own
+	return p
+}
+
+// ownPart is what the tool does where no statement or command stands in for it.
+func (in *inspection) ownPart(understood bool) Part {
+	t := in.tool
+	p := Part{Risk: t.Own}
+	switch {
+	case t.Overridden:
+	case t.Trusted && in.dryRun:
+		p.Risk = ClassRisk(annotations.ReadOnly, "It is a dry run, which changes nothing.")
+	case t.Trusted:
+	case understood && !slices.ContainsFunc(in.exact, func(p Part) bool { return p.Level > annotations.Low }):
+		p.Why, p.UnprovenRead = in.exact[0].Why, true
+	default:
+		p.UnprovenRead = p.Level == annotations.Low
+	}
+	return p
+}
+
+// lowerable reports whether the tool's class may be a stand-in for "it depends
+// on the arguments", rather than something that it always does.
+func (in *inspection) lowerable() bool {
+	t := in.tool
+	switch t.Own.Class {
+	case annotations.SecuritySensitive:
+		return false
+	case annotations.Communication, annotations.Financial, annotations.IdentityAccess, annotations.PrivilegedAdmin:
+		return in.chosen && len(in.exact) == 1 && !t.Traits.Changes
+	case annotations.ProcessExecution, annotations.NetworkOpenWorld:
+		// Any text beside the action might be run, or sent.
+		return (!in.chosen || !in.worded) && !t.Traits.Changes
+	}
+	return !t.Traits.Changes
+}
+
+// spread appends a part, once for each of the call's paths unless it has a
+// path or command of its own.
+func (in *inspection) spread(parts []Part, p Part) []Part {
+	if p.Command == nil && p.Targets == nil {
+		p.Targets = in.targets
+	}
+	if p.Command != nil || p.File != nil || len(in.files) == 0 {
+		return append(parts, p)
+	}
+	for _, p.File = range in.files {
+		parts = append(parts, p)
+	}
+	return parts
+}
+
+func (in *inspection) notUnderstood(why string) {
+	in.unexplained = true
+	in.addRaised(Part{Risk: Risk{Level: annotations.High, Why: why}, Opaque: true})
+}
+
+func (in *inspection) raise(class annotations.Class, why string) {
+	in.addRaised(Part{Risk: ClassRisk(class, why)})
+}
+
+// addRaised keeps one part of each class that is not tied to a place.
+func (in *inspection) addRaised(p Part) {
+	p.Argument = in.argument
+	if p.File != nil || p.Command != nil || !slices.ContainsFunc(in.raised, p.repeats) {
+		in.raised = append(in.raised, p)
+	}
+}
+
+func (in *inspection) addExact(p Part) {
+	p.Argument = in.argument
+	if p.Command != nil || !slices.ContainsFunc(in.exact, p.repeats) {
+		in.exact = append(in.exact, p)
+	}
+}
+
+func (p *Part) repeats(other Part) bool {
+	return other.Class == p.Class && other.Opaque == p.Opaque && other.Forced == p.Forced && other.File == nil && other.Command == nil
+}
+
+func (in *inspection) forbid(reason string) {
+	if in.stop == nil {
+		in.stop = &Breach{Reason: reason, Next: nextByHand, Argument: in.argument}
+	}
+}
+
+// admit counts one more place, and reports whether to go on.
+func (in *inspection) admit() bool {
+	if in.places++; in.places > maxPlaces {
+		in.refuseSize(fmt.Sprintf("The call names more than %d paths, hosts and commands.", maxPlaces))
+	}
+	return in.places <= maxPlaces
+}
+
+func (in *inspection) refuseSize(reason string) {
+	if in.stop == nil {
+		in.stop = &Breach{TooLarge: true, Reason: reason, Next: "Split the work into smaller calls.", Argument: in.argument}
+	}
+}
+
+// Resource inspects the URI of a resources/read.
+func (t *Tool) Resource(uri string, disk files.Disk) Result {
+	in := inspection{tool: t, disk: disk, argument: "uri"}
+	scheme := address.Scheme(address.Clean(uri))
+	switch {
+	case len(uri) > maxArgument:
+		in.refuseSize("The URI is over 1 MiB.")
+	case scheme == "http" || scheme == "https":
+		in.contact(address.Parse(uri), &in.targets)
+	case scheme == "" || scheme == "file":
+		in.path(address.Clean(uri), argument.Role{}, t.Dirs, false)
+	default: // a scheme of the server's own may still lead to a file
+		in.path("file:"+address.Clean(uri)[len(scheme)+1:], argument.Role{}, t.Dirs, false)
+	}
+	return Result{Parts: in.assemble(nil), Stop: in.stop}
+}

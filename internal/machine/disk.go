@@ -1,0 +1,118 @@
+package machine
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	// maxLinks is how many symbolic links Resolve follows, more than any system does.
+	maxLinks = 255
+	maxFile  = 1 << 20
+)
+
+// Disk is the gate's view of this machine's files.
+type Disk struct{}
+
+// Resolve implements gate.Disk.
+func (Disk) Resolve(path string) []string {
+	exact, missing := follow(path, false)
+	if missing && hasOtherForms(path) {
+		if other, _ := follow(path, true); other != exact {
+			return []string{exact, other}
+		}
+	}
+	return []string{exact}
+}
+
+// ReadDir implements gate.Disk.
+func (Disk) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
+
+// ReadFile implements gate.Disk.
+func (Disk) ReadFile(path string) ([]byte, error) {
+	// Opening a pipe would wait for its writer.
+	if info, err := os.Stat(path); err != nil {
+		return nil, err
+	} else if !info.Mode().IsRegular() || info.Size() > maxFile {
+		return nil, errors.New("it is not a regular file of up to 1 MiB")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	return io.ReadAll(io.LimitReader(file, maxFile))
+}
+
+// Resolve follows the symbolic links in an absolute path as the system would,
+// also where the path or a link's target does not exist yet.
+func Resolve(path string) string {
+	resolved, _ := follow(path, false)
+	return resolved
+}
+
+// follow resolves a path, and reports whether a name in it is missing. With
+// anyForm it takes a missing name for an entry that has it in another Unicode form.
+func follow(path string, anyForm bool) (resolved string, missing bool) {
+	resolved, rest := splitRoot(path)
+	for links := 0; rest != "" && links < maxLinks; {
+		var name string
+		if name, rest, _ = strings.Cut(rest, "/"); name == "" || name == "." {
+			continue
+		}
+		next := filepath.Join(resolved, name)
+		info, err := os.Lstat(next)
+		if err != nil && anyForm {
+			next = filepath.Join(resolved, equivalent(resolved, name))
+			info, err = os.Lstat(next)
+		}
+		if missing = missing || err != nil; err != nil && !strings.Contains(rest, "..") {
+			return filepath.Join(next, rest), true
+		}
+		var target string
+		if err == nil && info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0 { // a junction is irregular
+			target, _ = os.Readlink(next)
+		}
+		if target == "" {
+			resolved = next
+			continue
+		}
+		if links++; filepath.IsAbs(target) {
+			resolved, target = splitRoot(target)
+		}
+		rest = filepath.ToSlash(target) + "/" + rest
+	}
+	return filepath.Join(resolved, rest), missing
+}
+
+// hasOtherForms knows that K, ; and ` are the normal forms of other characters.
+func hasOtherForms(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || r == 'K' || r == ';' || r == '`' })
+}
+
+// equivalent returns the folder's own spelling of a name, or the name.
+func equivalent(folder, name string) string {
+	if !hasOtherForms(name) {
+		return name
+	}
+	entries, _ := os.ReadDir(folder) // the server can list no more than we can
+	normal := norm.NFC.String(name)
+	for _, entry := range entries {
+		if norm.NFC.String(entry.Name()) == normal {
+			return entry.Name()
+		}
+	}
+	return name
+}
+
+func splitRoot(path string) (root, rest string) {
+	volume := filepath.VolumeName(path)
+	return volume + string(filepath.Separator), filepath.ToSlash(path[len(volume):])
+}
