@@ -39,6 +39,7 @@ linters:
             - github.com/mcpgate/mcpgate/gate
             - github.com/mcpgate/mcpgate/internal/desktop
             - github.com/mcpgate/mcpgate/internal/document
+            - github.com/mcpgate/mcpgate/internal/secrets
             - github.com/mcpgate/mcpgate/internal/spelling
             - github.com/mcpgate/mcpgate/internal/web
           deny:

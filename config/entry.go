@@ -14,9 +14,9 @@ import (
 
 	"github.com/subosito/gotenv"
 
-	"github.com/mcpgate/mcpgate/config/internal/secrets"
 	"github.com/mcpgate/mcpgate/config/internal/shape"
 	"github.com/mcpgate/mcpgate/internal/document"
+	"github.com/mcpgate/mcpgate/internal/secrets"
 )
 
 // entry is a server being read.

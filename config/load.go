@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/mcpgate/mcpgate/config/internal/expand"
-	"github.com/mcpgate/mcpgate/config/internal/secrets"
 	"github.com/mcpgate/mcpgate/config/internal/shape"
 	"github.com/mcpgate/mcpgate/internal/document"
+	"github.com/mcpgate/mcpgate/internal/secrets"
 )
 
 // Load reads the file at path and lays the MCPGATE_* environment over it. An

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpgate/mcpgate/config/internal/secrets"
+	"github.com/mcpgate/mcpgate/internal/secrets"
 )
 
 // launchers are words of a command line that do not name the server.
