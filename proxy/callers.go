@@ -13,6 +13,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/identity"
+	"github.com/mcpgate/mcpgate/internal/peer"
 )
 
 // metadataPath is where RFC 9728 has a client look for our provider.
@@ -22,6 +23,7 @@ const metadataPath = "/.well-known/oauth-protected-resource"
 // so removing the last key revokes it and does not let everybody in.
 type callers struct {
 	checker *identity.Checker
+	peers   *peer.Cache
 	// guarded means that requests need a token, and team that tokens tell callers apart.
 	guarded, team bool
 }
@@ -33,7 +35,22 @@ func newCallers(cfg *config.Config, old *settings) callers {
 	}
 	c := callers{guarded: was.guarded || identity.Configured(cfg) || cfg.PublicURL != "", team: was.team || identity.Team(cfg)}
 	c.checker = identity.New(cfg, c.team, was.checker)
+	c.peers = new(peer.Cache)
 	return c
+}
+
+// checkUser says why a request cannot be taken for the owner's without a token, or returns "".
+func (c *callers) checkUser(r *http.Request) string {
+	if peer.Loopback(r) == nil {
+		return "without authentication mcpgate serves only TCP connections on loopback"
+	}
+	switch c.peers.Of(r) {
+	case peer.Self:
+		return ""
+	case peer.Unknown:
+		return "the system does not tell which user made this connection"
+	}
+	return "without authentication mcpgate serves only the user who runs it"
 }
 
 // revoke ends the sessions, and so the streams and calls, of callers whom a reload has removed or changed.
@@ -55,7 +72,7 @@ func (p *Proxy) admit(w http.ResponseWriter, r *http.Request, s *settings) (iden
 		front.Refuse(w, http.StatusForbidden, reason)
 		return identity.Caller{}, false
 	}
-	if !s.guarded {
+	if !s.guarded { // checkUser has passed it
 		return identity.Caller{Principal: local}, true
 	}
 	caller, err := s.checker.Check(r.Context(), r.Header.Get("Authorization"))

@@ -2,19 +2,21 @@ package proxy
 
 import (
 	"context"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/internal/front"
+	"github.com/mcpgate/mcpgate/internal/identity"
+	"github.com/mcpgate/mcpgate/internal/peer"
 	"github.com/mcpgate/mcpgate/internal/telemetry"
 	"github.com/mcpgate/mcpgate/internal/web"
 )
 
 // Handler returns the Streamable HTTP front, which answers at /mcp, with /healthz,
 // /readyz, /metrics and a team's /console/ beside it. Without authentication in
-// the config it serves only requests to a loopback address.
+// the config it serves only this process's user, over TCP on loopback. Only Linux
+// can tell who that is, so other systems, and other kinds of listener, need a token.
 func (p *Proxy) Handler() http.Handler {
 	p.share()
 	p.metrics.CompareAndSwap(nil, new(telemetry.Metrics))
@@ -23,6 +25,12 @@ func (p *Proxy) Handler() http.Handler {
 
 func (p *Proxy) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	settings := p.settings.Load()
+	if !settings.guarded && (r.URL.Path != "/metrics" || settings.MetricsToken == "") {
+		if reason := settings.checkUser(r); reason != "" {
+			front.Refuse(w, http.StatusForbidden, reason+"; "+identity.HowToConfigure)
+			return
+		}
+	}
 	switch path := r.URL.Path; {
 	case path == "/mcp" || path == "/mcp/":
 		p.serveMCP(w, r, settings)
@@ -54,14 +62,10 @@ func (p *Proxy) serveMCP(w http.ResponseWriter, r *http.Request, settings *setti
 	p.http.Serve(w, r, caller.Principal)
 }
 
-// checkSource says why a request may come from a web page or from another
-// machine, or returns "".
+// checkSource says why a request may come from a web page, or returns "".
 func (s *settings) checkSource(r *http.Request) string {
-	local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-	onLoopback := local == nil || local.IP.IsLoopback()
+	onLoopback := peer.Loopback(r) != nil
 	switch {
-	case !onLoopback && !s.guarded:
-		return "without authentication mcpgate serves only this machine; set token, api_keys or oidc"
 	case s.isPublicHost(r.Host) || onLoopback && web.IsLoopback(r.Host):
 	case s.PublicURL != "":
 		return "the Host header does not name " + s.PublicURL

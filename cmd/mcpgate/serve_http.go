@@ -13,6 +13,7 @@ import (
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/certfiles"
 	"github.com/mcpgate/mcpgate/internal/identity"
+	"github.com/mcpgate/mcpgate/internal/peer"
 	"github.com/mcpgate/mcpgate/internal/pipe"
 	"github.com/mcpgate/mcpgate/proxy"
 )
@@ -20,10 +21,10 @@ import (
 // lastWrites is how long replies get to reach their clients after a drain.
 const lastWrites = time.Second
 
-// listen refuses to let other machines in without authentication.
+// listen refuses to let other machines or users in without authentication.
 func (a *app) listen(ctx context.Context, address string, cfg *config.Config) (net.Listener, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
-	const fix = "set token, api_keys or oidc in the config, or MCPGATE_TOKEN"
+	const fix = identity.HowToConfigure
 	switch {
 	case err != nil:
 		return nil, usagef("--http %s: %v; write HOST:PORT, such as 127.0.0.1:8080", address, err)
@@ -32,6 +33,8 @@ func (a *app) listen(ctx context.Context, address string, cfg *config.Config) (n
 		return nil, usagef("--http %s can be reached from other machines and has no authentication; listen on 127.0.0.1, or %s", address, fix)
 	case cfg.PublicURL != "":
 		return nil, usagef("public_url lets other machines in, and there is no authentication; remove it, or %s", fix)
+	case peer.Supported() != nil:
+		return nil, usagef("--http %s is open to every user of this machine, and %v; %s", address, peer.Supported(), fix)
 	}
 	var secure *tls.Config
 	if cfg.TLS.Cert != "" {

@@ -3,13 +3,11 @@ package console
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -173,19 +171,5 @@ func TestAStrangerOnTheLastPortIsNotTakenForTheConsole(t *testing.T) {
 	check(t, os.WriteFile(filepath.Join(p.StateDir, portFile), []byte(strconv.Itoa(port)), 0o600))
 	if _, err := greet(t.Context(), p.Options, true); !errors.Is(err, errStranger) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestSocketOwner(t *testing.T) {
-	server := netip.MustParseAddrPort("127.0.0.1:20000")
-	row := func(from, to, state, uid string) string {
-		return fmt.Sprintf(" 0: %s %s %s 0:0 0:0 0 %s 0 1\n", procAddress(netip.MustParseAddrPort(from)), procAddress(netip.MustParseAddrPort(to)), state, uid)
-	}
-	table := "sl local_address\n" + row("127.0.0.1:20000", "127.0.0.1:1", "01", "1000") + row("127.0.0.1:1", "127.0.0.1:20000", "01", "1001") +
-		row("127.0.0.1:2", "127.0.0.1:20000", "06", "0") + row("[::ffff:127.0.0.1]:3", "[::ffff:127.0.0.1]:20000", "01", "1003")
-	for client, want := range map[string]string{"127.0.0.1:1": "1001", "127.0.0.1:2": "", "[::ffff:127.0.0.1]:3": "1003", "127.0.0.2:1": ""} {
-		if got, found := socketOwner(table, netip.MustParseAddrPort(client), server); got != want || found != (want != "") {
-			t.Errorf("%s: got %q, want %q", client, got, want)
-		}
 	}
 }

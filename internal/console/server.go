@@ -8,12 +8,14 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/mcpgate/mcpgate/internal/console/pages"
+	"github.com/mcpgate/mcpgate/internal/peer"
 )
 
 // server is the console while this process serves it.
@@ -67,6 +69,13 @@ func (s *server) start(ctx context.Context, o Options) error {
 	s.serve(mux, watchers, o.Log)
 	o.Log.Debug("serving the console", "url", urlOf(port))
 	return nil
+}
+
+// fromSameUser vouches for a link that was on a command line, which other users can read. Root passes, as WSL's relay
+// brings the browser's connections, and so does everybody where the system cannot tell.
+func fromSameUser(r *http.Request) bool {
+	user := peer.Of(r)
+	return user == peer.Self || user == peer.Root || runtime.GOOS != "linux"
 }
 
 func (s *server) serve(handler http.Handler, watchers *audience, log *slog.Logger) {

@@ -25,6 +25,9 @@ const (
 	userPrefix = "user:"
 )
 
+// HowToConfigure ends an error about a front that has no authentication and needs it.
+const HowToConfigure = "set MCPGATE_TOKEN, or token, api_keys or oidc in the config, and have clients send Authorization: Bearer TOKEN"
+
 var (
 	// ErrNoToken reports a request without a bearer token.
 	ErrNoToken = errors.New("sign in, and send the token as Authorization: Bearer TOKEN")

@@ -13,6 +13,8 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/identity"
+	"github.com/mcpgate/mcpgate/internal/peer"
 	"github.com/mcpgate/mcpgate/proxy"
 )
 
@@ -101,11 +103,15 @@ func start(r *Rig, yaml string) *Rig {
 	r.t.Helper()
 	r.options.Logger = slog.New(slog.NewTextHandler(&r.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	var err error
-	if r.Proxy, err = proxy.New(context.Background(), r.Config(yaml), r.options); err != nil {
+	cfg := r.Config(yaml)
+	if r.Proxy, err = proxy.New(context.Background(), cfg, r.options); err != nil {
 		r.t.Fatal(err)
 	}
 	front := httptest.NewUnstartedServer(nil)
 	r.URL = sync.OnceValue(func() string {
+		if err := peer.Supported(); err != nil && !identity.Configured(cfg) {
+			r.t.Skip(err)
+		}
 		front.Config.Handler = r.Proxy.Handler()
 		front.Start()
 		return front.URL + "/mcp"
