@@ -42,6 +42,9 @@ func (d Decision) strictness() int {
 // asks reports whether d is a plain question, which a grant can answer.
 func (d Decision) asks() bool { return d == AskUser || d == ApprovalRequired }
 
+// takesName reports whether a yes to a critical call needs the tool's name, typed.
+func (d Decision) takesName() bool { return d.asks() || d == RunAsDraftOnly }
+
 func joined(names []Decision) string {
 	parts := make([]string, len(names))
 	for i, name := range names {
@@ -106,6 +109,8 @@ type Verdict struct {
 	Argument string
 	// Writes holds the paths that the call changes.
 	Writes []Write
+	// Paths holds every reading of the call's paths, sorted. A yes is for these alone.
+	Paths []string
 	// Approvers holds the groups that may approve; empty means no such limit.
 	Approvers []string
 	// NoSelfApproval means that the caller may not approve their own call.

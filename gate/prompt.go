@@ -23,7 +23,7 @@ func (j *judging) notePart(v *Verdict, p *inspect.Part, o *outcome) {
 		p.File != nil && !p.File.Changed() || p.Argument != "" && p.Class == annotations.ReadOnly
 	if o.decision != Allow {
 		v.Keep = min(v.Keep, j.keep(o))
-		v.Typed = v.Typed || o.decision.asks() && max(p.Level, j.floor.Level) == annotations.Critical
+		v.Typed = v.Typed || o.decision.takesName() && max(p.Level, j.floor.Level) == annotations.Critical
 		if v.Keep != KeepNever {
 			offer(v, j.grantsFor(p))
 		}
@@ -60,15 +60,20 @@ func (j *judging) keep(o *outcome) Keep {
 // preparePrompt fills in what a person needs in order to answer.
 func (j *judging) preparePrompt(v *Verdict, parts []inspect.Part, limits []*rule) {
 	t := j.tool
-	v.Typed = v.Typed && v.Decision.asks()
+	v.Typed = v.Typed && v.Decision.takesName()
 	v.OffersTrust = !t.server.Trusted && !t.overridden() && v.Decision.asks() && !v.Typed && len(limits) == 0
 	claimed := annotations.Low
 	for i := range parts {
 		claimed = max(claimed, parts[i].Level)
+		if f := parts[i].File; f != nil {
+			v.Paths = append(v.Paths, f.Forms...)
+		}
 		if f := parts[i].File; f.Changed() && !f.Guessed && !slices.ContainsFunc(v.Writes, func(w Write) bool { return w.Text == f.Text }) {
 			v.Writes = append(v.Writes, Write{Text: f.Text, Files: j.previewable(f)})
 		}
 	}
+	slices.Sort(v.Paths)
+	v.Paths = slices.Compact(v.Paths)
 	// A file write keeps its diff when the file makes it riskier.
 	v.Diff = annotations.WantsDiff(claimed) || annotations.WantsDiff(t.own.Level) && len(v.Writes) > 0
 	limitApprovers(v, limits)

@@ -59,11 +59,15 @@ func (c *call) approveOnce() error {
 	if err := c.checkBudgets(); err != nil {
 		return err
 	}
-	outcome, err := c.ask(c.question(), true)
+	question := c.question(*v)
+	if err := c.offerUnconfirmed(&question); err != nil {
+		return err
+	}
+	outcome, err := c.ask(question, true)
 	if err != nil {
 		return err
 	}
-	if err := c.stillApproved(); err != nil {
+	if err := c.stillApproved(question); err != nil {
 		return err
 	}
 	c.approver = fmt.Sprintf("%s (%s, %s)", outcome.By, outcome.Via, outcome.Choice)
@@ -82,40 +86,42 @@ func (c *call) ask(question approval.Question, wait bool) (approval.Outcome, err
 }
 
 // stillApproved checks that a yes is still for this call: the tool, the config or
-// a link on disk may have changed while the person thought.
-func (c *call) stillApproved() error {
-	tool, asked, policy := c.tool, c.verdict, c.policy
+// a file may have changed while the person thought.
+func (c *call) stillApproved(asked approval.Question) error {
 	if err := c.route(); err != nil {
 		return err
 	}
-	if !tool.sameAs(c.tool) {
+	if asked.Lapsed(c.question(c.judge(c.facts()))) != "" {
 		return errAgain
 	}
-	if now := c.judge(c.facts()); !now.Runs() && !covers(&asked, &now) {
-		return errAgain
-	}
-	c.verdict, c.policy = asked, policy
 	return nil
 }
 
-// covers reports whether a yes on the terms of asked is enough for now.
-func covers(asked, now *gate.Verdict) bool {
-	return (now.Decision == asked.Decision || now.Decision == gate.AskUser) &&
-		(now.Level < asked.Level || now.Level == asked.Level && now.Class == asked.Class) &&
-		(now.Rule == "" || now.Rule == asked.Rule) &&
-		(!now.Typed || asked.Typed) && (!now.NoSelfApproval || asked.NoSelfApproval) &&
-		(len(now.Approvers) == 0 || slices.Equal(now.Approvers, asked.Approvers)) &&
-		slices.EqualFunc(now.Writes, asked.Writes, func(a, b gate.Write) bool { return slices.Equal(a.Files, b.Files) })
+// offerUnconfirmed offers again the grants that would cover the call if their place were known.
+func (c *call) offerUnconfirmed(q *approval.Question) error {
+	if c.verdict.Keep != gate.KeepAlways {
+		return nil
+	}
+	grants, err := c.session.proxy.desk.UnconfirmedFor(c.request.Context(), q.Subject, q.Offer)
+	if len(grants) > 0 {
+		facts := c.facts()
+		if facts.Grants = slices.Concat(facts.Grants, grants); c.judge(facts).Runs() {
+			q.OfferToConfirm(grants)
+		}
+	}
+	return err
 }
 
-func (c *call) question() approval.Question {
-	v, t, masker := c.verdict, c.tool, c.session.proxy.masker
+func (c *call) question(v gate.Verdict) approval.Question {
+	t, masker := c.tool, c.session.proxy.masker
 	v.Reason = masker.Text(v.Reason)
 	if t.def.unaccepted {
 		v.Reason += " The tool is new since its server was pinned; " + c.catalogue.settings.advise("`mcpgate review` accepts it.", "whoever runs mcpgate can accept it.")
 		v.OffersTrust = v.OffersTrust && !t.source.trusted
 	}
 	q := approval.NewQuestion(t.subject(c.session), v, c.arguments, masker.JSON(c.arguments))
+	q.Roots = t.source.roots
+	c.session.nameClient(&q, c.request)
 	if v.Diff && t.source.facts.Local {
 		var certain []string
 		for _, w := range v.Writes {

@@ -31,6 +31,8 @@ type Question struct {
 	Choices []string
 	// NeedsConfirm and NeedsCode say which fields of the [Answer] a yes needs.
 	NeedsConfirm, NeedsCode bool
+	// Revision counts the times that a draft has been brought up to date.
+	Revision int
 }
 
 // Answer is a person's reply to a [Question]. The zero value is a no.
@@ -39,17 +41,23 @@ type Answer struct {
 	Choice string
 	// Confirm is the tool's name as the person typed it, and Code their one-time code.
 	Confirm, Code string
+	// Revision is that of the draft that the person was shown.
+	Revision int
 }
 
-func (s *session) askApprover(ctx context.Context, q approval.Question) (approval.Answer, error) {
+func publicQuestion(q approval.Question) Question {
 	question := Question{
 		Text: q.Text(approval.Layout{}), Principal: q.Principal, Server: q.Server, Tool: q.Tool, Arguments: q.Arguments,
-		Class: q.Class, Level: q.Level, NeedsConfirm: q.Typed, NeedsCode: q.StrongerAuth,
+		Class: q.Class, Level: q.Level, NeedsConfirm: q.Typed, NeedsCode: q.StrongerAuth, Revision: q.Revision,
 	}
 	for _, choice := range q.Choices {
 		question.Choices = append(question.Choices, string(choice))
 	}
-	given, err := s.proxy.options.Approver.Approve(ctx, question)
+	return question
+}
+
+func (s *session) askApprover(ctx context.Context, q approval.Question) (approval.Answer, error) {
+	given, err := s.proxy.options.Approver.Approve(ctx, publicQuestion(q))
 	if err != nil {
 		return approval.Answer{Via: viaApprover}, err
 	}
@@ -63,7 +71,7 @@ func (s *session) askApprover(ctx context.Context, q approval.Question) (approva
 
 // answerOf checks the one-time code, if the answer has one.
 func (p *Proxy) answerOf(ctx context.Context, a Answer, by approval.Person) (answer approval.Answer, err error) {
-	answer = approval.Answer{Choice: approval.Choice(a.Choice), Confirm: a.Confirm, By: by, Via: viaApprover}
+	answer = approval.Answer{Choice: approval.Choice(a.Choice), Confirm: a.Confirm, Revision: a.Revision, By: by, Via: viaApprover}
 	if a.Choice == "" {
 		answer.Choice = approval.No
 	}

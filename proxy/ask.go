@@ -12,11 +12,15 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/approval/factor"
+	"github.com/mcpgate/mcpgate/internal/approval/place"
 	"github.com/mcpgate/mcpgate/internal/front"
 )
 
 // tickEvery is how often a waiting call reports progress.
 const tickEvery = 5 * time.Second
+
+// maxClientName bounds the name that a client gives itself. A longer one counts as none.
+const maxClientName = 200
 
 const otherWays = "The user can approve it in `mcpgate console` or `mcpgate approvals watch`"
 
@@ -64,6 +68,27 @@ func (s *session) ask(ctx context.Context, a asking) (approval.Outcome, error) {
 		s.closeDialog(ticket.ID())
 	}
 	return outcome, d.errorOf(outcome)
+}
+
+// nameClient says in q whose call it is. r may be nil.
+func (s *session) nameClient(q *approval.Question, r *front.Request) {
+	q.Client, q.ClientFolder = s.client(r)
+	q.Client = s.proxy.masker.Text(q.Client)
+}
+
+// client is the name that the client gives itself and, if it started this process, the folder that it did so in.
+func (s *session) client(r *front.Request) (name, folder string) {
+	client := s.front.Client()
+	if r != nil {
+		client = r.Client
+	}
+	if s.front.Sole {
+		folder = place.RealFolder("")
+	}
+	if name = client.Info.Get("name").Text(); len(name) > maxClientName {
+		name = ""
+	}
+	return name, folder
 }
 
 func (s *session) checkAskable(ctx context.Context, q approval.Question, hasChannel bool) error {

@@ -99,7 +99,7 @@ func (c *call) decide() error {
 	if c.policy = c.verdict.Decision; c.verdict.Runs() || c.verdict.Keep == gate.KeepNever {
 		return nil
 	}
-	grants, err := c.session.proxy.desk.GrantsFor(c.request.Context(), c.tool.subject(c.session))
+	grants, err := c.session.proxy.desk.GrantsFor(c.request.Context(), c.tool.subject(c.session), c.verdict.Offer)
 	if err != nil || len(grants) == 0 {
 		return err
 	}

@@ -135,7 +135,7 @@ func (c *catalogue) sum() [sha256.Size]byte {
 
 // subject is what a person's answers about the tool are bound to.
 func (t *tool) subject(s *session) approval.Subject {
-	subject := s.subject(t.source.backend)
+	subject := s.subject(t.source)
 	subject.Tool, subject.Definition = t.name, wire.Digest(t.def.raw)
 	return subject
 }

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/approval/place"
 	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/webhook"
@@ -23,7 +25,7 @@ func (c *call) saveDraft() error {
 			next: "Make the call again without the secret.",
 		}
 	}
-	question := c.question()
+	question := c.question(c.verdict)
 	question.Groups = c.session.front.Principal.Groups
 	draft, err := c.session.proxy.desk.SaveDraft(c.request.Context(), question, callParams(c.name, json.RawMessage(c.arguments)))
 	if errors.Is(err, approval.ErrTooManyDrafts) {
@@ -39,8 +41,27 @@ func (c *call) saveDraft() error {
 	}
 }
 
-// ReleaseDraft runs a saved draft on a person's yes, and returns the tool's
-// result. A draft runs at most once.
+// ErrDraftChanged means that a draft would no longer do what the person was
+// shown. It stays waiting: show them [Proxy.ReviewDraft], and ask again.
+var ErrDraftChanged = approval.ErrDraftChanged
+
+// ReviewDraft brings a waiting draft up to date with the files and the policy,
+// and returns what a person must see before it is released.
+func (p *Proxy) ReviewDraft(ctx context.Context, id string) (Question, error) {
+	var draft approval.Draft
+	_, _, err := p.withDraft(ctx, approval.Owner(), id, func(c *call, now approval.Question) (run bool, err error) {
+		draft, _, err = p.desk.ReviseDraft(ctx, approval.Owner(), id, now)
+		return false, err
+	})
+	if err != nil {
+		return Question{}, err
+	}
+	return publicQuestion(draft.Question), nil
+}
+
+// ReleaseDraft runs a saved draft on a person's yes, in the place where it was
+// made, and returns the tool's result. A draft runs at most once. The yes needs
+// all that it would need at a prompt; see [Proxy.ReviewDraft].
 func (p *Proxy) ReleaseDraft(ctx context.Context, id string, yes Answer) (json.RawMessage, error) {
 	answer, err := p.answerOf(ctx, yes, approval.Owner())
 	if err != nil {
@@ -50,40 +71,12 @@ func (p *Proxy) ReleaseDraft(ctx context.Context, id string, yes Answer) (json.R
 	return json.RawMessage(result), err
 }
 
-// releaseDraft takes the one path of a call. The release stands in for its
-// approval, and a policy that has come to deny the call still does.
 func (p *Proxy) releaseDraft(ctx context.Context, id string, answer approval.Answer) (result wire.JSON, outcome string, err error) {
-	draft, err := p.desk.Draft(ctx, answer.By, id)
-	if err != nil {
-		return nil, "", err
-	}
-	settings := p.settings.Load()
-	if b := settings.backend(draft.Server); b == nil || b.digest != draft.ServerDigest {
-		return nil, "", fmt.Errorf("the server %q of this draft is not in this config; %s", draft.Server,
-			settings.advise("run `mcpgate drafts release -c FILE "+id+"` with the one that has it", "discard it, and have the call made again"))
-	}
-	var ended atomic.Pointer[string]
-	stopped := errors.New("its server or its tool is not there now; " + settings.advise("run `mcpgate check`", "tell whoever runs mcpgate"))
-	who, known := settings.checker.Now(gate.Principal{Name: draft.Principal, Groups: draft.Groups})
-	if !known {
-		return nil, "", fmt.Errorf("the draft is of %s, which is no longer in the config; discard it", draft.Principal)
-	}
-	result, err = p.directAs(ctx, who, "tools/call", callParams(draft.Tool, draft.Arguments), func(s *session, r *front.Request) {
-		c := s.newCall(r)
-		c.ended = func(outcome string) { ended.Store(&outcome) }
-		c.run(func() error {
-			if stopped = c.claim(draft, answer); stopped != nil {
-				return &refusal{status: gate.Denied, reason: fmt.Sprintf("Draft %s was not released: %v", id, stopped)}
-			}
-			return nil
-		})
+	result, outcome, err = p.withDraft(ctx, answer.By, id, func(c *call, now approval.Question) (run bool, err error) {
+		return true, c.claim(id, answer, now)
 	})
-	if stopped != nil {
-		return nil, "", fmt.Errorf("the draft was not released: %w", stopped)
-	}
-	outcome = store.OutcomeUnknown
-	if seen := ended.Load(); seen != nil {
-		outcome = *seen
+	if outcome == "" {
+		return nil, "", fmt.Errorf("the draft was not released: %w", err)
 	}
 	ctx, cancel := storeContext()
 	defer cancel()
@@ -93,22 +86,107 @@ func (p *Proxy) releaseDraft(ctx context.Context, id string, answer approval.Ans
 	return result, outcome, err
 }
 
-// claim takes the draft. A policy or a budget that stops the call leaves it waiting.
-func (c *call) claim(draft approval.Draft, answer approval.Answer) error {
-	switch v := &c.verdict; {
-	case c.tool.subject(c.session).Definition != draft.Definition || c.tool.def.changed:
-		return errors.New("its tool has changed since it was saved")
-	case v.Runs():
-	case v.Decision == gate.Deny:
-		return errors.New(v.Reason)
-	case v.Decision == gate.RequireStrongerAuth, v.Typed, v.NoSelfApproval && !draft.NoSelfApproval,
-		len(v.Approvers) > 0 && !slices.Equal(v.Approvers, draft.Approvers):
-		return errors.New("the policy now asks for more than it did; discard the draft, and have the call made again")
+// draftStep stands in for the approval of a draft's call, given the question that
+// the call would raise now.
+type draftStep func(c *call, now approval.Question) (run bool, err error)
+
+// withDraft takes a draft along the one path of a call, so a policy that has come
+// to deny it still does. The outcome is "" unless step let it run.
+func (p *Proxy) withDraft(ctx context.Context, by approval.Person, id string, step draftStep) (result wire.JSON, outcome string, err error) {
+	draft, err := p.desk.Draft(ctx, by, id)
+	if err != nil {
+		return nil, "", err
 	}
+	settings := p.settings.Load()
+	who, known := settings.checker.Now(gate.Principal{Name: draft.Principal, Groups: draft.Groups})
+	if !known {
+		return nil, "", fmt.Errorf("the draft is of %s, which is no longer in the config; discard it", draft.Principal)
+	}
+	there, err := p.proxyFor(ctx, draft)
+	if err != nil {
+		return nil, "", err
+	}
+	if there != p {
+		defer func() { err = errors.Join(err, there.Close()) }()
+	}
+	var ended atomic.Pointer[string]
+	run, stopped := false, errors.New("its server or its tool is not there now; "+settings.advise("run `mcpgate check`", "tell whoever runs mcpgate"))
+	result, err = there.directAs(ctx, who, "tools/call", callParams(draft.Tool, draft.Arguments), func(s *session, r *front.Request) {
+		c := s.newCall(r)
+		c.ended = func(outcome string) { ended.Store(&outcome) }
+		c.run(func() error {
+			now := c.question(c.verdict)
+			if stopped = c.canRun(draft, now); stopped == nil {
+				run, stopped = step(c, now)
+			}
+			if stopped != nil {
+				return &refusal{status: gate.Denied, reason: fmt.Sprintf("Draft %s was not released: %v", id, stopped)}
+			} else if !run {
+				r.Reply(wire.Empty)
+				return errSuspended
+			}
+			return nil
+		})
+	})
+	if stopped != nil || !run {
+		return nil, "", stopped
+	}
+	if seen := ended.Load(); seen != nil {
+		return result, *seen, err
+	}
+	return result, store.OutcomeUnknown, err
+}
+
+// proxyFor returns a proxy whose server runs where draft was made: p itself or,
+// if only the folder differs, a new one for the caller to close.
+func (p *Proxy) proxyFor(ctx context.Context, draft approval.Draft) (*Proxy, error) {
+	settings := p.settings.Load()
+	advice := settings.advise("run `mcpgate drafts release -c FILE "+draft.ID+"` with the config and the environment that it was made with",
+		"discard it, and have the call made again")
+	b := settings.backend(draft.Server)
+	if b == nil || b.digest != draft.ServerDigest {
+		return nil, fmt.Errorf("the server %q of this draft is not in this config; %s", draft.Server, advice)
+	}
+	if draft.Unconfirmed || place.Of(b.Server) == draft.Place {
+		return p, nil
+	}
+	moved := b.Server
+	if moved.Cwd = cmp.Or(moved.Cwd, draft.Place.Folder); place.Of(moved) != draft.Place {
+		return nil, fmt.Errorf("the server %q now has another folder, env, sandbox or headers than when this draft was made; %s", draft.Server, advice)
+	}
+	if b.Sandbox != nil { // a sandbox treats a cwd differently from our own folder
+		return nil, fmt.Errorf("this draft was made in %s; there, %s", wire.Visible(moved.Cwd), advice)
+	}
+	cfg, options := *settings.Config, p.options
+	cfg.Servers, options.folder = slices.Clone(cfg.Servers), moved.Cwd
+	for i := range cfg.Servers {
+		cfg.Servers[i].Disabled = cfg.Servers[i].Name != draft.Server
+	}
+	return New(ctx, &cfg, options)
+}
+
+// canRun says why no yes could release the draft here and now.
+func (c *call) canRun(draft approval.Draft, now approval.Question) error {
+	switch v := &c.verdict; {
+	case now.Server != draft.Server || now.Definition != draft.Definition || c.tool.def.changed:
+		return errors.New("its tool has changed since it was saved")
+	case v.Decision == gate.Deny && !v.Runs():
+		return errors.New(v.Reason)
+	case draft.Unconfirmed:
+	case now.Place != draft.Place:
+		return errors.New("its server does not run where the draft was made; restart mcpgate, or discard the draft")
+	case now.Paths != draft.Paths && !slices.Equal(now.Roots, draft.Roots):
+		return errors.New("its paths depend on the folders that its client gave to the server; release it while that client is connected, or have the call made again with absolute paths")
+	}
+	return nil
+}
+
+// claim takes the draft. A budget that stops the call leaves it waiting.
+func (c *call) claim(id string, answer approval.Answer, now approval.Question) error {
 	if err := c.checkBudgets(); err != nil {
 		return err
 	}
-	params, err := c.session.proxy.desk.ClaimDraft(c.request.Context(), draft.ID, answer)
+	params, err := c.session.proxy.desk.ClaimDraft(c.request.Context(), id, answer, now)
 	if err != nil {
 		return err
 	}
@@ -117,6 +195,6 @@ func (c *call) claim(draft approval.Draft, answer approval.Answer) error {
 		return errors.New("its arguments are not those that were shown")
 	}
 	c.request.Params, c.arguments = params, exact
-	c.approver = fmt.Sprintf("%s (%s, draft %s)", answer.By.Name, answer.Via, draft.ID)
+	c.approver = fmt.Sprintf("%s (%s, draft %s)", answer.By.Name, answer.Via, id)
 	return nil
 }

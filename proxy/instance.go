@@ -9,6 +9,7 @@ import (
 	"time"
 	"weak"
 
+	"github.com/mcpgate/mcpgate/internal/approval/place"
 	"github.com/mcpgate/mcpgate/internal/launch"
 	"github.com/mcpgate/mcpgate/internal/oauth"
 	"github.com/mcpgate/mcpgate/internal/upstream"
@@ -31,6 +32,7 @@ type instance struct {
 	server   atomic.Pointer[upstream.Server] // nil while asleep
 	listing  atomic.Pointer[listing]         // never nil
 	rootDirs atomic.Pointer[[]string]        // the folders among the roots it was given
+	place    atomic.Pointer[place.Place]     // where it last started; never nil
 	born     time.Time
 	// tried is closed once the first start has succeeded or failed.
 	tried     chan struct{}
@@ -59,6 +61,7 @@ func newInstance(pl *pool, l lane) *instance {
 		born: time.Now(), tried: make(chan struct{}),
 	}
 	in.listing.Store(&listing{})
+	in.place.Store(new(place.Of(pl.server)))
 	switch {
 	case pl.server.PerPrincipal: // one principal's list is not another's
 	case pl.lastSeen != nil:
@@ -87,6 +90,7 @@ func (in *instance) start(after <-chan struct{}) *upstream.Server {
 					<-gone
 				}
 			}
+			in.place.Store(new(place.Of(cfg))) // its folder may be a link that has moved
 			return launch.Start(cfg, settings.StateDir, in.log, settings.Path)
 		},
 	})

@@ -39,6 +39,9 @@ type Options struct {
 	Approver Approver
 	// Recorder, if set, gets the audit records in place of the store.
 	Recorder Recorder
+
+	// folder, if set, is where servers without a cwd run, in place of ours.
+	folder string
 }
 
 // Proxy is a set of running servers behind one gate. It is safe for concurrent use.

@@ -119,10 +119,11 @@ func (s *session) approveSampling(ctx context.Context, r *front.Request, in *ins
 	if verdict.Decision == gate.Deny && !verdict.Runs() {
 		err = refusalOf(&verdict)
 	} else if !verdict.Runs() {
-		subject := s.subject(src.backend)
+		subject := s.subject(src)
 		subject.Tool = methodSample
 		question := approval.NewQuestion(subject, verdict, params.Without("_meta"), params)
 		question.Kind = approval.KindSampling
+		s.nameClient(&question, r)
 		for err = errAgain; errors.Is(err, errAgain); {
 			outcome, err = s.ask(ctx, asking{request: r, question: question, wait: true})
 		}

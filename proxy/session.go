@@ -148,8 +148,8 @@ func (s *session) Close() {
 	}
 }
 
-func (s *session) subject(b *backend) approval.Subject {
-	return approval.Subject{Principal: s.front.Principal.Name, Session: s.id(), Server: b.Name, ServerDigest: b.digest}
+func (s *session) subject(src *source) approval.Subject {
+	return approval.Subject{Principal: s.front.Principal.Name, Session: s.id(), Server: src.Name, ServerDigest: src.digest, Place: *src.instance.place.Load()}
 }
 
 // remember adds a call to the session's history as it starts, so that calls

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -75,7 +76,9 @@ func (p *Proxy) newSettings(cfg *config.Config, old *settings) (*settings, error
 		if server.Disabled {
 			continue
 		}
-		b := &backend{Server: server, digest: server.Digest(), facts: machine.Server(server)}
+		digest := server.Digest()
+		server.Cwd = cmp.Or(server.Cwd, p.options.folder)
+		b := &backend{Server: server, digest: digest, facts: machine.Server(server)}
 		if same := old.backend(server.Name); same != nil && reflect.DeepEqual(launchOf(same.Server), launchOf(server)) {
 			b.pool = same.pool
 		} else {

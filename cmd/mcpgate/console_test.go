@@ -73,10 +73,10 @@ func TestTheConsoleReleasesADraftWithItsSecondFactor(t *testing.T) {
 	r.check(err)
 
 	code, page := r.enrollTOTP(), r.openConsole(config)
-	if reply := page.post("api/drafts/"+draft.ID, `{"choice": "once"}`); calls() != 0 || !strings.Contains(string(reply), "one-time code") {
+	if reply := page.post("api/drafts/"+draft.ID, `{"choice": "once", "confirm": "s__delete_note"}`); calls() != 0 || !strings.Contains(string(reply), "one-time code") {
 		t.Fatalf("without a code: %s", reply)
 	}
-	if reply := page.post("api/drafts/"+draft.ID, `{"choice": "once", "proof": {"code": %q}}`, code); calls() != 1 || !reply.Get("outcome").Is("ok") {
+	if reply := page.post("api/drafts/"+draft.ID, `{"choice": "once", "confirm": "s__delete_note", "proof": {"code": %q}}`, code); calls() != 1 || !reply.Get("outcome").Is("ok") {
 		t.Fatalf("with a code: %s", reply)
 	}
 	r.piped(0, "(console, draft "+draft.ID+")", "audit", "--json")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -38,10 +39,10 @@ func listDrafts(cmd *cobra.Command, desk *approval.Desk, all bool) error {
 	if err != nil {
 		return err
 	}
-	out, listed := newPrinter(cmd, "ID", "SAVED", "PRINCIPAL", "TOOL", "STATE", "OUTCOME", "WHY"), false
+	out, listed := newPrinter(cmd, "ID", "SAVED", "PRINCIPAL", "CLIENT", "FOLDER", "TOOL", "STATE", "OUTCOME", "WHY"), false
 	for _, d := range drafts {
 		if all || d.State == approval.DraftWaiting {
-			out.row(d, d.ID, d.Created.Local().Format(time.DateTime), d.Principal, d.Tool, string(d.State), d.Outcome, d.Reason)
+			out.row(d, d.ID, d.Created.Local().Format(time.DateTime), d.Principal, d.Client, cmp.Or(d.Place.Folder, d.ClientFolder), d.Tool, string(d.State), d.Outcome, d.Reason)
 			listed = true
 		}
 	}
@@ -92,27 +93,48 @@ func (a *app) releaseDraft(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	var answer approval.Answer
+	var result json.RawMessage
 	err = withStoreOf(ctx, cfg, func(s *store.Store) error {
-		draft, err := waitingDraft(ctx, approval.New(s, a.log), id)
-		if err != nil {
+		desk := approval.New(s, a.log)
+		if _, err := waitingDraft(ctx, desk, id); err != nil {
 			return fmt.Errorf("%s: %w; see `mcpgate drafts`", id, err)
 		}
-		answer, err = t.answerTo(ctx, factor.New(s), draft.Question)
-		return err
+		return withProxy(ctx, cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) (err error) {
+			for {
+				if result, err = t.release(ctx, p, desk, factor.New(s), id); !errors.Is(err, proxy.ErrDraftChanged) {
+					return err
+				}
+				t.sayf("Not yet: %v.", errors.Unwrap(err))
+			}
+		})
 	})
-	if err == nil && answer.Choice == approval.No || errors.Is(err, errPutOff) || errors.Is(err, errInputEnded) {
+	if errors.Is(err, errPutOff) || errors.Is(err, errInputEnded) {
 		t.sayf("Not released. The draft is kept; `mcpgate drafts discard %s` drops it.", id)
 		return errReported
 	}
 	if err != nil {
 		return err
 	}
-	result, err := a.runDraft(ctx, cfg, id, answer)
-	if err != nil {
-		return err
-	}
 	return printResult(cmd, wire.JSON(result))
+}
+
+// release shows a draft as it would run now, and runs it on a yes.
+func (t *terminal) release(ctx context.Context, p *proxy.Proxy, desk *approval.Desk, factors *factor.Keeper, id string) (json.RawMessage, error) {
+	if _, err := p.ReviewDraft(ctx, id); err != nil {
+		return nil, fmt.Errorf("the draft cannot be released: %w", err)
+	}
+	draft, err := waitingDraft(ctx, desk, id)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := t.answerTo(ctx, factors, draft.Question)
+	if err != nil {
+		return nil, err
+	}
+	if answer.Choice == approval.No {
+		return nil, errPutOff
+	}
+	return p.ReleaseDraft(approval.WithAnswer(ctx, answer), id, proxy.Answer{})
 }
 
 // waitingDraft returns a draft that the user can release.

@@ -53,6 +53,7 @@ func TestADraftIsReleasedOnceAndOnlyOnAYes(t *testing.T) {
 
 	screen = r.start(release...)
 	screen.reply("[once/no", "once\n")
+	screen.reply("to confirm:", "s__delete_note\n")
 	screen.expect(`ran delete_note {"id":"n-7"}`)
 	r.start(release...).expect("released already")
 	r.piped(0, "local (terminal, draft "+drafts[0].ID+")", "audit")

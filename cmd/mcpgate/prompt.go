@@ -54,7 +54,7 @@ func (t *terminal) answerTo(ctx context.Context, factors *factor.Keeper, q appro
 		}
 	}
 	a, err := t.decide(ctx, p)
-	a.Proof, a.By, a.Via = proof, approval.Owner(), "terminal"
+	a.Proof, a.By, a.Via, a.Revision = proof, approval.Owner(), "terminal", q.Revision
 	return a, err
 }
 
@@ -117,10 +117,13 @@ func (p prompt) help() string {
 	if p.timed && slices.Contains(p.choices, string(approval.Session)) {
 		help += ` A grant can expire: "session 30m".`
 	}
+	if p.timed && slices.Contains(p.choices, string(approval.Trust)) {
+		help += ` Trust can expire: "trust 8h".`
+	}
 	return help
 }
 
-// parseReply reads one of words, or its first letter, and after a grant an optional duration. It gives "" otherwise.
+// parseReply reads one of words, or its first letter, and after a grant or trust an optional duration. It gives "" otherwise.
 func (p prompt) parseReply(line string, words []string) (word string, lasts time.Duration) {
 	typed, rest, _ := strings.Cut(strings.ToLower(line), " ")
 	i := slices.IndexFunc(words, func(word string) bool { return typed == word || typed == word[:1] })
@@ -131,7 +134,7 @@ func (p prompt) parseReply(line string, words []string) (word string, lasts time
 		return words[i], 0
 	}
 	lasts, err := time.ParseDuration(strings.TrimSpace(rest))
-	if choice := approval.Choice(words[i]); err != nil || !p.timed || lasts <= 0 || choice != approval.Session && choice != approval.Always {
+	if choice := approval.Choice(words[i]); err != nil || !p.timed || lasts <= 0 || choice != approval.Session && choice != approval.Always && choice != approval.Trust {
 		return "", 0
 	}
 	return words[i], lasts

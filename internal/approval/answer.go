@@ -14,9 +14,11 @@ type Answer struct {
 	Choice Choice
 	// Confirm is the tool's listed name as the person typed it.
 	Confirm string
-	// For makes a Session or Always grant expire. Zero means that it does not.
+	// For makes a grant or trust expire. Zero means that it does not.
 	For time.Duration
-	By  Person
+	// Revision is that of the draft as the person saw it.
+	Revision int
+	By       Person
 	// Via names the channel: "elicitation", "console" or "terminal".
 	Via string
 	// Proof is By's second factor. It is spent only if all else is in order.
@@ -86,7 +88,7 @@ func (a Answer) check(q Question) error {
 	switch {
 	case !slices.Contains(q.Choices, a.Choice), a.Choice == Session && q.Session == "":
 		return ErrNotOffered
-	case a.For < 0, a.For > 0 && a.Choice != Session && a.Choice != Always:
+	case a.For < 0, a.For > 0 && a.Choice == Once:
 		return ErrBadExpiry
 	case q.Typed && (a.Confirm == "" || a.Confirm != q.Tool):
 		return ErrNotConfirmed

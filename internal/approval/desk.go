@@ -29,6 +29,9 @@ type Desk struct {
 	now      func() time.Time
 	poller   poller
 	revision atomic.Pointer[revisionRead]
+	// trustEnds is the first expiry, in Unix microseconds, of any trust that was found to hold, or 0.
+	// trustEnded counts those that have passed.
+	trustEnds, trustEnded atomic.Int64
 }
 
 // New returns a Desk on s.
@@ -39,7 +42,7 @@ func New(s *store.Store, log *slog.Logger) *Desk {
 }
 
 // Ask joins the open question or the uncollected answer for an identical call, or else opens a question.
-// An answer given on looser terms, or to a preview of files that have changed since, is not joined.
+// A question whose yes would not hold for q is not joined.
 // The caller must end the ticket: with an outcome, [Ticket.Leave] or [Ticket.Withdraw].
 func (d *Desk) Ask(ctx context.Context, q Question) (*Ticket, error) {
 	q.ID, q.Created = newID(), d.now()
@@ -61,7 +64,7 @@ func (d *Desk) Ask(ctx context.Context, q Question) (*Ticket, error) {
 			return false
 		}
 		earlier, err := questionFrom(row)
-		return err == nil && earlier.ArgumentsDigest == q.ArgumentsDigest && (row.State == store.QuestionDeclined || earlier.covers(q))
+		return err == nil && earlier.ArgumentsDigest == q.ArgumentsDigest && (row.State == store.QuestionDeclined || earlier.Lapsed(q) == "")
 	})
 	if errors.Is(err, store.ErrOverLimit) {
 		return nil, ErrTooManyQuestions
@@ -74,7 +77,7 @@ func (d *Desk) Ask(ctx context.Context, q Question) (*Ticket, error) {
 		return nil, err
 	}
 	d.poller.wake(q.ID)
-	return &Ticket{desk: d, question: joined, preview: q.Preview, opened: row.ID == q.ID}, nil
+	return &Ticket{desk: d, question: joined, opened: row.ID == q.ID}, nil
 }
 
 // Questions lists the open questions that viewer may see, oldest first.

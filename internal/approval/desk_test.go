@@ -18,6 +18,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval/place"
 	"github.com/mcpgate/mcpgate/internal/approval/preview"
 	"github.com/mcpgate/mcpgate/internal/store/storetest"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -48,7 +49,7 @@ func (c *cluster) desk(i int) *Desk { return []*Desk{c.a, c.b, c.c}[i%3] }
 
 var (
 	alice     = Person{Name: "alice"}
-	shell     = Subject{Principal: "alice", Session: "s1", Server: "sh", ServerDigest: "d1", Tool: "sh__run", Definition: "def1"}
+	shell     = Subject{Principal: "alice", Session: "s1", Server: "sh", ServerDigest: "d1", Place: place.Place{Digest: "p1"}, Tool: "sh__run", Definition: "def1"}
 	gitLog    = gate.Grant{Tool: "run", Class: annotations.ProcessExecution, Command: "git log"}
 	askToKeep = gate.Verdict{
 		Decision: gate.AskUser, Class: annotations.ProcessExecution, Level: annotations.High, Reason: "it runs a program",
@@ -177,7 +178,7 @@ func TestFirstAnswerWins(t *testing.T) {
 			t.Fatalf("answers ended as %v", got)
 		}
 		approved := must(ticket.Collect(t.Context())).Status == Approved
-		if granted := len(must(c.b.GrantsFor(t.Context(), shell))) == 1; granted != approved {
+		if granted := len(must(c.b.GrantsFor(t.Context(), shell, []gate.Grant{gitLog}))) == 1; granted != approved {
 			t.Fatalf("approved %v but granted %v", approved, granted)
 		}
 	})
@@ -304,7 +305,10 @@ func TestChangedFileVoidsTheYes(t *testing.T) {
 		waiting := ask(t, c.a, write())
 		put("one")
 		say(t, c.b, waiting, Once)
-		wantStatus(t, waiting, Again)
+		wantStatus(t, waiting, Approved)
+		if waiting.Question().Lapsed(write()) == "" {
+			t.Fatal("the yes holds for a changed file")
+		}
 
 		late := ask(t, c.a, write())
 		late.Leave()

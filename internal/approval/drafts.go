@@ -4,9 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
-	"github.com/mcpgate/mcpgate/internal/approval/preview"
 	"github.com/mcpgate/mcpgate/internal/store"
 )
 
@@ -32,14 +32,14 @@ type Draft struct {
 	By string `json:"by,omitempty"`
 	// Outcome is what came of the release. While it is empty, a released call may or may not have run.
 	Outcome string `json:"outcome,omitempty"`
+
+	body []byte // as stored
 }
 
 // SaveDraft saves a call with its exact params, which are stored unmasked until it is released or discarded.
 // If an identical call is waiting, it returns that draft.
 func (d *Desk) SaveDraft(ctx context.Context, q Question, params []byte) (Draft, error) {
-	q.ID, q.Created, q.Expires = newID(), d.now(), time.Time{}
-	q.Choices, q.Offer = []Choice{Once}, nil
-	q.Preview = preview.Preview{} // it would be out of date by the time of release
+	q = asDraft(q, newID(), d.now())
 	body, err := encode(q)
 	if err != nil {
 		return Draft{}, err
@@ -55,6 +55,12 @@ func (d *Desk) SaveDraft(ctx context.Context, q Question, params []byte) (Draft,
 		return Draft{}, err
 	}
 	return draftFrom(row)
+}
+
+func asDraft(q Question, id string, created time.Time) Question {
+	q.ID, q.Created, q.Expires = id, created, time.Time{}
+	q.Choices, q.Offer = []Choice{Once}, nil
+	return q
 }
 
 // Drafts lists the drafts that viewer may see, in every state, oldest first.
@@ -98,18 +104,45 @@ func (d *Desk) DiscardDraft(ctx context.Context, by Person, id string) error {
 	return ifMissing(err, ErrSettled)
 }
 
+// ReviseDraft brings a waiting draft up to date, if a yes to it would not hold for now: the question that its call
+// would raise at this moment. It returns the draft as it then is, and why it changed, if it did.
+func (d *Desk) ReviseDraft(ctx context.Context, by Person, id string, now Question) (draft Draft, why string, err error) {
+	if draft, err = d.Draft(ctx, by, id); err != nil {
+		return draft, "", err
+	}
+	if draft.State != DraftWaiting {
+		return draft, "", ErrSettled
+	}
+	if why = draft.Lapsed(now); why == "" {
+		return draft, "", nil
+	}
+	now = asDraft(now, id, draft.Created)
+	now.Session, now.Groups, now.Client, now.ClientFolder = draft.Session, draft.Groups, draft.Client, draft.ClientFolder
+	now.Unconfirmed, now.Revision = draft.Unconfirmed, draft.Revision+1
+	body, err := encode(now)
+	if err != nil {
+		return draft, "", err
+	}
+	err = d.store.ReviseDraft(ctx, id, draft.body, body)
+	draft.Question, draft.body = now, body
+	return draft, why, ifMissing(err, ErrDraftChanged)
+}
+
 // ClaimDraft releases a draft on the answer Once, and returns its params. It succeeds once; after that it returns
-// ErrSettled. Before it, check that the draft's ServerDigest and Definition still hold; after it, run the call and
-// tell [Desk.FinishDraft].
-func (d *Desk) ClaimDraft(ctx context.Context, id string, a Answer) (params []byte, err error) {
-	draft, err := d.Draft(ctx, a.By, id)
+// ErrSettled. A draft that must be revised for now, or has been since the person saw it, gives ErrDraftChanged.
+// After it, run the call and tell [Desk.FinishDraft].
+func (d *Desk) ClaimDraft(ctx context.Context, id string, a Answer, now Question) (params []byte, err error) {
+	if a.Choice != Once {
+		return nil, ErrNotOffered
+	}
+	draft, why, err := d.ReviseDraft(ctx, a.By, id, now)
 	switch {
 	case err != nil:
 		return nil, err
-	case draft.State != DraftWaiting:
-		return nil, ErrSettled
-	case a.Choice != Once:
-		return nil, ErrNotOffered
+	case why != "":
+		return nil, fmt.Errorf("%w: %s", ErrDraftChanged, why)
+	case a.Revision != draft.Revision:
+		return nil, ErrDraftChanged
 	}
 	if err := a.check(draft.Question); err != nil {
 		return nil, err
@@ -124,7 +157,8 @@ func (d *Desk) FinishDraft(ctx context.Context, id, outcome string) error {
 }
 
 func draftFrom(row store.Draft) (Draft, error) {
-	draft := Draft{State: DraftState(row.State), By: row.ClosedBy, Outcome: row.Outcome}
+	draft := Draft{State: DraftState(row.State), By: row.ClosedBy, Outcome: row.Outcome, body: row.Body}
 	err := json.Unmarshal(row.Body, &draft.Question)
+	draft.Unconfirmed = draft.Unconfirmed || draft.Place.Digest == ""
 	return draft, err
 }

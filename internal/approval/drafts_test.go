@@ -17,7 +17,7 @@ func TestDraftIsSavedOnceAndReleasedOnce(t *testing.T) {
 		}
 		id := drafts[0].ID
 		claim := func(d *Desk, a Answer) error {
-			got, err := d.ClaimDraft(t.Context(), id, a)
+			got, err := d.ClaimDraft(t.Context(), id, a, q)
 			if err == nil && string(got) != params {
 				return fmt.Errorf("the params came back as %s", got)
 			}
@@ -50,7 +50,7 @@ func TestDiscardedDraftCannotBeReleased(t *testing.T) {
 		wantError(t, c.b.DiscardDraft(t.Context(), bob, id), ErrNotFound)
 		wantError(t, c.b.DiscardDraft(t.Context(), alice, "no\x00such"), ErrNotFound)
 		wantError(t, c.b.DiscardDraft(t.Context(), alice, id), nil)
-		_, err := c.c.ClaimDraft(t.Context(), id, Answer{Choice: Once, By: alice})
+		_, err := c.c.ClaimDraft(t.Context(), id, Answer{Choice: Once, By: alice}, call(`{}`))
 		wantError(t, err, ErrSettled)
 	})
 }

@@ -21,9 +21,11 @@ var (
 	ErrNotFound = errors.New("there is nothing with that id")
 	ErrSettled  = errors.New("too late: it has been answered or withdrawn, or has expired")
 	ErrOutdated = errors.New("these tools have changed again since they were shown: review them anew")
+	// ErrDraftChanged leaves the draft waiting, and up to date.
+	ErrDraftChanged = errors.New("look at it again, as it has changed")
 
 	ErrNotOffered   = errors.New("that choice is not offered for this question")
-	ErrBadExpiry    = errors.New("only a session or always grant can expire, and only after a positive time")
+	ErrBadExpiry    = errors.New("only a grant or trust can expire, and only after a positive time")
 	ErrNotConfirmed = errors.New("type the tool's name exactly to approve this")
 	ErrStrongerAuth = errors.New("this needs a passkey or a one-time code: give one with your answer")
 	ErrNotApprover  = errors.New("a rule leaves this approval to a group that you are not in")

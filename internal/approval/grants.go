@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval/place"
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -29,15 +30,51 @@ type Grant struct {
 
 // Covers says in words, on one line, what the grant allows.
 func (g Grant) Covers() string {
-	if g.Choice == Trust {
+	switch {
+	case g.Choice == Trust:
 		return "the server's word on what its tools do"
+	case g.Place.Digest == "":
+		return wire.Visible(g.Scope.String()) + "; unconfirmed: its next call asks where it applies"
+	case g.Place.Folder != "":
+		return wire.Visible(g.Scope.String() + "; the server runs in " + g.Place.Folder)
 	}
 	return wire.Visible(g.Scope.String())
 }
 
-// GrantsFor reads the grants that hold for s, for [gate.Call.Grants].
-func (d *Desk) GrantsFor(ctx context.Context, s Subject) ([]gate.Grant, error) {
-	rows, err := d.store.GrantsLike(ctx, grantRow(s), d.now())
+// GrantsFor reads the grants that hold for s and may cover one of needs, for [gate.Call.Grants]. Its cost does not
+// grow with the number of other grants.
+func (d *Desk) GrantsFor(ctx context.Context, s Subject, needs []gate.Grant) ([]gate.Grant, error) {
+	var lookups []string
+	for _, need := range needs {
+		for _, key := range need.CoveringKeys() {
+			lookups = append(lookups, digestOf(s.Place.Digest, key))
+		}
+	}
+	slices.Sort(lookups)
+	return d.scopes(ctx, s, slices.Compact(lookups))
+}
+
+// UnconfirmedFor is [Desk.GrantsFor] for the grants that were stored without a place. They allow nothing until
+// a person has confirmed them: see [Question.OfferToConfirm].
+func (d *Desk) UnconfirmedFor(ctx context.Context, s Subject, needs []gate.Grant) ([]gate.Grant, error) {
+	scopes, err := d.scopes(ctx, s, []string{""})
+	var keys []string
+	for _, need := range needs {
+		keys = append(keys, need.CoveringKeys()...)
+	}
+	return slices.DeleteFunc(scopes, func(g gate.Grant) bool { return !slices.Contains(keys, g.Key()) }), err
+}
+
+// OfferToConfirm makes q offer grants that were stored without a place. Always then moves them to q's.
+func (q *Question) OfferToConfirm(grants []gate.Grant) {
+	q.Unconfirmed, q.Offer = true, slices.Clone(grants)
+	for i := range q.Offer {
+		q.Offer[i].Always = false // the answer says how long
+	}
+}
+
+func (d *Desk) scopes(ctx context.Context, s Subject, lookups []string) ([]gate.Grant, error) {
+	rows, err := d.store.GrantsLike(ctx, grantRow(s), lookups, d.now())
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +159,10 @@ func grantsGiven(q Question, a Answer, now time.Time) ([]store.Grant, error) {
 		row := grantRow(s)
 		row.ID, row.Choice, row.OwnName, row.Scope = newID(), string(a.Choice), scope.Tool, encoded
 		row.Digest = digestOf(row.Choice, s.Principal, s.Session, s.ServerDigest, s.Tool, s.Definition, string(encoded))
+		if s.Place.Digest != "" {
+			row.Replaces, row.Digest = row.Digest, digestOf(row.Digest, s.Place.Digest)
+			row.Lookup = digestOf(s.Place.Digest, scope.Key())
+		}
 		row.By, row.Question, row.Created = a.By.Name, q.ID, now
 		if lasts > 0 {
 			row.Expires = now.Add(lasts)
@@ -134,7 +175,7 @@ func grantsGiven(q Question, a Answer, now time.Time) ([]store.Grant, error) {
 func grantRow(s Subject) store.Grant {
 	return store.Grant{
 		Principal: s.Principal, Session: s.Session, Server: s.Server, ServerDigest: s.ServerDigest,
-		Tool: s.Tool, Definition: s.Definition,
+		Place: s.Place.Digest, Folder: s.Place.Folder, Tool: s.Tool, Definition: s.Definition,
 	}
 }
 
@@ -143,7 +184,7 @@ func grantFrom(row store.Grant) (Grant, error) {
 		ID: row.ID, Choice: Choice(row.Choice), By: row.By, Created: row.Created, Expires: row.Expires,
 		Subject: Subject{
 			Principal: row.Principal, Session: row.Session, Server: row.Server, ServerDigest: row.ServerDigest,
-			Tool: row.Tool, Definition: row.Definition,
+			Place: place.Place{Digest: row.Place, Folder: row.Folder}, Tool: row.Tool, Definition: row.Definition,
 		},
 	}
 	err := json.Unmarshal(row.Scope, &g.Scope)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval/place"
 	"github.com/mcpgate/mcpgate/internal/store/storetest"
 )
 
@@ -18,7 +19,7 @@ func wantGrants(t *testing.T, d *Desk, s Subject, want ...gate.Grant) {
 		want.Always = got.Always // the proxy's tests hold a grant to how long it was given for
 		return got == want
 	}
-	if got := must(d.GrantsFor(t.Context(), s)); !slices.EqualFunc(got, want, sameScope) {
+	if got := must(d.GrantsFor(t.Context(), s, append([]gate.Grant{gitLog}, want...))); !slices.EqualFunc(got, want, sameScope) {
 		t.Fatalf("grants for %+v are %+v, want %+v", s, got, want)
 	}
 }
@@ -46,7 +47,8 @@ func TestOnceSessionAndAlwaysMeanWhatTheySay(t *testing.T) {
 		c.pass(1000 * time.Hour)
 		wantGrants(t, c.c, inSession("s2"), gitLog)
 
-		others := []Subject{shell, shell, shell, shell}
+		others := []Subject{shell, shell, shell, shell, shell}
+		others[4].Place.Digest = "p2"
 		others[0].Principal, others[1].ServerDigest, others[2].Tool, others[3].Definition = "bob", "d2", "sh__other", "def2"
 		for _, other := range others {
 			wantGrants(t, c.c, other)
@@ -73,7 +75,7 @@ func TestProcessesSaveGrantsAtOnce(t *testing.T) {
 			q.Offer = []gate.Grant{{Tool: "run", Command: fmt.Sprint("make ", i%6)}}
 			return must(c.desk(i).Ask(t.Context(), q)).Answer(t.Context(), Answer{Choice: Always, By: alice})
 		})
-		if saved := must(c.a.GrantsFor(t.Context(), shell)); got[nil] != 18 || len(saved) != 6 {
+		if saved := must(c.a.Grants(t.Context(), alice)); got[nil] != 18 || len(saved) != 6 {
 			t.Fatalf("answers ended as %v, and saved %+v", got, saved)
 		}
 	})
@@ -146,12 +148,58 @@ func BenchmarkRevision(b *testing.B) {
 	}
 }
 
+func TestTrustEndsAtItsTimeLimit(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, c *cluster) {
+		wantError(t, ask(t, c.a, call(`{}`)).Answer(t.Context(), Answer{Choice: Trust, For: time.Hour, By: alice}), nil)
+		before := must(c.b.Revision(t.Context()))
+		if !must(c.b.Trusted(t.Context(), "alice", "d1")) || must(c.b.Revision(t.Context())) != before {
+			t.Fatal("trust ended early")
+		}
+		c.pass(time.Hour)
+		if must(c.b.Revision(t.Context())) == before || must(c.b.Trusted(t.Context(), "alice", "d1")) {
+			t.Fatal("trust outlived its limit")
+		}
+	})
+}
+
+func TestGrantWithoutAPlaceIsKeptAndConfirmedOnce(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, c *cluster) {
+		old, needs := call(`{"n":1}`), []gate.Grant{gitLog}
+		old.Place = place.Place{}
+		say(t, c.a, ask(t, c.a, old), Always)
+		wantGrants(t, c.b, shell)
+		if listed := must(c.b.Grants(t.Context(), alice)); len(listed) != 1 || !strings.Contains(listed[0].Covers(), "unconfirmed") {
+			t.Fatalf("listed: %+v", listed)
+		}
+		if other := must(c.b.UnconfirmedFor(t.Context(), shell, []gate.Grant{{Tool: "run", Command: "git push"}})); len(other) != 0 {
+			t.Fatalf("offered for another command: %+v", other)
+		}
+		q := call(`{"n":2}`)
+		q.OfferToConfirm(must(c.b.UnconfirmedFor(t.Context(), shell, needs)))
+		say(t, c.b, ask(t, c.b, q), Always)
+		wantGrants(t, c.c, shell, gitLog)
+		if listed := must(c.c.Grants(t.Context(), alice)); len(listed) != 1 || listed[0].Place != shell.Place {
+			t.Fatalf("listed: %+v", listed)
+		}
+	})
+}
+
 func BenchmarkGrantsFor(b *testing.B) {
-	d := New(storetest.SQLite(b).Open(b), slog.New(slog.DiscardHandler))
-	if err := must(d.Ask(b.Context(), call(`{}`))).Answer(b.Context(), Answer{Choice: Always, By: alice}); err != nil {
-		b.Fatal(err)
-	}
-	for b.Loop() {
-		must(d.GrantsFor(b.Context(), shell))
+	for _, count := range []int{1, 1000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			d, q := New(storetest.SQLite(b).Open(b), slog.New(slog.DiscardHandler)), call(`{}`)
+			q.Offer = nil
+			for i := range count {
+				q.Offer = append(q.Offer, gate.Grant{Tool: "run", Folder: fmt.Sprint("/home/you/work/", i)})
+			}
+			if err := must(d.Ask(b.Context(), q)).Answer(b.Context(), Answer{Choice: Always, By: alice}); err != nil {
+				b.Fatal(err)
+			}
+			for b.Loop() {
+				if len(must(d.GrantsFor(b.Context(), shell, q.Offer[:1]))) != 1 {
+					b.Fatal("the grant was not found alone")
+				}
+			}
+		})
 	}
 }

@@ -2,11 +2,11 @@ package approval
 
 import (
 	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval/place"
 	"github.com/mcpgate/mcpgate/internal/approval/preview"
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -34,13 +34,15 @@ const (
 	No      Choice = "no"
 )
 
-// Subject is who uses which tool: what answers and grants are bound to.
+// Subject is who uses which tool, and where: what answers and grants are bound to.
 type Subject struct {
 	Principal string `json:"principal"`
 	// Session bounds a "session" grant, and must be unique across processes. A yes itself is not bound to it.
 	Session      string `json:"session,omitempty"`
 	Server       string `json:"server"`
 	ServerDigest string `json:"server_digest"`
+	// Place is zero for what is about the server's program: trust, and changed tools.
+	Place place.Place `json:"place,omitzero"`
 	// Tool is the listed name, and Definition the [wire.Digest] of its definition.
 	Tool       string `json:"tool,omitempty"`
 	Definition string `json:"definition,omitempty"`
@@ -54,6 +56,11 @@ type Question struct {
 	Subject
 	// Groups are the principal's, kept for the release of a draft.
 	Groups []string `json:"groups,omitempty"`
+	// Client is the name that the client gives itself, and ClientFolder where it started mcpgate, if it did.
+	Client       string `json:"client,omitempty"`
+	ClientFolder string `json:"client_folder,omitempty"`
+	// Roots are the folders that the client has given to the server.
+	Roots []string `json:"roots,omitempty"`
 
 	// ArgumentsDigest is the [wire.Digest] of the exact arguments; Arguments are those shown, with secrets masked.
 	ArgumentsDigest string          `json:"arguments_digest"`
@@ -63,6 +70,9 @@ type Question struct {
 	Class    annotations.Class `json:"class,omitempty"`
 	Level    annotations.Level `json:"level,omitzero"`
 	Reason   string            `json:"reason,omitempty"`
+	Rule     string            `json:"rule,omitempty"`
+	// Paths is a digest of where the call's paths lead.
+	Paths string `json:"paths,omitempty"`
 	// Argument is the top-level argument that raised the risk.
 	Argument string          `json:"argument,omitempty"`
 	Preview  preview.Preview `json:"preview,omitzero"`
@@ -74,6 +84,11 @@ type Question struct {
 	Choices    []Choice     `json:"choices"`
 	Offer      []gate.Grant `json:"offer,omitempty"`
 	TrustTools int          `json:"trust_tools,omitempty"`
+	// Unconfirmed means that the place is not certain: the question is a draft, or offers grants, that were stored
+	// without one. A yes confirms it.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
+	// Revision counts the times that a draft has been brought up to date.
+	Revision int `json:"revision,omitempty"`
 
 	// Typed asks for the tool's listed name, and StrongerAuth for a second factor.
 	Typed        bool `json:"typed,omitempty"`
@@ -84,6 +99,9 @@ type Question struct {
 
 	Created time.Time `json:"created"`
 	Expires time.Time `json:"expires,omitzero"`
+
+	// unasked means that the call would run without a person.
+	unasked bool
 }
 
 // NewQuestion asks about a call on the terms of its verdict. exact holds the arguments as the server would get them,
@@ -93,7 +111,10 @@ func NewQuestion(s Subject, v gate.Verdict, exact, shown []byte) Question {
 		Kind: KindCall, Subject: s, ArgumentsDigest: wire.Digest(exact), Arguments: shown,
 		Decision: v.Decision, Class: v.Class, Level: v.Level, Reason: v.Reason, Argument: v.Argument,
 		Choices: []Choice{Once}, Typed: v.Typed, StrongerAuth: v.Decision == gate.RequireStrongerAuth,
-		Approvers: v.Approvers, NoSelfApproval: v.NoSelfApproval,
+		Approvers: v.Approvers, NoSelfApproval: v.NoSelfApproval, Rule: v.Rule, unasked: v.Runs(),
+	}
+	if len(v.Paths) > 0 {
+		q.Paths = digestOf(v.Paths...)
 	}
 	if len(v.Offer) > 0 && v.Keep >= gate.KeepSession {
 		q.Offer = v.Offer
@@ -114,18 +135,7 @@ func (q Question) identity() string {
 	if q.Kind == KindChangedTools {
 		arguments = ""
 	}
-	return digestOf(string(q.Kind), q.Principal, q.Server, q.ServerDigest, q.Tool, q.Definition, arguments)
-}
-
-// covers reports whether a yes to q is good for asked: the person saw the same, on terms at least as strict.
-func (q Question) covers(asked Question) bool {
-	return q.ArgumentsDigest == asked.ArgumentsDigest &&
-		q.Preview.Fingerprint == asked.Preview.Fingerprint &&
-		q.Level >= asked.Level &&
-		(q.Typed || !asked.Typed) &&
-		(q.StrongerAuth || !asked.StrongerAuth) &&
-		(q.NoSelfApproval || !asked.NoSelfApproval) &&
-		(len(asked.Approvers) == 0 || slices.Equal(q.Approvers, asked.Approvers))
+	return digestOf(string(q.Kind), q.Principal, q.Server, q.ServerDigest, q.Place.Digest, q.Tool, q.Definition, arguments)
 }
 
 func questionFrom(row store.Question) (Question, error) {

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,10 +60,13 @@ func (q Question) risk() string {
 
 func (q Question) writeFacts(p *page) {
 	p.fact("Server", q.Server)
+	p.fact("Runs in", q.Place.Folder)
 	p.fact("Tool", q.Tool)
+	p.fact("Client", q.From())
 	if q.Principal != LocalPrincipal {
 		p.fact("Caller", q.Principal)
 	}
+	p.fact("To confirm", q.ToConfirm())
 	p.fact("Risk is in", q.Argument)
 	var needs []string
 	if q.Typed {
@@ -78,6 +82,27 @@ func (q Question) writeFacts(p *page) {
 		needs = append(needs, "someone other than the caller")
 	}
 	p.fact("Needs", strings.Join(needs, "; "))
+}
+
+// From names the client, with its folder unless that is the server's.
+func (q Question) From() string {
+	if q.ClientFolder == "" || q.ClientFolder == q.Place.Folder {
+		return q.Client
+	}
+	return cmp.Or(q.Client, "unnamed") + ", in " + q.ClientFolder
+}
+
+// ToConfirm says what a yes would confirm, if the place is not certain.
+func (q Question) ToConfirm() string {
+	switch {
+	case !q.Unconfirmed:
+		return ""
+	case len(q.Offer) > 0:
+		return `An earlier grant covers this call, but where it was given is not on record. "always" confirms it for this place.`
+	case q.Place.Digest == "":
+		return "Where this draft was made is not on record. Before it runs, you will be shown where that would be."
+	}
+	return "Where this draft was made is not on record. Release it only if it is meant for this server, in this place."
 }
 
 func (q Question) writeDiff(p *page, limit int) {

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpgate/mcpgate/internal/approval/preview"
 	"github.com/mcpgate/mcpgate/internal/store"
 )
 
@@ -22,11 +21,11 @@ const (
 	// Pending means that there is no answer yet.
 	Pending Status = "pending"
 	// Approved means that this call, and no other, has the yes. For changed tools it means that they are accepted,
-	// and every waiter gets it.
+	// and every waiter gets it. Time has passed, so a call must still check [Question.Lapsed].
 	Approved Status = "approved"
 	Declined Status = "declined"
-	// Again means that the call must be decided and asked about afresh: an identical call took the yes, a previewed
-	// file changed, or the question was overtaken.
+	// Again means that the call must be decided and asked about afresh: an identical call took the yes, or the
+	// question was overtaken.
 	Again     Status = "again"
 	Expired   Status = "expired"
 	Withdrawn Status = "withdrawn"
@@ -45,7 +44,6 @@ type Outcome struct {
 type Ticket struct {
 	desk     *Desk
 	question Question
-	preview  preview.Preview // this call's own, which can look at the files again
 	opened   bool
 
 	mu    sync.Mutex
@@ -129,9 +127,8 @@ func (t *Ticket) take(ctx context.Context) (Outcome, error) {
 	case t.question.Kind == KindChangedTools:
 		return answered(Approved, row)
 	}
-	// A stale yes is spent too, so that no other call can have it.
 	err = t.desk.store.UseQuestion(ctx, row.ID)
-	if errors.Is(err, store.ErrNoSuchRow) || err == nil && t.preview.Stale() {
+	if errors.Is(err, store.ErrNoSuchRow) {
 		return Outcome{Status: Again}, nil
 	}
 	if err != nil {

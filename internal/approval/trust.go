@@ -2,7 +2,6 @@ package approval
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/store"
@@ -21,10 +20,18 @@ type revisionRead struct {
 	began    time.Time
 }
 
-// Revision is a positive number that changes when trust is given or revoked, or changed tools are accepted, in any
-// process. It is meant for every call: it reads the store at most 20 times a second. When it has changed, ask
-// [Desk.Trusted] again, and [Desk.Pin] again for the servers that have a Change outstanding.
+// Revision is a positive number that changes when trust is given, is revoked or expires, or changed tools are
+// accepted, in any process. It is meant for every call: it reads the store at most 20 times a second. When it has
+// changed, ask [Desk.Trusted] again, and [Desk.Pin] again for the servers that have a Change outstanding.
 func (d *Desk) Revision(ctx context.Context) (int64, error) {
+	if ends := d.trustEnds.Load(); ends != 0 && d.now().UnixMicro() >= ends && d.trustEnds.CompareAndSwap(ends, 0) {
+		d.trustEnded.Add(1)
+	}
+	stored, err := d.storedRevision(ctx)
+	return stored + d.trustEnded.Load(), err
+}
+
+func (d *Desk) storedRevision(ctx context.Context) (int64, error) {
 	last := d.revision.Load()
 	switch {
 	case last == nil:
@@ -55,8 +62,23 @@ func (d *Desk) spreadRevision() {
 
 // Trusted reads whether principal has chosen to trust the server with this digest.
 func (d *Desk) Trusted(ctx context.Context, principal, serverDigest string) (bool, error) {
-	rows, err := d.store.GrantsLike(ctx, store.Grant{Principal: principal, ServerDigest: serverDigest}, d.now())
-	return slices.ContainsFunc(rows, isTrust), err
+	rows, err := d.store.GrantsLike(ctx, store.Grant{Principal: principal, ServerDigest: serverDigest}, []string{""}, d.now())
+	for _, row := range rows {
+		if isTrust(row) {
+			d.noteExpiry(row.Expires)
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+func (d *Desk) noteExpiry(expires time.Time) {
+	for !expires.IsZero() {
+		first := d.trustEnds.Load()
+		if first != 0 && first <= expires.UnixMicro() || d.trustEnds.CompareAndSwap(first, expires.UnixMicro()) {
+			return
+		}
+	}
 }
 
 func isTrust(row store.Grant) bool { return Choice(row.Choice) == Trust }

@@ -48,7 +48,11 @@ func newProcess(t *testing.T, stateDir string) *process {
 	s, log := must(store.Open(t.Context(), stateDir, "")), slog.New(slog.DiscardHandler)
 	desk := approval.New(s, log)
 	release := func(ctx context.Context, id string, a approval.Answer) (string, error) {
-		if _, err := desk.ClaimDraft(ctx, id, a); err != nil {
+		draft, err := desk.Draft(ctx, a.By, id)
+		if err != nil {
+			return "", err
+		}
+		if _, err := desk.ClaimDraft(ctx, id, a, draft.Question); err != nil {
 			return "", err
 		}
 		return store.OutcomeOK, desk.FinishDraft(ctx, id, store.OutcomeOK)

@@ -77,6 +77,11 @@ func (t *txn) insertDraft(ctx context.Context, d Draft, limit int) error {
 	return err
 }
 
+// ReviseDraft replaces the body of a waiting draft, or returns ErrNoSuchRow if that is no longer old.
+func (s *Store) ReviseDraft(ctx context.Context, id string, old, body []byte) error {
+	return changedRow(s.exec(ctx, `UPDATE drafts SET body = $3 WHERE id = $1 AND subject IS NOT NULL AND body = $2`, id, old, body))
+}
+
 // CloseDraft moves a waiting draft to state, erases its params and returns them. Of all callers one succeeds, and
 // the rest get ErrNoSuchRow.
 func (s *Store) CloseDraft(ctx context.Context, id, state, by string, now time.Time) (params []byte, err error) {

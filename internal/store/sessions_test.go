@@ -49,7 +49,7 @@ func TestOnlyAnExpiredSessionIsSwept(t *testing.T) {
 	}
 	for _, id := range []string{live, idle} {
 		noError(t, s.AddFacts(ctx, id, []string{"fact"}))
-		noError(t, s.Exec(ctx, `INSERT INTO grants VALUES ($1, $1, 'session', '', $1, '', '', '', '', '', NULL, '', '', 1, 0)`, id))
+		noError(t, s.Exec(ctx, `INSERT INTO grants VALUES ($1, $1, 'session', '', $1, '', '', '', '', '', NULL, '', '', 1, 0, '', '', '')`, id))
 		_, err := s.Spend(ctx, store.Budget{Key: "calls", Limit: 1, Session: id}, 1)
 		noError(t, err)
 	}

@@ -25,6 +25,8 @@ type card struct {
 	Title  string        `json:"title"`
 	Server string        `json:"server"`
 	Tool   string        `json:"tool"`
+	Folder string        `json:"folder"`
+	Client string        `json:"client"`
 	// Caller is empty for the viewer's own call.
 	Caller    string            `json:"caller"`
 	Class     annotations.Class `json:"class"`
@@ -38,6 +40,8 @@ type card struct {
 	Typed        bool     `json:"typed"`
 	StrongerAuth bool     `json:"strongerAuth"`
 	Approvers    []string `json:"approvers,omitempty"`
+	ToConfirm    string   `json:"toConfirm"`
+	Revision     int      `json:"revision"`
 	// Barred says why the viewer can only refuse.
 	Barred string `json:"barred"`
 
@@ -65,6 +69,7 @@ func cardOf(q approval.Question, viewer approval.Person) card {
 		ID: q.ID, Kind: q.Kind, Title: q.Title(), Server: q.Server, Tool: q.Tool, Class: q.Class, Level: q.Level, Reason: q.Reason,
 		Arguments: argumentsOf(wire.JSON(q.Arguments), q.Argument), Diff: q.Preview.Diff, Notes: q.Preview.Notes,
 		Typed: q.Typed, StrongerAuth: q.StrongerAuth, Approvers: q.Approvers, Created: q.Created, Expires: q.Expires,
+		Folder: q.Place.Folder, Client: q.From(), ToConfirm: q.ToConfirm(), Revision: q.Revision,
 	}
 	if q.Principal != viewer.Name {
 		c.Caller = q.Principal

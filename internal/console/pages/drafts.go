@@ -19,7 +19,7 @@ func (s *site) drafts(v visit, _ none) ([]draftCard, error) {
 	cards := []draftCard{}
 	for _, d := range slices.Backward(drafts) {
 		if d.State != approval.DraftWaiting {
-			d.Arguments = nil // listed on one line
+			d.Arguments, d.Preview.Diff = nil, "" // listed on one line
 		}
 		cards = append(cards, draftCard{cardOf(d.Question, v.person), d.State, d.By, d.Outcome})
 	}

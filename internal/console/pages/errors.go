@@ -25,6 +25,7 @@ var knownErrors = []refusal{
 	{http.StatusNotFound, approval.ErrNotFound},
 	{http.StatusConflict, approval.ErrSettled},
 	{http.StatusConflict, approval.ErrOutdated},
+	{http.StatusConflict, approval.ErrDraftChanged},
 	{http.StatusBadRequest, approval.ErrNotOffered},
 	{http.StatusBadRequest, approval.ErrBadExpiry},
 	{http.StatusBadRequest, approval.ErrNotConfirmed},

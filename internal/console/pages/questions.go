@@ -125,6 +125,8 @@ type answerBody struct {
 	// Minutes is how long a grant lasts; 0 for no limit.
 	Minutes int16     `json:"minutes"`
 	Proof   proofBody `json:"proof"`
+	// Revision is that of the card.
+	Revision int `json:"revision"`
 }
 
 // answerOf checks any second factor, which must have been given for this very choice on this very thing.
@@ -132,7 +134,7 @@ func (s *site) answerOf(v visit, in answerBody) (approval.Answer, error) {
 	proof, err := s.prove(v, v.PathValue("id")+" "+string(in.Choice), in.Proof)
 	return approval.Answer{
 		Choice: in.Choice, Confirm: in.Confirm, For: time.Duration(in.Minutes) * time.Minute,
-		By: v.person, Via: "console", Proof: proof,
+		By: v.person, Via: "console", Proof: proof, Revision: in.Revision,
 	}, err
 }
 

@@ -4,7 +4,7 @@ import { explain, field, fill, h, select, sentence } from "./dom.js";
 import { withProof } from "./proof.js";
 
 /** @typedef {import("./card.js").Card} Card */
-/** @typedef {{choice: string, confirm?: string, minutes?: number, proof?: import("./proof.js").Proof}} Answer */
+/** @typedef {{choice: string, confirm?: string, minutes?: number, revision?: number, proof?: import("./proof.js").Proof}} Answer */
 
 /** How long a new card, or a tab that has just come forward, takes no answer: the click was meant for something else. */
 const armingMillis = 600;
@@ -42,8 +42,8 @@ export function answersView(card, labels, send) {
       confirm.focus();
       throw new Error("type the tool's name exactly to approve this");
     }
-    const minutes = choice === "session" || choice === "always" ? Number(expiry.value) : 0;
-    const answer = { choice, confirm: confirm.value.trim(), minutes };
+    const minutes = choice === "once" ? 0 : Number(expiry.value);
+    const answer = { choice, confirm: confirm.value.trim(), minutes, revision: card.revision };
     return card.strongerAuth ? withProof(`${card.id} ${choice}`, card.title, (proof) => send({ ...answer, proof })) : send(answer);
   }
 
@@ -72,7 +72,7 @@ export function answersView(card, labels, send) {
       card.strongerAuth && !card.barred && h("span.muted", {}, "Needs your passkey or a one-time code."),
       problem),
     kept.length > 0 && h("section.keep", {},
-      h("header", {}, h("h3", {}, "Or allow, and ask less"), kept.some(({ choice }) => choice !== "trust") && field("Time limit", expiry)),
+      h("header", {}, h("h3", {}, "Or allow, and ask less"), field("Time limit", expiry)),
       ...kept.map(({ choice, meaning }) => h("div", {}, button(choice, keepLabels[choice]), h("p", { id: `${card.id}-${choice}` }, sentence(meaning))))));
   arm(answers);
   return answers;

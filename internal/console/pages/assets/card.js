@@ -11,6 +11,8 @@ import { counted, h, levelBadge, when, words } from "./dom.js";
  * @property {string} title
  * @property {string} server
  * @property {string} tool
+ * @property {string} folder
+ * @property {string} client
  * @property {string} caller
  * @property {string} class
  * @property {string} [level]
@@ -23,6 +25,8 @@ import { counted, h, levelBadge, when, words } from "./dom.js";
  * @property {boolean} strongerAuth
  * @property {string[]} [approvers]
  * @property {string} barred
+ * @property {string} toConfirm
+ * @property {number} revision
  * @property {string} [created]
  * @property {string} [expires]
  */
@@ -68,12 +72,15 @@ export function cardView(card, answers) {
         levelBadge(card.level),
         card.class && h("span", {}, words(card.class)),
         h("span", {}, "server ", h("b", {}, card.server)),
+        card.folder && h("span", {}, "runs in ", h("b", {}, card.folder)),
+        card.client && h("span", {}, "client ", h("b", {}, card.client)),
         card.caller && h("span", {}, "called by ", h("b", {}, card.caller)),
         card.approvers && h("span", {}, "approvers ", h("b", {}, card.approvers.join(", "))),
         h("span.clock", {}, card.expires ? countdown(card.expires) : card.created && when(card.created))),
       h("h2", { tabindex: "-1" }, card.title),
       card.reason && h("p.reason", {}, card.reason)),
     h("div.body", {},
+      card.toConfirm && h("p.note", {}, card.toConfirm),
       argumentsView(card),
       card.diff && diffView(card.diff),
       ...(card.notes ?? []).map((note) => h("p.note", {}, note))),

@@ -88,7 +88,15 @@ export const draftsPage = following(async (root, redraw) => {
   const cards = drafts.filter(({ state }) => state === "waiting").map((draft) =>
     cardView(draft, answersView(draft, { yes: "Release", no: "Discard" }, async (answer) => {
       /** @type {{outcome: string}} */
-      const { outcome } = await post(`drafts/${draft.id}`, answer);
+      const { outcome } = await post(`drafts/${draft.id}`, answer).catch(async (error) => {
+        /** @type {Draft[]} */
+        const now = await get("drafts");
+        if (now.some(({ id, revision }) => id === draft.id && revision !== draft.revision)) {
+          notice(explain(error));
+          await redraw();
+        }
+        throw error;
+      });
       notice(answer.choice === "no" ? `Discarded: ${draft.tool}` : `Released ${draft.tool}: ${words(outcome)}`);
       await redraw();
     })));

@@ -1,0 +1,40 @@
+package approval
+
+import (
+	"slices"
+
+	"github.com/mcpgate/mcpgate/gate"
+)
+
+// Lapsed says why a yes to q does not hold for the call as it would be asked about now, or "" if it holds: the
+// person saw the same call, with the same effect, on terms at least as strict. It is the one test for a call that
+// has waited, for an answer that is collected later and for the release of a draft.
+func (q Question) Lapsed(now Question) string {
+	switch {
+	case q.Place.Digest == "" && now.Place.Digest != "":
+		return "where it was made is not on record"
+	case q.identity() != now.identity() || q.ArgumentsDigest != now.ArgumentsDigest:
+		return "it would not be the same call in the same place"
+	case now.unasked:
+		return ""
+	case now.Level > q.Level, now.Level == q.Level && now.Class != q.Class:
+		return "its risk has changed"
+	case now.asksMoreThan(q):
+		return "the policy now asks for more than it did"
+	case now.Paths != q.Paths:
+		return "its paths now lead elsewhere"
+	case now.Preview.Fingerprint != q.Preview.Fingerprint:
+		return "a file that it writes has changed"
+	}
+	return ""
+}
+
+func (q Question) asksMoreThan(earlier Question) bool {
+	milder := q.Decision == gate.AskUser || q.Decision == gate.ApprovalRequired && earlier.Decision != gate.AskUser
+	return q.Decision != earlier.Decision && !milder ||
+		q.Rule != "" && q.Rule != earlier.Rule ||
+		q.Typed && !earlier.Typed ||
+		q.StrongerAuth && !earlier.StrongerAuth ||
+		q.NoSelfApproval && !earlier.NoSelfApproval ||
+		len(q.Approvers) > 0 && !slices.Equal(q.Approvers, earlier.Approvers)
+}
