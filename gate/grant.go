@@ -21,7 +21,7 @@ type Grant struct {
 	Folder string `json:"folder,omitempty"`
 	// Host is a host or a recipient.
 	Host string `json:"host,omitempty"`
-	// Command is a program with its subcommand.
+	// Command is a program with its subcommand, or a kind of SQL statement with its table.
 	Command string `json:"command,omitempty"`
 	// Always marks a grant that outlives its session. It does not answer a
 	// question whose yes may be kept for the session at most.
@@ -58,7 +58,7 @@ func (g Grant) covers(need Grant) bool {
 
 // grantsFor returns the narrowest grants that together cover a part.
 func (j *judging) grantsFor(p *inspect.Part) []Grant {
-	grant := Grant{Tool: j.tool.def.Name, Class: p.Class}
+	grant := Grant{Tool: j.tool.def.Name, Class: p.Class, Command: p.Statement}
 	if p.Command != nil {
 		grant.Command = p.Command.Grant
 	}

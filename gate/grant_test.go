@@ -25,7 +25,11 @@ func TestGrantsAreNarrow(t *testing.T) {
 		{writeFile, trusted, "path", "*/a", of("*/b"), of("src/a")},
 		{listDir, untrusted, "path", "src/x", of("src/x/y"), of("src")},
 		{fetch, trusted, "url", "https://a.example/x", of("https://a.example/y"), of("https://b.a.example/", "file:///etc/hosts")},
-		{runSQL, trusted, "query", "INSERT INTO t VALUES (1)", of("UPDATE t SET a = 1 WHERE id = 2"), of("DROP TABLE t", "CALL p()", "SELEC")},
+		{runSQL, trusted, "query", "INSERT INTO t VALUES (1)", of("insert into T (a) select a from u"),
+			of("INSERT INTO u VALUES (1)", "UPDATE t SET a = 1 WHERE id = 2", "INSERT INTO t VALUES (1); INSERT INTO u VALUES (1)", "DROP TABLE t", "CALL p()", "SELEC")},
+		{runSQL, untrusted, "query", "CREATE TEMP TABLE t (a int)", of("SELECT 1"), of("DELETE FROM t WHERE id = 2", "CALL p()", "SELECT mine()")},
+		{runShell, trusted, "command", "npx prisma db pull", of("npx prisma db pull --print"), of("npx prisma db push", "npx prisma generate")},
+		{runShell, trusted, "command", "pytest tests/a.py && mkdir a", of("pytest tests/b.py", "mkdir b"), nil},
 	} {
 		tool := bind(t, gate.Policy{}, row.def, row.server)
 		offer := tool.Decide(call(row.key, row.given)).Offer
@@ -44,6 +48,25 @@ func TestGrantsAreNarrow(t *testing.T) {
 				t.Errorf("%v covers %q", offer, value)
 			}
 		}
+	}
+}
+
+func TestGrantWithoutStatementOrSubcommandCoversNone(t *testing.T) {
+	for _, class := range of(a.WriteInternal, a.ProcessExecution) {
+		for _, server := range of(trusted, untrusted) {
+			for _, sql := range of("DELETE FROM t WHERE id = 2", "CALL p()", "SET a = 1") {
+				c := call("query", sql)
+				c.Grants = of(gate.Grant{Tool: runSQL.Name, Class: class})
+				if bind(t, gate.Policy{}, runSQL, server).Decide(c).Runs() {
+					t.Errorf("%v covers %q", c.Grants, sql)
+				}
+			}
+		}
+	}
+	c := call("command", "pm2 delete all")
+	c.Grants = of(gate.Grant{Tool: runShell.Name, Class: a.ProcessExecution, Command: "pm2"})
+	if bind(t, gate.Policy{}, runShell, trusted).Decide(c).Runs() {
+		t.Errorf("%v covers a subcommand", c.Grants)
 	}
 }
 

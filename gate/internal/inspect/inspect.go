@@ -101,7 +101,7 @@ func (in *inspection) assemble(parts []Part) []Part {
 		if !lowers && p.Command != nil {
 			parts = append(parts, in.atOwnClass(p, understood))
 		}
-		if lowers || p.Level > annotations.Low && (p.Class != t.Own.Class || p.Opaque) {
+		if lowers || p.Level > annotations.Low && (p.Class != t.Own.Class || p.Opaque || p.Forced || p.Statement != "") {
 			parts = in.spread(parts, p)
 		}
 	}
@@ -202,7 +202,8 @@ func (in *inspection) addExact(p Part) {
 }
 
 func (p *Part) repeats(other Part) bool {
-	return other.Class == p.Class && other.Opaque == p.Opaque && other.Forced == p.Forced && other.File == nil && other.Command == nil
+	return other.Class == p.Class && other.Opaque == p.Opaque && other.Forced == p.Forced && other.Statement == p.Statement &&
+		other.File == nil && other.Command == nil
 }
 
 func (in *inspection) forbid(reason string) {

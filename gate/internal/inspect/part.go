@@ -31,7 +31,9 @@ type Part struct {
 	// Argument is the top-level argument that gave the part its class.
 	Argument string
 	Command  *shell.Command
-	File     *File
+	// Statement is the kind of a SQL statement, with the table that it changes.
+	Statement string
+	File      *File
 	// Targets holds hosts, without ports, and recipients.
 	Targets []string
 	// Opaque means that the text was not understood, so it may do anything.

@@ -19,7 +19,11 @@ func (in *inspection) sql(text string, role argument.Role) {
 	}
 	in.unexplained = in.unexplained || !in.tool.Traits.Runs && !role.Configured
 	for _, statement := range report.Statements {
-		in.addExact(Part{Risk: ClassRisk(statement.Class, finding(statement.Reason))})
+		p := Part{Risk: ClassRisk(statement.Class, finding(statement.Reason)), Statement: statement.Grant}
+		p.Forced = p.Level > annotations.Low && p.Statement == "" // no grant could say what it covers
+		if p.Statement == "" || in.admit() {
+			in.addExact(p)
+		}
 	}
 }
 

@@ -16,6 +16,8 @@ type invocation struct {
 	args   []word   // after the program and its global flags
 	global []word
 	around setting
+	// launches says that its arguments are another command, which is named by itself.
+	launches bool
 }
 
 func (v *invocation) name() string { return v.names[len(v.names)-1] }
@@ -235,47 +237,9 @@ func (in *inspector) finish(v *invocation) {
 		v.add(annotations.PrivilegedAdmin, "it runs as another user")
 	}
 	in.judgeDevices(&v.Command)
-	v.Name = in.grant(v)
-	v.Grant = v.Name
+	v.Name = in.commandName(v)
+	v.Grant = in.grant(v)
 	in.emit(v.Command)
-}
-
-// grant returns the leading words that name what is run. A word that is not shaped like a
-// subcommand may be a secret, and is never kept.
-func (in *inspector) grant(v *invocation) string {
-	program := v.names[0]
-	if runsOnlyTests(v.Words) {
-		return program + " " + v.Words[1]
-	}
-	if in.interpreters[strings.TrimRight(program, "0123456789.")] || in.shells[program] || in.wrappers[program] != nil && len(v.args) == 0 {
-		return ""
-	}
-	n := len(v.names)
-	if has(taskRunners, strings.ReplaceAll(v.name(), " ", ":")) {
-		n++
-	} else if in.groups[v.name()] && in.programs[v.name()] == nil {
-		return ""
-	}
-	if n > len(v.Words) || slices.ContainsFunc(v.Words[:n], func(w string) bool { return !isSubcommand(w) }) {
-		return ""
-	}
-	return strings.Join(v.Words[:n], " ")
-}
-
-// runsOnlyTests reports whether an interpreter is run as a test runner on files. Another
-// flag, or a URL, could bring in code that is not in the project.
-func runsOnlyTests(words []string) bool {
-	return len(words) > 1 && has(testRunners, words[0]+":"+words[1]) && !slices.ContainsFunc(words[2:], func(w string) bool {
-		flag, _, _ := strings.Cut(w, "=")
-		if strings.HasPrefix(w, "-") {
-			return !has(testFlags, flag)
-		}
-		return strings.Contains(w, ":") || strings.HasPrefix(path.Clean(w), "/dev/") || strings.HasPrefix(path.Clean(w), "/proc/")
-	})
-}
-
-func isSubcommand(w string) bool {
-	return w != "" && len(w) <= 24 && 'a' <= w[0] && w[0] <= 'z' && strings.Trim(w, "abcdefghijklmnopqrstuvwxyz0123456789:.-") == ""
 }
 
 // judgeDevices finds paths that are disks, sockets or a process's environment.

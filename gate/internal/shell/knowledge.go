@@ -96,6 +96,7 @@ type knowledge struct {
 
 	shells, interpreters, versioned, streams, systemFolders, filters set
 	publicVariables, settingVariables, scratchVariables              set
+	plainPrograms, verbs, leadingVerbs, nouns, fileTypes             set
 }
 
 var known = sync.OnceValue(func() *knowledge {
@@ -104,7 +105,8 @@ var known = sync.OnceValue(func() *knowledge {
 		shells: setOf(shells), interpreters: setOf(interpreters), versioned: setOf(versioned),
 		streams: setOf(streams), systemFolders: setOf(systemFolders), filters: setOf(lineFilters),
 		publicVariables: setOf(publicVariables), settingVariables: setOf(settingVariables),
-		scratchVariables: setOf(scratchVariables),
+		scratchVariables: setOf(scratchVariables), plainPrograms: setOf(plainPrograms), fileTypes: setOf(fileTypes),
+		verbs: setOf(verbs + " " + leadingVerbs), leadingVerbs: setOf(leadingVerbs), nouns: setOf(nouns),
 	}
 	k.programs = index(k, programs, func(p *program) string { return p.commands })
 	k.tools = index(k, tools, func(t *tool) string { return t.commands })

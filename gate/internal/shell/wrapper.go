@@ -152,7 +152,7 @@ func (in *inspector) finishLauncher(v *invocation, w *wrapper, own []word) {
 	in.judgeRisks(v)
 	v.args = args
 	in.judgeUnknown(v, own)
-	v.Literal = v.Literal && w.kind >= launching
+	v.Literal, v.launches = v.Literal && w.kind >= launching, true
 	in.finish(v)
 	if w.kind != launching || len(own) > 0 {
 		in.commands[len(in.commands)-1].Grant = ""

@@ -10,15 +10,21 @@ import (
 // judgeName looks for tables and columns that hold credentials.
 func (s *scan) judgeName(i int, in clause) {
 	t := s.tokens[i]
-	if t.kind == text && (in != fromClause || !s.at(i-1).in(s.beforeTable)) {
+	field := s.spells(i-2, "-", ">") || s.spells(i-3, "-", ">", ">") // of a JSON column
+	if t.kind == text && !field && (in != fromClause || !s.at(i-1).in(s.beforeTable)) {
 		return
 	}
-	s.usesKeyTable = s.usesKeyTable || (in == fromClause || s.at(0).is("table")) && s.keyTables[t.text]
+	shown := in == selectClause && !s.at(i-1).is("as") && !s.at(i+1).is("is") && !s.at(i+1).is(".")
+	if in == fromClause || s.at(0).is("table") {
+		s.usesKeyTable = s.usesKeyTable || endsIn(t.text, s.keyTables, nil)
+		s.usesLoginTable = s.usesLoginTable || endsIn(t.text, s.loginTables, nil)
+	}
 	s.selectsKeys = s.selectsKeys || in == selectClause && s.keyColumns[t.text]
+	s.selectsTokens = s.selectsTokens || shown && s.isToken(t.text)
 	switch {
 	case s.secretTables[t.text], s.at(i-1).is(".") && s.secretTables[s.at(i-2).text+"."+t.text]:
 		s.add(annotations.SecuritySensitive, "the SQL uses a table of credentials")
-	case in == selectClause && s.isSecretColumn(t.text) && !s.at(i-1).is("as") && !s.at(i+1).is("is") && !s.at(i+1).is("."):
+	case shown && endsIn(t.text, s.secretColumns, s.flagColumns):
 		s.add(annotations.SecuritySensitive, "the SQL selects a column of passwords or keys")
 	case t.text == "nextval" && s.at(i-1).is("."):
 		s.add(annotations.WriteInternal, "the SQL advances a sequence")
@@ -31,15 +37,36 @@ func (s *scan) judgeName(i int, in clause) {
 	}
 }
 
-// isSecretColumn recognises password and smtp_password, but not has_password.
-func (s *scan) isSecretColumn(name string) bool {
-	for name = name[max(0, len(name)-maxName):]; name != "" && !s.secretColumns[name]; {
+// endsIn says whether a name is or ends in one of the names, with none of the exceptions before
+// it. It recognises password and smtp_password, but not has_password.
+func endsIn(name string, names, exceptions set) bool {
+	for name = name[max(0, len(name)-maxName):]; name != "" && !names[name]; {
 		first, rest, _ := strings.Cut(name, "_")
-		if name = rest; s.flagColumns[first] {
+		if name = rest; exceptions[first] {
 			return false
 		}
 	}
 	return name != ""
+}
+
+// isToken recognises token, csrf_token and inviteToken, but not token_count or page_token.
+func (s *scan) isToken(name string) bool {
+	if before, glued := strings.CutSuffix(name, "token"); glued && before != "" && !strings.HasSuffix(before, "_") {
+		return !s.plainTokens[before] && !strings.HasSuffix(before, "page")
+	}
+	return endsIn(name, s.tokenColumns, s.plainTokens)
+}
+
+// judgeSelected judges the columns that hold credentials in some tables only.
+func (s *scan) judgeSelected() {
+	switch {
+	case s.usesKeyTable && (s.selectsKeys || s.selectsTokens):
+		s.add(annotations.SecuritySensitive, "the SQL selects from a table of keys or tokens")
+	case s.usesLoginTable && s.selectsTokens:
+		s.add(annotations.SecuritySensitive, "the SQL selects the tokens of sessions or accounts")
+	case s.selectsTokens: // or coins, or words
+		s.add(annotations.ProcessExecution, "the SQL selects tokens, which may be credentials")
+	}
 }
 
 // namesFile recognises 'data.csv' as a table, which DuckDB also takes without quotes.

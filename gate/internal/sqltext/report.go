@@ -11,6 +11,7 @@ import (
 const (
 	maxInput   = 1 << 20
 	maxName    = 64
+	maxGrants  = 64
 	maxNesting = 200 // of parentheses
 	maxQuoting = 3   // of SQL inside strings
 )
@@ -32,12 +33,15 @@ type Statement struct {
 	Class annotations.Class
 	// Reason says why in a few words. It quotes no string literal.
 	Reason string
+	// Grant is the kind of statement and the table that it changes, such as "DELETE FROM orders".
+	// It is empty for a read, and where either is not certain.
+	Grant string
 }
 
 // Inspect reports on one or more SQL statements.
 func Inspect(sql string) Report {
 	if len(sql) > maxInput {
-		return Report{Statements: []Statement{{annotations.ProcessExecution, "SQL over 1 MiB is not inspected"}}}
+		return Report{Statements: []Statement{{Class: annotations.ProcessExecution, Reason: "SQL over 1 MiB is not inspected"}}}
 	}
 	var found findings
 	var seen []quirk
@@ -58,7 +62,7 @@ func Inspect(sql string) Report {
 	return Report{Understood: !found.doubted, Statements: found.effects}
 }
 
-// findings gathers effects over all dialects. Reasons come from a fixed set, so the list stays short.
+// findings gathers effects over all dialects. Reasons come from a fixed set and grants are capped, so the list stays short.
 type findings struct {
 	effects     []Statement
 	doubted     bool
@@ -66,7 +70,14 @@ type findings struct {
 }
 
 func (f *findings) add(class annotations.Class, reason string) {
-	if effect := (Statement{class, reason}); !slices.Contains(f.effects, effect) {
+	f.record(Statement{Class: class, Reason: reason})
+}
+
+func (f *findings) record(effect Statement) {
+	if len(f.effects) >= maxGrants && !slices.Contains(f.effects, effect) {
+		effect.Grant = ""
+	}
+	if !slices.Contains(f.effects, effect) {
 		f.effects = append(f.effects, effect)
 	}
 }
@@ -82,13 +93,14 @@ func (f *findings) read(l lexer, quoting int) bool {
 	tokens, wellFormed, count := make([]token, 0, 32), true, 0
 	readOnly := false // in a transaction that this text began
 	for l.pos < len(l.text) {
+		start := l
 		switch tokens = l.statement(tokens[:0]); {
 		case len(tokens) == 0:
 		case !readOnly && spellsAny(tokens, readOnlyStarts), readOnly && spellsAny(tokens, transactionEnds):
 			readOnly = !readOnly
 		default:
 			count++
-			s := scan{findings: f, tokens: tokens, quirks: l.quirks, quoting: quoting}
+			s := scan{findings: f, tokens: tokens, source: start, quoting: quoting}
 			wellFormed = s.judge() && wellFormed
 		}
 	}

@@ -10,12 +10,16 @@ type scan struct {
 	*findings
 	*vocabulary
 	tokens  []token
-	quirks  quirk
+	source  lexer // at the first token
 	quoting int
+	// grant is known once named is set.
+	grant string
+	named bool
 	// runsStrings is set once a word such as EXECUTE is seen.
 	runsStrings bool
-	// Together, these two read credentials.
-	usesKeyTable, selectsKeys bool
+	// Together, a table and a column read credentials.
+	usesKeyTable, selectsKeys     bool
+	usesLoginTable, selectsTokens bool
 }
 
 // clause is the part of a query that a token stands in.
@@ -50,9 +54,7 @@ func (s *scan) judge() bool {
 	known := s.judgeLead(lead)
 	s.judgeGroup(0, len(s.tokens), otherClause)
 	s.selectsKeys = s.selectsKeys || s.at(lead).is("table") || s.at(lead).is("from")
-	if s.usesKeyTable && s.selectsKeys {
-		s.add(annotations.SecuritySensitive, "the SQL selects from a table of keys or tokens")
-	}
+	s.judgeSelected()
 	return known && balanced && !s.at(len(s.tokens)-1).in(s.dangling)
 }
 
@@ -135,7 +137,7 @@ func (s *scan) clauseAt(i, start int, in clause) clause {
 // judgeQuoted reads a string as SQL where the statement would run it.
 func (s *scan) judgeQuoted(i int) {
 	if t := s.tokens[i]; s.runsStrings && t.kind == text && s.quoting < maxQuoting {
-		s.read(lexer{text: t.text, lower: t.text, quirks: s.quirks}, s.quoting+1)
+		s.read(lexer{text: t.text, lower: t.text, quirks: s.source.quirks}, s.quoting+1)
 	}
 }
 
@@ -163,20 +165,32 @@ func (s *scan) judgeKeyword(i, end int) {
 
 // judgePhrase records the first phrase that starts at i, and says whether there is one.
 func (s *scan) judgePhrase(phrases map[string][]phrase, i int) bool {
+	p := s.phraseAt(phrases, i)
+	if p != nil && p.class != annotations.ReadOnly {
+		s.add(p.class, p.reason)
+	}
+	return p != nil
+}
+
+func (s *scan) phraseAt(phrases map[string][]phrase, i int) *phrase {
 	if s.at(i).kind != word {
-		return false
+		return nil
 	}
-next:
-	for _, p := range phrases[s.tokens[i].text] {
-		for n, w := range p.words {
-			if !s.at(i + n).is(w) {
-				continue next
-			}
+	candidates := phrases[s.tokens[i].text]
+	for n := range candidates {
+		if s.spells(i, candidates[n].words...) {
+			return &candidates[n]
 		}
-		if p.class != annotations.ReadOnly {
-			s.add(p.class, p.reason)
-		}
-		return true
 	}
-	return false
+	return nil
+}
+
+// spells says whether the tokens from i on are these words.
+func (s *scan) spells(i int, words ...string) bool {
+	for n, w := range words {
+		if !s.at(i + n).is(w) {
+			return false
+		}
+	}
+	return true
 }

@@ -45,6 +45,22 @@ var anywherePhrases = []effect{
 		enable trigger, end|move|get conversation, send on, receive, add sensitivity`},
 }
 
+// changes lists the statements that change the one table which follows their first words. Any other
+// word after the table, such as a comma or JOIN, may bring in a second. A ; stands for the end.
+var changes = []struct{ starts, next string }{
+	{`insert|replace|upsert into, insert ignore into, insert or ignore|replace into`, `( values value select with default set as overriding`},
+	{`update`, `set`},
+	{`delete from`, `where ;`},
+	{`create table|view, create temp|temporary|unlogged|materialized table|view, create or replace table|view`, `( as like`},
+	{`alter table`, alterations},
+	{`drop table|view|index, truncate|analyze table, truncate|analyze|vacuum, refresh materialized view`, `;`},
+}
+
+const alterations = `add alter modify change rename drop`
+
+// tableless are the whole statements that change something, but name no table.
+var tableless = []string{"begin", "begin transaction", "start transaction", "commit", "rollback", "analyze", "vacuum"}
+
 // Words that tell a keyword from a name that is spelled alike.
 const (
 	beforeName = `select distinct from join by where and or into table as , = < >`
@@ -77,10 +93,20 @@ const (
 	flagColumns   = `has is no must needs need require requires required force change changed reset forgot allow use uses with without`
 	secretColumns = `secret password passwd password_hash passwordhash password_digest rolpassword
 		authentication_string api_key apikey secret_key private_key access_token refresh_token
-		reset_token session_token auth_token api_token reset_password_token secret_access_key`
-	// In keyTables, the keyColumns hold credentials.
+		reset_token session_token auth_token api_token reset_password_token secret_access_key
+		accesstoken refreshtoken sessiontoken authtoken apitoken secretkey privatekey clientsecret hashedpassword pass_hash pwd_hash
+		passphrase signing_key encryption_key master_key recovery_code recovery_codes backup_codes totp_seed otp_seed connection_string`
+	// In loginTables, the tokenColumns hold credentials; elsewhere they may. Both count at the end of a
+	// name too, unless one of the plainTokens comes before.
+	loginTables = `session sessions user users account accounts member members admins customers login logins auth oauth identities
+		invitation invitations invites devices webhooks integrations connections clients resets verifications`
+	tokenColumns = `token token_hash token_digest token_value jwt cookie otp pwd passcode credential credentials session_key
+		session_data auth_key access_key auth_code reset_code verification_code`
+	plainTokens = `page next continuation pagination sync per first last input output prompt completion base quote stop eos bos num n`
+	// In keyTables, the keyColumns hold credentials. They too count at the end of a name.
 	keyTables = `api_keys apikeys api_tokens access_tokens auth_tokens oauth_tokens oauth_access_tokens personal_access_tokens
-		refresh_tokens authtoken_token secrets credentials user_credentials passwords`
+		refresh_tokens authtoken_token secrets credentials passwords api_key access_token refresh_token session_tokens user_tokens
+		reset_tokens verification_tokens password_resets django_session`
 	keyColumns = `key token secret value hash`
 	// hidesValues stand before parentheses whose columns are not shown.
 	hidesValues = `count count_if countif sum length len char_length octet_length over exists exclude except`

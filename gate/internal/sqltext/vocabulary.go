@@ -29,14 +29,23 @@ type phrase struct {
 	reason string
 }
 
+// change is the first words of a statement, and the words that may follow its table.
+type change struct {
+	words []string
+	next  set
+}
+
 // vocabulary is the tables in a form that is quick to search.
 type vocabulary struct {
 	leading, anywhere map[string][]phrase // by first word
 	riskyFunctions    map[string]Statement
+	changes           []change
+	alterations       set
 
 	reads, functions, syntax, builtInSchemas, listingPragmas, settingPragmas set
 	secretTables, secretColumns, fileTypes, stringRunners, dangling          set
 	keyTables, keyColumns, flagColumns, hidesValues                          set
+	loginTables, tokenColumns, plainTokens                                   set
 	beforeName, afterName, neverNames, beforeTable, beforeColumns            set
 	beforeClause, afterClause, afterCondition, constants, everyRow           set
 }
@@ -48,15 +57,24 @@ var words = sync.OnceValue(func() *vocabulary {
 		builtInSchemas: setOf(builtInSchemas), listingPragmas: setOf(listingPragmas), settingPragmas: setOf(settingPragmas),
 		secretTables: setOf(secretTables), secretColumns: setOf(secretColumns), fileTypes: setOf(fileTypes),
 		keyTables: setOf(keyTables), keyColumns: setOf(keyColumns), flagColumns: setOf(flagColumns), hidesValues: setOf(hidesValues),
+		loginTables: setOf(loginTables), tokenColumns: setOf(tokenColumns), plainTokens: setOf(plainTokens + " " + flagColumns),
 		stringRunners: setOf(stringRunners), dangling: setOf(danglingWords),
 		beforeName: setOf(beforeName), afterName: setOf(afterName), neverNames: setOf(neverNames),
 		beforeTable: setOf(beforeTable), beforeColumns: setOf(beforeColumns),
 		beforeClause: setOf(beforeClause), afterClause: setOf(afterClause), afterCondition: setOf(afterCondition),
-		constants: setOf(constantWords), everyRow: setOf(everyRow),
+		constants: setOf(constantWords), everyRow: setOf(everyRow), alterations: setOf(alterations),
+	}
+	for _, c := range changes {
+		next := setOf(c.next)
+		for start := range strings.SplitSeq(c.starts, ",") {
+			for _, w := range alternatives(strings.Fields(start)) {
+				v.changes = append(v.changes, change{w, next})
+			}
+		}
 	}
 	for _, e := range riskyFunctions {
 		for name := range strings.FieldsSeq(e.list) {
-			v.riskyFunctions[name] = Statement{e.class, name + "() " + e.reason}
+			v.riskyFunctions[name] = Statement{Class: e.class, Reason: name + "() " + e.reason}
 		}
 	}
 	return v

@@ -1,0 +1,190 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// commandName returns the program with the subcommands that the tables know it to have. A word
+// that is not shaped like a subcommand may be a secret, and is never kept.
+func (in *inspector) commandName(v *invocation) string {
+	program := v.names[0]
+	if runsOnlyTests(v.Words) {
+		return program + " " + v.Words[1]
+	}
+	if in.interpreters[strings.TrimRight(program, "0123456789.")] || in.shells[program] || in.clients[program] != nil ||
+		in.wrappers[program] != nil && len(v.args) == 0 {
+		return ""
+	}
+	n := len(v.names)
+	if has(taskRunners, strings.ReplaceAll(v.name(), " ", ":")) {
+		n++
+	} else if in.groups[v.name()] && in.programs[v.name()] == nil {
+		return ""
+	}
+	if n > len(v.Words) || slices.ContainsFunc(v.Words[:n], func(w string) bool { return !isSubcommand(w) }) {
+		return ""
+	}
+	return strings.Join(v.Words[:n], " ")
+}
+
+// runsOnlyTests reports whether an interpreter is run as a test runner on files. Another
+// flag, or a URL, could bring in code that is not in the project.
+func runsOnlyTests(words []string) bool {
+	return len(words) > 1 && has(testRunners, words[0]+":"+words[1]) && !slices.ContainsFunc(words[2:], func(w string) bool {
+		flag, _, _ := strings.Cut(w, "=")
+		if strings.HasPrefix(w, "-") {
+			return !has(testFlags, flag)
+		}
+		return strings.Contains(w, ":") || strings.HasPrefix(path.Clean(w), "/dev/") || strings.HasPrefix(path.Clean(w), "/proc/")
+	})
+}
+
+func isSubcommand(w string) bool {
+	return w != "" && len(w) <= 24 && 'a' <= w[0] && w[0] <= 'z' && strings.Trim(w, "abcdefghijklmnopqrstuvwxyz0123456789:.-") == ""
+}
+
+// grant extends a command's name with the subcommands that no table lists. It is empty where a
+// subcommand cannot be told from an operand, which may be a secret.
+func (in *inspector) grant(v *invocation) string {
+	name, program := v.name(), v.names[0]
+	takesOperands := in.programs[name] != nil && !in.groups[name] || in.plainPrograms[program] || has(hostTools, program)
+	if v.Name == "" || v.launches || takesOperands || runsOnlyTests(v.Words) {
+		return v.Name
+	}
+	s := subcommands{knowledge: in.knowledge, words: strings.Fields(v.Name), manyTasks: has(taskRunners, program)}
+	if len(s.words) > 1 && !s.manyTasks && in.endsSubcommand(s.last()) {
+		return v.Name
+	}
+	if !s.read(v.args[len(s.words)-1:]) {
+		return ""
+	}
+	return strings.Join(s.words, " ")
+}
+
+// subcommands gathers the words that choose what a program does: groups, and then a verb.
+type subcommands struct {
+	*knowledge
+	words []string
+	// manyTasks says that a word after a verb is one more task, as in `make test deploy`.
+	manyTasks bool
+	// unsure says that one of the words is an operand, unless a verb follows.
+	unsure bool
+}
+
+func (s *subcommands) last() string { return s.words[len(s.words)-1] }
+
+// read reports whether the subcommand is certain, and free of operands.
+func (s *subcommands) read(args []word) bool {
+	const most = 8
+	for i, w := range args {
+		flag := "" // whose value the word may be
+		if i > 0 && isFlag(args[i-1]) && args[i-1].text != "--" && !strings.Contains(args[i-1].text, "=") {
+			flag = args[i-1].text
+		}
+		switch {
+		case len(s.words) > most:
+			return false
+		case isFlag(w):
+			s.readFlag(w.text)
+		case s.isValue(w.text):
+		case !s.isWords(w.text) || matchesAny(secretWords, strings.ToLower(flag)):
+			return false
+		case s.isVerb(w.text):
+			s.words, s.unsure = append(s.words, w.text), false
+			if flag == "" && !s.manyTasks && s.endsSubcommand(w.text) {
+				s.readObject(args[i+1:])
+				return true
+			}
+		case !s.readGroup(w.text, flag):
+			return false
+		}
+	}
+	return !s.unsure
+}
+
+// readFlag keeps a flag that does the work of a subcommand: --delete, --action=delete.
+func (s *subcommands) readFlag(text string) {
+	name, value, _ := strings.Cut(strings.TrimLeft(text, "-"), "=")
+	switch {
+	case !s.isWords(name) || matchesAny(secretWords, strings.ToLower(name)):
+	case s.verbs[value]:
+		s.words = append(s.words, text)
+	case s.verbs[name] || strings.HasPrefix(text, "--") && s.isVerb(name):
+		s.words = append(s.words, strings.TrimSuffix(text, "="+value))
+	}
+}
+
+// readGroup keeps a word that is no known verb, and reports false if it may well be a secret.
+func (s *subcommands) readGroup(text, flag string) bool {
+	before := strings.ToLower(s.last())
+	switch {
+	case s.nouns[text]:
+	case flag != "" && !strings.HasPrefix(flag, "--"), len(s.words) > 1 && matchesAny(secretWords, before):
+		return false
+	case len(s.words) > 1 && !s.nouns[before] && !s.leadingVerbs[before] && !s.groups[strings.Join(s.words, " ")]:
+		s.unsure = true
+	}
+	s.words = append(s.words, text)
+	return true
+}
+
+// readObject keeps the kind of thing that a verb acts on: `delete cluster`, `stop all`.
+func (s *subcommands) readObject(rest []word) {
+	if len(rest) > 0 && (s.nouns[rest[0].text] || s.verbs[rest[0].text]) && !matchesAny(secretWords, s.last()) {
+		s.words = append(s.words, rest[0].text)
+	}
+}
+
+// isVerb also knows describe-instances, db:seed and deleteAll.
+func (k *knowledge) isVerb(text string) bool {
+	parts := splitWords(text)
+	return k.verbs[parts[0]] || k.verbs[parts[len(parts)-1]] && strings.ContainsAny(text, ":.")
+}
+
+// endsSubcommand says whether only operands follow a word.
+func (k *knowledge) endsSubcommand(text string) bool {
+	return k.isWords(text) && k.isVerb(text) && !k.leadingVerbs[text]
+}
+
+// isValue recognises what cannot be a subcommand: a path, an address, a number or an assignment.
+func (k *knowledge) isValue(text string) bool {
+	return !strings.ContainsFunc(text, unicode.IsSpace) && (strings.ContainsAny(text, "/=@") || strings.HasPrefix(text, ".") ||
+		strings.Trim(text, "0123456789.:,-") == "" || k.fileTypes[strings.TrimPrefix(path.Ext(text), ".")])
+}
+
+// isWords says whether text is made of words as a person writes them, unlike a generated value.
+// Only a short word may have a digit, as ec2 and k8s do, and capitals need a verb in front.
+func (k *knowledge) isWords(text string) bool {
+	const longestText, longestWord, longestWithDigit = 48, 16, 4
+	if text == "" || len(text) > longestText || !unicode.IsLetter(rune(text[0])) {
+		return false
+	}
+	parts, short := splitWords(text), 0
+	for _, part := range parts {
+		others := strings.Trim(part, "abcdefghijklmnopqrstuvwxyz")
+		if part == "" || len(part) > longestWord || others != "" && (len(part) > longestWithDigit || !isNumber(others)) {
+			return false
+		}
+		if len(part) < 3 || others != "" {
+			short++
+		}
+	}
+	return short < 3 && (text == strings.ToLower(text) || k.verbs[parts[0]] && len(parts[0]) > 2)
+}
+
+// splitWords splits a name at punctuation and where lower case turns to upper, in lower case.
+func splitWords(text string) (parts []string) {
+	start := 0
+	for i := 0; i <= len(text); i++ {
+		switch {
+		case i == len(text) || strings.IndexByte("-_:.", text[i]) >= 0:
+			parts, start = append(parts, strings.ToLower(text[start:i])), i+1
+		case i > start && unicode.IsUpper(rune(text[i])) && !unicode.IsUpper(rune(text[i-1])):
+			parts, start = append(parts, strings.ToLower(text[start:i])), i
+		}
+	}
+	return parts
+}
