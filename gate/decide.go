@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/group"
 	"github.com/mcpgate/mcpgate/gate/internal/inspect"
 )
 
@@ -17,6 +18,7 @@ type judging struct {
 	// noArguments leaves out the rules that depend on arguments.
 	noArguments bool
 	conditions  *conditions
+	groups      []group.Name // the caller's, once a rule needs them
 	steps       []string
 }
 

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -47,7 +48,7 @@ func (j *judging) applyRules(o *outcome) {
 	}
 	if strictest != nil {
 		if d := j.settle(strictest.Decision); loosens || d.strictness() >= o.decision.strictness() {
-			o.decision, o.rule, o.chosen, o.note = d, strictest, true, j.conditions.failure(strictest)
+			o.decision, o.rule, o.chosen, o.note = d, strictest, true, cmp.Or(j.conditions.failure(strictest), j.groupsNote(strictest))
 			if d != Allow {
 				o.contained = j.contained(strictest, o.part.File)
 			}
@@ -63,12 +64,12 @@ func (j *judging) applyRules(o *outcome) {
 func (j *judging) fit(r *rule, o *outcome) fit {
 	p := &o.part
 	if len(r.paths) > 0 && p.File == nil || len(r.commands) > 0 && p.Command == nil ||
-		len(r.Class) > 0 && !slices.Contains(r.Class, o.Class) || !r.fitsPrincipal(&j.call.Principal) {
+		len(r.Class) > 0 && !slices.Contains(r.Class, o.Class) {
 		return misses
 	}
-	f := fully
-	if len(r.commands) > 0 {
-		f = fitCommand(r.commands, p)
+	f := j.fitCaller(r)
+	if len(r.commands) > 0 && f != misses {
+		f = min(f, fitCommand(r.commands, p))
 	}
 	if len(r.hosts) > 0 && f != misses {
 		f = min(f, fitHosts(r.hosts, p))
@@ -83,11 +84,6 @@ func (j *judging) fit(r *rule, o *outcome) fit {
 		f = min(f, j.fitCondition(r, o.Risk))
 	}
 	return f
-}
-
-func (r *rule) fitsPrincipal(p *Principal) bool {
-	return (len(r.Principal) == 0 || matchAny(r.Principal, p.Name)) &&
-		(len(r.Group) == 0 || slices.ContainsFunc(p.Groups, func(group string) bool { return matchAny(r.Group, group) }))
 }
 
 // speaksFor keeps a rule on paths or hosts alone from allowing whatever
@@ -226,6 +222,8 @@ func (j *judging) fitCondition(r *rule, as inspect.Risk) fit {
 	c.input.Class, c.input.Level = string(as.Class), as.Level.String()
 	if holds, err := r.when.Eval(&c.input); err != nil {
 		f, c.failed[r] = partly, true
+	} else if len(r.groups.written) > 0 && j.dependsOnSpelling(r, &c.input, holds) {
+		f = partly
 	} else if holds {
 		f = fully
 	}

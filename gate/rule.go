@@ -23,6 +23,7 @@ type rule struct {
 	paths    []*files.Pattern
 	commands [][]string
 	hosts    []string
+	groups   groupNames
 	when     *condition.Condition
 	// onlyTightens marks a tool's copy of a rule that misses its listed name.
 	onlyTightens bool
@@ -90,6 +91,9 @@ func (r *rule) compile(home string) (key string, err error) {
 	}
 	if r.When != "" {
 		r.when, err = condition.Compile(r.When)
+	}
+	if err == nil {
+		r.compileGroups()
 	}
 	return "when", err
 }

@@ -43,7 +43,8 @@ type Caller struct {
 	// Expires is zero for a token that does not.
 	Expires time.Time
 
-	groupsUnsaid bool
+	// noGroups says why, if the token does not list its groups.
+	noGroups error
 }
 
 // Checker knows the callers of one load of the config. It is safe for concurrent use.
@@ -66,7 +67,7 @@ func Team(cfg *config.Config) bool { return len(cfg.APIKeys) > 0 || cfg.OIDC != 
 // is one more key, and otherwise it stands for the owner.
 func New(cfg *config.Config, team bool, old *Checker) *Checker {
 	c := &Checker{keys: map[[sha256.Size]byte]gate.Principal{}}
-	c.needsGroups = slices.ContainsFunc(cfg.Gate.Rules, func(r gate.Rule) bool { return len(r.Group) > 0 && r.Decision != gate.Allow })
+	c.needsGroups = slices.ContainsFunc(cfg.Gate.Rules, restrictsGroup)
 	if cfg.Token != "" {
 		name := approval.LocalPrincipal
 		if team {
@@ -87,6 +88,15 @@ func New(cfg *config.Config, team bool, old *Checker) *Checker {
 	return c
 }
 
+// restrictsGroup reports whether a caller could gain by being in no group. Under an allow rule that takes a negation.
+func restrictsGroup(r gate.Rule) bool {
+	inCondition := strings.Contains(r.When, "principal") && strings.Contains(r.When, "groups")
+	if r.Decision == gate.Allow {
+		return inCondition && strings.Contains(r.When, "!")
+	}
+	return inCondition || len(r.Group) > 0
+}
+
 // Check returns who sent an Authorization header. Its errors wrap one of this package's.
 func (c *Checker) Check(ctx context.Context, authorization string) (Caller, error) {
 	token := Bearer(authorization)
@@ -101,9 +111,8 @@ func (c *Checker) Check(ctx context.Context, authorization string) (Caller, erro
 		return Caller{}, ErrInvalid
 	}
 	caller, err := c.Provider.check(ctx, token, hash)
-	if err == nil && caller.groupsUnsaid && c.needsGroups {
-		return Caller{}, fmt.Errorf("%w: it has no claim %q, and rules here depend on groups; ask for the scopes that bring it",
-			ErrInvalid, c.Provider.config.GroupsClaim)
+	if err == nil && caller.noGroups != nil && c.needsGroups {
+		return Caller{}, fmt.Errorf("%w: rules here depend on groups, and %w", ErrInvalid, caller.noGroups)
 	}
 	return caller, err
 }

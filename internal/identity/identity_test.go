@@ -61,6 +61,31 @@ func TestTokens(t *testing.T) {
 	}
 }
 
+func TestLeavingGroupsOutEscapesNoRule(t *testing.T) {
+	p := identitytest.Start(t)
+	for _, test := range []struct {
+		rule  gate.Rule
+		needs bool
+	}{
+		{gate.Rule{Group: []string{"temps"}, Decision: gate.Deny}, true},
+		{gate.Rule{When: `"temps" in principal.groups`, Decision: gate.AskUser}, true},
+		{gate.Rule{When: `!("temps" in principal.groups)`, Decision: gate.Allow}, true},
+		{gate.Rule{When: `"staff" in principal.groups`, Decision: gate.Allow}, false},
+		{gate.Rule{When: `has(args.groups)`, Decision: gate.Deny}, false},
+	} {
+		c := New(&config.Config{OIDC: &checkerFor(p, "sub").Provider.config, Gate: gate.Policy{Rules: []gate.Rule{test.rule}}}, true, nil)
+		for fix, changes := range map[string]claims{"ask for the scopes": nil, "assigned to this application": {"hasgroups": true}} {
+			_, err := c.Check(t.Context(), "Bearer "+p.AccessToken(audience, "u1", changes))
+			if (err != nil) != test.needs || err != nil && !strings.Contains(err.Error(), fix) {
+				t.Errorf("%+v with %v: %v", test.rule, changes, err)
+			}
+		}
+		if _, err := c.Check(t.Context(), "Bearer "+p.AccessToken(audience, "u1", claims{"groups": []string{}})); err != nil {
+			t.Errorf("%+v with an empty list: %v", test.rule, err)
+		}
+	}
+}
+
 func TestBadSignaturesAreRefusedWithoutLoadOnTheProvider(t *testing.T) {
 	p := identitytest.Start(t)
 	c := checkerFor(p, "sub")

@@ -34,6 +34,9 @@ const (
 
 var errNoTLS = errors.New("the provider names an address without https; correct its public address there")
 
+var errOverage = errors.New("its groups are left out, as happens when they are too many; " +
+	"have the provider send only the groups assigned to this application, or set oidc.groups_claim to a claim of roles")
+
 // algorithms are all that use a public key. go-oidc would allow only those that the provider lists for ID tokens,
 // which say nothing of its access tokens.
 var algorithms = []string{
@@ -173,10 +176,16 @@ func (p *Provider) callerOf(token *oidc.IDToken) (Caller, error) {
 	case p.config.NameClaim == "email" && !claims.Get("email_verified").IsTrue():
 		return Caller{}, errors.New("its email address is not verified")
 	case claims.Get("_claim_names").Get(p.config.GroupsClaim) != nil:
-		return Caller{}, errors.New("its groups are kept elsewhere; have the provider put them in the token")
+		return Caller{}, errOverage
 	case listed != nil && json.Unmarshal(listed, &groups) != nil:
 		return Caller{}, fmt.Errorf("its claim %q is not a list of names; check oidc.groups_claim", p.config.GroupsClaim)
 	}
-	principal := gate.Principal{Name: userPrefix + name, Groups: groupsOf(groups)}
-	return Caller{Principal: principal, Expires: token.Expiry, groupsUnsaid: groups == nil}, nil
+	caller := Caller{Principal: gate.Principal{Name: userPrefix + name, Groups: groupsOf(groups)}, Expires: token.Expiry}
+	switch {
+	case p.config.GroupsClaim == "groups" && claims.Get("hasgroups").IsTrue(): // Entra's other sign of overage
+		caller.noGroups = errOverage
+	case groups == nil:
+		caller.noGroups = fmt.Errorf("it has no claim %q; ask for the scopes that bring it", p.config.GroupsClaim)
+	}
+	return caller, nil
 }
