@@ -122,14 +122,11 @@ func (c *call) question(v gate.Verdict) approval.Question {
 	q := approval.NewQuestion(t.subject(c.session), v, c.arguments, masker.JSON(c.arguments))
 	q.Roots = t.source.roots
 	c.session.nameClient(&q, c.request)
-	if v.Diff && t.source.facts.Local {
-		var certain []string
-		for _, w := range v.Writes {
-			if len(w.Files) == 1 {
-				certain = append(certain, w.Files[0])
-			}
-		}
-		q.Preview = preview.Build(t.def.Name, c.arguments, certain, t.source.readable(), masker.Text)
+	if v.Diff || t.source.facts.Local {
+		q.Preview = preview.Build(preview.Call{
+			Tool: t.def.Name, Schema: wire.JSON(t.def.InputSchema), Arguments: c.arguments,
+			Writes: v.Writes, WantsDiff: v.Diff, Readable: t.source.readable(), Mask: masker.Text,
+		})
 	}
 	if v.OffersTrust {
 		q.TrustTools = c.catalogue.unaskedIfTrusted(t.source, c.session.front.Principal)
@@ -139,6 +136,9 @@ func (c *call) question(v gate.Verdict) approval.Question {
 
 // readable lists the folders that a local server is known to be able to read.
 func (src *source) readable() []string {
+	if len(src.facts.Dirs) == 0 {
+		return nil
+	}
 	if box := src.Sandbox; box != nil {
 		return append(append([]string(nil), box.Read...), box.Write...)
 	}

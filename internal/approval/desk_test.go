@@ -21,7 +21,6 @@ import (
 	"github.com/mcpgate/mcpgate/internal/approval/place"
 	"github.com/mcpgate/mcpgate/internal/approval/preview"
 	"github.com/mcpgate/mcpgate/internal/store/storetest"
-	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -299,7 +298,9 @@ func TestChangedFileVoidsTheYes(t *testing.T) {
 		put := func(text string) { wantError(t, os.WriteFile(path, []byte(text), 0o600), nil) }
 		write := func() Question {
 			q := call(`{"content":"new"}`)
-			q.Preview = preview.Build("write_file", wire.JSON(q.Arguments), []string{path}, []string{dir}, strings.Clone)
+			q.Preview = preview.Build(preview.Call{
+				Writes: []gate.Write{{Files: []string{path}}}, WantsDiff: true, Readable: []string{dir}, Mask: strings.Clone,
+			})
 			return q
 		}
 		waiting := ask(t, c.a, write())

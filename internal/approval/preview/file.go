@@ -17,11 +17,12 @@ import (
 const maxSize = 1 << 20
 
 var (
-	errOutside    = errors.New("it is outside the folders that the server is known to read")
-	errUnreadable = errors.New("it cannot be read")
-	errIrregular  = errors.New("it is not a regular file")
-	errTooLarge   = errors.New("it is larger than 1 MiB")
-	errBinary     = errors.New("it is not UTF-8 text")
+	errOutside      = errors.New("it is outside the folders that the server is known to read")
+	errUnreadable   = errors.New("it cannot be read")
+	errIrregular    = errors.New("it is not a regular file")
+	errTooLarge     = errors.New("it is larger than 1 MiB")
+	errTooManyFiles = errors.New("the call may mean more than 32 files")
+	errBinary       = errors.New("it is not UTF-8 text")
 )
 
 // A file is a path's content at one moment.
@@ -29,6 +30,8 @@ type file struct {
 	path   string
 	text   string
 	absent bool
+	orphan bool // its folder is absent too
+	folder bool
 	state  string // differs whenever the content does
 	err    error  // why there is no text
 }
@@ -43,7 +46,25 @@ func readFile(path string, readable []string) file {
 			}
 		}
 	}
+	if f.state == "" {
+		return statFile(path, f.err)
+	}
 	f.path = path
+	return f
+}
+
+// statFile notes the state of a file that is not to be opened, for the reason given.
+func statFile(path string, why error) file {
+	f := file{path: path, err: why}
+	info, err := os.Stat(path)
+	if f.absent = errors.Is(err, fs.ErrNotExist); err != nil {
+		f.state = fmt.Sprint("absent ", f.absent)
+		return f
+	}
+	f.folder, f.state = info.IsDir(), info.Mode().Type().String()
+	if info.Mode().IsRegular() {
+		f.state = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	}
 	return f
 }
 
@@ -72,13 +93,13 @@ func readUnder(folder, rel string) file {
 	info, err := root.Stat(rel)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return file{absent: true, state: "absent"}
+		return file{absent: true, state: "absent", orphan: !isFolder(root, filepath.Dir(rel))}
 	case err != nil:
 		return file{err: errUnreadable}
 	case !info.Mode().IsRegular():
-		return file{err: errIrregular, state: info.Mode().Type().String()}
+		return file{err: errIrregular}
 	case info.Size() > maxSize:
-		return file{err: errTooLarge, state: fmt.Sprint(info.Size(), info.ModTime().UnixNano())}
+		return file{err: errTooLarge}
 	}
 	data, err := readRegular(root, rel, info)
 	if err != nil {
@@ -89,6 +110,11 @@ func readUnder(folder, rel string) file {
 		return file{err: errBinary, state: state}
 	}
 	return file{text: string(data), state: state}
+}
+
+func isFolder(root *os.Root, rel string) bool {
+	info, err := root.Stat(rel)
+	return err == nil && info.IsDir()
 }
 
 // readRegular does not block, even if a FIFO has taken the place of the file that was seen.

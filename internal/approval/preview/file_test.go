@@ -18,11 +18,11 @@ func TestLinksAndPipes(t *testing.T) {
 	if err := errors.Join(os.Symlink(private, link), syscall.Mkfifo(pipe, 0o600), os.Symlink(dir, alias)); err != nil {
 		t.Fatal(err)
 	}
-	wantNoDiff(t, overwrite(link, dir), errUnreadable)
-	wantNoDiff(t, overwrite(pipe, dir), errIrregular)
+	wantNoDiff(t, writeTo(link, dir), errUnreadable)
+	wantNoDiff(t, writeTo(pipe, dir), errIrregular)
 
 	resolved, err := filepath.EvalSymlinks(put(t, filepath.Join(dir, "a.txt"), "old\n"))
-	if p := overwrite(resolved, alias); err != nil || !strings.Contains(p.Diff, "-old\n+new\n") {
+	if p := writeTo(resolved, alias); err != nil || !strings.Contains(p.Diff, "-old\n+new\n") {
 		t.Fatalf("through a linked folder: %+v, %v", p, err)
 	}
 }

@@ -1,19 +1,33 @@
 // Package preview shows what a call would do to local files, as a unified diff for the person who is asked about it.
+// Where servers would differ on the file or on the result, it gives the reason and no diff.
 package preview
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 
-	"github.com/aymanbagabas/go-udiff"
-
+	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// maxFiles bounds the files that one call can make us read.
+// maxFiles bounds the files that one call can make us read, and the paths that it can make us describe.
 const maxFiles = 32
+
+// A Call is what to preview.
+type Call struct {
+	// Tool is the server's own name for the tool, and Schema its input schema.
+	Tool              string
+	Schema, Arguments wire.JSON
+	Writes            []gate.Write
+	// WantsDiff is the verdict's Diff. Without it, a call that carries no text is not bound to its files' content.
+	WantsDiff bool
+	// Readable holds the folders that the server may read. Nothing outside them is opened.
+	Readable []string
+	// Mask hides secrets. It sees whole files, as a hunk may hold too little of a secret to be known for one.
+	Mask func(string) string
+}
 
 // A Preview is what a call would change. The zero value shows nothing and never goes stale.
 type Preview struct {
@@ -21,28 +35,36 @@ type Preview struct {
 	Diff string `json:"diff,omitempty"`
 	// Notes say what the diff leaves out, and why.
 	Notes []string `json:"notes,omitempty"`
-	// Fingerprint stands for the state of the files when the diff was made.
+	// Fingerprint stands for the state of every file that the call may mean, when the diff was made.
 	Fingerprint string `json:"fingerprint,omitempty"`
 
 	paths, readable []string
+	// namesOnly leaves content out of the state, or a log that grows could never be deleted.
+	namesOnly bool
 }
 
-// Build previews a call of the named tool. writes are the absolute paths that it would write, and readable the
-// folders that its server may read: nothing outside them is opened. What cannot be previewed becomes a note.
-// mask hides secrets. It sees whole files, as a hunk may hold too little of a secret to be known for one.
-func Build(tool string, arguments wire.JSON, writes, readable []string, mask func(string) string) Preview {
-	if len(writes) == 0 {
+// Build previews a call. What cannot be previewed becomes a note.
+func Build(call Call) Preview {
+	if len(call.Writes) == 0 {
 		return Preview{}
 	}
-	p := Preview{paths: writes[:min(len(writes), maxFiles)], readable: readable}
+	edits, err := parse(call)
+	d := description{call: call, edits: edits, files: map[string]file{}, meant: map[string][]gate.Write{}}
+	p := Preview{readable: call.Readable, namesOnly: errors.Is(err, errNoText) && !call.WantsDiff}
+	for _, w := range call.Writes {
+		for _, path := range w.Files {
+			if d.meant[path] == nil {
+				p.paths = append(p.paths, path)
+			}
+			d.meant[path] = append(d.meant[path], w)
+		}
+	}
 	files := p.read()
-	p.Fingerprint = fingerprint(files)
 	for _, f := range files {
-		p.add(f, tool, arguments, len(writes) == 1, mask)
+		d.files[f.path] = f
 	}
-	if rest := len(writes) - len(files); rest > 0 {
-		p.Notes = append(p.Notes, fmt.Sprintf("No diff for %d more files.", rest))
-	}
+	d.describe(err)
+	p.Diff, p.Notes, p.Fingerprint = d.diff, d.notes, fingerprint(files)
 	return p
 }
 
@@ -54,42 +76,17 @@ func (p Preview) Stale() bool {
 func (p Preview) read() []file {
 	files := make([]file, len(p.paths))
 	for i, path := range p.paths {
-		files[i] = readFile(path, p.readable)
+		switch {
+		case p.namesOnly:
+			files[i] = statFile(path, errNoText)
+			files[i].state = fmt.Sprint(files[i].absent, files[i].folder)
+		case i < maxFiles:
+			files[i] = readFile(path, p.readable)
+		default:
+			files[i] = statFile(path, errTooManyFiles)
+		}
 	}
 	return files
-}
-
-func (p *Preview) add(f file, tool string, arguments wire.JSON, only bool, mask func(string) string) {
-	requests, err := requestsFor(f.path, arguments, only)
-	if len(requests) == 0 && err == nil {
-		return
-	}
-	result := rewrite{text: f.text}
-	err = cmp.Or(f.err, err)
-	for i := 0; i < len(requests) && err == nil; i++ {
-		err = result.apply(tool, requests[i])
-	}
-	name := wire.Visible(mask(f.path))
-	if err != nil {
-		p.Notes = append(p.Notes, fmt.Sprintf("No diff for %s: %v.", name, mask(err.Error())))
-		return
-	}
-	if result.ambiguous {
-		p.Notes = append(p.Notes, fmt.Sprintf("Text to replace is in %s more than once; the diff takes the first place.", name))
-	}
-	before, after := mask(f.text), mask(result.text)
-	switch {
-	case f.absent && result.text == "":
-		p.Notes = append(p.Notes, name+" would be created empty.")
-	case f.absent:
-		p.Diff += udiff.Unified("/dev/null", name, "", after)
-	case f.text == result.text:
-		p.Notes = append(p.Notes, name+" would stay as it is.")
-	case before == after:
-		p.Notes = append(p.Notes, "A secret in "+name+" would change; it is not shown.")
-	default:
-		p.Diff += udiff.Unified(name, name, before, after)
-	}
 }
 
 func fingerprint(files []file) string {

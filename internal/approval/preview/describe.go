@@ -1,0 +1,152 @@
+package preview
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+var (
+	errBarred = errors.New("it is secret, or not known to be on this machine")
+	errShared = errors.New("another path in the call may mean the same file")
+)
+
+// A description is the diff and the notes of one call, as they are written.
+type description struct {
+	call  Call
+	edits []edit
+	files map[string]file
+	meant map[string][]gate.Write // the writes that may mean each file
+
+	diff  string
+	notes []string
+}
+
+// describe gives each written path a diff or a note. unparsed says why the call's edits are not known.
+func (d *description) describe(unparsed error) {
+	var ends, others []gate.Write
+	named := destinations(d.call.Arguments)
+	for _, w := range d.call.Writes {
+		if unparsed != nil && named[w.Text] {
+			ends = append(ends, w)
+		} else {
+			others = append(others, w)
+		}
+	}
+	textless := errors.Is(unparsed, errNoText)
+	if textless && len(ends) > 0 {
+		others = nil // that the source of a move exists is no news
+	}
+	writes, shown := slices.Concat(ends, others), map[string]bool{}
+	for i, w := range writes[:min(len(writes), maxFiles)] {
+		switch {
+		case len(w.Files) == 0:
+			d.note("No diff for %s: %v.", w.Text, errBarred)
+		case i < len(ends):
+			d.describePresence(w, "be overwritten")
+		case textless:
+			d.describePresence(w, "be changed, overwritten or removed")
+		case len(w.Files) > 1:
+			d.note("No diff for %s: depending on the server, it is %s.", w.Text, d.readings(w))
+		case unparsed != nil:
+			d.note("No diff for %s: %v.", w.Files[0], unparsed)
+		case !shown[w.Files[0]]:
+			shown[w.Files[0]] = true
+			d.describeEdits(d.files[w.Files[0]])
+		}
+	}
+	if rest := len(writes) - maxFiles; rest > 0 {
+		d.note("No diff for %d more paths, whose files may be overwritten.", rest)
+	}
+}
+
+// describePresence says whether something is there to be lost.
+func (d *description) describePresence(w gate.Write, fate string) {
+	f := d.files[w.Files[0]]
+	switch {
+	case len(w.Files) > 1:
+		d.note("No diff for %s: depending on the server, it is %s. A file that is there may %s.", w.Text, d.readings(w), fate)
+	case f.absent:
+		d.note("%s would be new.", f.path)
+	case f.folder:
+		d.note("The folder %s already exists, and files in it may %s.", f.path, fate)
+	default:
+		d.note("%s already exists, and may %s.", f.path, fate)
+	}
+}
+
+// readings lists the files that a path may mean, those that exist first.
+func (d *description) readings(w gate.Write) string {
+	var present, absent []string
+	for _, path := range w.Files {
+		if d.files[path].absent {
+			absent = append(absent, path+" (new)")
+		} else {
+			present = append(present, path+" (already exists)")
+		}
+	}
+	return strings.Join(append(present, absent...), " or ")
+}
+
+func (d *description) describeEdits(f file) {
+	after, err := d.result(f)
+	switch {
+	case err != nil:
+		d.note("No diff for %s: %v.", f.path, err)
+		return
+	case f.absent && after == "":
+		d.note("%s would be created empty.", f.path)
+	case f.text == after:
+		d.note("%s would stay as it is.", f.path)
+	default:
+		d.addDiff(f, after)
+	}
+	if f.orphan {
+		d.note("The folder of %s does not exist; a server that does not create it will fail.", f.path)
+	}
+}
+
+// result is what a file would hold, after the edits under each of its spellings.
+func (d *description) result(f file) (string, error) {
+	spellings := map[string]bool{}
+	for _, w := range d.meant[f.path] {
+		if len(w.Files) > 1 {
+			return "", errShared
+		}
+		spellings[w.Text] = true
+	}
+	edits := slices.DeleteFunc(slices.Clone(d.edits), func(e edit) bool { return !spellings[e.path] })
+	if len(edits) == 0 {
+		return "", errNoText
+	}
+	return rewrite(f, edits)
+}
+
+func (d *description) addDiff(f file, after string) {
+	mask := d.call.Mask
+	to := wire.Visible(mask(f.path))
+	from := to
+	if f.absent {
+		from = "/dev/null"
+	}
+	shownBefore, shownAfter := mask(f.text), mask(after)
+	diff := udiff.Unified(from, to, shownBefore, shownAfter)
+	d.diff += diff
+	// Two secrets look alike once masked, so the diff may lack lines that change.
+	masked := shownBefore != f.text || shownAfter != after
+	if masked && !f.absent && changedLines(diff) < changedLines(udiff.Unified(from, to, f.text, after)) {
+		d.note("A secret in %s would change; it is not shown.", f.path)
+	}
+}
+
+func changedLines(diff string) int { return strings.Count(diff, "\n-") + strings.Count(diff, "\n+") }
+
+func (d *description) note(format string, values ...any) {
+	d.notes = append(d.notes, wire.Visible(d.call.Mask(fmt.Sprintf(format, values...))))
+}

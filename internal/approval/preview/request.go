@@ -1,0 +1,241 @@
+package preview
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+const (
+	// maxEdits bounds the passes over files.
+	maxEdits = 1000
+	// maxDepth allows for a list of files, each with a list of edits.
+	maxDepth = 2
+)
+
+var (
+	errNoText  = errors.New("the arguments carry no text for it")
+	errOpaque  = errors.New("the arguments do not say exactly what it would hold")
+	errTooMany = errors.New("there are more than 1,000 edits")
+)
+
+// An argumentError names an argument whose effect we do not know.
+type argumentError struct {
+	key    string
+	listed bool
+}
+
+func (e argumentError) Error() string {
+	if e.listed {
+		return "the result depends on what the server does with the argument " + e.key
+	}
+	return "the tool's schema lacks the argument " + e.key + ", so the result depends on whether the server heeds it"
+}
+
+// A request is one object among the arguments: its values by role, with the schema's defaults.
+type request [harmlessRole]wire.JSON
+
+// A parser turns a call into edits. It fails closed: every argument must be one whose effect is known.
+type parser struct {
+	tool   string // folded
+	schema wire.JSON
+	writes map[string]bool // the paths that the gate found, as the call spells them
+	edits  []edit
+}
+
+// parse returns the edits of a call in order, or errNoText for a call that carries no text, such as a move.
+func parse(call Call) ([]edit, error) {
+	if !carriesText(call.Arguments, maxDepth) {
+		return nil, errNoText
+	}
+	p := parser{tool: fold(call.Tool), schema: call.Schema, writes: map[string]bool{}}
+	for _, w := range call.Writes {
+		p.writes[w.Text] = true
+	}
+	if mentions(p.tool, opaqueWords) {
+		return nil, errOpaque
+	}
+	if err := p.add(call.Arguments, call.Schema, "", maxDepth); err != nil {
+		return nil, err
+	}
+	return p.edits, nil
+}
+
+func carriesText(object wire.JSON, depth int) bool {
+	for key, value := range object.Members() {
+		switch roleOf(key) {
+		case contentRole, oldRole, newRole:
+			return true
+		case listRole:
+			for entry := range value.Elements() {
+				if depth > 0 && carriesText(entry, depth-1) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// add reads one object. path is set if an outer one has named the file.
+func (p *parser) add(object, schema wire.JSON, path string, depth int) error {
+	r, listSchema, err := p.read(object, p.resolve(schema).Get("properties"))
+	if err != nil {
+		return err
+	}
+	inherited := path != ""
+	if r[pathRole] != nil {
+		if path = r[pathRole].Text(); inherited {
+			return errOpaque // the server may follow either
+		}
+	}
+	if r[listRole] == nil {
+		switch {
+		case !p.writes[path]:
+			return errOpaque
+		case len(p.edits) == maxEdits:
+			return errTooMany
+		}
+		e, err := p.edit(r, inherited)
+		e.path = path
+		p.edits = append(p.edits, e)
+		return err
+	}
+	if inherited || !r.hasOnly(pathRole, listRole) || depth == 0 {
+		return errOpaque
+	}
+	entrySchema := p.resolve(listSchema).Get("items")
+	for entry := range r[listRole].Elements() {
+		if err := p.add(entry, entrySchema, path, depth-1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// edit reads a request that has no list. One in a file's list of edits can only be a replacement.
+func (p *parser) edit(r request, inherited bool) (edit, error) {
+	mode := r[modeRole].Text()
+	if r[oldRole].Kind() == '"' {
+		if r[newRole] == nil {
+			r[newRole], r[contentRole] = r[contentRole], nil // old_content goes with new_content
+		}
+		if r[newRole].Kind() != '"' || !slices.Contains(replaceModes, mode) || mentions(p.tool, appendWords) ||
+			!r.hasOnly(pathRole, oldRole, newRole, everyRole, countRole, modeRole) {
+			return edit{}, errOpaque
+		}
+		count, _ := r[countRole].Int()
+		return edit{kind: replace, old: r[oldRole].Text(), text: r[newRole].Text(), every: r[everyRole].IsTrue(), count: int(count)}, nil
+	}
+	appends := r[appendRole].IsTrue() || mentions(p.tool, appendWords)
+	switch {
+	case inherited, r[contentRole].Kind() != '"', !r.hasOnly(pathRole, contentRole, appendRole, modeRole):
+	case slices.Contains(appendModes, mode), mode == "" && appends:
+		return edit{kind: appendTo, text: r[contentRole].Text()}, nil
+	case slices.Contains(overwriteModes, mode) && !appends, mode == "" && mentions(p.tool, overwriteWords):
+		return edit{kind: overwrite, text: r[contentRole].Text()}, nil
+	}
+	return edit{}, errOpaque
+}
+
+// read sorts an object's members by role, and also returns the schema of its list.
+func (p *parser) read(object, properties wire.JSON) (r request, listSchema wire.JSON, err error) {
+	schemas := maps.Collect(properties.Members())
+	values := maps.Collect(object.Members())
+	for key, schema := range schemas {
+		if fallback := schema.Get("default"); (values[key] == nil || values[key].Kind() == 'n') && fallback != nil && roleOf(key) >= everyRole {
+			values[key] = fallback
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		role, value, schema := roleOf(key), values[key], schemas[key]
+		if role == unknownRole && p.writes[value.Text()] {
+			role = pathRole
+		}
+		isOption := role == unknownRole || role >= everyRole
+		switch {
+		case role == harmlessRole, value.Kind() == 'n',
+			schema == nil && role == everyRole: // heeded or not, it makes no odds to a single match
+		case schema == nil && (isOption || len(schemas) > 0):
+			return r, nil, argumentError{key, false}
+		case role == unknownRole && string(value) == string(schema.Get("default")),
+			role != unknownRole && isOption && value.Kind() == 'f',
+			role == encodingRole && value.Kind() == '"' && slices.Contains(plainEncodings, fold(value.Text())):
+		case !fits(role, value), r[role] != nil: // of two with one role, the server may read either
+			return r, nil, argumentError{key, true}
+		default:
+			if r[role] = value; role == listRole {
+				listSchema = schema
+			}
+		}
+	}
+	return r, listSchema, nil
+}
+
+// fits reports whether a value has the type that every server reads alike in its role.
+func fits(role role, value wire.JSON) bool {
+	switch role {
+	case pathRole, contentRole, oldRole, newRole, modeRole:
+		return value.Kind() == '"'
+	case listRole:
+		return value.Kind() == '['
+	case everyRole, appendRole:
+		return value.IsTrue()
+	case countRole:
+		count, _ := value.Int()
+		return count > 0
+	}
+	return false
+}
+
+func (r request) hasOnly(roles ...role) bool {
+	for i, value := range r {
+		if value != nil && !slices.Contains(roles, role(i)) {
+			return false
+		}
+	}
+	return true
+}
+
+// resolve follows a reference to one of the schema's own definitions.
+func (p *parser) resolve(schema wire.JSON) wire.JSON {
+	if steps := strings.Split(schema.Get("$ref").Text(), "/"); len(steps) == 3 && steps[0] == "#" {
+		return p.schema.Get(steps[1]).Get(steps[2])
+	}
+	return schema
+}
+
+// destinations holds where a move or copy, or each of a list of them, ends.
+func destinations(arguments wire.JSON) map[string]bool {
+	texts := map[string]bool{}
+	add := func(object wire.JSON) {
+		for key, value := range object.Members() {
+			if slices.Contains(destinationKeys, fold(key)) {
+				texts[value.Text()] = true
+			}
+		}
+	}
+	add(arguments)
+	for _, value := range arguments.Members() {
+		for entry := range value.Elements() {
+			add(entry)
+		}
+	}
+	return texts
+}
+
+func roleOf(key string) role {
+	key = fold(key)
+	return role(max(0, slices.IndexFunc(keysByRole[:], func(keys []string) bool { return slices.Contains(keys, key) })))
+}
+
+func fold(name string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
+}
+
+func mentions(text string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
