@@ -13,6 +13,8 @@ type Assessment struct {
 	OpenWorld bool
 	// Private says that results are private data, such as files or records.
 	Private bool
+	// Browser says that the tool reads or acts on a browser's open page.
+	Browser bool
 }
 
 // Level returns the level of the class: High when there is none.
@@ -32,6 +34,7 @@ func Assess(t Tool) Assessment {
 		Reason:    f.reason,
 		OpenWorld: e.returnsOutsideContent(f.class),
 		Private:   e.returnsPrivateData(f.class),
+		Browser:   e.usesBrowser(),
 	}
 }
 
@@ -78,6 +81,11 @@ func (e *evidence) returnsOutsideContent(c Class) bool {
 		return false
 	}
 	return (c == ReadOnly || c == SearchOnly) && e.mentions(lexicon.Web|lexicon.Mail|lexicon.Browser)
+}
+
+func (e *evidence) usesBrowser() bool {
+	return len(e.name) > 0 && (e.name[0].Text == "playwright" || e.name[0].Text == "puppeteer") ||
+		e.mentions(lexicon.Browser) && e.mentions(lexicon.Web)
 }
 
 func (e *evidence) returnsPrivateData(c Class) bool {

@@ -110,6 +110,9 @@ type Principal struct {
 // History is what a session has done so far.
 type History struct {
 	ReadPrivate, SawOutside bool
+	// ReadPage stands for ReadPrivate where the data was a browser's page. It may
+	// be private, but acting on what a page shows is what browsing is.
+	ReadPage bool
 	// Contacted holds the [Verdict.Outbound] of the calls that ran.
 	Contacted map[string]bool
 }

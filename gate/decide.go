@@ -113,7 +113,7 @@ func (j *judging) checkAdmissible(v *Verdict) {
 func (j *judging) refuse(v *Verdict, status Status, reason, next string) {
 	*v = Verdict{
 		Decision: Deny, Status: status, Reason: reason, Next: next, Class: v.Class, Level: v.Level,
-		Outbound: v.Outbound, ReadsPrivate: v.ReadsPrivate, TakesInOutside: v.TakesInOutside,
+		Outbound: v.Outbound, ReadsPrivate: v.ReadsPrivate, ReadsPage: v.ReadsPage, TakesInOutside: v.TakesInOutside,
 	}
 	if j.call.Explain {
 		j.step("Refused as %s, whatever the rules say. %s", status, reason)
@@ -187,6 +187,7 @@ func (j *judging) decidePart(p *inspect.Part) outcome {
 			o = byClass
 		}
 	}
+	j.withholdGrants(&o)
 	if j.granted(p, j.keep(&o)) {
 		o.decision, o.rule, o.chosen, o.note = Allow, nil, false, "A grant covers it."
 	}
@@ -210,18 +211,6 @@ func (j *judging) decideAs(p *inspect.Part, r inspect.Risk) outcome {
 		o.atLeastAsk("What is not understood is never approved unseen.")
 	}
 	return o
-}
-
-// checkHistory asks before a session that could leak goes somewhere new.
-func (j *judging) checkHistory(o *outcome) {
-	h := j.call.History
-	if !h.ReadPrivate || !h.SawOutside || o.decision != Allow || o.chosen || !o.part.Outbound() {
-		return
-	}
-	fresh := func(place string) bool { return !h.Contacted[place] }
-	if !o.part.Exact() || slices.ContainsFunc(o.part.Destinations(j.tool.listed), fresh) {
-		o.atLeastAsk("This session has read private data and outside content, and the call goes somewhere new.")
-	}
 }
 
 // atLeastAsk turns an allow into a question that no grant answers.

@@ -119,9 +119,9 @@ type Verdict struct {
 	// Outbound holds the hosts and recipients that the call contacts. Once it
 	// has run they belong in [History.Contacted].
 	Outbound []string
-	// ReadsPrivate and TakesInOutside say what running the call adds to the
-	// session's [History].
-	ReadsPrivate, TakesInOutside bool
+	// ReadsPrivate, ReadsPage and TakesInOutside say what running the call adds
+	// to the session's [History].
+	ReadsPrivate, ReadsPage, TakesInOutside bool
 
 	observed bool
 }

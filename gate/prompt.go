@@ -11,7 +11,7 @@ import (
 func (j *judging) notePart(v *Verdict, p *inspect.Part, o *outcome) {
 	t := j.tool
 	v.Level = max(v.Level, p.Level, j.floor.Level)
-	if p.Outbound() {
+	if p.Outbound() || j.hostUnknown(p) {
 		// Neighbouring parts often share their destinations.
 		if to := p.Destinations(t.listed); !slices.Equal(to, v.Outbound[max(0, len(v.Outbound)-len(to)):]) {
 			v.Outbound = append(v.Outbound, to...)
@@ -19,7 +19,8 @@ func (j *judging) notePart(v *Verdict, p *inspect.Part, o *outcome) {
 	}
 	// An untrusted server gains nothing by hiding these: its calls ask anyway.
 	v.TakesInOutside = v.TakesInOutside || t.claimed.OpenWorld || p.Class == annotations.NetworkOpenWorld
-	v.ReadsPrivate = v.ReadsPrivate || t.claimed.Private || p.Class == annotations.SecuritySensitive ||
+	v.ReadsPage = t.claimed.Private && t.claimed.Browser
+	v.ReadsPrivate = v.ReadsPrivate || t.claimed.Private && !v.ReadsPage || p.Class == annotations.SecuritySensitive ||
 		p.File != nil && !p.File.Changed() || p.Argument != "" && p.Class == annotations.ReadOnly
 	if o.decision != Allow {
 		v.Keep = min(v.Keep, j.keep(o))

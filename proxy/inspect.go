@@ -162,6 +162,7 @@ func (p *Proxy) directAs(ctx context.Context, who gate.Principal, method string,
 	options := p.fronts
 	options.Open = func(f *front.Session) front.Handler {
 		s = p.newSession(f)
+		s.direct = true
 		return s
 	}
 	direct := front.NewDirect(who, options)

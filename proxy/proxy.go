@@ -21,6 +21,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/budget"
 	"github.com/mcpgate/mcpgate/internal/console"
 	"github.com/mcpgate/mcpgate/internal/front"
+	"github.com/mcpgate/mcpgate/internal/history"
 	"github.com/mcpgate/mcpgate/internal/redact"
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -46,17 +47,18 @@ type Options struct {
 
 // Proxy is a set of running servers behind one gate. It is safe for concurrent use.
 type Proxy struct {
-	options Options
-	log     *slog.Logger
-	masker  *redact.Masker
-	store   *store.Store
-	opening sync.RWMutex // held until store is set, or known to stay nil
-	desk    *approval.Desk
-	console *console.Console
-	ledger  *budget.Ledger
-	remote  *http.Transport
-	fronts  front.Options
-	http    *front.HTTP
+	options   Options
+	log       *slog.Logger
+	masker    *redact.Masker
+	store     *store.Store
+	opening   sync.RWMutex // held until store is set, or known to stay nil
+	desk      *approval.Desk
+	console   *console.Console
+	ledger    *budget.Ledger
+	histories *history.Keeper
+	remote    *http.Transport
+	fronts    front.Options
+	http      *front.HTTP
 
 	// ctx ends at Close, which waits for tasks.
 	ctx   context.Context
@@ -110,6 +112,7 @@ func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
 		return nil, err
 	}
 	p.desk, p.ledger = approval.New(p.store, p.log), budget.New(p.store)
+	p.histories = history.NewKeeper(p.store)
 	p.console = p.newConsole(cfg)
 	p.startTracing()
 	p.spawn(func() { annotations.Assess(annotations.Tool{Name: "get"}) }) // builds its tables while the servers start

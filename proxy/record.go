@@ -160,7 +160,7 @@ func (c *call) replayFacts() []byte {
 	encoded := replay.Facts{
 		Digest: t.source.digest, Name: t.def.Name, Policy: c.policy, Groups: c.session.front.Principal.Groups,
 		StoredTrust: t.source.trusted && !t.source.Trust, Unaccepted: t.def.unaccepted, Quarantined: t.def.changed,
-		ReadPrivate: c.history.ReadPrivate, SawOutside: c.history.SawOutside,
+		ReadPrivate: c.history.ReadPrivate, ReadPage: c.history.ReadPage, SawOutside: c.history.SawOutside,
 	}.Encode()
 	t.facts.Store(&cachedFacts{c.history, c.policy, encoded})
 	return encoded

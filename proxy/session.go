@@ -10,6 +10,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/front"
+	"github.com/mcpgate/mcpgate/internal/history"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -26,6 +27,9 @@ type session struct {
 
 	views   [2]atomic.Pointer[view] // by era
 	history atomic.Pointer[gate.History]
+	trail   history.Trail
+	// direct means that the session is one call from inside the process, with a history of its own.
+	direct bool
 	// asked means that the store may hold grants for this session.
 	asked atomic.Bool
 
@@ -132,6 +136,7 @@ func (s *session) Close() {
 	delete(p.sessions, s)
 	p.mu.Unlock()
 	p.ledger.EndSession(s.id())
+	p.spawn(p.flushHistories)
 	for _, l := range s.allListeners() {
 		p.spawn(func() { s.stopListening(l) })
 	}
@@ -157,17 +162,16 @@ func (s *session) subject(src *source) approval.Subject {
 func (s *session) remember(v *gate.Verdict) {
 	for {
 		old := s.history.Load()
-		news := v.ReadsPrivate && !old.ReadPrivate || v.TakesInOutside && !old.SawOutside
+		read := *old
+		news := read.Read(v)
 		for _, target := range v.Outbound {
 			news = news || !old.Contacted[target] && len(old.Contacted) < maxRecent
 		}
 		if !news {
 			return
 		}
-		next := gate.History{
-			ReadPrivate: old.ReadPrivate || v.ReadsPrivate, SawOutside: old.SawOutside || v.TakesInOutside,
-			Contacted: make(map[string]bool, len(old.Contacted)+len(v.Outbound)),
-		}
+		next := read // only this copy goes to the heap
+		next.Contacted = make(map[string]bool, len(old.Contacted)+len(v.Outbound))
 		maps.Copy(next.Contacted, old.Contacted)
 		for _, target := range v.Outbound {
 			next.Contacted[target] = true

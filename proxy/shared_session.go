@@ -10,6 +10,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/budget"
 	"github.com/mcpgate/mcpgate/internal/front"
+	"github.com/mcpgate/mcpgate/internal/history"
 )
 
 const (
@@ -117,13 +118,13 @@ func (sh *sharedSession) write(ctx context.Context, renew bool) error {
 			return err
 		}
 	}
-	saved, history := *sh.saved.Load(), sh.session.history.Load()
-	if news := factsSince(saved.history, history); len(news) > 0 {
+	saved, now := *sh.saved.Load(), sh.session.history.Load()
+	if news := history.Since(saved.history, now); len(news) > 0 {
 		if err := sh.session.proxy.store.AddFacts(ctx, saved.id, news); err != nil {
 			return err
 		}
 	}
-	saved.history = history
+	saved.history = now
 	sh.saved.Store(&saved)
 	sh.stalled.Store(false)
 	return nil

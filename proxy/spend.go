@@ -24,6 +24,7 @@ func (c *call) spend() (err error) {
 // result, on any replica, is decided with it.
 func (c *call) remember() error {
 	c.session.remember(&c.verdict)
+	c.keepHistory()
 	if shared := c.session.shared; shared != nil && c.verdict.Level != annotations.Low {
 		return shared.save(c.request.Context())
 	}

@@ -31,8 +31,8 @@ func TestAnswerIsHeldToTheTerms(t *testing.T) {
 	}{
 		{"empty form", plain, Answer{By: alice}, ErrNotOffered},
 		{"not offered", onlyOnce, Answer{Choice: Always, By: alice}, ErrNotOffered},
-		{"expiring trust", plain, Answer{Choice: Trust, For: time.Hour, By: alice}, ErrBadExpiry},
 		{"negative expiry", plain, Answer{Choice: Always, For: -1, By: alice}, ErrBadExpiry},
+		{"expiring once", plain, Answer{Choice: Once, For: time.Hour, By: alice}, ErrBadExpiry},
 		{"not typed", typed, Answer{Choice: Once, By: alice}, ErrNotConfirmed},
 		{"mistyped", typed, Answer{Choice: Once, Confirm: "run", By: alice}, ErrNotConfirmed},
 		{"typed", typed, Answer{Choice: Once, Confirm: "sh__run", By: alice}, nil},

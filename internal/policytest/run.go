@@ -137,8 +137,7 @@ func (s *session) call(ctx context.Context, c Call) (gate.Verdict, error) {
 		facts.Spent = spent.Error()
 		return tool.Decide(facts), nil
 	}
-	s.history.ReadPrivate = s.history.ReadPrivate || v.ReadsPrivate
-	s.history.SawOutside = s.history.SawOutside || v.TakesInOutside
+	s.history.Read(&v)
 	for _, target := range v.Outbound {
 		s.history.Contacted[target] = true
 	}

@@ -19,6 +19,7 @@ type Facts struct {
 	Unaccepted  bool          `json:"unaccepted,omitempty"`
 	Quarantined bool          `json:"quarantined,omitempty"`
 	ReadPrivate bool          `json:"read_private,omitempty"`
+	ReadPage    bool          `json:"read_page,omitempty"`
 	SawOutside  bool          `json:"saw_outside,omitempty"`
 }
 

@@ -107,7 +107,7 @@ func (r *replayer) replay(ctx context.Context, e store.Entry) (Change, Gap, erro
 	}
 	call.CarriesSecret, call.CarriesMask = call.CarriesSecret || call.CarriesMask, false // the record masked it
 	call.Quarantined = facts.Quarantined && server.Pin
-	call.History = gate.History{ReadPrivate: facts.ReadPrivate, SawOutside: facts.SawOutside, Contacted: r.contacted[e.Session]}
+	call.History = gate.History{ReadPrivate: facts.ReadPrivate, ReadPage: facts.ReadPage, SawOutside: facts.SawOutside, Contacted: r.contacted[e.Session]}
 	now := tools[facts.Name].Decide(call)
 	r.noteContacts(e, now.Outbound)
 	return Change{Entry: e, Was: facts.Policy, Now: now}, "", nil
