@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpgate/mcpgate/config"
@@ -37,7 +38,8 @@ type Process struct {
 	stderr    *stderrLog
 	terminate func() // asks the whole tree to exit, once
 	stop      sync.Once
-	exited    chan struct{} // the child itself is reaped
+	exposed   atomic.Pointer[string] // the path that it was killed for
+	exited    chan struct{}          // the child itself is reaped
 	done      chan struct{}
 	err       error // set before done is closed
 }
@@ -92,7 +94,17 @@ func Start(s config.Server, stateDir string, log *slog.Logger, private ...string
 	if err := <-started; err != nil {
 		return nil, fmt.Errorf("cannot start %q: %w", s.Command, err)
 	}
+	if err := command.Guarded.Watch(p.exited, p.killExposed); err != nil {
+		p.Stop()
+		return nil, err
+	}
 	return p, nil
+}
+
+// killExposed gives the server no time, as its sandbox no longer covers path.
+func (p *Process) killExposed(path string) {
+	p.exposed.Store(&path)
+	_ = p.cmd.Process.Kill() // fails only if it has just exited
 }
 
 // spawn starts the child on pipes of our own. Those of os/exec would be closed
@@ -132,6 +144,9 @@ func (p *Process) wait(t *tree, advice string) {
 	exit := &ExitError{State: "exit status 0", Stderr: p.stderr.finish()}
 	if waitErr != nil {
 		exit.State, exit.Advice = waitErr.Error(), advice
+	}
+	if path := p.exposed.Load(); path != nil {
+		exit.Advice = fmt.Sprintf("%q is a new file, which its sandbox can guard only from the next start", *path)
 	}
 	p.err = exit
 	close(p.done)

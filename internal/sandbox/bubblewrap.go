@@ -46,9 +46,10 @@ func bubblewrap(box config.Sandbox, c Command, v *view, private []string, find f
 		}
 	}
 	return Command{
-		Args:   slices.Concat(args, []string{"--", program}, c.Args[1:]),
-		Env:    env,
-		Advice: "it runs in a sandbox, so list any folder that it misses in sandbox.read or sandbox.write, and set sandbox.network if it needs the network",
+		Args:    slices.Concat(args, []string{"--", program}, c.Args[1:]),
+		Env:     env,
+		Guarded: v.guarded,
+		Advice:  "it runs in a sandbox, so list any folder that it misses in sandbox.read or sandbox.write, and set sandbox.network if it needs the network",
 	}, nil
 }
 
@@ -84,7 +85,9 @@ func (v *view) furnish(program string, private []string, find func(string) (stri
 			v.reveal(r)
 		}
 	}
-	v.revealInstallation(program, find)
+	if err := v.revealInstallation(program, find); err != nil {
+		return err
+	}
 	if err := v.hideSecrets(private); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/launch"
@@ -144,6 +145,90 @@ func TestPrivatePathsCannotBeReplaced(t *testing.T) {
 		touch .local/state/other && echo done`, "done")
 	if content, _ := os.ReadFile(h.path("home/work/gate.yaml")); string(content) != "gate.yaml\n" {
 		t.Errorf("the config is now %q", content)
+	}
+}
+
+func TestAListedHomeKeepsItsCredentialsAndStartupFiles(t *testing.T) {
+	h := boxedHost(t)
+	for _, file := range []string{".ssh/id_ed25519", ".ssh/known_hosts", ".ssh/agent/s", ".config/gh/hosts.yml", ".netrc", ".bashrc", ".config/fish/config.fish"} {
+		h.write("home/"+file, filepath.Base(file)+"\n")
+	}
+	const readAll = "cd; cat diary .ssh/id_ed25519 .ssh/known_hosts .config/gh/hosts.yml .netrc"
+	home := []string{h.path("home")}
+	h.want(config.Sandbox{Read: home}, readAll, "diary")
+	h.want(config.Sandbox{Write: home}, readAll, "diary")
+	h.want(config.Sandbox{Read: []string{h.path("home/.ssh/known_hosts"), h.path("home/.config/gh")}, Write: home}, readAll, "diary known_hosts hosts.yml")
+	h.want(config.Sandbox{Write: []string{h.root}}, readAll+" .bashrc", "")
+	const writeAll = `cd; cat .bashrc; for f in .bashrc .config/fish/new .ssh/new diary; do (echo >>$f) && echo wrote $f; done; mv .bashrc x || mv .config x`
+	h.want(config.Sandbox{Write: home}, writeAll, ".bashrc wrote diary")
+	h.want(config.Sandbox{Write: append(home, h.path("home/.bashrc"))}, writeAll, ".bashrc wrote .bashrc wrote diary")
+}
+
+func TestAServerEndsWhenAHiddenPathGetsANewFile(t *testing.T) {
+	for name, c := range map[string]struct {
+		path   string
+		change func(h *host, path string)
+	}{
+		"renamed over": {"home/work/gate.yaml", func(h *host, path string) {
+			h.write("home/work/new", "")
+			h.check(os.Rename(h.path("home/work/new"), h.path(path)))
+		}},
+		"deleted and written": {"home/work/gate.yaml", func(h *host, path string) {
+			h.check(os.Remove(h.path(path)))
+			h.write(path, "")
+		}},
+		"made with its folder": {"home/.cargo/credentials.toml", func(h *host, path string) { h.write(path, "") }},
+	} {
+		h := boxedHost(t)
+		p := h.start(config.Server{Command: "cat", Sandbox: &config.Sandbox{Read: []string{h.path("home")}}})
+		h.write("home/work/gate.yaml", "written in place")
+		h.write("home/work/other", "")
+		_, _ = fmt.Fprintln(p.Stdin, "alive")
+		if line, err := bufio.NewReader(p.Stdout).ReadString('\n'); err != nil {
+			t.Fatalf("%s: ended too early: %q, %v", name, line, p.Err())
+		}
+		c.change(h, c.path)
+		select {
+		case <-p.Done():
+			if !strings.Contains(p.Err().Error(), h.path(c.path)) {
+				t.Errorf("%s: %v", name, p.Err())
+			}
+		case <-time.After(20 * time.Second):
+			t.Errorf("%s: it still runs", name)
+		}
+	}
+}
+
+func TestACommandThatTheServerCanChangeRevealsOnlyARuntime(t *testing.T) {
+	h := boxedHost(t)
+	h.write("home/private/bin/tool", "#!/bin/sh\ncat ~/private/lib/code\n")
+	h.write("home/private/lib/code", "private")
+	h.write("home/pythons/bin/python3.13", "#!/bin/sh\ncat ~/pythons/lib/code ~/private/lib/code\n")
+	h.write("home/pythons/lib/code", "runtime")
+	h.write("home/work/script", "#!"+h.path("home/private/bin/tool")+"\n")
+	h.check(os.Symlink(h.path("home/private/bin/tool"), h.path("home/work/link")))
+	h.check(os.Symlink(h.path("home/pythons/bin/python3.13"), h.path("home/work/python")))
+	box := &config.Sandbox{Write: []string{h.path("home/work")}}
+	for _, command := range []string{"home/work/link", "home/work/script"} {
+		if _, err := launch.Start(config.Server{Command: h.path(command), Sandbox: box}, h.root, slog.Default()); err == nil || !strings.Contains(err.Error(), "sandbox.read") {
+			t.Errorf("%s: %v", command, err)
+		}
+	}
+	if got := h.run(config.Server{Command: h.path("home/work/python"), Sandbox: box}); got != "runtime" {
+		t.Errorf("a virtual environment's link: got %q", got)
+	}
+	box.Read = []string{h.path("home/private")}
+	if got := h.run(config.Server{Command: h.path("home/work/link"), Sandbox: box}); got != "private" {
+		t.Errorf("once it is listed: got %q", got)
+	}
+}
+
+func TestAConfigBehindALinkThatTheServerCanChangeIsRefused(t *testing.T) {
+	h := boxedHost(t)
+	h.check(os.Symlink(h.path("home/diary"), h.path("home/work/link.yaml")))
+	s := config.Server{Command: "sh", Sandbox: &config.Sandbox{Write: []string{h.path("home/work")}}}
+	if _, err := launch.Start(s, h.root, slog.Default(), h.path("home/work/link.yaml")); err == nil || !strings.Contains(err.Error(), h.path("home/diary")) {
+		t.Errorf("got %v", err)
 	}
 }
 

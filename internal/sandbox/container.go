@@ -41,8 +41,9 @@ func container(box config.Sandbox, c Command, v *view, private []string) (Comman
 		command = command[1:]
 	}
 	return Command{
-		Args: slices.Concat(args, flags, []string{box.Image}, command),
-		Env:  append(os.Environ(), env...),
+		Args:    slices.Concat(args, flags, []string{box.Image}, command),
+		Env:     append(os.Environ(), env...),
+		Guarded: v.guarded,
 		// Killing the engine's client would leave the container running. Podman first waits
 		// for the stop time-out, which by default is longer than a clean-up may take.
 		Cleanup: []string{engine, "rm", "--force", "--volumes", name},

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -15,27 +16,50 @@ const maxInterpreters = 4
 
 // revealInstallation makes a program runnable wherever it is installed, by
 // revealing it, its interpreter and their libraries, and nothing beside them.
-func (v *view) revealInstallation(program string, find func(string) (string, error)) {
+func (v *view) revealInstallation(program string, find func(string) (string, error)) error {
+	// steered means that the server, on an earlier run, could have chosen the program.
+	steered := false
 	for range maxInterpreters {
 		r, err := trace(program)
 		if err != nil {
-			return
+			return nil
 		}
-		v.reveal(r)
-		for _, part := range libraries(r) {
-			if r, err := trace(part); err == nil && !v.couldRedirect(r) {
-				v.reveal(r)
-			}
+		steered = steered || v.couldRedirect(r)
+		switch {
+		case !steered:
+			v.revealWithLibraries(r, r)
+		case isRuntime(r.real):
+			v.revealWithLibraries(r, route{real: r.real})
+		case v.at(r.real).showsHost():
+			v.reveal(r)
+		default:
+			return fmt.Errorf("the command leads to %q by a link or script that the server could change; if it is right, add its installation to sandbox.read", r.real)
 		}
 		name := interpreter(r.real)
 		if name == "" {
-			return
+			return nil
 		}
+		steered = steered || v.at(r.real) == writable
 		// find accepts only executables, so a script cannot name a secret here.
 		if program, err = find(name); err != nil {
-			return
+			return nil
 		}
 	}
+	return nil
+}
+
+// revealWithLibraries reveals a program, and the libraries along the part of its route that can be believed.
+func (v *view) revealWithLibraries(program, believed route) {
+	v.reveal(program)
+	for _, part := range libraries(believed) {
+		if r, err := trace(part); err == nil && !v.couldRedirect(r) {
+			v.reveal(r)
+		}
+	}
+}
+
+func isRuntime(path string) bool {
+	return slices.Contains(runtimes, strings.TrimRight(filepath.Base(path), "0123456789."))
 }
 
 // libraries lists where the program at the end of a route may keep its code.

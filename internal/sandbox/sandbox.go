@@ -26,6 +26,8 @@ type Command struct {
 	Cleanup []string
 	// Advice is what to tell the operator if the command fails.
 	Advice string
+	// Guarded is to be watched for as long as the command runs.
+	Guarded Guarded
 }
 
 // UnavailableError reports that this computer cannot provide the sandbox.
@@ -38,9 +40,9 @@ func (e *UnavailableError) Error() string {
 	return "the server was not started, as its sandbox is unavailable: " + e.Cause + "; " + e.Fix
 }
 
-// Wrap returns a command that runs c inside box. The user's home, mcpgate's
-// default config folder and the private paths are hidden unless box names them
-// exactly. find gives the absolute path of a command on the server's PATH.
+// Wrap returns a command that runs c inside box. The user's home, the
+// credentials in it, mcpgate's default config folder and the private paths are
+// hidden unless box names them exactly. find gives the absolute path of a command on the server's PATH.
 func Wrap(box config.Sandbox, c Command, private []string, find func(string) (string, error)) (Command, error) {
 	private = slices.Clone(private)
 	if file, err := config.DefaultPath(); err == nil { // without a home there is none
@@ -59,10 +61,17 @@ func Wrap(box config.Sandbox, c Command, private []string, find func(string) (st
 // hostOnly lists what a server must not see just because a parent is listed.
 func hostOnly() []string {
 	home, _ := os.UserHomeDir() // "" is skipped
-	paths := slices.Concat(socketPaths, []string{home, os.Getenv("XDG_RUNTIME_DIR"), os.Getenv("SSH_AUTH_SOCK")})
-	for _, socket := range homeSockets {
-		paths = append(paths, filepath.Join(home, socket))
-	}
+	paths := slices.Concat(socketPaths, []string{home, os.Getenv("XDG_RUNTIME_DIR"), os.Getenv("SSH_AUTH_SOCK")},
+		inHome(homeSecrets), inHome(homeSockets))
 	// A service account's home may be the root, which cannot be left out.
 	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) || path == "/" })
+}
+
+func inHome(names []string) (paths []string) {
+	if home, _ := os.UserHomeDir(); filepath.IsAbs(home) {
+		for _, name := range names {
+			paths = append(paths, filepath.Join(home, name))
+		}
+	}
+	return paths
 }

@@ -27,12 +27,13 @@ func (a access) showsHost() bool { return a == readable || a == writable }
 // view is the file system as a server sees it. Everything is mounted at its
 // real path, so that a symbolic link is never a second way in.
 type view struct {
-	mounts map[string]access
-	links  map[string]string // those that lead to a mount: path to target
+	mounts  map[string]access
+	links   map[string]string // those that lead to a mount: path to target
+	guarded Guarded
 }
 
 func newView(box config.Sandbox) (*view, error) {
-	v := &view{mounts: map[string]access{}, links: map[string]string{}}
+	v := &view{mounts: map[string]access{}, links: map[string]string{}, guarded: Guarded{}}
 	var routes []route
 	for i, path := range slices.Concat(box.Read, box.Write) {
 		r, err := trace(path)
@@ -84,31 +85,72 @@ func (v *view) reveal(r route) {
 }
 
 // hideSecrets hides the host-only and private paths that a listed parent would
-// show. A missing private folder is made first, or it would show once it exists.
+// show, and keeps start-up files read-only.
 func (v *view) hideSecrets(private []string) error {
 	for _, path := range private {
-		if r, err := trace(path); path != "" && errors.Is(err, os.ErrNotExist) && v.at(r.real).showsHost() {
-			if err := os.MkdirAll(r.real, 0o700); err != nil {
-				return fmt.Errorf("cannot hide %q from the sandbox: %w; create it, or list a narrower folder", path, err)
-			}
+		if err := v.preparePrivate(path); err != nil {
+			return err
 		}
 	}
+	covers := map[string]access{}
+	var links []string
+	for _, path := range inHome(homeStartup) {
+		r, _ := trace(path)
+		covers[r.real] = readable
+	}
 	for _, path := range slices.Concat(hostOnly(), private) {
-		if r, err := trace(path); path != "" && err == nil {
-			v.hide(r.real)
+		if r, _ := trace(path); path != "" {
+			covers[r.real] = emptyFolder
+			links = append(links, slices.Collect(maps.Keys(r.links))...)
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(covers)) { // parents first
+		if err := v.cover(path, covers[path]); err != nil {
+			return fmt.Errorf("cannot guard %q from the sandbox: %w; correct its folder's mode, or list a narrower folder", path, err)
+		}
+	}
+	for _, link := range links { // an editor may put a file in a link's place
+		if v.at(link).showsHost() {
+			v.guarded[link], _ = os.Lstat(link)
 		}
 	}
 	return nil
 }
 
-func (v *view) hide(path string) {
-	if _, listed := v.mounts[path]; listed || !v.at(path).showsHost() {
-		return
+// preparePrivate makes a missing private folder, or the server could.
+func (v *view) preparePrivate(path string) error {
+	r, err := trace(path)
+	switch {
+	case path == "":
+	case v.couldRedirect(r):
+		return fmt.Errorf("mcpgate's %q goes through a link that the sandboxed server could change; use %q in its place, or list a narrower folder in sandbox.write", path, r.real)
+	case errors.Is(err, os.ErrNotExist) && v.at(r.real).showsHost():
+		if err := os.MkdirAll(r.real, 0o700); err != nil {
+			return fmt.Errorf("cannot hide %q from the sandbox: %w; create it, or list a narrower folder", path, err)
+		}
 	}
-	v.mounts[path] = emptyFolder
-	if info, err := os.Stat(path); err == nil && !info.IsDir() {
-		v.mounts[path] = emptyFile
+	return nil
+}
+
+// cover narrows to a the access that a listed parent gives to a real path.
+func (v *view) cover(path string, a access) error {
+	given := v.at(path)
+	if _, listed := v.mounts[path]; listed || !given.showsHost() || given == a {
+		return nil
 	}
+	info, err := os.Lstat(path)
+	switch {
+	case errors.Is(err, os.ErrPermission) && given == writable: // the server may have closed the folder, to open it later
+		return err
+	case errors.Is(err, os.ErrPermission):
+		return nil
+	case err != nil:
+		v.guarded[path] = nil
+		return nil
+	case a == emptyFolder && !info.IsDir():
+		a = emptyFile
+	}
+	v.mounts[path], v.guarded[path] = a, info
 	// A mount point cannot be renamed. Making one of each writable parent keeps
 	// the server from moving the hidden path aside and putting its own there.
 	for parent := range upwards(filepath.Dir(path)) {
@@ -117,6 +159,7 @@ func (v *view) hide(path string) {
 		}
 		v.mounts[parent] = writable
 	}
+	return nil
 }
 
 // paths lists the mounts, each after its parents.
