@@ -126,6 +126,7 @@ func (in *inspector) judge(v *invocation) input {
 		return input{}
 	}
 	in.judgeRisks(v)
+	in.judgeUnpacking(v)
 	if client := in.clients[program]; client != nil {
 		in.judgeClient(v, client)
 		return input{}

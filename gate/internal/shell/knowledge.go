@@ -86,11 +86,12 @@ type set map[string]bool
 
 // knowledge is the tables in a form that is quick to search.
 type knowledge struct {
-	programs map[string]*program
-	risks    map[string][]*risk
-	tools    map[string]*tool
-	wrappers map[string]*wrapper
-	clients  map[string]*sqlClient
+	programs  map[string]*program
+	risks     map[string][]*risk
+	tools     map[string]*tool
+	wrappers  map[string]*wrapper
+	clients   map[string]*sqlClient
+	unpackers map[string]*unpacker
 	// groups holds every command that has a known subcommand.
 	groups set
 
@@ -112,6 +113,7 @@ var known = sync.OnceValue(func() *knowledge {
 	k.tools = index(k, tools, func(t *tool) string { return t.commands })
 	k.wrappers = index(k, wrappers, func(w *wrapper) string { return w.commands })
 	k.clients = index(k, sqlClients, func(c *sqlClient) string { return c.commands })
+	k.unpackers = index(k, unpackers, func(u *unpacker) string { return u.commands })
 	for i := range risks {
 		for _, name := range k.names(risks[i].commands) {
 			k.risks[name] = append(k.risks[name], &risks[i])

@@ -97,8 +97,12 @@ func (in *inspector) addReads(v *invocation, p *program, a arguments, files []wo
 	if len(files) == 0 && (deep || p.role == lists) {
 		files = []word{plain(".")}
 	}
+	marks := Path{Recursive: deep, NameOnly: p.role == lists}
+	if deep {
+		marks.Filter = filterOf(v, a)
+	}
 	for _, file := range files {
-		in.addRead(v, file, Path{Recursive: deep, NameOnly: p.role == lists})
+		in.addRead(v, file, marks)
 	}
 }
 

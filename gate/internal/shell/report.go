@@ -56,6 +56,8 @@ type Path struct {
 	Glob bool
 	// Recursive says that the command also reaches what is below the path.
 	Recursive bool
+	// Filter, if set, says which of the files below it are reached.
+	Filter *Filter
 	// NameOnly says that the command sees names and metadata but no content, as ls and stat do.
 	NameOnly bool
 	// Guessed says that the program is unknown, so the operand may be no path, or be only read.

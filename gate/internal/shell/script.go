@@ -219,6 +219,9 @@ func (in *inspector) paths(list []Path, w word, marks Path) []Path {
 	for _, at := range in.locate(w) {
 		p := marks
 		p.Text, p.Glob, p.Recursive = at.path, at.glob, marks.Recursive || w.tree
+		if w.tree {
+			p.Filter = nil // each file is an operand of its own
+		}
 		list = append(list, p)
 	}
 	return list

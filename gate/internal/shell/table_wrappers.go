@@ -43,3 +43,17 @@ var sqlClients = []sqlClient{
 	{commands: "sqlcmd", sql: "-Q -q", opening: "-q", values: "-S -d -U"},
 	{commands: "clickhouse-client|snowsql", sql: "-q --query", values: "-h --host -d"},
 }
+
+var unpackers = []unpacker{
+	{commands: "tar|bsdtar|gtar|jar|ar", when: "-x --extract --get", letters: "x", folder: "-C --directory"},
+	{commands: "unzip", unless: "-l -p -t -Z", folder: "-d"},
+	{commands: "7z|7za|7zz|unrar|rar", letters: "xe", folder: "-o"},
+	{commands: "cpio", when: "-i -p --extract --pass-through", folder: "-D --directory"},
+	{commands: "pax", when: "-r"},
+	{commands: "unar|dtrx|aunpack|cabextract"},
+	{commands: "dpkg|dpkg-deb|ditto", when: "-x -X --extract --vextract"},
+	{commands: "gzip|gunzip", when: "-N --name"},
+	{commands: "patch", unless: "--dry-run", folder: "-d --directory"},
+	{commands: "git apply", unless: "--check --stat --numstat --summary", folder: "--directory"},
+	{commands: "git am, svn patch, hg import, apply_patch|applypatch"},
+}
