@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	errBarred = errors.New("it is secret, or not known to be on this machine")
+	errBarred = errors.New("it is a pattern, a secret file, or not known to be on this machine")
 	errShared = errors.New("another path in the call may mean the same file")
 )
 
@@ -42,6 +42,11 @@ func (d *description) describe(unparsed error) {
 	textless := errors.Is(unparsed, errNoText)
 	if textless && len(ends) > 0 {
 		others = nil // that the source of a move exists is no news
+	}
+	if textless && !d.call.WantsDiff { // nobody looks for a diff, so say only what could be lost
+		others = slices.DeleteFunc(others, func(w gate.Write) bool {
+			return !slices.ContainsFunc(w.Files, func(path string) bool { return !d.files[path].absent })
+		})
 	}
 	writes, shown := slices.Concat(ends, others), map[string]bool{}
 	for i, w := range writes[:min(len(writes), maxFiles)] {

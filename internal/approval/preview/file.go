@@ -57,7 +57,7 @@ func readFile(path string, readable []string) file {
 func statFile(path string, why error) file {
 	f := file{path: path, err: why}
 	info, err := os.Stat(path)
-	if f.absent = errors.Is(err, fs.ErrNotExist); err != nil {
+	if f.absent = errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR); err != nil {
 		f.state = fmt.Sprint("absent ", f.absent)
 		return f
 	}

@@ -162,7 +162,12 @@ func TestEveryPathGetsADiffOrANote(t *testing.T) {
 	want(t, Build(callOf("write_file", write, dir, meaning("a", there, here))), "", here+" (already exists) or "+there+" (new)")
 	wantNoDiff(t, Build(callOf("write_file", write, dir, meaning("a"))), errBarred)
 	want(t, writeTo(there, dir), "+new\n", "The folder of "+there+" does not exist")
-	want(t, Build(callOf("run", `{"command":"cp b a"}`, dir, meaning("a", here))), "", here+" already exists")
+
+	command := callOf("run", `{"command":"cp b a; rm *.log"}`, dir, meaning("a", here), meaning("a/b", filepath.Join(here, "b")), meaning("*.log"))
+	command.WantsDiff = false
+	if notes := Build(command).Notes; len(notes) != 1 || !strings.HasPrefix(notes[0], here+" already exists") {
+		t.Errorf("a command got the notes %q", notes)
+	}
 }
 
 func TestMoveOntoAFile(t *testing.T) {
