@@ -6,7 +6,6 @@
 package budget
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -31,7 +30,7 @@ func spent(b gate.Budget, allows string, frees time.Time) error {
 		per = "any " + span(b.Per)
 	}
 	tools := "all tools"
-	if b.Tool != "" && b.Tool != "*" {
+	if b.Tool != "*" {
 		tools = b.Tool
 	}
 	if !frees.IsZero() {
@@ -71,19 +70,26 @@ type Ledger struct {
 	leaseLasts time.Duration
 
 	mu     sync.Mutex
-	counts map[key]*count
+	counts map[countName]*count
 	// settled is closed once the time of the calls that have ended is in the store.
 	settled chan struct{}
 }
 
-// key holds the budget itself, so that a reload keeps the counts of those that
-// it leaves alone. The owner is a session, or for a span of time a principal.
+// key is a budget as it applies to one owner: a session, or for a span of time a principal.
 type key struct {
 	budget gate.Budget
 	owner  string
 	// stored means that the store counts calls and time, and leased that it knows which calls are running too.
 	stored, leased bool
 }
+
+// countName names a count in memory.
+type countName struct {
+	owner, tool     string
+	session, leased bool
+}
+
+func (k key) name() countName { return countName{k.owner, k.budget.Tool, k.budget.Per == 0, k.leased} }
 
 func (l *Ledger) keyOf(who Caller, b gate.Budget) key {
 	if b.Per == 0 {
@@ -97,11 +103,13 @@ type count struct {
 	calls int
 	time  time.Duration
 	open  map[*Hold]struct{}
+	// inherited holds the budgets for which the store's counts are up to date with edits.
+	inherited []key
 }
 
 // New returns a Ledger with nothing counted in memory.
 func New(s *store.Store) *Ledger {
-	l := &Ledger{store: s, leaseLasts: leaseLasts, counts: map[key]*count{}, settled: make(chan struct{})}
+	l := &Ledger{store: s, leaseLasts: leaseLasts, counts: map[countName]*count{}, settled: make(chan struct{})}
 	close(l.settled)
 	return l
 }
@@ -124,12 +132,16 @@ func (l *Ledger) Stored(who Caller, budgets []gate.Budget) bool {
 	return slices.ContainsFunc(budgets, func(b gate.Budget) bool { return l.keyOf(who, b).stored })
 }
 
-// Take counts a call against all of budgets, which differ from each other, or
-// against none. With a [*SpentError] or any other error, the call must not run.
+// Take counts a call against all of budgets, or against none.
+// With a [*SpentError] or any other error, the call must not run.
 func (l *Ledger) Take(ctx context.Context, who Caller, budgets []gate.Budget) (*Hold, error) {
 	h := l.newHold(who, budgets)
 	running, err := h.count(true)
 	if err != nil {
+		return nil, err
+	}
+	if err := h.inherit(ctx); err != nil {
+		h.Refund()
 		return nil, err
 	}
 	for i, k := range h.keys {
@@ -154,9 +166,12 @@ func (l *Ledger) Take(ctx context.Context, who Caller, budgets []gate.Budget) (*
 func (l *Ledger) Check(ctx context.Context, who Caller, budgets []gate.Budget) error {
 	h := l.newHold(who, budgets)
 	running, err := h.count(false)
+	if err == nil {
+		err = h.inherit(ctx)
+	}
 	for i := 0; i < len(h.keys) && err == nil; i++ {
 		if k := h.keys[i]; k.stored {
-			err = cmp.Or(h.fitsStoredTime(ctx, k, running[i]), h.fitsStoredCalls(ctx, k), h.findSlot(ctx, k, false))
+			err = h.fitsStored(ctx, k, running[i])
 		}
 	}
 	return err
@@ -164,7 +179,7 @@ func (l *Ledger) Check(ctx context.Context, who Caller, budgets []gate.Budget) e
 
 func (l *Ledger) newHold(who Caller, budgets []gate.Budget) *Hold {
 	h := &Hold{ledger: l, began: time.Now()}
-	for _, b := range budgets {
+	for _, b := range merge(budgets) {
 		h.keys = append(h.keys, l.keyOf(who, b))
 	}
 	return h
@@ -178,20 +193,22 @@ func (h *Hold) count(take bool) ([]time.Duration, error) {
 	defer l.mu.Unlock()
 	running := make([]time.Duration, len(h.keys))
 	for i, k := range h.keys {
-		if l.counts[k] == nil {
-			l.counts[k] = &count{open: map[*Hold]struct{}{}}
+		c := l.counts[k.name()]
+		if c == nil {
+			c = l.newCount(k.name())
+			l.counts[k.name()] = c
 		}
 		if k.budget.Time > 0 && !k.leased {
-			for other := range l.counts[k].open {
+			for other := range c.open {
 				running[i] += max(h.began.Sub(other.began), 0)
 			}
 		}
-		if err := h.fits(k, l.counts[k], running[i]); err != nil {
+		if err := h.fits(k, c, running[i]); err != nil {
 			return nil, err
 		}
 	}
 	for i := 0; take && i < len(h.keys); i++ {
-		c := l.counts[h.keys[i]]
+		c := l.counts[h.keys[i].name()]
 		c.calls++
 		c.open[h] = struct{}{}
 	}
@@ -261,7 +278,7 @@ func (h *Hold) end(refunded int, used time.Duration) {
 		h.stopRenewing()
 	}
 	for _, k := range h.keys {
-		if c := h.ledger.counts[k]; c != nil {
+		if c := h.ledger.counts[k.name()]; c != nil {
 			delete(c.open, h)
 			c.calls, c.time = c.calls-refunded, c.time+used
 		}
@@ -272,7 +289,7 @@ func (h *Hold) end(refunded int, used time.Duration) {
 func (l *Ledger) EndSession(session string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	maps.DeleteFunc(l.counts, func(k key, _ *count) bool { return k.budget.Per == 0 && k.owner == session })
+	maps.DeleteFunc(l.counts, func(name countName, _ *count) bool { return name.session && name.owner == session })
 }
 
 // Close waits until the time of the calls that have ended is in the store.

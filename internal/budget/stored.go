@@ -11,17 +11,19 @@ import (
 )
 
 const (
-	// settleWait bounds a write to the store that no call waits for.
-	settleWait = 5 * time.Second
 	// leaseLasts is how long a killed replica's calls still count as running.
 	leaseLasts = 30 * time.Second
 	// A replica frees a slot just after it has replied, so a call that finds none looks again.
 	slotWait, slotPoll = 500 * time.Millisecond, 25 * time.Millisecond
 )
 
+func (k key) storedName() string {
+	return fmt.Sprintf("%q %q %v", k.owner, k.budget.Tool, k.budget.Per)
+}
+
 func (h *Hold) stored(k key, limit int64, unit string, meter store.Meter) store.Budget {
 	b := k.budget
-	stored := store.Budget{Key: fmt.Sprintf("%q %q %v %d %s", k.owner, b.Tool, b.Per, limit, unit), Limit: limit, Window: b.Per}
+	stored := store.Budget{Key: k.storedName() + " " + unit, Limit: limit, Window: b.Per}
 	if b.Per == 0 {
 		stored.Session = k.owner
 	}
@@ -48,6 +50,16 @@ func (l *Ledger) used(ctx context.Context, b store.Budget) (*store.SpentError, e
 		return count, nil
 	}
 	return nil, fmt.Errorf("read a budget: %w", err)
+}
+
+func (h *Hold) fitsStored(ctx context.Context, k key, running time.Duration) error {
+	if err := h.fitsStoredTime(ctx, k, running); err != nil {
+		return err
+	}
+	if err := h.fitsStoredCalls(ctx, k); err != nil {
+		return err
+	}
+	return h.findSlot(ctx, k, false)
 }
 
 func (h *Hold) fitsStoredCalls(ctx context.Context, k key) error {
@@ -142,9 +154,9 @@ func (h *Hold) keepLeases() {
 }
 
 func (h *Hold) settle(charges []store.Charge, used int64) {
-	ctx, cancel := context.WithTimeout(context.Background(), settleWait)
-	defer cancel()
-	for _, charge := range charges {
-		_ = h.ledger.store.Settle(ctx, charge, used) // a store that is down refuses the next call, and a lease lapses
+	for _, charge := range slices.Backward(charges) {
+		if errors.Is(h.ledger.store.Settle(context.Background(), charge, used), store.ErrUnavailable) {
+			return // a store that is down refuses the next call, and a lease lapses
+		}
 	}
 }

@@ -48,10 +48,7 @@ func (s *Store) Spend(ctx context.Context, b Budget, amount int64) (Charge, erro
 	if b.Window < time.Microsecond && b.Session == "" || amount < 0 {
 		return Charge{}, fmt.Errorf("cannot spend %d in a window of %s", amount, b.Window)
 	}
-	charge := Charge{key: storable(b.Key), amount: amount}
-	if b.Session != "" {
-		charge.key = b.Session + " " + charge.key
-	}
+	charge := Charge{key: b.name(b.Key), amount: amount}
 	var spent *SpentError
 	err := s.transact(ctx, func(tx *txn) error {
 		used, now, err := currentUse(ctx, tx, charge.key)
@@ -85,6 +82,14 @@ func (s *Store) Spend(ctx context.Context, b Budget, amount int64) (Charge, erro
 		return Charge{}, spent
 	}
 	return charge, nil
+}
+
+// name is how a key of b's session, if it has one, is stored.
+func (b Budget) name(key string) string {
+	if b.Session != "" {
+		return b.Session + " " + storable(key)
+	}
+	return storable(key)
 }
 
 // expiry is when an amount that is spent now stops counting.
