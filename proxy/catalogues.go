@@ -118,9 +118,7 @@ func (p *Proxy) storedTrust(principal gate.Principal, b *backend) bool {
 	if p.revision.Load() < 0 {
 		return false
 	}
-	ctx, cancel := storeContext()
-	defer cancel()
-	trusted, err := p.desk.Trusted(ctx, principal.Name, b.digest)
+	trusted, err := p.desk.Trusted(context.Background(), principal.Name, b.digest)
 	if err != nil {
 		p.revision.Store(-1) // so that it is asked again once the store answers
 	}

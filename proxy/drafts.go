@@ -78,9 +78,7 @@ func (p *Proxy) releaseDraft(ctx context.Context, id string, answer approval.Ans
 	if outcome == "" {
 		return nil, "", fmt.Errorf("the draft was not released: %w", err)
 	}
-	ctx, cancel := storeContext()
-	defer cancel()
-	if unsaved := p.desk.FinishDraft(ctx, id, outcome); unsaved != nil {
+	if unsaved := p.desk.FinishDraft(context.Background(), id, outcome); unsaved != nil {
 		p.log.Warn("a draft's outcome was not saved; it is in the audit record", "draft", id, "error", unsaved)
 	}
 	return result, outcome, err

@@ -60,8 +60,10 @@ func (c *call) failed(err error) {
 	_, notSent := errors.AsType[*upstream.NotSentError](err)
 	clientError, refused := errors.AsType[*wire.Error](err)
 	switch {
-	case errors.Is(err, upstream.ErrCancelled):
+	case errors.Is(err, upstream.ErrCancelled) && (c.verdict.Level == annotations.Low || c.request.Withdrawn()):
 		c.end(store.OutcomeCancelled)
+	case errors.Is(err, upstream.ErrCancelled): // the client has gone, or we are stopping, while the server has the call
+		c.end(store.OutcomeUnknown)
 	case notSent && !c.retried:
 		c.refuse(unavailable(c.instance, err))
 	case refused: // the client would not give the server its input

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -132,9 +133,7 @@ func (in *instance) pin(l *listing) {
 	for i, d := range l.tools {
 		raw[i] = d.raw
 	}
-	ctx, cancel := storeContext()
-	defer cancel()
-	change, err := in.proxy.desk.Pin(ctx, in.pool.server.Name, in.pool.digest, raw)
+	change, err := in.proxy.desk.Pin(context.Background(), in.pool.server.Name, in.pool.digest, raw)
 	if err != nil {
 		in.log.Warn("tools cannot be checked against their pins for now; new ones count as untrusted", "error", err)
 		l.holdTo(in.listing.Load())
@@ -185,9 +184,7 @@ func (in *instance) save(l *listing) {
 	if l.hello.Instructions != nil {
 		saved = saved.With("instructions", in.proxy.masker.JSON(l.hello.Instructions))
 	}
-	ctx, cancel := storeContext()
-	defer cancel()
-	if err := in.proxy.store.SaveList(ctx, in.pool.digest, savedTools, saved.With("tools", wire.Array(shown...))); err != nil {
+	if err := in.proxy.store.SaveList(context.Background(), in.pool.digest, savedTools, saved.With("tools", wire.Array(shown...))); err != nil {
 		in.log.Debug("tool list not saved", "error", err)
 	}
 }
@@ -202,9 +199,7 @@ func (in *instance) loadSaved() {
 	if unknown.id != 0 || in.proxy.store == nil {
 		return
 	}
-	ctx, cancel := storeContext()
-	defer cancel()
-	data, err := in.proxy.store.SavedList(ctx, in.pool.digest, savedTools)
+	data, err := in.proxy.store.SavedList(context.Background(), in.pool.digest, savedTools)
 	if saved := wire.JSON(data); err == nil && wire.Valid(saved) == nil {
 		hello := upstream.Hello{Capabilities: saved.Get("capabilities"), Instructions: saved.Get("instructions")}
 		if in.listing.CompareAndSwap(unknown, parseListing(hello, slices.Collect(saved.Get("tools").Elements()))) {

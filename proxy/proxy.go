@@ -27,8 +27,8 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// storeWait bounds a use of the store that no request's own clock bounds.
-const storeWait = 5 * time.Second
+// storeWait bounds a wait in line for the store, which bounds each use itself, and a Recorder.
+const storeWait = 4 * time.Second
 
 // Options adapts a Proxy to the program that runs it. The zero value works.
 type Options struct {
@@ -191,9 +191,12 @@ func (p *Proxy) spawn(task func()) {
 	}
 }
 
-// storeContext bounds a use of the store that should finish even while closing.
-func storeContext() (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.Background(), storeWait)
+// queueContext bounds a wait in line for the store. If that has stalled, the call may have waited already.
+func (p *Proxy) queueContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	if p.store.Stalled() {
+		return context.WithTimeout(ctx, storeWait/2)
+	}
+	return context.WithTimeout(ctx, storeWait)
 }
 
 func (p *Proxy) openSessions() []*session {

@@ -68,10 +68,13 @@ func (c *call) recordOutcome(outcome string) {
 		c.ended(outcome)
 	}
 	p := c.session.proxy
-	if c.audit.begun && p.options.Recorder == nil {
-		p.store.Finish(c.audit.stored, outcome, time.Since(c.began))
-	} else {
+	switch {
+	case c.audit.stored == store.Ref{}:
 		p.append(c.audit.id, c.entry(outcome))
+	case c.audit.begun:
+		p.store.Finish(c.audit.stored, outcome, time.Since(c.began))
+	default:
+		p.store.Refuse(c.audit.stored, c.entry(outcome))
 	}
 }
 
@@ -104,7 +107,7 @@ func (p *Proxy) append(id string, entry store.Record) {
 		p.store.Append(entry)
 		return
 	}
-	ctx, cancel := storeContext()
+	ctx, cancel := context.WithTimeout(context.Background(), storeWait)
 	defer cancel()
 	if err := p.options.Recorder.Record(ctx, publicRecord(cmp.Or(id, rand.Text()), entry)); err != nil {
 		p.log.Error("a call's outcome was not recorded", "tool", entry.Tool, "error", err)
@@ -117,10 +120,13 @@ func (p *Proxy) appendNow(ctx context.Context, entry store.Record) error {
 		return p.options.Recorder.Record(ctx, publicRecord(rand.Text(), entry))
 	}
 	ref, err := p.store.Begin(ctx, entry)
-	if err == nil {
-		p.store.Finish(ref, entry.Outcome, entry.Duration)
+	if err != nil {
+		entry.Outcome = string(gate.Denied)
+		p.store.Refuse(ref, entry)
+		return err
 	}
-	return err
+	p.store.Finish(ref, entry.Outcome, entry.Duration)
+	return nil
 }
 
 func publicRecord(id string, e store.Record) Record {

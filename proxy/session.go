@@ -144,9 +144,7 @@ func (s *session) Close() {
 		p.spawn(s.shared.leave)
 	} else if s.asked.Load() {
 		p.spawn(func() {
-			ctx, cancel := storeContext()
-			defer cancel()
-			if err := p.desk.EndSession(ctx, s.front.ID); err != nil {
+			if err := p.desk.EndSession(context.Background(), s.front.ID); err != nil {
 				p.log.Debug("the session's grants were not dropped; no other session can use them", "error", err)
 			}
 		})

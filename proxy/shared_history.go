@@ -38,7 +38,7 @@ func (c *call) catchUp() error {
 // recall adds to the session's history those of facts that the store knows.
 func (c *call) recall(facts []string) error {
 	s := c.session
-	ctx, cancel := context.WithTimeout(c.request.Context(), storeWait)
+	ctx, cancel := s.proxy.queueContext(c.request.Context())
 	defer cancel()
 	known, err := s.proxy.histories.Known(ctx, c.client(), facts)
 	s.remember(history.AsCall(known))
@@ -60,7 +60,7 @@ func (c *call) keepHistory() {
 
 // flushHistories leaves what it cannot write to the next outbound call, new fact or end of a session.
 func (p *Proxy) flushHistories() {
-	ctx, cancel := storeContext()
+	ctx, cancel := p.queueContext(context.Background())
 	defer cancel()
 	if err := p.histories.Flush(ctx); err != nil {
 		p.log.Debug("a client's history is not in the store yet", "error", err)

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/budget"
 	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/history"
+	"github.com/mcpgate/mcpgate/internal/store"
 )
 
 const (
@@ -85,7 +86,7 @@ func (sh *sharedSession) current() bool {
 
 // trySave is save for a read, which goes on without the store. A nil sharedSession is fine.
 func (sh *sharedSession) trySave(r *front.Request) {
-	if sh == nil || sh.current() || sh.stalled.Load() {
+	if sh == nil || sh.current() || sh.stalled.Load() || sh.session.proxy.store.Stalled() {
 		return
 	}
 	r.Detach()
@@ -101,7 +102,7 @@ func (sh *sharedSession) save(ctx context.Context) error {
 	if sh.current() {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, storeWait)
+	ctx, cancel := sh.session.proxy.queueContext(ctx)
 	defer cancel()
 	return sh.write(ctx, false)
 }
@@ -111,7 +112,7 @@ func (sh *sharedSession) write(ctx context.Context, renew bool) error {
 	case sh.turn <- struct{}{}:
 		defer func() { <-sh.turn }()
 	case <-ctx.Done():
-		return fmt.Errorf("save the session: %w", ctx.Err())
+		return fmt.Errorf("save the session: %w: %w", store.ErrUnavailable, ctx.Err())
 	}
 	if renew || !sh.joined() {
 		if err := sh.join(ctx); err != nil {
@@ -181,24 +182,20 @@ func (p *Proxy) keepSharedSessions() {
 				}
 			}
 		case <-sweep:
-			ctx, cancel := context.WithTimeout(p.ctx, storeWait)
-			if err := p.store.SweepSessions(ctx); err != nil {
+			if err := p.store.SweepSessions(p.ctx); err != nil {
 				p.log.Debug("idle sessions were not swept; nobody can use them", "error", err)
 			}
-			cancel()
 		}
 	}
 }
 
 // revokeSharedGrants keeps the next holder of a key's name from its session's grants.
 func (p *Proxy) revokeSharedGrants(revoked func(gate.Principal) bool) {
-	ctx, cancel := storeContext()
-	defer cancel()
 	for _, s := range p.openSessions() {
 		if s.shared == nil || !revoked(s.front.Principal) {
 			continue
 		}
-		if err := p.desk.EndSession(ctx, s.id()); err != nil {
+		if err := p.desk.EndSession(context.Background(), s.id()); err != nil {
 			p.log.Warn("a revoked caller's session grants were not dropped; see `mcpgate grants`", "principal", s.front.Principal.Name, "error", err)
 		}
 	}

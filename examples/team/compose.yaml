@@ -4,7 +4,7 @@ services:
     build: {context: ../.., dockerfile: examples/team/Dockerfile}
     deploy: {replicas: 3}
     environment:
-      MCPGATE_STORE: postgres://mcpgate@postgres/mcpgate
+      MCPGATE_STORE: postgres://mcpgate@postgres/mcpgate?sslmode=disable # it has no certificate, and only this network reaches it
       PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password}
       MCPGATE_METRICS_TOKEN: ${METRICS_TOKEN:?choose a token}
     volumes: [".:/etc/mcpgate:ro"] # the folder, so that a file saved by renaming is seen

@@ -11,11 +11,10 @@ import (
 // as long before reporting success, so the change then holds everywhere, yet calls seldom touch the store.
 const revisionLease = 50 * time.Millisecond
 
-// A store that gives no answer within revisionWait is left alone for revisionPause, since all calls wait for it.
-const revisionWait, revisionPause = 2 * time.Second, 10 * time.Second
+// revisionWait is short, since all calls wait for it. Once the store has stalled, none does.
+const revisionWait = 2 * time.Second
 
 type revisionRead struct {
-	stalled  bool
 	revision int64
 	began    time.Time
 }
@@ -34,10 +33,9 @@ func (d *Desk) Revision(ctx context.Context) (int64, error) {
 func (d *Desk) storedRevision(ctx context.Context) (int64, error) {
 	last := d.revision.Load()
 	switch {
-	case last == nil:
-	case last.stalled && time.Since(last.began) < revisionPause:
+	case d.store.Stalled():
 		return 0, store.ErrUnavailable
-	case time.Since(last.began) < revisionLease:
+	case last != nil && time.Since(last.began) < revisionLease:
 		return last.revision, nil
 	}
 	read := &revisionRead{began: time.Now()}
@@ -45,9 +43,6 @@ func (d *Desk) storedRevision(ctx context.Context) (int64, error) {
 	defer cancel()
 	var err error
 	if read.revision, err = d.store.ApprovalRevision(limited); err != nil {
-		if read.stalled = limited.Err() != nil && ctx.Err() == nil; read.stalled {
-			d.revision.CompareAndSwap(last, read)
-		}
 		return 0, err
 	}
 	d.revision.CompareAndSwap(last, read)

@@ -1,9 +1,11 @@
 package approval
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -15,20 +17,21 @@ func TestStalledStoreIsGivenUpOnAndLeftAlone(t *testing.T) {
 	db := storetest.Postgres(t)
 	desk, holder := New(db.Open(t), slog.New(slog.DiscardHandler)), must(pgx.Connect(t.Context(), db.URL))
 	must(holder.Exec(t.Context(), "BEGIN; LOCK TABLE approval_revision"))
-	_, err := desk.Revision(t.Context())
-	if closeErr := holder.Close(t.Context()); err == nil || closeErr != nil {
-		t.Fatalf("the read ended with %v, and the lock with %v", err, closeErr)
-	}
-	stalled := desk.revision.Load()
-	if stalled == nil || !stalled.stalled {
+	if _, err := desk.Revision(t.Context()); !errors.Is(err, store.ErrUnavailable) || !desk.store.Stalled() {
 		t.Fatalf("the stall was not noted: %v", err)
 	}
-	stalled.began = stalled.began.Add(10 * revisionPause)
-	if _, err := desk.Revision(t.Context()); !errors.Is(err, store.ErrUnavailable) {
-		t.Fatalf("during the pause: %v", err)
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := desk.Revision(ended); !errors.Is(err, store.ErrUnavailable) {
+		t.Fatalf("the stalled store was asked: %v", err)
 	}
-	stalled.began = stalled.began.Add(-11 * revisionPause)
+	if err := holder.Close(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	for deadline := time.Now().Add(10 * time.Second); desk.store.Stalled() && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
 	if _, err := desk.Revision(t.Context()); err != nil {
-		t.Fatalf("after the pause: %v", err)
+		t.Fatalf("after the stall: %v", err)
 	}
 }

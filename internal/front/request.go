@@ -33,6 +33,7 @@ type Request struct {
 	ended     bool
 	answered  bool
 	cancelled bool
+	withdrawn bool
 	abandoned bool
 	ctx       context.Context
 	endCtx    context.CancelFunc
@@ -216,6 +217,22 @@ func (r *Request) cancel() {
 	if wasOpen && out != nil {
 		out.drop()
 	}
+}
+
+// withdraw is cancel at the client's own wish.
+func (r *Request) withdraw() {
+	r.mu.Lock()
+	r.withdrawn = r.Session.ctx.Err() == nil
+	r.mu.Unlock()
+	r.cancel()
+}
+
+// Withdrawn reports whether the client cancelled the request. One that was cut
+// off with its session is not withdrawn.
+func (r *Request) Withdrawn() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.withdrawn
 }
 
 // abandon keeps work from starting, and lets work that has started finish.

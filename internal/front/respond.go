@@ -46,7 +46,7 @@ func respond(w http.ResponseWriter, req *http.Request, out *outbox, requests []*
 	}
 	for _, r := range requests {
 		if modern {
-			r.cancel()
+			r.withdraw()
 		} else {
 			r.abandon() // in the handshake era a lost connection cancels nothing
 		}

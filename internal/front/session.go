@@ -178,7 +178,7 @@ func (s *Session) cancel(id wire.JSON) {
 	key := wire.IDKey(id)
 	for _, r := range s.open() {
 		if r.hasID(key) {
-			r.cancel()
+			r.withdraw()
 		}
 	}
 }

@@ -13,30 +13,20 @@ type Ref struct{ call *queued }
 
 // queued is a call, or a call's outcome, on its way to the database.
 type queued struct {
-	// row.seq is 0 until it is known to be written. Once queued, row belongs to the writer.
+	// row.seq is 0 until it is known to be written, to db. Once queued, both belong to the writer.
 	row     auditRow
+	db      *database
 	kind    callKind
 	details callDetails
 	// finishes is the call whose outcome this is.
 	finishes *queued
+	// unless is a failed Begin of the same call. If that was written after all, this is not.
+	unless *queued
 	// written tells Begin how its write went.
 	written chan error
-	// sent is set by the writer once it has tried to commit this.
-	sent bool
 	// finished is set once an outcome is queued.
 	finished atomic.Bool
-	// state is guarded by the queue's lock.
-	state beginState
 }
-
-// beginState says who must clean up after a Begin that failed.
-type beginState uint8
-
-const (
-	waiting   beginState = iota
-	abandoned            // Begin has given up, and the writer has not finished with the call
-	answered             // the writer has finished with it
-)
 
 func newQueued(r *Record) *queued {
 	q := &queued{
@@ -70,8 +60,8 @@ func (q *queued) size() int {
 // Begin records a call that is about to be forwarded, and returns once the
 // record is on disk. Its outcome is unknown until Finish is called.
 //
-// After an error (see ErrFull and ErrUnavailable) the call must not run, and
-// the caller may Append its refusal. Begin waits 5 seconds at most.
+// After an error (see ErrFull and ErrUnavailable) the call must not run. The
+// record may yet be written, so the caller must give the Ref to Refuse.
 func (s *Store) Begin(ctx context.Context, r Record) (Ref, error) {
 	r.Outcome, r.Duration = OutcomeUnknown, 0
 	call := newQueued(&r)
@@ -80,10 +70,20 @@ func (s *Store) Begin(ctx context.Context, r Record) (Ref, error) {
 		return Ref{}, err
 	}
 	if err := s.audit.writeNow(ctx, call); err != nil {
-		s.audit.abandon(call)
-		return Ref{}, fmt.Errorf("record the call: %w", err)
+		s.audit.withdraw(call)
+		return Ref{call}, fmt.Errorf("record the call: %w", err)
 	}
 	return Ref{call}, nil
+}
+
+// Refuse is Append for a call whose Begin failed. Whether or not that was
+// written, the call gets one record, with r's outcome.
+func (s *Store) Refuse(ref Ref, r Record) {
+	refusal := newQueued(&r)
+	refusal.unless = ref.call
+	if s.audit.add(refusal) {
+		s.Finish(ref, r.Outcome, r.Duration)
+	}
 }
 
 // Finish gives a call its outcome; only the first counts. It is written as Append's records are.

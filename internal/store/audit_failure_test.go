@@ -49,26 +49,30 @@ func TestFullDiskRefusesCallsAndRecordsTheGap(t *testing.T) {
 	wantWhole(t, s, kept+2)
 }
 
-func TestAbandonedBeginNeverStaysUnknown(t *testing.T) {
+func TestAbandonedBeginGivesOneRecord(t *testing.T) {
 	storetest.Run(t, func(t *testing.T, db storetest.Database) {
 		s, begun := db.Open(t), 0
 		for i := range 100 {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Duration(i)*10*time.Microsecond)
-			if _, err := s.Begin(ctx, store.Record{}); err == nil {
+			if ref, err := s.Begin(ctx, store.Record{}); err == nil {
 				begun++
+			} else {
+				s.Refuse(ref, store.Record{Outcome: store.OutcomeCancelled})
 			}
 			cancel()
 		}
-		noError(t, s.Flush(t.Context()))
 		if got := allRecords(t, s, store.Filter{Outcome: store.OutcomeUnknown}); len(got) != begun {
 			t.Errorf("%d calls are unknown, but %d began", len(got), begun)
 		}
+		wantWhole(t, s, 100)
 	})
 }
 
 // flakyLink relays to the test's Postgres server, and can fail.
 type flakyLink struct {
 	down atomic.Bool
+	// frozen, while it is locked, holds back all answers.
+	frozen sync.RWMutex
 	// loseCommit drops the connection in place of the answer to the next COMMIT.
 	loseCommit atomic.Bool
 }
@@ -118,7 +122,9 @@ func (l *flakyLink) relay(client net.Conn, address string) {
 		if err != nil || l.down.Load() || bytes.Contains(answer[:n], []byte("COMMIT")) && l.loseCommit.Swap(false) {
 			return
 		}
+		l.frozen.RLock()
 		_, _ = client.Write(answer[:n])
+		l.frozen.RUnlock()
 	}
 }
 

@@ -40,6 +40,7 @@ func (s *Store) Changes(ctx context.Context, f Filter, cursor int64) (changed []
 // Each calls visit with the matching records, the first written first, in
 // bounded memory. Here Limit keeps the latest so many, and zero keeps all.
 func (s *Store) Each(ctx context.Context, f Filter, visit func(Entry) error) error {
+	ctx = longJob(ctx)
 	// Queries go backwards, so the pages are found first and then read again in reverse.
 	var (
 		later []Filter

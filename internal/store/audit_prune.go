@@ -16,6 +16,7 @@ const (
 // is not older than cutoff, and returns how many. A note in the chain says so,
 // and the chain stays valid.
 func (s *Store) Prune(ctx context.Context, cutoff time.Time) (removed int64, err error) {
+	ctx = longJob(ctx)
 	for {
 		var step int64
 		err := s.transact(ctx, func(tx *txn) (err error) {

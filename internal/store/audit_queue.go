@@ -10,9 +10,10 @@ import (
 
 const (
 	// batchDelay leaves time for the write itself within the promised 100 ms.
-	batchDelay   = 80 * time.Millisecond
-	retryDelay   = time.Second
-	writeTimeout = 5 * time.Second
+	batchDelay = 80 * time.Millisecond
+	retryDelay = time.Second
+	// writeTimeout lets a Begin wait for the batch under way and for its own, and frees it from a disk that hangs.
+	writeTimeout = useLimit + time.Second
 	// A backlog of either size is written at once, and no batch is much larger.
 	batchRecords = 2048
 	batchBytes   = 2 << 20
@@ -43,19 +44,21 @@ func newAuditQueue(s *Store) *auditQueue {
 	return &auditQueue{turn: make(chan struct{}, 1), writer: newAuditWriter(s), due: idle}
 }
 
-func (q *auditQueue) add(item *queued) {
+// add reports whether there was room.
+func (q *auditQueue) add(item *queued) (added bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
 	case q.closed:
-		return
+		return false
 	case item.finishes == nil && q.size+item.size() > backlogBytes:
 		q.dropped++
-	default: // An outcome always has room: there is at most one for each call that was written.
+	default: // An outcome always has room: there is at most one for each call that had room.
 		q.backlog = append(q.backlog, item)
-		q.size += item.size()
+		q.size, added = q.size+item.size(), true
 	}
 	q.schedule()
+	return added
 }
 
 // schedule sets the timer for the next batch, unless it is set to something sooner. q.mu is held.
@@ -105,30 +108,17 @@ func (q *auditQueue) writeNow(ctx context.Context, call *queued) error {
 	case err := <-call.written:
 		return err
 	case <-limit.C:
-		return fmt.Errorf("%w: no answer within %s", ErrUnavailable, writeTimeout)
+		return q.writer.store.noAnswer()
 	case <-ctx.Done():
 		return classify(ctx.Err())
 	}
 }
 
-// abandon withdraws a call whose Begin has failed.
-func (q *auditQueue) abandon(call *queued) {
+// withdraw takes back a call whose Begin has failed, unless the writer has it already.
+func (q *auditQueue) withdraw(call *queued) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.urgent = slices.DeleteFunc(q.urgent, func(other *queued) bool { return other == call })
-	if call.state == answered {
-		q.closeOut(call)
-		q.schedule()
-	}
-	call.state = abandoned
-}
-
-// closeOut ends the record of a call that will not run, in case it was written after all. q.mu is held.
-func (q *auditQueue) closeOut(call *queued) {
-	if call.sent && q.size < backlogBytes {
-		outcome := newOutcome(call, OutcomeCancelled, 0)
-		q.backlog, q.size = append(q.backlog, outcome), q.size+outcome.size()
-	}
 }
 
 // writeBatch writes what is urgent and the start of the backlog, and says how much of the backlog that was. q.turn is held.
@@ -137,17 +127,11 @@ func (q *auditQueue) writeBatch(ctx context.Context) (int, error) {
 	if len(urgent)+len(batch) == 0 {
 		return 0, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
-	defer cancel()
 	err := q.writer.write(ctx, slices.Concat(batch, urgent))
 
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for _, call := range urgent {
-		if call.state == abandoned {
-			q.closeOut(call)
-		}
-		call.state = answered
 		call.written <- err
 	}
 	q.failing = err != nil

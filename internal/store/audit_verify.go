@@ -43,7 +43,7 @@ type Verified struct {
 // zero. A broken chain gives a *BreakError.
 func (s *Store) Verify(ctx context.Context, kept Head) (Verified, error) {
 	v := verifier{kept: kept, finished: map[int64]claimedOutcome{}}
-	err := s.snapshot(ctx, func(tx *txn) (err error) {
+	err := s.snapshot(longJob(ctx), func(tx *txn) (err error) {
 		if v.chain, err = readChain(ctx, tx); err != nil {
 			return err
 		}

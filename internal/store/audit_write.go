@@ -12,7 +12,10 @@ const cacheBytes = 2 << 20
 
 // auditWriter appends batches to the chain. One goroutine uses it at a time.
 type auditWriter struct {
-	store    *Store
+	store *Store
+	// db is where the last batch went, and written the chain's head after it.
+	db       *database
+	written  int64
 	prepared statements
 	hasher   hasher
 
@@ -70,40 +73,49 @@ func newAuditWriter(s *Store) *auditWriter {
 
 // write appends items to the chain, all or none, leaving out any that an earlier try wrote.
 func (w *auditWriter) write(ctx context.Context, items []*queued) error {
-	w.prepared.prepareWanted(ctx, w.store)
 	err := w.try(ctx, items)
-	if w.store.dialect.postgres && errors.Is(err, ErrUnavailable) && ctx.Err() == nil {
+	if s := w.store; s.dialect.postgres && errors.Is(err, ErrUnavailable) && !s.Stalled() {
 		// After a restart the pool's connections are all dead, and would fail one write each.
-		w.store.db.SetMaxIdleConns(0)
-		w.store.db.SetMaxIdleConns(postgresConnections)
+		s.db.Load().SetMaxIdleConns(0)
+		s.db.Load().SetMaxIdleConns(postgresConnections)
 		err = w.try(ctx, items)
 	}
 	return err
 }
 
 func (w *auditWriter) try(ctx context.Context, items []*queued) error {
-	err := w.store.transact(ctx, func(tx *txn) error {
-		tx.prepared = w.prepared
-		chain, err := lockChain(ctx, tx)
-		if err != nil {
-			return err
-		}
-		if chain.sweeps != w.sweeps || w.cachedSize > cacheBytes {
+	err := w.store.use(ctx, writing, func(ctx context.Context, db *database) error {
+		if db != w.db { // The store was opened anew.
+			w.db, w.unsure = db, nil
 			w.forget()
-			w.sweeps = chain.sweeps
+			clear(w.prepared)
 		}
-		if err := w.resolveUnsure(ctx, tx); err != nil {
-			return err
-		}
-		return w.fill(ctx, &batch{tx: tx, head: chain.head, placed: make([]placement, 0, len(items))}, items)
+		w.prepared.prepareWanted(ctx, db, w.store.dialect)
+		return w.store.inTransaction(ctx, db, writing, func(tx *txn) error { return w.extendChain(ctx, tx, items) })
 	})
 	if err != nil {
 		w.forget()
 		return err
 	}
-	w.unsure.confirm()
-	w.unsure = nil
+	w.confirm()
 	return nil
+}
+
+func (w *auditWriter) extendChain(ctx context.Context, tx *txn, items []*queued) error {
+	tx.prepared = w.prepared
+	chain, err := lockChain(ctx, tx)
+	if err != nil {
+		return err
+	}
+	// A chain that has grown shorter is a restored backup.
+	if chain.sweeps != w.sweeps || chain.head.ID < w.written || w.cachedSize > cacheBytes {
+		w.forget()
+		w.sweeps = chain.sweeps
+	}
+	if err := w.resolveUnsure(ctx, tx); err != nil {
+		return err
+	}
+	return w.fill(ctx, &batch{tx: tx, head: chain.head, placed: make([]placement, 0, len(items))}, items)
 }
 
 // forget drops what the writer holds of rows that may not exist.
@@ -116,10 +128,12 @@ func (w *auditWriter) forget() {
 	}
 }
 
-func (b *batch) confirm() {
-	for _, p := range b.placed {
-		p.item.row.seq = p.seq
+// confirm notes that the last batch is in the chain.
+func (w *auditWriter) confirm() {
+	for _, p := range w.unsure.placed {
+		p.item.row.seq, p.item.db = p.seq, w.db
 	}
+	w.written, w.unsure = w.unsure.head.ID, nil
 }
 
 func (w *auditWriter) resolveUnsure(ctx context.Context, tx *txn) error {
@@ -132,7 +146,7 @@ func (w *auditWriter) resolveUnsure(ctx context.Context, tx *txn) error {
 		return err
 	}
 	if bytes.Equal(hash, w.unsure.head.Hash[:]) {
-		w.unsure.confirm()
+		w.confirm()
 	}
 	w.unsure = nil
 	return nil
@@ -142,11 +156,15 @@ func (w *auditWriter) fill(ctx context.Context, b *batch, items []*queued) error
 	for _, item := range items {
 		var err error
 		switch {
-		case item.row.seq != 0:
+		case item.row.seq != 0, item.unless != nil && item.unless.row.seq != 0:
 		case item.finishes == nil:
-			err = w.addCall(ctx, b, item)
-		case item.finishes.row.seq != 0:
+			err = w.addCall(ctx, b, item, item.kind, item.details, item.row)
+		case item.finishes.db == w.db:
 			err = w.addOutcome(ctx, b, item)
+		case item.finishes.row.seq != 0: // It began in a store that has since been deleted or replaced.
+			kind, row := item.finishes.kind, item.finishes.row
+			kind.outcome, row.duration, row.link = string(item.row.arguments), item.row.duration, 0
+			err = w.addCall(ctx, b, item, kind, item.finishes.details, row)
 		}
 		if err != nil {
 			return err
@@ -161,27 +179,23 @@ func (w *auditWriter) fill(ctx context.Context, b *batch, items []*queued) error
 	if err := moveHead(ctx, b.tx, b.head); err != nil {
 		return err
 	}
-	for _, p := range b.placed {
-		p.item.sent = true
-	}
 	w.unsure = b
 	return nil
 }
 
-func (w *auditWriter) addCall(ctx context.Context, b *batch, call *queued) error {
-	kind, err := w.findKind(ctx, b.tx, call.kind)
+func (w *auditWriter) addCall(ctx context.Context, b *batch, item *queued, k callKind, d callDetails, row auditRow) error {
+	kind, err := w.findKind(ctx, b.tx, k)
 	if err != nil {
 		return err
 	}
-	row := call.row
 	row.seq = b.head.ID + 1
-	details, err := w.findDetails(ctx, b.tx, call.details, row.seq)
+	details, err := w.findDetails(ctx, b.tx, d, row.seq)
 	if err != nil {
 		return err
 	}
 	row.kindID, row.detailsID = kind.id, details.id
 	b.summary.addCall(&row, kind.principal, kind.decision)
-	return w.extend(ctx, b, call, &row, kind.digest, details.digest)
+	return w.extend(ctx, b, item, &row, kind.digest, details.digest)
 }
 
 // addOutcome chains the outcome as an entry of its own, and copies it to the call's row for reading.

@@ -9,7 +9,7 @@ func (s *Store) Exec(ctx context.Context, query string, args ...any) error {
 }
 
 // UseOneConnection makes a PRAGMA hold for all that follows.
-func (s *Store) UseOneConnection() { s.db.SetMaxOpenConns(1) }
+func (s *Store) UseOneConnection() { s.db.Load().SetMaxOpenConns(1) }
 
 // Setting runs a query for one value inside a transaction that holds a lock.
 func (s *Store) Setting(ctx context.Context, query string) (value string, err error) {

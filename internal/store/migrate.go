@@ -28,33 +28,37 @@ func (e *NewerError) Error() string {
 }
 
 // migrate costs one query when there is nothing to do, as it runs at every start.
-func (s *Store) migrate(ctx context.Context) error {
+func (d dialect) migrate(ctx context.Context, db *database) error {
 	files, err := migrationFiles.ReadDir("migrations")
 	if err != nil {
 		return err
 	}
+	limited, cancel := context.WithTimeout(ctx, openLimit)
+	defer cancel()
 	var found int
-	err = s.queryRow(ctx, `SELECT max(version_id) FROM goose_db_version`).Scan(&found)
+	err = db.QueryRowContext(limited, `SELECT max(version_id) FROM goose_db_version`).Scan(&found)
 	switch {
 	case err == nil && found == len(files):
 		return nil
 	case err == nil && found > len(files):
 		return &NewerError{Found: found, Known: len(files)}
+	case err != nil && d.postgres && postgresDown(err):
+		return classify(err)
 	}
-	unlock, err := s.dialect.lockSchema(ctx)
+	unlock, err := db.lockSchema(ctx)
 	if err != nil {
-		return fmt.Errorf("open the store: %w", classify(err))
+		return classify(err)
 	}
 	defer unlock()
-	if err := s.runMigrations(ctx, files); err != nil {
-		return fmt.Errorf("set up the store's tables: %w", classify(err))
+	if err := d.runMigrations(ctx, db, files); err != nil {
+		return fmt.Errorf("set up its tables: %w", classify(err))
 	}
 	return nil
 }
 
-func (s *Store) runMigrations(ctx context.Context, files []fs.DirEntry) error {
+func (d dialect) runMigrations(ctx context.Context, db *database, files []fs.DirEntry) error {
 	name, respell := goose.DialectPostgres, strings.NewReplacer()
-	if !s.dialect.postgres {
+	if !d.postgres {
 		name = goose.DialectSQLite3
 		respell = strings.NewReplacer("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY", "BYTEA", "BLOB", "/* WITHOUT ROWID */", "WITHOUT ROWID")
 	}
@@ -64,12 +68,12 @@ func (s *Store) runMigrations(ctx context.Context, files []fs.DirEntry) error {
 		if err != nil {
 			return err
 		}
-		if !s.dialect.postgres && strings.HasSuffix(file.Name(), ".postgres.sql") {
+		if !d.postgres && strings.HasSuffix(file.Name(), ".postgres.sql") {
 			text = []byte("-- +goose Up\n")
 		}
 		respelled[file.Name()] = &fstest.MapFile{Data: []byte(respell.Replace(string(text)))}
 	}
-	provider, err := goose.NewProvider(name, s.db, respelled, goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(name, db.DB, respelled, goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -14,10 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
-const (
-	postgresConnections = 16
-	connectTimeout      = 3 * time.Second
-)
+const postgresConnections = 16
 
 // passingFailures are the SQLSTATE codes, and classes of them, after which a later try may work.
 var passingFailures = []string{
@@ -33,23 +31,37 @@ var passingFailures = []string{
 // ErrBadURL reports a store URL that cannot be used. It never repeats the URL, which may hold a password.
 var ErrBadURL = errors.New("the store's URL is not valid: write it as postgres://user:password@host:5432/database, with special characters percent-encoded, and check the files that it names")
 
-func openPostgres(url string) (*Store, error) {
+func openPostgres(url string) (*database, error) {
 	if !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
 		return nil, ErrBadURL
 	}
-	config, err := pgx.ParseConfig(url)
+	config, verifiedByDefault, err := parseVerified(url)
 	// An unescaped @ or / in a password spills part of it into these, which errors repeat.
 	if err != nil || strings.Contains(config.Host+config.Database, "@") {
 		return nil, ErrBadURL
 	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = connectTimeout
+	if config.ConnectTimeout == 0 { // A silent host must leave time to try the others.
+		config.ConnectTimeout = useLimit / time.Duration(countHosts(config))
 	}
 	db := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(overrideDefaults))
 	db.SetMaxOpenConns(postgresConnections)
 	db.SetMaxIdleConns(postgresConnections)
 	lock := func(ctx context.Context) (func(), error) { return lockPostgresSchema(ctx, db) }
-	return &Store{db: db, dialect: dialect{postgres: true, lockSchema: lock}}, nil
+	explain := func(err error) error {
+		if verifiedByDefault {
+			err = explainTLS(err)
+		}
+		return fmt.Errorf("open the store: %w", err)
+	}
+	return &database{DB: db, lockSchema: lock, explain: explain}, nil
+}
+
+func countHosts(config *pgx.ConnConfig) int {
+	hosts := map[pgconn.FallbackConfig]bool{{Host: config.Host, Port: config.Port}: true}
+	for _, h := range config.Fallbacks {
+		hosts[pgconn.FallbackConfig{Host: h.Host, Port: h.Port}] = true
+	}
+	return len(hosts)
 }
 
 // overrideDefaults undoes two settings that a database may have. A transaction must see what was
@@ -66,7 +78,9 @@ func lockPostgresSchema(ctx context.Context, db *sql.DB) (unlock func(), err err
 		return nil, err
 	}
 	unlock = func() { _ = tx.Rollback() }
-	if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtextextended('mcpgate schema', 0))`); err != nil {
+	limited, cancel := context.WithTimeout(ctx, openLimit)
+	defer cancel()
+	if _, err := tx.ExecContext(limited, `SELECT pg_advisory_xact_lock(hashtextextended('mcpgate schema', 0))`); err != nil {
 		unlock()
 		return nil, err
 	}

@@ -34,29 +34,41 @@ func collect[T any](ctx context.Context, q querier, scan func(scanner) (T, error
 	return all, nil
 }
 
-func (s *Store) exec(ctx context.Context, query string, args ...any) (int64, error) {
-	release, err := s.takeTurn(ctx)
-	if err != nil {
-		return 0, err
-	}
-	defer release()
-	return rowsChanged(s.db.ExecContext(ctx, s.dialect.bind(query), args...))
+func (s *Store) exec(ctx context.Context, query string, args ...any) (changed int64, err error) {
+	err = s.use(ctx, writing, func(ctx context.Context, db *database) (err error) {
+		changed, err = rowsChanged(db.ExecContext(ctx, s.dialect.bind(query), args...))
+		return err
+	})
+	return changed, err
 }
 
+// queryRow runs its query at Scan, so that one deadline spans both.
 func (s *Store) queryRow(ctx context.Context, query string, args ...any) scanner {
-	return classifiedRow{s.db.QueryRowContext(ctx, s.dialect.bind(query), args...)}
+	return scanFunc(func(dest ...any) error {
+		return s.use(ctx, reading, func(ctx context.Context, db *database) error {
+			return classify(db.QueryRowContext(ctx, s.dialect.bind(query), args...).Scan(dest...))
+		})
+	})
 }
+
+type scanFunc func(dest ...any) error
+
+func (f scanFunc) Scan(dest ...any) error { return f(dest...) }
 
 func (s *Store) each(ctx context.Context, query string, args []any, visit func(scanner) error) error {
-	rows, err := s.db.QueryContext(ctx, s.dialect.bind(query), args...)
-	if err != nil {
-		return classify(err)
-	}
-	return visitRows(rows, visit)
+	return s.use(ctx, reading, func(ctx context.Context, db *database) error {
+		rows, err := db.QueryContext(ctx, s.dialect.bind(query), args...)
+		if err != nil {
+			return classify(err)
+		}
+		return visitRows(rows, visit)
+	})
 }
 
 // txn is an open transaction. While it lasts, write only through it, never through the Store.
 type txn struct {
+	// ctx has the transaction's deadline, and stands in for the context that a statement is given.
+	ctx     context.Context
 	tx      *sql.Tx
 	dialect dialect
 	// prepared, if set, saves compiling the same statements again.
@@ -67,45 +79,28 @@ type txn struct {
 // returns nil. SQLite runs one at a time. Postgres runs many, so one that
 // writes on the strength of what it read must call txn.lock first.
 func (s *Store) transact(ctx context.Context, do func(*txn) error) error {
-	release, err := s.takeTurn(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	return s.inTransaction(ctx, nil, do)
+	return s.use(ctx, writing, func(ctx context.Context, db *database) error { return s.inTransaction(ctx, db, writing, do) })
 }
 
 // snapshot runs do on one unchanging view of the database, without blocking writers.
 func (s *Store) snapshot(ctx context.Context, do func(*txn) error) error {
-	options := &sql.TxOptions{ReadOnly: true}
-	if s.dialect.postgres {
-		options.Isolation = sql.LevelRepeatableRead
-	}
-	return s.inTransaction(ctx, options, do)
+	return s.use(ctx, reading, func(ctx context.Context, db *database) error { return s.inTransaction(ctx, db, reading, do) })
 }
 
-func (s *Store) inTransaction(ctx context.Context, options *sql.TxOptions, do func(*txn) error) error {
-	tx, err := s.db.BeginTx(ctx, options)
+func (s *Store) inTransaction(ctx context.Context, db *database, kind access, do func(*txn) error) error {
+	options := &sql.TxOptions{ReadOnly: kind == reading}
+	if s.dialect.postgres && kind == reading {
+		options.Isolation = sql.LevelRepeatableRead
+	}
+	tx, err := db.BeginTx(ctx, options)
 	if err != nil {
 		return classify(err)
 	}
 	defer func() { _ = tx.Rollback() }()
-	if err := do(&txn{tx: tx, dialect: s.dialect}); err != nil {
+	if err := do(&txn{ctx: ctx, tx: tx, dialect: s.dialect}); err != nil {
 		return err
 	}
 	return classify(tx.Commit())
-}
-
-func (s *Store) takeTurn(ctx context.Context) (release func(), err error) {
-	if s.dialect.postgres {
-		return func() {}, nil
-	}
-	select {
-	case s.turn <- struct{}{}:
-		return func() { <-s.turn }, nil
-	case <-ctx.Done():
-		return nil, classify(ctx.Err())
-	}
 }
 
 // lock makes transactions that name the same key run one after another. A replica that
@@ -118,22 +113,22 @@ func (t *txn) lock(ctx context.Context, key string) error {
 	return err
 }
 
-func (t *txn) exec(ctx context.Context, query string, args ...any) (int64, error) {
+func (t *txn) exec(_ context.Context, query string, args ...any) (int64, error) {
 	if stmt := t.prepared.find(query); stmt != nil {
-		return rowsChanged(t.tx.StmtContext(ctx, stmt).ExecContext(ctx, args...))
+		return rowsChanged(t.tx.StmtContext(t.ctx, stmt).ExecContext(t.ctx, args...))
 	}
-	return rowsChanged(t.tx.ExecContext(ctx, t.dialect.bind(query), args...))
+	return rowsChanged(t.tx.ExecContext(t.ctx, t.dialect.bind(query), args...))
 }
 
-func (t *txn) queryRow(ctx context.Context, query string, args ...any) scanner {
+func (t *txn) queryRow(_ context.Context, query string, args ...any) scanner {
 	if stmt := t.prepared.find(query); stmt != nil {
-		return classifiedRow{t.tx.StmtContext(ctx, stmt).QueryRowContext(ctx, args...)}
+		return classifiedRow{t.tx.StmtContext(t.ctx, stmt).QueryRowContext(t.ctx, args...)}
 	}
-	return classifiedRow{t.tx.QueryRowContext(ctx, t.dialect.bind(query), args...)}
+	return classifiedRow{t.tx.QueryRowContext(t.ctx, t.dialect.bind(query), args...)}
 }
 
-func (t *txn) each(ctx context.Context, query string, args []any, visit func(scanner) error) error {
-	rows, err := t.tx.QueryContext(ctx, t.dialect.bind(query), args...)
+func (t *txn) each(_ context.Context, query string, args []any, visit func(scanner) error) error {
+	rows, err := t.tx.QueryContext(t.ctx, t.dialect.bind(query), args...)
 	if err != nil {
 		return classify(err)
 	}
@@ -152,10 +147,10 @@ func (p statements) find(query string) *sql.Stmt {
 }
 
 // prepareWanted runs between transactions, as within one it would take a second connection.
-func (p statements) prepareWanted(ctx context.Context, s *Store) {
+func (p statements) prepareWanted(ctx context.Context, db *database, d dialect) {
 	for query, stmt := range p {
 		if stmt == nil {
-			p[query], _ = s.db.PrepareContext(ctx, s.dialect.bind(query)) // It also runs unprepared.
+			p[query], _ = db.PrepareContext(ctx, d.bind(query)) // It also runs unprepared.
 		}
 	}
 }
