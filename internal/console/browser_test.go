@@ -118,7 +118,6 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 	b.click("[name=revoke]")
 	b.await(".empty", "No grants")
 
-	evaluate[bool](b, "sessionStorage.clear(), true")
 	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(link))
 	b.await(".empty", "has been used")
 	b.look("signed-out")
@@ -129,6 +128,8 @@ func TestAnOpenPageFollowsTheConsoleToAnotherProcess(t *testing.T) {
 	dir := t.TempDir()
 	first, second := newProcess(t, dir), newProcess(t, dir)
 	b := openTab(t, must(first.Link(t.Context(), "")))
+	b.await("#connection", "Live")
+	b.do(chromedp.Reload())
 	b.await("#connection", "Live")
 	check(t, second.summon())
 	second.ask(t, fileWrite())
@@ -148,6 +149,10 @@ func TestAnOpenPageFollowsTheConsoleToAnotherProcess(t *testing.T) {
 	b.await("#connection", "Offline")
 	stranger(t, "127.0.0.1", must(lastPort(dir)))
 	b.await(".empty", "not the one that signed you in")
+	b.do(chromedp.Reload())
+	if stored := evaluate[int](b, "sessionStorage.length + localStorage.length"); stored > 0 {
+		t.Error("the stranger's page can read the session")
+	}
 }
 
 func TestTheOtherPages(t *testing.T) {

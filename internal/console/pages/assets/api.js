@@ -5,7 +5,18 @@
 /** @typedef {{waiting: Headline[], drafts: number, changes: number}} Pulse */
 
 const sessionKey = "mcpgate session";
+let session = sessionStorage.getItem(sessionKey);
 let proven = false;
+let offline = false;
+
+// Whatever program has the port serves the next page, which can read the tab's storage. So the session is stored only
+// to pass it on, and only while that program is known: by the stream being open, or by TLS.
+function passSessionOn() {
+  if (session && (!offline || location.protocol === "https:")) sessionStorage.setItem(sessionKey, session);
+}
+addEventListener("beforeunload", passSessionOn); // a browser may end the stream before pagehide
+addEventListener("pagehide", passSessionOn);
+addEventListener("pageshow", () => sessionStorage.removeItem(sessionKey));
 
 export class SignedOut extends Error {}
 
@@ -32,7 +43,7 @@ export function loginAddress() {
 
 /** @param {string} token from a sign-in link */
 export async function signIn(token) {
-  sessionStorage.setItem(sessionKey, await askForToken("session", { token }));
+  session = await askForToken("session", { token });
 }
 
 /** @param {string} text */
@@ -53,7 +64,6 @@ async function checkServer(session) {
 }
 
 async function authorization() {
-  const session = sessionStorage.getItem(sessionKey);
   if (!session) throw new SignedOut("you are not signed in");
   if (!proven) await checkServer(session);
   return { Authorization: `Bearer ${session}` };
@@ -78,6 +88,7 @@ export async function watch(signal, report) {
     const response = await send("watch", { headers: await authorization(), signal });
     const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
     proven = true;
+    offline = false;
     for (let rest = ""; reader; ) {
       const { value, done } = await reader.read();
       if (done) return;
@@ -87,5 +98,6 @@ export async function watch(signal, report) {
     }
   } finally {
     proven = false;
+    offline = true;
   }
 }
