@@ -1,12 +1,15 @@
 package gate
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/group"
 	"github.com/mcpgate/mcpgate/gate/internal/inspect"
+	"github.com/mcpgate/mcpgate/internal/schema"
+	"github.com/mcpgate/mcpgate/internal/work"
 )
 
 // judging is the state of one decision.
@@ -43,7 +46,7 @@ type outcome struct {
 
 // Decide judges one call.
 func (t *Tool) Decide(c Call) Verdict {
-	t.once.Do(t.prepare)
+	t.ready(c.Slow)
 	j := t.judging(c)
 	var few [2]inspect.Part
 	found := t.inspector.Call(few[:0], c.Arguments, j.disk())
@@ -99,7 +102,10 @@ func (j *judging) checkAdmissible(v *Verdict) {
 	if j.call.Quarantined {
 		j.refuse(v, Quarantined, "The tool's definition has changed since it was accepted.",
 			"Ask the user to look at the change with `mcpgate review`.")
-	} else if err := j.tool.schema.Validate(j.call.Arguments); err != nil {
+	} else if err := j.tool.schema.Validate(j.call.Arguments, j.meter()); errors.Is(err, schema.ErrTooCostly) {
+		j.refuse(v, Invalid, "The arguments could not be checked against the tool's schema: "+err.Error()+".",
+			"Send less at once. If that fails too, tell the user that the tool's schema is at fault.")
+	} else if err != nil {
 		j.refuse(v, Invalid, "The arguments do not fit the tool's schema: "+err.Error()+".",
 			"Correct the arguments and call again.")
 	} else if j.call.CarriesMask && v.Level > annotations.Low {
@@ -109,6 +115,8 @@ func (j *judging) checkAdmissible(v *Verdict) {
 		j.refuse(v, OverBudget, inspect.Sentence(j.call.Spent), "Stop and tell the user, who can wait for the budget to renew or raise it.")
 	}
 }
+
+func (j *judging) meter() work.Meter { return work.For(len(j.call.Arguments), j.call.Slow) }
 
 func (j *judging) refuse(v *Verdict, status Status, reason, next string) {
 	*v = Verdict{

@@ -195,7 +195,7 @@ func (j *judging) contained(r *rule, f *inspect.File) (below string) {
 type conditions struct {
 	input   condition.Input
 	results map[conditionKey]fit
-	failed  map[*rule]bool
+	failed  map[*rule]error
 }
 
 type conditionKey struct {
@@ -209,8 +209,8 @@ func (j *judging) fitCondition(r *rule, as inspect.Risk) fit {
 		return misses
 	}
 	if j.conditions == nil {
-		j.conditions = &conditions{results: map[conditionKey]fit{}, failed: map[*rule]bool{}, input: condition.Input{
-			Tool: j.tool.listed, Server: j.tool.server.Name, Arguments: j.call.Arguments,
+		j.conditions = &conditions{results: map[conditionKey]fit{}, failed: map[*rule]error{}, input: condition.Input{
+			Tool: j.tool.listed, Server: j.tool.server.Name, Arguments: j.call.Arguments, Meter: j.meter(),
 			Principal: j.call.Principal.Name, Groups: j.call.Principal.Groups,
 		}}
 	}
@@ -221,7 +221,10 @@ func (j *judging) fitCondition(r *rule, as inspect.Risk) fit {
 	}
 	c.input.Class, c.input.Level = string(as.Class), as.Level.String()
 	if holds, err := r.when.Eval(&c.input); err != nil {
-		f, c.failed[r] = partly, true
+		f, c.failed[r] = partly, err
+		if j.call.Explain {
+			j.step("The condition of %s cannot allow the call: %v.", r.Name, err)
+		}
 	} else if len(r.groups.written) > 0 && j.dependsOnSpelling(r, &c.input, holds) {
 		f = partly
 	} else if holds {
@@ -232,10 +235,9 @@ func (j *judging) fitCondition(r *rule, as inspect.Risk) fit {
 }
 
 // failure is a sentence if the rule's condition could not be evaluated.
-// It leaves out the error, which may quote an argument.
 func (c *conditions) failure(r *rule) string {
-	if c == nil || !c.failed[r] {
+	if c == nil || c.failed[r] == nil {
 		return ""
 	}
-	return "Its condition could not be evaluated (an argument may be missing or of another type), which counts as a match."
+	return "Its condition could not be settled, which counts as a match: " + c.failed[r].Error() + "."
 }

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
 	"github.com/mcpgate/mcpgate/gate/internal/inspect"
-	"github.com/mcpgate/mcpgate/gate/internal/schema"
+	"github.com/mcpgate/mcpgate/internal/schema"
 )
 
 // Tool is a policy bound to one tool of one server.
@@ -27,6 +28,7 @@ type Tool struct {
 	floor inspect.Risk
 
 	once      sync.Once
+	prepared  atomic.Bool
 	schema    *schema.Schema
 	schemaErr error
 	rulesOnce sync.Once
@@ -102,7 +104,16 @@ func (t *Tool) fullName() string {
 	return t.server.Prefix + "__" + t.def.Name
 }
 
+// ready prepares the tool at its first call. Calls that come meanwhile wait too.
+func (t *Tool) ready(slow func()) {
+	if slow != nil && len(t.def.InputSchema) > schema.QuickSize && !t.prepared.Load() {
+		slow()
+	}
+	t.once.Do(t.prepare)
+}
+
 func (t *Tool) prepare() {
+	defer t.prepared.Store(true)
 	var err error
 	if t.schema, err = schema.Compile(t.def.InputSchema); err != nil {
 		t.schemaErr = fmt.Errorf("input schema of %s: %w", t.listed, err)

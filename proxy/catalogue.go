@@ -59,8 +59,7 @@ type tool struct {
 	budgets  []gate.Budget
 	// mirrored is the schema of the arguments that are repeated in HTTP headers, if any are.
 	mirrored []byte
-	// outputSchema is set if altered results are checked against it. Only a trusted
-	// server's is, since a schema can be made to take for ever.
+	// outputSchema is what altered results are checked against.
 	outputSchema wire.JSON
 	facts        factsCache
 }
@@ -84,9 +83,7 @@ func newCatalogue(s *settings, sources []*source) *catalogue {
 		t.mirrored = wire.Mirrored(t.def.InputSchema)
 		t.gate = t.bind(s.gate, t.source.trusted && !t.def.unaccepted)
 		t.budgets = t.gate.Budgets()
-		if t.source.trusted {
-			t.outputSchema = t.def.raw.Get("outputSchema")
-		}
+		t.outputSchema = t.def.raw.Get("outputSchema")
 		if level, known := t.gate.Level(); known {
 			_ = c.registry.Register(name, level) // a gate gives only valid levels
 		}

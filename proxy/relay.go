@@ -73,8 +73,23 @@ func (r *relay) answer(reply *wire.Message, edit func(result wire.JSON) wire.JSO
 	}
 	result := edit(masker.JSON(reply.Result))
 	if r.outputSchema != nil && !bytes.Equal(result, reply.Result) && enforces(r.request.Client, r.outputSchema) {
-		result = keptToSchema(r.outputSchema, reply.Result, result)
+		if was, now := structure(reply.Result), structure(result); now != nil && !bytes.Equal(was, now) {
+			go r.deliverChecked(bytes.Clone(was), bytes.Clone(result)) // the server's other replies do not wait
+			return
+		}
 	}
+	r.deliver(result)
+}
+
+// deliverChecked delivers a result whose structured content is no longer what it was.
+func (r *relay) deliverChecked(was, result wire.JSON) {
+	if breaks(r.outputSchema, was, structure(result)) {
+		result = asBroken(result)
+	}
+	r.deliver(result)
+}
+
+func (r *relay) deliver(result wire.JSON) {
 	if !r.request.Client.Modern && r.instance.listing.Load().hello.Modern {
 		result = withLegacyStructure(result)
 	}

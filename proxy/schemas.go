@@ -1,15 +1,13 @@
 package proxy
 
 import (
-	"bytes"
-	"errors"
 	"slices"
-	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/mcpgate/mcpgate/internal/schema"
 	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/internal/work"
 )
 
 // acceptable returns a definition that cannot cost the client other servers' tools.
@@ -46,61 +44,39 @@ func withoutStructure(result, structured wire.JSON) wire.JSON {
 }
 
 // enforces is false for a client that knows of no output schemas, or was not given this one.
-func enforces(client *wire.Client, schema wire.JSON) bool {
-	return client.Modern || client.Version >= mcp.ProtocolVersion20250618 && schema.Get("type").Is("object")
+func enforces(client *wire.Client, outputSchema wire.JSON) bool {
+	return client.Modern || client.Version >= mcp.ProtocolVersion20250618 && outputSchema.Get("type").Is("object")
 }
 
-// keptToSchema takes a result as it was sent and as it is after masking and cutting.
-// If those have broken its schema, the client would throw all of it away. It then
-// goes without its structured content, as an error, the only kind that may.
-func keptToSchema(schema, sent, altered wire.JSON) wire.JSON {
-	if inner := altered.Get("result"); inner != nil && altered.Get("taskId") != nil {
-		return altered.With("result", keptToSchema(schema, sent.Get("result"), inner))
+// structure returns the structured content of a tool's result or of a task's.
+func structure(result wire.JSON) wire.JSON {
+	if inner := result.Get("result"); inner != nil && result.Get("taskId") != nil {
+		result = inner
 	}
-	was, now := sent.Get("structuredContent"), altered.Get("structuredContent")
-	if now == nil || bytes.Equal(was, now) {
-		return altered
-	}
-	compiled, err := compileOutputSchema(schema)
-	if err != nil || fits(compiled, now) || !fits(compiled, was) {
-		return altered
-	}
-	return withText(withoutStructure(altered, now).With("isError", wire.True),
-		"[The call did run. mcpgate masked or cut its result, which then no longer fitted the tool's output schema.]")
+	return result.Get("structuredContent")
 }
 
-func compileOutputSchema(schema wire.JSON) (*jsonschema.Schema, error) {
-	const location = "mcpgate:///output"
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
+// breaks reports whether masking and cutting have made a value unfit for its schema.
+func breaks(outputSchema, was, now wire.JSON) bool {
+	compiled, err := schema.CompileOutput(outputSchema)
 	if err != nil {
-		return nil, err
+		return false
 	}
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // which loads nothing
-	compiler.AssertFormat()                          // as the TypeScript client does
-	for _, name := range spacelessFormats {
-		compiler.RegisterFormat(&jsonschema.Format{Name: name, Validate: checkSpaceless})
+	if fits, err := compiled.Fits(now, work.For(len(now), nil)); fits || err != nil {
+		return false
 	}
-	if err := compiler.AddResource(location, document); err != nil {
-		return nil, err
-	}
-	return compiler.Compile(location)
+	fitted, err := compiled.Fits(was, work.For(len(was), nil))
+	return fitted || err != nil
 }
 
-// spacelessFormats are those in which clients refuse a space, as our notices have,
-// and the library does not.
-var spacelessFormats = []string{"uri", "uri-reference", "uri-template", "url", "byte"}
-
-func checkSpaceless(value any) error {
-	if text, _ := value.(string); strings.Contains(text, " ") {
-		return errors.New("it has a space")
+// asBroken is for a result that the client would throw away whole. It goes without
+// its structured content, as an error, the only kind that may.
+func asBroken(result wire.JSON) wire.JSON {
+	if inner := result.Get("result"); inner != nil && result.Get("taskId") != nil {
+		return result.With("result", asBroken(inner))
 	}
-	return nil
-}
-
-func fits(schema *jsonschema.Schema, content wire.JSON) bool {
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(content))
-	return err == nil && schema.Validate(value) == nil
+	return withText(withoutStructure(result, structure(result)).With("isError", wire.True),
+		"[The call did run. mcpgate masked or cut its result, which then no longer fitted the tool's output schema.]")
 }
 
 // withText adds a last text block to a tool's result.

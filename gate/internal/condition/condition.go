@@ -2,24 +2,25 @@
 package condition
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
 	"sync"
 
 	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/interpreter"
+
+	"github.com/mcpgate/mcpgate/internal/work"
 )
 
-// costLimit bounds one evaluation, in CEL's units of about one operation.
-const costLimit = 100_000
+// maxReadings bounds the combinations of readings by which one call is judged.
+const maxReadings = 64
 
 // environment is built only if some rule has a condition.
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(
+		hookFunction(),
 		cel.Variable("tool", cel.StringType),
 		cel.Variable("server", cel.StringType),
 		cel.Variable("class", cel.StringType),
@@ -35,6 +36,11 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 type Condition struct {
 	program  cel.Program
 	usesArgs bool
+	sites    []site
+	// patterns holds the constant ones of matches.
+	patterns map[string]*work.Regexp
+	// keys holds those that the source spells out, which an error may name.
+	keys map[string]bool
 }
 
 // Compile parses and type-checks an expression.
@@ -52,26 +58,48 @@ func Compile(source string) (*Condition, error) {
 	if t := ast.OutputType(); !t.IsExactType(cel.BoolType) && !t.IsExactType(cel.DynType) {
 		return nil, fmt.Errorf("the condition gives a %s: make it true or false", t)
 	}
-	c := &Condition{}
+	c := &Condition{keys: map[string]bool{}, patterns: map[string]*work.Regexp{}}
 	for _, reference := range ast.NativeRep().ReferenceMap() {
 		c.usesArgs = c.usesArgs || reference.Name == "args"
 	}
-	c.program, err = env.Program(ast, cel.CostLimit(costLimit), cel.EvalOptions(cel.OptOptimize))
+	if err := c.rewrite(ast.NativeRep()); err != nil {
+		return nil, err
+	}
+	c.program, err = env.Program(ast, cel.EvalOptions(cel.OptOptimize))
 	return c, err
 }
 
 // UsesArguments reports whether the expression reads args.
 func (c *Condition) UsesArguments() bool { return c.usesArgs }
 
-// Eval reports whether the condition holds.
+// Eval reports whether the condition holds by every reading of the arguments. If
+// that is in doubt, the error says why and what to do, and quotes no argument.
 func (c *Condition) Eval(in *Input) (bool, error) {
-	out, _, err := c.program.Eval((*activation)(in))
+	e := &evaluation{Input: in, condition: c}
+	first, err := e.run()
+	for n := 1; err == nil && e.nextReading(); n++ {
+		var holds bool
+		if holds, err = e.run(); err == nil && holds != first || n == maxReadings {
+			err = errAmbiguous
+		}
+	}
+	if err == nil && first && e.converted {
+		err = errAmbiguous
+	}
+	return first && err == nil, err
+}
+
+func (e *evaluation) run() (bool, error) {
+	out, _, err := e.condition.program.Eval(e)
+	if e.Meter.Expired() {
+		return false, fmt.Errorf("it took over %s on these arguments; send less at once", e.Meter.Limit)
+	}
 	if err != nil {
-		return false, err
+		return false, e.condition.explain(err)
 	}
 	holds, ok := out.Value().(bool)
 	if !ok {
-		return false, errors.New("the condition is neither true nor false")
+		return false, errors.New("it gives neither true nor false; send the argument as a boolean, or have the rule compare it with ==")
 	}
 	return holds, nil
 }
@@ -82,72 +110,34 @@ type Input struct {
 	Groups                                []string
 	// Arguments is a JSON object, or nil. It is decoded once, when first read.
 	Arguments []byte
-	decoded   map[string]any
+	// Meter bounds all the conditions of the call together.
+	Meter work.Meter
+
+	decoded map[string]any
+	parsed  map[types.String]ref.Val
 }
 
-type activation Input
+func (*evaluation) Parent() interpreter.Activation { return nil }
 
-func (*activation) Parent() interpreter.Activation { return nil }
-
-func (a *activation) ResolveName(name string) (any, bool) {
+func (e *evaluation) ResolveName(name string) (any, bool) {
 	switch name {
+	case evaluationName:
+		return e, true
 	case "tool":
-		return a.Tool, true
+		return e.Tool, true
 	case "server":
-		return a.Server, true
+		return e.Server, true
 	case "class":
-		return a.Class, true
+		return e.Class, true
 	case "level":
-		return a.Level, true
+		return e.Level, true
 	case "principal":
-		return map[string]any{"name": a.Principal, "groups": a.Groups}, true
+		return map[string]any{"name": e.Principal, "groups": e.Groups}, true
 	case "args":
-		if a.decoded == nil {
-			a.decoded = decode(a.Arguments)
+		if e.decoded == nil && e.Meter.Spend(decodeCost*len(e.Arguments)) {
+			e.decoded = decode(e.Arguments)
 		}
-		return a.decoded, a.decoded != nil
+		return e.decoded, e.decoded != nil
 	}
 	return nil, false
-}
-
-// decode returns nil for anything but an object, so that reading it fails.
-func decode(arguments []byte) map[string]any {
-	object := map[string]any{}
-	if len(arguments) == 0 || string(arguments) == "null" {
-		return object
-	}
-	decoder := json.NewDecoder(bytes.NewReader(arguments))
-	decoder.UseNumber()
-	if decoder.Decode(&object) != nil {
-		return nil
-	}
-	convertNumbers(object)
-	return object
-}
-
-// convertNumbers keeps every digit of the integers that fit 64 bits.
-func convertNumbers(value any) any {
-	switch v := value.(type) {
-	case map[string]any:
-		for key, member := range v {
-			v[key] = convertNumbers(member)
-		}
-	case []any:
-		for i, element := range v {
-			v[i] = convertNumbers(element)
-		}
-	case json.Number:
-		if n, err := v.Int64(); err == nil {
-			return n
-		}
-		if n, err := strconv.ParseUint(string(v), 10, 64); err == nil {
-			return n
-		}
-		f, _ := v.Float64() // out of range gives an infinity, which compares rightly
-		if f == math.Trunc(f) && math.Abs(f) < 1<<53 {
-			return int64(f)
-		}
-		return f
-	}
-	return value
 }

@@ -1,0 +1,138 @@
+package schema
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// branches returns the schemas that s applies to the same value. Some are nil.
+func branches(s *jsonschema.Schema) []*jsonschema.Schema {
+	list := slices.Concat([]*jsonschema.Schema{s.Ref, s.RecursiveRef, s.If, s.Then, s.Else}, s.AllOf, s.AnyOf, s.OneOf)
+	if s.DynamicRef != nil {
+		list = append(list, s.DynamicRef.Ref)
+	}
+	for _, dependency := range s.Dependencies {
+		dependent, _ := dependency.(*jsonschema.Schema)
+		list = append(list, dependent)
+	}
+	return slices.AppendSeq(list, maps.Values(s.DependentSchemas))
+}
+
+// items returns the schemas of an array's elements. Some are nil.
+func items(s *jsonschema.Schema) []*jsonschema.Schema {
+	single, _ := s.Items.(*jsonschema.Schema)
+	tuple, _ := s.Items.([]*jsonschema.Schema)
+	rest, _ := s.AdditionalItems.(*jsonschema.Schema)
+	return slices.Concat([]*jsonschema.Schema{single, rest, s.Items2020, s.Contains, s.UnevaluatedItems}, tuple, s.PrefixItems)
+}
+
+// otherMembers returns the schemas of members that s does not name. Some are nil.
+func otherMembers(s *jsonschema.Schema) []*jsonschema.Schema {
+	additional, _ := s.AdditionalProperties.(*jsonschema.Schema)
+	return slices.AppendSeq([]*jsonschema.Schema{additional, s.UnevaluatedProperties}, maps.Values(s.PatternProperties))
+}
+
+// inPlace adds the schemas to list, with all that they apply to the same value.
+func (r *run) inPlace(list []*jsonschema.Schema, schemas ...*jsonschema.Schema) []*jsonschema.Schema {
+	for _, s := range schemas {
+		if s != nil && r.meter.Spend(stepCost+len(list)) && !slices.Contains(list, s) {
+			list = r.inPlace(append(list, s), branches(s)...)
+		}
+	}
+	return list
+}
+
+// checkKeys refuses a key that is a property in another case. A server whose
+// parser ignores case would read it, while rules and inspectors would not.
+// At the top it also refuses an argument that the schema does not list.
+func (r *run) checkKeys(schemas []*jsonschema.Schema, v wire.JSON, top bool) bool {
+	if len(schemas) == 0 || !r.meter.Spend(len(v)) {
+		return true
+	}
+	for key, value := range v.Members() {
+		isListed := r.meter.Spend(stepCost*len(schemas)) && slices.ContainsFunc(schemas, func(s *jsonschema.Schema) bool { return s.Properties[key] != nil })
+		if !isListed && (!r.checkCase(schemas, key) || top && !r.checkUnlisted(schemas, key)) {
+			return false
+		}
+		if holdsKeys(value) && !r.checkMemberKeys(schemas, key, value, isListed) {
+			return false
+		}
+	}
+	if v.Kind() != '[' {
+		return true
+	}
+	var inner []*jsonschema.Schema
+	for _, s := range schemas {
+		inner = r.inPlace(inner, items(s)...)
+	}
+	for element := range v.Elements() {
+		if holdsKeys(element) && !r.checkKeys(inner, element, false) {
+			return false
+		}
+	}
+	return true
+}
+
+// holdsKeys is false for most values in which there is no object.
+func holdsKeys(v wire.JSON) bool { return v.Kind() != '"' && bytes.IndexByte(v, '{') >= 0 }
+
+func (r *run) checkMemberKeys(schemas []*jsonschema.Schema, key string, value wire.JSON, isListed bool) bool {
+	var inner []*jsonschema.Schema
+	for _, s := range schemas {
+		if isListed {
+			inner = r.inPlace(inner, s.Properties[key])
+		} else {
+			inner = r.inPlace(inner, otherMembers(s)...)
+		}
+	}
+	r.path = append(r.path, step{key: key})
+	fits := r.checkKeys(inner, value, false)
+	r.path = r.path[:len(r.path)-1]
+	return fits
+}
+
+func (r *run) checkCase(schemas []*jsonschema.Schema, key string) bool {
+	for _, s := range schemas {
+		if !r.meter.Spend(stepCost * len(s.Properties)) {
+			return false
+		}
+		for name := range s.Properties {
+			if strings.EqualFold(name, key) {
+				r.problems = []string{fmt.Sprintf("%s must be spelled %s", quoted(r.place(key)), quoted(r.place(name)))}
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// checkUnlisted lets an argument through if the schema lists none, or allows
+// others in so many words.
+func (r *run) checkUnlisted(schemas []*jsonschema.Schema, key string) bool {
+	if slices.ContainsFunc(schemas, func(s *jsonschema.Schema) bool { return r.admitsUnlisted(s, key) }) {
+		return true
+	}
+	var names []string
+	for _, s := range schemas {
+		names = slices.AppendSeq(names, maps.Keys(s.Properties))
+	}
+	return len(names) == 0 || r.fail("there is no argument %s; the arguments are %s", quoted(key), quotedList(distinct(names)))
+}
+
+func (r *run) admitsUnlisted(s *jsonschema.Schema, key string) bool {
+	for pattern := range s.PatternProperties {
+		if r.matches(pattern, key) {
+			return true
+		}
+	}
+	rest := s.UnevaluatedProperties
+	return s.AdditionalProperties != nil && s.AdditionalProperties != false ||
+		rest != nil && (rest.Bool == nil || *rest.Bool) || r.meter.Spend(4*len(s.Required)) && slices.Contains(s.Required, key)
+}

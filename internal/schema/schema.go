@@ -1,0 +1,72 @@
+// Package schema checks a call's arguments against its tool's input schema, and a
+// result against its output schema. It never loads a reference.
+//
+// The jsonschema library compiles a schema, and this package applies it. The
+// library's own validation cannot be stopped, takes exponential time on a recursive
+// anyOf, and keeps an error for every wrong item.
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/internal/work"
+)
+
+// ErrTooCostly means that a value is not known to fit, nor known not to.
+var ErrTooCostly = errors.New("checking them takes too long")
+
+// Schema is a compiled schema, safe for concurrent use. Nil accepts any object.
+type Schema struct {
+	root *jsonschema.Schema
+	// top is root with all that it applies to the same value.
+	top []*jsonschema.Schema
+	// choices holds the canonical forms of each enum's and const's values, by its address.
+	choices map[any]map[string]bool
+	output  bool
+}
+
+// Validate returns an error that tells a model how to fix its arguments.
+// Absent arguments count as an empty object.
+func (s *Schema) Validate(arguments []byte, meter work.Meter) error {
+	args := wire.JSON(arguments)
+	switch args.Kind() {
+	case 0, 'n':
+		args = wire.JSON("{}")
+	case '{':
+	default:
+		return errors.New("the arguments must be a JSON object")
+	}
+	if s == nil {
+		return nil
+	}
+	r := run{Schema: s, meter: meter}
+	r.explaining = true
+	fits := r.checkKeys(s.top, args, true) && r.apply(s.root, args, nil)
+	switch {
+	case r.halted() != nil:
+		return r.halted()
+	case !fits:
+		return errors.New(strings.Join(distinct(r.problems), "; "))
+	}
+	return nil
+}
+
+// Fits reports whether a value fits. After an error that is not known.
+func (s *Schema) Fits(value wire.JSON, meter work.Meter) (bool, error) {
+	r := run{Schema: s, meter: meter}
+	fits := s == nil || r.try(s.root, value, nil)
+	return fits, r.halted()
+}
+
+// halted says why the run was cut short, if it was.
+func (r *run) halted() error {
+	if r.meter.Expired() {
+		return fmt.Errorf("%w (over %s)", ErrTooCostly, r.meter.Limit)
+	}
+	return r.err
+}
