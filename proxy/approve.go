@@ -59,7 +59,7 @@ func (c *call) approveOnce() error {
 	if err := c.checkBudgets(); err != nil {
 		return err
 	}
-	question := c.question(*v)
+	question := c.question(c.tool, *v)
 	if err := c.offerUnconfirmed(&question); err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (c *call) approveOnce() error {
 	if err := c.stillApproved(question); err != nil {
 		return err
 	}
-	c.approver = fmt.Sprintf("%s (%s, %s)", outcome.By, outcome.Via, outcome.Choice)
+	c.approved, c.approver = &question, fmt.Sprintf("%s (%s, %s)", outcome.By, outcome.Via, outcome.Choice)
 	return nil
 }
 
@@ -91,7 +91,7 @@ func (c *call) stillApproved(asked approval.Question) error {
 	if err := c.route(); err != nil {
 		return err
 	}
-	if asked.Lapsed(c.question(c.judge(c.facts()))) != "" {
+	if asked.Lapsed(c.question(c.tool, c.judge(c.facts()))) != "" {
 		return errAgain
 	}
 	return nil
@@ -112,8 +112,8 @@ func (c *call) offerUnconfirmed(q *approval.Question) error {
 	return err
 }
 
-func (c *call) question(v gate.Verdict) approval.Question {
-	t, masker := c.tool, c.session.proxy.masker
+func (c *call) question(t *tool, v gate.Verdict) approval.Question {
+	masker := c.session.proxy.masker
 	v.Reason = masker.Text(v.Reason)
 	if t.def.unaccepted {
 		v.Reason += " The tool is new since its server was pinned; " + c.catalogue.settings.advise("`mcpgate review` accepts it.", "whoever runs mcpgate can accept it.")

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/budget"
 	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/machine"
@@ -27,6 +28,8 @@ type call struct {
 	policy   gate.Decision
 	approver string
 	carried  *carried
+	// approved is the question to which a person said yes, if one did.
+	approved *approval.Question
 
 	hold    *budget.Hold
 	audit   auditRef

@@ -25,7 +25,7 @@ func (c *call) saveDraft() error {
 			next: "Make the call again without the secret.",
 		}
 	}
-	question := c.question(c.verdict)
+	question := c.question(c.tool, c.verdict)
 	question.Groups = c.session.front.Principal.Groups
 	draft, err := c.session.proxy.desk.SaveDraft(c.request.Context(), question, callParams(c.name, json.RawMessage(c.arguments)))
 	if errors.Is(err, approval.ErrTooManyDrafts) {
@@ -113,7 +113,7 @@ func (p *Proxy) withDraft(ctx context.Context, by approval.Person, id string, st
 		c := s.newCall(r)
 		c.ended = func(outcome string) { ended.Store(&outcome) }
 		c.run(func() error {
-			now := c.question(c.verdict)
+			now := c.question(c.tool, c.verdict)
 			if stopped = c.canRun(draft, now); stopped == nil {
 				run, stopped = step(c, now)
 			}
@@ -193,6 +193,6 @@ func (c *call) claim(id string, answer approval.Answer, now approval.Question) e
 		return errors.New("its arguments are not those that were shown")
 	}
 	c.request.Params, c.arguments = params, exact
-	c.approver = fmt.Sprintf("%s (%s, draft %s)", answer.By.Name, answer.Via, id)
+	c.approved, c.approver = &now, fmt.Sprintf("%s (%s, draft %s)", answer.By.Name, answer.Via, id)
 	return nil
 }

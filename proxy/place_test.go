@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/mcptest"
+	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/proxy"
 )
 
@@ -159,4 +160,21 @@ func TestHistoryOutlivesAReconnect(t *testing.T) {
 		g.editStore(`UPDATE history SET expires = 1`)
 		g.beside(setup).user(era).unasked("fetch", `{"url":"https://new.test/"}`, "ran")
 	})
+}
+
+func TestRootsAreKeptFromACallThatTheyWouldSendElsewhere(t *testing.T) {
+	t.Parallel()
+	g := newGated(t, gateSetup{era: mcptest.Modern})
+	roots := fmt.Sprintf(`{"roots":[{"uri":%q}]}`, "file://"+filepath.ToSlash(t.TempDir()))
+	client := g.Connect(mcptest.Stdio, mcptest.ClientOptions{Era: mcptest.Legacy, Answer: func(method string, _ wire.JSON) string {
+		return map[string]string{"roots/list": roots, "elicitation/create": sayOnce}[method]
+	}})
+	client.Tools()
+	g.server.Handle("tools/call", func(c *mcptest.Call) {
+		if _, ok := c.Ask("roots/list", `{}`); ok {
+			c.ReplyText("written")
+		}
+	})
+	g.mentions(client.CallTool("write_file", `{"path":"a.txt","content":""}`).Line, "no longer allowed")
+	g.mentions(client.CallTool("write_file", `{"path":"a.txt","content":""}`).Line, "written")
 }

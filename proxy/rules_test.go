@@ -77,7 +77,7 @@ func TestSessionThatCouldLeakAsksOnceForEachHost(t *testing.T) {
 		g.mentions(u.asked("fetch", `{"url":"https://c.example/"}`, sayNo, "declined"), "private data")
 		u.asked("fetch", `{"url":"https://c.example/"}`, sayOnce, "ran")
 		u.unasked("fetch", `{"url":"https://c.example/more"}`, "ran")
-		g.user(era).unasked("fetch", `{"url":"https://d.example/"}`, "ran")
+		g.user(era).asked("fetch", `{"url":"https://d.example/"}`, sayNo, "declined") // the same client, in the same folder
 	})
 }
 

@@ -76,3 +76,30 @@ func TestCallAsksAtATerminal(t *testing.T) {
 		t.Errorf("the call ran %d times", n)
 	}
 }
+
+func TestADraftRunsInTheFolderWhereItWasMade(t *testing.T) {
+	r := newDeskRig(t)
+	program, err := exec.LookPath("listserver")
+	r.check(err)
+	here, there, config := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "gate.yaml")
+	for _, dir := range []string{here, there} {
+		r.check(os.WriteFile(filepath.Join(dir, "tools.json"), []byte(`[{"name": "create_note"}]`), 0o600))
+	}
+	r.check(os.WriteFile(config, fmt.Appendf(nil,
+		"mcpServers: {s: {command: %q, args: [tools.json, log], trust: true}}\ngate: {rules: [{tool: '*', decision: run_as_draft_only}]}", program), 0o600))
+	t.Chdir(there)
+	r.piped(1, "saved as draft", "call", "-c", config, "s__create_note", `{}`)
+	drafts, err := r.desk.Drafts(t.Context(), approval.Owner())
+	r.check(err)
+
+	t.Chdir(here)
+	screen := r.start("drafts", "release", "-c", config, drafts[0].ID)
+	screen.reply("[once/no", "once\n")
+	screen.expect("ran create_note")
+	for dir, want := range map[string]int{here: 0, there: 1} {
+		log, _ := os.ReadFile(filepath.Join(dir, "log")) // a server that never started has none
+		if got := strings.Count(string(log), "ran "); got != want {
+			t.Errorf("it ran %d times in %s, want %d", got, dir, want)
+		}
+	}
+}

@@ -29,7 +29,7 @@ type Call struct {
 	Mask func(string) string
 }
 
-// A Preview is what a call would change. The zero value shows nothing and never goes stale.
+// A Preview is what a call would change. The zero value shows nothing.
 type Preview struct {
 	// Diff is a unified diff. It holds file content, so the caller keeps it from the model.
 	Diff string `json:"diff,omitempty"`
@@ -66,11 +66,6 @@ func Build(call Call) Preview {
 	d.describe(err)
 	p.Diff, p.Notes, p.Fingerprint = d.diff, d.notes, fingerprint(files)
 	return p
-}
-
-// Stale reports whether a file has changed since Build returned p. A Preview that came out of JSON is never stale.
-func (p Preview) Stale() bool {
-	return len(p.paths) > 0 && fingerprint(p.read()) != p.Fingerprint
 }
 
 func (p Preview) read() []file {

@@ -212,15 +212,15 @@ func TestAChangeBehindAMaskIsNoted(t *testing.T) {
 	}
 }
 
-func TestStale(t *testing.T) {
+func TestFingerprintFollowsContent(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "a.txt")
 	for _, next := range []string{"", "one", "two", "\x00", "\x01\x00"} {
 		p := writeTo(path, dir)
-		if p.Stale() {
+		if writeTo(path, dir).Fingerprint != p.Fingerprint {
 			t.Fatal("stale before any change")
 		}
-		if put(t, path, next); !p.Stale() || writeTo(path, dir).Fingerprint == p.Fingerprint {
+		if put(t, path, next); writeTo(path, dir).Fingerprint == p.Fingerprint {
 			t.Fatalf("writing %q went unnoticed", next)
 		}
 	}
@@ -234,11 +234,12 @@ func TestEveryFileThatAPathMayMeanIsBound(t *testing.T) {
 	}
 	for _, path := range []string{files[0], files[1], files[len(files)-1]} {
 		for _, next := range []string{"made", "changed"} {
-			p := Build(callOf("write_file", `{"path":"a","content":""}`, dir, meaning("a", files...)))
-			if p.Stale() {
+			call := callOf("write_file", `{"path":"a","content":""}`, dir, meaning("a", files...))
+			p := Build(call)
+			if Build(call).Fingerprint != p.Fingerprint {
 				t.Fatal("stale before any change")
 			}
-			if put(t, path, next); !p.Stale() {
+			if put(t, path, next); Build(call).Fingerprint == p.Fingerprint {
 				t.Errorf("%s was %s unnoticed", path, next)
 			}
 		}
@@ -253,7 +254,8 @@ func TestAGrowingFileCanBeDeleted(t *testing.T) {
 	absent := Build(call)
 	put(t, log, "one\n")
 	present := Build(call)
-	if put(t, log, "one\ntwo\n"); !absent.Stale() || present.Stale() {
-		t.Errorf("stale once it appears: %v; once it grows: %v", absent.Stale(), present.Stale())
+	put(t, log, "one\ntwo\n")
+	if now := Build(call).Fingerprint; now == absent.Fingerprint || now != present.Fingerprint {
+		t.Errorf("stale once it appears: %v; once it grows: %v", now != absent.Fingerprint, now != present.Fingerprint)
 	}
 }
