@@ -27,13 +27,15 @@ type deskRig struct {
 	*testing.T
 	desk *approval.Desk
 	env  []string
+	// dir is where commands run, if not in our own folder.
+	dir string
 }
 
 func newDeskRig(t *testing.T) deskRig {
 	t.Parallel()
 	db, home := storetest.SQLite(t), t.TempDir()
 	env := append(mcptest.Isolate(t.TempDir()), "HOME="+home, "XDG_CONFIG_HOME="+home, "MCPGATE_STATE_DIR="+db.StateDir)
-	return deskRig{t, approval.New(db.Open(t), slog.New(slog.DiscardHandler)), env}
+	return deskRig{t, approval.New(db.Open(t), slog.New(slog.DiscardHandler)), env, ""}
 }
 
 func (r deskRig) check(err error) {
@@ -66,7 +68,7 @@ func (r deskRig) wantStatus(ticket *approval.Ticket, want approval.Status) {
 func (r deskRig) piped(code int, want string, args ...string) {
 	r.Helper()
 	cmd := exec.Command("mcpgate", args...)
-	cmd.Env, cmd.Stdin = r.env, strings.NewReader("once\nyes\n")
+	cmd.Dir, cmd.Env, cmd.Stdin = r.dir, r.env, strings.NewReader("once\nyes\n")
 	if out, err := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != code || !strings.Contains(string(out), want) {
 		r.Fatalf("%v: %v, want exit %d and %q in\n%s", args, err, code, want, out)
 	}
@@ -83,7 +85,7 @@ func (r deskRig) start(args ...string) *ptyScreen {
 	r.Helper()
 	ctx, cancel := context.WithTimeout(r.Context(), time.Minute)
 	cmd := exec.CommandContext(ctx, "mcpgate", args...)
-	cmd.Env = r.env
+	cmd.Dir, cmd.Env = r.dir, r.env
 	tty, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 50, Cols: 120})
 	r.Cleanup(cancel)
 	r.check(err)

@@ -87,12 +87,12 @@ func TestADraftRunsInTheFolderWhereItWasMade(t *testing.T) {
 	}
 	r.check(os.WriteFile(config, fmt.Appendf(nil,
 		"mcpServers: {s: {command: %q, args: [tools.json, log], trust: true}}\ngate: {rules: [{tool: '*', decision: run_as_draft_only}]}", program), 0o600))
-	t.Chdir(there)
+	r.dir = there
 	r.piped(1, "saved as draft", "call", "-c", config, "s__create_note", `{}`)
 	drafts, err := r.desk.Drafts(t.Context(), approval.Owner())
 	r.check(err)
 
-	t.Chdir(here)
+	r.dir = here
 	screen := r.start("drafts", "release", "-c", config, drafts[0].ID)
 	screen.reply("[once/no", "once\n")
 	screen.expect("ran create_note")
