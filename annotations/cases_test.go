@@ -1,5 +1,7 @@
 package annotations
 
+import "strings"
+
 type row struct {
 	name, description, arguments, hints string
 	want                                Class
@@ -178,6 +180,14 @@ var examples = map[string][]row{
 	"secrets": {
 		{"get-env", "", "", "R", SecuritySensitive},
 		{"get_secret_value", "", "", "R", SecuritySensitive},
+		{"get_destination", "Get a destination.\nThe endpointSecretKey is returned, and should never be shared.", "", "R", SecuritySensitive},
+		{"list_hooks", "List hooks. " + strings.Repeat("Results come in pages. ", 30) + "Each entry includes its `signing_secret`.", "", "R", SecuritySensitive},
+		{"get_app", "Get an app. The response will also contain the client secret.", "", "", SecuritySensitive},
+		{"get_database", "Get a database. The password and host of the admin are included in the result.", "", "", SecuritySensitive},
+		{"get_hook", "Get a hook. The signing secret is not returned.", "", "R", ReadOnly},
+		{"get_hook", "Get a hook. No secrets are included. The secret is shown once, when it is created.", "", "R", ReadOnly},
+		{"get_hook", "Get a hook. The response includes the secret, masked.", "", "R", ReadOnly},
+		{"list_hooks", "List hooks. Include your API key. A nextPageToken is returned. Rows for this API key are shown.", "", "R", ReadOnly},
 		{"get_parameter", "", "name with_decryption", "R", SecuritySensitive},
 		{"get_database", "Shows a database. Returns its host and connection string.", "", "", SecuritySensitive},
 		{"get_usage", "Shows usage for this API key.", "", "", ReadOnly},

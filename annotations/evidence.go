@@ -13,6 +13,8 @@ import (
 const (
 	maxName  = 256
 	maxProse = 400
+	// What the result holds may be said last.
+	maxDescription = 8192
 )
 
 // maxLabel is how many words may come before a description's verb.
@@ -20,12 +22,13 @@ const maxLabel = 6
 
 // evidence is a tool's definition, split into words.
 type evidence struct {
-	hints   Hints
-	name    lexicon.Words
-	prose   lexicon.Words // the description, or failing that the title
-	summary lexicon.Words // the first sentence of prose, from its verb on
-	lead    lexicon.Word  // the verb of summary; zero if it has none
-	params  params
+	hints       Hints
+	name        lexicon.Words
+	prose       lexicon.Words // the description, or failing that the title
+	summary     lexicon.Words // the first sentence of prose, from its verb on
+	lead        lexicon.Word  // the verb of summary; zero if it has none
+	params      params
+	description string
 	// overlong says that part of the name went unread.
 	overlong bool
 	scratch  lexicon.Words
@@ -41,11 +44,12 @@ func gather(t Tool) *evidence {
 	}
 	e := spare.Get().(*evidence)
 	*e = evidence{
-		hints:    t.Hints,
-		name:     trimPadding(lexicon.AppendName(e.name[:0], clip(t.Name, maxName))),
-		prose:    lexicon.AppendProse(e.prose[:0], clip(text, maxProse)),
-		overlong: len(t.Name) > maxName,
-		scratch:  e.scratch,
+		hints:       t.Hints,
+		name:        trimPadding(lexicon.AppendName(e.name[:0], clip(t.Name, maxName))),
+		prose:       lexicon.AppendProse(e.prose[:0], clip(text, maxProse)),
+		description: clip(text, maxDescription),
+		overlong:    len(t.Name) > maxName,
+		scratch:     e.scratch,
 	}
 	e.readGerund()
 	e.findSummary()

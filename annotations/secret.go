@@ -32,6 +32,9 @@ func (e *evidence) secretExposure(f finding) finding {
 			}
 		}
 	}
+	if w, ok := e.describedSecret(); ok {
+		return exposes("description", w)
+	}
 	return finding{}
 }
 
