@@ -1,0 +1,101 @@
+package gitconfig
+
+import (
+	"bytes"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-git/gcfg/v2"
+)
+
+// setting is one line of a config. Its name is in lower case, with * for a subsection, which may hold a password.
+type setting struct{ name, value, file string }
+
+// config holds every line, also those that a later one overrides.
+type config []setting
+
+// load appends a file's settings and all that it includes, on whatever condition.
+func (f *Finder) load(c config, file string, depth int) config {
+	const deepest, most = 10, 100_000 // git's own limit, and ours
+	text, err := f.read(file)
+	if isAbsent(err) {
+		return c
+	}
+	if err == nil && depth <= deepest && len(c) < most {
+		err = gcfg.ReadWithOptions(bytes.NewReader(text), gcfg.WithCallback(func(e gcfg.Event) error {
+			s := setting{nameOf(e), e.Value, file}
+			if s.name == "include.path" || s.name == "includeif.*.path" {
+				c = f.include(c, s, depth)
+			} else if e.BlankValue {
+				s.value = "true"
+			}
+			if e.Key != "" {
+				c = append(c, s)
+			}
+			return nil
+		}))
+		if err == nil {
+			return c
+		}
+	}
+	f.report("", file)
+	return c
+}
+
+// include leaves links as they are, since a further include is relative to the link.
+func (f *Finder) include(c config, s setting, depth int) config {
+	target := f.expandHome(s.value)
+	if strings.HasPrefix(target, "%(prefix)") {
+		f.report("", s.file)
+		return c
+	}
+	folder, name := path.Split(filepath.ToSlash(target))
+	return f.load(c, f.locate(path.Dir(s.file), folder)+"/"+name, depth+1)
+}
+
+func nameOf(e gcfg.Event) string {
+	section, key := strings.ToLower(e.Section), strings.ToLower(e.Key)
+	switch {
+	case section == "pager", section == "pretty":
+		return section + ".*"
+	case e.HasSubsection:
+		return section + ".*." + key
+	}
+	return section + "." + key
+}
+
+func (c config) values(name string) (values []string) {
+	for _, s := range c {
+		if s.name == name {
+			values = append(values, s.value)
+		}
+	}
+	return values
+}
+
+func (c config) enables(name string) bool {
+	return slices.ContainsFunc(c.values(name), func(value string) bool { return !isOff(value) })
+}
+
+// widen adds the uses that settings turn on.
+func (f *Finder) widen(c config, use Use) Use {
+	if c.enables("extensions.partialclone") || c.enables("remote.*.promisor") {
+		use |= fetches
+	}
+	if use&converts != 0 && c.enables("diff.submodule") {
+		use |= entersSubmodules | diffs
+	}
+	if use&history == 0 {
+		return use
+	}
+	if slices.ContainsFunc(c, func(s setting) bool { return runners[s.name].use&(verifies|merges) != 0 }) {
+		own := Finder{Disk: f.Disk, Home: f.Home} // the user's own switches turn the repository's programs on too
+		c = own.load(own.load(slices.Clip(c), own.expandHome("~/.gitconfig"), 0), own.expandHome("~/.config/git/config"), 0)
+	}
+	if c.enables("log.showsignature") {
+		use |= verifies
+	}
+	return use | askedFor(slices.Concat(c.values("format.pretty"), c.values("pretty.*"), c.values("log.diffmerges")))
+}

@@ -1,0 +1,196 @@
+package gitconfig
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Use is the things that a command of git's may do, each of which can run a program.
+type Use uint16
+
+const (
+	pages Use = 1 << iota
+	readsIndex
+	refreshes // compares files with the index, and rewrites it
+	converts  // shows content
+	diffs     // with an external program
+	history   // over commits
+	verifies
+	merges
+	fetches // what a partial clone lacks
+	entersSubmodules
+
+	status = readsIndex | refreshes | entersSubmodules
+
+	anything = ^Use(0)
+	// The commands that no table lists get all that an everyday repository does not set.
+	unlisted = status | converts | diffs | history
+)
+
+// uses gives what commands always do, and what their arguments may add.
+var uses = []struct {
+	commands    string
+	always, may Use
+}{
+	{"config version remote symbolic-ref show-ref count-objects merge-base name-rev show-branch init clone", 0, 0},
+	{"branch tag for-each-ref", 0, verifies},
+	{"rev-list shortlog cherry log whatchanged reflog", history, anything},
+	{"rev-parse ls-tree cat-file check-ignore check-attr", readsIndex, converts},
+	{"status describe ls-files", status, anything},
+	{"show", readsIndex | converts | history, anything},
+	{"blame annotate", readsIndex | refreshes | converts, 0},
+}
+
+// UseOf returns what git does when it is given these arguments, from the subcommand on.
+func UseOf(args []string) Use {
+	if len(args) == 0 {
+		return 0
+	}
+	always, may := unlisted, anything
+	for _, row := range uses {
+		if slices.Contains(strings.Fields(row.commands), args[0]) {
+			always, may = row.always, row.may
+		}
+	}
+	return pages | always | may&askedFor(args[1:])
+}
+
+// plainFlags start the flags that make no command show content.
+var plainFlags = strings.Fields(`--oneline --graph --decorate --all --format --pretty --date --since --until --after --before --author --grep
+	--max-count --reverse --no- --abbrev --first-parent --merges --short --porcelain --branch --untracked --ignored --show-toplevel
+	--show-current --sort --list --color=`)
+
+// askedFor returns the uses that arguments or formats turn on.
+func askedFor(args []string) (use Use) {
+	for _, arg := range args {
+		plain := strings.Trim(arg, "-abnrsl0123456789") == "" || slices.ContainsFunc(plainFlags, func(flag string) bool { return strings.HasPrefix(arg, flag) })
+		if strings.HasPrefix(arg, "-") && !plain {
+			use |= readsIndex | converts
+		}
+		if strings.Contains(arg, ":") && !strings.HasPrefix(arg, "-") {
+			use |= readsIndex
+		}
+		if strings.Contains(arg, "G") && strings.Contains(arg, "%") || strings.Contains(arg, "signature") {
+			use |= verifies
+		}
+		if strings.Contains(arg, "remerge") || arg == "r" || arg == "--diff-merges=r" {
+			use |= merges
+		}
+		if strings.Contains(arg, "submodule") {
+			use |= entersSubmodules | diffs
+		}
+	}
+	return use
+}
+
+// runner is a setting whose value is a program, unless it is harmless.
+type runner struct {
+	use      Use
+	harmless func(value string) bool
+}
+
+var runners = map[string]runner{
+	"core.pager":                {pages, isPager},
+	"pager.*":                   {pages, isPager},
+	"delta.pager":               {pages, isPager},
+	"delta.*.pager":             {pages, isPager},
+	"alias.whatchanged":         {history, isEmpty}, // an alias can replace a deprecated command
+	"core.fsmonitor":            {readsIndex, isSwitch},
+	"hook.*.event":              {refreshes, func(event string) bool { return event != "post-index-change" }},
+	"filter.*.clean":            {refreshes | converts, isFilter},
+	"filter.*.smudge":           {refreshes | converts, isFilter},
+	"filter.*.process":          {refreshes | converts, isFilter},
+	"lfs.*.clean":               {refreshes | converts, isEmpty},
+	"lfs.*.smudge":              {refreshes | converts, isEmpty},
+	"lfs.*.path":                {converts, isEmpty},
+	"diff.*.textconv":           {converts, isFilter},
+	"diff.external":             {diffs, isFilter},
+	"diff.*.command":            {diffs, isFilter},
+	"core.alternaterefscommand": {history, isEmpty},
+	"gpg.program":               {verifies, isVerifier},
+	"gpg.*.program":             {verifies, isVerifier},
+	"merge.*.driver":            {merges, isFilter},
+	"core.sshcommand":           {fetches, isEmpty},
+	"core.gitproxy":             {fetches, isEmpty},
+	"core.askpass":              {fetches, isEmpty},
+	"credential.helper":         {fetches, isCredentialStore},
+	"credential.*.helper":       {fetches, isCredentialStore},
+	"remote.*.uploadpack":       {fetches, isEmpty},
+	"remote.*.vcs":              {fetches, isEmpty},
+	"protocol.allow":            {fetches, isNever},
+	"protocol.*.allow":          {fetches, isNever}, // ext:: runs the URL
+}
+
+// Everyday programs. They count when they are found on the PATH or in a folder of the system's.
+const (
+	systemFolders = "/bin/ /usr/ /opt/ /nix/store/ /Applications/"
+	pagers        = "less more most cat bat delta diff-so-fancy diff-highlight"
+	verifiers     = "gpg gpg2 gpgsm ssh-keygen op-ssh-sign"
+	stores        = "cache store osxkeychain manager manager-core libsecret wincred"
+)
+
+var filters = []string{
+	"git-lfs clean -- %f", "git-lfs clean %f", "git-lfs smudge -- %f", "git-lfs smudge %f", "git-lfs smudge --skip -- %f",
+	"git-lfs filter-process", "git-lfs filter-process --skip", "git-crypt clean", "git-crypt smudge", "git-crypt diff",
+	"git-annex smudge -- %f", "git-annex smudge --clean -- %f", "git-annex filter-process", "nbstripout", "nbstripout -t",
+	"cat", "true", "difft", "exiftool", "strings", "hexdump -C", "hexdump -v -C",
+}
+
+func isEmpty(value string) bool { return value == "" }
+func isNever(value string) bool { return value == "never" }
+func isOff(value string) bool   { return value == "" || in("false no off 0", strings.ToLower(value)) }
+
+func isSwitch(value string) bool          { return isOff(value) || in("true yes on 1", strings.ToLower(value)) }
+func isCredentialStore(value string) bool { return value == "" || in(stores, value) }
+func isVerifier(value string) bool        { return in(verifiers, installed(value)) }
+
+func isFilter(value string) bool {
+	program, args, _ := strings.Cut(value, " ")
+	return value == "" || slices.Contains(filters, strings.TrimSuffix(installed(program)+" "+args, " "))
+}
+
+// isPager accepts a pipe of pagers with flags that name no file, command or further config.
+func isPager(value string) bool {
+	if isSwitch(value) {
+		return true
+	}
+	for command := range strings.SplitSeq(value, "|") {
+		program, flags, _ := strings.Cut(strings.Trim(command, " "), " ")
+		if !in(pagers, installed(program)) || slices.ContainsFunc(strings.Fields(flags), isOddFlag) || !isPlain(flags, " =,-") {
+			return false
+		}
+	}
+	return true
+}
+
+func isOddFlag(flag string) bool {
+	if !strings.HasPrefix(flag, "--") {
+		return flag[0] != '-' || strings.ContainsAny(flag, "oOk") // less's log and key files
+	}
+	return slices.ContainsFunc([]string{"--pager", "--con", "--lo", "--les", "--cmd"}, func(start string) bool {
+		return strings.HasPrefix(strings.ToLower(flag), start)
+	})
+}
+
+// installed returns the name of a program that the repository cannot have brought along, or nothing.
+func installed(program string) string {
+	if len(program) > 2 && program[0] == '"' && program[len(program)-1] == '"' {
+		program = program[1 : len(program)-1]
+	}
+	folder, name := path.Split(program)
+	system := slices.ContainsFunc(strings.Fields(systemFolders), func(start string) bool { return strings.HasPrefix(folder, start) })
+	if !isPlain(program, "/._-") || strings.Contains(folder, "..") || folder != "" && !system {
+		return ""
+	}
+	return name
+}
+
+// isPlain says whether text has only letters, digits and the given marks.
+func isPlain(text, marks string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune(marks, r)
+	})
+}
+
+func in(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
