@@ -89,7 +89,7 @@ func (s *Store) attempt(ctx context.Context, kind access, do func(context.Contex
 	}
 	db, err := s.current(ctx)
 	if err == nil {
-		err = do(ctx, db)
+		err = db.files.diagnose(do(ctx, db))
 	}
 	if err != nil && ctx.Err() != nil { // each driver has several errors for this
 		return s.whyEnded(ctx)

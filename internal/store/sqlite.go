@@ -29,7 +29,7 @@ func openSQLite(ctx context.Context, stateDir string) (*database, error) {
 	}
 	path := files.path
 	explain := func(err error) error {
-		return fmt.Errorf("open the store %s (MCPGATE_STATE_DIR names another folder): %w", path, err)
+		return fmt.Errorf("open the store %s (MCPGATE_STATE_DIR names another folder): %w", path, files.diagnose(err))
 	}
 	escaped := strings.ReplaceAll(url.QueryEscape(filepath.ToSlash(path)), "+", "%20")
 	// These are the first to read the file. In the URL, its faults would be blamed on them.

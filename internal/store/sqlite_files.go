@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/ncruces/go-sqlite3"
 )
 
 const lockPoll = 5 * time.Millisecond
@@ -46,6 +47,22 @@ func (f *sqliteFiles) inPlace() bool {
 	}
 	now, err := os.Stat(f.path)
 	return err == nil && os.SameFile(now, f.main) && now.Size() > 0
+}
+
+// diagnose looks for the cause of an I/O error, which the driver often drops, by writing a file as large as the log's index.
+func (f *sqliteFiles) diagnose(err error) error {
+	if f == nil || !errors.Is(err, sqlite3.IOERR) || errors.Is(err, ErrFull) {
+		return err
+	}
+	file, cause := os.CreateTemp(filepath.Dir(f.path), "probe-*")
+	if cause == nil {
+		_, cause = file.Write(make([]byte, 32<<10))
+		_, _ = file.Close(), os.Remove(file.Name())
+	}
+	if cause = classify(cause); errors.Is(cause, ErrFull) {
+		return cause
+	}
+	return err
 }
 
 // current returns the open database, after opening it anew if its files are no longer at their paths.
