@@ -78,6 +78,7 @@ func (c *call) facts() gate.Call {
 		Arguments: c.arguments, Level: c.catalogue.level(c.tool), Principal: c.session.front.Principal,
 		Grants: c.grants, History: *c.history, Disk: machine.Disk{}, Quarantined: c.tool.def.changed,
 		CarriesSecret: masker.HasSecret(c.arguments), CarriesMask: masker.HasMask(c.arguments),
+		Slow: c.request.Detach,
 	}
 }
 
