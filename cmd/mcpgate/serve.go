@@ -74,7 +74,7 @@ func (a *app) serve(ctx context.Context, address string, load func() (*config.Co
 		if alone {
 			useOneCore()
 		}
-		go watcher.watch(ctx, a.reloader(p, load, alone))
+		go watcher.Watch(ctx, cfg, load, a.reloader(p, alone))
 		return run(p)
 	})
 }

@@ -1,0 +1,86 @@
+// Package reload says when a saved config may be put in force. Half of a file may
+// well parse, without its last rules, so a save that could loosen has to rest first.
+package reload
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/mcpgate/mcpgate/config"
+)
+
+const (
+	// watchEvery is how often the file is looked at. Polling sees every way of
+	// saving a file: in place, by renaming, or by swapping a link.
+	watchEvery = 300 * time.Millisecond
+	// A changed file is looked at every saveTime, and read once it has rested that
+	// long. Unless it only tightens, it must then rest until stillTime.
+	saveTime  = 100 * time.Millisecond
+	stillTime = 2 * time.Second
+)
+
+// Watcher notices when the config file is saved.
+type Watcher struct {
+	path string
+	last os.FileInfo // nil if there was no file
+}
+
+// NewWatcher comes before the first load, so that no save is missed.
+func NewWatcher(path string) *Watcher {
+	w := &Watcher{path: path}
+	w.changed()
+	return w
+}
+
+// Watch hands apply what load gives after each save, until ctx ends. Apply reports
+// whether that config is now the one in force.
+func (w *Watcher) Watch(ctx context.Context, inForce *config.Config, load func() (*config.Config, error), apply func(*config.Config, error) bool) {
+	for sleep(ctx, watchEvery) {
+		// A missing file keeps the policy.
+		for unread := w.changed(); unread && w.last != nil && ctx.Err() == nil; {
+			if !w.rests(ctx, saveTime) {
+				continue
+			}
+			cfg, err := load()
+			tightens := err == nil && onlyTightens(inForce, cfg)
+			if w.changed() || !tightens && !w.rests(ctx, stillTime-saveTime) {
+				continue
+			}
+			if unread = false; apply(cfg, err) {
+				inForce = cfg
+			}
+		}
+	}
+}
+
+// rests counts looks rather than time, which also passes while the machine sleeps.
+func (w *Watcher) rests(ctx context.Context, d time.Duration) bool {
+	for range d / saveTime {
+		if !sleep(ctx, saveTime) || w.changed() {
+			return false
+		}
+	}
+	return true
+}
+
+// changed compares the file with the last look. Going and coming back are changes.
+func (w *Watcher) changed() bool {
+	last := w.last
+	now, err := os.Stat(w.path)
+	if err != nil || !now.Mode().IsRegular() {
+		w.last = nil
+		return last != nil
+	}
+	w.last = now
+	return last == nil || !os.SameFile(last, now) || !last.ModTime().Equal(now.ModTime()) || last.Size() != now.Size()
+}
+
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
