@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"strings"
@@ -13,8 +15,23 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
 
+	"github.com/mcpgate/mcpgate/internal/logqueue"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
+
+// flushTime is how long the last lines may wait for a reader of stderr.
+const flushTime = time.Second
+
+// newApp returns an app whose writes to stderr never block, as a client need not read it.
+func newApp() *app {
+	a := new(app)
+	a.stderr = logqueue.New(colorable.NewColorableStderr(), func(lines int) {
+		record := slog.NewRecord(time.Now(), slog.LevelWarn, "log lines dropped, as stderr was not read fast enough", 0)
+		record.AddAttrs(slog.Int("lines", lines))
+		_ = a.log.Handler().Handle(context.Background(), record) // at any level; the queue never fails
+	})
+	return a
+}
 
 func addLogFlags(flags *pflag.FlagSet) {
 	flags.String("log-level", "info", "log `level`: debug, info, warn or error")
@@ -22,7 +39,7 @@ func addLogFlags(flags *pflag.FlagSet) {
 }
 
 // newLogger follows the flags, or else MCPGATE_LOG_LEVEL and MCPGATE_LOG_FORMAT.
-func newLogger(flags *pflag.FlagSet) (*slog.Logger, error) {
+func newLogger(flags *pflag.FlagSet, out io.Writer) (*slog.Logger, error) {
 	settings := viper.NewWithOptions(viper.EnvKeyReplacer(strings.NewReplacer("-", "_")))
 	settings.SetEnvPrefix("mcpgate")
 	settings.AutomaticEnv()
@@ -35,9 +52,9 @@ func newLogger(flags *pflag.FlagSet) (*slog.Logger, error) {
 	}
 	switch format := settings.GetString("log-format"); format {
 	case "json":
-		return slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level})), nil
+		return slog.New(slog.NewJSONHandler(out, &slog.HandlerOptions{Level: level})), nil
 	case "text":
-		return slog.New(tint.NewTextHandler(colorable.NewColorableStderr(), &tint.Options{
+		return slog.New(tint.NewTextHandler(out, &tint.Options{
 			Level:       level,
 			TimeFormat:  time.TimeOnly,
 			NoColor:     !isTerminal(os.Stderr) || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb",

@@ -45,13 +45,15 @@ func run(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	err := new(app).execute(ctx, args)
+	a := newApp()
+	defer a.stderr.Flush(flushTime)
+	err := a.execute(ctx, args)
 	if err != nil && !errors.Is(err, errReported) {
 		lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
 		for i, line := range lines {
 			lines[i] = wire.Visible(line)
 		}
-		fmt.Fprintln(os.Stderr, "mcpgate:", strings.Join(lines, "\n  "))
+		fmt.Fprintln(a.stderr, "mcpgate:", strings.Join(lines, "\n  "))
 	}
 	return exitCode(err)
 }

@@ -4,14 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"log/slog"
 	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/logqueue"
 )
 
 // releaseVersion is set by the linker in a release build.
@@ -32,7 +36,8 @@ type app struct {
 	// configPath is the value of -c; "" means the user's default file.
 	configPath string
 	// log writes to stderr, as stdout may carry the protocol.
-	log *slog.Logger
+	log    *slog.Logger
+	stderr *logqueue.Writer
 	// mode and autoApprove are the flags' values, or "" where they were not given.
 	mode        gate.Mode
 	autoApprove gate.Threshold
@@ -51,6 +56,7 @@ func (a *app) config() (*config.Config, error) {
 func (a *app) execute(ctx context.Context, args []string) error {
 	root := a.rootCommand()
 	root.SetArgs(args)
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return a.prepare(cmd, args) }
 	cmd, err := root.ExecuteContextC(ctx)
 	// Cobra's errors have no types, but all come before a command is prepared.
 	if err != nil && a.log == nil {
@@ -67,10 +73,9 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: "mcpgate stands between an MCP client and its servers. Reads run, writes ask,\n" +
 			"and what the policy denies never reaches a server.\n\n" +
 			"Start with \"mcpgate install\", which puts it in front of your client's servers.",
-		Version:           version(),
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		PersistentPreRunE: a.prepare,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.configPath, "config", "c", "", "config `file`: YAML, TOML or JSON (default: mcpgate/mcpgate.yaml in your config folder)")
@@ -85,15 +90,35 @@ func (a *app) rootCommand() *cobra.Command {
 	return root
 }
 
-func (a *app) prepare(cmd *cobra.Command, _ []string) (err error) {
+func (a *app) prepare(cmd *cobra.Command, commandLine []string) (err error) {
 	// Cobra checks these only after this hook, when their errors would not count as bad usage.
-	if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+	if err := errors.Join(refuseRepeats(cmd, commandLine), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 		return err
 	}
 	flags := cmd.Root().PersistentFlags()
 	if flags.Changed("config") && a.configPath == "" {
 		return errors.New("-c is empty; name a file, or leave it out for the default one")
 	}
-	a.log, err = newLogger(flags)
+	a.log, err = newLogger(flags, a.stderr)
 	return err
+}
+
+// refuseRepeats fails for a flag that takes one value and has two, of which pflag
+// would drop the first.
+func refuseRepeats(cmd *cobra.Command, commandLine []string) error {
+	if cmd.DisableFlagParsing { // as when a shell asks for completions
+		return nil
+	}
+	flags := pflag.NewFlagSet(cmd.Name(), pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.AddFlagSet(cmd.Flags())
+	given := map[*pflag.Flag]string{}
+	return flags.ParseAll(commandLine, func(flag *pflag.Flag, value string) error {
+		_, isList := flag.Value.(pflag.SliceValue)
+		if first, again := given[flag]; again && !isList && (flag.NoOptDefVal == "" || value != first) {
+			return fmt.Errorf("%s is given twice, and takes one value; leave one out", strings.TrimPrefix("-"+flag.Shorthand+"/--"+flag.Name, "-/"))
+		}
+		given[flag] = value
+		return nil
+	})
 }
