@@ -139,8 +139,11 @@ func (p *Proxy) withDraft(ctx context.Context, by approval.Person, id string, st
 // if only the folder differs, a new one for the caller to close.
 func (p *Proxy) proxyFor(ctx context.Context, draft approval.Draft) (*Proxy, error) {
 	settings := p.settings.Load()
-	advice := settings.advise("run `mcpgate drafts release -c FILE "+draft.ID+"` with the config and the environment that it was made with",
-		"discard it, and have the call made again")
+	advice := "run `mcpgate drafts release -c FILE " + draft.ID + "` with the config and the environment that it was made with"
+	if draft.Place.Folder != "" {
+		advice += ", in " + wire.Visible(draft.Place.Folder)
+	}
+	advice = settings.advise(advice, "discard it, and have the call made again")
 	b := settings.backend(draft.Server)
 	if b == nil || b.digest != draft.ServerDigest {
 		return nil, fmt.Errorf("the server %q of this draft is not in this config; %s", draft.Server, advice)
@@ -153,7 +156,7 @@ func (p *Proxy) proxyFor(ctx context.Context, draft approval.Draft) (*Proxy, err
 		return nil, fmt.Errorf("the server %q now has another folder, env, sandbox or headers than when this draft was made; %s", draft.Server, advice)
 	}
 	if b.Sandbox != nil { // a sandbox treats a cwd differently from our own folder
-		return nil, fmt.Errorf("this draft was made in %s; there, %s", wire.Visible(moved.Cwd), advice)
+		return nil, fmt.Errorf("this draft was made in another folder; %s", advice)
 	}
 	cfg, options := *settings.Config, p.options
 	cfg.Servers, options.folder = slices.Clone(cfg.Servers), moved.Cwd

@@ -82,11 +82,10 @@ func TestADraftRunsInTheFolderWhereItWasMade(t *testing.T) {
 	program, err := exec.LookPath("listserver")
 	r.check(err)
 	here, there, config := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "gate.yaml")
-	for _, dir := range []string{here, there} {
-		r.check(os.WriteFile(filepath.Join(dir, "tools.json"), []byte(`[{"name": "create_note"}]`), 0o600))
-	}
+	tools := filepath.Join(filepath.Dir(config), "tools.json")
+	r.check(os.WriteFile(tools, []byte(`[{"name": "create_note"}]`), 0o600))
 	r.check(os.WriteFile(config, fmt.Appendf(nil,
-		"mcpServers: {s: {command: %q, args: [tools.json, log], trust: true}}\ngate: {rules: [{tool: '*', decision: run_as_draft_only}]}", program), 0o600))
+		"mcpServers: {s: {command: %q, args: [%q, log], trust: true}}\ngate: {rules: [{tool: '*', decision: run_as_draft_only}]}", program, tools), 0o600))
 	r.dir = there
 	r.piped(1, "saved as draft", "call", "-c", config, "s__create_note", `{}`)
 	drafts, err := r.desk.Drafts(t.Context(), approval.Owner())
