@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/store"
 )
 
 const (
@@ -138,6 +139,9 @@ func (d *dialog) settle(ctx context.Context, answer approval.Answer, took time.D
 		err := d.ticket.Answer(ctx, answer)
 		if err == nil || errors.Is(err, approval.ErrSettled) {
 			return nil
+		}
+		if errors.Is(err, store.ErrUnavailable) { // the person did not say no
+			return err
 		}
 		d.session.proxy.log.Info("an answer did not count as a yes", "error", err)
 	}
