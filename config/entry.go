@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,8 +10,6 @@ import (
 	"strings"
 	"sync"
 	"unicode"
-
-	"github.com/subosito/gotenv"
 
 	"github.com/mcpgate/mcpgate/config/internal/shape"
 	"github.com/mcpgate/mcpgate/internal/document"
@@ -191,13 +188,9 @@ func (e *entry) readEnvFile() error {
 	if e.envFile == "" || e.Disabled || e.problem != nil {
 		return nil
 	}
-	data, err := document.ReadText(e.envFile)
+	variables, err := document.ReadEnv(e.envFile)
 	if err != nil {
 		return fmt.Errorf("envFile %s: %w", e.envFile, err)
-	}
-	variables, err := gotenv.StrictParse(bytes.NewReader(data))
-	if err != nil { // its message quotes the line, secret and all
-		return fmt.Errorf("envFile %s is malformed; write NAME=value on each line", e.envFile)
 	}
 	for name, value := range variables {
 		if _, set := e.Env[name]; !set {

@@ -15,7 +15,27 @@ import (
 // MaxSize is the most bytes that a text may have.
 const MaxSize = 16 << 20
 
-const maxDepth = 128
+const (
+	maxDepth = 128
+	// maxValues bounds memory, as a value of two bytes takes hundreds once parsed.
+	maxValues = 500_000
+)
+
+// checkMarks counts the marks that can start a value, in quoted text too. It is
+// for parsers that cannot be stopped.
+func checkMarks(text []byte, marks ...string) error {
+	const piece = 4096
+	count := 0
+	for start := 0; start < len(text); start += piece {
+		for _, mark := range marks {
+			count += bytes.Count(text[start:min(start+piece+len(mark)-1, len(text))], []byte(mark))
+		}
+		if count > maxValues {
+			return newCursor(text).at(start).tooMany()
+		}
+	}
+	return nil
+}
 
 // Format is a file's syntax.
 type Format string

@@ -1,8 +1,13 @@
 package document
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -52,6 +57,13 @@ func TestFaultsHaveTheirLine(t *testing.T) {
 		{"a.yaml", "a: &a [*a]", "nested more than"},
 		{"a.yaml", "a: &a {}\nb: {<<: [*a, 1]}", "a.yaml:2: << merges maps only"},
 		{"a.yaml", "a: &a " + strings.Repeat("x", 1<<16) + "\nb: [" + strings.Repeat("*a,", 999) + "]", "aliases expand"},
+		{"a.yaml", "p: " + strings.Repeat("x", 1<<20) + "\na: &a [" + strings.Repeat("1,", 999) + "]\nb: [" + strings.Repeat("*a,", 999) + "]", "a.yaml:3: aliases expand"},
+		{"a.yaml", strings.Repeat("- 1\n", maxValues+1), "over 500,000 values"},
+		{"a.json", "[" + strings.Repeat("1,", maxValues) + "1]", "over 500,000 values"},
+		{"a.toml", "a = [" + strings.Repeat("1,", maxValues) + "1]", "over 500,000 values"},
+		{"a.toml", "a = 1\n[b]\n[b]", `a.toml:3: not valid TOML: key "b" is already defined, on line 2`},
+		{"a.toml", "a = 1\nb = 2026-13-01", "a.toml:2: not valid TOML"},
+		{"a.toml", "a = 1\nb = 'x\nc = 1", "a.toml:2: not valid TOML"},
 		{"a.toml", "a = 1\nb = inf", "a.toml:2: inf is not a number in JSON"},
 		{"a.jsonl", "{}\n{} {\n\"a\": x}", "a.jsonl:3: not valid JSON"},
 		{"a.yaml", "a: &a [" + strings.Repeat("1,", 999) + "]\nb: [" + strings.Repeat("*a,", 999) + "]", "aliases expand"},
@@ -63,6 +75,47 @@ func TestFaultsHaveTheirLine(t *testing.T) {
 	} {
 		if _, err := asJSON(c[0], c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%.40q gives %v, want %s", c[1], err, c[2])
+		}
+	}
+}
+
+func agreesWithTheDecoder(t *testing.T, text string) {
+	_, err := parseTOML([]byte(text))
+	if want := toml.Unmarshal([]byte(text), new(map[string]any)); (err == nil) != (want == nil) && !strings.Contains(fmt.Sprint(err), "nested") {
+		t.Fatalf("%q gives %v, and the decoder %v", text, err, want)
+	}
+}
+
+func TestTOMLKeysAreDefinedOnce(t *testing.T) {
+	lines := []string{"", "[a]", "[a.b]", "[a.b.c]", "[[a]]", "[[a.b]]", "a = 1", "b = []", "a.b = {}", "b.c = 1", "a.b.d = 1", "a = {b = 1, b.c = 1}", "b = [{c.a = 1, c.b = 1}]"}
+	for _, a := range lines {
+		for _, b := range lines {
+			for _, c := range lines {
+				agreesWithTheDecoder(t, a+"\n"+b+"\n"+c)
+			}
+		}
+	}
+}
+
+func FuzzTOML(f *testing.F) {
+	f.Add("n = 1_0.5e1\n[[a.b]]\nc = [true, {d.e = 'x'}, 0x1f]\n[a]\nt = 2026-03-01 10:00:00Z")
+	f.Fuzz(agreesWithTheDecoder)
+}
+
+func TestEnvFileIsBounded(t *testing.T) {
+	for text, want := range map[string]string{
+		"A_1=x\nexport B=\"$A_1\nC=$A_1\"\n":                     "map[A_1:x B:x\nC=x] <nil>",
+		"A_1=x\n" + strings.Repeat("A_1=$A_1${A_1}\n", 24):       "over 1 MiB",
+		"A_1=x\n" + strings.Repeat("A_1=\"\nB=$A_1$A_1\"\n", 24): "over 1 MiB",
+		"A=\"" + strings.Repeat("\n", maxEnvLines+1):             "over 10,000 lines",
+		"A=" + strings.Repeat("x", 1<<16):                        "over 64 KiB",
+	} {
+		path := filepath.Join(t.TempDir(), ".env")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(ReadEnv(path)); !strings.Contains(got, want) {
+			t.Errorf("%.40q gives %.80s, want %s", text, got, want)
 		}
 	}
 }

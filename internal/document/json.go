@@ -14,8 +14,8 @@ import (
 func parseJSON(text []byte) (roots []*Node, err error) {
 	text = append(slices.Clip(text), '\n') // ends a comment on the last line
 	c := newCursor(text)
-	for start, end := 0, 0; ; start = end {
-		if end, err = valueEnd(text, start); err != nil || end == start {
+	for start, end, values := 0, 0, 0; ; start = end {
+		if end, err = valueEnd(text, start, &values); err != nil || end == start {
 			return roots, err
 		}
 		value, err := hujson.Parse(text[start:end])
@@ -27,8 +27,9 @@ func parseJSON(text []byte) (roots []*Node, err error) {
 }
 
 // valueEnd returns where the next object or list ends, or start if only space and
-// comments are left. It refuses nesting that would overflow hujson's stack.
-func valueEnd(text []byte, start int) (int, error) {
+// comments are left. It refuses nesting that would overflow hujson's stack, and
+// adds to the count of values.
+func valueEnd(text []byte, start int, values *int) (int, error) {
 	depth, end := 0, start
 	for i := start; i < len(text); i++ {
 		switch rest := text[i:]; {
@@ -46,7 +47,10 @@ func valueEnd(text []byte, start int) (int, error) {
 			continue
 		case rest[0] == '"':
 			i += stringEnd(rest)
+		case rest[0] == ',':
+			*values++
 		case rest[0] == '{' || rest[0] == '[':
+			*values++
 			if depth++; depth > maxDepth {
 				return 0, newCursor(text).at(i).tooDeep()
 			}
@@ -54,6 +58,9 @@ func valueEnd(text []byte, start int) (int, error) {
 			if depth--; depth <= 0 {
 				return i + 1, nil
 			}
+		}
+		if *values > maxValues {
+			return 0, newCursor(text).at(i).tooMany()
 		}
 		end = len(text)
 	}

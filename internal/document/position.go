@@ -28,6 +28,10 @@ func (p Pos) tooDeep() error {
 	return p.Errorf("values are nested more than %d deep; flatten them", maxDepth)
 }
 
+func (p Pos) tooMany() error {
+	return p.Errorf("the file has over 500,000 values; move what mcpgate needs to a smaller one")
+}
+
 // InFile puts a file's name before an error, and its line if it has a place. It
 // returns nil for nil.
 func InFile(name string, err error) error {

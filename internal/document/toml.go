@@ -2,6 +2,7 @@ package document
 
 import (
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -9,35 +10,18 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
+// parseTOML uses only the library's parser on the whole text, as its decoder takes
+// quadratic time to find a key that is defined twice.
 func parseTOML(text []byte) ([]*Node, error) {
-	builder := tomlBuilder{cursor: newCursor(text), children: map[tomlSlot]*Node{}}
-	root, err := builder.document(text)
-	if err != nil {
+	if err := checkMarks(text, ",", "[", "=", "."); err != nil {
 		return nil, err
 	}
-	// Only the decoder knows the rules against defining a key or table twice.
-	if err := toml.Unmarshal(text, new(map[string]any)); err != nil {
-		return nil, tomlError(text, err)
-	}
-	if len(root.Members) == 0 {
-		return nil, nil
+	builder := tomlBuilder{cursor: newCursor(text), children: map[tomlSlot]*tomlEntry{}}
+	root, err := builder.document(text)
+	if err != nil || len(root.Members) == 0 {
+		return nil, err
 	}
 	return []*Node{root}, nil
-}
-
-func tomlError(text []byte, err error) error {
-	pos := Pos{1, 1}
-	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, column := decode.Position()
-		lines := strings.Split(string(text), "\n")
-		inLine := []byte(lines[min(line, len(lines))-1])
-		pos = Pos{line, newCursor(inLine).at(min(column-1, len(inLine))).Column}
-	}
-	cause := strings.TrimPrefix(err.Error(), "toml: ")
-	if before, _, quotes := strings.Cut(cause, ": strconv."); quotes {
-		cause = before
-	}
-	return syntaxError(TOML, text, pos, cause, `define each key once, and put text in quotes (single ones if it holds a \)`)
 }
 
 type tomlSlot struct {
@@ -45,12 +29,32 @@ type tomlSlot struct {
 	key    string
 }
 
-type tomlBuilder struct {
-	*cursor
-	children map[tomlSlot]*Node
+type tomlEntry struct {
+	Node
+	origin tomlOrigin
 }
 
-// document builds the tree as far as the syntax is sound.
+// tomlOrigin is how a key was defined, which says how it may be added to.
+type tomlOrigin uint8
+
+const (
+	byLongerHeader tomlOrigin = iota // a, by [a.b]
+	byHeader                         // [a]
+	byListHeader                     // [[a]]
+	byDottedKey                      // a, by a.b = 1
+	byValue                          // a = 1
+)
+
+type tomlBuilder struct {
+	*cursor
+	children map[tomlSlot]*tomlEntry
+}
+
+func (b *tomlBuilder) invalid(pos Pos, cause string) error {
+	cause, _, _ = strings.Cut(strings.TrimPrefix(cause, "toml: "), ": strconv.") // which quotes the value
+	return syntaxError(TOML, b.text, pos, cause, `define each key once, and put text in quotes (single ones if it holds a \)`)
+}
+
 func (b *tomlBuilder) document(text []byte) (*Node, error) {
 	root := &Node{Pos: Pos{1, 1}, Kind: Map}
 	table := root
@@ -61,7 +65,7 @@ func (b *tomlBuilder) document(text []byte) (*Node, error) {
 		case unstable.KeyValue:
 			err = b.assign(table, expression, 0)
 		case unstable.Table:
-			table, err = b.descend(root, expression.Key())
+			table, err = b.define(root, expression.Key(), byHeader)
 		case unstable.ArrayTable:
 			table, err = b.appendTable(root, expression.Key())
 		}
@@ -69,11 +73,15 @@ func (b *tomlBuilder) document(text []byte) (*Node, error) {
 			return nil, err
 		}
 	}
-	return root, nil
+	if err, failed := errors.AsType[*unstable.ParserError](parser.Error()); failed {
+		// The highlight is a slice of the text.
+		return nil, b.invalid(b.at(min(max(cap(text)-cap(err.Highlight), 0), len(text))), err.Message)
+	}
+	return root, parser.Error()
 }
 
-// descend follows a dotted key, making the tables that are missing.
-func (b *tomlBuilder) descend(node *Node, key unstable.Iterator) (*Node, error) {
+// define follows a dotted key, making the tables that are missing.
+func (b *tomlBuilder) define(node *Node, key unstable.Iterator, origin tomlOrigin) (*Node, error) {
 	for depth := 0; key.Next(); depth++ {
 		pos := b.at(int(key.Node().Raw.Offset))
 		if depth > maxDepth {
@@ -82,18 +90,32 @@ func (b *tomlBuilder) descend(node *Node, key unstable.Iterator) (*Node, error) 
 		if len(node.Items) > 0 {
 			node = node.Items[len(node.Items)-1]
 		}
-		slot := tomlSlot{node, string(key.Node().Data)}
-		if b.children[slot] == nil {
-			b.children[slot] = &Node{Pos: pos, Kind: Map}
-			node.Members = append(node.Members, Member{Pos: pos, Key: slot.key, Value: b.children[slot]})
+		wanted := origin
+		if !key.IsLast() && origin == byValue {
+			wanted = byDottedKey
+		} else if !key.IsLast() {
+			wanted = byLongerHeader
 		}
-		node = b.children[slot]
+		slot := tomlSlot{node, string(key.Node().Data)}
+		entry := b.children[slot]
+		switch {
+		case entry == nil:
+			entry = &tomlEntry{Node{Pos: pos, Kind: Map}, wanted}
+			b.children[slot] = entry
+			node.Members = append(node.Members, Member{Pos: pos, Key: slot.key, Value: &entry.Node})
+		case wanted == byHeader && entry.origin == byLongerHeader:
+			entry.origin = byHeader
+		case wanted == byLongerHeader && entry.origin != byValue:
+		case wanted != entry.origin || wanted == byHeader || wanted == byValue:
+			return nil, b.invalid(pos, fmt.Sprintf("key %.64q is already defined, on line %d", slot.key, entry.Line))
+		}
+		node = &entry.Node
 	}
 	return node, nil
 }
 
 func (b *tomlBuilder) appendTable(root *Node, key unstable.Iterator) (*Node, error) {
-	list, err := b.descend(root, key)
+	list, err := b.define(root, key, byListHeader)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +125,7 @@ func (b *tomlBuilder) appendTable(root *Node, key unstable.Iterator) (*Node, err
 }
 
 func (b *tomlBuilder) assign(table *Node, pair *unstable.Node, depth int) error {
-	node, err := b.descend(table, pair.Key())
+	node, err := b.define(table, pair.Key(), byValue)
 	if err != nil {
 		return err
 	}
@@ -136,6 +158,11 @@ func (b *tomlBuilder) fill(node *Node, value *unstable.Node, depth int) error {
 		}
 	default:
 		node.Kind, node.Text = Scalar, string(value.Data)
+		if value.Kind != unstable.String { // the parser leaves numbers and dates unchecked
+			if err := toml.Unmarshal([]byte("v="+node.Text), new(struct{ V any })); err != nil {
+				return b.invalid(node.Pos, err.Error())
+			}
+		}
 		switch value.Kind {
 		case unstable.Integer, unstable.Float:
 			node.literal, node.Text = numberLiteral, strings.TrimPrefix(strings.ReplaceAll(node.Text, "_", ""), "+")

@@ -18,8 +18,11 @@ const (
 
 // parseYAML returns the documents that are not empty.
 func parseYAML(text []byte) (roots []*Node, err error) {
+	if err := checkMarks(text, ",", "[", "{", ": ", ":\t", ":\n", ":\r", "- ", "-\t", "-\n", "-\r", "? ", "?\t", "?\n", "?\r"); err != nil {
+		return nil, err
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	converter := yamlConverter{bytesLeft: len(text)*nodeCost + maxAliased}
+	converter := yamlConverter{}
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -51,13 +54,20 @@ func yamlError(text []byte, err error) error {
 	return syntaxError(YAML, text, pos, cause, `check the indentation, and put single quotes round a value that holds any of * : # @ { [ \`)
 }
 
-type yamlConverter struct{ bytesLeft int }
+type yamlConverter struct {
+	// alias is the outermost one that is being expanded, and aliased what all have added.
+	alias   *yaml.Node
+	aliased int
+}
 
 func (c *yamlConverter) node(source *yaml.Node, depth int) (*Node, error) {
 	node := &Node{Pos: Pos{source.Line, source.Column}}
-	switch c.bytesLeft -= nodeCost + len(source.Value); {
-	case c.bytesLeft < 0:
-		return nil, node.Errorf("aliases expand to more than %d MiB; use fewer", maxAliased>>20)
+	if c.alias != nil {
+		c.aliased += nodeCost + len(source.Value)
+	}
+	switch {
+	case c.aliased > maxAliased:
+		return nil, Pos{c.alias.Line, c.alias.Column}.Errorf("aliases expand to more than %d MiB; use fewer", maxAliased>>20)
 	case depth > maxDepth:
 		return nil, node.tooDeep()
 	case source.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(source.Tag, "!!"):
@@ -65,6 +75,10 @@ func (c *yamlConverter) node(source *yaml.Node, depth int) (*Node, error) {
 	}
 	switch source.Kind {
 	case yaml.AliasNode:
+		if c.alias == nil {
+			c.alias = source
+			defer func() { c.alias = nil }()
+		}
 		return c.node(source.Alias, depth+1)
 	case yaml.MappingNode:
 		node.Kind = Map
