@@ -77,7 +77,7 @@ func (j *judging) folders(list []string) []string {
 
 // disk is nil where the server's paths are not this machine's.
 func (j *judging) disk() files.Disk {
-	if j.tool.server.Local {
+	if j.tool.server.Local || j.tool.server.Loopback {
 		return j.call.Disk
 	}
 	return nil

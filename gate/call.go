@@ -31,6 +31,9 @@ type Server struct {
 	Sandboxed bool
 	// Local means that the server's paths are those of this machine.
 	Local bool
+	// Loopback means that the server is reached on this machine, but was not
+	// started here. Its paths may be this machine's, and Dirs is only a guess.
+	Loopback bool
 	// RiskDefault is the least level of an untrusted server's tools, and the
 	// level of a tool without a class. Zero means high.
 	RiskDefault annotations.Level

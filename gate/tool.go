@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -129,9 +130,13 @@ var kindsInConfig = map[ArgumentKind]argument.Kind{
 
 // describe tells inspection about the tool.
 func (t *Tool) describe(traits *argument.Tool) {
+	dirs := t.server.Dirs
+	if t.server.Loopback {
+		dirs = append(slices.Clip(dirs), ".") // the real one, which is in no scope
+	}
 	t.inspector = inspect.Tool{
 		Own: t.own, Claimed: t.claimed.Class, Trusted: t.server.Trusted, Overridden: t.overridden(),
-		Traits: traits, Kinds: map[string]argument.Kind{}, Dirs: t.server.Dirs, Guard: t.gate.guard,
+		Traits: traits, Kinds: map[string]argument.Kind{}, Dirs: dirs, Guard: t.gate.guard,
 	}
 	for key, kind := range t.override.Arguments {
 		t.inspector.Kinds[key] = kindsInConfig[kind]

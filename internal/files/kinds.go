@@ -60,6 +60,15 @@ func (p *Place) any(is func(string) bool) bool {
 	return false
 }
 
+// Aimed reports whether a pattern picks files by their names, as * and *.json do not.
+func (p *Place) Aimed() bool { return slices.ContainsFunc(p.folded, isAimed) }
+
+func isAimed(glob string) bool {
+	dir, name := path.Split(glob)
+	stem := strings.ReplaceAll(name, "*", "")
+	return !strings.HasPrefix(name, "*") || stem != "" && stem[0] != '.' || strings.HasPrefix(path.Base(dir), ".") && len(path.Base(dir)) > 1
+}
+
 // instances fills a pattern's last two names with well-known ones. A file name
 // such as * or *.json is not aimed at any of them unless its folder is a hidden one.
 func instances(glob string) []string {
@@ -67,7 +76,7 @@ func instances(glob string) []string {
 	above, folder := path.Split(strings.TrimSuffix(dir, "/"))
 	folders, names := []string{folder}, []string{name}
 	stem := strings.ReplaceAll(name, "*", "")
-	aimed := !strings.HasPrefix(name, "*") || stem != "" && stem[0] != '.' || strings.HasPrefix(folder, ".")
+	aimed := isAimed(glob)
 	if stem != "" {
 		names = append(names, stem)
 	}
@@ -94,6 +103,7 @@ type family struct {
 	folders  []string // names that the path is or goes through
 	suffixes []string // ends of the file's name
 	prefixes []string // starts of the file's name
+	globs    []string // patterns for the last names of the path
 }
 
 func (f *family) has(p string) bool {
@@ -101,7 +111,17 @@ func (f *family) has(p string) bool {
 	return slices.ContainsFunc(f.tails, func(tail string) bool { return hasTail(p, tail) }) ||
 		slices.ContainsFunc(f.suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) ||
 		slices.ContainsFunc(f.prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) ||
-		slices.ContainsFunc(f.folders, func(folder string) bool { return passesThrough(p, folder) })
+		slices.ContainsFunc(f.folders, func(folder string) bool { return passesThrough(p, folder) }) ||
+		slices.ContainsFunc(f.globs, func(glob string) bool { return matchesTail(p, glob) })
+}
+
+func matchesTail(p, glob string) bool {
+	start := len(p)
+	for range strings.Count(glob, "/") + 1 {
+		start = strings.LastIndexByte(p[:max(start, 0)], '/')
+	}
+	ok, _ := path.Match(glob, p[start+1:]) // the tables' patterns are well-formed
+	return ok
 }
 
 func hasTail(p, tail string) bool {

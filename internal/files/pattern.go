@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/unicode/norm"
 )
 
 // Pattern is the path glob of a rule. A relative one matches at any depth.
@@ -58,7 +57,7 @@ func literally(text string) string {
 }
 
 func spell(base, rest string) spelled {
-	return spelled{base, rest, Fold(base), strings.ToLower(norm.NFKC.String(rest))}
+	return spelled{base, rest, Fold(base), foldLetters(rest)}
 }
 
 func match(base, rest, p string) bool {
@@ -99,6 +98,12 @@ func (s *spelled) touches(p *Place, recursive bool) bool {
 	return s.base != "" && (recursive && p.Holds(s.foldedBase) || p.Glob && p.Under(s.foldedBase))
 }
 
+// MayLieBelow reports whether the pattern can match below a place that it does
+// not touch, so that only the place's contents can tell.
+func (g *Pattern) MayLieBelow(p *Place, disk Disk) bool {
+	return g.written.base == "" || p.Under(g.written.foldedBase) || p.Under(g.real(disk).foldedBase)
+}
+
 // Covers reports whether every form of the place matches exactly. A relative
 // pattern covers only what is below one of dirs.
 func (g *Pattern) Covers(p *Place, dirs []string, disk Disk) bool {
@@ -109,7 +114,10 @@ func (g *Pattern) Covers(p *Place, dirs []string, disk Disk) bool {
 			all = append(all, Locator{Disk: disk}.Locate(dir).Forms...)
 		}
 		return !p.Glob && !slices.ContainsFunc(p.Forms, func(form string) bool {
-			return !slices.ContainsFunc(all, func(dir string) bool { return match(dir, g.written.rest, form) })
+			if !isAbsolute(form) { // the server's folder is not known
+				return !Within(".", form) || !match("", g.written.rest, form)
+			}
+			return !slices.ContainsFunc(all, func(dir string) bool { return dir != "." && match(dir, g.written.rest, form) })
 		})
 	}
 	return !p.Glob && !slices.ContainsFunc(p.Forms, func(form string) bool {

@@ -1,17 +1,13 @@
-// Package files says where a path leads and what kind of file is there, from
-// its text alone. Paths are kept with forward slashes on every system.
+// Package files says where a path leads and what kind of file is there. It does
+// no I/O of its own. Paths are kept with forward slashes on every system.
 package files
 
 import (
 	"io/fs"
-	"net/url"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 // Locator holds what is needed to make sense of a path.
@@ -19,6 +15,10 @@ type Locator struct {
 	Home string
 	// Dirs holds the folders that a relative path may be based on.
 	Dirs []string
+	// Parents holds the folders that are given beside the path, to which a server may join it.
+	Parents []string
+	// Decoded means that a shell or a URL's parser reads the text, not the server as it likes.
+	Decoded bool
 	// Disk may be nil.
 	Disk Disk
 }
@@ -43,17 +43,59 @@ type Place struct {
 // Locate reads a path or file: URL in every way that a server might.
 func (l Locator) Locate(text string) Place {
 	var p Place
-	for _, spelling := range spellings(text) {
-		spelling = expandHome(spelling, l.Home)
-		if isAbsolute(spelling) || len(l.Dirs) == 0 {
-			p.add(spelling, l.Disk)
-			continue
+	for _, spelling := range l.spellings(text) {
+		if hasDrive(spelling) && l.onPOSIX() && !l.Decoded {
+			p.addBelow(l.Dirs, "./"+spelling, l.Disk)
 		}
-		for _, dir := range l.Dirs {
-			p.add(slashed(dir)+"/"+spelling, l.Disk)
+		if !isAbsolute(spelling) && len(l.Dirs) > 0 {
+			p.addBelow(l.Dirs, spelling, l.Disk)
+		} else {
+			p.add(spelling, l.Disk)
+		}
+		for _, other := range l.onDrives(spelling) {
+			p.add(other, l.Disk)
+		}
+		// Joined to a folder, even an absolute name is below it.
+		if !isAbsolute(spelling) || !slices.ContainsFunc(l.Parents, func(parent string) bool { return Within(parent, clean(spelling)) }) {
+			p.addBelow(l.Parents, spelling, l.Disk)
+		}
+		if rest, ok := inOwnFolder(spelling); ok {
+			p.addBelow(l.Dirs, rest, l.Disk)
 		}
 	}
 	return p
+}
+
+// inOwnFolder finds the paths that go through the server's working folder,
+// which our own process would take for its own.
+func inOwnFolder(p string) (rest string, ok bool) {
+	if strings.Contains(p, "/cwd") && strings.Contains(p, "self/") {
+		_, rest, ok = strings.Cut(p, "/cwd")
+	}
+	return "." + rest, ok
+}
+
+func (p *Place) addBelow(folders []string, name string, disk Disk) {
+	for _, folder := range folders {
+		p.add(slashedFolder(folder)+"/"+name, disk)
+	}
+}
+
+// slashedFolder leaves a backslash alone where it is a letter.
+func slashedFolder(folder string) string {
+	if strings.HasPrefix(folder, "/") {
+		return folder
+	}
+	return slashed(folder)
+}
+
+// Nameless reports whether the place is given by a number or a device, which
+// says nothing of the file.
+func (p *Place) Nameless() bool {
+	return slices.ContainsFunc(p.Forms, func(form string) bool {
+		form = strings.ToLower(form[:min(len(form), 24)])
+		return slices.ContainsFunc(namelessRoots, func(root string) bool { return strings.HasPrefix(form, root) })
+	})
 }
 
 func (p *Place) add(written string, disk Disk) {
@@ -84,115 +126,6 @@ func (p *Place) addForm(form string) {
 	if !slices.Contains(p.Forms, form) {
 		p.Forms, p.folded = append(p.Forms, form), append(p.folded, Fold(form))
 	}
-}
-
-func spellings(text string) []string {
-	text, _, _ = strings.Cut(text, "\x00")
-	if trimmed := strings.TrimSpace(text); IsURL(trimmed) {
-		return []string{fromURL(trimmed)}
-	}
-	list := []string{slashed(text)}
-	if bare := strings.Trim(text, " \t\r\n\"'"); bare != text {
-		list = append(list, slashed(bare))
-	}
-	if runtime.GOOS != "windows" && strings.Contains(text, `\`) && !hasDrive(list[0]) {
-		list = append(list, text) // here a backslash is also a letter
-	}
-	return list
-}
-
-// IsURL reports whether text is a file: URL.
-func IsURL(text string) bool { return len(text) > 5 && strings.EqualFold(text[:5], "file:") }
-
-func fromURL(text string) string {
-	rest := slashed(text[len("file:"):])
-	if i := strings.IndexAny(rest, "?#"); i >= 0 {
-		rest = rest[:i]
-	}
-	if decoded, err := url.PathUnescape(rest); err == nil {
-		rest = slashed(decoded)
-	}
-	if after, ok := strings.CutPrefix(rest, "//"); ok {
-		rest = after
-		if host, local, _ := strings.Cut(after, "/"); strings.EqualFold(host, "localhost") || host == "127.0.0.1" {
-			rest = "/" + local
-		}
-	}
-	if local := strings.TrimPrefix(rest, "/"); hasDrive(local) {
-		return local
-	}
-	return rest
-}
-
-func slashed(text string) string {
-	text = strings.ReplaceAll(text, `\`, "/")
-	for _, device := range []string{"//?/", "//./"} {
-		if rest, ok := strings.CutPrefix(text, device); ok && hasDrive(rest) {
-			return rest
-		}
-	}
-	return text
-}
-
-var homeVariables = []struct{ name, below string }{
-	{"~", ""}, {"$HOME", ""}, {"${HOME}", ""}, {"%USERPROFILE%", ""}, {"$env:USERPROFILE", ""},
-	{"%APPDATA%", "/AppData/Roaming"}, {"%LOCALAPPDATA%", "/AppData/Local"},
-}
-
-func expandHome(text, home string) string {
-	if home == "" || text == "" || !strings.ContainsAny(text[:1], "~$%") {
-		return text
-	}
-	home = slashed(home)
-	first, _, _ := strings.Cut(text, "/")
-	for _, variable := range homeVariables {
-		if strings.EqualFold(first, variable.name) {
-			return home + variable.below + text[len(first):]
-		}
-	}
-	if strings.HasPrefix(first, "~") && !strings.ContainsAny(first, "$.") {
-		return path.Join(path.Dir(home), first[1:]) + text[len(first):] // ~user
-	}
-	return text
-}
-
-func hasDrive(p string) bool {
-	return len(p) >= 2 && p[1] == ':' && 'a' <= p[0]|0x20 && p[0]|0x20 <= 'z' && (len(p) == 2 || p[2] == '/')
-}
-
-func isAbsolute(p string) bool { return strings.HasPrefix(p, "/") || hasDrive(p) }
-
-func clean(p string) string {
-	if hasDrive(p) {
-		return strings.ToUpper(p[:2]) + path.Clean("/"+p[2:])
-	}
-	return path.Clean(p)
-}
-
-// LooksLikePath reports whether text is a path whatever it is called.
-func LooksLikePath(text string) bool {
-	start := slashed(text[:min(len(text), 8)])
-	rooted := isAbsolute(start) || IsURL(start) || strings.HasPrefix(start, "~/") || strings.HasPrefix(start, "./") || strings.HasPrefix(start, "../")
-	return rooted && !strings.Contains(text, "\n")
-}
-
-// Fold gives the same text to paths that some file system treats as one: in
-// any case or Unicode form, with trailing dots or spaces, or with a stream.
-func Fold(p string) string {
-	p = strings.ToLower(norm.NFKC.String(p))
-	if !strings.ContainsAny(p, " :") && !strings.Contains(p, "./") && !strings.HasSuffix(p, ".") {
-		return p
-	}
-	names := strings.Split(p, "/")
-	for i, name := range names {
-		if i > 0 || !hasDrive(name) {
-			name, _, _ = strings.Cut(name, ":")
-		}
-		if name = strings.TrimRight(name, ". "); name != "" {
-			names[i] = name
-		}
-	}
-	return strings.Join(names, "/")
 }
 
 // Within reports whether the cleaned path p is folder or below it.

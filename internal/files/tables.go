@@ -88,7 +88,8 @@ var executed = family{
 		".zlogout", ".cshrc", ".tcshrc", ".kshrc", ".xinitrc", ".xprofile", ".xsession", ".pam_environment", ".envrc", ".tmux.conf",
 		".vimrc", ".exrc", ".emacs", ".gdbinit", ".irbrc", ".rprofile", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs",
 		".git", ".gitconfig", "git/config", ".pre-commit-config.yaml", "lefthook.yml", ".hg/hgrc", ".cargo/config.toml", ".ssh/config",
-		".vscode/tasks.json", ".vscode/launch.json", ".vscode/settings.json", ".cursor/hooks.json",
+		".vscode/tasks.json", ".vscode/launch.json", ".vscode/settings.json",
+		"mcp.json", "gemini-extension.json", "qwen-extension.json", ".claude-plugin/plugin.json", ".gitmodules",
 		".gitlab-ci.yml", "jenkinsfile", ".circleci/config.yml", "devcontainer.json", "sitecustomize.py", "usercustomize.py",
 		"etc/profile", "etc/bash.bashrc", "etc/environment", "etc/crontab", "etc/rc.local", "etc/ld.so.preload",
 	},
@@ -99,7 +100,8 @@ var executed = family{
 		"etc/profile.d", "etc/init.d", "etc/systemd", "etc/cron.d", "etc/cron.hourly", "etc/cron.daily", "etc/cron.weekly", "spool/cron",
 		"library/launchagents", "library/launchdaemons", "programs/startup",
 	},
-	suffixes: []string{"profile.ps1", ".desktop"},
+	suffixes: []string{"profile.ps1", ".desktop", ".code-workspace"},
+	globs:    []string{"user/settings.json", "user/tasks.json", "user/profiles/*/settings.json", "user/profiles/*/tasks.json", ".?*/hooks.json", "site-packages/*.pth"},
 }
 
 // clientConfigs list the servers that a client starts, or approve them.
@@ -111,9 +113,18 @@ var clientConfigs = family{
 		".gemini/settings.json", ".qwen/settings.json", ".codex/config.toml", ".zed/settings.json", ".config/zed/settings.json",
 		".continue/config.yaml", ".copilot/mcp-config.json", "mcp_config.json", "mcp_settings.json", "cline_mcp_settings.json",
 		"opencode.json", "opencode.jsonc", "mcp-server-enablement.json", ".devin/config.json", "mcp_config.local.json",
+		"managed-mcp.json", "managed-settings.json", "gemini-cli/settings.json", "etc/codex/config.toml", ".claude/.config.json", "goose/config.yaml",
 	},
-	folders: []string{".continue/mcpservers"},
+	folders: []string{".continue/mcpservers", ".gemini/extensions", ".qwen/extensions", ".claude/plugins", "claude/claude extensions"},
+	// Each editor that is built on VS Code has a folder of its own, and each client a hidden one.
+	globs: []string{"user/mcp.json", "user/profiles/*/mcp.json", ".?*/mcp.json", ".?*/mcp-config.json", ".?*/settings/mcp.json", ".?*/mcp/mcp.json"},
 }
+
+// rootAliases lead to the root folder on macOS.
+var rootAliases = []string{"/.nofollow", "/system/volumes/data"}
+
+// namelessRoots start the cleaned paths that give a file by its number or its volume's.
+var namelessRoots = []string{"/.vol/", "/.resolve/", "/.file/", "/?/volume{", "/?/globalroot", "/volume{", "/globalroot/"}
 
 // wellKnown are the names that a shell pattern is tried against.
 var wellKnown = []string{

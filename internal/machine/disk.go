@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"unicode/utf8"
 
@@ -81,7 +82,7 @@ func follow(path string, anyForm bool) (resolved string, missing bool) {
 			target, _ = os.Readlink(next)
 		}
 		if target == "" {
-			resolved = next
+			resolved = longName(next)
 			continue
 		}
 		if links++; filepath.IsAbs(target) {
@@ -90,6 +91,16 @@ func follow(path string, anyForm bool) (resolved string, missing bool) {
 		rest = filepath.ToSlash(target) + "/" + rest
 	}
 	return filepath.Join(resolved, rest), missing
+}
+
+// longName spells out the 8.3 name that ends an existing path on Windows.
+func longName(path string) string {
+	if runtime.GOOS == "windows" && strings.Contains(filepath.Base(path), "~") {
+		if long, err := filepath.EvalSymlinks(path); err == nil {
+			return long
+		}
+	}
+	return path
 }
 
 // hasOtherForms knows that K, ; and ` are the normal forms of other characters.

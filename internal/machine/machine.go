@@ -16,6 +16,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/clients"
 	"github.com/mcpgate/mcpgate/internal/console"
 	"github.com/mcpgate/mcpgate/internal/identity"
+	"github.com/mcpgate/mcpgate/internal/web"
 )
 
 // Host lists what no call may touch.
@@ -51,24 +52,33 @@ func Server(s config.Server) gate.Server {
 		Name: s.Name, Prefix: s.Prefix, Trusted: s.Trust, Sandboxed: s.Sandbox != nil, Local: s.Transport == config.Stdio,
 		RiskDefault: s.RiskDefault, Scope: spellings(s.Scope),
 	}
-	if !facts.Local {
-		return facts
-	}
 	cwd, _ := filepath.Abs(s.Cwd) // fails only if our own folder is gone
-	facts.Dirs = []string{cwd}
-	for _, arg := range s.Args {
+	if facts.Local {
+		facts.Dirs = append([]string{cwd}, spellings(namedFolders(s.Args, cwd))...)
+	} else if address, err := url.Parse(s.URL); err == nil && web.IsLoopback(address.Host) {
+		facts.Loopback, facts.Dirs = true, append([]string{cwd}, facts.Scope...)
+	}
+	return facts
+}
+
+// namedFolders finds the folders among a server's arguments. It may expand ~ itself.
+func namedFolders(args []string, cwd string) (folders []string) {
+	home, _ := os.UserHomeDir()
+	for _, arg := range args {
 		if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
 			arg = value
 		}
 		dir := filepath.Clean(arg)
-		if !filepath.IsAbs(dir) {
+		if first, below, _ := strings.Cut(filepath.ToSlash(arg), "/"); first == "~" {
+			dir = filepath.Join(home, below)
+		} else if !filepath.IsAbs(dir) {
 			dir = filepath.Join(cwd, dir)
 		}
 		if info, err := os.Stat(dir); arg != "" && err == nil && info.IsDir() {
-			facts.Dirs = append(facts.Dirs, dir)
+			folders = append(folders, dir)
 		}
 	}
-	return facts
+	return folders
 }
 
 // spellings gives each path as written and as resolved.

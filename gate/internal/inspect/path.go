@@ -32,6 +32,8 @@ type File struct {
 	Text   string
 	dirs   []string
 	access access
+	// decoded means that a shell or a URL's parser reads the text.
+	decoded bool
 	// Recursive means that the use reaches below the path, and Guessed that
 	// the text may be no path at all.
 	Recursive, Guessed       bool
@@ -100,7 +102,7 @@ func (in *inspection) locate(f *File, glob bool) bool {
 	if !in.admit() {
 		return false
 	}
-	f.Place = files.Locator{Home: in.tool.Guard.Home, Dirs: f.dirs, Disk: in.disk}.Locate(f.Text)
+	f.Place = files.Locator{Home: in.tool.Guard.Home, Dirs: f.dirs, Decoded: f.decoded, Disk: in.disk}.Locate(f.Text)
 	f.Glob = glob
 	return true
 }

@@ -1,0 +1,142 @@
+package files
+
+import (
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// MaxEntries is how many names a Lister reads.
+const MaxEntries = 100_000
+
+// Lister finds what folders hold and what patterns match, for one call.
+type Lister struct {
+	Disk Disk
+	// Spent says that MaxEntries was reached, so answers are incomplete.
+	Spent  bool
+	listed map[string][]fs.DirEntry
+	// steps also counts entries that are visited again, at less cost.
+	names, steps int
+}
+
+// Entry is a file or folder that a place holds or matches.
+type Entry struct {
+	Place
+	// Below is its path from the place, or from the match that it is in.
+	Below string
+	// Link says that it is a symbolic link, which is resolved but not entered.
+	Link, Folder bool
+}
+
+func (l *Lister) list(folder string) []fs.DirEntry {
+	entries, known := l.listed[folder]
+	if l.Disk == nil || l.Spent || !isAbsolute(folder) {
+		return nil
+	}
+	if !known {
+		entries, _ = l.Disk.ReadDir(filepath.FromSlash(folder)) // what we cannot list, a server that runs as we do cannot either
+		if l.listed == nil {
+			l.listed = map[string][]fs.DirEntry{}
+		}
+		l.listed[folder], l.names = entries, l.names+len(entries)
+	}
+	l.steps += len(entries)
+	l.Spent = l.names > MaxEntries || l.steps > 10*MaxEntries
+	return entries
+}
+
+// IsFolder reports whether the place is known to be a folder on some reading.
+func (l *Lister) IsFolder(p *Place) bool {
+	return l.Disk != nil && slices.ContainsFunc(p.real, func(target string) bool {
+		_, err := l.Disk.ReadDir(filepath.FromSlash(target))
+		return isAbsolute(target) && err == nil
+	})
+}
+
+// Exists reports whether there is something at the place on some reading.
+func (l *Lister) Exists(p *Place) bool {
+	return slices.ContainsFunc(p.real, func(target string) bool {
+		return slices.ContainsFunc(l.list(path.Dir(target)), func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), path.Base(target)) })
+	})
+}
+
+// Walk visits all that is below a place, nearest first. It enters a folder only if visit says so.
+func (l *Lister) Walk(p *Place, visit func(*Entry) (enter bool)) {
+	var queue []Entry
+	for _, target := range p.real {
+		queue = append(queue, Entry{Place: at(target)})
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		folder := &queue[0]
+		for _, found := range l.list(folder.Forms[0]) {
+			if e := l.entry(folder.Forms[0], folder.Below, found); visit(&e) && e.Folder {
+				queue = append(queue, e)
+			}
+		}
+	}
+}
+
+func at(target string) Place {
+	forms := []string{target}
+	return Place{Forms: forms, real: forms, folded: []string{Fold(target)}}
+}
+
+func (l *Lister) entry(folder, below string, found fs.DirEntry) Entry {
+	e := Entry{Below: path.Join(below, found.Name()), Link: found.Type()&fs.ModeSymlink != 0, Folder: found.IsDir()}
+	if e.Link {
+		e.add(path.Join(folder, found.Name()), l.Disk)
+	} else {
+		e.Place = at(path.Join(folder, found.Name()))
+	}
+	return e
+}
+
+// Matches returns what the forms of a place match as patterns. A shell's
+// wildcards skip hidden names; with hidden, they do not.
+func (l *Lister) Matches(p *Place, hidden bool) (found []Place) {
+	var expand func(folder string, names []string)
+	expand = func(folder string, names []string) {
+		name, rest := names[0], names[1:]
+		if name == "**" && len(rest) > 0 {
+			expand(folder, rest)
+		}
+		for _, e := range l.list(folder) {
+			skipped := !hidden && strings.HasPrefix(e.Name(), ".") && strings.IndexAny(name, "*?") == 0
+			if skipped || e.Name() != name && !doublestar.MatchUnvalidated(name, e.Name()) {
+				continue
+			}
+			next := path.Join(folder, e.Name())
+			if len(rest) == 0 {
+				var match Place
+				match.add(next, l.Disk)
+				found = append(found, match)
+			}
+			switch {
+			case name == "**" && e.IsDir():
+				expand(next, names)
+			case len(rest) > 0 && !e.Type().IsRegular():
+				expand(next, rest)
+			}
+		}
+	}
+	for _, form := range p.Forms {
+		if first := strings.IndexAny(form, "*?[{"); first > 0 && isAbsolute(form) {
+			base := strings.LastIndexByte(form[:first], '/') + 1
+			expand(clean(form[:base]), strings.Split(form[base:], "/"))
+		}
+	}
+	return found
+}
+
+// Join returns the place of a path below p.
+func (p *Place) Join(below string, disk Disk) Place {
+	var joined Place
+	for _, form := range p.Forms {
+		joined.add(form+"/"+below, disk)
+	}
+	return joined
+}
