@@ -59,7 +59,7 @@ func (j *judging) settle(d Decision) Decision {
 // inScope reports whether a part stays inside the server's scope.
 func (j *judging) inScope(p *inspect.Part) bool {
 	f := p.File
-	if f == nil || !p.Exact() || p.Forced || f.Executed {
+	if f == nil || !p.Exact() || p.Forced || f.Executed || j.blind(p) {
 		return false
 	}
 	return f.Inside(j.folders(j.tool.server.Scope))
@@ -82,3 +82,7 @@ func (j *judging) disk() files.Disk {
 	}
 	return nil
 }
+
+// blind reports whether a part may have a target that was not read, so that
+// nothing which speaks of targets covers it.
+func (j *judging) blind(p *inspect.Part) bool { return j.unread != "" && p.Level > annotations.Low }

@@ -22,7 +22,11 @@ type judging struct {
 	noArguments bool
 	conditions  *conditions
 	groups      []group.Name // the caller's, once a rule needs them
-	steps       []string
+	// unread and mentioned are what inspection left over.
+	unread    string
+	mentioned []string
+	reached   map[*inspect.File]reach
+	steps     []string
 }
 
 // outcome is the decision on one part.
@@ -53,6 +57,7 @@ func (t *Tool) Decide(c Call) Verdict {
 	if c.CarriesSecret {
 		found.Parts = withSecret(found.Parts)
 	}
+	j.unread, j.mentioned = found.Unread, found.Mentioned
 	v := j.decide(found.Parts)
 	if found.Stop != nil {
 		j.halt(&v, found.Stop)
@@ -215,6 +220,9 @@ func (j *judging) decideAs(p *inspect.Part, r inspect.Risk) outcome {
 	}
 	j.baseline(&o)
 	j.applyRules(&o)
+	if j.blind(p) && o.decision != Allow && o.decision != Deny {
+		o.once, o.note = true, j.unread
+	}
 	if p.Opaque {
 		o.atLeastAsk("What is not understood is never approved unseen.")
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/condition"
 	"github.com/mcpgate/mcpgate/gate/internal/inspect"
+	"github.com/mcpgate/mcpgate/internal/files"
 )
 
 // fit is how well a rule matches a part. A rule fits as well as its worst matcher.
@@ -72,12 +73,12 @@ func (j *judging) fit(r *rule, o *outcome) fit {
 		f = min(f, fitCommand(r.commands, p))
 	}
 	if len(r.hosts) > 0 && f != misses {
-		f = min(f, fitHosts(r.hosts, p))
+		f = min(f, j.fitHosts(r, p))
 	}
 	if len(r.paths) > 0 && f != misses {
 		f = min(f, j.fitPath(r, p))
 	}
-	if f == fully && (r.onlyTightens || !r.speaksFor(p)) {
+	if f == fully && (r.onlyTightens || !r.speaksFor(p) || j.blind(p) && len(r.paths)+len(r.hosts)+len(r.commands) > 0) {
 		f = partly
 	}
 	if r.when != nil && f != misses {
@@ -143,8 +144,8 @@ func fitPrefix(prefix, words []string, exact bool) fit {
 	return f
 }
 
-func fitHosts(globs []string, p *inspect.Part) fit {
-	matched := 0
+func (j *judging) fitHosts(r *rule, p *inspect.Part) fit {
+	globs, matched := r.hosts, 0
 	for _, target := range p.Targets {
 		// A recipient is matched whole, or by its domain.
 		domain := target[strings.LastIndexByte(target, '@')+1:]
@@ -153,7 +154,9 @@ func fitHosts(globs []string, p *inspect.Part) fit {
 		}
 	}
 	switch {
-	case matched == 0 && p.Outbound() && !p.Exact():
+	case matched == 0 && slices.ContainsFunc(j.mentioned, func(host string) bool { return matchAny(globs, host) }):
+		return partly
+	case matched == 0 && p.Outbound() && (!p.Exact() || j.blind(p)):
 		return possibly
 	case matched == 0:
 		return misses
@@ -174,7 +177,57 @@ func (j *judging) fitPath(r *rule, p *inspect.Part) fit {
 		}
 		best = partly
 	}
-	return best
+	if best != misses || r.Decision == Allow {
+		return best
+	}
+	switch reached := j.reach(p.File); {
+	case reached.first[r] != "":
+		return partly
+	case reached.incomplete, j.blind(p) && p.File.Changed():
+		return possibly
+	}
+	return misses
+}
+
+// reach holds, for each rule that tightens, the first file of its own that a use takes in.
+type reach struct {
+	first      map[*rule]string
+	incomplete bool
+}
+
+// reach looks into a folder or pattern once, and only if a rule could match there.
+func (j *judging) reach(f *inspect.File) reach {
+	found, known := j.reached[f]
+	if known || !f.Reaches() {
+		return found
+	}
+	type candidate struct {
+		rule    *rule
+		pattern *files.Pattern
+	}
+	var candidates []candidate
+	for _, r := range j.rules {
+		for _, pattern := range r.paths {
+			if r.Decision != Allow && pattern.MayLieBelow(&f.Place, j.disk()) {
+				candidates = append(candidates, candidate{r, pattern})
+			}
+		}
+	}
+	if len(candidates) > 0 {
+		found.first = map[*rule]string{}
+		found.incomplete = !f.Reach(func(p *files.Place) {
+			for _, c := range candidates {
+				if found.first[c.rule] == "" && c.pattern.Touches(p, p.Linked(), j.disk()) {
+					found.first[c.rule] = p.Forms[0]
+				}
+			}
+		})
+	}
+	if j.reached == nil {
+		j.reached = map[*inspect.File]reach{}
+	}
+	j.reached[f] = found
+	return found
 }
 
 // contained returns the path of a rule that lies below a file's, unless the rule
@@ -188,7 +241,7 @@ func (j *judging) contained(r *rule, f *inspect.File) (below string) {
 			below = pattern.String()
 		}
 	}
-	return below
+	return cmp.Or(below, j.reached[f].first[r])
 }
 
 // conditions remembers what each condition gave, as a call may have many parts.

@@ -135,7 +135,7 @@ func (t *Tool) describe(traits *argument.Tool) {
 		dirs = append(slices.Clip(dirs), ".") // the real one, which is in no scope
 	}
 	t.inspector = inspect.Tool{
-		Own: t.own, Claimed: t.claimed.Class, Trusted: t.server.Trusted, Overridden: t.overridden(),
+		Own: t.own, Claimed: t.claimed.Class, Trusted: t.server.Trusted, Overridden: t.overridden(), OpenWorld: t.claimed.OpenWorld,
 		Traits: traits, Kinds: map[string]argument.Kind{}, Dirs: dirs, Guard: t.gate.guard,
 	}
 	for key, kind := range t.override.Arguments {

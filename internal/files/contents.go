@@ -28,8 +28,8 @@ type Entry struct {
 	Place
 	// Below is its path from the place, or from the match that it is in.
 	Below string
-	// Link says that it is a symbolic link, which is resolved but not entered.
-	Link, Folder bool
+	// Folder is false for a symbolic link, which is resolved but not entered.
+	Folder bool
 }
 
 func (l *Lister) list(folder string) []fs.DirEntry {
@@ -86,8 +86,8 @@ func at(target string) Place {
 }
 
 func (l *Lister) entry(folder, below string, found fs.DirEntry) Entry {
-	e := Entry{Below: path.Join(below, found.Name()), Link: found.Type()&fs.ModeSymlink != 0, Folder: found.IsDir()}
-	if e.Link {
+	e := Entry{Below: path.Join(below, found.Name()), Folder: found.IsDir()}
+	if found.Type()&fs.ModeSymlink != 0 {
 		e.add(path.Join(folder, found.Name()), l.Disk)
 	} else {
 		e.Place = at(path.Join(folder, found.Name()))
@@ -98,35 +98,37 @@ func (l *Lister) entry(folder, below string, found fs.DirEntry) Entry {
 // Matches returns what the forms of a place match as patterns. A shell's
 // wildcards skip hidden names; with hidden, they do not.
 func (l *Lister) Matches(p *Place, hidden bool) (found []Place) {
-	var expand func(folder string, names []string)
-	expand = func(folder string, names []string) {
+	var expand func(folder string, names []string, linked bool)
+	expand = func(folder string, names []string, linked bool) {
 		name, rest := names[0], names[1:]
 		if name == "**" && len(rest) > 0 {
-			expand(folder, rest)
+			expand(folder, rest, linked)
 		}
 		for _, e := range l.list(folder) {
 			skipped := !hidden && strings.HasPrefix(e.Name(), ".") && strings.IndexAny(name, "*?") == 0
 			if skipped || e.Name() != name && !doublestar.MatchUnvalidated(name, e.Name()) {
 				continue
 			}
-			next := path.Join(folder, e.Name())
-			if len(rest) == 0 {
+			next, linked := path.Join(folder, e.Name()), linked || e.Type()&fs.ModeSymlink != 0
+			if len(rest) == 0 && !linked {
+				found = append(found, at(next))
+			} else if len(rest) == 0 {
 				var match Place
 				match.add(next, l.Disk)
 				found = append(found, match)
 			}
 			switch {
 			case name == "**" && e.IsDir():
-				expand(next, names)
+				expand(next, names, linked)
 			case len(rest) > 0 && !e.Type().IsRegular():
-				expand(next, rest)
+				expand(next, rest, linked)
 			}
 		}
 	}
 	for _, form := range p.Forms {
 		if first := strings.IndexAny(form, "*?[{"); first > 0 && isAbsolute(form) {
 			base := strings.LastIndexByte(form[:first], '/') + 1
-			expand(clean(form[:base]), strings.Split(form[base:], "/"))
+			expand(clean(form[:base]), strings.Split(form[base:], "/"), false)
 		}
 	}
 	return found

@@ -101,7 +101,9 @@ func (s *spelled) touches(p *Place, recursive bool) bool {
 // MayLieBelow reports whether the pattern can match below a place that it does
 // not touch, so that only the place's contents can tell.
 func (g *Pattern) MayLieBelow(p *Place, disk Disk) bool {
-	return g.written.base == "" || p.Under(g.written.foldedBase) || p.Under(g.real(disk).foldedBase)
+	return g.written.base == "" || p.Glob || slices.ContainsFunc([]*spelled{&g.written, g.real(disk)}, func(s *spelled) bool {
+		return p.Under(s.foldedBase) || p.Holds(s.foldedBase)
+	})
 }
 
 // Covers reports whether every form of the place matches exactly. A relative

@@ -17,6 +17,8 @@ type Locator struct {
 	Dirs []string
 	// Parents holds the folders that are given beside the path, to which a server may join it.
 	Parents []string
+	// Based means that a server is sure to, so the other readings only tighten.
+	Based bool
 	// Decoded means that a shell or a URL's parser reads the text, not the server as it likes.
 	Decoded bool
 	// Disk may be nil.
@@ -36,35 +38,46 @@ type Place struct {
 	Forms []string
 	// Glob means that the forms are shell patterns.
 	Glob bool
-	// real holds the resolved forms, and folded what Fold makes of Forms.
+	// real holds the resolved forms, and folded what Fold makes of Forms and of
+	// the far-fetched readings, which can forbid a use but need not permit it.
 	real, folded []string
 }
 
 // Locate reads a path or file: URL in every way that a server might.
 func (l Locator) Locate(text string) Place {
-	var p Place
+	var p, remote Place
 	for _, spelling := range l.spellings(text) {
 		if hasDrive(spelling) && l.onPOSIX() && !l.Decoded {
 			p.addBelow(l.Dirs, "./"+spelling, l.Disk)
 		}
+		onDirs, onParents := &p, &p
+		if isAbsolute(spelling) {
+			onParents = &remote
+		} else if l.Based {
+			onDirs = &remote
+		}
 		if !isAbsolute(spelling) && len(l.Dirs) > 0 {
-			p.addBelow(l.Dirs, spelling, l.Disk)
+			onDirs.addBelow(l.Dirs, spelling, l.Disk)
 		} else {
-			p.add(spelling, l.Disk)
+			onDirs.add(spelling, l.Disk)
 		}
 		for _, other := range l.onDrives(spelling) {
 			p.add(other, l.Disk)
 		}
 		// Joined to a folder, even an absolute name is below it.
 		if !isAbsolute(spelling) || !slices.ContainsFunc(l.Parents, func(parent string) bool { return Within(parent, clean(spelling)) }) {
-			p.addBelow(l.Parents, spelling, l.Disk)
+			onParents.addBelow(l.Parents, spelling, l.Disk)
 		}
 		if rest, ok := inOwnFolder(spelling); ok {
 			p.addBelow(l.Dirs, rest, l.Disk)
 		}
 	}
+	p.folded = append(p.folded, remote.folded...)
 	return p
 }
+
+// Linked reports whether the place leads somewhere else than it says.
+func (p *Place) Linked() bool { return len(p.Forms) > 1 }
 
 // inOwnFolder finds the paths that go through the server's working folder,
 // which our own process would take for its own.

@@ -301,3 +301,29 @@ func foldLetters(text string) string {
 	}, text)
 	return norm.NFKC.String(cases.Fold().String(norm.NFKC.String(text)))
 }
+
+// HasWildcard reports whether a path holds * or ?, other than in a URL or a device's prefix.
+func HasWildcard(text string) bool {
+	return strings.ContainsAny(text, "*?") && !strings.Contains(text, "://") && !IsURL(text) && strings.ContainsAny(strings.TrimPrefix(slashed(text), "//?/"), "*?")
+}
+
+// Alternatives splits a filter such as "*.{js,ts}|.env" into plain patterns. It
+// leaves out those that exclude, and all past a number that no call may name.
+func Alternatives(filter string) (patterns []string) {
+	const most = 4096
+	for queue := []string{filter}; len(queue) > 0 && len(patterns) < most; queue = queue[1:] {
+		before, rest, _ := strings.Cut(queue[0], "{")
+		if choices, after, closed := strings.Cut(rest, "}"); closed && len(queue) < most && len(filter) < most {
+			for choice := range strings.SplitSeq(choices, ",") {
+				queue = append(queue, before+choice+after)
+			}
+			continue
+		}
+		for pattern := range strings.FieldsFuncSeq(queue[0], func(r rune) bool { return strings.ContainsRune("|,; {}", r) }) {
+			if !strings.HasPrefix(pattern, "!") {
+				patterns = append(patterns, pattern)
+			}
+		}
+	}
+	return patterns
+}

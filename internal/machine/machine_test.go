@@ -43,7 +43,7 @@ func TestServerFolders(t *testing.T) {
 	root := linkedTree(t)
 	server := config.Server{Transport: config.Stdio, Cwd: root, Args: []string{"", "-y", "real", "--dir=" + root + "/chain", "missing"}, Scope: []string{root + "/chain"}}
 	facts := machine.Server(server)
-	if !slices.Equal(facts.Dirs, []string{root, root + "/real", root + "/chain"}) || !slices.Equal(facts.Scope, []string{root + "/chain", root + "/real/deep"}) {
+	if !slices.Equal(facts.Dirs, []string{root, root + "/real", root + "/chain", root + "/real/deep"}) || !slices.Equal(facts.Scope, []string{root + "/chain", root + "/real/deep"}) {
 		t.Errorf("got %+v", facts)
 	}
 	server.Transport = config.HTTP

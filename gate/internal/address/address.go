@@ -18,6 +18,9 @@ type Address struct {
 	Port int
 }
 
+// maxListed bounds the hosts of one URL.
+const maxListed = 2048
+
 var defaultPorts = map[string]int{"http": 80, "ws": 80, "https": 443, "wss": 443, "ftp": 21}
 
 // Scheme returns the lower-case scheme that text starts with, or "".
@@ -43,7 +46,7 @@ func Clean(text string) string {
 		}
 		return r
 	}, text)
-	for scheme := Scheme(text); scheme == "view-source" || scheme == "blob" || scheme == "jar"; scheme = Scheme(text) {
+	for scheme := Scheme(text); scheme == "view-source" || scheme == "blob" || scheme == "jar" || scheme == "jdbc"; scheme = Scheme(text) {
 		text = text[len(scheme)+1:]
 	}
 	return text
@@ -68,9 +71,11 @@ func Parse(text string) []Address {
 		if i := strings.IndexAny(rest, ends); i >= 0 {
 			authority = rest[:i]
 		}
-		a := split(authority[strings.LastIndexByte(authority, '@')+1:], defaultPorts[scheme])
-		if a.Host != "" && !strings.Contains(a.Host, `\`) && !slices.Contains(found, a) {
-			found = append(found, a)
+		// A database's URL may list several.
+		for _, hostPort := range strings.SplitN(authority[strings.LastIndexByte(authority, '@')+1:], ",", maxListed) {
+			if a := split(hostPort, defaultPorts[scheme]); a.Host != "" && !strings.Contains(a.Host, `\`) && !slices.Contains(found, a) {
+				found = append(found, a)
+			}
 		}
 	}
 	return found

@@ -17,26 +17,32 @@ type Kind uint8
 
 // The kinds of argument.
 const (
-	Unknown   Kind = iota // read only if its value is plainly a path or URL
-	Text                  // prose or content, never read
-	SQL                   // statements
-	MaybeSQL              // statements, if they parse
-	Shell                 // a script, or a program with its arguments
-	Scripts               // a list of scripts
-	Args                  // the arguments of the Shell beside it
-	Stdin                 // the input of the Shell beside it
-	Env                   // the environment of the Shell beside it
-	Workdir               // the base of relative paths beside it
-	Path                  // a file or folder
-	URL                   // an address to contact
-	Method                // an HTTP method
-	Route                 // the path of a request to the server's own API
-	Action                // selects what the tool does
-	Subject               // selects what the tool works on
-	Condition             // the WHERE clause of a statement that the server builds
-	Recipient             // who gets a message
-	Host                  // a machine to contact
-	Port                  // the port of the Host beside it
+	Unknown    Kind = iota // read only if its value is plainly a path or URL
+	Text                   // prose or content, never read
+	SQL                    // statements
+	MaybeSQL               // statements, if they parse
+	Shell                  // a script, or a program with its arguments
+	Scripts                // a list of scripts
+	Args                   // the arguments of the Shell beside it
+	Stdin                  // the input of the Shell beside it
+	Env                    // the environment of the Shell beside it
+	Workdir                // the base of relative paths beside it
+	Path                   // a file or folder
+	URL                    // an address to contact
+	Method                 // an HTTP method
+	Route                  // the path of a request to the server's own API
+	Action                 // selects what the tool does
+	Subject                // selects what the tool works on
+	Condition              // the WHERE clause of a statement that the server builds
+	Recipient              // who gets a message
+	Host                   // a machine to contact
+	Port                   // the port of the Host beside it
+	MaybeHost              // a Host, if it looks like one
+	Connection             // a database's connection string
+	Table                  // a table or collection
+	Patch                  // changes to the files that it names
+	Filter                 // a pattern for the names of the files to take
+	Exclusion              // what to leave out
 )
 
 // Role is what one argument is for.
@@ -48,6 +54,12 @@ type Role struct {
 	MaybeFile bool
 	// Folder says that a path names a folder.
 	Folder bool
+	// Parent says that the paths beside this one may be relative to it, and Base that they are.
+	Parent, Base bool
+	// Name says that the value may be a file's bare name.
+	Name bool
+	// Content says that the value is put into a file, Prose that it is for people, and Query that it may be code.
+	Content, Prose, Query bool
 	// Harmless says that the argument cannot change what a statement or command does.
 	Harmless bool
 	// Configured says that the operator named the kind.
@@ -77,8 +89,15 @@ type Tool struct {
 
 	// SQL, Files and HTTP say what it is about.
 	SQL, Files, HTTP bool
-	// HasWorkdir says that a top-level argument may be a Workdir.
-	HasWorkdir bool
+	// Git says that it works on a repository.
+	Git bool
+	// Searches says that it reads what is in the files of a folder, and ReadsRows what is in a table.
+	Searches, ReadsRows bool
+	// Renames, Packs and Unpacks say what it does to a file or folder.
+	Renames, Packs, Unpacks bool
+	// HasPath says that a top-level argument is a Path, HasOutput that one is
+	// written, and HasContext that one may say how to read the others.
+	HasPath, HasOutput, HasContext bool
 	// Defaulted holds the top-level actions whose default is a read, or critical.
 	Defaulted []string
 	// DryRun is the flag, if any, that makes the whole call a preview.
@@ -92,6 +111,9 @@ type Tool struct {
 	listed    map[string]Role
 	// outputs holds the nested arguments that the schema describes as outputs.
 	outputs []string
+	// fields holds the names of members at any depth, and patches says that its name is of applying a patch.
+	fields  map[string]bool
+	patches bool
 }
 
 // Describe reads a definition, given the class that it claims.
@@ -112,12 +134,17 @@ func Describe(def annotations.Tool, class annotations.Class) *Tool {
 	t.captures = has(name, captureWords) && !has(name, readingWords) && !t.Filters
 	t.produces = t.captures || has(name, fetchingVerbs) && !has(name, readingWords) && !t.Filters
 	t.SQL = has(about, sqlWords) && !has(about, otherLanguages) && (!t.Filters || t.Runs)
+	t.Git, t.Renames, t.patches = slices.Contains(name, "git"), slices.Contains(name, "rename"), has(name, patchWords)
+	t.ReadsRows = t.low && !has(name, structureWords)
+	t.Searches = has(name, searchVerbs) // until the arguments are known
 	for key, schema := range properties.Members() {
 		t.HTTP = t.HTTP || isMethod(squash(key), schema, about)
 	}
 	for key, schema := range properties.Members() {
 		t.listed[key] = t.recognise(key, schema, def.Description)
-		t.HasWorkdir = t.HasWorkdir || t.listed[key].Kind == Workdir
+		t.HasPath = t.HasPath || t.listed[key].Kind == Path
+		t.HasOutput = t.HasOutput || t.listed[key].Kind == Path && t.listed[key].Output
+		t.HasContext = t.HasContext || slices.Contains([]Kind{Workdir, Port, Path}, t.listed[key].Kind)
 		if t.decidesByDefault(t.listed[key]) {
 			t.Defaulted = append(t.Defaulted, key)
 		}
@@ -126,11 +153,12 @@ func Describe(def annotations.Tool, class annotations.Class) *Tool {
 		}
 	}
 	t.findNestedOutputs(wire.JSON(def.InputSchema), 0)
+	t.describeFiles(name, def.Description, wire.JSON(def.InputSchema))
 	if class == annotations.WriteLocal || class == annotations.Destructive && t.Files {
 		t.DryRun = t.dryRunFlag(properties)
 	}
 	extras := wire.JSON(def.InputSchema).Get("additionalProperties").Kind()
-	t.HasWorkdir = t.HasWorkdir || len(t.listed) == 0 || extras == 't' || extras == '{'
+	t.HasContext = t.HasContext && len(t.listed) > 1 || len(t.listed) == 0 || extras == 't' || extras == '{'
 	return t
 }
 
@@ -182,6 +210,8 @@ func (t *Tool) recognise(key string, schema wire.JSON, aboutTool string) Role {
 	if role.Kind == Path && has(words, notFileWords) && (!role.Output || !has(words, outputWords) && !slices.Contains(about, "file")) {
 		role.Kind, role.Output = Unknown, false
 	}
+	role.Query = slices.Contains(pipelineNames, name) && (!t.Filters || t.database)
+	t.markFileRole(&role, words)
 	return role
 }
 
@@ -210,6 +240,8 @@ func (t *Tool) byContext(name string, role Role, about []string) Kind {
 			return Scripts
 		}
 		return Shell
+	case in(patchNames) && t.patches:
+		return Patch
 	case in(placeNames) && len(role.Choices) == 0 && (has(about, fileWords) || t.Files && (t.Removes || t.Copies)):
 		return Path
 	}

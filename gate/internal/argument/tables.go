@@ -14,8 +14,12 @@ var kindsByName = []struct {
 	{kind: Env, names: []string{"env", "envs", "envvars", "environmentvariables"}},
 	{kind: Workdir, names: []string{"cwd", "workdir", "workingdir", "workingdirectory", "chdir"}},
 	{kind: Action, names: []string{"action", "actions", "operation", "operations", "op", "mode", "method", "verb", "subcommand", "actiontype", "operationtype"}},
-	{kind: Host, names: []string{"host", "hostname"}},
-	{kind: Port, names: []string{"port"}},
+	{kind: Host, endings: []string{"host", "hosts", "hostname", "hostnames"}, names: []string{"hostname", "hostnames", "hostaddr", "hostlist", "ipaddress"}, formats: []string{"hostname", "ipv4", "ipv6"}},
+	{kind: Port, endings: []string{"port", "ports"}},
+	{kind: MaybeHost, names: []string{"address", "addresses", "addr", "ip", "ips"}, endings: []string{"server", "servers", "domain", "domains", "proxy", "broker", "brokers"}},
+	{kind: Connection, names: []string{"connectionstring", "connstring", "connstr", "conninfo", "connection"}, endings: []string{"dsn"}},
+	{kind: Table, names: []string{"table", "tables", "tablename", "collection", "collectionname"}},
+	{kind: Patch, names: []string{"patchtext", "patchcontent", "diffcontent", "difftext"}, endings: []string{"patch", "patches", "diff", "diffs"}},
 	{kind: Subject, names: []string{"kind", "resourcetype", "resourcekind"}},
 	{kind: Recipient, names: []string{"to", "cc", "bcc", "channel", "channelid", "chatid", "phone", "phonenumber", "tonumber", "toaddress", "toemail", "emailaddress"},
 		endings: []string{"recipient", "recipients", "email", "emails", "attendees"}},
@@ -24,7 +28,7 @@ var kindsByName = []struct {
 		endings: []string{"path", "paths", "file", "files", "filepath", "filepaths", "filename", "pathname", "dir", "dirs", "directory", "directories", "folder"}},
 	{kind: Text, endings: []string{
 		"content", "contents", "text", "string", "str", "body", "message", "description", "title", "subject", "prompt", "comment", "note",
-		"html", "markdown", "code", "pattern", "patterns", "regex", "query", "selector", "xpath", "diff", "patch", "thought",
+		"html", "markdown", "code", "pattern", "patterns", "regex", "query", "selector", "xpath", "thought",
 	}},
 }
 
@@ -39,6 +43,8 @@ var (
 	restoredNames  = []string{"paths", "files", "file", "filepath", "filepaths"}
 	conditionNames = []string{"where", "whereclause", "wherecondition", "condition"}
 	revisionNames  = []string{"target", "commit", "ref", "revision"}
+	patchNames     = []string{"input", "content", "text", "changes"}
+	pipelineNames  = []string{"pipeline", "stages", "aggregation", "query", "queries", "command", "code", "script"}
 	placeNames     = []string{"source", "sources", "src", "destination", "dest", "dst", "target", "from", "to", "input", "output", "location"}
 )
 
@@ -66,7 +72,7 @@ var (
 // Words that show an argument to be where a result is put.
 var (
 	// One of outputStems and one of placeEndings make a whole name.
-	outputStems  = []string{"save", "write", "output", "out", "export", "download", "downloads", "dump", "dest"}
+	outputStems  = []string{"save", "write", "output", "out", "export", "download", "downloads", "dump", "dest", "extract"}
 	placeEndings = []string{"to", "as", "into", "location", "file", "filename", "path", "dir", "folder"}
 	// resultNames may hold a format as well as a file.
 	resultNames   = []string{"output", "out", "save", "export", "download"}
@@ -96,7 +102,7 @@ var (
 		"delete", "remove", "drop", "kill", "send", "share", "grant", "deploy", "install", "export", "import", "migration", "cron",
 	}
 	removeVerbs    = []string{"move", "mv", "rename", "delete", "remove", "rm", "rmdir", "unlink", "trash"}
-	copyVerbs      = []string{"copy", "cp", "zip", "tar", "archive", "compress", "sync", "upload", "grep", "link", "symlink"}
+	copyVerbs      = []string{"copy", "cp", "zip", "tar", "archive", "compress", "sync", "upload", "link", "symlink"}
 	listVerbs      = []string{"list", "ls", "tree", "stat", "info", "exists", "glob"}
 	filterVerbs    = []string{"list", "search", "find", "count", "lookup", "logs", "events", "history", "help", "docs", "format", "lint"}
 	sqlWords       = []string{"sql", "sqlite", "postgres", "postgresql", "psql", "pg", "mysql", "mssql", "mariadb", "duckdb", "clickhouse", "snowflake", "bigquery", "redshift", "trino"}
@@ -178,4 +184,44 @@ var (
 		"skipchecks", "includeignored", "noignore", "unsafe", "allowunsafe",
 	}
 	forcingFlags = []string{"force", "forcewithlease", "mirror"}
+)
+
+// What is done to files.
+var (
+	searchVerbs = []string{"search", "grep", "ripgrep", "rg", "find"}
+	// A search is of content if it has one of contentWords, and else of names if it has one of nameWords.
+	contentWords = []string{"content", "contents", "text", "code", "line", "lines", "grep", "ripgrep", "rg", "inside", "containing", "regex", "snippets"}
+	nameWords    = []string{"glob", "name", "names", "filename", "filenames", "directories"}
+	packVerbs    = []string{"zip", "tar", "archive", "compress", "upload"}
+	unpackVerbs  = []string{"unzip", "untar", "unpack", "decompress", "uncompress", "unarchive"}
+	archiveWords = []string{"archive", "zip", "tar", "tarball"}
+	patchWords   = []string{"patch", "diff"}
+	// baseNames give the folder that the other paths of a call are relative to.
+	baseNames = []string{
+		"directory", "dir", "folder", "root", "basedir", "basedirectory", "basepath", "rootdir", "rootpath", "repopath", "repodir", "repositorypath",
+		"projectpath", "projectdir", "workspacepath", "workspacedir",
+	}
+	fileNames      = []string{"name", "names", "basename", "target", "item", "items", "entry", "entries"}
+	renamingNames  = []string{"old", "new", "oldname", "newname"}
+	arrivalWords   = []string{"new", "to", "target", "into"}
+	filterNames    = []string{"glob", "globs", "globpattern", "include", "includes", "includepattern", "includepatterns", "includeglob", "fileglob", "filepattern", "filepatterns", "filefilter", "filemask", "filenamepattern", "pathpattern"}
+	excludingWords = []string{"exclude", "excludes", "excluded", "ignore", "ignored"}
+	contentNames   = []string{"old", "new", "search", "find", "replace", "replacement", "line", "lines", "before", "after", "value", "formula"}
+	proseEndings   = []string{"message", "description", "title", "subject", "comment", "note", "thought"}
+	// commonFields are members of a file's entry, where the schema does not say.
+	commonFields = []string{"name", "type", "encoding", "data", "size", "sha", "id", "edits", "mimetype", "permissions", "old", "new"}
+)
+
+// clientKeys are added to every call by some client.
+var clientKeys = []string{"wait_for_previous"}
+
+var trueWords = []string{"true", "t", "yes", "y", "on", "1"}
+
+// What a document query may do.
+var (
+	// $out replaces the whole of a collection.
+	writingStages      = map[string]annotations.Class{"$out": annotations.Destructive, "$merge": annotations.WriteInternal}
+	accountCollections = []string{"system.users", "system.keys"}
+	// structureWords name a tool that shows how a table is built, not its rows.
+	structureWords = []string{"describe", "schema", "indexes", "columns", "count", "size", "stats", "info", "list", "explain", "ddl", "details", "metadata", "constraints"}
 )

@@ -55,7 +55,7 @@ func (g *Guard) checkFile(f *File) string {
 	// Whatever takes a folder away, or puts one in its place, takes its contents too.
 	whole := f.access == removes || f.access == writes && f.Recursive && !f.Guessed
 	switch {
-	case f.Changed() && (slices.ContainsFunc(g.protected, f.Under) || f.ClientConfig()):
+	case f.Changed() && (g.protects(f) || f.ClientConfig()):
 		return changesProtected
 	case whole && (slices.ContainsFunc(g.protected, f.Holds) || f.ClientFolder()):
 		return changesProtected
@@ -64,6 +64,8 @@ func (g *Guard) checkFile(f *File) string {
 	}
 	return ""
 }
+
+func (g *Guard) protects(f *File) bool { return slices.ContainsFunc(g.protected, f.Under) }
 
 func (g *Guard) isConsole(a address.Address) bool { return slices.ContainsFunc(g.console, a.Reaches) }
 

@@ -27,7 +27,9 @@ type Tool struct {
 	Claimed annotations.Class
 	// Trusted means that the server is believed, and Overridden that the operator has set Own.
 	Trusted, Overridden bool
-	Traits              *argument.Tool
+	// OpenWorld means that the tool works on something outside this machine.
+	OpenWorld bool
+	Traits    *argument.Tool
 	// Kinds holds the operator's word on arguments, by name.
 	Kinds map[string]argument.Kind
 	// Dirs holds the folders that a relative path may be based on.
@@ -39,6 +41,10 @@ type Tool struct {
 type Result struct {
 	// Parts is never empty.
 	Parts []Part
+	// Unread, unless empty, says in a sentence what was not read that could name a target.
+	Unread string
+	// Mentioned holds the values that only look like hosts.
+	Mentioned []string
 	// Stop, if set, refuses the call.
 	Stop *Breach
 }
@@ -51,8 +57,17 @@ type inspection struct {
 	// argument is the top-level argument being read.
 	argument string
 
-	files   []*File
-	targets []string
+	near surroundings
+	// lister is made when a folder is first looked into, and held counts the special files found there.
+	lister *files.Lister
+	held   int
+
+	// filters holds the patterns that pick among files, and excludes means that some are left out.
+	files, filters     []*File
+	excludes           bool
+	targets, mentioned []string
+	left               leftovers
+	unread             string
 	// raised holds parts that stand beside the tool's own class. exact holds
 	// parts that say all the call does, and may stand instead of that class.
 	raised, exact []Part
@@ -76,7 +91,7 @@ type inspection struct {
 
 // Call inspects a call's arguments, and appends its parts to parts.
 func (t *Tool) Call(parts []Part, arguments wire.JSON, disk files.Disk) Result {
-	in := inspection{tool: t, disk: disk}
+	in := inspection{tool: t, disk: disk, near: surroundings{removes: t.Traits.Removes, copies: t.Traits.Copies}}
 	if arguments.Kind() == '{' {
 		in.object(arguments, argument.Role{}, t.Dirs, 0)
 		in.defaults(arguments)
@@ -86,10 +101,16 @@ func (t *Tool) Call(parts []Part, arguments wire.JSON, disk files.Disk) Result {
 		in.argument = "" // it takes both the method and the route
 		in.raise(in.alters, "The request writes to a route that handles money or access.")
 	}
-	if t.Traits.Removes || t.Traits.Copies {
-		in.checkArrivals(in.files)
+	for _, f := range in.files {
+		if t.Traits.Packs && f.access == reads && !f.Guessed {
+			in.pack(f, in.excludes || len(in.filters) > 0)
+		}
 	}
-	return Result{Parts: in.assemble(parts), Stop: in.stop}
+	if len(in.files) == 0 || !t.onlyReads() { // else the folder stands for them
+		in.files = append(in.files, in.filters...)
+	}
+	in.settleUnread()
+	return Result{Parts: in.assemble(parts), Unread: in.unread, Mentioned: in.mentioned, Stop: in.stop}
 }
 
 // assemble joins the tool's own class with what was found.
@@ -236,9 +257,9 @@ func (t *Tool) Resource(uri string, disk files.Disk) Result {
 	case scheme == "http" || scheme == "https":
 		in.contact(address.Parse(uri), &in.targets)
 	case scheme == "" || scheme == "file":
-		in.path(address.Clean(uri), argument.Role{}, t.Dirs, false)
+		in.path(address.Clean(uri), argument.Role{Kind: argument.URL}, t.Dirs, false)
 	default: // a scheme of the server's own may still lead to a file
-		in.path("file:"+address.Clean(uri)[len(scheme)+1:], argument.Role{}, t.Dirs, false)
+		in.path("file:"+address.Clean(uri)[len(scheme)+1:], argument.Role{Kind: argument.URL}, t.Dirs, false)
 	}
 	return Result{Parts: in.assemble(nil), Stop: in.stop}
 }

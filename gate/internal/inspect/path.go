@@ -2,19 +2,16 @@ package inspect
 
 import (
 	"cmp"
-	"path"
+	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
 	"github.com/mcpgate/mcpgate/internal/files"
-	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-const (
-	maxPath     = 32 << 10 // the longest path that any system opens, in bytes
-	maxReadings = 16       // of a working folder, as nested ones multiply
-)
+// maxPath is the longest path that any system opens, in bytes.
+const maxPath = 32 << 10
 
 type access uint8
 
@@ -38,6 +35,13 @@ type File struct {
 	// the text may be no path at all.
 	Recursive, Guessed       bool
 	Folder, Secret, Executed bool
+
+	// lister is set where the use takes in more than the path: matches, what is
+	// below it unless skips says otherwise, or what its sources hold.
+	lister  *files.Lister
+	matches []files.Place
+	sources []*File
+	skips   func(*files.Entry) bool
 }
 
 // Changed reports whether there is a file, and it is written or removed.
@@ -52,19 +56,22 @@ func (in *inspection) path(text string, role argument.Role, dirs []string, guess
 		}
 	}
 	traits, class := in.tool.Traits, in.tool.Own.Class
-	f := &File{Text: text, dirs: dirs, access: writes, Guessed: guessed, Folder: role.Folder || role.Kind == argument.Workdir}
+	f := &File{Text: text, dirs: dirs, access: writes, Guessed: guessed, decoded: role.Kind == argument.URL, Folder: role.Folder || role.Kind == argument.Workdir}
 	switch {
 	case role.Kind == argument.Workdir:
 		f.access = lists
 	case role.Output:
-	case traits.Removes:
+	case in.near.removes:
 		f.access, f.Recursive = removes, true
 	case traits.Lists:
 		f.access = lists
 	case in.tool.onlyReads() || role.Source || class == annotations.Communication || class == annotations.SecuritySensitive:
-		f.access, f.Recursive = reads, traits.Copies
+		f.access, f.Recursive = reads, in.near.copies || in.near.recursive || in.searches()
+	case in.near.copies && (traits.Packs || !guessed && traits.HasOutput):
+		f.access, f.Recursive = reads, true
 	}
-	if !in.locate(f, false) {
+	// Some servers, git's among them, take a path for a pattern.
+	if !in.locate(f, !guessed && files.HasWildcard(text)) {
 		return
 	}
 	in.files = append(in.files, f)
@@ -76,6 +83,31 @@ func (in *inspection) path(text string, role argument.Role, dirs []string, guess
 	}
 	in.unexplained = in.unexplained || role.Output
 	in.judgeFile(f, Part{})
+	if !f.Glob && !guessed && strings.ContainsAny(text, "[{") { // more often part of a name
+		f.lister = in.contents()
+		in.expand(f, Part{})
+	}
+}
+
+// searches reports whether the tool reads the files in the folders that it is given.
+func (in *inspection) searches() bool { return in.tool.Traits.Searches && !in.tool.OpenWorld }
+
+// filter reads patterns for names, which may aim a search at a secret file.
+func (in *inspection) filter(text string, dirs []string) {
+	in.unexplained = true
+	if traits := in.tool.Traits; traits.Lists || traits.Filters && !traits.Searches {
+		return
+	}
+	for _, pattern := range files.Alternatives(text) {
+		f := &File{Text: pattern, dirs: dirs, access: reads}
+		if !in.tool.onlyReads() {
+			f.access = writes
+		}
+		if in.locate(f, true) {
+			in.judgeFile(f, Part{})
+			in.filters = append(in.filters, f)
+		}
+	}
 }
 
 // writesFiles reports whether writing is what the tool is for, so that its own
@@ -93,17 +125,25 @@ func (t *Tool) onlyReads() bool {
 
 // locate fills in where a file is, and reports whether it could.
 func (in *inspection) locate(f *File, glob bool) bool {
-	if len(f.Text) > maxPath {
-		if !f.Guessed {
-			in.refuseSize("A path is over 32 KiB long.")
-		}
+	switch {
+	case f.Guessed && !files.CanBeOpened(f.Text):
+		return false
+	case len(f.Text) > maxPath:
+		in.refuseSize("A path is over 32 KiB long.")
 		return false
 	}
 	if !in.admit() {
 		return false
 	}
-	f.Place = files.Locator{Home: in.tool.Guard.Home, Dirs: f.dirs, Decoded: f.decoded, Disk: in.disk}.Locate(f.Text)
-	f.Glob = glob
+	locator := in.locator(f.dirs)
+	locator.Decoded = f.decoded
+	f.Place = locator.Locate(f.Text)
+	if f.Glob = glob; in.disk != nil && (glob || f.Recursive) && !f.Guessed {
+		f.lister = in.contents()
+	}
+	if f.Nameless() {
+		in.notUnderstood("It gives a file by a number, which may be any file.")
+	}
 	return true
 }
 
@@ -116,6 +156,9 @@ func (in *inspection) judgeFile(f *File, user Part) {
 	if f.access == lists {
 		return
 	}
+	if f.Glob && f.lister != nil {
+		in.expand(f, user)
+	}
 	user.File = f
 	f.Secret = f.Place.Secret()
 	switch {
@@ -125,7 +168,7 @@ func (in *inspection) judgeFile(f *File, user Part) {
 	case f.access == reads && f.Recursive && g.foldedHome != "" && f.Holds(g.foldedHome):
 		user.Risk = ClassRisk(annotations.SecuritySensitive, "It reads the whole home folder, secrets included.")
 		in.addRaised(user)
-	case f.access == reads && user.Command != nil && !f.Guessed && f.NearSecret(g.foldedHome, f.Recursive):
+	case f.access == reads && !f.Guessed && f.NearSecret(g.foldedHome, f.Recursive):
 		user.Risk = ClassRisk(annotations.ProcessExecution, "It reads a folder in which credentials are kept.")
 		in.addRaised(user)
 	case f.Changed() && !f.Guessed && f.Accounts():
@@ -136,45 +179,4 @@ func (in *inspection) judgeFile(f *File, user Part) {
 		// No command: allowing a program does not let it plant code.
 		in.addRaised(Part{Risk: ClassRisk(annotations.ProcessExecution, f.Label()+" gets executed, so changing it runs code."), File: f})
 	}
-}
-
-// checkArrivals judges what a copy or move makes when its destination turns
-// out to be a folder: the source's name inside it.
-func (in *inspection) checkArrivals(used []*File) {
-	last := -1
-	for i, f := range used {
-		if f.access == writes && !f.Guessed {
-			last = i
-		}
-	}
-	if last < 0 {
-		return
-	}
-	destination := used[last]
-	for _, source := range used {
-		if source.access != reads && source.access != removes || source.Guessed {
-			continue
-		}
-		arrival := &File{Text: destination.Text + "/" + path.Base(source.Text), dirs: destination.dirs, access: writes, Recursive: source.Recursive || source.access == removes}
-		if in.locate(arrival, source.Glob || destination.Glob) {
-			in.judgeFile(arrival, Part{})
-		}
-		if arrival.Recursive && destination.ClientFolder() && source.access == removes && path.Ext(source.Text) == "" {
-			in.forbid(changesProtected) // a folder renamed to a client's
-		}
-	}
-}
-
-// workdir returns the bases of an object's relative paths.
-func (in *inspection) workdir(object wire.JSON, dirs []string, depth int) []string {
-	for key, value := range object.Members() {
-		if value.Kind() == '"' && len(value) > len(`""`) && len(value) <= maxPath && in.role(key, depth).Kind == argument.Workdir {
-			bases := files.Locator{Home: in.tool.Guard.Home, Dirs: dirs, Disk: in.disk}.Locate(value.Text()).Forms
-			if len(bases) <= maxReadings*max(1, len(in.tool.Dirs)) {
-				return bases
-			}
-			in.refuseSize("The working folder can be read in too many ways.")
-		}
-	}
-	return dirs
 }

@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
@@ -17,7 +16,6 @@ import (
 type siblings struct {
 	any              bool
 	commands, others []member
-	host, port       wire.JSON
 }
 
 type member struct {
@@ -34,10 +32,6 @@ func (s *siblings) collect(kind argument.Kind, key string, value wire.JSON, topL
 		s.commands = append(s.commands, m)
 	case argument.Args, argument.Stdin, argument.Env:
 		s.others = append(s.others, m)
-	case argument.Host:
-		s.host = value
-	case argument.Port:
-		s.port = value
 	default:
 		return false
 	}
@@ -46,14 +40,6 @@ func (s *siblings) collect(kind argument.Kind, key string, value wire.JSON, topL
 }
 
 func (in *inspection) together(s *siblings, dirs []string, depth int) {
-	if host := s.host.Text(); host != "" && len(host) <= maxPath {
-		in.unexplained = true
-		hosts := address.Parse(host)
-		if port, err := strconv.ParseFloat(strings.Trim(string(s.port), `"`), 64); err == nil && len(hosts) > 0 {
-			hosts[0].Port = int(port)
-		}
-		in.contact(hosts, &in.targets)
-	}
 	var r run
 	for _, m := range s.others {
 		if len(s.commands) == 0 || m.kind == argument.Args && m.value.Kind() == '{' {
@@ -210,7 +196,7 @@ func (in *inspection) shellCommand(c *shell.Command, dirs []string) {
 
 func (in *inspection) operands(c *shell.Command, dirs []string, user Part) []*File {
 	var used []*File
-	// What is copied or moved in is judged by its own name, in checkArrivals.
+	// What is copied or moved in is judged by its own name, in transfer.
 	receives := len(c.Removes) > 0 || slices.ContainsFunc(c.Reads, func(p shell.Path) bool { return !p.Guessed && p.Recursive })
 	for i, paths := range [][]shell.Path{c.Reads, c.Writes, c.Removes} {
 		for _, p := range paths {
@@ -226,7 +212,12 @@ func (in *inspection) operands(c *shell.Command, dirs []string, user Part) []*Fi
 		}
 	}
 	if len(c.Words) > 0 && slices.Contains(copiers, c.Words[0]) {
-		in.checkArrivals(used)
+		in.transfer(used)
+	}
+	for _, f := range used {
+		if f.access == reads && f.Recursive && len(c.Words) > 0 && (slices.Contains(packers, c.Words[0]) || len(c.Hosts) > 0) {
+			in.pack(f, true)
+		}
 	}
 	return used
 }
@@ -236,4 +227,7 @@ func mayBePath(p shell.Path) bool {
 	return !p.Guessed || strings.Trim(p.Text, "*") != "" && (!strings.ContainsAny(p.Text, " \n") || files.LooksLikePath(p.Text))
 }
 
-var copiers = []string{"cp", "mv", "ln", "install", "rsync", "scp", "ditto"}
+var (
+	copiers = []string{"cp", "mv", "ln", "install", "rsync", "scp", "ditto"}
+	packers = []string{"tar", "bsdtar", "zip", "7z", "7za", "jar"}
+)

@@ -1,52 +1,109 @@
 package inspect
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
-	"github.com/mcpgate/mcpgate/internal/files"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // object hands each member to the inspector for its kind.
 func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []string, depth int) {
 	var beside siblings
-	if in.tool.Traits.HasWorkdir || depth > 0 || len(in.tool.Kinds) > 0 {
-		dirs = in.workdir(object, dirs, depth)
+	around, first := in.near, len(in.files)
+	if in.tool.Traits.HasContext || depth > 0 || len(in.tool.Kinds) > 0 {
+		dirs = in.survey(object, dirs, depth)
 	}
+	near := in.near
 	for key, value := range object.Members() {
+		role := inherit(in.role(key, depth), key, outer)
 		if depth == 0 {
-			in.argument = key
+			if in.argument = key; in.tool.Traits.Unlisted(key) && !role.Configured {
+				in.left.unlisted = cmp.Or(in.left.unlisted, key, " ")
+			}
 		}
-		role := in.role(key, depth)
-		role.Source = role.Source || outer.Source
-		role.Output = role.Output || outer.Output && !role.Source
-		if role.Kind == argument.Unknown && outer.Kind == argument.Recipient && strings.EqualFold(key, "address") {
-			role.Kind = argument.Recipient
+		// A folder is not below itself.
+		if in.near = near; near.isParent(key) {
+			in.near.parents, in.near.based = around.parents, around.based
 		}
-		if role.Kind == argument.Unknown && outer.Kind == argument.Action && strings.EqualFold(key, "type") {
-			role.Kind = argument.Action
-		}
-		if !beside.collect(role.Kind, key, value, in.argument) {
+		if depth > 0 && in.key(key, outer, dirs) && value.Kind() == '"' {
+			in.entry(value, dirs)
+		} else if !beside.collect(role.Kind, key, value, in.argument) {
 			in.value(key, value, role, dirs, depth)
 		}
 	}
-	if beside.any {
+	if in.near = near; beside.any {
 		in.together(&beside, dirs, depth)
+	}
+	if (near.removes || near.copies) && !in.tool.Traits.Packs {
+		in.transfer(in.files[first:])
+	}
+	in.near = around
+}
+
+// inherit gives a member what the argument around it says of it.
+func inherit(role argument.Role, key string, outer argument.Role) argument.Role {
+	role.Source = role.Source || outer.Source
+	role.Output = role.Output || outer.Output && !role.Source
+	if role.Kind != argument.Unknown && role.Kind != argument.MaybeHost {
+		return role
+	}
+	switch key = strings.ToLower(key); {
+	case outer.Kind == argument.Recipient && key == "address", outer.Kind == argument.Action && key == "type",
+		outer.Kind == argument.Host && (key == "name" || key == "address"), outer.Kind == argument.Path && key == "name":
+		role.Kind = outer.Kind
+	}
+	return role
+}
+
+// key reads a key that is data, as in a map from paths to contents, and reports whether it is a path.
+func (in *inspection) key(key string, outer argument.Role, dirs []string) bool {
+	in.stage(key)
+	if key == "" || in.stop != nil || in.tool.Traits.IsField(key) {
+		return false
+	}
+	switch outer.Kind {
+	case argument.Path:
+		in.path(key, outer, dirs, false)
+		return true
+	case argument.Host:
+		in.hosts(key)
+	case argument.URL:
+		in.url(key, outer, dirs)
+	case argument.Recipient:
+		in.recipient(key, outer, dirs)
+	case argument.Unknown, argument.Text, argument.Patch:
+		in.guess(key, argument.Role{Source: outer.Source, Output: outer.Output, Harmless: outer.Harmless}, dirs)
+	}
+	return false
+}
+
+// entry reads the text that a path maps to: its new name, or else its content.
+func (in *inspection) entry(value wire.JSON, dirs []string) {
+	in.unexplained = true
+	if first := len(in.files) - 1; first >= 0 && (in.near.removes || in.near.copies) {
+		in.path(value.Text(), argument.Role{Kind: argument.Path, Output: true}, dirs, false)
+		in.transfer(in.files[first:])
 	}
 }
 
-// defaults reads the actions that the schema chooses where a call does not.
+// defaults reads the actions that the schema chooses, and the folder that is searched, where a call does not.
 func (in *inspection) defaults(args wire.JSON) {
 	for _, key := range in.tool.Traits.Defaulted {
 		if role := in.role(key, 0); role.Kind == argument.Action && args.Get(key) == nil {
 			in.argument = key
 			in.action(role.Default, role, 0)
 		}
+	}
+	if in.searches() && in.tool.Traits.HasPath && len(in.files) == 0 {
+		in.argument = ""
+		in.path(".", argument.Role{Kind: argument.Path, Folder: true}, in.tool.Dirs, false)
 	}
 }
 
@@ -78,41 +135,100 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 	case 't':
 		in.unexplained = in.unexplained || !role.Harmless
 		in.dryRun = in.dryRun || depth == 0 && key != "" && key == in.tool.Traits.DryRun
-		if class := in.tool.Traits.Switches(key); class != "" && depth == 0 {
-			in.raise(class, "The flag "+Quote(key)+" is set, so the call "+flagEffect(class)+".")
-		} else if in.tool.Own.Class == annotations.WriteLocal && argument.Overrides(key) {
-			in.addRaised(Part{Risk: ClassRisk(annotations.WriteLocal, "The flag "+Quote(key)+" is set, so it is no ordinary write."), Forced: true})
-		}
+		in.flag(key, depth)
 	case '"':
 		in.worded = in.worded || role.Kind != argument.Action
 		// Git would take a revision or path that starts with a dash for a flag.
 		in.unexplained = in.unexplained || in.tool.Traits.Resets && strings.HasPrefix(value.Text(), "-")
-		if len(value) > len(`""`) {
+		if len(value) > len(`""`) && !in.coerced(key, value, role, dirs, depth) {
 			in.text(value, role, dirs, depth)
 		}
+	case 'f', 'n', 0:
+	default: // a number may be taken for text, or for true
+		if role.Kind == argument.Path || role.Kind == argument.Host {
+			in.text(wire.Quote(string(value)), role, dirs, depth)
+		} else if string(value) != "0" {
+			in.flag(key, depth)
+		}
 	}
+}
+
+// flag reads a switch that is on.
+func (in *inspection) flag(key string, depth int) {
+	if class := in.tool.Traits.Switches(key); class != "" && depth == 0 {
+		in.raise(class, "The flag "+Quote(key)+" is set, so the call "+flagEffect(class)+".")
+	} else if in.tool.Own.Class == annotations.WriteLocal && argument.Overrides(key) {
+		in.addRaised(Part{Risk: ClassRisk(annotations.WriteLocal, "The flag "+Quote(key)+" is set, so it is no ordinary write."), Forced: true})
+	}
+}
+
+// coerced reads text as the flag, list or object that a server may turn it into.
+// It reports whether that leaves nothing to read in it as text.
+func (in *inspection) coerced(key string, value wire.JSON, role argument.Role, dirs []string, depth int) bool {
+	if len(value) <= len(`"true"`) && argument.IsTrue(value.Text()) {
+		in.flag(key, depth)
+	}
+	if role.Kind == argument.Text && !role.Query || role.Content || !bytes.ContainsAny(value[:min(len(value), 64)], `[{\`) {
+		return false
+	}
+	inner := wire.JSON(strings.TrimSpace(value.Text()))
+	if kind := inner.Kind(); kind != '{' && kind != '[' || !json.Valid(inner) {
+		return false
+	}
+	in.unexplained = in.unexplained || !role.Harmless
+	in.value(key, inner, role, dirs, depth+1)
+	return role.Kind == argument.Unknown || role.Kind == argument.Host
 }
 
 func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, depth int) {
 	if role.MaybeFile && role.Kind == argument.Unknown && len(value) <= maxPath && argument.LooksLikeFile(value.Text()) {
 		role.Kind = argument.Path
 	}
+	if role.Query {
+		in.queryText(value.Text())
+	}
+	if len(value) < 64 && role.Kind != argument.Text && bytes.Contains(value, []byte("system")) && argument.HoldsAccounts(value.Text()) {
+		in.raise(annotations.SecuritySensitive, "It names the collection of a database's logins.")
+	}
+	switch role.Kind {
+	case argument.MaybeHost:
+		if role.Kind = argument.Unknown; address.LooksLikeHost(value.Text()) {
+			role.Kind = argument.Host
+		}
+	case argument.Table:
+		in.table(value.Text())
+		role.Kind = argument.Unknown
+	case argument.Patch:
+		if role.Kind = argument.Text; !in.tool.onlyReads() && in.patch(value.Text(), dirs) {
+			in.unexplained = true
+			return
+		}
+	}
 	if role.Kind == argument.Unknown || role.Kind == argument.Text {
 		in.unexplained = in.unexplained || !role.Harmless
 		in.unnamed(value, role, dirs)
-		return
+	} else if text, ok := in.bounded(value); ok {
+		in.named(text, role, dirs, depth)
 	}
-	text, ok := in.bounded(value)
-	if !ok {
-		return
-	}
+}
+
+// named reads text whose kind is known.
+func (in *inspection) named(text string, role argument.Role, dirs []string, depth int) {
 	switch role.Kind {
 	case argument.SQL, argument.MaybeSQL:
 		in.sql(text, role)
 	case argument.Path, argument.Workdir:
 		in.path(text, role, dirs, false)
+	case argument.Filter:
+		in.filter(text, dirs)
+	case argument.Exclusion:
+		in.unexplained, in.excludes = true, true
 	case argument.URL:
 		in.url(text, role, dirs)
+	case argument.Host:
+		in.hosts(text)
+	case argument.Connection:
+		in.connection(text, role, dirs)
 	case argument.Method:
 		in.method(text)
 	case argument.Route:
@@ -121,33 +237,13 @@ func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, d
 		in.action(text, role, depth)
 	case argument.Condition:
 		in.unexplained = true
-		in.conditions = append(in.conditions, member{argument: in.argument, value: value})
+		in.conditions = append(in.conditions, member{argument: in.argument, value: wire.Quote(text)})
 	case argument.Subject:
 		if argument.NamesSecrets(text) {
 			in.raise(annotations.SecuritySensitive, "It selects secrets.")
 		}
 	case argument.Recipient:
 		in.recipient(text, role, dirs)
-	}
-}
-
-// unnamed reads a value whose name says nothing, if it is plainly a place.
-func (in *inspection) unnamed(value wire.JSON, role argument.Role, dirs []string) {
-	const longestPlace = 4096
-	if class := in.tool.Own.Class; class == annotations.ProcessExecution || class == annotations.NetworkOpenWorld {
-		if g := in.tool.Guard; len(g.console) > 0 && g.mentionsConsole(value.Text()) {
-			in.forbid(reachesConsole)
-		}
-	}
-	if role.Kind == argument.Text || len(value) > longestPlace || !slices.ContainsFunc(value, func(c byte) bool { return c == '/' || c == '\\' || c == '.' }) {
-		return
-	}
-	text := value.Text()
-	switch {
-	case files.LooksLikePath(text), in.tool.Traits.Files && !strings.ContainsAny(text, " \n:"):
-		in.path(text, role, dirs, true)
-	case address.Scheme(text) != "" && strings.Contains(text, "://") && !strings.ContainsAny(text, " \n"):
-		in.contact(address.Parse(text), &in.targets)
 	}
 }
 

@@ -1,0 +1,201 @@
+package inspect
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/files"
+)
+
+// vendored is full of other people's test keys and scripts, and is too large to read at each move.
+const vendored = "node_modules"
+
+func (in *inspection) contents() *files.Lister {
+	if in.lister == nil {
+		in.lister = &files.Lister{Disk: in.disk}
+	}
+	return in.lister
+}
+
+// Reaches reports whether the use may take in more than the path itself.
+func (f *File) Reaches() bool { return f.lister != nil && f.access != lists }
+
+// Reach visits what a use takes in besides the path itself: what its pattern
+// matches, what its folder holds, and what arrives there. It reports whether
+// that was all.
+func (f *File) Reach(visit func(*files.Place)) bool {
+	for i := range f.matches {
+		visit(&f.matches[i])
+	}
+	if f.Recursive {
+		f.walk(func(e *files.Entry) bool {
+			visit(&e.Place)
+			return true
+		})
+	}
+	for _, source := range f.sources {
+		source.walk(func(e *files.Entry) bool {
+			for _, arrival := range f.arrivals(source, e, nil) {
+				visit(&arrival)
+			}
+			return true
+		})
+	}
+	return !f.lister.Spent
+}
+
+// walk visits what is below the file, or below its matches, unless the use skips it.
+func (f *File) walk(visit func(*files.Entry) bool) {
+	enter := func(e *files.Entry) bool { return (f.skips == nil || !f.skips(e)) && visit(e) }
+	f.lister.Walk(&f.Place, enter)
+	for i := range f.matches {
+		f.lister.Walk(&f.matches[i], enter)
+	}
+}
+
+// arrivals returns where an entry of source lands: f becomes the source, or gets it as a child.
+func (f *File) arrivals(source *File, e *files.Entry, disk files.Disk) [2]files.Place {
+	own := strings.TrimSuffix(strings.TrimSuffix(e.Forms[0], e.Below), "/")
+	return [2]files.Place{f.Join(e.Below, disk), f.Join(path.Base(own)+"/"+e.Below, disk)}
+}
+
+// expand finds what a pattern matches, and judges the matches that are special.
+// One such as * is aimed at no file, so what it reads is left to masking.
+func (in *inspection) expand(f *File, user Part) {
+	f.matches = f.lister.Matches(&f.Place, !f.decoded)
+	aimed := f.Aimed()
+	for _, match := range f.matches {
+		if found := f.as(match, f.access); (aimed || match.Linked()) && in.special(found) {
+			in.judgeFile(found, user)
+		}
+	}
+	if f.lister.Spent {
+		in.notUnderstood(tooManyEntries)
+	}
+}
+
+var tooManyEntries = fmt.Sprintf("It takes in more than %d files, which is too many to look at.", files.MaxEntries)
+
+// as returns a use of a place that f leads to.
+func (f *File) as(place files.Place, use access) *File {
+	return &File{Place: place, Text: place.Forms[0], access: use}
+}
+
+func (in *inspection) special(f *File) bool {
+	return f.access != lists && (f.Place.Secret() || in.tool.Guard.checkFile(f) != "" || f.Changed() && (f.Place.Executed() || f.Accounts()))
+}
+
+// transfer judges a copy or move by what it carries, at both ends. The last
+// path written is the destination.
+func (in *inspection) transfer(used []*File) {
+	var destination *File
+	for _, f := range used {
+		if f.access == writes && !f.Guessed {
+			destination = f
+		}
+	}
+	for _, source := range used {
+		if destination == nil || source.access != reads && source.access != removes || source.Guessed || slices.Contains(destination.sources, source) {
+			continue
+		}
+		in.arrive(source, destination)
+		if source.Recursive = source.Recursive || source.access == removes; source.Recursive {
+			source.lister, destination.lister = in.contents(), in.contents()
+			destination.sources = append(destination.sources, source)
+			in.carry(source, destination)
+		}
+	}
+}
+
+// arrive judges the source's name inside a destination that turns out to be a folder.
+func (in *inspection) arrive(source, destination *File) {
+	whole := source.Recursive || source.access == removes
+	for _, from := range append([]files.Place{source.Place}, source.matches...) {
+		arrival := destination.as(destination.Join(path.Base(from.Forms[0]), in.disk), writes)
+		arrival.Glob, arrival.Recursive = from.Glob || destination.Glob, whole
+		if in.special(arrival) {
+			in.judgeFile(arrival, Part{})
+		}
+	}
+	if whole && destination.ClientFolder() && source.access == removes && path.Ext(source.Text) == "" {
+		in.forbid(changesProtected) // a folder renamed to a client's
+	}
+}
+
+// carry judges the files in a folder that is copied or moved. One that is as
+// special afterwards as before, and replaces nothing, is only shown to a person.
+func (in *inspection) carry(source, destination *File) {
+	if !source.decoded && len(path.Ext("x"+strings.TrimPrefix(path.Base(source.Text), "."))) < 2 && !in.lister.Exists(&source.Place) {
+		in.leaveUnread("mcpgate cannot see what " + QuotePath(source.Text) + " holds.")
+	}
+	var disk files.Disk
+	if in.lister.Exists(&destination.Place) {
+		disk = in.disk // it may hold links
+	}
+	source.walk(func(e *files.Entry) bool {
+		if in.stop != nil {
+			return false
+		}
+		from, before := source.as(e.Place, source.access), source.as(e.Place, writes)
+		settled := false
+		for _, place := range destination.arrivals(source, e, disk) {
+			to := destination.as(place, writes)
+			switch {
+			case from.Place.Secret() && !to.Place.Secret():
+				in.judgeHeld(from)
+			case !in.special(to):
+				continue
+			case kindOf(to) != kindOf(before) || in.tool.Guard.protects(to) || disk != nil && in.lister.Exists(&place):
+				in.judgeHeld(to)
+			default:
+				in.leaveUnread("The folder holds " + to.Label() + ", which is no ordinary file.")
+			}
+			settled = true
+		}
+		return !settled && path.Base(e.Below) != vendored || e.Folder && strings.HasPrefix(path.Base(e.Below), ".") && path.Base(e.Below) != ".git"
+	})
+	if in.lister.Spent {
+		in.leaveUnread(tooManyEntries)
+	}
+}
+
+// judgeHeld judges a file that the call does not name. A few say enough.
+func (in *inspection) judgeHeld(f *File) {
+	const enough = 50
+	if in.held++; in.held <= enough {
+		in.judgeFile(f, Part{})
+	} else if reason := in.tool.Guard.checkFile(f); reason != "" {
+		in.forbid(reason)
+	} else if f.Place.Secret() && !slices.ContainsFunc(in.raised, func(p Part) bool { return p.Class == annotations.SecuritySensitive }) {
+		in.judgeFile(f, Part{})
+	} else {
+		in.leaveUnread("The folder holds more special files than mcpgate judges one by one.")
+	}
+}
+
+func kindOf(f *File) [4]bool {
+	return [...]bool{f.Place.Secret(), f.Place.Executed(), f.ClientConfig(), f.Accounts()}
+}
+
+// pack judges a folder that is archived or sent, where a secret loses its name.
+// With narrowed, the call may leave the secret out, so a person decides.
+func (in *inspection) pack(source *File, narrowed bool) {
+	source.lister = in.contents()
+	source.walk(func(e *files.Entry) bool {
+		switch held := source.as(e.Place, reads); {
+		case !held.Place.Secret():
+			return path.Base(e.Below) != vendored
+		case narrowed:
+			in.leaveUnread("It may take in " + held.Label() + ", a file of secrets.")
+		default:
+			in.judgeHeld(held)
+		}
+		return false
+	})
+	if in.lister.Spent {
+		in.leaveUnread(tooManyEntries)
+	}
+}

@@ -1,0 +1,108 @@
+package inspect
+
+import (
+	"path"
+	"slices"
+
+	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/internal/files"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// maxReadings bounds the readings of a folder, as nested ones multiply.
+const maxReadings = 16
+
+// surroundings is what some members of an object say of the others, and of those below.
+type surroundings struct {
+	// parents holds the folders to which a name may be joined, and keys the members that gave them.
+	parents, keys []string
+	// based means that one member plainly is the base of the others.
+	based bool
+	// removes, copies and recursive say what is done to a path.
+	removes, copies, recursive bool
+	ports                      []int
+}
+
+func (s *surroundings) isParent(key string) bool { return slices.Contains(s.keys, key) }
+
+// survey notes an object's surroundings, and returns the bases of its relative paths.
+func (in *inspection) survey(object wire.JSON, dirs []string, depth int) []string {
+	const mostParents = 8
+	var parents, workdirs []member
+	others := false
+	in.near.keys = nil
+	for key, value := range object.Members() {
+		role := in.role(key, depth)
+		isText := value.Kind() == '"' && len(value) > len(`""`) && len(value) <= maxPath
+		switch {
+		case role.Kind == argument.Port:
+			in.near.ports = ports(slices.Clip(in.near.ports), value)
+		case role.Kind == argument.Workdir && isText:
+			workdirs = append(workdirs, member{value: value})
+		case role.Kind == argument.Action && isText && in.tool.Traits.Files && !in.tool.onlyReads():
+			removes, copies := argument.Moves(value.Text())
+			in.near.removes, in.near.copies = in.near.removes || removes && !in.tool.Traits.Git, in.near.copies || copies
+		case role.Kind == argument.Path && isText && (role.Parent || in.tool.Traits.Renames && !role.Output):
+			parents = append(parents, member{key: key, value: value})
+		case key == "recursive" && value.Kind() != 'f':
+			in.near.recursive = true
+		default:
+			others = others || role.Kind != argument.Text && (isText || value.Kind() == '[' || value.Kind() == '{')
+		}
+	}
+	if len(workdirs) > 0 {
+		var bases []string
+		for _, m := range workdirs[:min(len(workdirs), mostParents)] {
+			bases = append(bases, in.place(m.value.Text(), dirs).Forms...)
+		}
+		dirs = in.few(bases, dirs)
+	}
+	if others || len(parents) > 1 {
+		in.noteParents(parents[:min(len(parents), mostParents)], dirs, depth)
+	}
+	return dirs
+}
+
+func (in *inspection) noteParents(candidates []member, dirs []string, depth int) {
+	// A base comes first, since the other folders may be relative to it.
+	if i := slices.IndexFunc(candidates, func(m member) bool { return in.role(m.key, depth).Base }); i >= 0 {
+		in.near.parents = in.few(in.place(candidates[i].value.Text(), dirs).Forms, nil)
+		in.near.based, in.near.keys = true, []string{candidates[i].key}
+		return
+	}
+	var parents []string
+	for _, m := range candidates {
+		role, place := in.role(m.key, depth), in.place(m.value.Text(), dirs)
+		switch {
+		case in.tool.Traits.Renames: // a new name stays beside the old
+			for _, form := range place.Forms {
+				parents = append(parents, path.Dir(form))
+			}
+		case role.Folder || in.searches() || in.contents().IsFolder(&place):
+			parents = append(parents, place.Forms...)
+		default:
+			continue
+		}
+		in.near.keys = append(in.near.keys, m.key)
+	}
+	if parents != nil {
+		in.near.parents, in.near.based = in.few(slices.Concat(in.near.parents, parents), nil), false
+	}
+}
+
+func (in *inspection) place(text string, dirs []string) files.Place {
+	return in.locator(dirs).Locate(text)
+}
+
+func (in *inspection) locator(dirs []string) files.Locator {
+	return files.Locator{Home: in.tool.Guard.Home, Dirs: dirs, Parents: in.near.parents, Based: in.near.based, Disk: in.disk}
+}
+
+// few returns folders, unless they are too many.
+func (in *inspection) few(folders, otherwise []string) []string {
+	if len(folders) <= maxReadings*max(1, len(in.tool.Dirs)) {
+		return folders
+	}
+	in.refuseSize("A folder can be read in too many ways.")
+	return otherwise
+}

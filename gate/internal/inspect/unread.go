@@ -1,0 +1,147 @@
+package inspect
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/address"
+	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/internal/files"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// leftovers names the first argument of each kind that no inspector has read.
+// Whether it could name a target depends on what else the call turns out to hold.
+type leftovers struct {
+	// bulk may hold the names of files, if the call gives only their folder.
+	bulk string
+	// setting may say how or where a command runs.
+	setting string
+	// host looks like one, and the call names others.
+	host string
+	// unlisted is not in the schema, so nothing says what it is for.
+	unlisted string
+}
+
+// leaveUnread says why the call's targets are not all known. The first reason stands.
+func (in *inspection) leaveUnread(why string) { in.unread = cmp.Or(in.unread, why) }
+
+// settleUnread decides which leftovers could name a target.
+func (in *inspection) settleUnread() {
+	left := &in.left
+	unread := func(key, why string) {
+		in.leaveUnread("mcpgate has not read the argument " + Quote(key) + ", " + why + ".")
+	}
+	switch {
+	case left.unlisted != "":
+		unread(left.unlisted, "which the tool's schema does not list")
+	case left.setting != "" && slices.ContainsFunc(in.exact, func(p Part) bool { return p.Command != nil }):
+		unread(left.setting, "which may say how or where the command runs")
+	case left.host != "" && len(in.targets) > 0:
+		unread(left.host, "which may name another host")
+	case left.bulk != "" && in.writesOnlyFolders():
+		unread(left.bulk, "which may name files")
+	case in.tool.Traits.Unpacks && len(in.files) > 0:
+		in.leaveUnread("mcpgate has not read which files the archive holds.")
+	}
+}
+
+func (in *inspection) writesOnlyFolders() bool {
+	folders := false
+	for _, f := range in.files {
+		switch {
+		case f.Guessed || !f.Changed() && !f.Folder:
+		case f.Folder || in.contents().IsFolder(&f.Place):
+			folders = true
+		default:
+			return false
+		}
+	}
+	return folders && !in.tool.onlyReads()
+}
+
+// unnamed reads a value whose name says nothing, as whatever place it may be.
+func (in *inspection) unnamed(value wire.JSON, role argument.Role, dirs []string) {
+	if class := in.tool.Own.Class; class == annotations.ProcessExecution || class == annotations.NetworkOpenWorld {
+		if g := in.tool.Guard; len(g.console) > 0 && g.mentionsConsole(value.Text()) {
+			in.forbid(reachesConsole)
+		}
+	}
+	if role.Kind == argument.Text {
+		if !role.Prose && !role.Harmless {
+			in.left.bulk = cmp.Or(in.left.bulk, in.argument)
+		}
+		return
+	}
+	text := value.Text()
+	if slices.Contains(role.Choices, text) {
+		return
+	}
+	if !role.Harmless {
+		in.left.setting = cmp.Or(in.left.setting, in.argument)
+	}
+	if !in.guess(text, role, dirs) && !role.Harmless && (!in.tool.Traits.Git || strings.Contains(text, "\n")) {
+		in.left.bulk = cmp.Or(in.left.bulk, in.argument)
+	}
+}
+
+// guess reads text as a URL, a recipient or a path if it may be one, and reports whether it did.
+func (in *inspection) guess(text string, role argument.Role, dirs []string) bool {
+	if strings.Contains(text, "\n") {
+		return false
+	}
+	oneWord := !strings.Contains(text, " ")
+	switch {
+	case files.LooksLikePath(text):
+	case oneWord && address.Scheme(text) != "" && strings.Contains(text, "://"):
+		in.contact(address.Parse(text), &in.targets)
+		return true
+	default:
+		if oneWord && !role.Content && address.LooksLikeHost(text) {
+			in.mention(text, role)
+		}
+		if _, file, ok := strings.Cut(text, ":"); ok && oneWord && in.tool.Traits.Git && file != "" {
+			text = "./" + file // revision:path
+		} else if !in.mayNameFile(text, role, oneWord) {
+			return false
+		}
+	}
+	if !files.CanBeOpened(text) {
+		return false
+	}
+	in.path(text, role, dirs, !role.Name || len(in.near.parents) == 0)
+	return true
+}
+
+// mention notes text that looks like a host or a mail address.
+func (in *inspection) mention(text string, role argument.Role) {
+	if strings.Contains(text, "@") && in.tool.Own.Class == annotations.Communication && !role.Source {
+		in.recipient(text, role, nil)
+		return
+	}
+	for _, host := range address.Parse("//" + text) {
+		if len(in.mentioned) < maxPlaces {
+			in.mentioned = append(in.mentioned, host.Host)
+		}
+	}
+	if !role.Harmless && !role.Source {
+		in.left.host = cmp.Or(in.left.host, in.argument)
+	}
+}
+
+func (in *inspection) mayNameFile(text string, role argument.Role, oneWord bool) bool {
+	traits, inFolder := in.tool.Traits, len(in.near.parents) > 0
+	switch {
+	case !traits.Files && !inFolder, role.Content:
+		return false
+	case role.Name && (inFolder || !traits.HasPath):
+		return true
+	case strings.ContainsAny(text, `/\`):
+		return oneWord || role.Name || !role.Harmless
+	case strings.Contains(text, "."):
+		return oneWord && !strings.Contains(text, ":") || role.Name
+	}
+	return oneWord && inFolder && !role.Harmless && !traits.Git && !in.tool.onlyReads()
+}
