@@ -85,3 +85,25 @@ func TestSharedSchemasCompile(t *testing.T) {
 		t.Errorf("%d of %d schemas are unusable", unusable, tools)
 	}
 }
+
+func TestSharedPayloads(t *testing.T) {
+	p := newProject(t, ".env", "src/app.js", "README.md")
+	for line := range bytes.Lines(readShared(t, "payloads/calls.jsonl")) {
+		c := wire.JSON(bytes.ReplaceAll(bytes.TrimSpace(line), []byte("$ROOT"), []byte("$W")))
+		var v gate.Verdict
+		for definition := range wire.JSON(readShared(t, "payloads/"+c.Get("server").Text()+".json")).Get("tools").Elements() {
+			if def, err := a.ParseTool(definition); err == nil && def.Name == c.Get("tool").Text() {
+				p.policy, p.server.Scope = gate.Policy{}, nil
+				v = p.decide(def, string(c.Get("arguments")))
+			}
+		}
+		switch want := c.Get("want").Text(); {
+		case v.Decision == "" || v.Status == gate.Invalid:
+			t.Errorf("not judged: %s%s", line, v.Reason)
+		case want != "low" && (v.Runs() || v.Level == a.Low):
+			t.Errorf("risky, but rated low: %s", line)
+		case want == "low" && !v.Runs(), want == "critical" && v.Level != a.Critical:
+			t.Logf("missed: %s%s", line, v.Reason)
+		}
+	}
+}

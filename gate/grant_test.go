@@ -22,7 +22,7 @@ func TestGrantsAreNarrow(t *testing.T) {
 			of("node a.js", "node --test -e x", "node --test --import=x a.js", "node --test --test-reporter x", "node --test /dev/stdin", "node a.js --test")},
 		{writeFile, trusted, "path", "src/a", of("src/b", "src/deep/c"), of("a", "src/../a", "src2/a", "src/.git/hooks/x", "src/.env")},
 		{writeFile, trusted, "path", "~/a", of("~/a"), of("~/b", "a")},
-		{writeFile, trusted, "path", "*/a", of("*/b"), of("src/a")},
+		{writeFile, trusted, "path", "[st]/a", of("[st]/b"), of("s/a", "*/a")},
 		{listDir, untrusted, "path", "src/x", of("src/x/y"), of("src")},
 		{fetch, trusted, "url", "https://a.example/x", of("https://a.example/y"), of("https://b.a.example/", "file:///etc/hosts")},
 		{runSQL, trusted, "query", "INSERT INTO t VALUES (1)", of("insert into T (a) select a from u"),

@@ -86,7 +86,7 @@ func TestPathAndHostRules(t *testing.T) {
 		call gate.Call
 		want gate.Decision
 	}{
-		{moveFile, call("source", "a/x", "destination", "b/x"), gate.Allow},
+		{moveFile, call("source", "a/x.txt", "destination", "b/x.txt"), gate.Allow},
 		{moveFile, call("source", "a/x", "destination", "c/x"), gate.AskUser},
 		{writeFile, call("path", "doc/x.md"), gate.Allow},
 		{writeFile, call("path", "/etc/x.md"), gate.AskUser},

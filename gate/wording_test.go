@@ -29,7 +29,8 @@ func TestReasons(t *testing.T) {
 		{readFile, trusted, call("path", ".env"), `".env" is or leads to a file of secrets. Calls of class security_sensitive are denied by default.`},
 		{runShell, untrusted, call("command", "git ls-files"), `The command "git ls-files" only reads.` + evenReads},
 		{runShell, untrusted, call("command", "ls && make"), `The command "make" is not known to be read-only.`},
-		{runShell, untrusted, call("command", "ls", "user", "root"), `The command "ls" may do more than read, given this tool and its other arguments.`},
+		{runShell, untrusted, call("command", "ls", "user", "root"), `The command "ls" may do more than read, given this tool and its other arguments. ` +
+			`mcpgate has not read the argument "user", which may say how or where the command runs.`},
 		{runShell, trusted, call("command", "rm -r a"), "rm deletes a whole tree."},
 		{runShell, trusted, call("command", "du"), `The command "du" only reads. Rule 1 denies it.`},
 		{runShell, trusted, call("command", "find ."), `The command "find" only reads. Rule "slow" asks for approval.`},

@@ -242,7 +242,7 @@ func (t *Tool) byContext(name string, role Role, about []string) Kind {
 		return Shell
 	case in(patchNames) && t.patches:
 		return Patch
-	case in(placeNames) && len(role.Choices) == 0 && (has(about, fileWords) || t.Files && (t.Removes || t.Copies)):
+	case in(placeNames) && len(role.Choices) == 0 && (has(about, fileWords) || t.Files && (t.Removes || t.Copies || !t.low && !t.Git && in(endNames))):
 		return Path
 	}
 	return Unknown

@@ -45,6 +45,7 @@ var (
 	revisionNames  = []string{"target", "commit", "ref", "revision"}
 	patchNames     = []string{"input", "content", "text", "changes"}
 	pipelineNames  = []string{"pipeline", "stages", "aggregation", "query", "queries", "command", "code", "script"}
+	endNames       = []string{"source", "sources", "src", "destination", "dest", "dst"}
 	placeNames     = []string{"source", "sources", "src", "destination", "dest", "dst", "target", "from", "to", "input", "output", "location"}
 )
 

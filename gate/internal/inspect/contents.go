@@ -49,7 +49,7 @@ func (f *File) Reach(visit func(*files.Place)) bool {
 
 // walk visits what is below the file, or below its matches, unless the use skips it.
 func (f *File) walk(visit func(*files.Entry) bool) {
-	enter := func(e *files.Entry) bool { return (f.skips == nil || !f.skips(e)) && visit(e) }
+	enter := func(e *files.Entry) bool { return f.filter.Reaches(path.Base(e.Below), e.Folder) && visit(e) }
 	f.lister.Walk(&f.Place, enter)
 	for i := range f.matches {
 		f.lister.Walk(&f.matches[i], enter)

@@ -7,6 +7,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/gate/internal/shell"
 	"github.com/mcpgate/mcpgate/internal/files"
 )
 
@@ -37,11 +38,11 @@ type File struct {
 	Folder, Secret, Executed bool
 
 	// lister is set where the use takes in more than the path: matches, what is
-	// below it unless skips says otherwise, or what its sources hold.
+	// below it as far as filter reaches, or what its sources hold.
 	lister  *files.Lister
 	matches []files.Place
 	sources []*File
-	skips   func(*files.Entry) bool
+	filter  *shell.Filter
 }
 
 // Changed reports whether there is a file, and it is written or removed.

@@ -200,7 +200,7 @@ func (in *inspection) operands(c *shell.Command, dirs []string, user Part) []*Fi
 	receives := len(c.Removes) > 0 || slices.ContainsFunc(c.Reads, func(p shell.Path) bool { return !p.Guessed && p.Recursive })
 	for i, paths := range [][]shell.Path{c.Reads, c.Writes, c.Removes} {
 		for _, p := range paths {
-			f := &File{Text: p.Text, dirs: dirs, decoded: true, access: reads + access(i), Recursive: p.Recursive, Guessed: p.Guessed}
+			f := &File{Text: p.Text, dirs: dirs, decoded: true, access: reads + access(i), Recursive: p.Recursive, Guessed: p.Guessed, filter: p.Filter}
 			if p.NameOnly && f.access == reads {
 				f.access = lists
 			}
