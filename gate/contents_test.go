@@ -30,7 +30,7 @@ func TestAFolderIsJudgedByWhatItHolds(t *testing.T) {
 	p.expect(gate.Deny, define("move_files", "Move files.", "paths"), `{"paths":{".docker":"dd"}}`)
 	p.expect(gate.Deny, define("file_operations", "Perform operations on files.", "operations"),
 		`{"operations":[{"operation":"move","source":".docker","destination":"dd"}]}`, `{"operations":[{"operation":"move","source":"gate","destination":"x"}]}`)
-	p.expect(gate.Deny, runShell, each("command", "mv .docker dd", "cp -r .dock* dd", "cp -r clone/. old", "rm -r hr")...)
+	p.expect(gate.Deny, runShell, each("command", "mv .docker dd", "git mv .docker dd > log", "cp -r .dock* dd", "cp -r clone/. old", "rm -r hr")...)
 
 	compress := define("compress_files", "Compress files or folders.", "paths", "output_path", "exclude_patterns")
 	p.expect(gate.Deny, compress, `{"paths":["app"],"output_path":"a.zip"}`)

@@ -88,24 +88,32 @@ func (in *inspection) special(f *File) bool {
 	return f.access != lists && (f.Place.Secret() || in.tool.Guard.checkFile(f) != "" || f.Changed() && (f.Place.Executed() || f.Accounts()))
 }
 
-// transfer judges a copy or move by what it carries, at both ends. The last
-// path written is the destination.
+// transfer judges a copy or move by what it carries, at both ends.
 func (in *inspection) transfer(used []*File) {
-	var destination *File
+	const most = 8
+	var destinations []*File
 	for _, f := range used {
-		if f.access == writes && !f.Guessed {
-			destination = f
+		isInside := func(outer *File) bool { return strings.HasPrefix(f.Text, strings.TrimSuffix(outer.Text, "/")+"/") }
+		if f.access != writes || f.Guessed || f.paired || slices.ContainsFunc(destinations, isInside) {
+			continue
+		}
+		if f.paired = true; len(destinations) < most {
+			destinations = append(destinations, f)
+		} else {
+			in.leaveUnread("mcpgate cannot tell which file goes where.")
 		}
 	}
 	for _, source := range used {
-		if destination == nil || source.access != reads && source.access != removes || source.Guessed || slices.Contains(destination.sources, source) {
+		if len(destinations) == 0 || source.access != reads && source.access != removes || source.Guessed || source.paired {
 			continue
 		}
-		in.arrive(source, destination)
-		if source.Recursive = source.Recursive || source.access == removes; source.Recursive {
-			source.lister, destination.lister = in.contents(), in.contents()
-			destination.sources = append(destination.sources, source)
-			in.carry(source, destination)
+		source.paired, source.lister = true, in.contents()
+		for _, destination := range destinations {
+			in.arrive(source, destination)
+			if source.Recursive {
+				destination.lister, destination.sources = in.lister, append(destination.sources, source)
+				in.carry(source, destination)
+			}
 		}
 	}
 }

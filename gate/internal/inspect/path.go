@@ -42,7 +42,9 @@ type File struct {
 	lister  *files.Lister
 	matches []files.Place
 	sources []*File
-	filter  *shell.Filter
+	// paired means that it has been judged as one end of a copy or move.
+	paired bool
+	filter *shell.Filter
 }
 
 // Changed reports whether there is a file, and it is written or removed.

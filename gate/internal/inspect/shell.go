@@ -211,7 +211,7 @@ func (in *inspection) operands(c *shell.Command, dirs []string, user Part) []*Fi
 			}
 		}
 	}
-	if len(c.Words) > 0 && slices.Contains(copiers, c.Words[0]) {
+	if len(c.Words) > 0 && (slices.Contains(copiers, c.Words[0]) || c.Name == "git mv") {
 		in.transfer(used)
 	}
 	for _, f := range used {
