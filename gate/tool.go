@@ -136,7 +136,7 @@ func (t *Tool) describe(traits *argument.Tool) {
 	}
 	t.inspector = inspect.Tool{
 		Own: t.own, Claimed: t.claimed.Class, Trusted: t.server.Trusted, Overridden: t.overridden(), OpenWorld: t.claimed.OpenWorld,
-		Traits: traits, Kinds: map[string]argument.Kind{}, Dirs: dirs, Guard: t.gate.guard,
+		Traits: traits, Git: inspect.GitCommand(t.def), Kinds: map[string]argument.Kind{}, Dirs: dirs, Guard: t.gate.guard,
 	}
 	for key, kind := range t.override.Arguments {
 		t.inspector.Kinds[key] = kindsInConfig[kind]

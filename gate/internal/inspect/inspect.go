@@ -9,6 +9,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/gate/internal/gitconfig"
 	"github.com/mcpgate/mcpgate/internal/files"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -30,6 +31,8 @@ type Tool struct {
 	// OpenWorld means that the tool works on something outside this machine.
 	OpenWorld bool
 	Traits    *argument.Tool
+	// Git is the result of GitCommand.
+	Git string
 	// Kinds holds the operator's word on arguments, by name.
 	Kinds map[string]argument.Kind
 	// Dirs holds the folders that a relative path may be based on.
@@ -61,6 +64,9 @@ type inspection struct {
 	// lister is made when a folder is first looked into, and held counts the special files found there.
 	lister *files.Lister
 	held   int
+	// names and repositories are made when a command first needs them.
+	names        *files.Lister
+	repositories *gitconfig.Finder
 
 	// filters holds the patterns that pick among files, and excludes means that some are left out.
 	files, filters     []*File
@@ -96,6 +102,9 @@ func (t *Tool) Call(parts []Part, arguments wire.JSON, disk files.Disk) Result {
 		in.object(arguments, argument.Role{}, t.Dirs, 0)
 		in.defaults(arguments)
 		in.judgeConditions()
+	}
+	if t.Git != "" && disk != nil {
+		in.gitTool(arguments)
 	}
 	if in.sends && in.alters != "" {
 		in.argument = "" // it takes both the method and the route

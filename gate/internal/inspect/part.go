@@ -31,7 +31,8 @@ type Part struct {
 	// Argument is the top-level argument that gave the part its class.
 	Argument string
 	Command  *shell.Command
-	// Statement is the kind of a SQL statement, with the table that it changes.
+	// Statement is what a grant names in place of a command: a kind of SQL
+	// statement with its table, or a setting of git's with its file.
 	Statement string
 	File      *File
 	// Targets holds hosts, without ports, and recipients.

@@ -177,6 +177,9 @@ func (in *inspection) shellCommand(c *shell.Command, dirs []string) {
 	if c.RunsGate {
 		in.forbid(runsGate)
 	}
+	if in.disk != nil {
+		in.consultDisk(c, dirs)
+	}
 	base := Part{Command: c}
 	for _, host := range c.Hosts {
 		in.contact(address.Parse("//"+host), &base.Targets)

@@ -238,6 +238,8 @@ func (in *inspector) finish(v *invocation) {
 		v.add(annotations.PrivilegedAdmin, "it runs as another user")
 	}
 	in.judgeDevices(&v.Command)
+	in.noteFolders(v)
+	in.noteNames(v)
 	v.Name = in.commandName(v)
 	v.Grant = in.grant(v)
 	in.emit(v.Command)

@@ -90,10 +90,12 @@ func prunes(rest []word) bool {
 func (in *inspector) found(f *finding) (files []word) {
 	for _, root := range f.roots {
 		root.tree, root.expanded, root.listed, root.whole = true, true, true, !f.aimed
+		root.from = root.path
 		root.dynamic = root.dynamic || len(f.names) == 0
 		files = append(files, root)
 		for _, name := range f.names {
 			file := plain(strings.TrimSuffix(root.path, "/") + "/" + name.path)
+			file.from = root.path
 			file.glob, file.expanded = root.glob || strings.ContainsAny(name.path, "*?["), true
 			if !in.spend(len(file.path) + wordWork) {
 				return files

@@ -127,9 +127,15 @@ func (in *inspector) outputOf(v *invocation, a arguments, files []word) input {
 		return v.around.input
 	case v.name() == "git ls-files" && a.usesOnly("-z"):
 		return input{files: tracked(a.operands)}
+	case v.names[0] == "ls" && len(a.flags) == 0 && len(files) > 0:
+		listed := make([]word, len(files))
+		for i, file := range files {
+			listed[i] = someFile(file.path)
+		}
+		return input{files: listed}
 	case v.name() == "git ls-files" && !a.uses("--format --eol --debug"), v.names[0] == "ls" && len(a.flags) == 0,
 		v.name() == "git diff" && a.usesExactly("--name-only") && a.usesOnly("--name-only --cached --staged --diff-filter -z"):
-		return input{files: []word{someFile()}}
+		return input{files: []word{someFile(".")}}
 	case v.name() == "git merge-base" && len(a.flags) == 0,
 		v.name() == "git rev-parse" && has("HEAD --short|HEAD", strings.Join(texts(v.rest(1)), "|")):
 		return input{commits: true}
@@ -145,16 +151,16 @@ func tracked(paths []word) (files []word) {
 		paths = []word{plain(".")}
 	}
 	for _, p := range paths {
-		w := someFile()
+		w := someFile(".")
 		w.path, w.tree, w.whole = p.path, true, !p.dynamic && !strings.HasPrefix(p.text, ":")
 		files = append(files, w)
 	}
 	return files
 }
 
-func someFile() word {
+func someFile(from string) word {
 	w := unknown("{}")
-	w.listed = true
+	w.listed, w.from = true, from
 	return w
 }
 

@@ -40,6 +40,10 @@ type Command struct {
 	// Reads, Writes and Removes hold every operand and redirection that may be a path.
 	// Operands of unknown programs are in both Reads and Writes, marked Guessed.
 	Reads, Writes, Removes []Path
+	// Folders holds where the command may run, if it runs git. One that is not known is Guessed.
+	Folders []Path
+	// Names holds the files whose names become arguments, where one that looks like a flag would matter.
+	Names []Path
 	// Hosts are the hosts that the command names, in lower case, with ":port" if one is given.
 	Hosts []string
 	// RunsGate says that the program is mcpgate.
@@ -60,6 +64,8 @@ type Path struct {
 	Filter *Filter
 	// NameOnly says that the command sees names and metadata but no content, as ls and stat do.
 	NameOnly bool
+	// Creates says that a missing file is created.
+	Creates bool
 	// Guessed says that the program is unknown, so the operand may be no path, or be only read.
 	Guessed bool
 }
@@ -100,6 +106,13 @@ func (c *Command) add(class annotations.Class, reason string) {
 		c.Reason = reason
 	}
 	c.Classes = append(c.Classes, class)
+}
+
+// Doubt marks a command that the files on the disk turn into something other than its words say.
+func (c *Command) Doubt(reason string) {
+	c.Classes = slices.DeleteFunc(c.Classes, func(class annotations.Class) bool { return class == annotations.ReadOnly })
+	c.distrust(reason)
+	c.Grant = ""
 }
 
 // distrust marks a command that may do something other than its words say.

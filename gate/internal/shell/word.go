@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 type word struct {
 	text     string // with the source text of parts that are only known at run time
 	path     string // with * for those parts
+	from     string // the folder or pattern that a listed name comes from
 	dynamic  bool   // it has such a part
 	glob     bool
 	expanded bool // it comes from a variable or from another command
@@ -188,7 +190,12 @@ func (in *inspector) substitution(part *syntax.CmdSubst, around setting) word {
 		in.note(annotations.ProcessExecution, "a substitution runs in the script's own process")
 	}
 	w := unknown(source)
-	w.listed, w.commit = output.files != nil, output.commits
+	if w.listed, w.commit = output.files != nil, output.commits; len(output.files) > 0 {
+		w.from = output.files[0].from
+	}
+	if slices.ContainsFunc(output.files, func(file word) bool { return file.from != w.from }) {
+		w.from = "."
+	}
 	return w
 }
 

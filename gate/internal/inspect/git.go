@@ -1,0 +1,102 @@
+package inspect
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/gate/internal/gitconfig"
+	"github.com/mcpgate/mcpgate/gate/internal/shell"
+	"github.com/mcpgate/mcpgate/internal/files"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+// The arguments that name a repository: the first in any tool, the others in a tool of git's.
+var (
+	repositoryNames = []string{"repopath", "repositorypath", "repodir", "reporoot", "gitdir"}
+	folderNames     = []string{"repo", "repository", "path", "dir", "directory", "folder", "cwd", "workdir", "workingdir", "workingdirectory", "projectpath"}
+)
+
+// GitCommand returns the subcommand that a tool such as git_status runs, or nothing if it is not git's.
+func GitCommand(def annotations.Tool) string {
+	name := argument.Words(def.Name)
+	if i := slices.Index(name, "git"); i >= 0 {
+		return name[min(i+1, len(name)-1)]
+	}
+	for key := range wire.JSON(def.InputSchema).Get("properties").Members() {
+		if len(name) > 0 && isNamed(key, repositoryNames) {
+			return name[len(name)-1]
+		}
+	}
+	return ""
+}
+
+func isNamed(key string, names []string) bool {
+	return slices.Contains(names, strings.Join(argument.Words(key), ""))
+}
+
+// gitTool judges the repository of a call to a git server.
+func (in *inspection) gitTool(arguments wire.JSON) {
+	args, folders := []string{in.tool.Git}, []string(nil)
+	for key, value := range arguments.Members() {
+		switch text := value.Text(); {
+		case text != "" && len(text) <= maxPath && (isNamed(key, repositoryNames) || isNamed(key, folderNames)):
+			folders = append(folders, text)
+		case value.Kind() == 't':
+			args = append(args, "--"+strings.ToLower(key))
+		case text != "":
+			args = append(args, text)
+		}
+	}
+	if folders == nil {
+		folders = []string{"."}
+	}
+	in.argument = ""
+	for _, folder := range folders {
+		if in.admit() {
+			in.repository(files.Locator{Home: in.tool.Guard.Home, Dirs: in.tool.Dirs, Disk: in.disk}.Locate(folder), gitconfig.UseOf(args))
+		}
+	}
+}
+
+// gitCommand judges the repositories that a command may run git in.
+func (in *inspection) gitCommand(c *shell.Command, dirs []string) {
+	args := []string{"status"} // what another program asks of git
+	if c.Words[0] == "git" {
+		args = c.Words[1:]
+	}
+	for _, folder := range c.Folders {
+		if folder.Guessed {
+			c.Doubt("git runs in a folder that is only known at run time, whose settings may run a program")
+			continue
+		}
+		for _, place := range in.placesOf(folder, dirs) {
+			in.repository(place, gitconfig.UseOf(args))
+		}
+	}
+	if in.lister != nil && in.lister.Spent {
+		c.Doubt("git runs in more folders than can be looked at")
+	}
+}
+
+// repository raises a part for each program that git would run in a folder. The
+// part has no command: allowing git does not allow what a repository brings along.
+func (in *inspection) repository(folder files.Place, use gitconfig.Use) {
+	if in.repositories == nil {
+		in.repositories = &gitconfig.Finder{Disk: in.disk, Home: in.tool.Guard.Home}
+	}
+	for _, native := range folder.Native() {
+		for _, found := range in.repositories.Find(filepath.ToSlash(native), use) {
+			p := Part{Statement: found.Setting + " of " + found.File, Forced: found.Setting == ""}
+			why := "Git would run a program that the repository names: " + found.Setting + " in " + QuotePath(found.File) + "."
+			if p.Forced {
+				why = "mcpgate cannot read " + QuotePath(found.File) + ", which may make git run a program."
+			}
+			if p.Risk = ClassRisk(annotations.ProcessExecution, why); in.admit() {
+				in.addRaised(p)
+			}
+		}
+	}
+}
