@@ -53,6 +53,8 @@ func TestFaultsHaveTheirLine(t *testing.T) {
 		{"a.yaml", "a: 1\nb: 2\na: 3", `a.yaml:3: "a" is given twice`},
 		{"a.yaml", "a: 1\nmode: 0755", "a.yaml:2: 0755 is not a number in JSON"},
 		{"a.yaml", "a: 1\n b: 2", "a.yaml:2: not valid YAML"},
+		{"a.yaml", "- a: 1\n- a:\u00a01", "a.yaml:2: there is a no-break space"},
+		{"a.yaml", "tool: \u00a0db__*", "a.yaml:1: there is a no-break space"},
 		{"a.yaml", "a: !ls", "a.yaml:1: YAML takes a leading !"},
 		{"a.yaml", "a: &a [*a]", "nested more than"},
 		{"a.yaml", "a: &a {}\nb: {<<: [*a, 1]}", "a.yaml:2: << merges maps only"},

@@ -72,6 +72,8 @@ func (c *yamlConverter) node(source *yaml.Node, depth int) (*Node, error) {
 		return nil, node.tooDeep()
 	case source.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(source.Tag, "!!"):
 		return nil, node.Errorf("YAML takes a leading ! as a tag; put the value in quotes")
+	case source.Style == 0 && (strings.Contains(source.Value, ":\u00a0") || strings.Trim(source.Value, "\u00a0") != source.Value):
+		return nil, node.Errorf("there is a no-break space, which YAML takes as part of the text; retype it as a plain one")
 	}
 	switch source.Kind {
 	case yaml.AliasNode:
