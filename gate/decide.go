@@ -53,7 +53,7 @@ func (t *Tool) Decide(c Call) Verdict {
 	t.ready(c.Slow)
 	j := t.judging(c)
 	var few [2]inspect.Part
-	found := t.inspector.Call(few[:0], c.Arguments, j.disk())
+	found := t.inspector.Call(few[:0], c.Arguments, j.disk(), c.Slow)
 	if c.CarriesSecret {
 		found.Parts = withSecret(found.Parts)
 	}

@@ -43,7 +43,7 @@ type source struct {
 func (src *source) currentFacts() gate.Server {
 	facts := src.facts
 	facts.Trusted = src.trusted
-	if facts.Local {
+	if facts.Local || facts.Loopback {
 		facts.Dirs = slices.Concat(facts.Dirs, src.roots)
 	}
 	return facts

@@ -10,12 +10,17 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// MaxEntries is how many names a Lister reads.
-const MaxEntries = 100_000
+const (
+	// MaxEntries is how many names a Lister reads.
+	MaxEntries   = 100_000
+	quickEntries = 200
+)
 
 // Lister finds what folders hold and what patterns match, for one call.
 type Lister struct {
 	Disk Disk
+	// Slow, if set, is told when there is much to read.
+	Slow func()
 	// Spent says that MaxEntries was reached, so answers are incomplete.
 	Spent  bool
 	listed map[string][]fs.DirEntry
@@ -44,7 +49,10 @@ func (l *Lister) list(folder string) []fs.DirEntry {
 		}
 		l.listed[folder], l.names = entries, l.names+len(entries)
 	}
-	l.steps += len(entries)
+	if l.steps += len(entries); l.steps > quickEntries && l.Slow != nil {
+		l.Slow()
+		l.Slow = nil
+	}
 	l.Spent = l.names > MaxEntries || l.steps > 10*MaxEntries
 	return entries
 }

@@ -15,7 +15,7 @@ const vendored = "node_modules"
 
 func (in *inspection) contents() *files.Lister {
 	if in.lister == nil {
-		in.lister = &files.Lister{Disk: in.disk}
+		in.lister = &files.Lister{Disk: in.disk, Slow: in.slow}
 	}
 	return in.lister
 }
