@@ -90,9 +90,10 @@ func (t *Tool) SchemaError() error {
 // Budgets returns the policy's budgets that cover the tool, each once.
 func (t *Tool) Budgets() []Budget {
 	var covering []Budget
+	seen := map[Budget]bool{}
 	for _, b := range t.gate.budgets {
-		if b.matches(t.listed) || b.matches(t.fullName()) {
-			covering = appendNew(covering, b)
+		if !seen[b] && (b.matches(t.listed) || b.matches(t.fullName())) {
+			covering, seen[b] = append(covering, b), true
 		}
 	}
 	return covering
