@@ -49,7 +49,7 @@ var ErrDraftChanged = approval.ErrDraftChanged
 // and returns what a person must see before it is released.
 func (p *Proxy) ReviewDraft(ctx context.Context, id string) (Question, error) {
 	var draft approval.Draft
-	_, _, err := p.withDraft(ctx, approval.Owner(), id, func(c *call, now approval.Question) (run bool, err error) {
+	_, _, err := p.withDraft(ctx, approval.Owner(), id, func(_ *call, now approval.Question) (run bool, err error) {
 		draft, _, err = p.desk.ReviseDraft(ctx, approval.Owner(), id, now)
 		return false, err
 	})
