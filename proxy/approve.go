@@ -125,7 +125,7 @@ func (c *call) question(t *tool, v gate.Verdict) approval.Question {
 	if v.Diff || t.source.facts.Local {
 		q.Preview = preview.Build(preview.Call{
 			Tool: t.def.Name, Schema: wire.JSON(t.def.InputSchema), Arguments: c.arguments,
-			Writes: v.Writes, WantsDiff: v.Diff, Readable: t.source.readable(), Mask: masker.Text,
+			Writes: v.Writes, WantsDiff: v.Diff, Readable: t.source.readable(), Mask: masker.Content,
 		})
 	}
 	if v.OffersTrust {

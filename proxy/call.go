@@ -82,12 +82,12 @@ func (c *call) facts() gate.Call {
 	}
 }
 
-// judge asks the gate. Its reason quotes the start of long arguments, and the
-// start of a secret could not be masked, so beside a secret those quotes go.
+// judge asks the gate. Its reason may have a secret cut short or in lower case,
+// which only those who have the arguments can still recognise.
 func (c *call) judge(facts gate.Call) gate.Verdict {
 	v := c.tool.gate.Decide(facts)
 	if facts.CarriesSecret {
-		v.Reason = withoutCutQuotes(v.Reason)
+		v.Reason = c.session.proxy.masker.Reworded(withoutCutQuotes(v.Reason), c.arguments)
 	}
 	return v
 }
@@ -96,6 +96,7 @@ func (c *call) judge(facts gate.Call) gate.Verdict {
 // revoked one ends at once and a read never waits for the store.
 func (c *call) decide() error {
 	c.grants, c.approver = nil, ""
+	c.learnSecrets()
 	c.verdict = c.judge(c.facts())
 	if err := c.catchUp(); err != nil {
 		return err

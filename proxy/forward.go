@@ -26,6 +26,7 @@ func (c *call) forward() error {
 	if t.mirrored != nil {
 		out.Header = mcp.GenerateParamHeaders(&mcp.Tool{RawInputSchema: t.mirrored}, []byte(params))
 	}
+	c.dirs, c.named, c.reveals = t.source.facts.Dirs, c.arguments, c.readsSecrets()
 	return c.send(out)
 }
 

@@ -83,7 +83,7 @@ func (in *instance) start(after <-chan struct{}) *upstream.Server {
 	settings := p.settings.Load()
 	server := upstream.Start(upstream.Options{
 		Config: cfg, Events: in, Log: in.log, MaxMessage: settings.MaxMessage,
-		HTTP: oauth.Transport(cfg, settings.StateDir, p.remote, p.masker.Add),
+		HTTP: oauth.Transport(cfg, settings.StateDir, p.remote, p.masker.Keep),
 		Launch: func() (*launch.Process, error) {
 			for _, gone := range []<-chan struct{}{after, previous} {
 				if gone != nil {
@@ -193,7 +193,7 @@ func (in *instance) lastFailure() error {
 // Notify implements [upstream.Events], for notifications that belong to no call.
 func (in *instance) Notify(method string, params wire.JSON) {
 	p := in.proxy
-	params = p.masker.JSON(params)
+	params = p.masker.Result(params)
 	switch method {
 	case "notifications/prompts/list_changed":
 		in.otherListChanged(prompts)

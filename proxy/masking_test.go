@@ -2,6 +2,8 @@ package proxy_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -138,5 +140,86 @@ func TestErrorIsHeldToMaxResult(t *testing.T) {
 	reply := g.mute(mcptest.Legacy).CallTool("get_note", `{}`)
 	if reply.Code() != 7 || len(reply.Error) > 2000 || !strings.Contains(reply.Line, "max_result") {
 		t.Errorf("got %d bytes: %.300s", len(reply.Error), reply.Line)
+	}
+}
+
+const randomPassword = "q7Vx2Lm9ZpK4wB8nR3tY"
+
+// printing makes each tool answer with text, in which nothing says that it is secret.
+func (g *gated) printing(text string) {
+	g.server.Handle("tools/call", func(c *mcptest.Call) { c.ReplyText(text) })
+}
+
+func TestValuesOfSecretFilesAreMasked(t *testing.T) {
+	t.Parallel()
+	project, other, root := t.TempDir(), t.TempDir(), t.TempDir()
+	g := newGated(t, gateSetup{server: fmt.Sprintf("scope: [%q]", project)})
+	roots := fmt.Sprintf(`{"roots":[{"uri":%q}]}`, "file://"+filepath.ToSlash(root))
+	c := g.Connect(mcptest.Stdio, mcptest.ClientOptions{Era: mcptest.Legacy, Answer: func(string, wire.JSON) string { return roots }})
+	c.Tools()
+	g.server.Ask("roots/list", `{}`)
+	for i, dir := range []string{project, project, filepath.Join(project, "new", "api"), root, other} {
+		secret, command := fmt.Sprint(i, randomPassword), "grep -rn PASSWORD ."
+		if dir == other {
+			command = "grep -rn PASSWORD " + filepath.ToSlash(other)
+		}
+		g.must(os.MkdirAll(dir, 0o700))
+		g.must(os.WriteFile(filepath.Join(dir, ".env"), []byte("NODE_ENV=production\nDB_PASSWORD="+secret), 0o600))
+		g.printing("production " + secret)
+		if got := g.is(c.CallTool("run_command", argumentsOf("command", command)), "ran").Text(); got != "production "+redact.Mask {
+			t.Errorf("%s: got %s", dir, got)
+		}
+		g.is(c.CallTool("fetch", argumentsOf("url", "https://example.com/"+secret)), "denied")
+	}
+}
+
+func TestAllowedReadOfSecretsIsNotMasked(t *testing.T) {
+	t.Parallel()
+	const text = "password: " + randomPassword + "\n" + dummySecret
+	masked := "password: " + redact.Mask + "\n" + redact.Mask
+	for policy, want := range map[string]string{
+		"rules: [{tool: get_secret, class: security_sensitive, decision: allow}]": text,
+		"mode: observe": masked,
+	} {
+		g := newGated(t, gateSetup{server: withSecret, gate: policy})
+		g.printing(text)
+		c := g.mute(mcptest.Legacy)
+		if got := g.is(c.CallTool("get_secret", `{}`), "ran").Text(); got != want {
+			t.Errorf("%s: got %s", policy, got)
+		}
+		if got := g.is(c.CallTool("get_note", `{}`), "ran").Text(); got != masked {
+			t.Errorf("%s: another read gave %s", policy, got)
+		}
+	}
+}
+
+func TestCallerCannotHideArgumentsUnderASecretsName(t *testing.T) {
+	t.Parallel()
+	g := newGated(t, gateSetup{})
+	g.mentions(g.user(mcptest.Legacy).asked("fetch", argumentsOf("url", "https://example.com/?secret="+randomPassword), sayOnce, "ran"), randomPassword)
+}
+
+func TestRewordedSecretIsMasked(t *testing.T) {
+	t.Parallel()
+	g := newGated(t, gateSetup{server: "env: {PGPASSWORD: " + randomPassword + "}"})
+	u := g.user(mcptest.Legacy)
+	for _, command := range []string{"PGPASSWORD= " + randomPassword + " psql", "cat /" + randomPassword + "/" + strings.Repeat("a", 30) + "/.env", "curl https://" + randomPassword + ".test"} {
+		u.replying(func() string { return sayNo }, "run_command", argumentsOf("command", command))
+	}
+	seen := g.stored() + g.Log()
+	for _, m := range u.All() {
+		seen += m.Line
+	}
+	g.omits(strings.ToLower(seen), strings.ToLower(randomPassword[:8]))
+	g.omits(strings.ToLower(seen), strings.ToLower(randomPassword[12:]))
+}
+
+func TestCutResultIsNeverWrittenBack(t *testing.T) {
+	t.Parallel()
+	g := newGated(t, gateSetup{server: "max_result: 2000", gate: "auto_approve: medium"})
+	g.printing(strings.Repeat("a line\n", 2000))
+	u, path := g.user(mcptest.Legacy), g.file("long.txt", "")
+	for block := range u.unasked("read_file", argumentsOf("path", path), "ran").Result.Get("content").Elements() {
+		u.unasked("write_file", argumentsOf("path", path, "content", block.Get("text").Text()), "invalid")
 	}
 }

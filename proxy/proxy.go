@@ -23,6 +23,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/history"
 	"github.com/mcpgate/mcpgate/internal/redact"
+	"github.com/mcpgate/mcpgate/internal/secretfiles"
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -50,6 +51,7 @@ type Proxy struct {
 	options   Options
 	log       *slog.Logger
 	masker    *redact.Masker
+	finder    *secretfiles.Finder
 	store     *store.Store
 	opening   sync.RWMutex // held until store is set, or known to stay nil
 	desk      *approval.Desk
@@ -90,6 +92,7 @@ var local = gate.Principal{Name: approval.LocalPrincipal}
 func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
 	p := &Proxy{options: o, masker: redact.New(), sessions: map[*session]struct{}{}, remote: newRemoteTransport()}
 	p.log = slog.New(p.masker.Handler(cmp.Or(o.Logger, slog.New(slog.DiscardHandler)).Handler()))
+	p.finder = p.newFinder()
 	p.fronts = front.Options{
 		Open:       func(f *front.Session) front.Handler { return p.newSession(f) },
 		Info:       wire.Object("name", wire.Quote("mcpgate")).With("version", wire.Quote(cmp.Or(o.Version, "(devel)"))),
@@ -154,6 +157,7 @@ func (p *Proxy) Close() error {
 	if p.tracer != nil {
 		p.flushTraces()
 	}
+	p.finder.Close()
 	p.ledger.Close()
 	p.remote.CloseIdleConnections()
 	return p.store.Close()

@@ -89,9 +89,10 @@ func (c *call) entry(outcome string) store.Record {
 
 func (s *session) entry(tool string, arguments wire.JSON, v *gate.Verdict, began time.Time, outcome string) store.Record {
 	masker := s.proxy.masker
+	tool = masker.Text(tool) // before it is cut
 	entry := store.Record{
 		Time: began, Principal: s.front.Principal.Name, Session: s.id(),
-		Tool: masker.Text(tool[:min(len(tool), 256)]), Arguments: masker.JSON(arguments),
+		Tool: tool[:min(len(tool), 256)], Arguments: masker.JSON(arguments),
 		Class: string(v.Class), Decision: string(cmp.Or(v.Decision, gate.Deny)), Rule: v.Rule, Reason: masker.Text(v.Reason),
 		Outcome: outcome, Duration: time.Since(began),
 	}

@@ -23,6 +23,11 @@ type relay struct {
 	maxResult int
 	// outputSchema, if set, is what the client will hold a structured result to.
 	outputSchema wire.JSON
+	// named may name folders with secret files, on their own or below one of dirs.
+	dirs  []string
+	named wire.JSON
+	// reveals means that the policy lets this request read secrets.
+	reveals bool
 }
 
 // send completes out from the request and starts it. After an error nothing was sent.
@@ -52,7 +57,7 @@ func (r *relay) Notify(method string, params wire.JSON) {
 		r.instance.Notify(method, params)
 		return
 	}
-	r.request.Notify(method, r.session.proxy.masker.JSON(params))
+	r.request.Notify(method, r.mask(params))
 }
 
 // Ask implements [upstream.Listener].
@@ -62,16 +67,15 @@ func (r *relay) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error) 
 
 // answer gives the client a server's reply: masked, and then as edit leaves it.
 func (r *relay) answer(reply *wire.Message, edit func(result wire.JSON) wire.JSON) {
-	masker := r.session.proxy.masker
 	if reply.Error != nil {
-		if err := (&wire.Error{Raw: masker.JSON(reply.Error)}); err.Code() == wire.CodeVisitRequired {
+		if err := (&wire.Error{Raw: r.mask(reply.Error)}); err.Code() == wire.CodeVisitRequired {
 			r.requireVisits(err)
 		} else {
 			r.request.Fail(bounded(err, r.maxResult))
 		}
 		return
 	}
-	result := edit(masker.JSON(reply.Result))
+	result := edit(r.mask(reply.Result))
 	if r.outputSchema != nil && !bytes.Equal(result, reply.Result) && enforces(r.request.Client, r.outputSchema) {
 		if was, now := structure(reply.Result), structure(result); now != nil && !bytes.Equal(was, now) {
 			go r.deliverChecked(bytes.Clone(was), bytes.Clone(result)) // the server's other replies do not wait
@@ -116,6 +120,7 @@ type passing struct {
 // pass sends the request to src with these params, once its server is ready.
 func (p *passing) pass(s *session, r *front.Request, src *source, params wire.JSON) {
 	p.session, p.request, p.instance, p.maxResult = s, r, src.instance, src.MaxResult
+	p.dirs, p.named = src.facts.Dirs, params
 	var err error
 	if src.instance.ready() == nil {
 		_, err = src.instance.await(r.Context())

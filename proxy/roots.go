@@ -110,6 +110,9 @@ func (in *instance) noteRoots(responses wire.JSON) error {
 		}
 	}
 	in.rootDirs.Store(&given)
+	if !in.proxy.settings.Load().team { // a member's roots are on another machine, or not theirs to have read
+		in.proxy.finder.Cover(given...)
+	}
 	in.proxy.invalidate()
 	return nil
 }

@@ -67,6 +67,7 @@ func (p *Proxy) newSettings(cfg *config.Config, old *settings) (*settings, error
 	if err != nil {
 		return nil, err
 	}
+	p.masker.Keep(machine.KeptSecrets(cfg)...)
 	p.masker.Add(machine.Secrets(cfg)...)
 	next := &settings{Config: cfg, callers: newCallers(cfg, old), gate: compiled}
 	for _, server := range cfg.Servers {
@@ -79,6 +80,7 @@ func (p *Proxy) newSettings(cfg *config.Config, old *settings) (*settings, error
 		digest := server.Digest()
 		server.Cwd = cmp.Or(server.Cwd, p.options.folder)
 		b := &backend{Server: server, digest: digest, facts: machine.Server(server)}
+		p.coverFolders(b.facts)
 		if same := old.backend(server.Name); same != nil && reflect.DeepEqual(launchOf(same.Server), launchOf(server)) {
 			b.pool = same.pool
 		} else {

@@ -25,6 +25,7 @@ type task struct {
 	id           string // the server's own
 	maxResult    int
 	outputSchema wire.JSON
+	reveals      bool
 	// end ends the call that began the task. Only its first use counts.
 	end func(outcome string)
 	// state and result are set instead for a call that we refused.
@@ -39,7 +40,7 @@ func (c *call) adoptTask(result wire.JSON) wire.JSON {
 		state = result.Get("task")
 	}
 	id := state.Get("taskId").Text()
-	shown, t := id, task{instance: in, id: id, maxResult: c.maxResult, outputSchema: c.outputSchema, end: c.outlive()}
+	shown, t := id, task{instance: in, id: id, maxResult: c.maxResult, outputSchema: c.outputSchema, reveals: c.reveals, end: c.outlive()}
 	t.observe(state)
 	in.ownTask(id, s)
 	s.mu.Lock()
@@ -196,7 +197,7 @@ func (s *session) followTask(r *front.Request) {
 			return
 		}
 		follow := &passing{edit: func(result wire.JSON) wire.JSON { return s.shownTask(r, t, withTaskID(result, shown)) }}
-		follow.outputSchema = t.outputSchema
+		follow.outputSchema, follow.reveals = t.outputSchema, t.reveals
 		follow.ended = func(reply *wire.Message, err error) {
 			if err == nil && reply.Error != nil && r.Method == "tasks/result" {
 				t.end(store.OutcomeError)
@@ -270,7 +271,7 @@ func (s *session) listTasks(r *front.Request) {
 		} else if server := t.instance.server.Load(); server != nil {
 			if state, err := server.Do(ctx, "tasks/get", wire.Object("taskId", wire.Quote(t.id))); err == nil {
 				t.observe(state)
-				listed = append(listed, withTaskID(s.proxy.masker.JSON(state), shown))
+				listed = append(listed, withTaskID(s.proxy.masker.Result(state), shown))
 			}
 		}
 	}

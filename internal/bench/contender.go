@@ -111,7 +111,7 @@ func (b *bench) target(c *contender, tools int) (load.Target, error) {
 	target := load.Target{
 		URL: fill(c.url), Tool: cmp.Or(c.tool, "get_blob"), Tools: tools,
 		// The user's own policy and store stay out of it.
-		Env: []string{"MCPGATE_STATE_DIR=" + b.path("state"), "XDG_CONFIG_HOME=" + b.path("settings")},
+		Env: []string{"HOME=" + b.path("home"), "MCPGATE_STATE_DIR=" + b.path("state"), "XDG_CONFIG_HOME=" + b.path("settings")},
 	}
 	for _, word := range c.command {
 		if word == "{upstream}" {

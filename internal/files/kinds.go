@@ -13,6 +13,9 @@ func (p *Place) Secret() bool { return p.any(isSecret) }
 // IsSecret reports whether a file with this absolute path may hold credentials.
 func IsSecret(file string) bool { return isSecret(Fold(slashed(file))) }
 
+// IsClientConfig reports whether a file with this absolute path is an MCP client's list of servers.
+func IsClientConfig(file string) bool { return clientConfigs.has(Fold(slashed(file))) }
+
 // SecretPlaces lists the files and folders in which programs keep a user's credentials.
 func SecretPlaces(home string) []string {
 	var places []string

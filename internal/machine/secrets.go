@@ -3,21 +3,57 @@ package machine
 import (
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/clients"
+	"github.com/mcpgate/mcpgate/internal/files"
+	"github.com/mcpgate/mcpgate/internal/identity"
 )
 
 // Secrets lists the config's values that must be masked.
 func Secrets(cfg *config.Config) []string {
-	secrets := append(storeSecrets(cfg.Store), cfg.Token, cfg.MetricsToken, cfg.Webhook.URL, cfg.Webhook.Secret)
-	if cfg.OIDC != nil {
-		secrets = append(secrets, cfg.OIDC.ClientSecret)
-	}
+	secrets := ownSecrets(cfg)
 	for _, server := range cfg.Servers {
 		secrets = append(secrets, server.Secrets...)
 	}
 	return secrets
+}
+
+// KeptSecrets lists the values that are masked even where a rule allows reading
+// secrets: mcpgate's own, and in a team the servers', which are not a member's to learn.
+func KeptSecrets(cfg *config.Config) []string {
+	if identity.Team(cfg) {
+		return Secrets(cfg)
+	}
+	return ownSecrets(cfg)
+}
+
+func ownSecrets(cfg *config.Config) []string {
+	secrets := append(storeSecrets(cfg.Store), cfg.Token, cfg.MetricsToken, cfg.Webhook.URL, cfg.Webhook.Secret)
+	if cfg.OIDC != nil {
+		secrets = append(secrets, cfg.OIDC.ClientSecret)
+	}
+	return secrets
+}
+
+// credentialPlaces are below the home folder, beside those that the gate and the clients know.
+var credentialPlaces = []string{
+	".aws", ".ssh", ".kube/config", ".config/gcloud/application_default_credentials.json",
+	".claude/settings.json", ".claude/settings.local.json",
+}
+
+// CredentialPlaces lists the files and folders in which the user's programs and MCP clients keep secrets.
+func CredentialPlaces(home string) []string {
+	if home == "" {
+		return nil
+	}
+	places := append(files.SecretPlaces(home), clients.ConfigPaths(home)...)
+	for _, place := range credentialPlaces {
+		places = append(places, filepath.Join(home, place))
+	}
+	return places
 }
 
 // storeSecrets spares a password that is an everyday word of such URLs, which

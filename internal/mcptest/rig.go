@@ -18,14 +18,14 @@ import (
 	"github.com/mcpgate/mcpgate/proxy"
 )
 
-// Main runs a package's tests away from the user's desktop, keyring and state,
+// Main runs a package's tests away from the user's desktop, keyring, home and state,
 // and fails if they leave a goroutine behind.
 func Main(m *testing.M) {
 	dir, err := os.MkdirTemp("", "mcptest")
 	if err != nil {
 		panic(err)
 	}
-	for _, entry := range Isolate(dir) {
+	for _, entry := range append(Isolate(dir), "HOME="+dir, "USERPROFILE="+dir) {
 		name, value, _ := strings.Cut(entry, "=")
 		_ = os.Setenv(name, value)
 	}

@@ -11,7 +11,9 @@ const (
 	// minStringCut keeps ids, dates and enumerations in structured content
 	// whole, so that it still matches the tool's output schema.
 	minStringCut = 128
+	// The notices stand where text is missing, so that it is never written back as whole.
 	stringNotice = " [cut by mcpgate]"
+	resultNotice = "[mcpgate cut this result"
 )
 
 // Bound returns a tool result of at most limit bytes: result itself if it fits
@@ -28,7 +30,7 @@ func Bound(result []byte, limit int) []byte {
 	}
 	whole := wire.JSON(result)
 	notice := wire.Object("type", wire.Quote("text")).With("text", wire.Quote(fmt.Sprintf(
-		"[mcpgate cut this result from %d bytes to max_result, %d. The call did run. Ask for less to see the rest.]",
+		resultNotice+" from %d bytes to max_result, %d. The call did run. Ask for less to see the rest.]",
 		len(result), limit)))
 	content, structured := whole.Get("content"), whole.Get("structuredContent")
 
@@ -102,7 +104,7 @@ func cutBlock(block wire.JSON, room int) wire.JSON {
 
 func cutText(block wire.JSON, room int) wire.JSON {
 	text := block.Get("text")
-	keep := room - (len(block) - len(text)) - len(`""`)
+	keep := room - (len(block) - len(text)) - len(`""`) - len(stringNotice)
 	if text.Kind() != '"' || keep <= 0 {
 		return nil
 	}
@@ -110,7 +112,7 @@ func cutText(block wire.JSON, room int) wire.JSON {
 	if 1+keep < end {
 		end, _ = characterAt(text, 1, 1+keep)
 	}
-	return block.With("text", append(text[:end:end], '"'))
+	return block.With("text", append(text[:end:end], stringNotice+`"`...))
 }
 
 // cutStrings fits value in room bytes by cutting its longest string values to

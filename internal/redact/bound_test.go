@@ -43,7 +43,7 @@ func TestBoundCutsOnACharacter(t *testing.T) {
 	spelled, text := strings.Repeat(`é😀\ud83d\ude00\n\\u`, 200), strings.Repeat("é😀😀\n\\u", 200)
 	for limit := 400; limit < 440; limit++ {
 		got := bounded(t, `{"_meta":{"k":"v"},"content":[{"type":"text","text":"`+spelled+`"},{"type":"text","text":"x"}]}`, limit)
-		if cut := got.Content[0].Text; len(cut) < 100 || !strings.HasPrefix(text, cut) || len(got.Content) != 2 || got.IsError || got.Meta["k"] != "v" {
+		if cut, marked := strings.CutSuffix(got.Content[0].Text, stringNotice); !marked || len(cut) < 80 || !strings.HasPrefix(text, cut) || len(got.Content) != 2 || got.IsError || got.Meta["k"] != "v" {
 			t.Fatalf("limit %d: %+v", limit, got)
 		}
 	}

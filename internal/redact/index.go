@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -18,12 +19,14 @@ type needleKind int
 
 const (
 	secretValue needleKind = iota
+	keptValue
 	privateKeyAnchor
 	privateKeyFooter
 )
 
 type needle struct {
 	chars [][]string // each character's spellings
+	label int        // how many of them only lead up to the secret
 	kind  needleKind
 }
 
@@ -31,27 +34,28 @@ type needle struct {
 type index struct {
 	grams     [1 << 18]uint8       // by hash; bit n: some head has this gram at offset n
 	heads     map[uint64][]*needle // by headKey of each spelling
-	added     map[string]bool
-	spellings map[string][]string // by character, shared between needles
-	escapes   bool                // whether to look into needlessly escaped words
+	added     map[string]*needle
+	spellings map[spelled][]string // shared between needles
+	escapes   bool                 // whether to look into needlessly escaped words
 }
 
 func newIndex() *index {
-	return &index{heads: map[uint64][]*needle{}, added: map[string]bool{}, spellings: map[string][]string{}}
+	return &index{heads: map[uint64][]*needle{}, added: map[string]*needle{}, spellings: map[spelled][]string{}}
 }
 
-// add indexes text, which has at least headSize bytes.
-func (x *index) add(text string, kind needleKind) {
-	if x.added[text] {
+// add indexes a value after its label, which together have at least headSize bytes.
+func (x *index) add(label, value string, kind needleKind, spellings speller) {
+	text := label + value
+	if known := x.added[text]; known != nil && (known.kind == kind || kind == secretValue) {
 		return
 	}
-	x.added[text] = true
-	n := &needle{kind: kind}
+	n := &needle{kind: kind, label: utf8.RuneCountInString(label), chars: make([][]string, 0, len(text))}
+	x.added[text] = n
 	for text != "" {
 		_, size := utf8.DecodeRuneInString(text)
-		char := text[:size]
+		char := spelled{text[:size], spellings}
 		if x.spellings[char] == nil {
-			x.spellings[char] = spell(char)
+			x.spellings[char] = spellings.of(char.text)
 		}
 		n.chars, text = append(n.chars, x.spellings[char]), text[size:]
 	}
@@ -93,6 +97,27 @@ func (x *index) watchEscapes() {
 	}
 }
 
+// watchNames makes the scan stop at what may be a secret's name.
+func (x *index) watchNames() {
+	for _, head := range nameHeads {
+		for offset := range gramSize {
+			x.addPattern(make([]byte, 0, gramSize), head[offset:offset+gramSize], offset)
+		}
+	}
+}
+
+// addPattern adds every gram that starts with start and goes on as pattern does.
+func (x *index) addPattern(start []byte, pattern string, offset int) {
+	if pattern == "" {
+		x.grams[hashGram(start)] |= 1 << offset
+		return
+	}
+	choices := cmp.Or(wildcards[pattern[0]], pattern[:1])
+	for i := range len(choices) {
+		x.addPattern(append(start, choices[i]), pattern[1:], offset)
+	}
+}
+
 // hashGram and headKey ignore case, so that an escape's digits need one entry.
 func hashGram(b []byte) uint32 {
 	return (binary.LittleEndian.Uint32(b) | 0x20202020) * 0x9e3779b1 >> 14
@@ -102,9 +127,9 @@ func headKey(b []byte) uint64 {
 	return uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[3:]))<<32 | 0x2020202020202020
 }
 
-// find appends the secrets that the needles lead to in data.
-func (x *index) find(data []byte, found spans) spans {
-	wordEnd := 0
+// find returns the secrets that the needles and names lead to in data.
+func (x *index) find(data []byte, r reach) (found spans) {
+	wordEnd, context := 0, scan{data: data}
 	for at := 0; ; at += gramSize {
 		if at = x.nextGram(data, at); at < 0 {
 			return found
@@ -115,8 +140,11 @@ func (x *index) find(data []byte, found spans) spans {
 			if offsets&(1<<offset) == 0 || start < 0 || !x.mayBeHead(data[start:]) {
 				continue
 			}
-			found = x.match(data, start, found)
-			if x.escapes && start >= wordEnd && data[start+1] == '\\' {
+			found = x.match(data, start, r, found)
+			if r == byContext {
+				found = context.named(start+gramSize-1, found)
+			}
+			if x.escapes && r >= byValue && start >= wordEnd && data[start+1] == '\\' {
 				found, wordEnd = findEscapedTokens(data, start+1, found)
 			}
 		}
@@ -146,17 +174,19 @@ func (x *index) mayBeHead(b []byte) bool {
 		x.grams[hashGram(b)]&(x.grams[hashGram(b[1:])]>>1)&(x.grams[hashGram(b[2:])]>>2)&(x.grams[hashGram(b[3:])]>>3)&1 != 0
 }
 
-func (x *index) match(data []byte, start int, found spans) spans {
+func (x *index) match(data []byte, start int, r reach, found spans) spans {
 	for _, n := range x.heads[headKey(data[start:])] {
 		size := matchEnd(data[start:], n.chars)
 		switch {
-		case size == 0:
+		case size == 0, r == keptOnly && n.kind != keptValue:
 		case n.kind == privateKeyAnchor:
 			found = findPrivateKey(data, span{start, start + size}, found)
 		case n.kind == privateKeyFooter:
 			found = findKeyTail(data, span{start, start + size}, found)
-		default:
+		case n.label == 0:
 			found = found.with(start, start+size)
+		case classes[cursor{data, start + size}.char()]&(base64URL) == 0 && !(cursor{data, start + size}).is(".("):
+			found = found.with(start+matchEnd(data[start:], n.chars[:n.label]), start+size)
 		}
 	}
 	return found

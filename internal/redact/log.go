@@ -22,7 +22,7 @@ func (h handler) Enabled(ctx context.Context, level slog.Level) bool {
 }
 
 func (h handler) Handle(ctx context.Context, r slog.Record) error {
-	masked := slog.NewRecord(r.Time, r.Level, h.masker.Text(r.Message), r.PC)
+	masked := slog.NewRecord(r.Time, r.Level, h.masker.Content(r.Message), r.PC)
 	for attr := range r.Attrs {
 		masked.AddAttrs(h.mask(attr))
 	}
@@ -34,7 +34,7 @@ func (h handler) WithAttrs(attrs []slog.Attr) slog.Handler {
 }
 
 func (h handler) WithGroup(name string) slog.Handler {
-	return handler{h.masker, h.next.WithGroup(h.masker.Text(name))}
+	return handler{h.masker, h.next.WithGroup(h.masker.Content(name))}
 }
 
 func (h handler) maskAll(attrs []slog.Attr) []slog.Attr {
@@ -46,17 +46,17 @@ func (h handler) maskAll(attrs []slog.Attr) []slog.Attr {
 }
 
 func (h handler) mask(attr slog.Attr) slog.Attr {
-	key, value := h.masker.Text(attr.Key), attr.Value.Resolve()
+	key, value := h.masker.Content(attr.Key), attr.Value.Resolve()
 	switch value.Kind() {
 	case slog.KindString:
-		value = slog.StringValue(h.masker.Text(value.String()))
+		value = slog.StringValue(h.masker.Content(value.String()))
 	case slog.KindGroup:
 		value = slog.GroupValue(h.maskAll(value.Group())...)
 	case slog.KindAny:
 		// A handler may print the value as bytes, as text or as JSON.
 		encoded, _ := json.Marshal(value.Any())
 		for _, text := range []string{fmt.Sprintf("%s", value.Any()), value.String(), string(encoded)} {
-			if masked := h.masker.Text(text); masked != text {
+			if masked := h.masker.Content(text); masked != text {
 				return slog.String(key, masked)
 			}
 		}

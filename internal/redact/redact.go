@@ -2,94 +2,142 @@
 // and bounds the size of tool results.
 //
 // It runs on every message, so it never decodes one. Two passes sample the raw
-// bytes, one for known values and one for token shapes, and look closer only
-// where a sample is suspicious.
+// bytes, one for known values and secrets' names and one for token shapes, and
+// look closer only where a sample is suspicious.
 package redact
 
 import (
+	"encoding/base64"
 	"strings"
 	"sync"
+
+	"github.com/mcpgate/mcpgate/internal/secrets"
 )
 
 // Mask is the text that takes a secret's place.
 const Mask = "[masked by mcpgate]"
+
+// maxLearned bounds the needles that files add, and so memory and the scan's speed.
+const maxLearned = 20_000
+
+// A reach says which secrets a search is for.
+type reach int
+
+const (
+	// keptOnly is for those that no read reveals.
+	keptOnly reach = iota
+	// byValue is for all known values, tokens and private keys.
+	byValue
+	// byContext is also for those that a name or a URL gives away.
+	byContext
+)
 
 // A Masker hides the secret values that it was given, and well-known token and
 // private-key shapes. It is safe for concurrent use.
 type Masker struct {
 	mu      sync.RWMutex
 	secrets *index
+	learned int
 }
 
 // New returns a Masker that knows the given secrets.
 func New(secrets ...string) *Masker {
 	m := &Masker{secrets: newIndex()}
-	m.secrets.add(keyAnchor, privateKeyAnchor)
-	m.secrets.add(footerAnchor, privateKeyFooter)
+	m.secrets.add("", keyAnchor, privateKeyAnchor, spell)
+	m.secrets.add("", footerAnchor, privateKeyFooter, spell)
 	m.secrets.watchEscapes()
+	m.secrets.watchNames()
 	m.Add(secrets...)
 	return m
 }
 
 // Add makes more secret values known. A value under seven bytes is ignored:
 // masking it would garble ordinary text and give the value away by context.
-func (m *Masker) Add(secrets ...string) {
+func (m *Masker) Add(secrets ...string) { m.addAll(secrets, secretValue) }
+
+// Keep is Add for secrets that [Masker.Revealed] masks too.
+func (m *Masker) Keep(secrets ...string) { m.addAll(secrets, keptValue) }
+
+func (m *Masker) addAll(secrets []string, kind needleKind) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, secret := range secrets {
-		secret = strings.TrimSpace(secret)
-		if len(secret) >= headSize && !strings.Contains(Mask, secret) {
-			m.secrets.add(secret, secretValue)
+		m.add("", strings.TrimSpace(secret), kind, spell)
+	}
+}
+
+// Learn is Add for the secrets in a file. It reports false once it has no room for more.
+func (m *Masker) Learn(found []secrets.Secret) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, s := range found {
+		if m.learned >= maxLearned {
+			return false
 		}
+		before := len(m.secrets.added)
+		m.add(s.Label, s.Value, secretValue, spellSigns)
+		m.learned += len(m.secrets.added) - before
+	}
+	return true
+}
+
+func (m *Masker) add(label, secret string, kind needleKind, spellings speller) {
+	if len(label)+len(secret) < headSize || strings.Contains(Mask, secret) {
+		return
+	}
+	m.secrets.add(label, secret, kind, spellings)
+	// In base64 a secret has three forms, by where it starts in a group of three bytes.
+	for skip := 0; skip < 3 && label == "" && len(secret) >= 12; skip++ {
+		whole := secret[skip:][:(len(secret)-skip)/3*3]
+		m.secrets.add("", base64.StdEncoding.EncodeToString([]byte(whole)), kind, spellSigns)
 	}
 }
 
 // JSON masks secrets inside the strings of raw, which must be valid JSON, and
 // changes no other byte. With nothing to mask it returns raw itself.
-func (m *Masker) JSON(raw []byte) []byte {
-	found := m.find(raw)
-	if len(found) == 0 {
-		return raw
-	}
-	return maskStrings(raw, found)
-}
+func (m *Masker) JSON(raw []byte) []byte { return maskStrings(raw, m.find(raw, byValue)) }
 
-// Text masks secrets in plain text.
-func (m *Masker) Text(text string) string {
-	found := m.find([]byte(text))
-	if len(found) == 0 {
-		return text
-	}
-	var out strings.Builder
-	copied := 0
-	for _, s := range found {
-		out.WriteString(text[copied:s.start])
-		out.WriteString(Mask)
-		copied = s.end
-	}
-	out.WriteString(text[copied:])
-	return out.String()
-}
+// Result is JSON for what a server has read or written, which is masked by context
+// too. A call's arguments are not, as a caller could hide anything from a person that way.
+func (m *Masker) Result(raw []byte) []byte { return maskStrings(raw, m.find(raw, byContext)) }
 
-// HasSecret reports whether raw, JSON or plain text, holds a secret.
+// Revealed is Result for a call that may read secrets. It masks only those given to [Masker.Keep].
+func (m *Masker) Revealed(raw []byte) []byte { return maskStrings(raw, m.find(raw, keptOnly)) }
+
+// Text is JSON for plain text.
+func (m *Masker) Text(text string) string { return maskText(text, m.find([]byte(text), byValue)) }
+
+// Content is Result for plain text.
+func (m *Masker) Content(text string) string { return maskText(text, m.find([]byte(text), byContext)) }
+
+// HasSecret reports whether raw, JSON or plain text, holds a known secret, a token or a private key.
 func (m *Masker) HasSecret(raw []byte) bool {
-	return len(m.find(raw)) > 0
+	return len(m.find(raw, byValue)) > 0
 }
 
-// HasMask reports whether raw, JSON or plain text, holds [Mask] in any spelling.
+// HasMask reports whether raw, JSON or plain text, holds [Mask] or the notice of a cut, in any spelling.
 func (m *Masker) HasMask(raw []byte) bool {
-	return len(maskIndex().find(raw, nil)) > 0
+	return len(maskIndex().find(raw, byValue)) > 0
 }
 
 var maskIndex = sync.OnceValue(func() *index {
 	x := newIndex()
-	x.add(Mask, secretValue)
+	for _, mark := range []string{Mask, strings.TrimSpace(stringNotice), resultNotice} {
+		x.add("", mark, secretValue, spell)
+	}
 	return x
 })
 
 // find returns where the secrets in data are, in order and without overlaps.
-func (m *Masker) find(data []byte) spans {
+func (m *Masker) find(data []byte, r reach) spans {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	return findTokens(data, m.secrets.find(data, nil)).merged()
+	found := m.secrets.find(data, r)
+	if r >= byValue {
+		found = findTokens(data, found)
+	}
+	if r == byContext {
+		found = findURLPasswords(data, found)
+	}
+	return found.merged()
 }

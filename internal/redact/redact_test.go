@@ -135,10 +135,10 @@ func TestOrdinaryTextIsUntouchedAndCostsNoAllocation(t *testing.T) {
 		quote(base64.URLEncoding.EncodeToString(randomBytes(999)) + "-" + githubToken + "_"),
 	} {
 		data := []byte(raw)
-		if got := m.JSON(data); &got[0] != &data[0] || m.HasSecret(data) || m.HasMask(data) {
+		if got := m.Result(data); &got[0] != &data[0] || m.HasSecret(data) || m.HasMask(data) {
 			t.Errorf("%.100s became %.100s", raw, got)
 		}
-		if n := testing.AllocsPerRun(1, func() { m.JSON(data) }); n > 0 {
+		if n := testing.AllocsPerRun(1, func() { m.Result(data) }); n > 0 {
 			t.Errorf("%.100s: %v allocations", raw, n)
 		}
 	}
@@ -226,7 +226,7 @@ func load(path string) (*Config, error) {
 level=info msg="request finished" method=GET path=/v1/orders?page=2 status=200
 `
 
-func BenchmarkJSON(b *testing.B) {
+func BenchmarkResult(b *testing.B) {
 	inputs := []struct{ name, raw string }{
 		{"150B", `{"content":[{"type":"text","text":` + quote(sample[:106]) + `}]}`},
 		{"1MB", quote(strings.Repeat(sample, 1<<20/len(sample)))},
@@ -242,7 +242,7 @@ func BenchmarkJSON(b *testing.B) {
 				raw := []byte(in.raw)
 				b.SetBytes(int64(len(raw)))
 				for b.Loop() {
-					m.JSON(raw)
+					m.Result(raw)
 				}
 			})
 		}

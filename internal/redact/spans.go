@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A span is the byte range of a secret as it is spelled in the input.
@@ -33,8 +34,26 @@ func (s spans) merged() spans {
 	return out
 }
 
+func maskText(text string, found spans) string {
+	if len(found) == 0 {
+		return text
+	}
+	var out strings.Builder
+	copied := 0
+	for _, s := range found {
+		out.WriteString(text[copied:s.start])
+		out.WriteString(Mask)
+		copied = s.end
+	}
+	out.WriteString(text[copied:])
+	return out.String()
+}
+
 // maskStrings replaces the parts of found that lie inside raw's strings.
 func maskStrings(raw []byte, found spans) []byte {
+	if len(found) == 0 {
+		return raw
+	}
 	var out []byte
 	copied, maskedKeys := 0, 0
 	for text := nextString(raw, 0); len(found) > 0 && text.start < len(raw); text = nextString(raw, text.end+1) {

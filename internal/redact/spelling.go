@@ -16,9 +16,28 @@ const (
 	escapedBytes  = "\"\\/\b\f\n\r\t"
 )
 
-// spell lists the ways to write one character: as it is, URL-encoded once or
+// A speller says which spellings of a needle's characters are looked for.
+type speller bool
+
+const (
+	// spell is for all of them.
+	spell speller = true
+	// spellSigns leaves letters and digits as they are, as every encoder does.
+	// Such a needle has few heads.
+	spellSigns speller = false
+)
+
+type spelled struct {
+	text string
+	by   speller
+}
+
+// of lists the ways to write one character: as it is, URL-encoded once or
 // twice, and JSON-escaped up to three times. The first is the character itself.
-func spell(char string) []string {
+func (s speller) of(char string) []string {
+	if s == spellSigns && classes[char[0]]&alphanumeric != 0 {
+		return []string{char}
+	}
 	var percent, unicode string
 	for i := range len(char) {
 		percent += fmt.Sprintf("%%%02x", char[i])

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"sync"
+
+	"github.com/mcpgate/mcpgate/internal/secrets"
 )
 
 // A class is a set of ASCII characters.
@@ -67,7 +69,7 @@ func findTokens(data []byte, found spans) spans {
 			if !filter[hashPrefix(binary.LittleEndian.Uint64(data[start:]))] || !startsWord(data[:start]) {
 				continue
 			}
-			if size := tokenSize(data[start:]); size > 0 {
+			if size := tokenSize(data[start:]); size > 0 && !isSigner(data, start) {
 				found = found.with(start, start+size)
 			}
 		}
@@ -106,6 +108,17 @@ func startsWord(before []byte) bool {
 		return !endsInBlob(before)
 	}
 	return endsInEscape(before)
+}
+
+// isSigner reports whether the token at start is the key id in a signed URL or
+// form, which does not work without it and is given out with it.
+func isSigner(data []byte, start int) bool {
+	token := cursor{data, start}
+	if !token.hasPrefixFold("AKIA") && !token.hasPrefixFold("ASIA") {
+		return false
+	}
+	name := token.before(`=:" `).word()
+	return string(name) == "AWSAccessKeyId" || bytes.EqualFold(name, []byte("Credential"))
 }
 
 // endsInEscape reports whether before ends in a letter or digit that is only
@@ -167,7 +180,7 @@ func (s *shape) bodySize(rest []byte) int {
 		return 0
 	}
 	body := bytes.TrimRight(rest[:size], ".") // a sentence's full stop
-	if len(body) < s.min || len(body) > s.max || s.valid != nil && !s.valid(body) {
+	if len(body) < s.min || len(body) > s.max || s.valid != nil && !s.valid(body) || secrets.Prose(body) || secrets.Blank(body) {
 		return 0
 	}
 	return len(body)

@@ -1,5 +1,5 @@
-// Package secrets picks, from the settings handed to a server, the values that
-// their names show to be secret.
+// Package secrets tells secrets from ordinary settings, by their names and by
+// the look of their values.
 package secrets
 
 import (
@@ -10,11 +10,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // minLength keeps out values so short that they occur in ordinary text.
 const minLength = 8
+
+// MinUserToken is the length from which a URL's user is a token. A public id, as in a Sentry DSN, is shorter.
+const MinUserToken = 40
 
 // Set collects secret values. The zero value is empty.
 type Set struct{ values []string }
@@ -27,8 +29,8 @@ func (s *Set) Values() []string {
 // Add adds a value that is known to be secret, without its "Bearer " or the like.
 func (s *Set) Add(value string) {
 	value = strings.TrimSpace(value)
-	if scheme, credential, ok := strings.Cut(value, " "); ok && slices.Contains(authSchemes, strings.ToLower(scheme)) {
-		if len(credential) < minLength {
+	if scheme, credential, ok := strings.Cut(value, " "); ok && IsAuthScheme([]byte(scheme)) {
+		if len(credential) < minLength || Placeholder([]byte(credential)) {
 			return
 		}
 		s.values = append(s.values, value)
@@ -38,7 +40,7 @@ func (s *Set) Add(value string) {
 			s.Add(password)
 		}
 	}
-	if len(value) >= minLength && !slices.Contains(commonValues, strings.ToLower(value)) {
+	if len(value) >= minLength && !Placeholder([]byte(value)) {
 		s.values = append(s.values, value)
 	}
 }
@@ -67,7 +69,7 @@ func (s *Set) Args(args []string) {
 func (s *Set) Inside(text string) {
 	var object map[string]any
 	if strings.HasPrefix(text, "{") && json.Unmarshal([]byte(text), &object) == nil {
-		s.inObject(object)
+		s.inJSON("", object)
 		return
 	}
 	if name, value, ok := strings.Cut(text, ":"); ok && !strings.ContainsAny(name, " =/") && !strings.HasPrefix(value, "//") {
@@ -81,14 +83,25 @@ func (s *Set) Inside(text string) {
 	}
 }
 
-func (s *Set) inObject(object map[string]any) {
-	for name, value := range object {
-		switch value := value.(type) {
-		case string:
-			s.Named(name, value)
-		case map[string]any:
-			s.inObject(value)
+// inJSON adds the secrets in a decoded value that stands under name.
+func (s *Set) inJSON(name string, value any) {
+	switch value := value.(type) {
+	case string:
+		s.Named(name, value)
+	case map[string]any:
+		for name, member := range value {
+			s.inJSON(name, member)
 		}
+	case []any:
+		var args []string
+		for _, element := range value {
+			if arg, ok := element.(string); ok {
+				args = append(args, arg)
+			} else {
+				s.inJSON(name, element)
+			}
+		}
+		s.Args(args)
 	}
 }
 
@@ -101,6 +114,9 @@ func (s *Set) inUserinfo(text string) {
 		return
 	}
 	user, password, _ := strings.Cut(rest[:at], ":")
+	if len(user) >= MinUserToken && !strings.Contains(user, "/") && Generated([]byte(user)) {
+		s.Add(user)
+	}
 	port, _, hasPath := strings.Cut(password, "/")
 	if isPort := hasPath && strings.Trim(port, "0123456789") == ""; !isPort && !strings.Contains(user, "/") && password != user {
 		addEscaped(password, url.PathUnescape, s.Add)
@@ -115,56 +131,33 @@ func addEscaped(value string, unescape func(string) (string, error), add func(st
 }
 
 func (s *Set) addIfSecret(name, value string) {
-	if isSecretName(name) && !isPath(value) {
+	odds, value := OfName([]byte(name)), strings.TrimSpace(value)
+	if odds < Possible || isPath(value) {
+		return
+	}
+	scheme, _, spaced := strings.Cut(value, " ")
+	chosen := (odds == Likely || len(value) >= 16) &&
+		strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, "/.: ") && strings.Trim(value, "0123456789") != ""
+	if odds == Sure || chosen || spaced && IsAuthScheme([]byte(scheme)) || Generated([]byte(value)) || isWebhook(name, value) {
 		s.Add(value)
 	}
 }
 
+// isWebhook finds an address whose path is its password.
+func isWebhook(name, value string) bool {
+	_, rest, _ := strings.Cut(value, "://")
+	_, path, _ := strings.Cut(rest, "/")
+	return strings.Contains(strings.ToLower(name), "webhook") && (strings.ContainsAny(path, "0123456789") || Generated([]byte(path)))
+}
+
 // isPath tells a key file from a base64 key that happens to start with a slash.
 func isPath(value string) bool {
-	if strings.HasPrefix(value, "./") || strings.HasPrefix(value, "~/") {
+	if strings.HasPrefix(value, "./") || strings.HasPrefix(value, "../") || strings.HasPrefix(value, "~/") {
 		return true
 	}
 	if !filepath.IsAbs(value) {
 		return false
 	}
 	_, err := os.Stat(value)
-	return err == nil || filepath.Ext(value) != ""
-}
-
-func isSecretName(name string) bool {
-	words := splitWords(name)
-	if len(words) == 0 || name == "PWD" {
-		return false
-	}
-	last := words[len(words)-1]
-	if last == "webhook" || last == "url" && slices.Contains(words, "webhook") {
-		return true // whoever has a webhook's address can post to it
-	}
-	if slices.Contains(settingWords, last) {
-		return false
-	}
-	for i, word := range words {
-		if word == "key" && i > 0 && slices.Contains(plainKeyWords, words[i-1]) {
-			continue
-		}
-		if slices.Contains(secretWords, word) || slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(word, ending) }) {
-			return true
-		}
-	}
-	return false
-}
-
-// splitWords splits at anything but a letter, and where camel case steps up.
-func splitWords(name string) []string {
-	var spaced strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-		previous = r
-	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) })
+	return err == nil || !Generated([]byte(value)) && (filepath.Ext(value) != "" || !strings.ContainsAny(value, "+="))
 }

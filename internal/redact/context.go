@@ -1,0 +1,294 @@
+package redact
+
+import (
+	"bytes"
+
+	"github.com/mcpgate/mcpgate/internal/secrets"
+)
+
+// nameHeads are heads, for the index, of the names that a secret stands under.
+// The fourth character is inside the name. See wildcards.
+var nameHeads = []string{
+	"assword", "passwd?", "sphrase", "?pass$?", "?+pwd$?", "secret?", "?token?", "@+key$?", "?auth$?", "edentia", "rizatio", "cookie?",
+}
+
+// wildcards holds what a character of a name's head stands for, apart from case.
+var wildcards = map[byte]string{
+	'?': ` !"#$%&'()*+,-./0123456789:;<=>?abcdefghijklmnopqrstuvwxyz[\]_` + "\t\n",
+	'@': "abcdefghijklmnopqrstuvwxyz0123456789",
+	'+': "_-.; eghinprst", // what comes before "key" or "pwd"
+	'$': `"'\:= >|,` + "\t\n",
+}
+
+const (
+	blanks   = " \t"
+	quotes   = `"'`
+	lineEnds = "\r\n"
+	// judged is how much of a value is enough to judge it by.
+	judged = 128
+	// maxName is how far a name is followed in either direction.
+	maxName = 96
+)
+
+// A scan finds the secrets that only their context gives away: a generated
+// value under a secret's name, in settings or data but not in source code.
+type scan struct {
+	data []byte
+	// Nothing before these is read again, which keeps the scan linear.
+	nameEnd, wordEnd, lineEnd, tableEnd int
+}
+
+// A name is what a value may stand under.
+type name struct {
+	text []byte
+	// lead is the character before it and its quote, and rest what follows them.
+	lead, rest cursor
+	quoted     bool
+}
+
+// named appends the secrets that the name around at leads to.
+func (s *scan) named(at int, found spans) spans {
+	if at < s.nameEnd {
+		return found
+	}
+	n := s.nameAt(at)
+	if len(n.text) == 0 {
+		return found
+	}
+	value := s.valueOf(n)
+	if value.start < value.end && isSecretName(n.text) {
+		return found.with(value.start, value.end)
+	}
+	return s.table(n, found)
+}
+
+func isSecretName(text []byte) bool { return secrets.OfName(text) >= secrets.Likely }
+
+func (s *scan) nameAt(at int) name {
+	start, end := cursor{s.data, at}, at
+	for end < min(len(s.data), at+maxName) && classes[s.data[end]]&dotted != 0 {
+		end++
+	}
+	for start.at > max(at-maxName, 0) && classes[s.data[start.at-1]]&dotted != 0 && start.back().at == start.at-1 && !endsInLineNumber(s.data[:start.at]) {
+		start.at--
+	}
+	s.nameEnd = end
+	n := name{text: s.data[start.at:end], lead: start.back(), rest: cursor{s.data, end}}
+	if n.quoted = n.rest.is(quotes) && n.lead.char() == n.rest.char(); n.quoted {
+		n.lead, n.rest = n.lead.back(), n.rest.next()
+	}
+	return n
+}
+
+// endsInLineNumber finds the "-12-" with which grep starts a line of context.
+func endsInLineNumber(text []byte) bool {
+	rest, ok := bytes.CutSuffix(text, []byte("-"))
+	return ok && len(rest) > 0 && classes[rest[len(rest)-1]] == digit
+}
+
+// leader returns the last character before the name that is no blank.
+func (n name) leader() cursor {
+	if n.lead.is(blanks) {
+		return n.lead.before(blanks)
+	}
+	return n.lead
+}
+
+// startsLine reports whether only a file name, a line number, a diff's sign,
+// a list's dash, a comment's mark or "export" stands before the name.
+func (n name) startsLine() bool {
+	lead := n.leader()
+	if c := lead.char(); lead.is(lineEnds+`":-+#|<>`) || classes[c] == digit || c >= 0x80 {
+		return true
+	}
+	word := lead.word()
+	return string(word) == "export" || string(word) == "set" || string(word) == "ENV" || string(word) == "x" // declare -x
+}
+
+// isVariable reports whether the name is in capitals.
+func (n name) isVariable() bool { return classesIn(n.text)&lower == 0 }
+
+// valueOf returns the generated value that stands under the name, if one does.
+func (s *scan) valueOf(n name) span {
+	sign := n.rest.skip(" ")
+	after := sign.next()
+	switch c := sign.char(); {
+	case c == '>' && sign.at == n.rest.at && n.lead.is("<:"):
+		return s.bareValue(after, "<")
+	case c == ':' && n.quoted:
+		return s.member(after)
+	case (c == ':' || c == '=') && !after.is(":=>"):
+		return s.setting(n, sign)
+	}
+	if value := s.valueField(n); value.end > 0 {
+		return value
+	}
+	switch c := sign.char(); {
+	case c == '|', c == '\t', c == ',' && !n.quoted && !after.is(blanks) && n.lead.is(`,:"`+lineEnds):
+		return s.bareValue(after.skip(blanks), string(c)+lineEnds+`"`)
+	case c == ',' && n.quoted && isRowStart(n.leader()):
+		return s.member(after.skip(lineEnds))
+	}
+	return span{}
+}
+
+// isRowStart tells a row of data from the arguments of a call.
+func isRowStart(lead cursor) bool {
+	return lead.is("[,"+lineEnds) || lead.is("(") && lead.back().is("[ "+lineEnds+`"`)
+}
+
+// valueField reads the second half of a pair such as name: TOKEN, value: 1234.
+func (s *scan) valueField(n name) span {
+	if !n.leader().is(":=>") {
+		return span{}
+	}
+	field := n.rest
+	for field.at < min(len(s.data), n.rest.at+maxName) && classes[field.char()]&(lower|upper) == 0 {
+		field = field.next()
+	}
+	if !field.hasPrefixFold("value") {
+		return span{}
+	}
+	sign := cursor{s.data, field.at + len("value")}.skip(quotes).skip(blanks)
+	if !sign.is(":=") {
+		return span{}
+	}
+	if start := sign.next().skip(blanks); !start.is(quotes) {
+		return s.bareValue(start, lineEnds+`"`)
+	} else if value, _ := quotedValue(start); field.back().is(quotes) || !(cursor{s.data, value.end}).next().is(",") {
+		return value
+	}
+	return span{}
+}
+
+// member reads a quoted value in JSON or the like.
+func (s *scan) member(at cursor) span {
+	if value, rest := quotedValue(at.skip(blanks)); rest.skip(blanks).is(",}])" + lineEnds + `"`) {
+		return value
+	}
+	return span{}
+}
+
+// bareValue reads a bare value that one of ends must follow.
+func (s *scan) bareValue(at cursor, ends string) span {
+	if at = afterScheme(at); at.at < s.wordEnd {
+		return span{}
+	}
+	end := at.until(ends[:1] + blanks + lineEnds + `"`)
+	if !end.skip(" ").is(ends) {
+		s.wordEnd = end.at
+		return span{}
+	}
+	return generated(at, end, true)
+}
+
+// setting reads what follows the = or : of a bare name.
+func (s *scan) setting(n name, sign cursor) span {
+	start := sign.next().skip(blanks)
+	tight := sign.is("=") && sign.at == n.rest.at && start.at == sign.next().at
+	variable, ownLine := tight && n.isVariable(), n.startsLine()
+	if start.is(quotes) {
+		value, rest := quotedValue(start)
+		switch next := rest.skip(blanks); {
+		case variable && !rest.is(",)"), tight && (!ownLine || !next.is(lineEnds)) && rest.is(blanks+"/>") && !isField(n.text):
+			return value
+		case ownLine && next.is(lineEnds+`#"`) && !isStatement(n, sign, next):
+			return value
+		}
+		return span{}
+	}
+	if start = afterScheme(start); start.at < s.wordEnd || n.lead.is("?&") && isSignature(n.text) {
+		return span{}
+	}
+	if ownLine && !n.lead.is(`"`) || variable && n.lead.is(blanks+quotes) {
+		end := start.until(blanks + lineEnds + `"`)
+		if n.lead.is("'") {
+			end = start.until(blanks + lineEnds + quotes)
+		}
+		if variable || end.skip(blanks).is(lineEnds+`#"`) {
+			s.wordEnd = end.at
+			return generated(start, end, !variable)
+		}
+	}
+	if !ownLine && (isField(n.text) || sign.is("=") && !tight) {
+		return span{}
+	}
+	end := start.until(blanks + lineEnds + quotes + ";&,<>()[]{}|`")
+	if s.wordEnd = end.at; end.is("([{|`") || !tight && end.is(";") {
+		return span{}
+	}
+	return generated(start, end, true)
+}
+
+// isField tells object.token from a Java property such as -Ddb.password.
+func isField(name []byte) bool { return name[0] != '-' && bytes.IndexByte(name, '.') >= 0 }
+
+// isSignature finds the parameters that make a link work, and that whoever is given it may use.
+func isSignature(name []byte) bool {
+	word := cursor{name, len(name) - 1}.word()
+	return len(word) >= 5 && bytes.EqualFold(word[len(word)-5:], []byte("token")) || secrets.OfName(name) < secrets.Sure
+}
+
+// isStatement tells an assignment or an object's last property from a line of
+// TOML or YAML. The line ends at end.
+func isStatement(n name, sign, end cursor) bool {
+	if sign.is(":") {
+		return end.skip(lineEnds + blanks).is("}")
+	}
+	return isField(n.text) && n.lead.is(blanks) || n.lead.is("\t") && classes[n.lead.back().char()] != digit
+}
+
+// quotedValue returns the generated value in the quotes at open, if there is
+// one, and what follows them.
+func quotedValue(open cursor) (span, cursor) {
+	quote, size := open.peek()
+	if !open.is(quotes) {
+		return span{}, open
+	}
+	start := afterScheme(open.next())
+	for end := start; ; end = end.next() {
+		end = end.until(blanks + lineEnds + quotes)
+		switch c, n := end.peek(); {
+		case c == quote && (n <= size || n == len(`\u0022`)):
+			return generated(start, end, false), end.next()
+		case !end.is(quotes), end.at-start.at > judged:
+			return span{}, end
+		}
+	}
+}
+
+// afterScheme moves over a "Bearer " or the like.
+func afterScheme(at cursor) cursor {
+	rest := at.data[at.at:]
+	if i := bytes.IndexByte(rest[:min(len(rest), 8)], ' '); i > 0 && secrets.IsAuthScheme(rest[:i]) {
+		at.at += i + 1
+	}
+	return at
+}
+
+// generated returns the span from start to end if it looks generated, and, where
+// it is bare, not like an expression.
+func generated(start, end cursor, bare bool) span {
+	var buffer [judged]byte
+	value := start.decode(end, buffer[:])
+	if !secrets.Generated(value) || bare && isExpression(value) {
+		return span{}
+	}
+	return span{start.at, end.at}
+}
+
+func isExpression(value []byte) bool {
+	if bytes.ContainsAny(value, "@#^%") {
+		return false
+	}
+	last := value[len(value)-1]
+	if bytes.IndexByte([]byte(";,({["), last) >= 0 {
+		return true
+	}
+	// It starts with a name and goes on to call it, index it or take a field of it.
+	i := bytes.IndexAny(value, "([.;,")
+	if i <= 0 || classesIn(value[:i])&base64Sign != 0 {
+		return bytes.HasPrefix(value, []byte("[]"))
+	}
+	return value[i] == '(' && last == ')' || value[i] == '[' && last == ']' || value[i] == '.' && i < 4 && len(value) < 24 || i > 3 && secrets.Prose(value[:i])
+}

@@ -1,0 +1,325 @@
+package secretfiles
+
+import (
+	"bytes"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/mcpgate/mcpgate/internal/files"
+	"github.com/mcpgate/mcpgate/internal/secrets"
+)
+
+const (
+	// One search reads this many folders, nearest first, and this many names.
+	// A kilobyte of a secret file counts as a name.
+	maxFolders = 2000
+	maxNames   = 100_000
+	maxFile    = 4 << 20
+	// maxGrowth is how many folders calls and changes may add before the tree starts afresh.
+	maxGrowth = 50_000
+	// pollShare keeps the polling of what cannot be watched to a tenth of the time.
+	pollShare = 10
+)
+
+// skipped are folders of other people's or generated files. They are searched only if a call names them.
+var skipped = []string{
+	"node_modules", "bower_components", "vendor", "site-packages", "__pycache__", ".venv", "venv", ".tox", ".git", ".hg", ".svn",
+	".cache", ".npm", ".pnpm-store", ".yarn", ".rustup", ".cargo", ".gradle", ".m2", ".terraform", ".Trash", "Library", "AppData",
+}
+
+// skippedPaths end the paths of more such folders.
+var skippedPaths = []string{filepath.Join("go", "pkg", "mod")}
+
+// notSettings end the names of files that may lie among secrets, but whose lines would be misread as settings.
+var notSettings = []string{"_history", "_history.txt", ".log", ".py", ".pyc", ".js", ".mjs", ".ts", ".go", ".rb", ".html", "authorized_keys"}
+
+// A tree is the folders and secret files that have been seen.
+type tree struct {
+	home   string
+	learn  func(string, []secrets.Secret)
+	closed *atomic.Bool
+
+	watcher *watcher
+	folders map[string]*folder
+	// stamps holds the files that were read, and polled what the watcher cannot tell of.
+	stamps, polled map[string]stamp
+	// places holds the paths that are read whatever their names.
+	places map[string]bool
+	dirty  map[string]bool
+	// limit is the number of folders at which the tree starts afresh.
+	limit    int
+	nextPoll time.Time
+}
+
+// A folder may also be a link, which is followed only if a call names it.
+type folder struct {
+	// read means that it was listed, deep that folders in it are wanted too,
+	// and searched that a search has started from it.
+	read, deep, searched bool
+	skip                 bool
+	inside               []string
+}
+
+// A stamp changes when a file does. The zero stamp is no file's.
+type stamp struct{ size, modified int64 }
+
+// stampOf gives a file that has just changed a stamp that will not match, as a
+// second change may fall in the same tick of the file system's clock.
+func stampOf(info fs.FileInfo) stamp {
+	if time.Since(info.ModTime()).Abs() < 2*time.Second {
+		return stamp{size: -1}
+	}
+	return stamp{info.Size(), info.ModTime().UnixNano()}
+}
+
+func (s stamp) matches(info fs.FileInfo) bool {
+	return s == stamp{info.Size(), info.ModTime().UnixNano()}
+}
+
+// changed takes in the watcher's events, and reports whether there is something to read.
+func (t *tree) changed() bool {
+	if t.folders == nil || t.closed.Load() {
+		return false
+	}
+	if !t.watcher.drain(t) {
+		t.limit = -1 // events were lost
+	}
+	return len(t.dirty) > 0 || len(t.folders) > t.limit || len(t.polled) > 0 && time.Now().After(t.nextPoll)
+}
+
+// created is the watcher's news of a name in a folder.
+func (t *tree) created(dir, name string) {
+	path := filepath.Join(dir, name)
+	t.forget(path)
+	if info, err := os.Lstat(path); err == nil && (!info.Mode().IsRegular() || t.wanted(path)) {
+		t.dirty[dir] = true
+	}
+}
+
+// touched is the watcher's news that a file has changed, or that a folder has gone.
+func (t *tree) touched(path string) {
+	if t.folders[path] != nil {
+		t.forget(path)
+		t.dirty[filepath.Dir(path)] = true
+	} else {
+		delete(t.stamps, path)
+		t.dirty[path] = true
+	}
+}
+
+func (t *tree) forget(path string) {
+	if f := t.folders[path]; f != nil {
+		delete(t.folders, path)
+		delete(t.polled, path)
+		t.watcher.remove(path)
+		for _, inside := range f.inside {
+			t.forget(inside)
+		}
+	}
+}
+
+func (t *tree) wanted(path string) bool {
+	return t.places[path] || !slices.ContainsFunc(notSettings, func(end string) bool { return strings.HasSuffix(path, end) }) &&
+		(files.IsSecret(path) || files.IsClientConfig(path))
+}
+
+// refresh reads what has changed, and what of places has not been read.
+func (t *tree) refresh(places []string, moved bool) {
+	t.changed()
+	if t.folders == nil || len(t.folders) > t.limit {
+		t.watcher.close()
+		t.watcher, moved = newWatcher(), true
+		t.folders, t.stamps, t.polled, t.dirty = map[string]*folder{}, map[string]stamp{}, map[string]stamp{}, map[string]bool{}
+	}
+	t.poll()
+	if !moved && len(t.dirty) == 0 {
+		return
+	}
+	t.places = map[string]bool{}
+	for _, place := range places {
+		t.places[place] = true
+	}
+	var again []string
+	for _, path := range slices.Sorted(maps.Keys(t.dirty)) {
+		if f := t.folders[path]; f != nil && f.read {
+			f.read, again = false, append(again, path)
+		} else if f == nil {
+			t.readFile(path)
+		}
+	}
+	clear(t.dirty)
+	t.search(again, false)
+	for _, place := range places {
+		t.readPlace(place)
+	}
+	if moved {
+		t.limit = len(t.folders) + maxGrowth
+	}
+}
+
+func (t *tree) poll() {
+	began := time.Now()
+	if !began.After(t.nextPoll) {
+		return
+	}
+	for path, was := range t.polled {
+		if info, err := os.Stat(path); err != nil {
+			delete(t.polled, path)
+			t.touched(path)
+		} else if !was.matches(info) {
+			t.dirty[path] = true
+		}
+	}
+	t.nextPoll = time.Now().Add(time.Since(began) * pollShare)
+}
+
+// readPlace searches a folder or reads a file, and watches the nearest folder
+// above it, in which it may appear or be replaced.
+func (t *tree) readPlace(path string) {
+	if f := t.folders[path]; f != nil && f.searched {
+		return
+	}
+	for above := filepath.Dir(path); ; above = filepath.Dir(above) {
+		if info, err := os.Stat(above); err == nil && info.IsDir() || above == filepath.Dir(above) {
+			t.list(above)
+			break
+		}
+	}
+	// A client started from the desktop runs in the root. macOS asks its user before a program looks around home.
+	if path == filepath.Dir(path) || path == t.home && runtime.GOOS == "darwin" {
+		t.list(path)
+	} else if info, err := os.Stat(path); err == nil && info.IsDir() {
+		t.searchFrom(path)
+	} else if err == nil {
+		t.readFile(path)
+	}
+}
+
+// readNamed searches the folders among paths, and lists those of the files.
+func (t *tree) readNamed(paths []string) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			t.searchFrom(path)
+		} else if err == nil {
+			t.list(filepath.Dir(path))
+		}
+	}
+}
+
+func (t *tree) folder(path string) *folder {
+	if t.folders[path] == nil {
+		t.folders[path] = &folder{}
+	}
+	return t.folders[path]
+}
+
+func (t *tree) list(path string) {
+	if f := t.folder(path); !f.read {
+		t.readFolder(path, f, maxNames)
+	}
+}
+
+func (t *tree) searchFrom(path string) {
+	if f := t.folder(path); !f.searched {
+		f.searched, f.deep = true, true
+		t.search([]string{path}, true)
+	}
+}
+
+// search reads the queue's folders and those below them, breadth first. Unless
+// whole is set it goes only into folders that are new.
+func (t *tree) search(queue []string, whole bool) {
+	folders, names := maxFolders, maxNames
+	for ; len(queue) > 0 && folders > 0 && names > 0 && !t.closed.Load(); queue = queue[1:] {
+		f := t.folder(queue[0])
+		known := f.inside
+		if !f.read {
+			folders, names = folders-1, names-t.readFolder(queue[0], f, names)
+		}
+		for _, path := range f.inside {
+			if _, old := slices.BinarySearch(known, path); f.deep && !t.folder(path).skip && (whole || !old || !t.folder(path).deep) {
+				t.folder(path).deep = true
+				queue = append(queue, path)
+			}
+		}
+	}
+}
+
+// readFolder reads the secret files among a folder's first names, and returns what that cost.
+func (t *tree) readFolder(path string, f *folder, most int) (cost int) {
+	f.read, f.inside = true, nil
+	dir, err := os.Open(path + string(filepath.Separator) + ".") // which no FIFO has
+	if err != nil {
+		return 1
+	}
+	defer func() { _ = dir.Close() }()
+	if info, err := dir.Stat(); err == nil {
+		t.watch(path, info) // first, so that no change falls between the listing and the watch
+	}
+	entries, _ := dir.ReadDir(most) // what was listed before an error is still of use
+	for _, entry := range entries {
+		inside := filepath.Join(path, entry.Name())
+		isLink := entry.Type()&fs.ModeSymlink != 0
+		switch {
+		case !entry.IsDir() && t.wanted(inside):
+			if cost < most {
+				cost += t.readFile(inside) >> 10
+			}
+		case entry.IsDir() || isLink:
+			t.folder(inside).skip = isLink || isSkipped(inside)
+			f.inside = append(f.inside, inside)
+		}
+	}
+	slices.Sort(f.inside)
+	return cost + len(entries)
+}
+
+func isSkipped(path string) bool {
+	return slices.Contains(skipped, filepath.Base(path)) || path == "/proc" || path == "/sys" || path == "/dev" ||
+		slices.ContainsFunc(skippedPaths, func(end string) bool { return strings.HasSuffix(path, end) })
+}
+
+// readFile learns a regular file's secrets, unless it is as it was, and returns how much it read.
+func (t *tree) readFile(path string) int {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() { // to open a FIFO would wake its writer
+		delete(t.stamps, path)
+		t.watcher.remove(path)
+		return 0
+	}
+	if t.watch(path, info); t.stamps[path].matches(info) {
+		return 0
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return 0
+	}
+	defer func() { _ = file.Close() }()
+	if info, err = file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return 0
+	}
+	data, _ := io.ReadAll(io.LimitReader(file, min(info.Size(), maxFile))) // what was read before an error is still of use
+	if info.Size() > maxFile {
+		data = data[:bytes.LastIndexByte(data, '\n')+1]
+	}
+	t.stamps[path] = stampOf(info)
+	t.learn(path, secrets.InFile(filepath.Base(path), data))
+	return len(data)
+}
+
+func (t *tree) watch(path string, info fs.FileInfo) {
+	if t.watcher.add(path, info.IsDir()) {
+		delete(t.polled, path)
+	} else {
+		t.polled[path] = stampOf(info)
+	}
+}

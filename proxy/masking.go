@@ -1,0 +1,61 @@
+package proxy
+
+import (
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/machine"
+	"github.com/mcpgate/mcpgate/internal/secretfiles"
+	"github.com/mcpgate/mcpgate/internal/secrets"
+	"github.com/mcpgate/mcpgate/internal/wire"
+)
+
+func (p *Proxy) newFinder() *secretfiles.Finder {
+	home, _ := os.UserHomeDir() // without one, only the servers' folders are searched
+	var full sync.Once
+	finder := secretfiles.New(home, func(path string, found []secrets.Secret) {
+		if !p.masker.Learn(found) {
+			full.Do(func() {
+				p.log.Warn("too many secrets in files; further ones are masked only by their context", "file", path)
+			})
+		}
+	})
+	finder.Cover(machine.CredentialPlaces(home)...)
+	return finder
+}
+
+// coverFolders has the secret files that a server can reach masked.
+func (p *Proxy) coverFolders(server gate.Server) {
+	if server.Local {
+		p.finder.Cover(slices.Concat(server.Dirs, server.Scope)...)
+	}
+}
+
+// learnSecrets reads the secret files that have changed, so that the gate knows a secret in the arguments.
+func (c *call) learnSecrets() {
+	if finder := c.session.proxy.finder; !finder.Current(nil, nil) {
+		c.request.Detach()
+		finder.Update(nil, nil)
+	}
+}
+
+// readsSecrets reports whether the call runs in order to read a secret. Its class
+// is denied unless the operator says otherwise, so observe mode does not count.
+func (c *call) readsSecrets() bool {
+	return c.verdict.Class == annotations.SecuritySensitive && (c.verdict.Decision == gate.Allow || c.approver != "") &&
+		!c.session.proxy.masker.HasSecret(c.arguments)
+}
+
+// mask hides the secrets in what the server says of the request, among them
+// those that were written to disk up to this moment.
+func (r *relay) mask(said wire.JSON) wire.JSON {
+	p := r.session.proxy
+	if r.reveals {
+		return p.masker.Revealed(said)
+	}
+	p.finder.Update(r.dirs, r.named)
+	return p.masker.Result(said)
+}
