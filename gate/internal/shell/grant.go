@@ -55,11 +55,14 @@ func (in *inspector) grant(v *invocation) string {
 		return v.Name
 	}
 	s := subcommands{knowledge: in.knowledge, words: strings.Fields(v.Name), manyTasks: has(taskRunners, program)}
-	if len(s.words) > 1 && !s.manyTasks && in.endsSubcommand(s.last()) {
-		return v.Name
-	}
-	if !s.read(v.args[len(s.words)-1:]) {
-		return ""
+	rest, service := v.args[len(s.words)-1:], len(s.words) == 2 && has(serviceTools, program)
+	switch {
+	case len(s.words) == 1 || s.manyTasks || service || !in.endsSubcommand(s.last()):
+		if !s.read(rest) {
+			return ""
+		}
+	case program != "git": // whose branches and files may have any name
+		s.readObject(rest)
 	}
 	return strings.Join(s.words, " ")
 }
@@ -124,16 +127,16 @@ func (s *subcommands) readGroup(text, flag string) bool {
 	case s.nouns[text]:
 	case flag != "" && !strings.HasPrefix(flag, "--"), len(s.words) > 1 && matchesAny(secretWords, before):
 		return false
-	case len(s.words) > 1 && !s.nouns[before] && !s.leadingVerbs[before] && !s.groups[strings.Join(s.words, " ")]:
+	case len(s.words) > 1 && !s.nouns[before] && !s.leadingVerbs[splitWords(before)[0]] && !s.groups[strings.Join(s.words, " ")]:
 		s.unsure = true
 	}
 	s.words = append(s.words, text)
 	return true
 }
 
-// readObject keeps the kind of thing that a verb acts on: `delete cluster`, `stop all`.
+// readObject keeps the kind of thing that a verb acts on: `delete cluster`, `stop all`, `audit fix`.
 func (s *subcommands) readObject(rest []word) {
-	if len(rest) > 0 && (s.nouns[rest[0].text] || s.verbs[rest[0].text]) && !matchesAny(secretWords, s.last()) {
+	if len(rest) > 0 && (s.nouns[rest[0].text] || s.isWords(rest[0].text) && s.isVerb(rest[0].text) && !s.isValue(rest[0].text)) && !matchesAny(secretWords, s.last()) {
 		s.words = append(s.words, rest[0].text)
 	}
 }
@@ -146,7 +149,7 @@ func (k *knowledge) isVerb(text string) bool {
 
 // endsSubcommand says whether only operands follow a word.
 func (k *knowledge) endsSubcommand(text string) bool {
-	return k.isWords(text) && k.isVerb(text) && !k.leadingVerbs[text]
+	return k.isWords(text) && k.isVerb(text) && !k.leadingVerbs[splitWords(text)[0]]
 }
 
 // isValue recognises what cannot be a subcommand: a path, an address, a number or an assignment.

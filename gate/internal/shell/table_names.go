@@ -7,8 +7,8 @@ const (
 	interpreters = `python pypy ipython node nodejs deno bun tsx ts-node ruby irb perl php lua luajit rscript julia java groovy tclsh expect
 		osascript pwsh powershell cmd awk gawk mawk nawk sed find vi vim nvim emacs ed gdb read mapfile readarray getopts unset shopt hash enable source eval trap alias ssh su script tmux screen
 		psql mysql mariadb sqlite duckdb sqlcmd mongo mongosh redis-cli curl wget nc ncat socat tar rsync`
-	// taskRunners are granted with the task's name. A colon stands for a space.
-	taskRunners = "make just task rake gradle mvn npm:run pnpm:run yarn:run"
+	// taskRunners are granted with the name of the task, or of the setting. A colon stands for a space.
+	taskRunners = "make just task rake gradle mvn npm:run pnpm:run yarn:run git:config:set"
 	// testRunners are the interpreters that are granted as `go test` is, if given no flags but testFlags.
 	testRunners = "node:--test deno:test bun:test"
 	testFlags   = "--test-only --test-name-pattern --test-skip-pattern --test-concurrency --test-timeout --filter"

@@ -7,8 +7,10 @@ const (
 		pylint mypy pyright pyflakes pycodestyle pyreverse rubocop shellcheck shfmt rustfmt goimports staticcheck clang-format clang-tidy
 		gcc g++ cc c++ clang clang++ rustc javac ld ar strip protoc pandoc msgfmt sphinx-build sphinx-apidoc esbuild ffmpeg ffprobe
 		ln zip patch dos2unix mktemp rimraf scp dd kill pkill killall cd pushd popd date ps printf printenv test set wait open xdg-open`
+	// serviceTools take the name of a service first, which may look like a verb: aws deploy.
+	serviceTools = "aws gcloud az"
 	// verbs end a subcommand: what follows one is an operand.
-	verbs = `add am analyze append apply approve archive attach audit bench build bump bundle cancel cat check checkout cherry clean clear
+	verbs = `add am analyze append apply approve archive attach audit bench build bump bundle cancel cat check checkout cherry clean clear clippy
 		clone close commit compile connect convert copy cp create decrypt del delete deploy describe destroy detach dev diff disable
 		disconnect doctor down downgrade download drop dump edit enable encrypt erase export fetch find fix flush fmt format generate
 		get help history i import info init insert inspect install invoke kill link lint list load lock log login logout logs ls merge
