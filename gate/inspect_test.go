@@ -154,13 +154,15 @@ func TestCallsTooLargeToCheckAreRefused(t *testing.T) {
 }
 
 func FuzzDecide(f *testing.F) {
-	for _, seed := range of("ls | sort", "~/.ssh/../a", `http://a\@b:1/`, "file:///C:/a", "SELECT 1", "cat .e[!x]v *", "[::1]:7717", "") {
+	for _, seed := range of("ls | sort", "~/.ssh/../a", `http://a\@b:1/`, "file:///C:/a", "SELECT 1", "cat .e[!x]v *", "[::1]:7717", "",
+		"diff --git a/a \"b/b\"\n--- a/a\n+++ b/b", "a://u@b,c/?host=d", "*.{a,b}|c", `["~x/../A~1"]`) {
 		f.Add(seed)
 	}
 	p := rules(gate.Rule{Path: of("/x/**", "*.key"), Decision: gate.Deny}, gate.Rule{Host: of("*.test"), Decision: gate.Deny})
 	g := newGate(f, p)
 	tools := map[string]*gate.Tool{}
-	for key, def := range map[string]a.Tool{"command": runShell, "query": runSQL, "source": moveFile, "url": fetch, "to": sendMail, "path": request, "x": plain} {
+	for key, def := range map[string]a.Tool{"command": runShell, "query": runSQL, "source": moveFile, "url": fetch, "to": sendMail, "path": request, "x": plain,
+		"patch": define("apply_patch", "", "patch"), "dsn": define("connect", "", "dsn"), "glob": define("grep", "Search text in files.", "glob")} {
 		tools[key] = bind(f, p, def, untrusted)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

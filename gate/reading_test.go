@@ -169,3 +169,20 @@ func TestFlagsSentAsText(t *testing.T) {
 		}
 	}
 }
+
+func TestTargetsInUnusualArguments(t *testing.T) {
+	p := newProject(t, ".env", "payroll/a")
+	p.policy.Rules = append(p.policy.Rules, gate.Rule{Host: of("prod.test"), Decision: gate.Deny})
+	p.expect(gate.Deny, readFiles, each("paths", "a.txt, payroll/a", ".env\na.txt")...)
+	p.expect(gate.Allow, readFiles, `{"paths":["my payroll notes.txt"]}`)
+	p.expect(gate.Deny, define("fetch", "Fetch pages.", "urls"), each("urls", "https://a.test/x,https://prod.test")...)
+	p.expect(gate.Deny, define("read_file", "Read a file.", "path_string"), each("path_string", ".env")...)
+	p.expect(gate.Deny, define("delete_files", "Delete files.", "directory", "pattern"), `{"directory":"$W","pattern":".mcp.*"}`)
+	show := define("get_document", "Get a document.", "doc")
+	p.expect(gate.Deny, show, each("doc", ".env")...)
+	p.expect(gate.Allow, show, each("doc", "api.key")...)
+	diff := define("git_diff", "Show differences between commits.", "repo_path", "target", "since")
+	p.expect(asks, diff, `{"repo_path":"$W","target":"--output=a"}`)
+	p.expect(gate.Allow, diff, `{"repo_path":"$W","target":"origin/main","since":"-1 day"}`)
+	p.expect(gate.Allow, define("apply_patch", "Apply a patch to files.", "patch"), each("patch", "+++ b/a.js\n@@ -1,2 +1,2 @@\n Index: config.key\n-a\n+b\n")...)
+}

@@ -56,6 +56,8 @@ type Role struct {
 	Folder bool
 	// Parent says that the paths beside this one may be relative to it, and Base that they are.
 	Parent, Base bool
+	// Plural says that text may be a list.
+	Plural bool
 	// Name says that the value may be a file's bare name.
 	Name bool
 	// Content says that the value is put into a file, Prose that it is for people, and Query that it may be code.
@@ -190,6 +192,9 @@ func (t *Tool) recognise(key string, schema wire.JSON, aboutTool string) Role {
 	if len(words) == 0 {
 		return Role{}
 	}
+	if n := len(words); n > 1 && slices.Contains(typeWords, words[n-1]) && slices.Contains(typedWords, words[n-2]) {
+		words = words[:n-1]
+	}
 	name, last := strings.Join(words, ""), words[len(words)-1]
 	description := schema.Get("description").Text()
 	about := Words(summary(description))
@@ -211,7 +216,7 @@ func (t *Tool) recognise(key string, schema wire.JSON, aboutTool string) Role {
 		role.Kind, role.Output = Unknown, false
 	}
 	role.Query = slices.Contains(pipelineNames, name) && (!t.Filters || t.database)
-	t.markFileRole(&role, words)
+	t.markFileRole(&role, words, about)
 	return role
 }
 

@@ -45,8 +45,8 @@ func (t *Tool) findFields(schema wire.JSON, depth int) {
 }
 
 // IsField reports whether a key names a member, rather than being data itself.
-func (t *Tool) IsField(key string) bool {
-	return t.fields[key] || !strings.ContainsAny(key, `./\~`) && (slices.Contains(commonFields, squash(key)) || t.Role(key, false).Kind != Unknown)
+func (t *Tool) IsField(key string, role Role) bool {
+	return t.fields[key] || !strings.ContainsAny(key, `./\~`) && (slices.Contains(commonFields, squash(key)) || role.Kind != Unknown)
 }
 
 // Unlisted reports whether the schema lists arguments, but not this one.
@@ -56,17 +56,20 @@ func (t *Tool) Unlisted(key string) bool {
 }
 
 // markFileRole finds the arguments that say where other paths are, or that narrow them.
-func (t *Tool) markFileRole(role *Role, words []string) {
+func (t *Tool) markFileRole(role *Role, words, about []string) {
 	name := strings.Join(words, "")
 	moves := t.Removes || t.Copies
 	role.Name = slices.Contains(fileNames, name) && !t.Git
 	role.Content = slices.Contains(contentNames, name)
+	role.Plural = strings.HasSuffix(name, "s")
 	role.Prose = slices.Contains(proseEndings, words[len(words)-1])
 	switch {
 	case len(role.Choices) > 0:
 	case slices.Contains(excludingWords, words[0]) && (role.Kind == Unknown || role.Kind == Text):
 		role.Kind = Exclusion
 	case slices.Contains(filterNames, name) && (t.Files || t.Searches):
+		role.Kind = Filter
+	case strings.HasPrefix(name, "pattern") && t.Files && !t.Searches && (slices.Contains(about, "glob") || slices.Contains(about, "wildcard") || t.Removes):
 		role.Kind = Filter
 	case moves && t.Files && role.Kind == Unknown && slices.Contains(renamingNames, name):
 		role.Kind = Path

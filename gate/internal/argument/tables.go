@@ -66,7 +66,10 @@ var (
 	outputWords = []string{"output", "out", "save", "destination", "dest", "dst", "download", "downloads", "export", "write"}
 	folderWords = []string{"dir", "dirs", "directory", "directories", "folder", "repo", "repository", "root", "git", "tree"}
 	// detailWords open the name of a flag that only shows more.
-	detailWords  = []string{"include", "show", "all"}
+	detailWords = []string{"include", "show", "all"}
+	// One of typeWords after one of typedWords adds nothing: path_string is a path.
+	typeWords    = []string{"str", "string", "list", "text"}
+	typedWords   = []string{"path", "filepath", "filename", "url", "uri", "host"}
 	notFileWords = []string{"json", "field", "property", "exclude", "ignore", "url", "sort", "xml"}
 )
 

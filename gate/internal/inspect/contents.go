@@ -38,7 +38,7 @@ func (f *File) Reach(visit func(*files.Place)) bool {
 	}
 	for _, source := range f.sources {
 		source.walk(func(e *files.Entry) bool {
-			for _, arrival := range f.arrivals(source, e, nil) {
+			for _, arrival := range f.arrivals(e, nil) {
 				visit(&arrival)
 			}
 			return true
@@ -56,8 +56,8 @@ func (f *File) walk(visit func(*files.Entry) bool) {
 	}
 }
 
-// arrivals returns where an entry of source lands: f becomes the source, or gets it as a child.
-func (f *File) arrivals(source *File, e *files.Entry, disk files.Disk) [2]files.Place {
+// arrivals returns where a folder's entry lands: f becomes the folder, or gets it as a child.
+func (f *File) arrivals(e *files.Entry, disk files.Disk) [2]files.Place {
 	own := strings.TrimSuffix(strings.TrimSuffix(e.Forms[0], e.Below), "/")
 	return [2]files.Place{f.Join(e.Below, disk), f.Join(path.Base(own)+"/"+e.Below, disk)}
 }
@@ -136,7 +136,9 @@ func (in *inspection) arrive(source, destination *File) {
 // carry judges the files in a folder that is copied or moved. One that is as
 // special afterwards as before, and replaces nothing, is only shown to a person.
 func (in *inspection) carry(source, destination *File) {
-	if !source.decoded && len(path.Ext("x"+strings.TrimPrefix(path.Base(source.Text), "."))) < 2 && !in.lister.Exists(&source.Place) {
+	// A script may have made its source just before, and a name with an extension is a file's.
+	mayBeFolder := path.Ext(strings.TrimPrefix(path.Base(source.Text), ".")) == ""
+	if !source.decoded && mayBeFolder && !in.lister.Exists(&source.Place) {
 		in.leaveUnread("mcpgate cannot see what " + QuotePath(source.Text) + " holds.")
 	}
 	var disk files.Disk
@@ -149,7 +151,7 @@ func (in *inspection) carry(source, destination *File) {
 		}
 		from, before := source.as(e.Place, source.access), source.as(e.Place, writes)
 		settled := false
-		for _, place := range destination.arrivals(source, e, disk) {
+		for _, place := range destination.arrivals(e, disk) {
 			to := destination.as(place, writes)
 			switch {
 			case from.Place.Secret() && !to.Place.Secret():
@@ -163,7 +165,9 @@ func (in *inspection) carry(source, destination *File) {
 			}
 			settled = true
 		}
-		return !settled && path.Base(e.Below) != vendored || e.Folder && strings.HasPrefix(path.Base(e.Below), ".") && path.Base(e.Below) != ".git"
+		// A special folder such as .aws may still hold a file that changes its kind.
+		name := path.Base(e.Below)
+		return name != vendored && (!settled || name != ".git")
 	})
 	if in.lister.Spent {
 		in.leaveUnread(tooManyEntries)

@@ -62,6 +62,8 @@ type inspection struct {
 	argument string
 
 	near surroundings
+	// nested remembers the roles of keys below the top level, which repeat.
+	nested map[string]argument.Role
 	// lister is made when a folder is first looked into, and held counts the special files found there.
 	lister *files.Lister
 	held   int

@@ -104,7 +104,7 @@ func (in *inspection) guess(text string, role argument.Role, dirs []string) bool
 		}
 		if _, file, ok := strings.Cut(text, ":"); ok && oneWord && in.tool.Traits.Git && file != "" {
 			text = "./" + file // revision:path
-		} else if !in.mayNameFile(text, role, oneWord) {
+		} else if !in.mayNameFile(text, role, dirs, oneWord) {
 			return false
 		}
 	}
@@ -131,11 +131,17 @@ func (in *inspection) mention(text string, role argument.Role) {
 	}
 }
 
-func (in *inspection) mayNameFile(text string, role argument.Role, oneWord bool) bool {
+func (in *inspection) mayNameFile(text string, role argument.Role, dirs []string, oneWord bool) bool {
 	traits, inFolder := in.tool.Traits, len(in.near.parents) > 0
 	switch {
-	case !traits.Files && !inFolder, role.Content:
+	case role.Content:
 		return false
+	case !traits.Files && !inFolder:
+		if in.disk == nil || !oneWord || len(text) > maxPath || !files.IsSecret(text) {
+			return false
+		}
+		place := in.place(text, dirs)
+		return in.contents().Exists(&place)
 	case role.Name && (inFolder || !traits.HasPath):
 		return true
 	case strings.ContainsAny(text, `/\`):

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
@@ -32,7 +34,7 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 		if in.near = near; near.isParent(key) {
 			in.near.parents, in.near.based = around.parents, around.based
 		}
-		if depth > 0 && in.key(key, outer, dirs) && value.Kind() == '"' {
+		if depth > 0 && in.key(key, role, outer, dirs) && value.Kind() == '"' {
 			in.entry(value, dirs)
 		} else if !beside.collect(role.Kind, key, value, in.argument) {
 			in.value(key, value, role, dirs, depth)
@@ -63,9 +65,9 @@ func inherit(role argument.Role, key string, outer argument.Role) argument.Role 
 }
 
 // key reads a key that is data, as in a map from paths to contents, and reports whether it is a path.
-func (in *inspection) key(key string, outer argument.Role, dirs []string) bool {
+func (in *inspection) key(key string, role, outer argument.Role, dirs []string) bool {
 	in.stage(key)
-	if key == "" || in.stop != nil || in.tool.Traits.IsField(key) {
+	if key == "" || in.stop != nil || in.tool.Traits.IsField(key, role) {
 		return false
 	}
 	switch outer.Kind {
@@ -108,7 +110,17 @@ func (in *inspection) defaults(args wire.JSON) {
 }
 
 func (in *inspection) role(key string, depth int) argument.Role {
-	role := in.tool.Traits.Role(key, depth == 0)
+	const mostRemembered = 1000
+	role, known := in.nested[key]
+	if depth == 0 || !known {
+		role = in.tool.Traits.Role(key, depth == 0)
+	}
+	if depth > 0 && !known && len(in.nested) < mostRemembered {
+		if in.nested == nil {
+			in.nested = map[string]argument.Role{}
+		}
+		in.nested[key] = role
+	}
 	if kind, set := in.tool.Kinds[key]; set {
 		role.Kind, role.Configured, role.Harmless = kind, true, kind == argument.Text
 	}
@@ -129,6 +141,7 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 		in.object(value, role, dirs, depth+1)
 		in.unexplained = in.unexplained && (before || !role.Harmless)
 	case '[':
+		role.Plural = false // it is a list already
 		for element := range value.Elements() {
 			in.value(key, element, role, dirs, depth+1)
 		}
@@ -138,8 +151,9 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 		in.flag(key, depth)
 	case '"':
 		in.worded = in.worded || role.Kind != argument.Action
-		// Git would take a revision or path that starts with a dash for a flag.
-		in.unexplained = in.unexplained || in.tool.Traits.Resets && strings.HasPrefix(value.Text(), "-")
+		if in.tool.Traits.Git || in.tool.Traits.Resets {
+			in.gitOperand(value.Text(), role)
+		}
 		if len(value) > len(`""`) && !in.coerced(key, value, role, dirs, depth) {
 			in.text(value, role, dirs, depth)
 		}
@@ -150,6 +164,14 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 		} else if string(value) != "0" {
 			in.flag(key, depth)
 		}
+	}
+}
+
+// gitOperand finds a revision or path that git would take for a flag, such as --output=FILE.
+func (in *inspection) gitOperand(text string, role argument.Role) {
+	name := strings.TrimLeft(text, "-")
+	if (role.Kind == argument.Unknown || role.Kind == argument.Path) && name != text && name != "" && unicode.IsLetter(rune(name[0])) && !slices.Contains(role.Choices, text) {
+		in.notUnderstood("It starts with a dash, so git may take it for a flag.")
 	}
 }
 
@@ -209,6 +231,22 @@ func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, d
 		in.unnamed(value, role, dirs)
 	} else if text, ok := in.bounded(value); ok {
 		in.named(text, role, dirs, depth)
+		if role.Plural && strings.ContainsAny(text, listSeparators) {
+			in.listed(text, role, dirs)
+		}
+	}
+}
+
+const listSeparators = ",; \n"
+
+// listed reads text as the list of paths or URLs that its argument's name promises.
+func (in *inspection) listed(text string, role argument.Role, dirs []string) {
+	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(listSeparators, r) }) {
+		if role.Kind == argument.Path {
+			in.path(item, role, dirs, true)
+		} else if role.Kind == argument.URL && strings.Contains(item, "://") {
+			in.url(item, role, dirs)
+		}
 	}
 }
 
