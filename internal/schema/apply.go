@@ -32,6 +32,8 @@ type run struct {
 	nesting int
 	// references holds those that are being followed.
 	references []visit
+	// metUnlisted means that some key was not among its schema's properties.
+	metUnlisted bool
 
 	report
 }

@@ -17,7 +17,7 @@ import (
 const (
 	location = "mcpgate:///schema"
 	// The library takes quadratic time in the number of subschemas, and in their depth.
-	maxSubschemas = 20_000
+	maxSubschemas = 10_000
 	maxDepth      = 128
 )
 
@@ -84,7 +84,7 @@ func checkSize(value any, depth int, subschemas *int) error {
 		return checkNumber(v.String())
 	}
 	if *subschemas > maxSubschemas || depth > maxDepth {
-		return errors.New("it has over 20,000 subschemas, or is nested over 128 deep")
+		return errors.New("it has over 10,000 subschemas, or is nested over 128 deep")
 	}
 	for _, element := range inner {
 		if err := checkSize(element, depth+1, subschemas); err != nil {

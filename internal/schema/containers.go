@@ -49,6 +49,7 @@ func (r *run) checkMember(s *jsonschema.Schema, key string, value wire.JSON) (co
 		return false, r.fail("%s is not allowed as a name", quoted(key))
 	}
 	sub, covered := s.Properties[key]
+	r.metUnlisted = r.metUnlisted || !covered
 	fits = r.applyAt(step{key: key}, sub, value)
 	for pattern, sub := range s.PatternProperties {
 		if r.matches(pattern, key) {

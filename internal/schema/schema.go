@@ -7,6 +7,7 @@
 package schema
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -45,8 +46,12 @@ func (s *Schema) Validate(arguments []byte, meter work.Meter) error {
 		return nil
 	}
 	r := run{Schema: s, meter: meter}
-	r.explaining = true
-	fits := r.checkKeys(s.top, args, true) && r.apply(s.root, args, nil)
+	fits := r.try(s.root, args, nil)
+	// In the usual call there is one object, and the root has listed each of its keys.
+	if !fits || r.metUnlisted || len(s.top) > 1 || bytes.Count(args, []byte("{")) > 1 {
+		r.explaining = true
+		fits = r.checkKeys(s.top, args, true) && (fits || r.evaluate(s.root, args, nil))
+	}
 	switch {
 	case r.halted() != nil:
 		return r.halted()

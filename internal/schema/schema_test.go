@@ -140,3 +140,14 @@ func TestWrongItemsTakeNoMemory(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkValidate(b *testing.B) {
+	s := mustCompile(b, `{"type":"object","properties":{"path":{"type":"string"},"head":{"type":"integer","minimum":1}},"required":["path"]}`)
+	arguments := []byte(`{"path":"src/main.go","head":10}`)
+	b.ReportAllocs()
+	for b.Loop() {
+		if err := s.Validate(arguments, work.For(len(arguments), nil)); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

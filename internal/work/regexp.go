@@ -51,13 +51,16 @@ func (r *Regexp) Match(m *Meter, text string) bool {
 	if len(text) < slice/r.Size {
 		return m.Spend(len(text)*r.Size) && r.re.MatchString(text)
 	}
-	return r.re.MatchReader(&meteredText{strings.NewReader(text), m, r.Size})
+	reader := &meteredText{strings.NewReader(text), *m, r.Size} // a copy, so that m need not be on the heap
+	found := r.re.MatchReader(reader)
+	*m = reader.meter
+	return found
 }
 
 // meteredText ends early when the time is up.
 type meteredText struct {
 	text  *strings.Reader
-	meter *Meter
+	meter Meter
 	cost  int
 }
 
