@@ -147,9 +147,10 @@ func (s *session) call(ctx context.Context, c Call) (gate.Verdict, error) {
 // spend counts calls alone. A test's calls take no time, so all fall in one window.
 func (s *session) spend(ctx context.Context, budgets []gate.Budget) error {
 	var counted []gate.Budget
+	seen := map[gate.Budget]bool{}
 	for _, b := range budgets {
-		if b = (gate.Budget{Tool: b.Tool, Calls: b.Calls}); !slices.Contains(counted, b) {
-			counted = append(counted, b)
+		if b = (gate.Budget{Tool: b.Tool, Calls: b.Calls}); !seen[b] {
+			counted, seen[b] = append(counted, b), true
 		}
 	}
 	hold, err := s.ledger.Take(ctx, budget.Caller{Principal: s.principal.Name}, counted)
