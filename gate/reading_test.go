@@ -184,5 +184,5 @@ func TestTargetsInUnusualArguments(t *testing.T) {
 	diff := define("git_diff", "Show differences between commits.", "repo_path", "target", "since")
 	p.expect(asks, diff, `{"repo_path":"$W","target":"--output=a"}`)
 	p.expect(gate.Allow, diff, `{"repo_path":"$W","target":"origin/main","since":"-1 day"}`)
-	p.expect(gate.Allow, define("apply_patch", "Apply a patch to files.", "patch"), each("patch", "+++ b/a.js\n@@ -1,2 +1,2 @@\n Index: config.key\n-a\n+b\n")...)
+	p.expect(gate.Allow, define("apply_patch", "Apply a patch to files.", "directory", "patch"), each("patch", "+++ b/a.js\n@@ -1,2 +1,2 @@\n Index: config.key\n-a\n+b\n")...)
 }
