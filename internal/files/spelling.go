@@ -31,7 +31,12 @@ func (l Locator) spellings(text string) []string {
 	if trimmed := strings.TrimSpace(text); IsURL(trimmed) {
 		add(fromURL(trimmed)...)
 	} else {
-		for _, written := range []string{slashed(text), slashed(strings.Trim(text, " \t\r\n\"'"))} {
+		bare := strings.Trim(text, " \t\r\n\"'")
+		writings := []string{slashed(text), slashed(bare)}
+		if strings.HasPrefix(l.Home, "/") && strings.Contains(text, `\`) && !isAbsolute(slashed(bare)) {
+			writings = append(writings, text, bare) // here a backslash is a letter, also after ~/
+		}
+		for _, written := range writings {
 			add(l.expansions(written)...)
 			add(withoutPathspecMagic(written)...)
 			if decoded, err := url.PathUnescape(written); err == nil && decoded != written && !l.Decoded {
