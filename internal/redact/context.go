@@ -56,13 +56,26 @@ func (s *scan) named(at int, found spans) spans {
 		return found
 	}
 	value := s.valueOf(n)
-	if value.start < value.end && isSecretName(n.text) {
+	if value.start < value.end && isSecretName(n.text) && !s.inStringLiteral(n) {
 		return found.with(value.start, value.end)
 	}
 	return s.table(n, found)
 }
 
 func isSecretName(text []byte) bool { return secrets.OfName(text) >= secrets.Likely }
+
+// inStringLiteral reports whether the name starts a string that is passed to a
+// function, or is inside backquotes that are passed or assigned.
+func (s *scan) inStringLiteral(n name) bool {
+	const reach = 2048
+	if !n.quoted && n.lead.is(`"`) && n.lead.back().is("(") {
+		return true
+	}
+	from := max(0, n.rest.at-reach)
+	i := bytes.LastIndexByte(s.data[from:n.rest.at], '`')
+	sign := cursor{s.data, from + i}
+	return i >= 0 && (sign.back().is("(") && classes[sign.back().back().char()]&alphanumeric != 0 || sign.back().is(" ") && sign.before(" ").is("="))
+}
 
 func (s *scan) nameAt(at int) name {
 	start, end := cursor{s.data, at}, at
@@ -284,6 +297,11 @@ func isExpression(value []byte) bool {
 	last := value[len(value)-1]
 	if bytes.IndexByte([]byte(";,({["), last) >= 0 {
 		return true
+	}
+	for _, code := range [...]string{").", ")(", "){", "})"} {
+		if bytes.Contains(value, []byte(code)) {
+			return true
+		}
 	}
 	// It starts with a name and goes on to call it, index it or take a field of it.
 	i := bytes.IndexAny(value, "([.;,")

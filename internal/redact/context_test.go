@@ -72,7 +72,8 @@ func TestCodePlaceholdersAndSettingsStay(t *testing.T) {
 	m := New()
 	for _, text := range []string{
 		`const token = "§";`, `token := "§"`, "\tPassword: \"§\",", `connect(user="a", password="§")`, `    self.token = "§"`, `if token == "§" {`,
-		"const c = {\n  apiKey: '§'\n}", `req.Header.Set("Authorization", "Bearer §")`, "password = os.environ[\"DB_PASSWORD\"]", "token: req.body.x509v3Token,",
+		"const c = {\n  apiKey: '§'\n}", `req.Header.Set("Authorization", "Bearer §")`, "w.Write([]byte(`{\n\"token\": \"§\"\n}`))", `write("token=§&a=b")`,
+		"\txAuth = (*Tdb3)(unsafe.Pointer(db)).FxAuth", "f(\n\ttoken,\n\tTPMAlgRSA2k,\n)", "password = os.environ[\"DB_PASSWORD\"]", "token: req.body.x509v3Token,",
 		"token = base64.b64encode(h2).decode()", "apiKey: process.env.S3_V2_KEY", "password: ${DB_PASSWORD}", "password: <%= ENV['PW_V2'] %>", "TOKEN=$(gh auth token)",
 		"API_KEY=your-api-key-here", "password: changeme", "SECRET=xxxxxxxxxxxxxxxx", "token_type: refresh_token_v2", "KEY_VAULT=kv-prod-westeu-01",
 		"secretName: web-tls-7f9c8d6b5x", "TOKEN_FILE=/run/x9/§", "password_min_length = 12", "public_key: §", "cache_key: §", `{"key":"§","client_id":"§"}`,
@@ -217,5 +218,21 @@ func TestCorpus(t *testing.T) {
 	t.Logf("%d files, %d MiB: %d changed, %d of them by context alone", files, size>>20, changed, inContext)
 	if changed*200 > files {
 		t.Error("more than one file in 200 is changed")
+	}
+}
+
+// BenchmarkNames shows that text full of names costs the same per byte at any size.
+func BenchmarkNames(b *testing.B) {
+	m := New()
+	for _, piece := range []string{"token:", "token=", " A_KEY=", "token,", "token|", "token\n", `"token",`, `["token"]`, "token:'", "<token>", "a://b:c@", "token  ", "token: " + random20 + "\n"} {
+		for _, size := range []int{1 << 16, 1 << 20} {
+			b.Run(fmt.Sprintf("%q/%d", piece[:min(len(piece), 9)], size), func(b *testing.B) {
+				raw := []byte(quote(strings.Repeat(piece, size/len(piece))))
+				b.SetBytes(int64(len(raw)))
+				for b.Loop() {
+					m.Result(raw)
+				}
+			})
+		}
 	}
 }

@@ -38,6 +38,8 @@ type Masker struct {
 	mu      sync.RWMutex
 	secrets *index
 	learned int
+	// names indexes secrets' names at the first result, and so not during start-up.
+	names sync.Once
 }
 
 // New returns a Masker that knows the given secrets.
@@ -46,7 +48,6 @@ func New(secrets ...string) *Masker {
 	m.secrets.add("", keyAnchor, privateKeyAnchor, spell)
 	m.secrets.add("", footerAnchor, privateKeyFooter, spell)
 	m.secrets.watchEscapes()
-	m.secrets.watchNames()
 	m.Add(secrets...)
 	return m
 }
@@ -130,6 +131,13 @@ var maskIndex = sync.OnceValue(func() *index {
 
 // find returns where the secrets in data are, in order and without overlaps.
 func (m *Masker) find(data []byte, r reach) spans {
+	if r == byContext {
+		m.names.Do(func() {
+			m.mu.Lock()
+			defer m.mu.Unlock()
+			m.secrets.watchNames()
+		})
+	}
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	found := m.secrets.find(data, r)

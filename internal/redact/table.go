@@ -74,7 +74,7 @@ func (l layout) isTitle(title []byte, column int) bool {
 	if len(title) == 0 {
 		return l.delimiter == '|' || l.delimiter == boxBar || column == 0 && l.delimiter == ','
 	}
-	return !bytes.ContainsAny(title, "\t={}[];&<>\"'`") && bytes.Count(title, []byte("(")) == bytes.Count(title, []byte(")")) &&
+	return !bytes.ContainsAny(title, "\t={}[];&<>\"'`") && !bytes.Contains(title, []byte("//")) && bytes.Count(title, []byte("(")) == bytes.Count(title, []byte(")")) &&
 		(l.delimiter != ',' || l.arrays || title[len(title)-1] != ')')
 }
 

@@ -168,7 +168,7 @@ func (f *file) setting(name, label, value string) {
 	f.Named(name, value)
 	switch odds := OfName([]byte(name)); {
 	case odds == Unknown && name == strings.ToUpper(name) && len(value) >= 20 && Generated([]byte(value)):
-		f.Add(value) // here even STRIPE_SK is a secret's name
+		f.labelled = append(f.labelled, Secret{Value: value, Label: label}) // it may as well be an id that calls need
 	case odds <= Unknown:
 		f.public[value] = true
 	case odds == Sure && len(value) >= 4 && !Placeholder([]byte(value)) && !isPath(value) && !strings.ContainsAny(value[:1], "{[|>"):

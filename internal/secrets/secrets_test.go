@@ -39,9 +39,9 @@ func TestInFile(t *testing.T) {
 	}
 }
 
-func TestWordIsSecretOnlyAfterItsName(t *testing.T) {
-	got := InFile(".env", []byte("DB_PASSWORD=sunshine\nPIN_SECRET='4711'\nSMTP_PASS=Summer2024!\nAPI_TOKEN=a b#c d9 e7"))
-	want := []Secret{{"Summer2024!", ""}, {"a b#c d9 e7", ""}, {"sunshine", "DB_PASSWORD="}, {"4711", "PIN_SECRET='"}}
+func TestWordOrIDIsSecretOnlyAfterItsName(t *testing.T) {
+	got := InFile(".env", []byte("DB_PASSWORD=sunshine\nPIN_SECRET='4711'\nSMTP_PASS=Summer2024!\nAPI_TOKEN=a b#c d9 e7\nSHEET="+random))
+	want := []Secret{{"Summer2024!", ""}, {"a b#c d9 e7", ""}, {"sunshine", "DB_PASSWORD="}, {"4711", "PIN_SECRET='"}, {random, "SHEET="}}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

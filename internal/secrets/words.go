@@ -12,7 +12,7 @@ var secretEndings = []string{
 var secretWords = []string{"pass", "pat", "pw", "pwd"}
 
 // likelyWords name a secret or a way of logging in, as in AUTH=anonymous.
-var likelyWords = []string{"auth", "bearer", "credential", "credentials", "jwt"}
+var likelyWords = []string{"auth", "bearer", "credential", "credentials", "jwt", "sk"}
 
 // possibleWords name a secret in settings, and other things in data.
 var possibleWords = []string{"key", "keys", "passwords", "pepper", "salt", "secrets", "sig", "signature", "tokens"}
