@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/mcpgate/mcpgate/config"
@@ -16,5 +17,15 @@ func TestStoresPasswordIsMasked(t *testing.T) {
 		if got := redact.New(Secrets(&config.Config{Store: store})...).Text(store + ", long-enough, from-the-environment"); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestOnlyATeamKeepsItsServersSecretsFromAllowedReads(t *testing.T) {
+	cfg := &config.Config{Store: "postgres://gate:long-enough@db/gate", Servers: []config.Server{{Secrets: []string{"a-servers-key"}}}}
+	if kept := KeptSecrets(cfg); !slices.Contains(kept, "long-enough") || slices.Contains(kept, "a-servers-key") {
+		t.Errorf("one person's: %q", kept)
+	}
+	if cfg.OIDC = new(config.OIDC); !slices.Contains(KeptSecrets(cfg), "a-servers-key") {
+		t.Error("a member can read a server's key")
 	}
 }

@@ -25,7 +25,8 @@ const (
 	quotes   = `"'`
 	lineEnds = "\r\n"
 	// judged is how much of a value is enough to judge it by.
-	judged = 128
+	judged   = 128
+	minValue = 8
 	// maxName is how far a name is followed in either direction.
 	maxName = 96
 )
@@ -51,10 +52,13 @@ func (s *scan) named(at int, found spans) spans {
 	if at < s.nameEnd {
 		return found
 	}
-	n := s.nameAt(at)
-	if len(n.text) == 0 {
+	for s.nameEnd = at; s.nameEnd < min(len(s.data), at+maxName) && classes[s.data[s.nameEnd]]&dotted != 0; {
+		s.nameEnd++
+	}
+	if s.nameEnd == at || !mayFollowName(s.data[s.nameEnd:]) {
 		return found
 	}
+	n := s.nameAt(at, s.nameEnd)
 	value := s.valueOf(n)
 	if value.start < value.end && isSecretName(n.text) && !s.inStringLiteral(n) {
 		return found.with(value.start, value.end)
@@ -77,15 +81,31 @@ func (s *scan) inStringLiteral(n name) bool {
 	return i >= 0 && (sign.back().is("(") && classes[sign.back().back().char()]&alphanumeric != 0 || sign.back().is(" ") && sign.before(" ").is("="))
 }
 
-func (s *scan) nameAt(at int) name {
-	start, end := cursor{s.data, at}, at
-	for end < min(len(s.data), at+maxName) && classes[s.data[end]]&dotted != 0 {
-		end++
+// mayFollowName quickly rules out most names in prose and code.
+func mayFollowName(rest []byte) bool {
+	if len(rest) < minValue {
+		return false
 	}
+	c := rest[0]
+	if c == ' ' {
+		c = rest[1]
+	}
+	switch c {
+	case ',':
+		return rest[1] != ' '
+	case ':':
+		return rest[1] != '=' && (rest[0] == ':' || rest[2] != '=')
+	case '=', '>', '|', ';', '"', '\'', '\\', ' ', '\t', '\r', '\n', "│"[0]:
+		return true
+	}
+	return false
+}
+
+func (s *scan) nameAt(at, end int) name {
+	start := cursor{s.data, at}
 	for start.at > max(at-maxName, 0) && classes[s.data[start.at-1]]&dotted != 0 && start.back().at == start.at-1 && !endsInLineNumber(s.data[:start.at]) {
 		start.at--
 	}
-	s.nameEnd = end
 	n := name{text: s.data[start.at:end], lead: start.back(), rest: cursor{s.data, end}}
 	if n.quoted = n.rest.is(quotes) && n.lead.char() == n.rest.char(); n.quoted {
 		n.lead, n.rest = n.lead.back(), n.rest.next()

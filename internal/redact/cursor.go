@@ -62,7 +62,7 @@ func (c cursor) back() cursor {
 			at -= 4
 		}
 	}
-	if at < c.at-1 || strings.IndexByte(escapeLetters, c.data[at]) >= 0 {
+	if at < c.at-1 || escaped[c.data[at]] != 0 {
 		for limit := at - 15; at > max(limit, 0) && c.data[at-1] == '\\'; {
 			at--
 		}

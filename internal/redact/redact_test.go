@@ -230,6 +230,7 @@ func BenchmarkResult(b *testing.B) {
 	inputs := []struct{ name, raw string }{
 		{"150B", `{"content":[{"type":"text","text":` + quote(sample[:106]) + `}]}`},
 		{"1MB", quote(strings.Repeat(sample, 1<<20/len(sample)))},
+		{"names", quote(strings.Repeat(sample+"token, err := conf.Token(ctx, password)\n", 1<<20/len(sample)))},
 		{"base64", quote(base64.StdEncoding.EncodeToString(randomBytes(1 << 20)))},
 	}
 	for _, count := range []int{0, 10, 100, 1000} {

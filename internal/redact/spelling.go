@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -113,26 +112,45 @@ func unescape(data []byte) (c byte, size int) {
 	if data[0] != '\\' {
 		return data[0], 1
 	}
-	rest := bytes.TrimLeft(data[:min(len(data), 16)], `\`)
-	slashes := min(len(data), 16) - len(rest)
-	if len(rest) == 0 {
-		return '\\', slashes
+	slashes, rest := 1, data[1:min(len(data), 16)]
+	for len(rest) > 0 && rest[0] == '\\' {
+		slashes, rest = slashes+1, rest[1:]
 	}
-	if n, ok := hexNumber(rest[1:], 4); ok && rest[0] == 'u' {
-		return byte(min(n, utf8.RuneSelf)), slashes + 5
-	}
-	if i := strings.IndexByte(escapeLetters, rest[0]); i >= 0 {
-		return escapedBytes[i], slashes + 1
+	switch {
+	case len(rest) == 0:
+	case escaped[rest[0]] != 0:
+		return escaped[rest[0]], slashes + 1
+	case rest[0] == 'u':
+		if n, ok := hexNumber(rest[1:], 4); ok {
+			return byte(min(n, utf8.RuneSelf)), slashes + 5
+		}
 	}
 	return '\\', slashes
 }
 
-func hexNumber(data []byte, digits int) (rune, bool) {
-	if len(data) < digits || len(bytes.TrimLeft(data[:digits], "0123456789abcdefABCDEF")) > 0 {
+// escaped gives escapedBytes by escapeLetters.
+var escaped = func() (table [256]byte) {
+	for i := range len(escapeLetters) {
+		table[escapeLetters[i]] = escapedBytes[i]
+	}
+	return table
+}()
+
+func hexNumber(data []byte, digits int) (n rune, ok bool) {
+	if len(data) < digits {
 		return 0, false
 	}
-	n, err := strconv.ParseUint(string(data[:digits]), 16, 16)
-	return rune(n), err == nil
+	for _, c := range data[:digits] {
+		switch {
+		case classes[c] == digit:
+			n = n<<4 | rune(c-'0')
+		case 'a' <= c|0x20 && c|0x20 <= 'f':
+			n = n<<4 | rune(c|0x20-'a'+10)
+		default:
+			return 0, false
+		}
+	}
+	return n, true
 }
 
 // characterSize is the length of the first character in a JSON string's text.

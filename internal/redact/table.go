@@ -25,26 +25,29 @@ type layout struct {
 // table appends the generated cells in a table's columns of secrets, if the
 // name is in the header of one.
 func (s *scan) table(n name, found spans) spans {
+	if n.rest.at < max(s.lineEnd, s.tableEnd) {
+		return found
+	}
 	l, ok := layoutAround(n)
-	if !ok || n.rest.at < max(s.lineEnd, s.tableEnd) {
+	if !ok {
 		return found
 	}
 	row := l.headerStart(n, max(n.rest.at-maxHeader, s.lineEnd))
 	var secret [maxColumns]bool
-	width, wanted, plain := 0, false, true
+	width, wanted := 0, false
 	for start, end := range l.cells(row) {
 		var buffer [maxName]byte
 		title := start.decode(end, buffer[:])
 		if width == 0 {
 			title = title[bytes.LastIndexByte(title, ':')+1:] // the table may start inside a line
 		}
-		if plain = plain && width < maxColumns && l.isTitle(title, width); plain {
-			secret[width] = isSecretName(title) && bytes.Count(title, []byte(" ")) < 3
-			wanted = wanted || secret[width]
+		if s.lineEnd = max(end.at, n.rest.at); width == maxColumns || !l.isTitle(title, width) {
+			return found
 		}
-		width, row = width+1, end
+		secret[width] = bytes.Count(title, []byte(" ")) < 3 && isSecretName(title)
+		wanted, width, row = wanted || secret[width], width+1, end
 	}
-	if s.lineEnd = row.at; !wanted || !plain {
+	if !wanted {
 		return found
 	}
 	for misfits := 0; misfits < maxMisfits && (misfits < 2 || width > 1 || s.tableEnd > s.lineEnd); {
@@ -93,7 +96,7 @@ func layoutAround(n name) (layout, bool) {
 	if after.hasPrefixFold("│") {
 		return layout{delimiter: boxBar}, true
 	}
-	return layout{delimiter: ' '}, after.at-n.rest.at > 1 || ends && (before.is(lineEnds+`"`) || n.lead.back().is(" "))
+	return layout{delimiter: ' '}, after.at-n.rest.at > 1 && !n.lead.is("\t") && !after.is("=:") || ends && (before.is(lineEnds+`"`) || n.lead.back().is(" "))
 }
 
 // isCSV reports whether the name's line is quoted cells with no bracket around them.

@@ -107,7 +107,12 @@ func is(word []byte, entry string) bool {
 func endsIn(word []byte, entry string) bool { return is(word[max(0, len(word)-len(entry)):], entry) }
 
 func has(table []string, word []byte) bool {
-	return slices.ContainsFunc(table, func(entry string) bool { return is(word, entry) })
+	for _, entry := range table {
+		if len(entry) == len(word) && is(word, entry) {
+			return true
+		}
+	}
+	return false
 }
 
 // IsAuthScheme reports whether word is "Bearer" or the like.
