@@ -114,8 +114,8 @@ func (j *judging) checkAdmissible(v *Verdict) {
 		j.refuse(v, Invalid, "The arguments do not fit the tool's schema: "+err.Error()+".",
 			"Correct the arguments and call again.")
 	} else if j.call.CarriesMask && v.Level > annotations.Low {
-		j.refuse(v, Invalid, "The arguments hold a mask that mcpgate put in place of a secret. The call would write the mask instead of the real value.",
-			"Leave the masked text alone: change only what is around it, or ask the user to make this change.")
+		j.refuse(v, Invalid, "The arguments hold a mask that mcpgate put in place of a secret, or of the end of a long result. The call would write the mask instead of the real text.",
+			"Leave the masked or cut text alone: change only what is around it, or ask the user to make this change.")
 	} else if j.call.Spent != "" {
 		j.refuse(v, OverBudget, inspect.Sentence(j.call.Spent), "Stop and tell the user, who can wait for the budget to renew or raise it.")
 	}

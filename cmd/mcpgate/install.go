@@ -197,7 +197,7 @@ func (m *mover) showPlan(plan *clients.Plan) {
 	plain := strings.NewReplacer("\r\n", "\n", "\t", "    ")
 	for _, change := range plan.Changes {
 		diff := udiff.Unified(change.Path, change.Path, plain.Replace(change.Before), plain.Replace(change.After))
-		for line := range strings.Lines(masker.Text(diff)) {
+		for line := range strings.Lines(masker.Content(diff)) {
 			m.sayf("%s", strings.TrimSuffix(line, "\n"))
 		}
 	}
