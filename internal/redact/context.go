@@ -55,7 +55,7 @@ func (s *scan) named(at int, found spans) spans {
 	for s.nameEnd = at; s.nameEnd < min(len(s.data), at+maxName) && classes[s.data[s.nameEnd]]&dotted != 0; {
 		s.nameEnd++
 	}
-	if s.nameEnd == at || !mayFollowName(s.data[s.nameEnd:]) {
+	if s.nameEnd == at || !mayFollowName(s.data[s.nameEnd:]) && !endsInFlag(s.data[:s.nameEnd]) {
 		return found
 	}
 	n := s.nameAt(at, s.nameEnd)
@@ -99,6 +99,15 @@ func mayFollowName(rest []byte) bool {
 		return true
 	}
 	return false
+}
+
+// endsInFlag reports whether text's last word starts with two dashes.
+func endsInFlag(text []byte) bool {
+	start := len(text)
+	for start > max(0, len(text)-maxName) && classes[text[start-1]]&base64URL != 0 {
+		start--
+	}
+	return bytes.HasPrefix(text[start:], []byte("--"))
 }
 
 func (s *scan) nameAt(at, end int) name {
@@ -148,15 +157,24 @@ func (s *scan) valueOf(n name) span {
 	switch c := sign.char(); {
 	case c == '>' && sign.at == n.rest.at && n.lead.is("<:"):
 		return s.bareValue(after, "<")
+	case c == ':' && n.quoted && after.skip(blanks).is("{"):
+		return s.valueField(n)
+	case c == ':' && after.skip(blanks).is("|>") && after.skip(blanks+"|>-").is(lineEnds): // a YAML block
+		return s.bareValue(after.skip(blanks+"|>-").skip(lineEnds+blanks), lineEnds+`"`)
 	case c == ':' && n.quoted:
 		return s.member(after)
 	case (c == ':' || c == '=') && !after.is(":=>"):
 		return s.setting(n, sign)
 	}
-	if value := s.valueField(n); value.end > 0 {
-		return value
+	if n.leader().is(":=>") {
+		if value := s.valueField(n); value.end > 0 {
+			return value
+		}
 	}
 	switch c := sign.char(); {
+	case sign.at > n.rest.at && bytes.HasPrefix(n.text, []byte("--")):
+		start := sign.skip(quotes)
+		return generated(start, start.until(blanks+lineEnds+quotes), true)
 	case c == '|', c == '\t', c == ',' && !n.quoted && !after.is(blanks) && n.lead.is(`,:"`+lineEnds):
 		return s.bareValue(after.skip(blanks), string(c)+lineEnds+`"`)
 	case c == ',' && n.quoted && isRowStart(n.leader()):
@@ -172,9 +190,6 @@ func isRowStart(lead cursor) bool {
 
 // valueField reads the second half of a pair such as name: TOKEN, value: 1234.
 func (s *scan) valueField(n name) span {
-	if !n.leader().is(":=>") {
-		return span{}
-	}
 	field := n.rest
 	for field.at < min(len(s.data), n.rest.at+maxName) && classes[field.char()]&(lower|upper) == 0 {
 		field = field.next()
