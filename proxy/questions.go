@@ -30,7 +30,7 @@ func (s *session) passQuestion(ctx context.Context, r *front.Request, in *instan
 	if r != nil {
 		client, ask = r.Client, r.Ask
 	}
-	question, err := s.screen(in, s.proxy.masker.JSON(question), func(params wire.JSON) error {
+	question, err := s.screen(in, s.proxy.masker.Result(question), func(params wire.JSON) error {
 		if _, can := client.Can(methodSample, params); !can {
 			return nil // the client's own refusal follows
 		}

@@ -71,7 +71,9 @@ func Prose(value []byte) bool {
 // variable, a blank to fill in, or a mask. It does not allocate.
 func Placeholder(value []byte) bool {
 	stem := bytes.TrimRight(value, "0123456789!")
-	counts := bytes.HasPrefix([]byte("1234567890"), bytes.TrimRight(value[len(stem):], "!"))
+	const counting = "1234567890"
+	digits := bytes.TrimRight(value[len(stem):], "!")
+	counts := string(digits) == counting[:min(len(digits), len(counting))]
 	return counts && (len(stem) == 0 || has(stockValues, stem)) || isReference(value) || Blank(value)
 }
 
