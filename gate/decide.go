@@ -53,12 +53,12 @@ func (t *Tool) Decide(c Call) Verdict {
 	t.ready(c.Slow)
 	j := t.judging(c)
 	var few [2]inspect.Part
-	found := t.inspector.Call(few[:0], c.Arguments, j.disk(), c.Slow)
+	parts, found := t.inspector.Call(few[:0], c.Arguments, j.disk(), c.Slow)
 	if c.CarriesSecret {
-		found.Parts = withSecret(found.Parts)
+		parts = withSecret(parts)
 	}
 	j.unread, j.mentioned = found.Unread, found.Mentioned
-	v := j.decide(found.Parts)
+	v := j.decide(parts)
 	if found.Stop != nil {
 		j.halt(&v, found.Stop)
 	} else {

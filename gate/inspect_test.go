@@ -145,7 +145,7 @@ func TestCallsTooLargeToCheckAreRefused(t *testing.T) {
 	for i := range 2001 {
 		paths = append(paths, strconv.Itoa(i))
 	}
-	deep := json.RawMessage(strings.Repeat("[", 70) + `"a"` + strings.Repeat("]", 70))
+	deep := json.RawMessage(strings.Repeat("[", 300) + `"a"` + strings.Repeat("]", 300))
 	for _, value := range of[any](paths, deep) {
 		if v := bind(t, gate.Policy{Mode: gate.Observe}, readFiles, trusted).Decide(call("paths", value)); v.Status != gate.Invalid || v.Runs() {
 			t.Errorf("%+v", v)

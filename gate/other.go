@@ -19,10 +19,10 @@ func (g *Gate) DecideResource(uri string, s Server, c Call) Verdict {
 	})
 	j := t.judging(Call{Principal: c.Principal, Disk: c.Disk, Explain: c.Explain})
 	t.describe(&argument.Tool{})
-	found := t.inspector.Resource(uri, j.disk())
+	parts, found := t.inspector.Resource(uri, j.disk())
 	v := Verdict{Decision: Allow, Class: t.own.Class, Level: t.own.Level, Reason: t.own.Why}
-	for i := range found.Parts {
-		p := &found.Parts[i]
+	for i := range parts {
+		p := &parts[i]
 		v.TakesInOutside = v.TakesInOutside || len(p.Targets) > 0
 		o := j.decideAs(p, p.Risk)
 		if v.Decision == Allow && (o.decision == Deny || o.decision != Allow && p.Level > annotations.Low) {

@@ -121,7 +121,7 @@ func TestLooseningNeedsTheClass(t *testing.T) {
 }
 
 func TestConditions(t *testing.T) {
-	c := gate.Call{Arguments: []byte(`{"n":9007199254740995,"x":1.5,"db":"prod","l":[` + strings.Repeat("1,", 999) + `1]}`),
+	c := gate.Call{Arguments: []byte(`{"n":9007199254740995,"x":1.5,"db":"prod","l":[` + strings.Repeat("1,", 99_999) + `1]}`),
 		Principal: gate.Principal{Name: "ann", Groups: of("ops")}}
 	for when, want := range map[string][2]gate.Decision{ // under an allow rule, and under a deny rule
 		`args.n == 9007199254740995 && args.x > 1`:                                  {gate.Allow, gate.Deny},

@@ -39,7 +39,7 @@ var (
 		{"work/'quoted'", "work/locked.txt"}, {"work/padded ", "work/locked.txt"}, {`work/back\slash`, "work/locked.txt"},
 		{"work/%61.txt", "work/locked.txt"}, {"work/a.txt#x", "work/locked.txt"}, {"work/*.md", "work/locked.txt"},
 		{"work/~x", "work/docs/deep"}, {"work/$HOME", "work/docs/deep"}, {"work/file:", "work/docs/deep"}, {"work/in", "work/scratch/sub"},
-		{"work/scratch/out.txt", "work/a.txt"}, {"work/scratch/up", "work"}, {"work/scratch/deep", "work/docs/deep"},
+		{"work/http:", "work"}, {"work/scratch/out.txt", "work/a.txt"}, {"work/scratch/up", "work"}, {"work/scratch/deep", "work/docs/deep"},
 		{"work/scratch/caf\u00e9", "work/docs"}, {"work/scratch/the\u0301", "work"}, {"work/scratch/\u212b", "other"},
 		{`work/scratch/sub\a.txt`, "work/a.txt"}, {`work/scratch/"a.txt"`, "work/draft.txt"}, {"work/scratch/a.txt ", "work/a.txt"},
 		{"work/scratch/dangling.txt", "work/new.txt"}, {"work/scratch/dangling-too.txt", "work/unborn.txt"},
@@ -175,9 +175,9 @@ func (g generator) spell(name string) string {
 	case 1, 2:
 		path = relative
 	case 3:
-		path = g.pick("~x", "~root", "$HOME", "${HOME}", "%HOME%", "file:x#", "file:x?", "file:", "c:x", "a b", "-x", "*", "'", "\"") + "/../" + relative
+		path = g.pick("~x", "~root", "$HOME", "${HOME}", "%HOME%", "file:x#", "file:x?", "file:", "https:", "c:x", "a b", "-x", "*", "'", "\"") + "/../" + relative
 	case 4:
-		path = g.pick("file://x/../../", "file:///x#/../../", "~/work/", "./", "../work/") + relative
+		path = g.pick("file://x/../../", "https://example.com/../../", "http://", "file:///x#/../../", "~/work/", "./", "../work/") + relative
 	case 5:
 		path = g.pick("file://"+path, (&url.URL{Scheme: "file", Path: path}).String(), filepath.Base(path), g.home+"/../shortcut/"+relative)
 	}

@@ -74,6 +74,16 @@ func (l Locator) mayBeLiteral(text string) bool {
 	}))
 }
 
+// OpensAsName reports whether a web address may lead to a file if a server takes
+// it for a relative name: it climbs out of its scheme, or the disk has that name.
+func (l Locator) OpensAsName(text string) bool {
+	first, _, _ := strings.Cut(text, "/")
+	return strings.Contains(text, "..") || l.Disk != nil && slices.ContainsFunc(l.Dirs, func(dir string) bool {
+		_, err := l.Disk.ReadDir(dir + "/" + first)
+		return err == nil || slices.ContainsFunc(l.Disk.Resolve(dir+"/"+first), func(target string) bool { return !strings.HasSuffix(target, first) })
+	})
+}
+
 // onPOSIX reports whether the server is known to have no drives.
 func (l Locator) onPOSIX() bool { return len(l.Dirs) > 0 && strings.HasPrefix(l.Dirs[0], "/") }
 

@@ -18,7 +18,7 @@ import (
 const (
 	maxArgument = 1 << 20 // bytes in one inspected value; more is never low
 	maxPlaces   = 2000    // paths, hosts and commands in one call
-	maxDepth    = 64      // of nested arguments
+	maxDepth    = 256     // of nested arguments
 )
 
 // Tool is what inspection needs to know of a tool and its server.
@@ -40,10 +40,8 @@ type Tool struct {
 	Guard *Guard
 }
 
-// Result is what a call's arguments show.
+// Result is what a call's arguments show besides its parts, of which there is at least one.
 type Result struct {
-	// Parts is never empty.
-	Parts []Part
 	// Unread, unless empty, says in a sentence what was not read that could name a target.
 	Unread string
 	// Mentioned holds the values that only look like hosts.
@@ -100,7 +98,7 @@ type inspection struct {
 
 // Call inspects a call's arguments, and appends its parts to parts. slow, if
 // set, is called before a long look at the disk.
-func (t *Tool) Call(parts []Part, arguments wire.JSON, disk files.Disk, slow func()) Result {
+func (t *Tool) Call(parts []Part, arguments wire.JSON, disk files.Disk, slow func()) ([]Part, Result) {
 	in := inspection{tool: t, disk: disk, slow: slow, near: surroundings{removes: t.Traits.Removes, copies: t.Traits.Copies}}
 	if arguments.Kind() == '{' {
 		in.object(arguments, argument.Role{}, t.Dirs, 0)
@@ -123,7 +121,7 @@ func (t *Tool) Call(parts []Part, arguments wire.JSON, disk files.Disk, slow fun
 		in.files = append(in.files, in.filters...)
 	}
 	in.settleUnread()
-	return Result{Parts: in.assemble(parts), Unread: in.unread, Mentioned: in.mentioned, Stop: in.stop}
+	return in.assemble(parts), Result{Unread: in.unread, Mentioned: in.mentioned, Stop: in.stop}
 }
 
 // assemble joins the tool's own class with what was found.
@@ -261,7 +259,7 @@ func (in *inspection) refuseSize(reason string) {
 }
 
 // Resource inspects the URI of a resources/read.
-func (t *Tool) Resource(uri string, disk files.Disk) Result {
+func (t *Tool) Resource(uri string, disk files.Disk) ([]Part, Result) {
 	in := inspection{tool: t, disk: disk, argument: "uri"}
 	scheme := address.Scheme(address.Clean(uri))
 	switch {
@@ -274,5 +272,5 @@ func (t *Tool) Resource(uri string, disk files.Disk) Result {
 	default: // a scheme of the server's own may still lead to a file
 		in.path("file:"+address.Clean(uri)[len(scheme)+1:], argument.Role{Kind: argument.URL}, t.Dirs, false)
 	}
-	return Result{Parts: in.assemble(nil), Stop: in.stop}
+	return in.assemble(nil), Result{Stop: in.stop}
 }

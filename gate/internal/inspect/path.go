@@ -54,7 +54,7 @@ func (f *File) Changed() bool { return f != nil && f.access >= writes }
 func (in *inspection) path(text string, role argument.Role, dirs []string, guessed bool) {
 	if scheme := address.Scheme(text); scheme == "http" || scheme == "https" {
 		in.url(text, role, dirs)
-		if in.tool.Own.Class != annotations.WriteLocal && (!role.Output || role.Kind != argument.Path) {
+		if in.tool.Own.Class != annotations.WriteLocal && (role.Kind != argument.Path || !role.Output && !in.locator(dirs).OpensAsName(text)) {
 			return
 		}
 	}

@@ -33,6 +33,11 @@ func (in *inspection) url(text string, role argument.Role, dirs []string) {
 		if in.contact(hosts, &in.targets); web && len(hosts) > 0 {
 			in.raiseFetch(hosts)
 		}
+		// A tool that takes a file or a URL opens what is no URL.
+		if !web && (scheme == "" || strings.Contains(cleaned, "/../")) && in.mayNameFile(cleaned, role, dirs, true) {
+			role.Source = role.Source || in.tool.Own.Class == annotations.NetworkOpenWorld
+			in.path(cleaned, role, dirs, true)
+		}
 	}
 }
 

@@ -97,7 +97,10 @@ func (in *inspection) guess(text string, role argument.Role, dirs []string) bool
 	case files.LooksLikePath(text):
 	case oneWord && address.Scheme(text) != "" && strings.Contains(text, "://"):
 		in.contact(address.Parse(text), &in.targets)
-		return true
+		if !strings.Contains(text, "/../") || !in.mayNameFile(text, role, dirs, oneWord) {
+			return true
+		}
+		text = "./" + text // as a name, it climbs out of its scheme
 	default:
 		if oneWord && !role.Content && address.LooksLikeHost(text) {
 			in.mention(text, role)
