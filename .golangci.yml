@@ -25,9 +25,11 @@ linters:
             - github.com/mcpgate/mcpgate/annotations
             - github.com/mcpgate/mcpgate/gate
             - github.com/mcpgate/mcpgate/internal/files
+            - github.com/mcpgate/mcpgate/internal/schema
+            - github.com/mcpgate/mcpgate/internal/work
             - github.com/mcpgate/mcpgate/internal/wire
           deny:
-            - {pkg: github.com/mcpgate/mcpgate, desc: the gate knows only annotations and how to read JSON or a path}
+            - {pkg: github.com/mcpgate/mcpgate, desc: "the gate knows only annotations and how to read JSON, a schema or a path"}
             - {pkg: os, desc: the gate does no I/O}
             - {pkg: net/http, desc: the gate does no I/O}
         config:
