@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -68,9 +69,10 @@ func (w *watcher) remove(path string) {
 func (w *watcher) drain(t *tree) (whole bool) {
 	const maxReads = 1024 // enough for a full queue, and an end if events never stop
 	for reads := 0; w != nil; reads++ {
-		n, err := unix.Read(w.fd, w.buffer[:])
-		if err != nil || reads == maxReads {
-			return err != nil
+		// It never blocks. An ordinary read would wake the runtime's monitor, which adds half to a small call's cost.
+		n, _, errno := unix.RawSyscall(unix.SYS_READ, uintptr(w.fd), uintptr(unsafe.Pointer(&w.buffer)), uintptr(len(w.buffer)))
+		if errno != 0 || reads == maxReads {
+			return errno == unix.EAGAIN
 		}
 		for events := w.buffer[:n]; len(events) >= unix.SizeofInotifyEvent; {
 			watch, mask := int(binary.NativeEndian.Uint32(events)), binary.NativeEndian.Uint32(events[4:])
