@@ -96,8 +96,9 @@ func (c *call) judge(facts gate.Call) gate.Verdict {
 // revoked one ends at once and a read never waits for the store.
 func (c *call) decide() error {
 	c.grants, c.approver = nil, ""
-	c.learnSecrets()
-	c.verdict = c.judge(c.facts())
+	if c.verdict = c.judge(c.facts()); c.learnSecrets() {
+		c.verdict = c.judge(c.facts())
+	}
 	if err := c.catchUp(); err != nil {
 		return err
 	}

@@ -34,12 +34,17 @@ func (p *Proxy) coverFolders(server gate.Server) {
 	}
 }
 
-// learnSecrets reads the secret files that have changed, so that the gate knows a secret in the arguments.
-func (c *call) learnSecrets() {
-	if finder := c.session.proxy.finder; !finder.Current(nil, nil) {
-		c.request.Detach()
-		finder.Update(nil, nil)
+// learnSecrets reads the secret files that have changed, so that the gate knows
+// a secret in the arguments, and reports whether there were any. A read that
+// runs sends nothing out, so it leaves changes to the look before its result.
+func (c *call) learnSecrets() bool {
+	finder := c.session.proxy.finder
+	if c.verdict.Level == annotations.Low && c.verdict.Decision == gate.Allow && finder.Covered() || finder.Current(nil, nil) {
+		return false
 	}
+	c.request.Detach()
+	finder.Update(nil, nil)
+	return true
 }
 
 // readsSecrets reports whether the call runs in order to read a secret. Its class

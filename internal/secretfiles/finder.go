@@ -53,6 +53,9 @@ func (f *Finder) Cover(paths ...string) {
 	}
 }
 
+// Covered reports whether a pass has begun on all that was given to [Finder.Cover].
+func (f *Finder) Covered() bool { return !f.moved.Load() }
+
 // Current reports whether [Finder.Update] has nothing to do. It never waits for the disk.
 func (f *Finder) Current(dirs []string, arguments wire.JSON) bool {
 	if !f.mu.TryLock() {

@@ -161,7 +161,7 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 	default: // a number may be taken for text, or for true
 		if role.Kind == argument.Path || role.Kind == argument.Host {
 			in.text(wire.Quote(string(value)), role, dirs, depth)
-		} else if string(value) != "0" {
+		} else if !role.Numeric && string(value) != "0" {
 			in.flag(key, depth)
 		}
 	}
