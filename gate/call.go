@@ -105,6 +105,8 @@ type Disk interface {
 	ReadDir(path string) ([]fs.DirEntry, error)
 	// ReadFile reads a regular file of up to 1 MiB. It fails on anything else.
 	ReadFile(path string) ([]byte, error)
+	// Open opens a regular file of any size. It fails on anything else.
+	Open(path string) (fs.File, error)
 }
 
 // Principal is who makes a call.

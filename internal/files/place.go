@@ -30,6 +30,7 @@ type Disk interface {
 	Resolve(path string) []string
 	ReadDir(path string) ([]fs.DirEntry, error)
 	ReadFile(path string) ([]byte, error)
+	Open(path string) (fs.File, error)
 }
 
 // Place is everywhere that one path may lead.

@@ -52,6 +52,16 @@ func (Disk) ReadFile(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, maxFile))
 }
 
+// Open implements gate.Disk.
+func (Disk) Open(path string) (fs.File, error) {
+	if info, err := os.Stat(path); err != nil {
+		return nil, err
+	} else if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	return os.Open(path)
+}
+
 // Resolve follows the symbolic links in an absolute path as the system would,
 // also where the path or a link's target does not exist yet.
 func Resolve(path string) string {
