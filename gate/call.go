@@ -87,8 +87,8 @@ type Call struct {
 	// CarriesSecret means that the arguments hold a known secret, and
 	// CarriesMask that they hold a mask that mcpgate put in place of one, or the notice of a cut.
 	CarriesSecret, CarriesMask bool
-	// Slow, if set, is called when validation, a condition or a look into a folder
-	// proves not to be quick, so that the caller can let other calls pass. Each has a limit.
+	// Slow, if set, is called when validation or a condition proves not to be
+	// quick, so that the caller can let other calls pass. Each has a time limit.
 	Slow func()
 	// Explain asks for [Verdict.Steps].
 	Explain bool

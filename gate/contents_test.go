@@ -56,6 +56,14 @@ func TestASearchToolIsJudgedAsGrepIs(t *testing.T) {
 		t.Errorf("the refusal does not name what is denied: %s", v.Reason)
 	}
 	p.policy = gate.Policy{}
+	p.expect(gate.Allow, search, `{"path":".","file_pattern":"*config*"}`, `{"path":".","file_pattern":"server.*"}`)
+	p.expect(gate.Deny, search, `{"path":".","file_pattern":".e?v"}`)
+	endless := strings.Repeat("{,}", 60)
+	p.expect(asks, search, `{"path":".","file_pattern":"`+endless+`x"}`, `{"path":"`+endless+`x"}`)
+	p.server.Dirs = of(p.home)
+	p.expect(asks, search, `{"pattern":"x"}`)
+	p.expect(gate.Allow, define("search_notes", "Search the text of notes.", "query", "folder"), `{"query":"x"}`, `{"query":"x","folder":"/"}`)
+	p.server.Dirs = of(p.work)
 	p.expect(gate.Allow, search, `{"path":".","pattern":"PASSWORD"}`)
 }
 

@@ -53,7 +53,7 @@ func (t *Tool) Decide(c Call) Verdict {
 	t.ready(c.Slow)
 	j := t.judging(c)
 	var few [2]inspect.Part
-	parts, found := t.inspector.Call(few[:0], c.Arguments, j.disk(), c.Slow)
+	parts, found := t.inspector.Call(few[:0], c.Arguments, j.disk())
 	if c.CarriesSecret {
 		parts = withSecret(parts)
 	}
@@ -107,16 +107,19 @@ func (j *judging) checkAdmissible(v *Verdict) {
 	if j.call.Quarantined {
 		j.refuse(v, Quarantined, "The tool's definition has changed since it was accepted.",
 			"Ask the user to look at the change with `mcpgate review`.")
-	} else if err := j.tool.schema.Validate(j.call.Arguments, j.meter()); errors.Is(err, schema.ErrTooCostly) {
+		return
+	}
+	switch err := j.tool.schema.Validate(j.call.Arguments, j.meter()); {
+	case errors.Is(err, schema.ErrTooCostly):
 		j.refuse(v, Invalid, "The arguments could not be checked against the tool's schema: "+err.Error()+".",
 			"Send less at once. If that fails too, tell the user that the tool's schema is at fault.")
-	} else if err != nil {
+	case err != nil:
 		j.refuse(v, Invalid, "The arguments do not fit the tool's schema: "+err.Error()+".",
 			"Correct the arguments and call again.")
-	} else if j.call.CarriesMask && v.Level > annotations.Low {
+	case j.call.CarriesMask && v.Level > annotations.Low:
 		j.refuse(v, Invalid, "The arguments hold a mask that mcpgate put in place of a secret, or of the end of a long result. The call would write the mask instead of the real text.",
 			"Leave the masked or cut text alone: change only what is around it, or ask the user to make this change.")
-	} else if j.call.Spent != "" {
+	case j.call.Spent != "":
 		j.refuse(v, OverBudget, inspect.Sentence(j.call.Spent), "Stop and tell the user, who can wait for the budget to renew or raise it.")
 	}
 }

@@ -51,7 +51,7 @@ func (p *project) decide(def a.Tool, arguments string, grants ...gate.Grant) gat
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	c := gate.Call{Arguments: []byte(strings.ReplaceAll(arguments, "$W", p.work)), Disk: machine.Disk{}, Grants: grants}
+	c := gate.Call{Arguments: []byte(strings.ReplaceAll(arguments, "$W", p.work)), Disk: &machine.Disk{}, Grants: grants}
 	return g.Bind(def.Name, def, p.server, gate.Override{}).Decide(c)
 }
 

@@ -154,7 +154,7 @@ func (j *judging) fitHosts(r *rule, p *inspect.Part) fit {
 		}
 	}
 	switch {
-	case matched == 0 && slices.ContainsFunc(j.mentioned, func(host string) bool { return matchAny(globs, host) }):
+	case matched == 0 && slices.ContainsFunc(j.mentioned, r.namesHost):
 		return partly
 	case matched == 0 && p.Outbound() && (!p.Exact() || j.blind(p)):
 		return possibly

@@ -56,7 +56,7 @@ func TestClientsConfigsAreKnownInEveryPlace(t *testing.T) {
 	p.expect(gate.Deny, writeFile, each("path", "Code/User/profiles/-5a1/mcp.json", "Code - Insiders/User/mcp.json", "VSCodium/User/mcp.json",
 		".gemini/extensions/x/gemini-extension.json", ".factory/mcp.json", ".claude/plugins/x/hooks/hooks.json")...)
 	p.expect(asks, writeFile, each("path", "examples/mcp.json", "Code/User/settings.json", "a.code-workspace", ".codex/hooks.json")...)
-	p.expect(gate.Allow, writeFile, each("path", "src/user/profile.json", "docs/mcp.md")...)
+	p.expect(gate.Allow, writeFile, each("path", "locales/en/user/settings.json", "db/goose/config.yaml", "docs/mcp.md")...)
 }
 
 func TestAServerOnLoopbackSharesTheDisk(t *testing.T) {
@@ -76,6 +76,12 @@ func TestNamesBesideAFolder(t *testing.T) {
 		`{"filename":"config.json","path":"~/.docker"}`, `{"directory":"$W","name":"payroll"}`, `{"directory":"~","path":".docker/config.json"}`,
 		`{"directory":"~/.docker","options":{"file":"config.json"}}`, `{"name":"my app/.env"}`, `{"name":"`+strings.Repeat("./", 2100)+`.env"}`,
 		`{"options":"{\"file\":\"$W/payroll/a.txt\"}"}`, `{"path":"[\"a\", \"$W/payroll/a.txt\"]"}`)
+	rooted := define("write_file", "Write a file.", "root", "workspace", "base_dir", "folder", "path", "data")
+	p.expect(gate.Deny, rooted, `{"root":"$W/.claude","path":"settings.json"}`, `{"root":".claude","path":"settings.json"}`, `{"workspace":"~/.docker","path":"config.json"}`,
+		`{"folder":".claude","base_dir":"$W","path":"settings.json"}`)
+	p.expect(gate.Allow, rooted, `{"root":"$W","path":"a.json","data":"{\"envFile\":\".env\"}"}`, `{"base_dir":"$W","folder":"src","path":"b.go"}`)
+	p.expect(gate.Deny, read, `{"path":"`+strings.Repeat(" ", 70)+`[\"$W/payroll/a.txt\"]"}`)
+	p.expect(gate.Allow, define("git_create_branch", "Create a git branch.", "repo_path", "branch_name"), `{"repo_path":"$W","branch_name":"fix/credentials"}`)
 	p.expect(gate.Allow, read, `{"directory":"$W/src","filename":"a.go"}`)
 	p.expect(gate.Deny, define("read_file", "Read a file.", "name"), each("name", "id_rsa")...)
 
@@ -131,7 +137,7 @@ func TestWhatIsUnreadIsNotCovered(t *testing.T) {
 	p.expect(gate.Allow, runShell, `{"command":"make","timeout":5}`)
 	p.expect(asks, runShell, `{"command":"make","user":"root"}`)
 	get, mail := define("fetch", "Fetch a URL.", "url", "via", "proxy"), define("send_email", "Send an email.", "to", "forward", "from")
-	p.expect(gate.Allow, get, `{"url":"https://a.test","via":"direct"}`)
+	p.expect(gate.Allow, get, `{"url":"https://a.test","via":"direct"}`, `{"url":"https://a.test","via":{"event":"user.created"}}`)
 	p.expect(asks, get, `{"url":"https://a.test","via":"b.test:3128"}`, `{"url":"https://a.test","proxy":"b.test"}`)
 	p.expect(gate.Allow, mail, `{"to":"x@a.test","from":"me@b.test"}`)
 	p.expect(asks, mail, `{"to":"x@a.test","forward":"y@b.test"}`)
@@ -148,6 +154,8 @@ func TestEveryHostIsRead(t *testing.T) {
 		`{"connectionString":"mongodb://u:p@a.test:1,prod.test:2/db"}`, `{"connectionString":"dbname=a host = prod.test"}`, `{"connectionString":"Server=tcp:prod.test,1433;Database=a"}`,
 		`{"connectionString":"postgres:///a?host=prod.test"}`, `{"connectionString":"jdbc:postgresql://prod.test/a"}`, `{"port":["7717"],"hosts":["a.test","localhost"]}`)
 	p.expect(gate.Allow, status, `{"hosts":["a.test"],"query":"prod.test"}`, `{"server":"main"}`)
+	p.policy = rules(gate.Rule{Host: of("*"), Decision: gate.Deny})
+	p.expect(gate.Allow, status, `{"machine":"Node.js"}`)
 }
 
 func TestWritingStagesAndLogins(t *testing.T) {

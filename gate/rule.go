@@ -119,3 +119,8 @@ func matchName(glob, name string) bool {
 func matchAny(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return matchName(glob, name) })
 }
+
+// namesHost reports whether the rule names a host's domain, which * does not.
+func (r *rule) namesHost(host string) bool {
+	return slices.ContainsFunc(r.hosts, func(glob string) bool { return strings.Trim(glob, "*.") != "" && matchName(glob, host) })
+}

@@ -33,7 +33,7 @@ func serverAmong(t *testing.T, contents map[string]string) gate.Server {
 }
 
 func callOnRealDisk(pairs ...any) gate.Call {
-	return gate.Call{Arguments: object(pairs...), Disk: machine.Disk{}}
+	return gate.Call{Arguments: object(pairs...), Disk: &machine.Disk{}}
 }
 
 func repositories(t *testing.T) gate.Server {

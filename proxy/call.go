@@ -23,6 +23,7 @@ type call struct {
 	tool      *tool
 	grants    []gate.Grant
 	history   *gate.History
+	disk      machine.Disk
 	verdict   gate.Verdict
 	// policy is the decision before grants, and approver who said yes.
 	policy   gate.Decision
@@ -73,10 +74,10 @@ func (s *session) newCall(r *front.Request) *call {
 // facts gathers what the gate, which does no I/O, must be told.
 func (c *call) facts() gate.Call {
 	masker := c.session.proxy.masker
-	c.history = c.session.history.Load()
+	c.history, c.disk = c.session.history.Load(), machine.Disk{Request: c.request}
 	return gate.Call{
 		Arguments: c.arguments, Level: c.catalogue.level(c.tool), Principal: c.session.front.Principal,
-		Grants: c.grants, History: *c.history, Disk: machine.Disk{}, Quarantined: c.tool.def.changed,
+		Grants: c.grants, History: *c.history, Disk: &c.disk, Quarantined: c.tool.def.changed,
 		CarriesSecret: masker.HasSecret(c.arguments), CarriesMask: masker.HasMask(c.arguments),
 		Slow: c.request.Detach,
 	}
@@ -86,6 +87,7 @@ func (c *call) facts() gate.Call {
 // which only those who have the arguments can still recognise.
 func (c *call) judge(facts gate.Call) gate.Verdict {
 	v := c.tool.gate.Decide(facts)
+	c.disk = machine.Disk{} // a call that waits need not keep its listings
 	if facts.CarriesSecret {
 		v.Reason = c.session.proxy.masker.Reworded(withoutCutQuotes(v.Reason), c.arguments)
 	}

@@ -31,7 +31,7 @@ func (s *session) readResource(r *front.Request) {
 	if src != nil {
 		facts = src.currentFacts()
 	}
-	verdict := s.proxy.settings.Load().gate.DecideResource(uri, facts, gate.Call{Principal: s.front.Principal, Disk: machine.Disk{}})
+	verdict := s.proxy.settings.Load().gate.DecideResource(uri, facts, gate.Call{Principal: s.front.Principal, Disk: &machine.Disk{}})
 	verdict.Reason = s.proxy.masker.Reworded(verdict.Reason, r.Params)
 	record := func(outcome string) {
 		entry := s.entry(r.Method, wire.Object("uri", wire.Quote(uri)), &verdict, began, outcome)

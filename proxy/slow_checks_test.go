@@ -17,9 +17,10 @@ var (
 func mustComeFirst(t *testing.T, client *mcptest.Client, first, second mcptest.Message) {
 	t.Helper()
 	for _, m := range client.All() {
-		if m.Line == second.Line {
+		switch m.Line {
+		case second.Line:
 			t.Fatalf("%s waited for %.200s", first.Line, second.Line)
-		} else if m.Line == first.Line {
+		case first.Line:
 			return
 		}
 	}

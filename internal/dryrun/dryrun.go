@@ -34,7 +34,7 @@ func New(cfg *config.Config) (*Policy, error) {
 // Facts returns what the gate must be told of a call's arguments and caller.
 func (p *Policy) Facts(arguments []byte, who gate.Principal) gate.Call {
 	return gate.Call{
-		Arguments: arguments, Principal: who, Disk: machine.Disk{},
+		Arguments: arguments, Principal: who, Disk: &machine.Disk{},
 		CarriesSecret: p.masker.HasSecret(arguments), CarriesMask: p.masker.HasMask(arguments),
 	}
 }

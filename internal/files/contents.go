@@ -6,21 +6,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
-const (
-	// MaxEntries is how many names a Lister reads.
-	MaxEntries   = 100_000
-	quickEntries = 200
-)
+// MaxEntries is how many names a Lister reads.
+const MaxEntries = 100_000
 
 // Lister finds what folders hold and what patterns match, for one call.
 type Lister struct {
 	Disk Disk
-	// Slow, if set, is told when there is much to read.
-	Slow func()
 	// Spent says that MaxEntries was reached, so answers are incomplete.
 	Spent  bool
 	listed map[string][]fs.DirEntry
@@ -49,10 +42,7 @@ func (l *Lister) list(folder string) []fs.DirEntry {
 		}
 		l.listed[folder], l.names = entries, l.names+len(entries)
 	}
-	if l.steps += len(entries); l.steps > quickEntries && l.Slow != nil {
-		l.Slow()
-		l.Slow = nil
-	}
+	l.steps += 1 + len(entries)
 	l.Spent = l.names > MaxEntries || l.steps > 10*MaxEntries
 	return entries
 }
@@ -109,12 +99,12 @@ func (l *Lister) Matches(p *Place, hidden bool) (found []Place) {
 	var expand func(folder string, names []string, linked bool)
 	expand = func(folder string, names []string, linked bool) {
 		name, rest := names[0], names[1:]
-		if name == "**" && len(rest) > 0 {
+		if name == "**" && len(rest) > 0 && !l.Spent {
 			expand(folder, rest, linked)
 		}
 		for _, e := range l.list(folder) {
 			skipped := !hidden && strings.HasPrefix(e.Name(), ".") && strings.IndexAny(name, "*?") == 0
-			if skipped || e.Name() != name && !doublestar.MatchUnvalidated(name, e.Name()) {
+			if ok, _ := path.Match(name, e.Name()); skipped || !ok && e.Name() != name { // one that is malformed is a name
 				continue
 			}
 			next, linked := path.Join(folder, e.Name()), linked || e.Type()&fs.ModeSymlink != 0
@@ -134,9 +124,15 @@ func (l *Lister) Matches(p *Place, hidden bool) (found []Place) {
 		}
 	}
 	for _, form := range p.Forms {
-		if first := strings.IndexAny(form, "*?[{"); first > 0 && isAbsolute(form) {
-			base := strings.LastIndexByte(form[:first], '/') + 1
-			expand(clean(form[:base]), strings.Split(form[base:], "/"), false)
+		first := strings.IndexAny(form, "*?[{")
+		if first < 0 || !isAbsolute(form) {
+			continue
+		}
+		base := strings.LastIndexByte(form[:first], '/') + 1
+		patterns, ok := expandBraces(strings.ReplaceAll(form[base:], "[!", "[^"))
+		l.Spent = l.Spent || !ok
+		for _, pattern := range patterns {
+			expand(clean(form[:base]), strings.Split(pattern, "/"), false)
 		}
 	}
 	return found

@@ -322,23 +322,37 @@ func HasWildcard(text string) bool {
 	return strings.ContainsAny(text, "*?") && !strings.Contains(text, "://") && !IsURL(text) && strings.ContainsAny(strings.TrimPrefix(slashed(text), "//?/"), "*?")
 }
 
-// Alternatives splits a filter such as "*.{js,ts}|.env" into plain patterns. It
-// leaves out those that exclude, and all past a number that no call may name.
-func Alternatives(filter string) (patterns []string) {
-	const most = 4096
-	for queue := []string{filter}; len(queue) > 0 && len(patterns) < most; queue = queue[1:] {
-		before, rest, _ := strings.Cut(queue[0], "{")
-		if choices, after, closed := strings.Cut(rest, "}"); closed && len(queue) < most && len(filter) < most {
-			for choice := range strings.SplitSeq(choices, ",") {
-				queue = append(queue, before+choice+after)
-			}
-			continue
-		}
-		for pattern := range strings.FieldsFuncSeq(queue[0], func(r rune) bool { return strings.ContainsRune("|,; {}", r) }) {
-			if !strings.HasPrefix(pattern, "!") {
+// Alternatives splits a filter such as "*.{js,ts}|.env" into plain patterns, and
+// leaves out those that exclude. It reports false if they are too many.
+func Alternatives(filter string) (patterns []string, ok bool) {
+	expanded, ok := expandBraces(filter)
+	for _, text := range expanded {
+		for pattern := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("|,; ", r) }) {
+			if !strings.HasPrefix(pattern, "!") && !slices.Contains(patterns, pattern) {
 				patterns = append(patterns, pattern)
 			}
 		}
 	}
-	return patterns
+	return patterns, ok
+}
+
+// expandBraces reports false for a pattern that is too long or stands for too many.
+func expandBraces(pattern string) (patterns []string, ok bool) {
+	const longest, most = 1024, 256
+	queue := []string{pattern}
+	for i := 0; i < len(queue); i++ {
+		if len(pattern) > longest || len(queue) > most {
+			return nil, false
+		}
+		open := strings.LastIndexByte(queue[i], '{') // the innermost first
+		choices, after, closed := strings.Cut(queue[i][open+1:], "}")
+		if open < 0 || !closed {
+			patterns = append(patterns, queue[i])
+			continue
+		}
+		for choice := range strings.SplitSeq(choices, ",") {
+			queue = append(queue, queue[i][:open]+choice+after)
+		}
+	}
+	return patterns, true
 }

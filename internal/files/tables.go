@@ -101,7 +101,10 @@ var executed = family{
 		"library/launchagents", "library/launchdaemons", "programs/startup",
 	},
 	suffixes: []string{"profile.ps1", ".desktop", ".code-workspace"},
-	globs:    []string{"user/settings.json", "user/tasks.json", "user/profiles/*/settings.json", "user/profiles/*/tasks.json", ".?*/hooks.json", "site-packages/*.pth"},
+	globs: []string{
+		"code*/user/*.json", "vscodium*/user/*.json", "cursor/user/*.json", "windsurf*/user/*.json", "user/profiles/*/settings.json", "user/profiles/*/tasks.json",
+		".?*/hooks.json", "site-packages/*.pth",
+	},
 }
 
 // clientConfigs list the servers that a client starts, or approve them.
@@ -113,11 +116,14 @@ var clientConfigs = family{
 		".gemini/settings.json", ".qwen/settings.json", ".codex/config.toml", ".zed/settings.json", ".config/zed/settings.json",
 		".continue/config.yaml", ".copilot/mcp-config.json", "mcp_config.json", "mcp_settings.json", "cline_mcp_settings.json",
 		"opencode.json", "opencode.jsonc", "mcp-server-enablement.json", ".devin/config.json", "mcp_config.local.json",
-		"managed-mcp.json", "managed-settings.json", "gemini-cli/settings.json", "etc/codex/config.toml", ".claude/.config.json", "goose/config.yaml",
+		"managed-mcp.json", "managed-settings.json", ".claude/.config.json", ".config/goose/config.yaml",
 	},
 	folders: []string{".continue/mcpservers", ".gemini/extensions", ".qwen/extensions", ".claude/plugins", "claude/claude extensions"},
 	// Each editor that is built on VS Code has a folder of its own, and each client a hidden one.
-	globs: []string{"user/mcp.json", "user/profiles/*/mcp.json", ".?*/mcp.json", ".?*/mcp-config.json", ".?*/settings/mcp.json", ".?*/mcp/mcp.json"},
+	globs: []string{
+		"user/mcp.json", "user/profiles/*/mcp.json", ".?*/mcp.json", ".?*/mcp-config.json", ".?*/settings/mcp.json", ".?*/mcp/mcp.json",
+		"etc/gemini-cli/settings.json", "etc/codex/config.toml",
+	},
 }
 
 // rootAliases lead to the root folder on macOS.

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -15,18 +16,32 @@ import (
 
 const (
 	// maxLinks is how many symbolic links Resolve follows, more than any system does.
-	maxLinks = 255
-	maxFile  = 1 << 20
+	maxLinks   = 255
+	maxFile    = 1 << 20
+	quickNames = 200
 )
 
-// Disk is the gate's view of this machine's files.
-type Disk struct{}
+// Disk is the gate's view of this machine's files, for one decision: it lists each folder once.
+type Disk struct {
+	// Request, if set, is detached when there is much to read.
+	Request interface{ Detach() }
+
+	listed map[string]listing
+	// forms holds the names in some folders by their normal form.
+	forms map[string]map[string]string
+	names int
+}
+
+type listing struct {
+	entries []fs.DirEntry
+	err     error
+}
 
 // Resolve implements gate.Disk.
-func (Disk) Resolve(path string) []string {
-	exact, missing := follow(path, false)
+func (d *Disk) Resolve(path string) []string {
+	exact, missing := follow(path, nil)
 	if missing && hasOtherForms(path) {
-		if other, _ := follow(path, true); other != exact {
+		if other, _ := follow(path, d); other != exact {
 			return []string{exact, other}
 		}
 	}
@@ -34,10 +49,23 @@ func (Disk) Resolve(path string) []string {
 }
 
 // ReadDir implements gate.Disk.
-func (Disk) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
+func (d *Disk) ReadDir(path string) ([]fs.DirEntry, error) {
+	l, known := d.listed[path]
+	if !known {
+		l.entries, l.err = os.ReadDir(path)
+		if d.listed == nil {
+			d.listed, d.forms = map[string]listing{}, map[string]map[string]string{}
+		}
+		d.listed[path] = l
+		if d.names += 1 + len(l.entries); d.names > quickNames && d.Request != nil {
+			d.Request.Detach()
+		}
+	}
+	return l.entries, l.err
+}
 
 // ReadFile implements gate.Disk.
-func (Disk) ReadFile(path string) ([]byte, error) {
+func (*Disk) ReadFile(path string) ([]byte, error) {
 	// Opening a pipe would wait for its writer.
 	if info, err := os.Stat(path); err != nil {
 		return nil, err
@@ -65,13 +93,13 @@ func (Disk) Open(path string) (fs.File, error) {
 // Resolve follows the symbolic links in an absolute path as the system would,
 // also where the path or a link's target does not exist yet.
 func Resolve(path string) string {
-	resolved, _ := follow(path, false)
+	resolved, _ := follow(path, nil)
 	return resolved
 }
 
 // follow resolves a path, and reports whether a name in it is missing. With
-// anyForm it takes a missing name for an entry that has it in another Unicode form.
-func follow(path string, anyForm bool) (resolved string, missing bool) {
+// a disk it takes a missing name for an entry that has it in another Unicode form.
+func follow(path string, disk *Disk) (resolved string, missing bool) {
 	resolved, rest := splitRoot(path)
 	for links := 0; rest != "" && links < maxLinks; {
 		var name string
@@ -80,8 +108,8 @@ func follow(path string, anyForm bool) (resolved string, missing bool) {
 		}
 		next := filepath.Join(resolved, name)
 		info, err := os.Lstat(next)
-		if err != nil && anyForm {
-			next = filepath.Join(resolved, equivalent(resolved, name))
+		if err != nil && disk != nil {
+			next = filepath.Join(resolved, disk.equivalent(resolved, name))
 			info, err = os.Lstat(next)
 		}
 		if missing = missing || err != nil; err != nil && !strings.Contains(rest, "..") {
@@ -119,18 +147,18 @@ func hasOtherForms(text string) bool {
 }
 
 // equivalent returns the folder's own spelling of a name, or the name.
-func equivalent(folder, name string) string {
+func (d *Disk) equivalent(folder, name string) string {
 	if !hasOtherForms(name) {
 		return name
 	}
-	entries, _ := os.ReadDir(folder) // the server can list no more than we can
-	normal := norm.NFC.String(name)
-	for _, entry := range entries {
-		if norm.NFC.String(entry.Name()) == normal {
-			return entry.Name()
+	entries, _ := d.ReadDir(folder) // the server can list no more than we can
+	if d.forms[folder] == nil {
+		d.forms[folder] = map[string]string{}
+		for _, entry := range entries {
+			d.forms[folder][norm.NFC.String(entry.Name())] = entry.Name()
 		}
 	}
-	return name
+	return cmp.Or(d.forms[folder][norm.NFC.String(name)], name)
 }
 
 func splitRoot(path string) (root, rest string) {

@@ -22,7 +22,8 @@ func (t *Tool) describeFiles(name []string, description string, schema wire.JSON
 	for key := range t.listed {
 		about = append(about, Words(key)...)
 	}
-	t.Searches = has(about, contentWords) || !has(about, nameWords) && !slices.Contains(name, "find")
+	ofContent := has(about, contentWords) || !has(about, nameWords) && !slices.Contains(name, "find")
+	t.Searches = ofContent && (t.Files || has(about, grepWords))
 	t.Lists = t.Lists && !t.Searches
 }
 
@@ -74,12 +75,12 @@ func (t *Tool) markFileRole(role *Role, words, about []string) {
 	case moves && t.Files && role.Kind == Unknown && slices.Contains(renamingNames, name):
 		role.Kind = Path
 	}
+	role.Base = slices.Contains(baseNames, name) || name == "path" && t.Git
 	if role.Kind != Path {
 		return
 	}
 	role.Output = role.Output || moves && !role.Source && has(words, arrivalWords)
 	role.Parent = has(words, folderWords) || slices.Contains(baseNames, name) || name == "path"
-	role.Base = slices.Contains(baseNames, name) || name == "path" && t.Git
 }
 
 // Moves reports whether an action moves or deletes its source, and whether it copies it.

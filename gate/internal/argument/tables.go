@@ -195,6 +195,8 @@ var (
 	searchVerbs = []string{"search", "grep", "ripgrep", "rg", "find"}
 	// A search is of content if it has one of contentWords, and else of names if it has one of nameWords.
 	contentWords = []string{"content", "contents", "text", "code", "line", "lines", "grep", "ripgrep", "rg", "inside", "containing", "regex", "snippets"}
+	// grepWords show that it is of files, where nothing else does.
+	grepWords    = []string{"grep", "ripgrep", "rg", "regex", "code", "codebase", "hidden", "glob", "file"}
 	nameWords    = []string{"glob", "name", "names", "filename", "filenames", "directories"}
 	packVerbs    = []string{"zip", "tar", "archive", "compress", "upload"}
 	unpackVerbs  = []string{"unzip", "untar", "unpack", "decompress", "uncompress", "unarchive"}
@@ -203,14 +205,14 @@ var (
 	// baseNames give the folder that the other paths of a call are relative to.
 	baseNames = []string{
 		"directory", "dir", "folder", "root", "basedir", "basedirectory", "basepath", "rootdir", "rootpath", "repopath", "repodir", "repositorypath",
-		"projectpath", "projectdir", "workspacepath", "workspacedir",
+		"projectpath", "projectdir", "projectroot", "workspaceroot", "workspacepath", "workspacedir",
 	}
 	fileNames      = []string{"name", "names", "basename", "target", "item", "items", "entry", "entries"}
 	renamingNames  = []string{"old", "new", "oldname", "newname"}
 	arrivalWords   = []string{"new", "to", "target", "into"}
 	filterNames    = []string{"glob", "globs", "globpattern", "include", "includes", "includepattern", "includepatterns", "includeglob", "fileglob", "filepattern", "filepatterns", "filefilter", "filemask", "filenamepattern", "pathpattern"}
 	excludingWords = []string{"exclude", "excludes", "excluded", "ignore", "ignored"}
-	contentNames   = []string{"old", "new", "search", "find", "replace", "replacement", "line", "lines", "before", "after", "value", "formula"}
+	contentNames   = []string{"old", "new", "search", "find", "replace", "replacement", "line", "lines", "before", "after", "value", "formula", "data"}
 	proseEndings   = []string{"message", "description", "title", "subject", "comment", "note", "thought"}
 	// commonFields are members of a file's entry, where the schema does not say.
 	commonFields = []string{"name", "type", "encoding", "data", "size", "sha", "id", "edits", "mimetype", "permissions", "old", "new"}

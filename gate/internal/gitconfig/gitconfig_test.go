@@ -60,7 +60,7 @@ func prepare(t *testing.T, script string) repository {
 }
 
 func (r repository) finds(read string) []gitconfig.Finding {
-	f := gitconfig.Finder{Disk: machine.Disk{}, Home: r.home}
+	f := gitconfig.Finder{Disk: &machine.Disk{}, Home: r.home}
 	return f.Find(r.folder, gitconfig.UseOf(strings.Fields(read)))
 }
 

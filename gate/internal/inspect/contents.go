@@ -15,7 +15,7 @@ const vendored = "node_modules"
 
 func (in *inspection) contents() *files.Lister {
 	if in.lister == nil {
-		in.lister = &files.Lister{Disk: in.disk, Slow: in.slow}
+		in.lister = &files.Lister{Disk: in.disk}
 	}
 	return in.lister
 }
@@ -77,7 +77,7 @@ func (in *inspection) expand(f *File, user Part) {
 	}
 }
 
-var tooManyEntries = fmt.Sprintf("It takes in more than %d files, which is too many to look at.", files.MaxEntries)
+var tooManyEntries = fmt.Sprintf("It takes in more than %d files, or a pattern that is too complex to match.", files.MaxEntries)
 
 // as returns a use of a place that f leads to.
 func (f *File) as(place files.Place, use access) *File {

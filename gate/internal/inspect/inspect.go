@@ -55,7 +55,6 @@ type inspection struct {
 	tool *Tool
 	// disk is nil where the server's paths are not this machine's.
 	disk files.Disk
-	slow func()
 	// argument is the top-level argument being read.
 	argument string
 
@@ -96,10 +95,9 @@ type inspection struct {
 	stop       *Breach
 }
 
-// Call inspects a call's arguments, and appends its parts to parts. slow, if
-// set, is called before a long look at the disk.
-func (t *Tool) Call(parts []Part, arguments wire.JSON, disk files.Disk, slow func()) ([]Part, Result) {
-	in := inspection{tool: t, disk: disk, slow: slow, near: surroundings{removes: t.Traits.Removes, copies: t.Traits.Copies}}
+// Call inspects a call's arguments, and appends its parts to parts.
+func (t *Tool) Call(parts []Part, arguments wire.JSON, disk files.Disk) ([]Part, Result) {
+	in := inspection{tool: t, disk: disk, near: surroundings{removes: t.Traits.Removes, copies: t.Traits.Copies}}
 	if arguments.Kind() == '{' {
 		in.object(arguments, argument.Role{}, t.Dirs, 0)
 		in.defaults(arguments)

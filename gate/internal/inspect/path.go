@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
@@ -101,15 +102,39 @@ func (in *inspection) filter(text string, dirs []string) {
 	if traits := in.tool.Traits; traits.Lists || traits.Filters && !traits.Searches {
 		return
 	}
-	for _, pattern := range files.Alternatives(text) {
-		f := &File{Text: pattern, dirs: dirs, access: reads}
-		if !in.tool.onlyReads() {
-			f.access = writes
+	patterns, ok := files.Alternatives(text)
+	if !ok {
+		in.notUnderstood("It is too complex a pattern to match.")
+	}
+	for _, pattern := range patterns {
+		f := &File{Text: pattern, dirs: dirs, access: writes}
+		if in.tool.onlyReads() {
+			f.access = reads
 		}
-		if in.locate(f, true) {
+		if !in.locate(f, true) {
+			return
+		}
+		in.filters = append(in.filters, f)
+		if f.Changed() || f.lister == nil {
 			in.judgeFile(f, Part{})
-			in.filters = append(in.filters, f)
+			continue
 		}
+		// *.pem is aimed at secrets, but *config* only if it finds one.
+		in.expand(f, Part{})
+		if stem := (&File{Text: strings.ReplaceAll(pattern, "*", ""), dirs: dirs, access: reads}); stem.Text != "" && in.locate(stem, false) {
+			in.judgeFile(stem, Part{})
+		}
+	}
+}
+
+// searchDefault judges the folder that a search takes when it is given none. That
+// it is the working folder is only a guess, so the home folder asks.
+func (in *inspection) searchDefault() {
+	in.argument = ""
+	if here, g := in.place(".", in.tool.Dirs), in.tool.Guard; here.Holds(g.foldedHome) || slices.ContainsFunc(g.keys, here.Holds) {
+		in.raise(annotations.ProcessExecution, "It names no folder, so it may search the home folder.")
+	} else {
+		in.path(".", argument.Role{Kind: argument.Path, Folder: true}, in.tool.Dirs, false)
 	}
 }
 

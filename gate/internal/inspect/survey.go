@@ -20,7 +20,9 @@ type surroundings struct {
 	based bool
 	// removes, copies and recursive say what is done to a path.
 	removes, copies, recursive bool
-	ports                      []int
+	// nested means that the object is not the arguments themselves.
+	nested bool
+	ports  []int
 }
 
 func (s *surroundings) isParent(key string) bool { return slices.Contains(s.keys, key) }
@@ -44,6 +46,8 @@ func (in *inspection) survey(object wire.JSON, dirs []string, depth int) []strin
 			in.near.removes, in.near.copies = in.near.removes || removes && !in.tool.Traits.Git, in.near.copies || copies
 		case role.Kind == argument.Path && isText && (role.Parent || in.tool.Traits.Renames && !role.Output):
 			parents = append(parents, member{key: key, value: value})
+		case role.Kind == argument.Unknown && isText && !role.Content && (role.Base && in.tool.Traits.Files || files.LooksLikePath(value.Text())):
+			parents = append(parents, member{key: key, value: value})
 		case key == "recursive" && value.Kind() != 'f':
 			in.near.recursive = true
 		default:
@@ -65,28 +69,36 @@ func (in *inspection) survey(object wire.JSON, dirs []string, depth int) []strin
 
 func (in *inspection) noteParents(candidates []member, dirs []string, depth int) {
 	// A base comes first, since the other folders may be relative to it.
-	if i := slices.IndexFunc(candidates, func(m member) bool { return in.role(m.key, depth).Base }); i >= 0 {
-		in.near.parents = in.few(in.place(candidates[i].value.Text(), dirs).Forms, nil)
-		in.near.based, in.near.keys = true, []string{candidates[i].key}
-		return
+	isBase := func(m member) bool { return in.role(m.key, depth).Base }
+	base := slices.IndexFunc(candidates, func(m member) bool { return isBase(m) && files.LooksLikePath(m.value.Text()) })
+	if base < 0 {
+		base = slices.IndexFunc(candidates, isBase)
+	}
+	if base >= 0 {
+		in.near.parents = in.few(in.place(candidates[base].value.Text(), dirs).Forms, nil)
+		in.near.based, in.near.keys = true, []string{candidates[base].key}
 	}
 	var parents []string
-	for _, m := range candidates {
+	for i, m := range candidates {
 		role, place := in.role(m.key, depth), in.place(m.value.Text(), dirs)
 		switch {
+		case i == base:
+			continue
 		case in.tool.Traits.Renames: // a new name stays beside the old
 			for _, form := range place.Forms {
 				parents = append(parents, path.Dir(form))
 			}
-		case role.Folder || in.searches() || in.contents().IsFolder(&place):
+		case role.Base || role.Kind == argument.Path && (role.Folder || in.searches()) || in.contents().IsFolder(&place):
 			parents = append(parents, place.Forms...)
 		default:
 			continue
 		}
-		in.near.keys = append(in.near.keys, m.key)
+		if base < 0 { // below a base, it stays relative to that
+			in.near.keys = append(in.near.keys, m.key)
+		}
 	}
 	if parents != nil {
-		in.near.parents, in.near.based = in.few(slices.Concat(in.near.parents, parents), nil), false
+		in.near.parents, in.near.based = in.few(slices.Concat(in.near.parents, parents), nil), base >= 0
 	}
 }
 

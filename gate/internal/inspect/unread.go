@@ -129,7 +129,7 @@ func (in *inspection) mention(text string, role argument.Role) {
 			in.mentioned = append(in.mentioned, host.Host)
 		}
 	}
-	if !role.Harmless && !role.Source {
+	if !role.Harmless && !role.Source && !in.near.nested {
 		in.left.host = cmp.Or(in.left.host, in.argument)
 	}
 }
@@ -140,11 +140,9 @@ func (in *inspection) mayNameFile(text string, role argument.Role, dirs []string
 	case role.Content:
 		return false
 	case !traits.Files && !inFolder:
-		if in.disk == nil || !oneWord || len(text) > maxPath || !files.IsSecret(text) {
-			return false
-		}
-		place := in.place(text, dirs)
-		return in.contents().Exists(&place)
+		return in.disk != nil && oneWord && len(text) <= maxPath && files.IsSecret(text) && in.exists(text, dirs)
+	case traits.Git && in.disk != nil: // most are branches
+		return len(text) <= maxPath && strings.ContainsAny(text, "/.") && in.exists(text, dirs)
 	case role.Name && (inFolder || !traits.HasPath):
 		return true
 	case strings.ContainsAny(text, `/\`):
@@ -153,4 +151,9 @@ func (in *inspection) mayNameFile(text string, role argument.Role, dirs []string
 		return oneWord && !strings.Contains(text, ":") || role.Name
 	}
 	return oneWord && inFolder && !role.Harmless && !traits.Git && !in.tool.onlyReads()
+}
+
+func (in *inspection) exists(text string, dirs []string) bool {
+	place := in.place(text, dirs)
+	return in.contents().Exists(&place)
 }

@@ -22,6 +22,7 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 	if in.tool.Traits.HasContext || depth > 0 || len(in.tool.Kinds) > 0 {
 		dirs = in.survey(object, dirs, depth)
 	}
+	in.near.nested = depth > 0
 	near := in.near
 	for key, value := range object.Members() {
 		role := inherit(in.role(key, depth), key, outer)
@@ -104,8 +105,7 @@ func (in *inspection) defaults(args wire.JSON) {
 		}
 	}
 	if in.searches() && in.tool.Traits.HasPath && len(in.files) == 0 {
-		in.argument = ""
-		in.path(".", argument.Role{Kind: argument.Path, Folder: true}, in.tool.Dirs, false)
+		in.searchDefault()
 	}
 }
 
@@ -190,7 +190,7 @@ func (in *inspection) coerced(key string, value wire.JSON, role argument.Role, d
 	if len(value) <= len(`"true"`) && argument.IsTrue(value.Text()) {
 		in.flag(key, depth)
 	}
-	if role.Kind == argument.Text && !role.Query || role.Content || !bytes.ContainsAny(value[:min(len(value), 64)], `[{\`) {
+	if role.Kind == argument.Text && !role.Query || role.Content || !bytes.ContainsAny(bytes.TrimLeft(value[1:], " ")[:1], `[{\`) {
 		return false
 	}
 	inner := wire.JSON(strings.TrimSpace(value.Text()))

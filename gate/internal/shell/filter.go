@@ -85,7 +85,8 @@ func filterOf(v *invocation, a arguments) *Filter {
 // include adds a pattern, which wins over the exclusions before it.
 func (f *Filter) include(w word) {
 	pattern := path.Base(w.text)
-	if w.dynamic || strings.ContainsAny(w.text, `[\`) || strings.Contains(w.text, "{") && pattern != w.text || !doublestar.ValidatePattern(pattern) {
+	const mostBraces = 3 // each multiplies the cost of a match
+	if w.dynamic || strings.Count(pattern, "{") > mostBraces || strings.ContainsAny(w.text, `[\`) || strings.Contains(w.text, "{") && pattern != w.text || !doublestar.ValidatePattern(pattern) {
 		pattern = "*"
 	}
 	f.Only, f.Except = append(f.Only, pattern), nil
