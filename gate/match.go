@@ -263,7 +263,7 @@ func (j *judging) fitCondition(r *rule, as inspect.Risk) fit {
 	}
 	if j.conditions == nil {
 		j.conditions = &conditions{results: map[conditionKey]fit{}, failed: map[*rule]error{}, input: condition.Input{
-			Tool: j.tool.listed, Server: j.tool.server.Name, Arguments: j.call.Arguments, Meter: j.meter(),
+			Tool: j.tool.listed, Server: j.tool.server.Name, Arguments: j.call.Arguments, Schema: j.tool.def.InputSchema, Meter: j.meter(),
 			Principal: j.call.Principal.Name, Groups: j.call.Principal.Groups,
 		}}
 	}

@@ -17,10 +17,17 @@ type groupNames struct {
 
 func (r *rule) compileGroups() {
 	r.groups.matched = group.ParseAll(r.Group)
-	if strings.Contains(r.When, "groups") {
-		r.groups.written = condition.Groups(r.When)
-		r.groups.compared = group.ParseAll(r.groups.written)
+	r.groups.written = condition.Groups(r.When)
+	r.groups.compared = group.ParseAll(r.groups.written)
+}
+
+// RestrictsGroup reports whether a caller could gain under the rule by being in no group.
+func (r Rule) RestrictsGroup() bool {
+	reads, negates := condition.GroupUse(r.When)
+	if r.Decision == Allow {
+		return negates
 	}
+	return reads || len(r.Group) > 0
 }
 
 // fitCaller matches broadly to tighten, and exactly to loosen: providers spell one group in many ways, but two

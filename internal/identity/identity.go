@@ -67,7 +67,7 @@ func Team(cfg *config.Config) bool { return len(cfg.APIKeys) > 0 || cfg.OIDC != 
 // is one more key, and otherwise it stands for the owner.
 func New(cfg *config.Config, team bool, old *Checker) *Checker {
 	c := &Checker{keys: map[[sha256.Size]byte]gate.Principal{}}
-	c.needsGroups = slices.ContainsFunc(cfg.Gate.Rules, restrictsGroup)
+	c.needsGroups = slices.ContainsFunc(cfg.Gate.Rules, gate.Rule.RestrictsGroup)
 	if cfg.Token != "" {
 		name := approval.LocalPrincipal
 		if team {
@@ -86,15 +86,6 @@ func New(cfg *config.Config, team bool, old *Checker) *Checker {
 		c.Provider = newProvider(*cfg.OIDC)
 	}
 	return c
-}
-
-// restrictsGroup reports whether a caller could gain by being in no group. Under an allow rule that takes a negation.
-func restrictsGroup(r gate.Rule) bool {
-	inCondition := strings.Contains(r.When, "principal") && strings.Contains(r.When, "groups")
-	if r.Decision == gate.Allow {
-		return inCondition && strings.Contains(r.When, "!")
-	}
-	return inCondition || len(r.Group) > 0
 }
 
 // Check returns who sent an Authorization header. Its errors wrap one of this package's.

@@ -71,6 +71,10 @@ func TestLeavingGroupsOutEscapesNoRule(t *testing.T) {
 		{gate.Rule{When: `"temps" in principal.groups`, Decision: gate.AskUser}, true},
 		{gate.Rule{When: `!("temps" in principal.groups)`, Decision: gate.Allow}, true},
 		{gate.Rule{When: `"staff" in principal.groups`, Decision: gate.Allow}, false},
+		{gate.Rule{When: `"staff" in principal.groups && args.env != "prod" && principal.name != "a"`, Decision: gate.Allow}, false},
+		{gate.Rule{When: `principal.groups.exists(g, g.startsWith("dev"))`, Decision: gate.Allow}, false},
+		{gate.Rule{When: `principal.groups.all(g, g == "staff")`, Decision: gate.Allow}, true},
+		{gate.Rule{When: `size(principal["groups"]) == 0`, Decision: gate.Allow}, true},
 		{gate.Rule{When: `has(args.groups)`, Decision: gate.Deny}, false},
 	} {
 		c := New(&config.Config{OIDC: &checkerFor(p, "sub").Provider.config, Gate: gate.Policy{Rules: []gate.Rule{test.rule}}}, true, nil)

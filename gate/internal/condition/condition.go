@@ -11,6 +11,7 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/interpreter"
 
+	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/internal/work"
 )
 
@@ -110,11 +111,14 @@ type Input struct {
 	Groups                                []string
 	// Arguments is a JSON object, or nil. It is decoded once, when first read.
 	Arguments []byte
+	// Schema is the tool's input schema, or nil.
+	Schema wire.JSON
 	// Meter bounds all the conditions of the call together.
 	Meter work.Meter
 
 	decoded map[string]any
 	parsed  map[types.String]ref.Val
+	texts   map[string]bool
 }
 
 func (*evaluation) Parent() interpreter.Activation { return nil }

@@ -110,3 +110,23 @@ func TestLargeArgumentsAreJudgedUntilTheTimeIsUp(t *testing.T) {
 		}
 	}
 }
+
+func TestADeclaredStringKeepsItsSizeAndType(t *testing.T) {
+	const schema = `{"properties":{"a":{"type":"string"},"b":{}}}`
+	for _, row := range []struct {
+		source, arguments string
+		sure              bool
+	}{
+		{`type(args.a) == string`, `{"a":"123"}`, true},
+		{`size(args.a) > 5`, `{"a":"[1,2,3]"}`, true},
+		{`size(args.b) > 5`, `{"a":"[1,2,3]","b":"[1,2,3]"}`, false},
+	} {
+		c, err := Compile(row.source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if holds, err := c.Eval(&Input{Arguments: []byte(row.arguments), Schema: []byte(schema), Meter: work.For(0, nil)}); holds != row.sure {
+			t.Errorf("%+v: %t, %v", row, holds, err)
+		}
+	}
+}

@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"math"
 	"strconv"
+
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
 )
 
 // decodeCost is the work of decoding a byte.
@@ -55,4 +58,42 @@ func convertNumbers(value any) any {
 		return f
 	}
 	return value
+}
+
+// staysText reports whether a value stands only in arguments that the schema
+// types as strings, where it has no other size or type for the server.
+func (in *Input) staysText(v ref.Val) bool {
+	if in.texts == nil {
+		in.texts = map[string]bool{}
+		var others []any
+		declared := map[string]bool{}
+		for key, property := range in.Schema.Get("properties").Members() {
+			declared[key] = property.Get("type").Is("string")
+		}
+		for key, value := range in.decoded {
+			if text, ok := value.(string); ok && declared[key] {
+				in.texts[text] = true
+			} else {
+				others = append(others, value)
+			}
+		}
+		forget(in.texts, others)
+	}
+	text, ok := v.(types.String)
+	return ok && in.texts[string(text)]
+}
+
+func forget(texts map[string]bool, value any) {
+	switch v := value.(type) {
+	case string:
+		delete(texts, v)
+	case []any:
+		for _, element := range v {
+			forget(texts, element)
+		}
+	case map[string]any:
+		for _, member := range v {
+			forget(texts, member)
+		}
+	}
 }

@@ -75,14 +75,14 @@ func (e *evaluation) probed(s *site, v ref.Val) ref.Val {
 }
 
 func (e *evaluation) measured(s *site, v ref.Val) ref.Val {
-	if inner := e.parse(e.scanned(s, v)); isContainer(inner) && e.converts(s) {
+	if inner := e.parse(e.scanned(s, v)); isContainer(inner) && !e.staysText(v) && e.converts(s) {
 		return inner
 	}
 	return v
 }
 
 func (e *evaluation) typed(s *site, v ref.Val) ref.Val {
-	if inner := e.parse(v); inner != nil && !types.IsError(inner) && e.converts(s) {
+	if inner := e.parse(v); inner != nil && !types.IsError(inner) && !e.staysText(v) && e.converts(s) {
 		return inner
 	}
 	return v
