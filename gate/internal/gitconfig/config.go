@@ -1,13 +1,10 @@
 package gitconfig
 
 import (
-	"bytes"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/go-git/gcfg/v2"
 )
 
 // setting is one line of a config. Its name is in lower case, with * for a subsection, which may hold a password.
@@ -23,24 +20,20 @@ func (f *Finder) load(c config, file string, depth int) config {
 	if isAbsent(err) {
 		return c
 	}
-	if err == nil && depth <= deepest && len(c) < most {
-		err = gcfg.ReadWithOptions(bytes.NewReader(text), gcfg.WithCallback(func(e gcfg.Event) error {
-			s := setting{nameOf(e), e.Value, file}
-			if s.name == "include.path" || s.name == "includeif.*.path" {
-				c = f.include(c, s, depth)
-			} else if e.BlankValue {
-				s.value = "true"
-			}
-			if e.Key != "" {
-				c = append(c, s)
-			}
-			return nil
-		}))
-		if err == nil {
-			return c
+	add := func(s setting) {
+		if s.name == "include.path" || s.name == "includeif.*.path" {
+			c = f.include(c, s, depth)
 		}
+		c = append(c, s)
 	}
-	f.report("", file)
+	if err != nil || depth > deepest || len(c) >= most || !parse(string(text), func(section, key, value string) {
+		add(setting{nameOf(section, key), value, file})
+		if strings.ContainsAny(value, "\t\r") { // an older git reads these as spaces
+			add(setting{nameOf(section, key), strings.NewReplacer("\t", " ", "\r", " ").Replace(value), file})
+		}
+	}) {
+		f.report("", file)
+	}
 	return c
 }
 
@@ -55,12 +48,12 @@ func (f *Finder) include(c config, s setting, depth int) config {
 	return f.load(c, f.locate(path.Dir(s.file), folder)+"/"+name, depth+1)
 }
 
-func nameOf(e gcfg.Event) string {
-	section, key := strings.ToLower(e.Section), strings.ToLower(e.Key)
+func nameOf(section, key string) string {
+	section, _, hasSubsection := strings.Cut(section, ".")
 	switch {
 	case section == "pager", section == "pretty":
 		return section + ".*"
-	case e.HasSubsection:
+	case hasSubsection:
 		return section + ".*." + key
 	}
 	return section + "." + key

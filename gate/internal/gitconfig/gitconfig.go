@@ -28,10 +28,15 @@ type Finding struct {
 type Finder struct {
 	Disk files.Disk
 	Home string
+	// Slow, if set, is called before a long read.
+	Slow func()
 
 	found []Finding
 	seen  map[visit]bool
 	reads int
+	// gitlinks holds the submodules of each git folder whose index was read.
+	gitlinks   map[string][]string
+	indexBytes int64
 }
 
 type visit struct {
@@ -117,7 +122,7 @@ func (f *Finder) judge(c config, gitDir, common, worktree string, use Use) {
 			f.hooks(c, common, folder, gitDir)
 		}
 		if folder != "" && use&entersSubmodules != 0 {
-			for _, below := range f.submodules(c, gitDir, folder) {
+			for _, below := range f.submodules(c, gitDir) {
 				// There it runs status, diff or log.
 				f.worktree(f.resolve(folder+"/"+below), use|status|history)
 			}

@@ -22,6 +22,7 @@ gpgsig -----BEGIN PGP SIGNATURE-----\
  -----END PGP SIGNATURE-----' | git hash-object -w -t commit --stdin)
 echo 3 > d/a
 nest() { new d/sub; git add d/sub 2>/dev/null; git -C d/sub config core.fsmonitor "$MARK"; }
+grow() { seq -f "100644 $(git hash-object b)	a/%0200g" 6000 | git update-index --index-info; git ls-files a | git update-index --skip-worktree --stdin; }
 `
 
 var reads = []string{
@@ -76,7 +77,7 @@ func TestFindsWhatGitRuns(t *testing.T) {
 		"fsmonitor":       {`git config core.fsmonitor "$MARK"`, "log --oneline -3"},
 		"from below":      {`git config core.fsmonitor "$MARK"; mkdir d/.git; cd d`, "remote -v"},
 		"through a link":  {`git config core.fsmonitor "$MARK"; ln -s r/d ../l; cd ../l`, "remote -v"},
-		"odd syntax":      {`printf '[CORE] FsMonitor = "%s" ; x\n' "$MARK" >> .git/config`, ""},
+		"odd syntax":      {`printf '[CORE] FsMonitor = "%s" ; x\n' "$MARK" >> .git/config`, "log"},
 		"external diff":   {`git config diff.external "$MARK"`, "status"},
 		"diff driver":     {`printf '[diff.x]\ncommand = \\\n%s\n' "$MARK" >> .git/config`, "show"},
 		"textconv":        {`git config diff.x.textconv "$MARK"`, "log"},
@@ -94,7 +95,10 @@ func TestFindsWhatGitRuns(t *testing.T) {
 		"nested":         {`nest`, "log"},
 		"nested, packed": {`git add -N d/a; nest; git update-index --index-version 4`, "log"},
 		"nested, split":  {`nest; git update-index --split-index`, "log"},
-		"embedded":       {`cp -R .git d/e; cd d/e; git config -f config core.worktree ../..; git config -f config core.fsmonitor "$MARK"`, "log"},
+		"nested, large":  {`grow; nest`, "log"},
+		"nested in place of a file": {`grow; echo > d/sub; git add d/sub; git update-index --split-index; rm d/sub; new d/sub
+			git update-index --cacheinfo "160000,$(git -C d/sub rev-parse HEAD),d/sub"; git -C d/sub config core.fsmonitor "$MARK"`, "log"},
+		"embedded": {`cp -R .git d/e; cd d/e; git config -f config core.worktree ../..; git config -f config core.fsmonitor "$MARK"`, "log"},
 		"partial clone": {`git config uploadpack.allowFilter true; git clone -qn --filter=blob:none "file://$PWD" ../p; cd ../p
 			git config remote.origin.uploadpack "$MARK"`, ""},
 	} {
@@ -156,10 +160,24 @@ git config --global core.fsmonitor "$MARK"`)
 	}
 }
 
+func TestEverydayRepositoriesPass(t *testing.T) {
+	for _, script := range []string{
+		`git config user.name "$(printf 'Ren\351')"`, `echo '[core] quotePath = false' >> .git/config`, `git init -q ../e; cd ../e`,
+		`git init -q --object-format=sha256 ../e; cd ../e; echo > a; git add a`, `git commit -qam three; git sparse-checkout set --sparse-index e`,
+		`grow`, `grow; git -c index.threads=4 update-index --index-version 4`,
+		`grow; new s; git add s 2>/dev/null; git update-index --split-index; git -C s commit -qm two --allow-empty; git add s`,
+	} {
+		if found := prepare(t, script).finds("status"); found != nil {
+			t.Errorf("%v is found after %s", found, script)
+		}
+	}
+}
+
 func TestDoubtfulSettingsAreFound(t *testing.T) {
 	for _, script := range []string{
 		`git config core.pager 'less; ./x'`, `git config pager.status ./less`, `git config core.pager 'delta --pager=x'`,
 		`git config filter.lfs.clean 'git-lfs clean -- %f; x'`, `git config filter.lfs.clean '/usr/../tmp/git-lfs clean -- %f'`,
+		`head -c 100 .git/index > i; mv i .git/index`, `printf '[core "fsmonitor\0"]\nx = y' >> .git/config`,
 		`git config include.path config`, `head -c 2000000 /dev/zero | tr '\0' '\n' >> .git/config`,
 	} {
 		if prepare(t, script).finds("status") == nil {

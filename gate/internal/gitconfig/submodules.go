@@ -1,62 +1,63 @@
 package gitconfig
 
 import (
-	"bytes"
-	"encoding/binary"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
+const (
+	// maxIndexBytes bounds what one call reads of indexes: some ten million entries.
+	maxIndexBytes = 1 << 30
+	// quickIndexBytes take about a millisecond.
+	quickIndexBytes = 1 << 20
+)
+
 // submodules returns the paths of the repositories inside a worktree. Git goes by the index, which
-// need not agree with .gitmodules, but a large index cannot be read.
-func (f *Finder) submodules(c config, gitDir, worktree string) []string {
-	declared := Finder{Disk: f.Disk, Home: f.Home} // git runs nothing from this file
-	paths := declared.load(nil, worktree+"/.gitmodules", 0).values("submodule.*.path")
-	hashSize := 20
-	if slices.Contains(c.values("extensions.objectformat"), "sha256") {
-		hashSize = 32
+// need not agree with .gitmodules.
+func (f *Finder) submodules(c config, gitDir string) []string {
+	if paths, ok := f.gitlinks[gitDir]; ok {
+		return paths
 	}
-	entries, _ := f.Disk.ReadDir(filepath.FromSlash(gitDir))
-	for _, e := range entries {
-		if e.Name() == "index" || strings.HasPrefix(e.Name(), "sharedindex.") {
-			index, _ := f.read(gitDir + "/" + e.Name())
-			paths = append(paths, gitlinks(index, hashSize)...)
+	x := index{hashSize: 20}
+	if formats := c.values("extensions.objectformat"); len(formats) > 0 && formats[len(formats)-1] == "sha256" {
+		x.hashSize = 32
+	}
+	f.readIndex(&x, gitDir+"/index")
+	if x.split {
+		entries, _ := f.Disk.ReadDir(filepath.FromSlash(gitDir))
+		for _, e := range entries {
+			if strings.HasPrefix(strings.ToLower(e.Name()), "sharedindex.") {
+				f.readIndex(&x, gitDir+"/"+e.Name())
+			}
 		}
 	}
-	return paths
+	if f.gitlinks == nil {
+		f.gitlinks = map[string][]string{}
+	}
+	slices.Sort(x.gitlinks)
+	f.gitlinks[gitDir] = slices.Compact(x.gitlinks)
+	return f.gitlinks[gitDir]
 }
 
-// gitlinks returns the entries of an index that are repositories. See gitformat-index(5).
-func gitlinks(index []byte, hashSize int) (paths []string) {
-	const header, stat, modeAt, gitlink, extended, longestPath = 12, 40, 24, 0o16, 0x4000, 4096
-	if len(index) < header {
-		return nil
+func (f *Finder) readIndex(x *index, name string) {
+	file, err := f.Disk.Open(filepath.FromSlash(name))
+	if err != nil {
+		if !isAbsent(err) {
+			f.report("", name)
+		}
+		return
 	}
-	compressed, rest := binary.BigEndian.Uint32(index[4:]) == 4, index[header:]
-	var name []byte
-	for n := binary.BigEndian.Uint32(index[8:]); n > 0 && len(rest) > stat+hashSize+4 && len(paths) < maxReads; n-- {
-		at, keep := stat+hashSize+2, 0
-		if binary.BigEndian.Uint16(rest[at-2:])&extended != 0 {
-			at += 2
-		}
-		if compressed { // the name starts as the one before did
-			drop := int(rest[at] & 0x7f)
-			for ; rest[at] >= 0x80 && at+1 < len(rest) && drop < len(name); at++ {
-				drop = (drop+1)<<7 | int(rest[at+1]&0x7f)
-			}
-			at, keep = at+1, max(0, len(name)-drop)
-		}
-		own, _, _ := bytes.Cut(rest[at:], []byte{0})
-		name = append(name[:keep], own...)
-		if binary.BigEndian.Uint32(rest[modeAt:])>>12&0o17 == gitlink && len(name) <= longestPath {
-			paths = append(paths, string(name))
-		}
-		size := at + len(own) + 1
-		if !compressed {
-			size = (size + 7) &^ 7
-		}
-		rest = rest[min(size, len(rest)):]
+	defer file.Close() //nolint:errcheck // it was only read
+	info, err := file.Stat()
+	if err == nil {
+		f.indexBytes += min(info.Size(), maxIndexBytes+1)
 	}
-	return paths
+	if f.indexBytes > quickIndexBytes && f.Slow != nil {
+		f.Slow()
+	}
+	if err != nil || f.indexBytes > maxIndexBytes || !x.read(io.LimitReader(file, info.Size())) {
+		f.report("", name)
+	}
 }
