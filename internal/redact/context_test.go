@@ -139,12 +139,21 @@ func TestLearnedSecrets(t *testing.T) {
 			t.Errorf("%s is not masked", encoded)
 		}
 	}
-	many := make([]secrets.Secret, maxLearned)
-	for i := range many {
-		many[i].Value = fmt.Sprint(i, "-of-very-many")
-	}
-	if m.Learn(many) || m.Text(many[1].Value) != Mask {
-		t.Error("there is no bound, or nothing below it")
+}
+
+func TestEachSourceHasRoomOfItsOwn(t *testing.T) {
+	m := New()
+	for _, source := range []secrets.Source{secrets.PrivateKey, secrets.OtherFile, secrets.EnvFile} {
+		many := make([]secrets.Secret, maxLearned+1)
+		for i := range many {
+			many[i] = secrets.Secret{Value: fmt.Sprintf("one-of-many-%d-%04d", source, i), Source: source}
+		}
+		if !m.Learn(many[:maxLearned]) || !m.Learn(many[:1]) || m.Text(many[maxLearned-1].Value) != Mask {
+			t.Errorf("source %d has too little room", source)
+		}
+		if m.Learn(many) != (source == secrets.PrivateKey) || m.Text(many[maxLearned].Value) == Mask {
+			t.Errorf("source %d has no bound, or does not tell of it", source)
+		}
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"slices"
 	"unicode/utf8"
 )
 
@@ -66,8 +65,9 @@ func (x *index) add(label, value string, kind needleKind, spellings speller) {
 func (x *index) addHeads(n *needle, head []byte, rest [][]string) {
 	if len(head) >= headSize {
 		x.addGrams(head)
-		if key := headKey(head); !slices.Contains(x.heads[key], n) {
-			x.heads[key] = append(x.heads[key], n)
+		key := headKey(head)
+		if known := x.heads[key]; len(known) == 0 || known[len(known)-1] != n { // a needle's heads are added in one go
+			x.heads[key] = append(known, n)
 		}
 		return
 	}

@@ -17,8 +17,8 @@ import (
 // Mask is the text that takes a secret's place.
 const Mask = "[masked by mcpgate]"
 
-// maxLearned bounds the needles that files add, and so memory and the scan's speed.
-const maxLearned = 20_000
+// maxLearned bounds the secrets of each [secrets.Source], and so memory and the scan's speed.
+const maxLearned = 5000
 
 // A reach says which secrets a search is for.
 type reach int
@@ -37,7 +37,7 @@ const (
 type Masker struct {
 	mu      sync.RWMutex
 	secrets *index
-	learned int
+	learned [secrets.PrivateKey + 1]int
 	// names indexes secrets' names at the first result, and so not during start-up.
 	names sync.Once
 }
@@ -67,19 +67,23 @@ func (m *Masker) addAll(secrets []string, kind needleKind) {
 	}
 }
 
-// Learn is Add for the secrets in a file. It reports false once it has no room for more.
-func (m *Masker) Learn(found []secrets.Secret) bool {
+// Learn is Add for the secrets in a file. It reports false if it had no room for a value. The lines
+// of a private key do not count for that, as the key is still known by its shape.
+func (m *Masker) Learn(found []secrets.Secret) (all bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	all = true
 	for _, s := range found {
-		if m.learned >= maxLearned {
-			return false
+		switch {
+		case m.secrets.added[s.Label+s.Value] != nil:
+		case m.learned[s.Source] < maxLearned:
+			m.add(s.Label, s.Value, secretValue, spellSigns)
+			m.learned[s.Source]++
+		case s.Source != secrets.PrivateKey:
+			all = false
 		}
-		before := len(m.secrets.added)
-		m.add(s.Label, s.Value, secretValue, spellSigns)
-		m.learned += len(m.secrets.added) - before
 	}
-	return true
+	return all
 }
 
 func (m *Masker) add(label, secret string, kind needleKind, spellings speller) {

@@ -106,6 +106,16 @@ func TestFoldersThatACallNames(t *testing.T) {
 	}
 }
 
+func TestCodeProseAndTranslationsAreNotRead(t *testing.T) {
+	d := newDisk(t)
+	for name, read := range map[string]bool{
+		".claude/plugins/p/SKILL.md": false, ".claude/plugins/p/run.sh": false, ".claude/plugins/p/servers.json": true, ".claude/plugins/p/.env": true,
+		"locales/pt-BR/credentials.json": false, "lang/server/credentials.json": true, "lang/go/.env": true, ".ssh/git.test": true, ".bash_history": false,
+	} {
+		d.knows(read, d.write("project/"+name), "")
+	}
+}
+
 func TestSearchIsBounded(t *testing.T) {
 	d := newDisk(t)
 	for i := range maxFolders {

@@ -39,8 +39,15 @@ var skipped = []string{
 // skippedPaths end the paths of more such folders.
 var skippedPaths = []string{filepath.Join("go", "pkg", "mod")}
 
-// notSettings end the names of files that may lie among secrets, but whose lines would be misread as settings.
+// dataEndings end the names of the files that are read in a client's folders, which also hold code and prose.
+var dataEndings = []string{".json", ".jsonc", ".yaml", ".yml", ".toml"}
+
+// notSettings end the names of secret files whose lines would be misread as settings.
+// Among secrets no list of endings will do, as a key's file may have any name.
 var notSettings = []string{"_history", "_history.txt", ".log", ".py", ".pyc", ".js", ".mjs", ".ts", ".go", ".rb", ".html", "authorized_keys"}
+
+// translations name folders in which credentials.json holds a login page's text.
+var translations = []string{"i18n", "l10n", "lang", "locale", "locales", "_locales", "translations"}
 
 // A tree is the folders and secret files that have been seen.
 type tree struct {
@@ -128,8 +135,21 @@ func (t *tree) forget(path string) {
 }
 
 func (t *tree) wanted(path string) bool {
-	return t.places[path] || !slices.ContainsFunc(notSettings, func(end string) bool { return strings.HasSuffix(path, end) }) &&
-		(files.IsSecret(path) || files.IsClientConfig(path))
+	return t.places[path] || files.IsSecret(path) && !endsIn(path, notSettings) && !isTranslation(path) ||
+		endsIn(path, dataEndings) && files.IsClientConfig(path)
+}
+
+func isTranslation(path string) bool {
+	dir := filepath.Dir(path)
+	return endsIn(path, dataEndings) && (slices.Contains(translations, filepath.Base(dir)) ||
+		slices.Contains(translations, filepath.Base(filepath.Dir(dir))) && languageTag(filepath.Base(dir)))
+}
+
+// languageTag finds en and pt-BR.
+func languageTag(name string) bool { return len(name) == 2 || strings.IndexAny(name, "-_") == 2 }
+
+func endsIn(path string, endings []string) bool {
+	return slices.ContainsFunc(endings, func(end string) bool { return strings.HasSuffix(path, end) })
 }
 
 // refresh reads what has changed, and what of places has not been read.
@@ -284,8 +304,7 @@ func (t *tree) readFolder(path string, f *folder, most int) (cost int) {
 }
 
 func isSkipped(path string) bool {
-	return slices.Contains(skipped, filepath.Base(path)) || path == "/proc" || path == "/sys" || path == "/dev" ||
-		slices.ContainsFunc(skippedPaths, func(end string) bool { return strings.HasSuffix(path, end) })
+	return slices.Contains(skipped, filepath.Base(path)) || path == "/proc" || path == "/sys" || path == "/dev" || endsIn(path, skippedPaths)
 }
 
 // readFile learns a regular file's secrets, unless it is as it was, and returns how much it read.
@@ -312,7 +331,11 @@ func (t *tree) readFile(path string) int {
 		data = data[:bytes.LastIndexByte(data, '\n')+1]
 	}
 	t.stamps[path] = stampOf(info)
-	t.learn(path, secrets.InFile(filepath.Base(path), data))
+	if files.IsSecret(path) {
+		t.learn(path, secrets.InFile(filepath.Base(path), data))
+	} else {
+		t.learn(path, secrets.InConfig(filepath.Base(path), data))
+	}
 	return len(data)
 }
 

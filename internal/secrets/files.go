@@ -16,8 +16,19 @@ type Secret struct {
 	Value string
 	// Label, if set, is the text that must stand before the value. A value
 	// that ordinary text may hold too is a secret only after its name.
-	Label string
+	Label  string
+	Source Source
 }
+
+// A Source is a kind of place for secrets. Each has room of its own in a masker.
+type Source int
+
+// The sources.
+const (
+	OtherFile Source = iota
+	EnvFile
+	PrivateKey
+)
 
 // maxLine is the longest line that is read as settings.
 const maxLine = 16 << 10
@@ -28,12 +39,23 @@ var setting = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`([A-Za-z_][\w.-]*)(?:["']?\s*(?:=>|[=:])|["'],|>)\s*("(?:[^"\\]|\\.)*"|'[^']*')?`)
 })
 
-// InFile returns the secrets in a file that is known to hold some. The name is its last one.
+// InFile returns the secrets in a file that is there to hold them. The name is its last one.
 func InFile(name string, data []byte) []Secret {
+	return read(name, data, !strings.Contains(name, ".tfstate")) // a state is mostly ids
+}
+
+// InConfig is InFile for a file that holds much else, where only a variable or a secret's name counts.
+func InConfig(name string, data []byte) []Secret { return read(name, data, false) }
+
+func read(name string, data []byte, anyName bool) []Secret {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return nil
 	}
-	f := file{public: map[string]bool{}}
+	f := file{anyName: anyName, public: map[string]bool{}, named: map[string]bool{}}
+	f.member = func(name, value string) { f.setting(name, value, name+`": "`, name+`":"`) }
+	if strings.Contains(name, ".env") || name == ".dev.vars" {
+		f.source = EnvFile
+	}
 	text := strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
 	var document any
 	switch {
@@ -59,24 +81,34 @@ func InFile(name string, data []byte) []Secret {
 // file collects the secrets of one file.
 type file struct {
 	Set
+	source  Source
+	anyName bool
+	// labelled holds values with the names that they stand after.
 	labelled []Secret
-	// public holds the values of its ordinary settings.
-	public map[string]bool
+	keyLines []string
+	// public holds the values of its ordinary settings, and named those that stand after a secret's name.
+	public, named map[string]bool
 }
 
-// secrets keeps what could be a word, or the project's name, from being masked everywhere.
+// secrets keeps what could be ordinary text, or the project's name, from being masked everywhere.
 func (f *file) secrets() (found []Secret) {
+	const passphrase = 16 // with no name to stand after, as in a file of one value, it is masked everywhere or nowhere
+	everywhere := map[string]bool{}
 	for _, value := range f.Values() {
-		words := !strings.ContainsAny(value, "0123456789!@#$%^&*+") && len(value) < 16 || strings.Trim(value, "0123456789") == ""
-		if len(value) < maxLine && !strings.Contains(value, "\n") && (Generated([]byte(value)) || !words && !f.public[value]) {
-			found = append(found, Secret{Value: value})
+		if len(value) >= maxLine || strings.Contains(value, "\n") || isCode(value) {
+			continue
+		}
+		if Generated([]byte(value)) || !f.public[value] && (!isWords(value) || !f.named[value] && len(value) >= passphrase && !isMessage("", value)) {
+			found, everywhere[value] = append(found, Secret{Value: value, Source: f.source}), true
 		}
 	}
-	everywhere := make(map[string]bool, len(found))
-	for _, s := range found {
-		everywhere[s.Value] = true
+	found = append(found, slices.DeleteFunc(f.labelled, func(s Secret) bool {
+		return everywhere[s.Value] || f.public[s.Value] && !Generated([]byte(s.Value))
+	})...)
+	for _, line := range f.keyLines {
+		found = append(found, Secret{Value: line, Source: PrivateKey})
 	}
-	return append(found, slices.DeleteFunc(f.labelled, func(s Secret) bool { return everywhere[s.Value] || f.public[s.Value] })...)
+	return found
 }
 
 func (f *file) inCSV(text string) {
@@ -95,7 +127,7 @@ func (f *file) inCSV(text string) {
 func (f *file) afterWord(word string, fields []string) {
 	for i := 1; i < len(fields); i++ {
 		if fields[i-1] == word {
-			f.setting(word, word+" ", strings.Trim(fields[i], `"`))
+			f.setting(word, strings.Trim(fields[i], `"`), word+" ")
 		}
 	}
 }
@@ -131,7 +163,7 @@ func (f *file) keyLine(line string) bool {
 		return false
 	}
 	if !strings.HasPrefix(line, "b3BlbnNzaC1rZXktdjE") { // every OpenSSH key starts alike
-		f.values = append(f.values, line)
+		f.keyLines = append(f.keyLines, line)
 	}
 	return true
 }
@@ -145,9 +177,9 @@ func (f *file) inLine(line string) {
 		if at[4] >= 0 {
 			quoted := line[at[4]:at[5]]
 			value := quoted[1 : len(quoted)-1]
-			f.setting(name, line[at[2]:at[4]+1], value)
-			if json.Unmarshal([]byte(quoted), &value) == nil {
-				f.Named(name, value)
+			f.setting(name, value, line[at[2]:at[4]+1])
+			if strings.Contains(value, `\`) && json.Unmarshal([]byte(quoted), &value) == nil {
+				f.setting(name, value)
 			}
 			continue
 		}
@@ -155,7 +187,7 @@ func (f *file) inLine(line string) {
 		if line[at[3]] == '>' {
 			value, _, _ = strings.Cut(value, "<")
 		}
-		f.setting(name, line[at[2]:at[1]], strings.TrimSpace(value))
+		f.setting(name, strings.TrimSpace(value), line[at[2]:at[1]])
 		if (at[2] == 0 || line[:at[2]] == "export ") && strings.IndexAny(value, "{[") != 0 {
 			f.Inside(value)
 			return // the rest of the line is this value
@@ -163,15 +195,38 @@ func (f *file) inLine(line string) {
 	}
 }
 
-// setting takes one name and value. The label is the line's text from the name up to the value.
-func (f *file) setting(name, label, value string) {
-	f.Named(name, value)
-	switch odds := OfName([]byte(name)); {
-	case odds == Unknown && name == strings.ToUpper(name) && len(value) >= 20 && Generated([]byte(value)):
-		f.labelled = append(f.labelled, Secret{Value: value, Label: label}) // it may as well be an id that calls need
-	case odds <= Unknown:
+// setting takes one name and value. A label is the file's text from the name up to the value.
+func (f *file) setting(name, value string, labels ...string) {
+	const shortest, shortestGenerated = 4, 16
+	odds, variable := OfName([]byte(name)), name == strings.ToUpper(name)
+	if isCode(value) || !variable && (isMessage(name, value) || refersToSecret(name, value)) {
 		f.public[value] = true
-	case odds == Sure && len(value) >= 4 && !Placeholder([]byte(value)) && !isPath(value) && !strings.ContainsAny(value[:1], "{[|>"):
-		f.labelled = append(f.labelled, Secret{Value: value, Label: label})
+		f.Inside(value)
+		return
 	}
+	f.Named(name, value)
+	generated := Generated([]byte(value)) && !isPath(value) && !strings.ContainsAny(value[:1], "{[")
+	switch given := ofGenerated([]byte(name)); {
+	case !generated || len(value) < shortestGenerated || given == Never:
+		generated = false
+	case given >= Likely && !strings.Contains(value, "."):
+		f.Add(value)
+	case !variable && given < Likely && (!f.anyName || strings.Contains(value, ".")):
+		generated = false
+	}
+	if f.named[value] = f.named[value] || odds > Unknown; !generated && odds <= Unknown {
+		f.public[value] = true
+	}
+	// A generated value under another name may as well be an id that calls need.
+	if generated || (odds == Sure || odds > Unknown && f.holds(value)) &&
+		len(value) >= shortest && !Placeholder([]byte(value)) && !isPath(value) && !strings.ContainsAny(value[:1], "{[|>") {
+		for _, label := range labels {
+			f.labelled = append(f.labelled, Secret{Value: value, Label: label, Source: f.source})
+		}
+	}
+}
+
+// holds reports whether value is the last that was added.
+func (f *file) holds(value string) bool {
+	return len(f.values) > 0 && f.values[len(f.values)-1] == value
 }

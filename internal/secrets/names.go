@@ -32,7 +32,7 @@ func OfName(name []byte) Odds {
 	var last []byte
 	own, elsewhere, webhook := Unknown, Unknown, false
 	for word, rest := cutWord(name); word != nil; word, rest = cutWord(rest) {
-		if has(publicWords, word) {
+		if has(sampleWords, word) || saysPublic(name, word, rest) {
 			return Never
 		}
 		if last != nil && has(qualifiers, word) {
@@ -53,6 +53,50 @@ func OfName(name []byte) Odds {
 		return min(elsewhere, Likely)
 	}
 	return min(elsewhere, Possible)
+}
+
+// saysPublic reports whether a word makes its name that of something public, as it does not in
+// PUB_SUB_TOKEN and PUBLIC_BUCKET_SECRET.
+func saysPublic(name, word, rest []byte) bool {
+	if is(word, "pub") {
+		next, _ := cutWord(rest)
+		return next == nil || is(next, "key")
+	}
+	return has(publicWords, word) && !hasWord(name, privateWords)
+}
+
+// ofGenerated judges the name of a generated value in a secret file, where only a name that
+// plainly says so makes it public or an id.
+func ofGenerated(name []byte) Odds {
+	var before, last []byte
+	odds := Unknown
+	for word, rest := cutWord(name); word != nil; word, rest = cutWord(rest) {
+		if saysPublic(name, word, rest) || is(word, "key") && has(publicKeyWords, last) {
+			return Never
+		}
+		if ofWord(last, word, true) > Unknown || ofWord(nil, word, true) > Unknown {
+			odds = Likely
+		}
+		if last == nil || !has(qualifiers, word) {
+			before, last = last, word
+		}
+	}
+	switch {
+	case is(last, "id") && is(before, "secret"), odds == Likely && has(addressWords, last):
+		return Possible
+	case has(plainIDWords, last), has(addressWords, last), odds == Unknown && hasWord(name, certificateWords):
+		return Never
+	}
+	return odds
+}
+
+func hasWord(text []byte, table []string) bool {
+	for word, rest := cutWord(text); word != nil; word, rest = cutWord(rest) {
+		if has(table, word) {
+			return true
+		}
+	}
+	return false
 }
 
 func ofWord(before, word []byte, variable bool) Odds {

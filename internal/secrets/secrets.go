@@ -19,7 +19,11 @@ const minLength = 8
 const MinUserToken = 40
 
 // Set collects secret values. The zero value is empty.
-type Set struct{ values []string }
+type Set struct {
+	values []string
+	// member, if set, takes the strings of JSON objects in place of [Set.Named].
+	member func(name, value string)
+}
 
 // Values returns the secrets, sorted and without repeats.
 func (s *Set) Values() []string {
@@ -87,7 +91,11 @@ func (s *Set) Inside(text string) {
 func (s *Set) inJSON(name string, value any) {
 	switch value := value.(type) {
 	case string:
-		s.Named(name, value)
+		if s.member != nil {
+			s.member(name, value)
+		} else {
+			s.Named(name, value)
+		}
 	case map[string]any:
 		for name, member := range value {
 			s.inJSON(name, member)

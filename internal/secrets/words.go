@@ -37,8 +37,42 @@ var plainTokenWords = []string{
 	"start", "sync", "task", "to", "update", "upload", "version", "wiki", "xsrf",
 }
 
-// publicWords make a name no secret's, wherever they stand.
-var publicWords = []string{"example", "pub", "public", "publishable", "sample"}
+// sampleWords make a name no secret's, and so do publicWords unless one of privateWords is there too.
+var (
+	sampleWords  = []string{"example", "sample"}
+	publicWords  = []string{"public", "publishable"}
+	privateWords = []string{"pass", "passphrase", "passwd", "password", "private", "secret"}
+)
+
+// These say plainly, even in a secret file, that a generated value is no secret.
+var (
+	// publicKeyWords come before "key".
+	publicKeyWords   = []string{"anon", "site"}
+	certificateWords = []string{"cert", "certificate"}
+	// plainIDWords and addressWords end a name.
+	plainIDWords = []string{
+		"arn", "checksum", "commit", "digest", "etag", "fingerprint", "guid", "id", "identifier", "ids", "pubkey", "revision", "sha", "sid",
+		"thumbprint", "uid", "uuid", "version",
+	}
+	addressWords = []string{
+		"address", "bucket", "cluster", "dir", "directory", "domain", "email", "endpoint", "file", "host", "hostname", "image", "model", "name",
+		"namespace", "path", "ref", "region", "tag", "vault",
+	}
+)
+
+// codeStarts begin an expression that fetches a secret from elsewhere.
+var codeStarts = []string{
+	"process.env", "import.meta.env", "os.environ", "os.getenv", "env.", "env[", "env(", "getenv(", "system.getenv", "var.", "secrets.",
+	"!ref ", "!sub ", "!secret ", "!env ", "!vault", "op://",
+}
+
+// typeWords stand where a declaration has no value.
+var typeWords = []string{"any", "bool", "boolean", "bytes", "null", "number", "optional", "secretstr", "str", "string", "text", "undefined"}
+
+// messageWords are in the name of a text for people to read.
+var messageWords = []string{
+	"confirm", "empty", "enter", "error", "expired", "forgot", "hide", "incorrect", "invalid", "missing", "required", "reset", "show", "weak", "wrong",
+}
 
 // qualifiers may follow the word that says what a value is, as in SECRET_KEY_BASE.
 var qualifiers = []string{
