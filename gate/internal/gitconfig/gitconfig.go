@@ -28,8 +28,6 @@ type Finding struct {
 type Finder struct {
 	Disk files.Disk
 	Home string
-	// Slow, if set, is called before a long read.
-	Slow func()
 
 	found []Finding
 	seen  map[visit]bool

@@ -7,12 +7,8 @@ import (
 	"strings"
 )
 
-const (
-	// maxIndexBytes bounds what one call reads of indexes: some ten million entries.
-	maxIndexBytes = 1 << 30
-	// quickIndexBytes take about a millisecond.
-	quickIndexBytes = 1 << 20
-)
+// maxIndexBytes bounds what one call reads of indexes: some ten million entries.
+const maxIndexBytes = 1 << 30
 
 // submodules returns the paths of the repositories inside a worktree. Git goes by the index, which
 // need not agree with .gitmodules.
@@ -53,9 +49,6 @@ func (f *Finder) readIndex(x *index, name string) {
 	info, err := file.Stat()
 	if err == nil {
 		f.indexBytes += min(info.Size(), maxIndexBytes+1)
-	}
-	if f.indexBytes > quickIndexBytes && f.Slow != nil {
-		f.Slow()
 	}
 	if err != nil || f.indexBytes > maxIndexBytes || !x.read(io.LimitReader(file, info.Size())) {
 		f.report("", name)

@@ -85,7 +85,7 @@ func (in *inspection) gitCommand(c *shell.Command, dirs []string) {
 // part has no command: allowing git does not allow what a repository brings along.
 func (in *inspection) repository(folder files.Place, use gitconfig.Use) {
 	if in.repositories == nil {
-		in.repositories = &gitconfig.Finder{Disk: in.disk, Home: in.tool.Guard.Home, Slow: in.slow}
+		in.repositories = &gitconfig.Finder{Disk: in.disk, Home: in.tool.Guard.Home}
 	}
 	for _, native := range folder.Native() {
 		for _, found := range in.repositories.Find(filepath.ToSlash(native), use) {
