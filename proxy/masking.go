@@ -15,12 +15,13 @@ import (
 
 func (p *Proxy) newFinder() *secretfiles.Finder {
 	home, _ := os.UserHomeDir() // without one, only the servers' folders are searched
-	var full sync.Once
+	var warned sync.Map
 	finder := secretfiles.New(home, func(path string, found []secrets.Secret) {
-		if !p.masker.Learn(found) {
-			full.Do(func() {
-				p.log.Warn("too many secrets in files; further ones are masked only by their context", "file", path)
-			})
+		if p.masker.Learn(found) {
+			return
+		}
+		if _, again := warned.LoadOrStore(path, true); !again {
+			p.log.Warn("too many secrets in files, so this one's are masked only by their context; give servers narrower folders", "file", path)
 		}
 	})
 	finder.Cover(machine.CredentialPlaces(home)...)

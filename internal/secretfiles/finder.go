@@ -24,27 +24,39 @@ const (
 
 // A Finder passes on the secrets in the files that it finds. It is safe for concurrent use.
 type Finder struct {
-	placesMu sync.Mutex
+	// wantedMu guards places and calls.
+	wantedMu sync.Mutex
 	places   []string
+	// calls wait for their own folders, which a running pass turns to before its next one.
+	calls []call
 	// moved means that places has changed since the last pass.
 	moved atomic.Bool
 
 	// mu guards tree, and is held for a whole pass.
 	mu   sync.Mutex
 	tree tree
-	// began is when the running pass did, or nil.
-	began atomic.Pointer[time.Time]
+	// began is when the running pass did, and stepped when it came to its latest folder. Both are nil between passes.
+	began, stepped atomic.Pointer[time.Time]
+}
+
+// A call is what one [Finder.Update] waits for.
+type call struct {
+	dirs      []string
+	arguments wire.JSON
+	served    chan struct{}
 }
 
 // New returns a Finder that has read nothing yet. It calls learn with each file's path and secrets.
 func New(home string, learn func(path string, found []secrets.Secret)) *Finder {
-	return &Finder{tree: tree{home: home, learn: learn, closed: new(atomic.Bool)}}
+	f := &Finder{tree: tree{home: home, learn: learn, closed: new(atomic.Bool)}}
+	f.tree.yield = f.serveCalls
+	return f
 }
 
 // Cover adds folders to search and files to read, which need not exist yet. It does no I/O.
 func (f *Finder) Cover(paths ...string) {
-	f.placesMu.Lock()
-	defer f.placesMu.Unlock()
+	f.wantedMu.Lock()
+	defer f.wantedMu.Unlock()
 	for _, path := range paths {
 		if !slices.Contains(f.places, path) {
 			f.places = append(f.places[max(0, len(f.places)+1-maxPlaces):], path)
@@ -71,34 +83,78 @@ func (f *Finder) Update(dirs []string, arguments wire.JSON) {
 	if f.Current(dirs, arguments) {
 		return
 	}
-	wait := maxWait
-	if began := f.began.Load(); began != nil {
-		if wait -= time.Since(*began); wait <= 0 {
-			return // a disk that hangs holds up one call, not each
-		}
+	if timeLeft(f.stepped.Load()) <= 0 {
+		return // a disk that hangs holds up one call, not each
 	}
-	done, arguments := make(chan struct{}), slices.Clone(arguments)
+	// The call's own folders get the whole wait, and the rest what the running pass has left of it.
+	own, rest := time.After(maxWait), time.After(timeLeft(f.began.Load()))
+	c, done := call{dirs, slices.Clone(arguments), make(chan struct{})}, make(chan struct{})
+	f.wantedMu.Lock()
+	f.calls = append(f.calls, c)
+	f.wantedMu.Unlock()
 	go func() {
 		defer close(done)
-		f.pass(dirs, arguments)
+		f.pass()
 	}()
 	select {
+	case <-c.served:
 	case <-done:
-	case <-time.After(wait):
+	case <-own:
+	}
+	select {
+	case <-done:
+	case <-rest:
 	}
 }
 
-func (f *Finder) pass(dirs []string, arguments wire.JSON) {
+func timeLeft(since *time.Time) time.Duration {
+	if since == nil {
+		return maxWait
+	}
+	return maxWait - time.Since(*since)
+}
+
+func (f *Finder) pass() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if f.tree.closed.Load() {
+		return
+	}
 	f.began.Store(new(time.Now()))
+	f.stepped.Store(f.began.Load())
 	defer f.began.Store(nil)
-	f.placesMu.Lock()
-	places, moved := slices.Clone(f.places), f.moved.Swap(false)
-	f.placesMu.Unlock()
-	if !f.tree.closed.Load() {
-		f.tree.refresh(places, moved)
-		f.tree.readNamed(f.tree.unread(dirs, arguments))
+	defer f.stepped.Store(nil)
+	f.tree.refresh(f.takePlaces())
+	f.serveCalls()
+}
+
+func (f *Finder) takePlaces() (places []string, moved bool) {
+	f.wantedMu.Lock()
+	defer f.wantedMu.Unlock()
+	return slices.Clone(f.places), f.moved.Swap(false)
+}
+
+// serveCalls reads what has changed and what the waiting calls name, tops first.
+func (f *Finder) serveCalls() {
+	f.stepped.Store(new(time.Now()))
+	f.wantedMu.Lock()
+	calls := f.calls
+	f.calls = nil
+	f.wantedMu.Unlock()
+	if len(calls) == 0 {
+		return
+	}
+	f.tree.changed()
+	changed, named := f.tree.readChanges(), make([][]string, len(calls))
+	for i, c := range calls {
+		named[i] = f.tree.listNamed(f.tree.unread(c.dirs, c.arguments))
+	}
+	f.tree.search(changed, false)
+	for i, c := range calls {
+		for _, path := range named[i] {
+			f.tree.searchFrom(path)
+		}
+		close(c.served)
 	}
 }
 

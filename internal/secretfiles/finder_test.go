@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -116,13 +117,61 @@ func TestCodeProseAndTranslationsAreNotRead(t *testing.T) {
 	}
 }
 
+func TestNearAndNamedFoldersComeFirst(t *testing.T) {
+	d := newDisk(t)
+	d.Cover(d.path("second"))
+	want := []string{"project/.env", "second/.env", "project/z/z/.env", "project/z/z/z/.env", "project/a/.env", "far/.env", "project/b/.env"}
+	for _, name := range want {
+		d.write(name)
+	}
+	var got []string
+	d.tree.learn = func(path string, _ []secrets.Secret) {
+		name := filepath.ToSlash(path[len(d.root)+1:])
+		if got = append(got, name); name == "project/a/.env" { // a call arrives during the search
+			d.calls = append(d.calls, call{[]string{d.root}, wire.Quote("far"), make(chan struct{})})
+		}
+	}
+	d.calls = append(d.calls, call{[]string{d.root}, wire.Quote("project/z/z"), make(chan struct{})})
+	if d.pass(); !slices.Equal(got, want) {
+		t.Errorf("read %q", got)
+	}
+}
+
+func TestLongSearchHoldsBackNoCallsOwnFolder(t *testing.T) {
+	d := newDisk(t)
+	d.write("project/a/.env")
+	d.write("project/b/.env")
+	secret, learn, reached, finish := d.write("far/.env"), d.tree.learn, make(chan struct{}), make(chan struct{})
+	defer close(finish)
+	d.tree.learn = func(path string, found []secrets.Secret) {
+		switch learn(path, found); path {
+		case d.path("project/a/.env"):
+			d.began.Store(new(time.Now().Add(-maxWait)))
+			close(reached)
+			for waiting := 0; waiting == 0; time.Sleep(time.Millisecond) {
+				d.wantedMu.Lock()
+				waiting = len(d.calls)
+				d.wantedMu.Unlock()
+			}
+		case d.path("project/b/.env"):
+			<-finish
+		}
+	}
+	go d.pass()
+	<-reached
+	d.Update([]string{d.root}, wire.Quote("far"))
+	if _, known := d.learned.Load(secret); !known {
+		t.Error("the call did not wait for its folder")
+	}
+}
+
 func TestSearchIsBounded(t *testing.T) {
 	d := newDisk(t)
 	for i := range maxFolders {
 		d.must(os.MkdirAll(d.path(fmt.Sprint("project/", i)), 0o700))
 	}
 	near, far := d.write("project/0/.env"), d.write("project/0/below/.env")
-	d.pass(nil, nil)
+	d.pass()
 	d.knows(true, near, "")
 	d.knows(false, far, "")
 	d.knows(true, far, "ls 0")

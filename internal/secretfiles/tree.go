@@ -54,6 +54,8 @@ type tree struct {
 	home   string
 	learn  func(string, []secrets.Secret)
 	closed *atomic.Bool
+	// yield is called before a search reads a folder, and may read others first.
+	yield func()
 
 	watcher *watcher
 	folders map[string]*folder
@@ -157,7 +159,7 @@ func (t *tree) refresh(places []string, moved bool) {
 	t.changed()
 	if t.folders == nil || len(t.folders) > t.limit {
 		t.watcher.close()
-		t.watcher, moved = newWatcher(), true
+		t.watcher, t.limit, moved = newWatcher(), 0, true
 		t.folders, t.stamps, t.polled, t.dirty = map[string]*folder{}, map[string]stamp{}, map[string]stamp{}, map[string]bool{}
 	}
 	t.poll()
@@ -168,22 +170,34 @@ func (t *tree) refresh(places []string, moved bool) {
 	for _, place := range places {
 		t.places[place] = true
 	}
-	var again []string
+	changed := t.readChanges()
+	var folders []string
+	for _, place := range places {
+		if t.readPlace(place) {
+			folders = append(folders, place)
+		}
+	}
+	t.yield()
+	t.search(changed, false)
+	for _, path := range folders {
+		t.searchFrom(path)
+	}
+	if moved && t.limit >= 0 { // events may have been lost during the search
+		t.limit = len(t.folders) + maxGrowth
+	}
+}
+
+// readChanges reads the files that have changed, and returns such folders, which a search must list again.
+func (t *tree) readChanges() (folders []string) {
 	for _, path := range slices.Sorted(maps.Keys(t.dirty)) {
 		if f := t.folders[path]; f != nil && f.read {
-			f.read, again = false, append(again, path)
+			f.read, folders = false, append(folders, path)
 		} else if f == nil {
 			t.readFile(path)
 		}
 	}
 	clear(t.dirty)
-	t.search(again, false)
-	for _, place := range places {
-		t.readPlace(place)
-	}
-	if moved {
-		t.limit = len(t.folders) + maxGrowth
-	}
+	return folders
 }
 
 func (t *tree) poll() {
@@ -202,11 +216,11 @@ func (t *tree) poll() {
 	t.nextPoll = time.Now().Add(time.Since(began) * pollShare)
 }
 
-// readPlace searches a folder or reads a file, and watches the nearest folder
-// above it, in which it may appear or be replaced.
-func (t *tree) readPlace(path string) {
+// readPlace lists a folder or reads a file, and watches the nearest folder above it, in
+// which it may appear or be replaced. It reports whether there is a folder to search.
+func (t *tree) readPlace(path string) (search bool) {
 	if f := t.folders[path]; f != nil && f.searched {
-		return
+		return false
 	}
 	for above := filepath.Dir(path); ; above = filepath.Dir(above) {
 		if info, err := os.Stat(above); err == nil && info.IsDir() || above == filepath.Dir(above) {
@@ -218,21 +232,25 @@ func (t *tree) readPlace(path string) {
 	if path == filepath.Dir(path) || path == t.home && runtime.GOOS == "darwin" {
 		t.list(path)
 	} else if info, err := os.Stat(path); err == nil && info.IsDir() {
-		t.searchFrom(path)
+		t.list(path)
+		return true
 	} else if err == nil {
 		t.readFile(path)
 	}
+	return false
 }
 
-// readNamed searches the folders among paths, and lists those of the files.
-func (t *tree) readNamed(paths []string) {
+// listNamed lists the folders among paths, which it returns, and those of the files.
+func (t *tree) listNamed(paths []string) (folders []string) {
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			t.searchFrom(path)
+			t.list(path)
+			folders = append(folders, path)
 		} else if err == nil {
 			t.list(filepath.Dir(path))
 		}
 	}
+	return folders
 }
 
 func (t *tree) folder(path string) *folder {
@@ -260,6 +278,7 @@ func (t *tree) searchFrom(path string) {
 func (t *tree) search(queue []string, whole bool) {
 	folders, names := maxFolders, maxNames
 	for ; len(queue) > 0 && folders > 0 && names > 0 && !t.closed.Load(); queue = queue[1:] {
+		t.yield()
 		f := t.folder(queue[0])
 		known := f.inside
 		if !f.read {
