@@ -141,6 +141,35 @@ func TestLearnedSecrets(t *testing.T) {
 	}
 }
 
+func sharingAPrefix(n int) (m *Masker, values []string) {
+	m = New("shared-prefix-1\u00e9", "shared-prefix-2")
+	for i := range n {
+		values = append(values, fmt.Sprintf("shared-prefix-%x.", i*7919%10007))
+		m.Learn([]secrets.Secret{{Value: values[i]}})
+	}
+	return m, values
+}
+
+func TestSecretsThatShareAPrefix(t *testing.T) {
+	m, values := sharingAPrefix(500)
+	for _, value := range append(values, `shared-pre\u0066ix-2`, "shared-prefix-1%c3%a9") {
+		if got := m.Text(value + " shared-prefix-1"); got != Mask+" shared-prefix-1" {
+			t.Errorf("%s gives %s", value, got)
+		}
+	}
+}
+
+func BenchmarkSharedPrefix(b *testing.B) {
+	for _, n := range []int{500, 5000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				m, values := sharingAPrefix(n)
+				m.Text(strings.Join(values, " "))
+			}
+		})
+	}
+}
+
 func TestEachSourceHasRoomOfItsOwn(t *testing.T) {
 	m := New()
 	for _, source := range []secrets.Source{secrets.PrivateKey, secrets.OtherFile, secrets.EnvFile} {

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"slices"
+	"sort"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -24,15 +27,38 @@ const (
 )
 
 type needle struct {
+	text  string
+	by    speller
 	chars [][]string // each character's spellings
 	label int        // how many of them only lead up to the secret
 	kind  needleKind
 }
 
+// compare orders needles so that those that start alike, in the same spellings, are together.
+func (n *needle) compare(other *needle) int {
+	if n.by == other.by {
+		return cmp.Or(cmp.Compare(n.text, other.text), cmp.Compare(n.kind, other.kind))
+	} else if n.by == spell {
+		return -1
+	}
+	return 1
+}
+
+// alike counts the leading needles that share the first one's first characters.
+func alike(needles []*needle, chars int) int {
+	first, size := needles[0], 0
+	for _, spellings := range first.chars[:chars] {
+		size += len(spellings[0])
+	}
+	return sort.Search(len(needles), func(i int) bool {
+		return needles[i].by != first.by || !strings.HasPrefix(needles[i].text, first.text[:size])
+	})
+}
+
 // An index finds any number of needles, in any spelling, in one pass.
 type index struct {
 	grams     [1 << 18]uint8       // by hash; bit n: some head has this gram at offset n
-	heads     map[uint64][]*needle // by headKey of each spelling
+	heads     map[uint64][]*needle // by headKey of each spelling, in order
 	added     map[string]*needle
 	spellings map[spelled][]string // shared between needles
 	escapes   bool                 // whether to look into needlessly escaped words
@@ -48,7 +74,7 @@ func (x *index) add(label, value string, kind needleKind, spellings speller) {
 	if known := x.added[text]; known != nil && (known.kind == kind || kind == secretValue) {
 		return
 	}
-	n := &needle{kind: kind, label: utf8.RuneCountInString(label), chars: make([][]string, 0, len(text))}
+	n := &needle{text: text, by: spellings, kind: kind, label: utf8.RuneCountInString(label), chars: make([][]string, 0, len(text))}
 	x.added[text] = n
 	for text != "" {
 		_, size := utf8.DecodeRuneInString(text)
@@ -66,8 +92,8 @@ func (x *index) addHeads(n *needle, head []byte, rest [][]string) {
 	if len(head) >= headSize {
 		x.addGrams(head)
 		key := headKey(head)
-		if known := x.heads[key]; len(known) == 0 || known[len(known)-1] != n { // a needle's heads are added in one go
-			x.heads[key] = append(known, n)
+		if i, known := slices.BinarySearchFunc(x.heads[key], n, (*needle).compare); !known {
+			x.heads[key] = slices.Insert(x.heads[key], i, n)
 		}
 		return
 	}
@@ -175,10 +201,15 @@ func (x *index) mayBeHead(b []byte) bool {
 }
 
 func (x *index) match(data []byte, start int, r reach, found spans) spans {
-	for _, n := range x.heads[headKey(data[start:])] {
-		size := matchEnd(data[start:], n.chars)
-		switch {
-		case size == 0, r == keptOnly && n.kind != keptValue:
+	for needles := x.heads[headKey(data[start:])]; len(needles) > 0; {
+		n := needles[0]
+		size, tried := matchEnd(data[start:], n.chars)
+		if size == 0 {
+			needles = needles[alike(needles, tried):] // they would fail at the same character
+			continue
+		}
+		switch needles = needles[1:]; {
+		case r == keptOnly && n.kind != keptValue:
 		case n.kind == privateKeyAnchor:
 			found = findPrivateKey(data, span{start, start + size}, found)
 		case n.kind == privateKeyFooter:
@@ -186,7 +217,8 @@ func (x *index) match(data []byte, start int, r reach, found spans) spans {
 		case n.label == 0:
 			found = found.with(start, start+size)
 		case classes[cursor{data, start + size}.char()]&(base64URL) == 0 && !(cursor{data, start + size}).is(".("):
-			found = found.with(start+matchEnd(data[start:], n.chars[:n.label]), start+size)
+			label, _ := matchEnd(data[start:], n.chars[:n.label])
+			found = found.with(start+label, start+size)
 		}
 	}
 	return found

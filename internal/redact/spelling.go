@@ -66,12 +66,12 @@ func (s speller) of(char string) []string {
 }
 
 // matchEnd returns the length of the longest spelling of chars that data starts
-// with, or 0. A backslash or a percent sign can be read in several ways, so all
-// readings advance together.
-func matchEnd(data []byte, chars [][]string) int {
+// with, or 0, and how many of chars it tried. A backslash or a percent sign can be
+// read in several ways, so all readings advance together.
+func matchEnd(data []byte, chars [][]string) (size, tried int) {
 	var a, b [16]int
 	ends, next := a[:1], b[:0]
-	for _, spellings := range chars {
+	for n, spellings := range chars {
 		for _, at := range ends {
 			for i, s := range spellings {
 				if end := at + len(s); hasSpelling(data[at:], s, i > 0) && !slices.Contains(next, end) {
@@ -80,11 +80,11 @@ func matchEnd(data []byte, chars [][]string) int {
 			}
 		}
 		if len(next) == 0 {
-			return 0
+			return 0, n + 1
 		}
 		ends, next = next, ends[:0]
 	}
-	return slices.Max(ends)
+	return slices.Max(ends), len(chars)
 }
 
 // hasSpelling reports whether data starts with s. An escape's hexadecimal
