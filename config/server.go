@@ -36,6 +36,8 @@ type Server struct {
 	Args    []string
 	// Env is laid over the base environment.
 	Env map[string]string
+	// Wrapped means that the server is from [Wrap], so Env is all of mcpgate's own.
+	Wrapped bool
 	// Cwd is the folder to run in; "" is mcpgate's own.
 	Cwd     string
 	Sandbox *Sandbox

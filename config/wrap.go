@@ -22,7 +22,7 @@ var launchers = []string{
 // must not be empty.
 func Wrap(command []string, trust bool) Server {
 	server := newServer(wrappedName(command))
-	server.Prefix, server.Transport, server.Trust = "", Stdio, trust
+	server.Prefix, server.Transport, server.Trust, server.Wrapped = "", Stdio, trust, true
 	server.Command, server.Args = command[0], slices.Clone(command[1:])
 	if absolute, err := filepath.Abs(server.Command); err == nil && hasFolder(server.Command) {
 		server.Command = absolute

@@ -92,6 +92,8 @@ type Call struct {
 	Slow func()
 	// Explain asks for [Verdict.Steps].
 	Explain bool
+	// Describe asks for a verdict's Paths, Writes and Diff even if no person need be asked.
+	Describe bool
 }
 
 // Disk is a view of this machine's files, by absolute path.

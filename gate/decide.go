@@ -173,6 +173,8 @@ func (j *judging) decide(parts []inspect.Part) Verdict {
 	if v.Decision != Allow && v.Decision != Deny {
 		v.Reason = rollCall(asking) + v.Reason
 		j.preparePrompt(&v, parts, limits)
+	} else if j.call.Describe {
+		j.preparePrompt(&v, parts, nil)
 	}
 	if !v.Decision.asks() || v.Keep == KeepNever {
 		v.Keep, v.Offer = KeepNever, nil

@@ -18,6 +18,9 @@ const maxAskings = 200
 // errAgain means that a call must be decided afresh.
 var errAgain = errors.New("decide again")
 
+// errLapsed is errAgain after a yes that no longer holds.
+var errLapsed = fmt.Errorf("the yes has lapsed: %w", errAgain)
+
 // approve returns nil once the call may run: by the policy, or by a person's yes.
 func (c *call) approve() error {
 	if c.verdict.Runs() && c.request.Note == "" {
@@ -27,14 +30,19 @@ func (c *call) approve() error {
 		return err
 	}
 	for range maxAskings {
-		if err := c.approveOnce(); !errors.Is(err, errAgain) {
-			return err
+		again := c.approveOnce()
+		if !errors.Is(again, errAgain) {
+			return again
 		}
 		if err := c.route(); err != nil {
 			return err
 		}
 		if err := c.decide(); err != nil {
 			return err
+		}
+		if errors.Is(again, errLapsed) && len(c.grants) > 0 { // a grant that came with the yes must not stand in for it
+			c.grants, c.approver = nil, ""
+			c.verdict = c.judge(c.facts())
 		}
 	}
 	return &refusal{status: gate.Declined, reason: "The call kept changing while it waited for approval.", next: "Make it again."}
@@ -91,10 +99,17 @@ func (c *call) stillApproved(asked approval.Question) error {
 	if err := c.route(); err != nil {
 		return err
 	}
-	if asked.Lapsed(c.question(c.tool, c.judge(c.facts()))) != "" {
-		return errAgain
+	if asked.Lapsed(c.questionNow()) != "" {
+		return errLapsed
 	}
 	return nil
+}
+
+// questionNow is what a person would be shown of the call at this moment, even if it would run unasked.
+func (c *call) questionNow() approval.Question {
+	facts := c.facts()
+	facts.Describe = true
+	return c.question(c.tool, c.judge(facts))
 }
 
 // offerUnconfirmed offers again the grants that would cover the call if their place were known.

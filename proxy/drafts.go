@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -113,7 +112,7 @@ func (p *Proxy) withDraft(ctx context.Context, by approval.Person, id string, st
 		c := s.newCall(r)
 		c.ended = func(outcome string) { ended.Store(&outcome) }
 		c.run(func() error {
-			now := c.question(c.tool, c.verdict)
+			now := c.questionNow()
 			if stopped = c.canRun(draft, now); stopped == nil {
 				run, stopped = step(c, now)
 			}
@@ -136,24 +135,21 @@ func (p *Proxy) withDraft(ctx context.Context, by approval.Person, id string, st
 }
 
 // proxyFor returns a proxy whose server runs where draft was made: p itself or,
-// if only the folder differs, a new one for the caller to close.
+// if the place can be restored, a new one for the caller to close.
 func (p *Proxy) proxyFor(ctx context.Context, draft approval.Draft) (*Proxy, error) {
 	settings := p.settings.Load()
-	advice := "run `mcpgate drafts release -c FILE " + draft.ID + "` with the config and the environment that it was made with"
-	if draft.Place.Folder != "" {
-		advice += ", in " + wire.Visible(draft.Place.Folder)
-	}
+	advice := "run `mcpgate drafts release -c FILE " + draft.ID + "` " + wire.Visible(draft.Place.Advice())
 	advice = settings.advise(advice, "discard it, and have the call made again")
 	b := settings.backend(draft.Server)
 	if b == nil || b.digest != draft.ServerDigest {
 		return nil, fmt.Errorf("the server %q of this draft is not in this config; %s", draft.Server, advice)
 	}
-	if draft.Unconfirmed || place.Of(b.Server) == draft.Place {
+	if draft.Unconfirmed || place.Of(b.Server, b.pool.origin).Digest == draft.Place.Digest {
 		return p, nil
 	}
-	moved := b.Server
-	if moved.Cwd = cmp.Or(moved.Cwd, draft.Place.Folder); place.Of(moved) != draft.Place {
-		return nil, fmt.Errorf("the server %q now has another folder, env, sandbox or headers than when this draft was made; %s", draft.Server, advice)
+	moved := draft.Place.Restore(b.Server)
+	if place.Of(moved, place.Origin(settings.Config)).Digest != draft.Place.Digest {
+		return nil, fmt.Errorf("the server %q now has another folder, env, sandbox, headers or config file than when this draft was made; %s", draft.Server, advice)
 	}
 	if b.Sandbox != nil { // a sandbox treats a cwd differently from our own folder
 		return nil, fmt.Errorf("this draft was made in another folder; %s", advice)
@@ -161,7 +157,11 @@ func (p *Proxy) proxyFor(ctx context.Context, draft approval.Draft) (*Proxy, err
 	cfg, options := *settings.Config, p.options
 	cfg.Servers, options.folder = slices.Clone(cfg.Servers), moved.Cwd
 	for i := range cfg.Servers {
-		cfg.Servers[i].Disabled = cfg.Servers[i].Name != draft.Server
+		if server := &cfg.Servers[i]; server.Name == draft.Server {
+			server.Env = moved.Env
+		} else {
+			server.Disabled = true
+		}
 	}
 	return New(ctx, &cfg, options)
 }
@@ -174,7 +174,7 @@ func (c *call) canRun(draft approval.Draft, now approval.Question) error {
 	case v.Decision == gate.Deny && !v.Runs():
 		return errors.New(v.Reason)
 	case draft.Unconfirmed:
-	case now.Place != draft.Place:
+	case now.Place.Digest != draft.Place.Digest:
 		return errors.New("its server does not run where the draft was made; restart mcpgate, or discard the draft")
 	case now.Paths != draft.Paths && !slices.Equal(now.Roots, draft.Roots):
 		return errors.New("its paths depend on the folders that its client gave to the server; release it while that client is connected, or have the call made again with absolute paths")

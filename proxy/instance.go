@@ -61,7 +61,7 @@ func newInstance(pl *pool, l lane) *instance {
 		born: time.Now(), tried: make(chan struct{}),
 	}
 	in.listing.Store(&listing{})
-	in.place.Store(new(place.Of(pl.server)))
+	in.place.Store(new(place.Of(pl.server, pl.origin)))
 	switch {
 	case pl.server.PerPrincipal: // one principal's list is not another's
 	case pl.lastSeen != nil:
@@ -90,7 +90,7 @@ func (in *instance) start(after <-chan struct{}) *upstream.Server {
 					<-gone
 				}
 			}
-			in.place.Store(new(place.Of(cfg))) // its folder may be a link that has moved
+			in.place.Store(new(place.Of(cfg, in.pool.origin))) // its folder may be a link that has moved
 			return launch.Start(cfg, settings.StateDir, in.log, settings.Path)
 		},
 	})

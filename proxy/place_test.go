@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"time"
 
@@ -133,12 +134,64 @@ func TestDraftWhoseFileHasChangedAsksAgain(t *testing.T) {
 
 func TestTrustWithATimeLimitEnds(t *testing.T) {
 	t.Parallel()
-	g := newGated(t, gateSetup{server: "trust: false", approval: "wait: 50ms"})
+	setup := gateSetup{server: "trust: false", approval: "wait: 50ms"}
+	g := newGated(t, setup)
 	c := g.mute(mcptest.Legacy)
 	g.is(c.CallTool("get_note", `{}`), "pending")
-	g.must(g.desk.Answer(t.Context(), g.questions(1)[0].ID, approval.Answer{Choice: approval.Trust, For: 2 * time.Second, By: approval.Owner()}))
+	g.must(g.desk.Answer(t.Context(), g.questions(1)[0].ID, approval.Answer{Choice: approval.Trust, For: time.Hour, By: approval.Owner()}))
 	g.is(c.CallTool("get_note", `{"n":1}`), "ran")
+
+	g.editStore(fmt.Sprintf(`UPDATE grants SET expires = %d`, time.Now().Add(time.Second).UnixMicro()))
+	c = g.beside(setup).mute(mcptest.Legacy) // which has not seen the later end
 	mcptest.Eventually(t, "a read asks again", func() bool { return statusOfCall(c.CallTool("get_note", `{"n":2}`)) == "pending" })
+}
+
+func TestDraftWhoseFileHasChangedAsksAgainThoughItWouldRunUnasked(t *testing.T) {
+	for _, edited := range []bool{true, false} {
+		t.Run(fmt.Sprint("edited ", edited), func(t *testing.T) {
+			t.Parallel()
+			g := newGated(t, gateSetup{gate: "rules: [{tool: write_file, decision: run_as_draft_only}]"})
+			path := g.file("a.txt", "old\n")
+			g.user(mcptest.Legacy).unasked("write_file", argumentsOf("path", path, "content", "new\n"), "drafted")
+			g.reload(gateSetup{server: fmt.Sprintf("scope: [%q]", filepath.Dir(path))})
+			var yes proxy.Answer
+			if edited {
+				g.must(os.WriteFile(path, []byte("a person's edit\n"), 0o600))
+				g.fails(g.release(yes), proxy.ErrDraftChanged)
+				shown := g.review()
+				g.mentions(shown.Text, "-a person's edit")
+				yes.Revision = shown.Revision
+			}
+			g.must(g.release(yes))
+			g.ran(1)
+		})
+	}
+}
+
+func TestAGrantDoesNotStandInForTheLapsedYesThatGaveIt(t *testing.T) {
+	t.Parallel()
+	g := newGated(t, gateSetup{approval: "wait: 1m"})
+	path, c := g.file("a.txt", "old\n"), g.mute(mcptest.Legacy)
+	var calling sync.WaitGroup
+	defer calling.Wait()
+	calling.Go(func() { g.is(c.CallTool("write_file", argumentsOf("path", path, "content", "new\n")), "declined") })
+	g.questions(1)
+	g.must(os.WriteFile(path, []byte("a person's edit\n"), 0o600))
+	g.answerElsewhere(approval.Always)
+	g.mentions(g.questions(1)[0].Preview.Diff, "-a person's edit")
+	g.answerElsewhere(approval.No)
+}
+
+func TestDraftIsReleasedForTheProjectThatItWasMadeFor(t *testing.T) {
+	for _, elsewhere := range []string{"", t.TempDir()} {
+		setup := gateSetup{gate: draftsNotes}
+		t.Setenv("CLAUDE_PROJECT_DIR", t.TempDir())
+		g := newGated(t, setup)
+		g.user(mcptest.Legacy).unasked("create_note", `{}`, "drafted")
+		t.Setenv("CLAUDE_PROJECT_DIR", elsewhere)
+		g.must(g.beside(setup).release(proxy.Answer{}))
+		g.ran(1)
+	}
 }
 
 func TestHistoryOutlivesAReconnect(t *testing.T) {

@@ -22,6 +22,7 @@ type pool struct {
 	proxy  *Proxy
 	server config.Server
 	digest string
+	origin string // see [place.Origin]
 	// after, if set, is closed when the pool that this one replaces has stopped.
 	after <-chan struct{}
 

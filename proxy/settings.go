@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval/place"
 	"github.com/mcpgate/mcpgate/internal/machine"
 )
 
@@ -84,7 +85,7 @@ func (p *Proxy) newSettings(cfg *config.Config, old *settings) (*settings, error
 		if same := old.backend(server.Name); same != nil && reflect.DeepEqual(launchOf(same.Server), launchOf(server)) {
 			b.pool = same.pool
 		} else {
-			b.pool = &pool{proxy: p, server: server, digest: b.digest, instances: map[lane]*instance{}}
+			b.pool = &pool{proxy: p, server: server, digest: b.digest, origin: place.Origin(cfg), instances: map[lane]*instance{}}
 		}
 		next.backends = append(next.backends, b)
 	}

@@ -7,11 +7,17 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/mcpgate/mcpgate/internal/approval/preview"
 	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// maxDrafts bounds one principal's waiting drafts.
-const maxDrafts = 1000
+const (
+	// maxDrafts bounds one principal's waiting drafts.
+	maxDrafts = 1000
+	// maxKeptArguments bounds, in bytes, the arguments that a closed draft keeps.
+	maxKeptArguments = 4 << 10
+)
 
 // DraftState is how far a draft has come.
 type DraftState string
@@ -97,11 +103,41 @@ func (d *Desk) Draft(ctx context.Context, viewer Person, id string) (Draft, erro
 
 // DiscardDraft drops a waiting draft that by may see.
 func (d *Desk) DiscardDraft(ctx context.Context, by Person, id string) error {
-	if _, err := d.Draft(ctx, by, id); err != nil {
-		return err
+	draft, err := d.Draft(ctx, by, id)
+	if err == nil {
+		_, err = d.closeDraft(ctx, draft.Question, DraftDiscarded, by)
 	}
-	_, err := d.store.CloseDraft(ctx, id, string(DraftDiscarded), by.Name, d.now())
-	return ifMissing(err, ErrSettled)
+	return err
+}
+
+// closeDraft keeps enough of a draft to tell which it was, and nothing that was read from files.
+func (d *Desk) closeDraft(ctx context.Context, q Question, state DraftState, by Person) (params []byte, err error) {
+	q.Preview, q.Arguments = preview.Preview{}, keptArguments(q)
+	body, err := encode(q)
+	if err != nil {
+		return nil, err
+	}
+	params, err = d.store.CloseDraft(ctx, store.Draft{ID: q.ID, Principal: q.Principal, State: string(state), ClosedBy: by.Name, Body: body}, d.now())
+	return params, ifMissing(err, ErrSettled)
+}
+
+// keptArguments returns as many of q's arguments as fit, in reading order. A long one is replaced by its size.
+func keptArguments(q Question) json.RawMessage {
+	if len(q.Arguments) <= maxKeptArguments {
+		return q.Arguments
+	}
+	var kept wire.JSON
+	for _, a := range InReadingOrder(wire.JSON(q.Arguments), q.Argument) {
+		if len(a.Value) > maxKeptArguments/4 {
+			a.Value = fmt.Appendf(nil, `"[%d bytes, not kept]"`, len(a.Value))
+		}
+		more := kept.With(a.Name, a.Value)
+		if len(more) > maxKeptArguments {
+			break
+		}
+		kept = more
+	}
+	return json.RawMessage(kept)
 }
 
 // ReviseDraft brings a waiting draft up to date, if a yes to it would not hold for now: the question that its call
@@ -147,8 +183,7 @@ func (d *Desk) ClaimDraft(ctx context.Context, id string, a Answer, now Question
 	if err := a.check(draft.Question); err != nil {
 		return nil, err
 	}
-	params, err = d.store.CloseDraft(ctx, id, string(DraftReleased), a.By.Name, d.now())
-	return params, ifMissing(err, ErrSettled)
+	return d.closeDraft(ctx, draft.Question, DraftReleased, a.By)
 }
 
 // FinishDraft records what came of a claimed draft.

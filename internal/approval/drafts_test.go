@@ -2,7 +2,11 @@ package approval
 
 import (
 	"fmt"
+	"strings"
 	"testing"
+
+	"github.com/mcpgate/mcpgate/internal/approval/preview"
+	"github.com/mcpgate/mcpgate/internal/store"
 )
 
 func TestDraftIsSavedOnceAndReleasedOnce(t *testing.T) {
@@ -52,5 +56,52 @@ func TestDiscardedDraftCannotBeReleased(t *testing.T) {
 		wantError(t, c.b.DiscardDraft(t.Context(), alice, id), nil)
 		_, err := c.c.ClaimDraft(t.Context(), id, Answer{Choice: Once, By: alice}, call(`{}`))
 		wantError(t, err, ErrSettled)
+	})
+}
+
+func TestClosedDraftKeepsNoFileAndNoLongArgument(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, c *cluster) {
+		q := call(`{"content":"` + strings.Repeat("x", 9998) + `","path":"a.txt"}`)
+		q.Preview = preview.Preview{Diff: "-private line", Fingerprint: "f"}
+		wantError(t, c.b.DiscardDraft(t.Context(), alice, must(c.a.SaveDraft(t.Context(), q, []byte(`{}`))).ID), nil)
+		must(c.b.ClaimDraft(t.Context(), must(c.a.SaveDraft(t.Context(), q, []byte(`{}`))).ID, Answer{Choice: Once, By: alice}, q))
+		drafts := must(c.c.Drafts(t.Context(), alice))
+		if len(drafts) != 2 {
+			t.Fatalf("%d drafts are listed", len(drafts))
+		}
+		for _, d := range drafts {
+			if strings.Contains(string(d.body), "private") || string(d.Arguments) != `{"content":"[10000 bytes, not kept]","path":"a.txt"}` {
+				t.Errorf("a %s draft is stored as %.500s", d.State, d.body)
+			}
+		}
+	})
+}
+
+func TestOnlyTheLatestClosedDraftsAreKept(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, c *cluster) {
+		save := func(n int) string {
+			return must(c.a.SaveDraft(t.Context(), call(fmt.Sprintf(`{"n":%d}`, n)), []byte(`{}`))).ID
+		}
+		waiting, latest := save(-1), ""
+		for n := range store.MaxClosedDrafts + 2 {
+			latest = save(n)
+			wantError(t, c.a.DiscardDraft(t.Context(), alice, latest), nil)
+		}
+		if drafts := must(c.b.Drafts(t.Context(), alice)); len(drafts) != store.MaxClosedDrafts+1 {
+			t.Errorf("%d drafts are listed", len(drafts))
+		}
+		must(c.b.Draft(t.Context(), alice, waiting))
+		must(c.b.Draft(t.Context(), alice, latest))
+	})
+}
+
+func TestWaitingDraftsAreBoundedInSize(t *testing.T) {
+	onEachDatabase(t, func(t *testing.T, c *cluster) {
+		first, second := call(`{"n":1}`), call(`{"n":2}`)
+		first.Preview.Diff = strings.Repeat("x", store.MaxOpenBytes/8)
+		second.Preview.Diff = strings.Repeat(first.Preview.Diff, 7)
+		must(c.a.SaveDraft(t.Context(), first, []byte(`{}`)))
+		_, err := c.a.SaveDraft(t.Context(), second, []byte(`{}`))
+		wantError(t, err, ErrTooManyDrafts)
 	})
 }

@@ -11,7 +11,8 @@ import (
 var (
 	ErrTooManyQuestions = fmt.Errorf("%d calls, or %d MiB of them, are already waiting for approval: answer some in `mcpgate console` or `mcpgate approvals watch`",
 		maxOpen, store.MaxOpenBytes>>20)
-	ErrTooManyDrafts = fmt.Errorf("%d drafts are already waiting: release or discard some with `mcpgate drafts`", maxDrafts)
+	ErrTooManyDrafts = fmt.Errorf("%d drafts, or %d MiB of them, are already waiting: release or discard some with `mcpgate drafts`",
+		maxDrafts, store.MaxOpenBytes>>20)
 )
 
 // Errors from answering. After any but the first three, the question is still open. They name no command, as a

@@ -178,7 +178,7 @@ func TestGrantWithoutAPlaceIsKeptAndConfirmedOnce(t *testing.T) {
 		q.OfferToConfirm(must(c.b.UnconfirmedFor(t.Context(), shell, needs)))
 		say(t, c.b, ask(t, c.b, q), Always)
 		wantGrants(t, c.c, shell, gitLog)
-		if listed := must(c.c.Grants(t.Context(), alice)); len(listed) != 1 || listed[0].Place != shell.Place {
+		if listed := must(c.c.Grants(t.Context(), alice)); len(listed) != 1 || listed[0].Place.Digest != shell.Place.Digest {
 			t.Fatalf("listed: %+v", listed)
 		}
 	})

@@ -15,11 +15,9 @@ func (q Question) Lapsed(now Question) string {
 		return "where it was made is not on record"
 	case q.identity() != now.identity() || q.ArgumentsDigest != now.ArgumentsDigest:
 		return "it would not be the same call in the same place"
-	case now.unasked:
-		return ""
-	case now.Level > q.Level, now.Level == q.Level && now.Class != q.Class:
+	case !now.unasked && (now.Level > q.Level || now.Level == q.Level && now.Class != q.Class):
 		return "its risk has changed"
-	case now.asksMoreThan(q):
+	case !now.unasked && now.asksMoreThan(q):
 		return "the policy now asks for more than it did"
 	case now.Paths != q.Paths:
 		return "its paths now lead elsewhere"

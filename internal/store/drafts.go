@@ -6,8 +6,11 @@ import (
 	"time"
 )
 
-// keepClosedDrafts is how long a released or discarded draft stays in the list.
-const keepClosedDrafts = 30 * 24 * time.Hour
+// A released or discarded draft stays in the list for keepClosedDrafts, if it is among its principal's latest MaxClosedDrafts.
+const (
+	keepClosedDrafts = 30 * 24 * time.Hour
+	MaxClosedDrafts  = 200
+)
 
 // Draft is a call that was saved instead of run. Body is opaque here.
 type Draft struct {
@@ -43,7 +46,8 @@ func (s *Store) Drafts(ctx context.Context) ([]Draft, error) {
 	return collect(ctx, s, scanDraft, selectDraft+`ORDER BY created, id`)
 }
 
-// SaveDraft returns the waiting draft on fresh's subject, or else inserts fresh, unless its principal has limit waiting.
+// SaveDraft returns the waiting draft on fresh's subject, or else inserts fresh, unless its principal has limit waiting,
+// or would have more than [MaxOpenBytes] of them.
 func (s *Store) SaveDraft(ctx context.Context, fresh Draft, limit int) (Draft, error) {
 	var saved Draft
 	err := s.transact(ctx, func(tx *txn) error {
@@ -61,16 +65,14 @@ func (s *Store) SaveDraft(ctx context.Context, fresh Draft, limit int) (Draft, e
 }
 
 func (t *txn) insertDraft(ctx context.Context, d Draft, limit int) error {
-	var waiting int
-	if err := t.queryRow(ctx, `SELECT count(subject) FROM drafts WHERE principal = $1`, d.Principal).Scan(&waiting); err != nil {
-		return err
-	}
-	if waiting >= limit {
-		return ErrOverLimit
-	}
-	_, err := t.exec(ctx, `DELETE FROM drafts WHERE principal = $1 AND closed BETWEEN 1 AND $2`, d.Principal, micros(d.Created.Add(-keepClosedDrafts)))
+	var waiting, size int
+	err := t.queryRow(ctx, `SELECT count(*), coalesce(sum(length(body)), 0) FROM drafts WHERE principal = $1 AND subject IS NOT NULL`,
+		d.Principal).Scan(&waiting, &size)
 	if err != nil {
 		return err
+	}
+	if waiting >= limit || waiting > 0 && size+len(d.Body) > MaxOpenBytes {
+		return ErrOverLimit
 	}
 	_, err = t.exec(ctx, `INSERT INTO drafts (id, subject, principal, state, created, closed, closed_by, outcome, body, params)
 		VALUES ($1, $2, $3, $4, $5, 0, '', '', $6, $7)`, d.ID, d.Subject, d.Principal, d.State, micros(d.Created), d.Body, d.Params)
@@ -82,16 +84,25 @@ func (s *Store) ReviseDraft(ctx context.Context, id string, old, body []byte) er
 	return changedRow(s.exec(ctx, `UPDATE drafts SET body = $3 WHERE id = $1 AND subject IS NOT NULL AND body = $2`, id, old, body))
 }
 
-// CloseDraft moves a waiting draft to state, erases its params and returns them. Of all callers one succeeds, and
-// the rest get ErrNoSuchRow.
-func (s *Store) CloseDraft(ctx context.Context, id, state, by string, now time.Time) (params []byte, err error) {
+// CloseDraft gives a waiting draft the State, ClosedBy and Body of d, erases its params and returns them. Of all
+// callers one succeeds, and the rest get ErrNoSuchRow.
+func (s *Store) CloseDraft(ctx context.Context, d Draft, now time.Time) (params []byte, err error) {
 	err = s.transact(ctx, func(tx *txn) error {
-		err := tx.queryRow(ctx, `UPDATE drafts SET subject = NULL, state = $2, closed_by = $3, closed = $4
-			WHERE id = $1 AND subject IS NOT NULL RETURNING params`, id, state, storable(by), micros(now)).Scan(&params)
+		if err := tx.lock(ctx, "drafts "+d.Principal); err != nil {
+			return err
+		}
+		_, err := tx.exec(ctx, `DELETE FROM drafts WHERE principal = $1 AND closed > 0 AND (closed <= $2 OR id NOT IN
+			(SELECT id FROM drafts WHERE principal = $1 ORDER BY closed DESC LIMIT $3))`,
+			d.Principal, micros(now.Add(-keepClosedDrafts)), MaxClosedDrafts-1)
+		if err != nil {
+			return err
+		}
+		err = tx.queryRow(ctx, `UPDATE drafts SET subject = NULL, state = $2, closed_by = $3, closed = $4, body = $5
+			WHERE id = $1 AND subject IS NOT NULL RETURNING params`, d.ID, d.State, storable(d.ClosedBy), micros(now), d.Body).Scan(&params)
 		if err != nil {
 			return orNoSuchRow(err)
 		}
-		_, err = tx.exec(ctx, `UPDATE drafts SET params = NULL WHERE id = $1`, id)
+		_, err = tx.exec(ctx, `UPDATE drafts SET params = NULL WHERE id = $1`, d.ID)
 		return err
 	})
 	if err != nil {

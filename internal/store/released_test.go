@@ -62,7 +62,8 @@ func (r released) read(ctx context.Context, s *store.Store) (map[string]any, err
 	keep("drafts")(drafts, err)
 	for _, d := range drafts {
 		if d.State == "waiting" {
-			keep("params " + d.ID)(s.CloseDraft(ctx, d.ID, "released", "local", r.At))
+			d.State, d.ClosedBy = "released", "local"
+			keep("params " + d.ID)(s.CloseDraft(ctx, d, r.At))
 		}
 	}
 	if s.Replicated() {

@@ -7,7 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"os"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,20 +16,38 @@ import (
 	"github.com/mcpgate/mcpgate/config"
 )
 
-// Place is where a server runs. The zero value is a place that is not known.
+// Place is where a server runs. Two places are the same if their digests are. The zero value is not known.
 type Place struct {
-	// Digest stands for the folder, the sandbox and the environment, or for the headers and the OAuth client.
-	// No secret goes into it, so it outlasts a change of token.
+	// Digest stands for the folders, the sandbox and the environment, or for the headers and the OAuth client.
 	Digest string `json:"digest"`
 	// Folder is the working folder, with links resolved. It is empty for a remote server.
 	Folder string `json:"folder,omitempty"`
+	// Project is the client's project folder, if the server was told of one.
+	Project string `json:"project,omitempty"`
+	// Origin is the [Origin] of the server's config, if that stands in for its secrets.
+	Origin string `json:"origin,omitempty"`
+	// Variables names the variables of a wrapped server that count.
+	Variables []string `json:"variables,omitempty"`
 }
 
 // keyMode finds the start of a key that says which side of an account it opens, as in sk_live_ and sk_test_.
 var keyMode = regexp.MustCompile(`^(?:[A-Z]\w+ )?[a-z]{2,4}_(?:live|test|sdbx)_`)
 
-// Of returns where s would run if this process started it now.
-func Of(s config.Server) Place {
+// Origin names where cfg's secrets are set down: a secret that changes there is a new key to the same account,
+// and one from elsewhere may open another. Replicas may keep their config at any path, so their address names it.
+// It is "" if nothing does.
+func Origin(cfg *config.Config) string {
+	switch {
+	case cfg.Store != "":
+		return cfg.PublicURL
+	case cfg.Path != "":
+		return RealFolder(cfg.Path)
+	}
+	return ""
+}
+
+// Of returns where s would run if this process started it now. origin is the [Origin] of its config.
+func Of(s config.Server, origin string) Place {
 	var p Place
 	var facts []string
 	settings := map[string]string{}
@@ -39,34 +57,76 @@ func Of(s config.Server) Place {
 			settings[strings.ToLower(name)] = value
 		}
 	} else {
-		p.Folder = RealFolder(s.Cwd)
-		home, _ := os.UserHomeDir() // which holds the logins that a server falls back on
-		facts = []string{p.Folder, home, RealFolder(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), p.Folder))}
+		p.Folder, p.Project = RealFolder(s.Cwd), variable(s, projectVariable)
+		facts = append(loginFolders(s), p.Folder, RealFolder(cmp.Or(p.Project, p.Folder)))
 		if box := s.Sandbox; box != nil {
 			facts = append(facts, fmt.Sprintf("%q %q %t %q", box.Read, box.Write, box.Network, box.Image))
 		}
-		settings = s.Env
+		settings = settingsOf(s)
 	}
-	strip := withoutTokens(s.Secrets)
-	named := make([]string, 0, len(settings))
-	for name, value := range settings {
-		named = append(named, name+"="+strip.Replace(value))
+	if s.Wrapped {
+		p.Variables = slices.Sorted(maps.Keys(settings))
+	} else if origin != "" && stripSecrets(settings, s.Secrets) {
+		p.Origin = origin
 	}
-	slices.Sort(named)
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", facts, named))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", facts, settings, p.Origin)) // a map is printed in order
 	p.Digest = hex.EncodeToString(sum[:])
 	return p
 }
 
-// withoutTokens takes secrets out of a value, the longest first. What is around one stays, such as a URL's host.
-func withoutTokens(secrets []string) *strings.Replacer {
+// Restore returns s with what it had at p by the way mcpgate was started: the folder, the project and, if it is
+// wrapped, no further variables. [Of] tells whether that brings it to p.
+func (p Place) Restore(s config.Server) config.Server {
+	if s.URL != "" {
+		return s
+	}
+	env := map[string]string{}
+	counted := settingsOf(s)
+	for name, value := range s.Env {
+		if _, counts := counted[name]; !s.Wrapped || !counts || slices.Contains(p.Variables, name) {
+			env[name] = value
+		}
+	}
+	if p.Project != "" || variable(s, projectVariable) != "" {
+		env[projectVariable] = cmp.Or(p.Project, p.Folder)
+	}
+	s.Cwd, s.Env = cmp.Or(s.Cwd, p.Folder), env
+	return s
+}
+
+// Advice says how to run a command at p, in words that follow the command.
+func (p Place) Advice() string {
+	advice := "with the config and the environment that it was made with"
+	if p.Origin != "" {
+		advice = "with the config of " + p.Origin + " and the environment that it was made with"
+	}
+	if p.Folder != "" {
+		advice += ", in " + p.Folder
+	}
+	if p.Project != "" {
+		advice += ", with " + projectVariable + "=" + p.Project
+	}
+	if len(p.Variables) > 0 {
+		advice += "; these must be as they were: " + strings.Join(p.Variables, ", ")
+	}
+	return advice
+}
+
+// stripSecrets takes secrets out of the values, the longest first, and reports whether there were any. What is
+// around one stays, such as a URL's host.
+func stripSecrets(settings map[string]string, secrets []string) (found bool) {
 	var pairs []string
 	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) }) {
 		if !strings.Contains(secret, "://") { // a webhook's address is secret, but it is also the place
 			pairs = append(pairs, secret, keyMode.FindString(secret))
 		}
 	}
-	return strings.NewReplacer(pairs...)
+	strip := strings.NewReplacer(pairs...)
+	for name, value := range settings {
+		settings[name] = strip.Replace(value)
+		found = found || settings[name] != value
+	}
+	return found
 }
 
 // RealFolder makes dir absolute and resolves its links, as far as it can. "" is the folder of this process.

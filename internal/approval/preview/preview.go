@@ -37,10 +37,6 @@ type Preview struct {
 	Notes []string `json:"notes,omitempty"`
 	// Fingerprint stands for the state of every file that the call may mean, when the diff was made.
 	Fingerprint string `json:"fingerprint,omitempty"`
-
-	paths, readable []string
-	// namesOnly leaves content out of the state, or a log that grows could never be deleted.
-	namesOnly bool
 }
 
 // Build previews a call. What cannot be previewed becomes a note.
@@ -50,33 +46,34 @@ func Build(call Call) Preview {
 	}
 	edits, err := parse(call)
 	d := description{call: call, edits: edits, files: map[string]file{}, meant: map[string][]gate.Write{}}
-	p := Preview{readable: call.Readable, namesOnly: errors.Is(err, errNoText) && !call.WantsDiff}
+	var paths []string
 	for _, w := range call.Writes {
 		for _, path := range w.Files {
 			if d.meant[path] == nil {
-				p.paths = append(p.paths, path)
+				paths = append(paths, path)
 			}
 			d.meant[path] = append(d.meant[path], w)
 		}
 	}
-	files := p.read()
+	// Content is left out where no text is written, or a log that grows could never be deleted.
+	namesOnly := errors.Is(err, errNoText) && !call.WantsDiff
+	files := readFiles(paths, call.Readable, namesOnly)
 	for _, f := range files {
 		d.files[f.path] = f
 	}
 	d.describe(err)
-	p.Diff, p.Notes, p.Fingerprint = d.diff, d.notes, fingerprint(files)
-	return p
+	return Preview{Diff: d.diff, Notes: d.notes, Fingerprint: fingerprint(files)}
 }
 
-func (p Preview) read() []file {
-	files := make([]file, len(p.paths))
-	for i, path := range p.paths {
+func readFiles(paths, readable []string, namesOnly bool) []file {
+	files := make([]file, len(paths))
+	for i, path := range paths {
 		switch {
-		case p.namesOnly:
+		case namesOnly:
 			files[i] = statFile(path, errNoText)
 			files[i].state = fmt.Sprint(files[i].absent, files[i].folder)
 		case i < maxFiles:
-			files[i] = readFile(path, p.readable)
+			files[i] = readFile(path, readable)
 		default:
 			files[i] = statFile(path, errTooManyFiles)
 		}
