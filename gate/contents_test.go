@@ -7,6 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	a "github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
 )
 
@@ -88,4 +89,32 @@ func TestAFolderTooLargeToReadAsks(t *testing.T) {
 	c.Disk = endless{entries: entries}
 	expect(t, "no rule needs the contents", bind(t, gate.Policy{}, runShell, trusted).Decide(c), gate.Allow)
 	expect(t, "a rule does", bind(t, rules(gate.Rule{Path: of("payroll"), Decision: gate.Deny}), runShell, trusted).Decide(c), gate.AskUser)
+}
+
+func TestASearchIsDeniedOnlyForWhatItReaches(t *testing.T) {
+	p := newProject(t, "src/a.js", "payroll/a.csv", "test/data -> ../payroll", "node_modules/x/cert.pem", "node_modules/own/a.js")
+	p.policy = rules(gate.Rule{Path: of(p.work+"/payroll", "*.pem"), Decision: gate.Deny})
+	p.expect(gate.Deny, runShell, each("command", "grep -R x test", "rg -L x test", "grep -r x .", "grep -r --include=*.csv x .")...)
+	p.expect(gate.Allow, runShell, each("command", "grep -r x test", "grep -r --exclude-dir=payroll --exclude=data x .", "rg x -g '*.js'")...)
+	search := a.Tool{Name: "search_files", Description: "Search files by name or content.",
+		InputSchema: []byte(`{"properties":{"path":{},"filePattern":{},"searchType":{"enum":["files","content"]}}}`)}
+	p.expect(gate.Deny, search, `{"path":"."}`, `{"path":"test"}`, `{"path":".","searchType":"content"}`, `{"path":".","filePattern":"*.csv"}`, `{"path":".","filePattern":"js"}`)
+	p.expect(gate.Allow, search, `{"path":".","searchType":"files"}`, `{"path":".","filePattern":"*.js"}`)
+	p.policy = rules(gate.Rule{Path: of(p.work + "/node_modules/own"), Decision: gate.Deny})
+	p.expect(gate.Deny, search, `{"path":".","filePattern":"*.js"}`)
+	p.policy = rules(gate.Rule{Path: of(p.work + "/unseen/own"), Decision: gate.Deny})
+	p.expect(gate.Deny, search, `{"path":"unseen","filePattern":"*.js"}`)
+}
+
+func TestACheckoutOfAFileDiscardsWork(t *testing.T) {
+	p := newProject(t, "src/a.js", "docs/a.md", ".git/refs/heads/docs")
+	checkout := define("git_checkout", "Switch branches.", "repo_path", "target", "createBranch")
+	for target, discards := range map[string]bool{".": true, "src/a.js": true, "src": true, "*.js": true, "main": false, "docs": false, "fix/a": false} {
+		for _, v := range of(p.decide(checkout, `{"repo_path":"$W","target":"`+target+`"}`), p.decide(runShell, `{"command":"git checkout `+target+`"}`)) {
+			if (v.Class == a.Destructive) != discards {
+				t.Errorf("%s: %s (%s)", target, v.Class, v.Reason)
+			}
+		}
+	}
+	p.expect(gate.Allow, checkout, `{"repo_path":"$W","target":"src","createBranch":true}`)
 }

@@ -134,7 +134,7 @@ func TestWhatIsUnreadIsNotCovered(t *testing.T) {
 	}
 	p.policy = rules(gate.Rule{Path: of(p.work), Decision: gate.Allow}, gate.Rule{Command: of("make"), Decision: gate.Allow}, gate.Rule{Host: of("a.test"), Decision: gate.Allow})
 	p.expect(asks, scaffold, unread...)
-	p.expect(gate.Allow, runShell, `{"command":"make","timeout":5}`)
+	p.expect(gate.Allow, define("run_command", "Run a bash command.", "command", "timeout", "shell"), `{"command":"make","timeout":5}`, `{"command":"make","shell":"bash"}`)
 	p.expect(asks, runShell, `{"command":"make","user":"root"}`)
 	get, mail := define("fetch", "Fetch a URL.", "url", "via", "proxy"), define("send_email", "Send an email.", "to", "forward", "from")
 	p.expect(gate.Allow, get, `{"url":"https://a.test","via":"direct"}`, `{"url":"https://a.test","via":{"event":"user.created"}}`)

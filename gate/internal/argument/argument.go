@@ -56,6 +56,8 @@ type Role struct {
 	Folder bool
 	// Parent says that the paths beside this one may be relative to it, and Base that they are.
 	Parent, Base bool
+	// OffByDefault says that the schema's default is false.
+	OffByDefault bool
 	// Numeric says that the schema takes a number as one.
 	Numeric bool
 	// Plural says that text may be a list.
@@ -203,8 +205,9 @@ func (t *Tool) recognise(key string, schema wire.JSON, aboutTool string) Role {
 	role := Role{
 		Source: has(words, sourceWords), Output: has(words, outputWords), Folder: t.folders || has(words, folderWords),
 		Harmless: slices.Contains(harmlessNames, name) || slices.Contains(harmlessEndings, last), Choices: choices(schema),
-		Numeric: schema.Get("type").Is("integer") || schema.Get("type").Is("number"),
-		Default: schema.Get("default").Text(), Restores: t.checksOut && slices.Contains(restoredNames, name),
+		OffByDefault: schema.Get("default").Kind() == 'f',
+		Numeric:      schema.Get("type").Is("integer") || schema.Get("type").Is("number"),
+		Default:      schema.Get("default").Text(), Restores: t.checksOut && slices.Contains(restoredNames, name),
 	}
 	role.Harmless = role.Harmless || t.Resets && slices.Contains(revisionNames, name) || isFlag(schema) && slices.Contains(detailWords, words[0]) && !namesSecrets(words)
 	if role.Kind = t.byContext(name, role, about); role.Kind == Unknown {

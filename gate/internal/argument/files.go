@@ -104,3 +104,18 @@ func IsTrue(text string) bool {
 func HoldsAccounts(name string) bool {
 	return slices.Contains(accountCollections, strings.TrimPrefix(name, "admin."))
 }
+
+// OnlyNames reports whether a search that can read contents is told not to, by a choice or a flag that is off.
+func (t *Tool) OnlyNames(arguments wire.JSON) bool {
+	for key, role := range t.listed {
+		value := arguments.Get(key)
+		if slices.Contains(role.Choices, "content") && slices.Contains(role.Choices, value.Text()) && slices.Contains(nameChoices, value.Text()) ||
+			role.OffByDefault && slices.Contains(contentFlags, squash(key)) && (value == nil || value.Kind() == 'f') {
+			return true
+		}
+	}
+	return false
+}
+
+// ChecksOut reports whether the tool is git's checkout.
+func (t *Tool) ChecksOut() bool { return t.checksOut }

@@ -196,8 +196,11 @@ var (
 	// A search is of content if it has one of contentWords, and else of names if it has one of nameWords.
 	contentWords = []string{"content", "contents", "text", "code", "line", "lines", "grep", "ripgrep", "rg", "inside", "containing", "regex", "snippets"}
 	// grepWords show that it is of files, where nothing else does.
-	grepWords    = []string{"grep", "ripgrep", "rg", "regex", "code", "codebase", "hidden", "glob", "file"}
-	nameWords    = []string{"glob", "name", "names", "filename", "filenames", "directories"}
+	grepWords = []string{"grep", "ripgrep", "rg", "regex", "code", "codebase", "hidden", "glob", "file"}
+	nameWords = []string{"glob", "name", "names", "filename", "filenames", "directories"}
+	// A search is told what to read by one of nameChoices or contentFlags.
+	nameChoices  = []string{"files", "filename", "filenames", "name", "names"}
+	contentFlags = []string{"contentsearch", "searchcontent", "searchcontents"}
 	packVerbs    = []string{"zip", "tar", "archive", "compress", "upload"}
 	unpackVerbs  = []string{"unzip", "untar", "unpack", "decompress", "uncompress", "unarchive"}
 	archiveWords = []string{"archive", "zip", "tar", "tarball"}

@@ -23,17 +23,25 @@ func (in *inspection) contents() *files.Lister {
 // Reaches reports whether the use may take in more than the path itself.
 func (f *File) Reaches() bool { return f.lister != nil && f.access != lists }
 
+// Whole reports whether the use takes in all that is below the path, so that no look is needed.
+func (f *File) Whole() bool {
+	filtered := f.filter != nil && len(f.filter.Only)+len(f.filter.Except)+len(f.filter.ExceptFolders) > 0
+	return f.Recursive && (!filtered || f.lister == nil || !f.lister.IsFolder(&f.Place))
+}
+
 // Reach visits what a use takes in besides the path itself: what its pattern
 // matches, what its folder holds, and what arrives there. It reports whether
-// that was all.
-func (f *File) Reach(visit func(*files.Place)) bool {
+// that was all. It enters a vendored folder only if named says that a rule is about it.
+func (f *File) Reach(visit func(*files.Place), named func(*files.Place) bool) bool {
 	for i := range f.matches {
 		visit(&f.matches[i])
 	}
-	if f.Recursive {
+	if whole := f.Whole(); f.Recursive {
 		f.walk(func(e *files.Entry) bool {
-			visit(&e.Place)
-			return true
+			if !e.Folder || whole { // a filter may leave out all that it holds
+				visit(&e.Place)
+			}
+			return path.Base(e.Below) != vendored || named(&e.Place)
 		})
 	}
 	for _, source := range f.sources {
@@ -161,7 +169,7 @@ func (in *inspection) carry(source, destination *File) {
 			case kindOf(to) != kindOf(before) || in.tool.Guard.protects(to) || disk != nil && in.lister.Exists(&place):
 				in.judgeHeld(to)
 			default:
-				in.leaveUnread("The folder holds " + to.Label() + ", which is no ordinary file.")
+				in.leaveUnread("The folder holds " + to.Label() + ", which may hold secrets or get executed.")
 			}
 			settled = true
 		}

@@ -40,6 +40,7 @@ func isNamed(key string, names []string) bool {
 // gitTool judges the repository of a call to a git server.
 func (in *inspection) gitTool(arguments wire.JSON) {
 	args, folders := []string{in.tool.Git}, []string(nil)
+	var operands []string
 	for key, value := range arguments.Members() {
 		switch text := value.Text(); {
 		case text != "" && len(text) <= maxPath && (isNamed(key, repositoryNames) || isNamed(key, folderNames)):
@@ -47,7 +48,7 @@ func (in *inspection) gitTool(arguments wire.JSON) {
 		case value.Kind() == 't':
 			args = append(args, "--"+strings.ToLower(key))
 		case text != "":
-			args = append(args, text)
+			args, operands = append(args, text), append(operands, text)
 		}
 	}
 	if folders == nil {
@@ -56,7 +57,11 @@ func (in *inspection) gitTool(arguments wire.JSON) {
 	in.argument = ""
 	for _, folder := range folders {
 		if in.admit() {
-			in.repository(files.Locator{Home: in.tool.Guard.Home, Dirs: in.tool.Dirs, Disk: in.disk}.Locate(folder), gitconfig.UseOf(args))
+			place := in.place(folder, in.tool.Dirs)
+			in.repository(place, gitconfig.UseOf(args))
+			if in.tool.Traits.ChecksOut() && in.restores(place, operands) && !slices.ContainsFunc(args, makesBranch) {
+				in.raise(annotations.Destructive, discardsChanges)
+			}
 		}
 	}
 }
@@ -74,11 +79,34 @@ func (in *inspection) gitCommand(c *shell.Command, dirs []string) {
 		}
 		for _, place := range in.placesOf(folder, dirs) {
 			in.repository(place, gitconfig.UseOf(args))
+			if c.Name == "git checkout" && !slices.ContainsFunc(args, makesBranch) && in.restores(place, args[1:]) {
+				in.addRaised(Part{Risk: ClassRisk(annotations.Destructive, discardsChanges), Command: c})
+			}
 		}
 	}
 	if in.lister != nil && in.lister.Spent {
 		c.Doubt("git runs in more folders than can be looked at")
 	}
+}
+
+const discardsChanges = "It names files whose uncommitted changes are discarded."
+
+func makesBranch(flag string) bool {
+	return flag == "-b" || flag == "--orphan" || strings.HasPrefix(flag, "--create") || strings.HasPrefix(flag, "--new")
+}
+
+// restores reports whether a checkout is given a file, which git takes in place of a branch.
+func (in *inspection) restores(folder files.Place, operands []string) bool {
+	exists := func(name string) bool {
+		place := folder.Join(name, in.disk)
+		return in.contents().Exists(&place)
+	}
+	return slices.ContainsFunc(operands, func(name string) bool {
+		if strings.HasPrefix(name, "-") || len(name) > maxPath || !in.admit() {
+			return false
+		}
+		return strings.ContainsAny(name, "*?") || files.LooksLikePath(name) || exists(name) && (name == "." || !exists(".git/refs/heads/"+name))
+	})
 }
 
 // repository raises a part for each program that git would run in a folder. The

@@ -69,7 +69,10 @@ type inspection struct {
 	repositories *gitconfig.Finder
 
 	// filters holds the patterns that pick among files, and excludes means that some are left out.
-	files, filters     []*File
+	files, filters []*File
+	only           []string
+	// namesOnly means that a search was told to leave contents alone.
+	namesOnly          bool
 	excludes           bool
 	targets, mentioned []string
 	left               leftovers
@@ -99,9 +102,11 @@ type inspection struct {
 func (t *Tool) Call(parts []Part, arguments wire.JSON, disk files.Disk) ([]Part, Result) {
 	in := inspection{tool: t, disk: disk, near: surroundings{removes: t.Traits.Removes, copies: t.Traits.Copies}}
 	if arguments.Kind() == '{' {
+		in.namesOnly = t.Traits.Searches && t.Trusted && t.Traits.OnlyNames(arguments)
 		in.object(arguments, argument.Role{}, t.Dirs, 0)
 		in.defaults(arguments)
 		in.judgeConditions()
+		in.narrowSearch()
 	}
 	if t.Git != "" && disk != nil {
 		in.gitTool(arguments)

@@ -37,6 +37,8 @@ type File struct {
 	// the text may be no path at all.
 	Recursive, Guessed       bool
 	Folder, Secret, Executed bool
+	// FollowsLinks means that a recursive use may go through the links below the path.
+	FollowsLinks bool
 
 	// lister is set where the use takes in more than the path: matches, what is
 	// below it as far as filter reaches, or what its sources hold.
@@ -60,14 +62,14 @@ func (in *inspection) path(text string, role argument.Role, dirs []string, guess
 		}
 	}
 	traits, class := in.tool.Traits, in.tool.Own.Class
-	f := &File{Text: text, dirs: dirs, access: writes, Guessed: guessed, decoded: role.Kind == argument.URL, Folder: role.Folder || role.Kind == argument.Workdir}
+	f := &File{Text: text, dirs: dirs, access: writes, Guessed: guessed, FollowsLinks: true, decoded: role.Kind == argument.URL, Folder: role.Folder || role.Kind == argument.Workdir}
 	switch {
 	case role.Kind == argument.Workdir:
 		f.access = lists
 	case role.Output:
 	case in.near.removes:
 		f.access, f.Recursive = removes, true
-	case traits.Lists:
+	case traits.Lists || in.namesOnly:
 		f.access = lists
 	case in.tool.onlyReads() || role.Source || class == annotations.Communication || class == annotations.SecuritySensitive:
 		f.access, f.Recursive = reads, in.near.copies || in.near.recursive || in.searches()
@@ -83,7 +85,7 @@ func (in *inspection) path(text string, role argument.Role, dirs []string, guess
 		in.addRaised(Part{Risk: ClassRisk(annotations.WriteLocal, "It names a file to write."), File: f})
 	}
 	if role.Restores {
-		in.raise(annotations.Destructive, "It names files whose uncommitted changes are discarded.")
+		in.raise(annotations.Destructive, discardsChanges)
 	}
 	in.unexplained = in.unexplained || role.Output
 	in.judgeFile(f, Part{})
@@ -94,12 +96,14 @@ func (in *inspection) path(text string, role argument.Role, dirs []string, guess
 }
 
 // searches reports whether the tool reads the files in the folders that it is given.
-func (in *inspection) searches() bool { return in.tool.Traits.Searches && !in.tool.OpenWorld }
+func (in *inspection) searches() bool {
+	return in.tool.Traits.Searches && !in.tool.OpenWorld && !in.namesOnly
+}
 
 // filter reads patterns for names, which may aim a search at a secret file.
 func (in *inspection) filter(text string, dirs []string) {
 	in.unexplained = true
-	if traits := in.tool.Traits; traits.Lists || traits.Filters && !traits.Searches {
+	if traits := in.tool.Traits; traits.Lists || in.namesOnly || traits.Filters && !traits.Searches {
 		return
 	}
 	patterns, ok := files.Alternatives(text)
@@ -119,11 +123,27 @@ func (in *inspection) filter(text string, dirs []string) {
 			in.judgeFile(f, Part{})
 			continue
 		}
+		in.only = append(in.only, pattern)
 		// *.pem is aimed at secrets, but *config* only if it finds one.
 		in.expand(f, Part{})
 		if stem := (&File{Text: strings.ReplaceAll(pattern, "*", ""), dirs: dirs, access: reads}); stem.Text != "" && in.locate(stem, false) {
 			in.judgeFile(stem, Part{})
 		}
+	}
+}
+
+// narrowSearch takes a server at its word on filters that can mean only one thing, such as *.go.
+func (in *inspection) narrowSearch() {
+	const most = 64
+	unsure := func(pattern string) bool {
+		extension, ok := strings.CutPrefix(pattern, "*.")
+		return !ok || strings.ContainsAny(extension, `*?[/\`)
+	}
+	if !in.tool.Trusted || in.left.unlisted != "" || len(in.only) == 0 || len(in.only) > most || slices.ContainsFunc(in.only, unsure) {
+		return
+	}
+	for _, f := range in.files {
+		f.filter = &shell.Filter{Only: in.only}
 	}
 }
 

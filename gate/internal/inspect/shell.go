@@ -201,9 +201,10 @@ func (in *inspection) operands(c *shell.Command, dirs []string, user Part) []*Fi
 	var used []*File
 	// What is copied or moved in is judged by its own name, in transfer.
 	receives := len(c.Removes) > 0 || slices.ContainsFunc(c.Reads, func(p shell.Path) bool { return !p.Guessed && p.Recursive })
+	follows := slices.ContainsFunc(c.Words, mayFollowLinks)
 	for i, paths := range [][]shell.Path{c.Reads, c.Writes, c.Removes} {
 		for _, p := range paths {
-			f := &File{Text: p.Text, dirs: dirs, decoded: true, access: reads + access(i), Recursive: p.Recursive, Guessed: p.Guessed, filter: p.Filter}
+			f := &File{Text: p.Text, dirs: dirs, decoded: true, access: reads + access(i), Recursive: p.Recursive, Guessed: p.Guessed, filter: p.Filter, FollowsLinks: follows}
 			if p.NameOnly && f.access == reads {
 				f.access = lists
 			}
@@ -223,6 +224,14 @@ func (in *inspection) operands(c *shell.Command, dirs []string, user Part) []*Fi
 		}
 	}
 	return used
+}
+
+// mayFollowLinks finds flags such as grep's -R and rg's -L.
+func mayFollowLinks(word string) bool {
+	if long, ok := strings.CutPrefix(word, "--"); ok {
+		return strings.HasPrefix(long, "fol") || strings.HasPrefix(long, "der")
+	}
+	return strings.HasPrefix(word, "-") && strings.ContainsAny(word, "RLS")
 }
 
 // mayBePath sets aside the guessed operands that are prose, or wholly unknown.

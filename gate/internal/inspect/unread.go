@@ -79,7 +79,7 @@ func (in *inspection) unnamed(value wire.JSON, role argument.Role, dirs []string
 	if slices.Contains(role.Choices, text) {
 		return
 	}
-	if !role.Harmless {
+	if !role.Harmless && !slices.Contains(shells, text) {
 		in.left.setting = cmp.Or(in.left.setting, in.argument)
 	}
 	if !in.guess(text, role, dirs) && !role.Harmless && (!in.tool.Traits.Git || strings.Contains(text, "\n")) {

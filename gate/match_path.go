@@ -1,0 +1,93 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/mcpgate/mcpgate/gate/internal/inspect"
+	"github.com/mcpgate/mcpgate/internal/files"
+)
+
+func (j *judging) fitPath(r *rule, p *inspect.Part) fit {
+	best := misses
+	for _, pattern := range r.paths {
+		if !pattern.Touches(&p.File.Place, p.File.Whole(), j.disk()) {
+			continue
+		}
+		if pattern.Covers(&p.File.Place, j.tool.server.Dirs, j.disk()) {
+			return fully
+		}
+		best = partly
+	}
+	if best != misses || r.Decision == Allow {
+		return best
+	}
+	switch reached := j.reach(p.File); {
+	case reached.first[r] != "":
+		return partly
+	case reached.incomplete, j.blind(p) && p.File.Changed():
+		return possibly
+	}
+	return misses
+}
+
+// reach holds, for each rule that tightens, the first file of its own that a use takes in.
+type reach struct {
+	first      map[*rule]string
+	incomplete bool
+}
+
+// reach looks into a folder or pattern once, and only if a rule could match there.
+func (j *judging) reach(f *inspect.File) reach {
+	found, known := j.reached[f]
+	if known || !f.Reaches() {
+		return found
+	}
+	type candidate struct {
+		rule    *rule
+		pattern *files.Pattern
+	}
+	var candidates []candidate
+	below := false
+	for _, r := range j.rules {
+		for _, pattern := range r.paths {
+			if r.Decision == Allow {
+				break
+			}
+			if may := pattern.MayLieBelow(&f.Place, j.disk()); may || f.FollowsLinks {
+				candidates, below = append(candidates, candidate{r, pattern}), below || may
+			}
+		}
+	}
+	if len(candidates) > 0 {
+		found.first = map[*rule]string{}
+		found.incomplete = !f.Reach(func(p *files.Place) {
+			for _, c := range candidates {
+				if found.first[c.rule] == "" && c.pattern.Touches(p, p.Linked(), j.disk()) {
+					found.first[c.rule] = p.Forms[0]
+				}
+			}
+		}, func(p *files.Place) bool {
+			return slices.ContainsFunc(candidates, func(c candidate) bool { return c.pattern.Touches(p, true, j.disk()) })
+		}) && below // a link that is too far to find is no reason to ask
+	}
+	if j.reached == nil {
+		j.reached = map[*inspect.File]reach{}
+	}
+	j.reached[f] = found
+	return found
+}
+
+// contained returns the path of a rule that lies below a file's, unless the rule
+// matches the file itself.
+func (j *judging) contained(r *rule, f *inspect.File) (below string) {
+	for _, pattern := range r.paths {
+		if pattern.Touches(&f.Place, false, j.disk()) {
+			return ""
+		}
+		if below == "" && pattern.Touches(&f.Place, f.Whole(), j.disk()) {
+			below = pattern.String()
+		}
+	}
+	return cmp.Or(below, j.reached[f].first[r])
+}
