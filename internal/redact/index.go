@@ -36,9 +36,10 @@ type needle struct {
 
 // compare orders needles so that those that start alike, in the same spellings, are together.
 func (n *needle) compare(other *needle) int {
-	if n.by == other.by {
+	switch n.by {
+	case other.by:
 		return cmp.Or(cmp.Compare(n.text, other.text), cmp.Compare(n.kind, other.kind))
-	} else if n.by == spell {
+	case spell:
 		return -1
 	}
 	return 1
