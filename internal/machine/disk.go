@@ -81,11 +81,13 @@ func (*Disk) ReadFile(path string) ([]byte, error) {
 }
 
 // Open implements gate.Disk.
-func (Disk) Open(path string) (fs.File, error) {
+func (d *Disk) Open(path string) (fs.File, error) {
 	if info, err := os.Stat(path); err != nil {
 		return nil, err
 	} else if !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
+	} else if info.Size() > maxFile && d.Request != nil {
+		d.Request.Detach()
 	}
 	return os.Open(path)
 }

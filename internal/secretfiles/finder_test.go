@@ -185,3 +185,15 @@ func BenchmarkUpdate(b *testing.B) {
 		d.Update(dirs, arguments)
 	}
 }
+
+func TestOnlyGeneratedSecretsOfSettingsAreKnown(t *testing.T) {
+	d := newDisk(t)
+	const inURL = "Zk8Qw3Rt7Yp2Lm5Xv9Bn"
+	generated := d.write("project/config/database.yml")
+	d.write("project/.git/HEAD")
+	d.must(os.WriteFile(d.path("project/.git/config"), []byte("\turl = https://dev:"+inURL+"@a.test/r.git\n"), 0o600))
+	d.must(os.WriteFile(d.path("project/compose.yaml"), []byte("POSTGRES_PASSWORD: sunshine\n"), 0o600))
+	d.knows(true, generated, "ls")
+	d.knows(true, inURL, "ls")
+	d.knows(false, "sunshine", "ls")
+}

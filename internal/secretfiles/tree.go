@@ -138,7 +138,18 @@ func (t *tree) forget(path string) {
 
 func (t *tree) wanted(path string) bool {
 	return t.places[path] || files.IsSecret(path) && !endsIn(path, notSettings) && !isTranslation(path) ||
-		endsIn(path, dataEndings) && files.IsClientConfig(path)
+		endsIn(path, dataEndings) && files.IsClientConfig(path) || isSettings(path)
+}
+
+// settings are ordinary files in which people often leave a password.
+var settings = []string{"database.y*ml", "docker-compose*.y*ml", "compose*.y*ml", "application*.properties", "application*.y*ml", "appsettings*.json"}
+
+func isSettings(path string) bool {
+	name := filepath.Base(path)
+	return name == "config" && filepath.Base(filepath.Dir(path)) == ".git" || slices.ContainsFunc(settings, func(pattern string) bool {
+		ok, _ := filepath.Match(pattern, name) // the table's patterns are well-formed
+		return ok
+	})
 }
 
 func isTranslation(path string) bool {
@@ -316,6 +327,9 @@ func (t *tree) readFolder(path string, f *folder, most int) (cost int) {
 		case entry.IsDir() || isLink:
 			t.folder(inside).skip = isLink || isSkipped(inside)
 			f.inside = append(f.inside, inside)
+			if entry.Name() == ".git" {
+				t.readFile(filepath.Join(inside, "config"))
+			}
 		}
 	}
 	slices.Sort(f.inside)
@@ -350,11 +364,13 @@ func (t *tree) readFile(path string) int {
 		data = data[:bytes.LastIndexByte(data, '\n')+1]
 	}
 	t.stamps[path] = stampOf(info)
+	read := secrets.InConfig
 	if files.IsSecret(path) {
-		t.learn(path, secrets.InFile(filepath.Base(path), data))
-	} else {
-		t.learn(path, secrets.InConfig(filepath.Base(path), data))
+		read = secrets.InFile
+	} else if isSettings(path) {
+		read = secrets.InSettings
 	}
+	t.learn(path, read(filepath.Base(path), data))
 	return len(data)
 }
 

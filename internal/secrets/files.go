@@ -47,6 +47,11 @@ func InFile(name string, data []byte) []Secret {
 // InConfig is InFile for a file that holds much else, where only a variable or a secret's name counts.
 func InConfig(name string, data []byte) []Secret { return read(name, data, false) }
 
+// InSettings returns only the generated secrets of an ordinary file, whose other text must pass as it is.
+func InSettings(name string, data []byte) []Secret {
+	return slices.DeleteFunc(InConfig(name, data), func(s Secret) bool { return s.Label != "" || !Generated([]byte(s.Value)) })
+}
+
 func read(name string, data []byte, anyName bool) []Secret {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return nil
