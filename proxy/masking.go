@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bytes"
 	"os"
 	"slices"
 	"sync"
@@ -8,6 +9,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/machine"
+	"github.com/mcpgate/mcpgate/internal/redact"
 	"github.com/mcpgate/mcpgate/internal/secretfiles"
 	"github.com/mcpgate/mcpgate/internal/secrets"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -63,5 +65,8 @@ func (r *relay) mask(said wire.JSON) wire.JSON {
 		return p.masker.Revealed(said)
 	}
 	p.finder.Update(r.dirs, r.named)
-	return p.masker.Result(said)
+	if masked := p.masker.Result(said); !bytes.Equal(masked, said) {
+		return redact.WithoutMaskedBinary(masked)
+	}
+	return said
 }
