@@ -50,10 +50,10 @@ func (j *judging) reach(f *inspect.File) reach {
 	var candidates []candidate
 	below := false
 	for _, r := range j.rules {
+		if r.Decision == Allow {
+			continue
+		}
 		for _, pattern := range r.paths {
-			if r.Decision == Allow {
-				break
-			}
 			if may := pattern.MayLieBelow(&f.Place, j.disk()); may || f.FollowsLinks {
 				candidates, below = append(candidates, candidate{r, pattern}), below || may
 			}

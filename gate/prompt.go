@@ -66,10 +66,12 @@ func (j *judging) preparePrompt(v *Verdict, parts []inspect.Part, limits []*rule
 	claimed := annotations.Low
 	for i := range parts {
 		claimed = max(claimed, parts[i].Level)
-		if f := parts[i].File; f != nil {
-			v.Paths = append(v.Paths, f.Forms...)
+		f := parts[i].File
+		if f == nil {
+			continue
 		}
-		if f := parts[i].File; f.Changed() && !f.Guessed && !slices.ContainsFunc(v.Writes, func(w Write) bool { return w.Text == f.Text }) {
+		v.Paths = append(v.Paths, f.Forms...)
+		if f.Changed() && !f.Guessed && !slices.ContainsFunc(v.Writes, func(w Write) bool { return w.Text == f.Text }) {
 			v.Writes = append(v.Writes, Write{Text: f.Text, Files: j.previewable(f)})
 		}
 	}

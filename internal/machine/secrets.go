@@ -40,7 +40,7 @@ func ownSecrets(cfg *config.Config) []string {
 
 // credentialPlaces are below the home folder, beside those that the gate and the clients know.
 var credentialPlaces = []string{
-	".aws", ".ssh", ".kube/config", ".config/gcloud/application_default_credentials.json",
+	".kube/config", ".config/gcloud/application_default_credentials.json",
 	".claude/settings.json", ".claude/settings.local.json",
 }
 

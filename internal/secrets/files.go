@@ -143,9 +143,10 @@ func (f *file) inLines(text string, pgpass bool) {
 		switch line = strings.TrimSpace(line); {
 		case len(line) > maxLine:
 		case strings.Contains(line, "-----"):
-			inKey = strings.Contains(line, "PRIVATE KEY") && !strings.Contains(line, "-END ")
-			for piece := range strings.SplitSeq(line, `\n`) {
-				if strings.Contains(line, "PRIVATE KEY") {
+			private := strings.Contains(line, "PRIVATE KEY")
+			inKey = private && !strings.Contains(line, "-END ")
+			if private {
+				for piece := range strings.SplitSeq(line, `\n`) {
 					f.keyLine(piece)
 				}
 			}
@@ -164,7 +165,7 @@ func (f *file) inLines(text string, pgpass bool) {
 // keyLine adds a line of a private key, which a search can print without the key's header.
 func (f *file) keyLine(line string) bool {
 	_, err := base64.RawStdEncoding.DecodeString(line[:len(line)&^3])
-	if ok := err == nil && len(line) >= 40; !ok {
+	if err != nil || len(line) < 40 {
 		return false
 	}
 	if !strings.HasPrefix(line, "b3BlbnNzaC1rZXktdjE") { // every OpenSSH key starts alike

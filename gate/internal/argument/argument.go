@@ -144,7 +144,7 @@ func Describe(def annotations.Tool, class annotations.Class) *Tool {
 	t.ReadsRows = t.low && !has(name, structureWords)
 	t.Searches = has(name, searchVerbs) // until the arguments are known
 	for key, schema := range properties.Members() {
-		t.HTTP = t.HTTP || isMethod(squash(key), schema, about)
+		t.HTTP = t.HTTP || isMethod(Squash(key), schema, about)
 	}
 	for key, schema := range properties.Members() {
 		t.listed[key] = t.recognise(key, schema, def.Description)
@@ -309,7 +309,8 @@ func Words(text string) []string {
 	return words
 }
 
-func squash(name string) string { return strings.Join(Words(name), "") }
+// Squash gives one spelling to repo_path, repoPath and repo-path.
+func Squash(name string) string { return strings.Join(Words(name), "") }
 
 func has(words, wanted []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })

@@ -47,7 +47,7 @@ func (t *Tool) findFields(schema wire.JSON, depth int) {
 
 // IsField reports whether a key names a member, rather than being data itself.
 func (t *Tool) IsField(key string, role Role) bool {
-	return t.fields[key] || !strings.ContainsAny(key, `./\~`) && (slices.Contains(commonFields, squash(key)) || role.Kind != Unknown)
+	return t.fields[key] || !strings.ContainsAny(key, `./\~`) && (slices.Contains(commonFields, Squash(key)) || role.Kind != Unknown)
 }
 
 // Unlisted reports whether the schema lists arguments, but not this one.
@@ -110,7 +110,7 @@ func (t *Tool) OnlyNames(arguments wire.JSON) bool {
 	for key, role := range t.listed {
 		value := arguments.Get(key)
 		if slices.Contains(role.Choices, "content") && slices.Contains(role.Choices, value.Text()) && slices.Contains(nameChoices, value.Text()) ||
-			role.OffByDefault && slices.Contains(contentFlags, squash(key)) && (value == nil || value.Kind() == 'f') {
+			role.OffByDefault && slices.Contains(contentFlags, Squash(key)) && (value == nil || value.Kind() == 'f') {
 			return true
 		}
 	}

@@ -35,7 +35,7 @@ func Alters(route string) annotations.Class {
 		return ""
 	}
 	for segment := range strings.SplitSeq(path, "/") {
-		switch name := squash(segment); {
+		switch name := Squash(segment); {
 		case slices.Contains(moneySegments, name):
 			return annotations.Financial
 		case slices.Contains(accessSegments, name):
@@ -61,5 +61,5 @@ func segmentSelects(segment string) annotations.Class {
 // With a slash, it may be part of the path, behind an encoded question mark.
 func onlyNarrows(pair string) bool {
 	key, value, ok := strings.Cut(pair, "=")
-	return ok && slices.Contains(narrowingNames, squash(key)) && !strings.Contains(value, "/")
+	return ok && slices.Contains(narrowingNames, Squash(key)) && !strings.Contains(value, "/")
 }

@@ -58,7 +58,7 @@ func (t *Tool) KeepsFiles(action string, role Role) bool {
 func Rewrites(action string) bool { return has(Words(action), rewritingVerbs) }
 
 // Overrides reports whether a flag, when true, sets a safeguard aside.
-func Overrides(flag string) bool { return slices.Contains(overridingFlags, squash(flag)) }
+func Overrides(flag string) bool { return slices.Contains(overridingFlags, Squash(flag)) }
 
 // Requests returns the class of an HTTP method, or "" if it is not one.
 func Requests(method string) annotations.Class {
@@ -87,7 +87,7 @@ func namesSecrets(words []string) bool {
 
 // Switches returns the class that setting a flag to true gives a call, or "".
 func (t *Tool) Switches(flag string) annotations.Class {
-	name := squash(flag)
+	name := Squash(flag)
 	switch {
 	case slices.Contains(elevatingFlags, name):
 		return annotations.PrivilegedAdmin
@@ -120,7 +120,7 @@ func (t *Tool) LeavesToSQL(action string, role Role) bool {
 // an action or text to run, which it may not cover, or a flag that may outrank it.
 func (t *Tool) dryRunFlag(properties wire.JSON) (flag string) {
 	for key, schema := range properties.Members() {
-		role, name := t.listed[key], squash(key)
+		role, name := t.listed[key], Squash(key)
 		switch {
 		case slices.Contains([]Kind{Action, Method, SQL, MaybeSQL, Shell, Scripts, Args}, role.Kind), len(role.Choices) > 0,
 			slices.Contains(changingFlags, name), slices.Contains(confirmingFlags, name):

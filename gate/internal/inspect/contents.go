@@ -76,7 +76,7 @@ func (in *inspection) expand(f *File, user Part) {
 	f.matches = f.lister.Matches(&f.Place, !f.decoded)
 	aimed := f.Aimed()
 	for _, match := range f.matches {
-		if found := f.as(match, f.access); (aimed || match.Linked()) && in.special(found) {
+		if found := fileAt(match, f.access); (aimed || match.Linked()) && in.special(found) {
 			in.judgeFile(found, user)
 		}
 	}
@@ -87,8 +87,8 @@ func (in *inspection) expand(f *File, user Part) {
 
 var tooManyEntries = fmt.Sprintf("It takes in more than %d files, or a pattern that is too complex to match.", files.MaxEntries)
 
-// as returns a use of a place that f leads to.
-func (f *File) as(place files.Place, use access) *File {
+// fileAt returns a use of a place that an argument leads to.
+func fileAt(place files.Place, use access) *File {
 	return &File{Place: place, Text: place.Forms[0], access: use}
 }
 
@@ -130,7 +130,7 @@ func (in *inspection) transfer(used []*File) {
 func (in *inspection) arrive(source, destination *File) {
 	whole := source.Recursive || source.access == removes
 	for _, from := range append([]files.Place{source.Place}, source.matches...) {
-		arrival := destination.as(destination.Join(path.Base(from.Forms[0]), in.disk), writes)
+		arrival := fileAt(destination.Join(path.Base(from.Forms[0]), in.disk), writes)
 		arrival.Glob, arrival.Recursive = from.Glob || destination.Glob, whole
 		if in.special(arrival) {
 			in.judgeFile(arrival, Part{})
@@ -157,10 +157,10 @@ func (in *inspection) carry(source, destination *File) {
 		if in.stop != nil {
 			return false
 		}
-		from, before := source.as(e.Place, source.access), source.as(e.Place, writes)
+		from, before := fileAt(e.Place, source.access), fileAt(e.Place, writes)
 		settled := false
 		for _, place := range destination.arrivals(e, disk) {
-			to := destination.as(place, writes)
+			to := fileAt(place, writes)
 			switch {
 			case from.Place.Secret() && !to.Place.Secret():
 				in.judgeHeld(from)
@@ -205,7 +205,7 @@ func kindOf(f *File) [4]bool {
 func (in *inspection) pack(source *File, narrowed bool) {
 	source.lister = in.contents()
 	source.walk(func(e *files.Entry) bool {
-		switch held := source.as(e.Place, reads); {
+		switch held := fileAt(e.Place, reads); {
 		case !held.Place.Secret():
 			return path.Base(e.Below) != vendored
 		case narrowed:

@@ -34,7 +34,7 @@ func GitCommand(def annotations.Tool) string {
 }
 
 func isNamed(key string, names []string) bool {
-	return slices.Contains(names, strings.Join(argument.Words(key), ""))
+	return slices.Contains(names, argument.Squash(key))
 }
 
 // gitTool judges the repository of a call to a git server.
@@ -55,10 +55,11 @@ func (in *inspection) gitTool(arguments wire.JSON) {
 		folders = []string{"."}
 	}
 	in.argument = ""
+	use := gitconfig.UseOf(args)
 	for _, folder := range folders {
 		if in.admit() {
 			place := in.place(folder, in.tool.Dirs)
-			in.repository(place, gitconfig.UseOf(args))
+			in.repository(place, use)
 			if in.tool.Traits.ChecksOut() && in.restores(place, operands) && !slices.ContainsFunc(args, makesBranch) {
 				in.raise(annotations.Destructive, discardsChanges)
 			}
@@ -72,13 +73,14 @@ func (in *inspection) gitCommand(c *shell.Command, dirs []string) {
 	if c.Words[0] == "git" {
 		args = c.Words[1:]
 	}
+	use := gitconfig.UseOf(args)
 	for _, folder := range c.Folders {
 		if folder.Guessed {
 			c.Doubt("git runs in a folder that is only known at run time, whose settings may run a program")
 			continue
 		}
 		for _, place := range in.placesOf(folder, dirs) {
-			in.repository(place, gitconfig.UseOf(args))
+			in.repository(place, use)
 			if c.Name == "git checkout" && !slices.ContainsFunc(args, makesBranch) && in.restores(place, args[1:]) {
 				in.addRaised(Part{Risk: ClassRisk(annotations.Destructive, discardsChanges), Command: c})
 			}

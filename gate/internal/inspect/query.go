@@ -16,7 +16,7 @@ func (in *inspection) stage(name string) {
 	}
 }
 
-// queryText finds writing stages and collections of logins in a query that is sent as code.
+// queryText finds writing stages in a query that is sent as code.
 func (in *inspection) queryText(text string) {
 	for rest, found := text, true; found; {
 		if _, rest, found = strings.Cut(rest, "$"); found {

@@ -80,10 +80,11 @@ func (in *inspection) noteParents(candidates []member, dirs []string, depth int)
 	}
 	var parents []string
 	for i, m := range candidates {
+		if i == base {
+			continue
+		}
 		role, place := in.role(m.key, depth), in.place(m.value.Text(), dirs)
 		switch {
-		case i == base:
-			continue
 		case in.tool.Traits.Renames: // a new name stays beside the old
 			for _, form := range place.Forms {
 				parents = append(parents, path.Dir(form))

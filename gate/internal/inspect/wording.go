@@ -43,7 +43,7 @@ func finding(phrase string) string {
 	return phrase + "."
 }
 
-// QuotePath is like quote, but keeps the end, which says the most.
+// QuotePath is like Quote, but keeps the end, which says the most.
 func QuotePath(text string) string {
 	if runes := []rune(text); len(runes) > maxQuoted {
 		text = "…" + string(runes[len(runes)-maxQuoted:])
