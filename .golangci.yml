@@ -47,7 +47,7 @@ linters:
           deny:
             - {pkg: github.com/mcpgate/mcpgate, desc: "config knows only annotations, gate and how to read a file, a URL or the keyring"}
         internal:
-          files: ["**/internal/**", "!**/internal/mcptest/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/testing/**", "!**/proxy/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: github.com/mcpgate/mcpgate/proxy, desc: internal packages serve the proxy}

@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"github.com/mcpgate/mcpgate/gate"
-	"github.com/mcpgate/mcpgate/internal/launch"
 	"github.com/mcpgate/mcpgate/internal/oauth"
+	"github.com/mcpgate/mcpgate/proxy/internal/launch"
 )
 
 // advise picks the words for someone at this machine, or those for a team's

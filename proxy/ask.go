@@ -13,7 +13,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/approval/factor"
 	"github.com/mcpgate/mcpgate/internal/approval/place"
-	"github.com/mcpgate/mcpgate/internal/front"
+	"github.com/mcpgate/mcpgate/proxy/internal/front"
 )
 
 // tickEvery is how often a waiting call reports progress.

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/mcpgate/mcpgate/internal/mcptest"
+	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
 )
 
 func TestServerThatStopsReadingStallsNobody(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/mcpgate/mcpgate/internal/mcptest"
+	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
 )
 
 func beginCalls(n int, tool string, clients ...*mcptest.Client) (calls []*mcptest.Pending) {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
-	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/identity"
 	"github.com/mcpgate/mcpgate/internal/peer"
+	"github.com/mcpgate/mcpgate/proxy/internal/front"
 )
 
 // metadataPath is where RFC 9728 has a client look for our provider.

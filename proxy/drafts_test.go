@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
-	"github.com/mcpgate/mcpgate/internal/mcptest"
+	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
 	"github.com/mcpgate/mcpgate/proxy"
 )
 

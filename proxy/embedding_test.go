@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/mcpgate/mcpgate/config"
-	"github.com/mcpgate/mcpgate/internal/mcptest"
+	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
 	"github.com/mcpgate/mcpgate/proxy"
 )
 

@@ -6,11 +6,11 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/identity"
 	"github.com/mcpgate/mcpgate/internal/peer"
-	"github.com/mcpgate/mcpgate/internal/telemetry"
 	"github.com/mcpgate/mcpgate/internal/web"
+	"github.com/mcpgate/mcpgate/proxy/internal/front"
+	"github.com/mcpgate/mcpgate/proxy/internal/telemetry"
 )
 
 // Handler returns the Streamable HTTP front, which answers at /mcp, with /healthz,

@@ -10,10 +10,10 @@ import (
 	"weak"
 
 	"github.com/mcpgate/mcpgate/internal/approval/place"
-	"github.com/mcpgate/mcpgate/internal/launch"
 	"github.com/mcpgate/mcpgate/internal/oauth"
-	"github.com/mcpgate/mcpgate/internal/upstream"
 	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy/internal/launch"
+	"github.com/mcpgate/mcpgate/proxy/internal/upstream"
 )
 
 // idleInstance is how long a principal's own instance runs without a request.

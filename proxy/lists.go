@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/names"
 	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy/internal/front"
 )
 
 // toolsTTL is how old a silent server's tools may be before a client's listing

@@ -6,8 +6,8 @@ import (
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/store"
-	"github.com/mcpgate/mcpgate/internal/telemetry"
 	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy/internal/telemetry"
 )
 
 const traceparent = "traceparent"

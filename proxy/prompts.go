@@ -3,8 +3,8 @@ package proxy
 import (
 	"context"
 
-	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy/internal/front"
 )
 
 func (s *session) getPrompt(r *front.Request) {

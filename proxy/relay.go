@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpgate/mcpgate/internal/front"
-	"github.com/mcpgate/mcpgate/internal/upstream"
 	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy/internal/front"
+	"github.com/mcpgate/mcpgate/proxy/internal/upstream"
 )
 
 // relay ties a client's request to the server that works on it, and carries what

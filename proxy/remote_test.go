@@ -12,9 +12,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/mcpgate/mcpgate/internal/mcptest"
 	"github.com/mcpgate/mcpgate/internal/oauth"
 	"github.com/mcpgate/mcpgate/internal/oauth/oauthtest"
+	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
 )
 
 // protect puts a server behind the provider. While outage is set, no token is issued.

@@ -9,10 +9,10 @@ import (
 	"github.com/yosida95/uritemplate/v3"
 
 	"github.com/mcpgate/mcpgate/gate"
-	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/machine"
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy/internal/front"
 )
 
 // serverTag ends a URI that several servers offer. Every other URI passes as it is.

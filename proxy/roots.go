@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/gate"
-	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/machine"
-	"github.com/mcpgate/mcpgate/internal/upstream"
 	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy/internal/front"
+	"github.com/mcpgate/mcpgate/proxy/internal/upstream"
 )
 
 // lateRoots lets a server of the handshake era have a modern client's roots. Such

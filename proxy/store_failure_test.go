@@ -5,8 +5,8 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/mcpgate/mcpgate/internal/mcptest"
 	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
 )
 
 func TestWriteThatIsCutOffIsUnknown(t *testing.T) {

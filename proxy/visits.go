@@ -6,8 +6,8 @@ import (
 	"slices"
 	"weak"
 
-	"github.com/mcpgate/mcpgate/internal/front"
 	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy/internal/front"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
-	"github.com/mcpgate/mcpgate/internal/mcptest"
 	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
 )
 
 func TestWaitingCallReportsProgressAndItsTimeoutStartsAtTheYes(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/mcpgate/mcpgate/internal/mcptest"
+	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
 )
 
 func TestUnreadLogStopsNothing(t *testing.T) {

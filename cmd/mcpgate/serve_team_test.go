@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/mcpgate/mcpgate/internal/mcptest"
+	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
 )
 
 func TestAPrintedKeySignsInOverTLS(t *testing.T) {

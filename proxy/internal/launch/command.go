@@ -1,0 +1,123 @@
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/proxy/internal/sandbox"
+)
+
+const onWindows = runtime.GOOS == "windows"
+
+// NotFoundError reports a command that is not where the server would look.
+type NotFoundError struct {
+	Command string
+	// Searched lists the folders that were tried.
+	Searched []string
+}
+
+// Error implements error.
+func (e *NotFoundError) Error() string {
+	return fmt.Sprintf("command %q not found in %q; install it, give its full path, or add its folder to the server's env.PATH",
+		e.Command, e.Searched)
+}
+
+// prepare works out what to run, where, and with which environment.
+func prepare(s config.Server, private []string) (sandbox.Command, error) {
+	if err := checkFolder(s.Cwd); err != nil {
+		return sandbox.Command{}, err
+	}
+	env := newEnvironment(os.Environ(), s, onWindows)
+	find := func(name string) (string, error) { return findCommand(name, s.Cwd, env) }
+	command := sandbox.Command{Args: append([]string{s.Command}, s.Args...), Env: env.list(), Dir: s.Cwd}
+	if s.Sandbox != nil {
+		return sandbox.Wrap(*s.Sandbox, command, private, find)
+	}
+	var err error
+	command.Args[0], err = find(s.Command)
+	return command, err
+}
+
+// checkFolder exists because the system blames the command for a bad folder.
+func checkFolder(dir string) error {
+	if dir == "" {
+		return nil
+	}
+	info, err := os.Stat(dir)
+	if err != nil {
+		return fmt.Errorf("cannot use the server's cwd: %w; create the folder or change cwd", err)
+	}
+	if !info.IsDir() {
+		return fmt.Errorf("the server's cwd %q is not a folder; change cwd", dir)
+	}
+	return nil
+}
+
+// findCommand returns the absolute path of name as a shell in dir would find
+// it. exec.LookPath alone would search our PATH, not the server's.
+func findCommand(name, dir string, env environment) (string, error) {
+	folders, file := filepath.SplitList(env.get("PATH")), name
+	if folder, base := filepath.Split(name); folder != "" {
+		folders, file = []string{folder}, base
+	}
+	files := []string{file}
+	if onWindows {
+		files = withExtensions(file, env.get("PATHEXT"))
+	}
+	missing := &NotFoundError{Command: name}
+	var failure error = missing
+	for _, folder := range folders {
+		if folder == "" {
+			continue // a stray separator must not put the working folder on the path
+		}
+		if !filepath.IsAbs(folder) {
+			folder = filepath.Join(dir, folder)
+		}
+		folder, err := filepath.Abs(folder)
+		if err != nil {
+			return "", fmt.Errorf("cannot look for %q: %w", name, err)
+		}
+		missing.Searched = append(missing.Searched, folder)
+		for _, file := range files {
+			path := filepath.Join(folder, file)
+			found, err := exec.LookPath(path)
+			if err == nil {
+				return found, nil
+			}
+			if errors.Is(err, os.ErrPermission) && isFile(path) {
+				failure = fmt.Errorf("command %q cannot be run: %w; make it executable, or name its interpreter as the command", path, os.ErrPermission)
+			}
+		}
+	}
+	return "", failure
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// withExtensions lists the file names that Windows tries for a command. The
+// bare name is not one: Node installs a Unix script npx beside npx.cmd.
+func withExtensions(name, pathExt string) []string {
+	if pathExt == "" {
+		pathExt = ".COM;.EXE;.BAT;.CMD"
+	}
+	var names []string
+	for ext := range strings.SplitSeq(strings.ToLower(pathExt), ";") {
+		if ext == "" {
+			continue
+		}
+		if strings.HasSuffix(strings.ToLower(name), ext) {
+			return []string{name}
+		}
+		names = append(names, name+ext)
+	}
+	return names
+}

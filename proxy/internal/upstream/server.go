@@ -1,0 +1,264 @@
+package upstream
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy/internal/launch"
+)
+
+// Events takes what a server does apart from answering calls. As a [Listener] it
+// gets the messages that belong to no one call.
+type Events interface {
+	Listener
+	// Listed hands over the tools after each start and each change. No call is
+	// sent until it has returned.
+	Listed(hello Hello, tools []wire.JSON)
+	// Failed says that the server is down, or its tools cannot be listed.
+	Failed(err error)
+}
+
+// Options says how to run a server.
+type Options struct {
+	Config config.Server
+	Events Events
+	Log    *slog.Logger
+	// MaxMessage is the size limit of one message, in bytes.
+	MaxMessage int
+	// Launch starts a stdio server, and HTTP reaches a remote one.
+	Launch func() (*launch.Process, error)
+	HTTP   http.RoundTripper
+}
+
+// Server is one supervised upstream. Its methods are safe for concurrent use.
+type Server struct {
+	cfg        config.Server
+	events     Events
+	log        *slog.Logger
+	maxMessage int
+	launch     func() (*launch.Process, error)
+	http       *http.Client
+
+	ctx     context.Context
+	stop    context.CancelFunc
+	drain   context.Context // says how long calls may finish once ctx has ended
+	cleanup sync.WaitGroup
+
+	greeting    atomic.Pointer[wire.Client]
+	greeted     chan struct{}
+	diesOnProbe bool // the supervisor's own
+
+	// ready is the connection while it is up and its tools are current.
+	ready atomic.Pointer[conn]
+	// wanted hurries a restart; stale asks for the tools to be listed again.
+	wanted, stale chan struct{}
+
+	mu   sync.Mutex
+	conn *conn
+	// lastConn is the latest to have been in use, even if it no longer is.
+	lastConn *conn
+	changed  chan struct{} // closed and replaced when anything below changes
+	// notices counts the changes announced; listed, those that the tools reflect.
+	notices, listed uint64
+	failures        uint64
+	err             error
+	wishes          wishes
+}
+
+// Start runs the server in the background until [Server.Close]. A process is
+// started at once; the handshake waits for [Server.Greet].
+func Start(o Options) *Server {
+	s := &Server{
+		cfg: o.Config, events: o.Events, log: o.Log, maxMessage: o.MaxMessage, launch: o.Launch,
+		http:    &http.Client{Transport: o.HTTP, CheckRedirect: sameOriginOnly},
+		greeted: make(chan struct{}), changed: make(chan struct{}),
+		wanted: make(chan struct{}, 1), stale: make(chan struct{}, 1),
+	}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	s.cleanup.Go(s.supervise)
+	return s
+}
+
+// Greet says which client to speak for in handshakes. The first one stands.
+func (s *Server) Greet(client *wire.Client) {
+	if s.greeting.CompareAndSwap(nil, client) {
+		close(s.greeted)
+	}
+}
+
+// Close gives calls until ctx ends to finish, then stops the server. It must be
+// called once.
+func (s *Server) Close(ctx context.Context) {
+	s.drain = ctx
+	s.stop()
+	s.cleanup.Wait()
+}
+
+// Ready reports whether the server is up and its tools are current.
+func (s *Server) Ready() bool { return s.ready.Load() != nil }
+
+// Running reports whether the server is up, even if its tools are being listed again.
+func (s *Server) Running() bool { return s.current() != nil }
+
+// Busy reports whether a client is waiting for the server.
+func (s *Server) Busy() bool {
+	c := s.current()
+	return c != nil && c.busy()
+}
+
+func (s *Server) current() *conn {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.conn
+}
+
+// Await waits until the server is up and its tools reflect every change announced
+// so far. If it is down, Await hurries its restart and reports how that went.
+func (s *Server) Await(ctx context.Context) error {
+	s.mu.Lock()
+	notices, failures := s.notices, s.failures
+	for {
+		up, err, changed := s.conn != nil && s.listed >= notices, s.err, s.changed
+		failed := s.failures > failures
+		s.mu.Unlock()
+		if up {
+			return nil
+		} else if failed {
+			return err
+		}
+		signal(s.wanted)
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-s.ctx.Done():
+			return errClosed
+		}
+		s.mu.Lock()
+	}
+}
+
+// Send starts a call and returns at once. The call's Owner hears how it ends.
+func (s *Server) Send(call *Call) {
+	c := s.ready.Load()
+	if c != nil {
+		c.send(call, call.Params)
+		return
+	}
+	s.mu.Lock()
+	c, last := s.conn, s.lastConn
+	s.mu.Unlock()
+	if c != nil {
+		c.send(call, call.Params)
+	} else { // it went down just after the caller found it ready
+		go s.sendAfter(last, call)
+	}
+}
+
+// Do sends a request of the proxy's own and waits for its result. A server's
+// refusal is a [*wire.Error].
+func (s *Server) Do(ctx context.Context, method string, params wire.JSON) (wire.JSON, error) {
+	c := s.current()
+	if c == nil {
+		return nil, errors.New("the server is not running")
+	}
+	return c.do(ctx, method, params)
+}
+
+// Tell sends a notification to a server of the handshake era, if it is up.
+func (s *Server) Tell(method string, params wire.JSON) {
+	if c := s.current(); c != nil && !c.modern.Load() {
+		c.tell(wire.Notification(method, params))
+	}
+}
+
+// Relist has the tools listed again. Until then the server is not ready.
+func (s *Server) Relist() {
+	s.update(func() { s.notices++ })
+	signal(s.stale)
+}
+
+// resend repeats, once, a call that was refused because its session had expired.
+func (s *Server) resend(old *conn, call *Call, why error) {
+	old.retire(why)
+	if call.Client == nil || call.resent {
+		call.finish(nil, &NotSentError{why})
+		return
+	}
+	call.resent = true
+	s.sendAfter(old, call)
+}
+
+// sendAfter sends a call that was meant for old on the connection that follows
+// it. The gate judged the call by old's tools, so those must not have changed.
+func (s *Server) sendAfter(old *conn, call *Call) {
+	var next *conn
+	up := call.await(s.ctx, func(ctx context.Context) error {
+		if err := s.Await(ctx); err != nil {
+			return &NotSentError{err}
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		switch next = s.conn; {
+		case next == nil:
+			return &NotSentError{errors.New("the server is restarting")}
+		case call.Method == "tools/call" && (old == nil || next.toolsDigest != old.toolsDigest):
+			return &NotSentError{errors.New("it has reconnected, and its tools have changed since")}
+		}
+		return nil
+	})
+	if up {
+		next.send(call, call.Params)
+	}
+}
+
+// drop takes a connection out of use, before any caller hears that it failed.
+func (s *Server) drop(c *conn) {
+	s.update(func() {
+		if s.conn == c {
+			s.conn = nil
+		}
+	})
+}
+
+// update changes the server's state and wakes those who wait on it.
+func (s *Server) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+	if s.listed == s.notices {
+		s.ready.Store(s.conn)
+	} else {
+		s.ready.Store(nil)
+	}
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// pause waits for d, or for soon if a call is waiting. It is false once the
+// server has been closed.
+func (s *Server) pause(d, soon time.Duration) bool {
+	if !sleep(s.ctx, min(d, soon)) {
+		return false
+	}
+	select {
+	case <-time.After(d - soon):
+	case <-s.wanted:
+	case <-s.ctx.Done():
+	}
+	return s.ctx.Err() == nil
+}
