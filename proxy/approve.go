@@ -23,7 +23,7 @@ var errLapsed = fmt.Errorf("the yes has lapsed: %w", errAgain)
 
 // approve returns nil once the call may run: by the policy, or by a person's yes.
 func (c *call) approve() error {
-	if c.verdict.Runs() && c.request.Note == "" {
+	if c.verdict.Runs() && c.request.RequestState == "" {
 		return nil
 	}
 	if err := c.takeCarried(); err != nil {
@@ -86,7 +86,7 @@ func (c *call) approveOnce() error {
 func (c *call) ask(question approval.Question, wait bool) (approval.Outcome, error) {
 	a := asking{request: c.request, question: question, repeatable: true, wait: wait, carried: c.carried}
 	c.carried = nil // it answers one question
-	outcome, err := c.session.ask(c.request.Context(), a)
+	outcome, err := c.session.ask(c.request.Detach(), a)
 	if away, ok := errors.AsType[*sendAway](err); ok {
 		err = c.suspend(away.question)
 	}
@@ -117,7 +117,7 @@ func (c *call) offerUnconfirmed(q *approval.Question) error {
 	if c.verdict.Keep != gate.KeepAlways {
 		return nil
 	}
-	grants, err := c.session.proxy.desk.UnconfirmedFor(c.request.Context(), q.Subject, q.Offer)
+	grants, err := c.session.proxy.desk.UnconfirmedFor(c.request.Detach(), q.Subject, q.Offer)
 	if len(grants) > 0 {
 		facts := c.facts()
 		if facts.Grants = slices.Concat(facts.Grants, grants); c.judge(facts).Runs() {

@@ -79,7 +79,7 @@ func (c *call) facts() gate.Call {
 		Arguments: c.arguments, Level: c.catalogue.level(c.tool), Principal: c.session.front.Principal,
 		Grants: c.grants, History: *c.history, Disk: &c.disk, Quarantined: c.tool.def.changed,
 		CarriesSecret: masker.HasSecret(c.arguments), CarriesMask: masker.HasMask(c.arguments),
-		Slow: c.request.Detach,
+		Slow: func() { c.request.Detach() },
 	}
 }
 
@@ -107,7 +107,7 @@ func (c *call) decide() error {
 	if c.policy = c.verdict.Decision; c.verdict.Runs() || c.verdict.Keep == gate.KeepNever {
 		return nil
 	}
-	grants, err := c.session.proxy.desk.GrantsFor(c.request.Context(), c.tool.subject(c.session), c.verdict.Offer)
+	grants, err := c.session.proxy.desk.GrantsFor(c.request.Detach(), c.tool.subject(c.session), c.verdict.Offer)
 	if err != nil || len(grants) == 0 {
 		return err
 	}

@@ -55,7 +55,7 @@ func (d *dialog) await(ctx context.Context, limit time.Duration) (approval.Outco
 	}
 	for deadline := time.Now().Add(limit); ; {
 		if d.request != nil {
-			d.request.Tick("Waiting for a person to approve this call")
+			d.request.ReportWaiting("Waiting for a person to approve this call")
 		}
 		slice, cancel := context.WithTimeout(ctx, min(tickEvery, time.Until(deadline)))
 		outcome, err := d.ticket.Wait(slice)

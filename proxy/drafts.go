@@ -26,7 +26,7 @@ func (c *call) saveDraft() error {
 	}
 	question := c.question(c.tool, c.verdict)
 	question.Groups = c.session.front.Principal.Groups
-	draft, err := c.session.proxy.desk.SaveDraft(c.request.Context(), question, callParams(c.name, json.RawMessage(c.arguments)))
+	draft, err := c.session.proxy.desk.SaveDraft(c.request.Detach(), question, callParams(c.name, json.RawMessage(c.arguments)))
 	if errors.Is(err, approval.ErrTooManyDrafts) {
 		reason := c.catalogue.settings.advise(err.Error()+".", "Too many drafts are already waiting.")
 		return &refusal{status: gate.Denied, reason: reason, next: "Tell the user."}
@@ -187,7 +187,7 @@ func (c *call) claim(id string, answer approval.Answer, now approval.Question) e
 	if err := c.checkBudgets(); err != nil {
 		return err
 	}
-	params, err := c.session.proxy.desk.ClaimDraft(c.request.Context(), id, answer, now)
+	params, err := c.session.proxy.desk.ClaimDraft(c.request.Detach(), id, answer, now)
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func (c *call) failed(err error) {
 	_, notSent := errors.AsType[*upstream.NotSentError](err)
 	clientError, refused := errors.AsType[*wire.Error](err)
 	switch {
-	case errors.Is(err, upstream.ErrCancelled) && (c.verdict.Level == annotations.Low || c.request.Withdrawn()):
+	case errors.Is(err, upstream.ErrCancelled) && (c.verdict.Level == annotations.Low || c.request.CancelledByClient()):
 		c.end(store.OutcomeCancelled)
 	case errors.Is(err, upstream.ErrCancelled): // the client has gone, or we are stopping, while the server has the call
 		c.end(store.OutcomeUnknown)

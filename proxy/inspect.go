@@ -58,7 +58,7 @@ func (s *session) started(r *front.Request) *catalogue {
 	for _, src := range s.catalogue(true).sources {
 		select {
 		case <-src.instance.tried:
-		case <-r.Context().Done():
+		case <-r.Detach().Done():
 		}
 	}
 	return s.catalogue(true)

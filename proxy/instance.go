@@ -107,7 +107,7 @@ func (in *instance) greet() {
 	if server != nil && first != nil {
 		greeting := *first
 		greeting.Modern = first.Modern && in.lane.modern
-		server.Greet(&greeting)
+		server.Negotiate(&greeting)
 	}
 }
 
@@ -131,7 +131,7 @@ func (in *instance) await(ctx context.Context) (*upstream.Server, error) {
 func (in *instance) sleepIfIdle(server *upstream.Server) {
 	switch idle := time.Since(time.Unix(0, in.lastUsed.Load())); {
 	case in.server.Load() != server:
-	case idle < idleInstance || server.Watched() || server.Busy():
+	case idle < idleInstance || server.HasSubscribers() || server.Busy():
 		time.AfterFunc(max(idleInstance-idle, time.Minute), func() { in.sleepIfIdle(server) })
 	default:
 		in.sleep(in.proxy.ctx)

@@ -23,7 +23,7 @@ var lastListing atomic.Uint64
 type listing struct {
 	// id is 0 if nothing is known of the server.
 	id    uint64
-	hello upstream.Hello
+	hello upstream.Negotiated
 	tools []definition
 	// skipped says why each malformed tool was left out.
 	skipped []error
@@ -51,7 +51,7 @@ func (l *listing) stale() *listing {
 	return &old
 }
 
-func parseListing(hello upstream.Hello, sent []wire.JSON) *listing {
+func parseListing(hello upstream.Negotiated, sent []wire.JSON) *listing {
 	l := &listing{id: lastListing.Add(1), hello: hello, sent: sent, tools: make([]definition, 0, len(sent))}
 	seen := make(map[string]bool, len(sent))
 	hasTasks := !hello.Modern && hello.Capabilities.Get("tasks").Get("requests").Get("tools").Get("call") != nil
@@ -73,7 +73,7 @@ func parseListing(hello upstream.Hello, sent []wire.JSON) *listing {
 }
 
 // Listed implements [upstream.Events].
-func (in *instance) Listed(hello upstream.Hello, sent []wire.JSON) {
+func (in *instance) Listed(hello upstream.Negotiated, sent []wire.JSON) {
 	in.pinning.Lock()
 	defer in.pinning.Unlock()
 	defer in.markTried()
@@ -112,7 +112,7 @@ func (l *listing) awaitsPerson() bool {
 }
 
 // publish needs in.pinning.
-func (in *instance) publish(hello upstream.Hello, sent []wire.JSON) *listing {
+func (in *instance) publish(hello upstream.Negotiated, sent []wire.JSON) *listing {
 	l := parseListing(hello, sent)
 	l.live = true
 	for i, d := range l.tools {
@@ -201,7 +201,7 @@ func (in *instance) loadSaved() {
 	}
 	data, err := in.proxy.store.SavedList(context.Background(), in.pool.digest, savedTools)
 	if saved := wire.JSON(data); err == nil && wire.Valid(saved) == nil {
-		hello := upstream.Hello{Capabilities: saved.Get("capabilities"), Instructions: saved.Get("instructions")}
+		hello := upstream.Negotiated{Capabilities: saved.Get("capabilities"), Instructions: saved.Get("instructions")}
 		if in.listing.CompareAndSwap(unknown, parseListing(hello, slices.Collect(saved.Get("tools").Elements()))) {
 			in.proxy.invalidate()
 		}

@@ -166,7 +166,7 @@ func (s *session) fetchAll(r *front.Request, missing bool, kinds ...listKind) *c
 			if _, fetched := in.items(kind); fetched && missing || !src.listing.hello.Has(listKinds[kind].capability) {
 				continue
 			}
-			ctx, cancel := context.WithTimeout(r.Context(), wait)
+			ctx, cancel := context.WithTimeout(r.Detach(), wait)
 			fetching.Go(func() {
 				defer cancel()
 				in.fetch(ctx, kind)

@@ -62,7 +62,7 @@ func (s *session) setLogLevel(r *front.Request) {
 		return
 	}
 	s.front.SetLogLevel(level)
-	ctx, cancel := context.WithTimeout(r.Context(), lastSeenWait)
+	ctx, cancel := context.WithTimeout(r.Detach(), lastSeenWait)
 	defer cancel()
 	for _, src := range s.catalogue(false).sources {
 		if server := src.instance.start(nil); server != nil {

@@ -51,7 +51,7 @@ func (c *call) record() (err error) {
 	if c.verdict.Level == annotations.Low {
 		return nil
 	}
-	p, ctx := c.session.proxy, c.request.Context()
+	p, ctx := c.session.proxy, c.request.Detach()
 	if p.options.Recorder != nil {
 		c.audit.id = rand.Text()
 		err = p.options.Recorder.Record(ctx, publicRecord(c.audit.id, c.entry("")))

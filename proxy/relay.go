@@ -39,7 +39,7 @@ func (r *relay) send(out *upstream.Call) error {
 	}
 	in.lastUsed.Store(time.Now().UnixNano())
 	if level := req.Client.LogLevel; level != "" && server.WantsLogs(level) {
-		ctx, cancel := context.WithTimeout(req.Context(), lastSeenWait)
+		ctx, cancel := context.WithTimeout(req.Detach(), lastSeenWait)
 		server.SetLogLevel(ctx, level)
 		cancel()
 	}
@@ -123,7 +123,7 @@ func (p *passing) pass(s *session, r *front.Request, src *source, params wire.JS
 	p.dirs, p.named = src.facts.Dirs, params
 	var err error
 	if src.instance.ready() == nil {
-		_, err = src.instance.await(r.Context())
+		_, err = src.instance.await(r.Detach())
 	}
 	if err == nil {
 		err = p.send(&upstream.Call{Params: params, Timeout: src.Timeout, Owner: p})

@@ -151,7 +151,7 @@ func (in *instance) fetchRootsLate(r *front.Request, server *upstream.Server) {
 		return
 	}
 	const key = "roots"
-	responses, err := r.Ask(r.Context(), wire.InputRequired(key, methodRoots, wire.Empty))
+	responses, err := r.Ask(r.Detach(), wire.InputRequired(key, methodRoots, wire.Empty))
 	if err != nil || responses.Get(key) == nil || in.noteRoots(responses) != nil {
 		return
 	}
@@ -159,7 +159,7 @@ func (in *instance) fetchRootsLate(r *front.Request, server *upstream.Server) {
 	in.mu.Lock()
 	in.roots.result, in.roots.given = responses.Get(key), given
 	in.mu.Unlock()
-	server.Tell("notifications/roots/list_changed", nil)
+	server.Notify("notifications/roots/list_changed", nil)
 	select {
 	case <-given:
 		time.Sleep(50 * time.Millisecond) // nothing says when the server has applied them

@@ -37,7 +37,7 @@ type carried struct {
 // note is the requestState of our prompt. It is signed, for the principal and the
 // exact call, with a key in the store, so that any replica can take the answer.
 func (c *call) note(issued time.Time, question string) (string, error) {
-	key, err := c.session.proxy.store.Key(c.request.Context(), "request state")
+	key, err := c.session.proxy.store.Key(c.request.Detach(), "request state")
 	if err != nil {
 		return "", err
 	}
@@ -77,17 +77,17 @@ func (c *call) suspend(question approval.Question) error {
 // answer that we did not ask for, or have had before, is a no.
 func (c *call) takeCarried() error {
 	r := c.request
-	if r.Note == "" && r.Params.Get("inputResponses").Get(promptKey) == nil {
+	if r.RequestState == "" && r.Params.Get("inputResponses").Get(promptKey) == nil {
 		return nil
 	}
-	stamp, rest, _ := strings.Cut(r.Note, ".")
+	stamp, rest, _ := strings.Cut(r.RequestState, ".")
 	question, _, _ := strings.Cut(rest, ".")
 	nanoseconds, _ := strconv.ParseInt(stamp, 10, 64) // a bad one fails the comparison
 	issued := time.Unix(0, nanoseconds)
 	note, err := c.note(issued, question)
-	fresh := err == nil && hmac.Equal([]byte(r.Note), []byte(note))
+	fresh := err == nil && hmac.Equal([]byte(r.RequestState), []byte(note))
 	if fresh {
-		fresh, err = c.session.proxy.store.Claim(r.Context(), note, issued.Add(noteLifetime))
+		fresh, err = c.session.proxy.store.Claim(r.Detach(), note, issued.Add(noteLifetime))
 	}
 	switch {
 	case err != nil:
@@ -99,7 +99,7 @@ func (c *call) takeCarried() error {
 		}
 	}
 	c.session.closeDialog(note)
-	c.carried = &carried{answerIn(r.Responses), question, time.Since(issued)}
+	c.carried = &carried{answerIn(r.InputResponses), question, time.Since(issued)}
 	return nil
 }
 

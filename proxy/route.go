@@ -19,7 +19,7 @@ func (c *call) route() error {
 			awaited = map[*instance]bool{}
 		}
 		awaited[next] = true
-		if _, err := next.await(c.request.Context()); err != nil && (c.tool != nil || c.request.Context().Err() != nil) {
+		if _, err := next.await(c.request.Detach()); err != nil && (c.tool != nil || c.request.Context().Err() != nil) {
 			return unavailable(next, err)
 		}
 	}

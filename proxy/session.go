@@ -54,7 +54,7 @@ func (p *Proxy) newSession(f *front.Session) *session {
 	}
 	s.ctx, s.end = context.WithCancel(p.ctx)
 	s.history.Store(&gate.History{})
-	if f.Roams() && p.store.Replicated() {
+	if f.Stateless() && p.store.Replicated() {
 		s.shared = newSharedSession(s)
 	}
 	p.mu.Lock()
@@ -122,7 +122,7 @@ func (s *session) Notified(method string, params wire.JSON) {
 	if method == "notifications/roots/list_changed" && s.proxy.sole.Load() == s {
 		for _, src := range s.catalogue(false).sources {
 			if server := src.instance.server.Load(); server != nil {
-				server.Tell(method, params)
+				server.Notify(method, params)
 			}
 		}
 	}

@@ -19,7 +19,7 @@ func (c *call) catchUp() error {
 		return nil
 	}
 	if s.shared != nil {
-		if err := s.shared.save(c.request.Context()); err != nil {
+		if err := s.shared.save(c.request.Detach()); err != nil {
 			return err
 		}
 	}
@@ -38,7 +38,7 @@ func (c *call) catchUp() error {
 // recall adds to the session's history those of facts that the store knows.
 func (c *call) recall(facts []string) error {
 	s := c.session
-	ctx, cancel := s.proxy.queueContext(c.request.Context())
+	ctx, cancel := s.proxy.queueContext(c.request.Detach())
 	defer cancel()
 	known, err := s.proxy.histories.Known(ctx, c.client(), facts)
 	s.remember(history.AsCall(known))
@@ -71,7 +71,7 @@ func (p *Proxy) flushHistories() {
 func (c *call) client() string {
 	s := c.session
 	name, folder := s.client(c.request)
-	if s.front.Roams() { // the session is that of all the principal's clients
+	if s.front.Stateless() { // the session is that of all the principal's clients
 		name = ""
 	}
 	return fmt.Sprintf("%q %q %q ", s.front.Principal.Name, name, folder)

@@ -14,7 +14,7 @@ func (c *call) spend() (err error) {
 	}
 	ctx, s := context.Background(), c.session
 	if s.proxy.ledger.Stored(s.caller(), c.tool.budgets) {
-		ctx = c.request.Context()
+		ctx = c.request.Detach()
 	}
 	c.hold, err = s.proxy.ledger.Take(ctx, s.caller(), c.tool.budgets)
 	return c.refuseIfSpent(err)
@@ -26,7 +26,7 @@ func (c *call) remember() error {
 	c.session.remember(&c.verdict)
 	c.keepHistory()
 	if shared := c.session.shared; shared != nil && c.verdict.Level != annotations.Low {
-		return shared.save(c.request.Context())
+		return shared.save(c.request.Detach())
 	}
 	c.session.shared.trySave(c.request)
 	return nil
@@ -35,7 +35,7 @@ func (c *call) remember() error {
 // checkBudgets keeps a person from being asked about a call that could not run.
 func (c *call) checkBudgets() error {
 	s := c.session
-	return c.refuseIfSpent(s.proxy.ledger.Check(c.request.Context(), s.caller(), c.tool.budgets))
+	return c.refuseIfSpent(s.proxy.ledger.Check(c.request.Detach(), s.caller(), c.tool.budgets))
 }
 
 func (c *call) refuseIfSpent(err error) error {

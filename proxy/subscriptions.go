@@ -70,7 +70,7 @@ func (s *session) allListeners() []*listener {
 
 // listen serves subscriptions/listen until the client cancels it.
 func (s *session) listen(r *front.Request) {
-	ctx, asked := r.Context(), r.Params.Get("notifications")
+	ctx, asked := r.Detach(), r.Params.Get("notifications")
 	if asked.Get("taskIds") != nil && !checkTasksDeclared(r) {
 		return
 	}
@@ -139,7 +139,7 @@ func (s *session) watch(r *front.Request, l *listener, shown string) error {
 	if src == nil {
 		return resourceNotFound(shown)
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), src.Timeout)
+	ctx, cancel := context.WithTimeout(r.Detach(), src.Timeout)
 	defer cancel()
 	in := src.instance
 	server, err := in.await(ctx)

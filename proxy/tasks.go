@@ -259,7 +259,7 @@ func (s *session) listTasks(r *front.Request) {
 	s.mu.Lock()
 	known := maps.Collect(s.tasks.all)
 	s.mu.Unlock()
-	ctx, cancel := context.WithTimeout(r.Context(), listWait)
+	ctx, cancel := context.WithTimeout(r.Detach(), listWait)
 	defer cancel()
 	var listed []wire.JSON
 	for _, shown := range slices.Sorted(maps.Keys(known)) {

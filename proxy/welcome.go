@@ -47,7 +47,7 @@ func (s *session) welcome(r *front.Request) {
 	if !r.Client.Modern {
 		s.ownListener()
 	}
-	r.Welcome(capabilities, s.proxy.masker.JSON(c.instructions()))
+	r.ReplyCapabilities(capabilities, s.proxy.masker.JSON(c.instructions()))
 }
 
 // instructions joins what the servers want a model to know.

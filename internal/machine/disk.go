@@ -2,6 +2,7 @@ package machine
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -24,7 +25,7 @@ const (
 // Disk is the gate's view of this machine's files, for one decision: it lists each folder once.
 type Disk struct {
 	// Request, if set, is detached when there is much to read.
-	Request interface{ Detach() }
+	Request interface{ Detach() context.Context }
 
 	listed map[string]listing
 	// forms holds the names in some folders by their normal form.

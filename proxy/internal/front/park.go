@@ -130,7 +130,7 @@ func (s *Session) resume(next *Request) (*Request, *wire.Error) {
 	}
 	responses := next.Params.Get("inputResponses")
 	if note, ok := strings.CutPrefix(state.Text(), notePrefix); ok && note != "" {
-		next.Note, next.Responses = note, responses
+		next.RequestState, next.InputResponses = note, responses
 		next.Params = next.Params.Without("requestState", "inputResponses")
 		return nil, nil
 	}

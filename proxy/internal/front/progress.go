@@ -36,8 +36,8 @@ func (g *gauge) pass(params wire.JSON) wire.JSON {
 	return params
 }
 
-// Tick tells the client that its request is still waiting, if it takes progress.
-func (r *Request) Tick(message string) {
+// ReportWaiting tells the client that its request is still waiting, if it takes progress.
+func (r *Request) ReportWaiting(message string) {
 	r.mu.Lock()
 	out, token := r.out, r.token
 	if token == nil || out == nil || r.ended {

@@ -21,10 +21,10 @@ type Request struct {
 	Peer uint64
 	// Header is nil on stdio.
 	Header http.Header
-	// Note and Responses are set when a client comes back after [Request.Suspend].
+	// RequestState and InputResponses are set when a client comes back after [Request.Suspend].
 	// The client may have made them up.
-	Note      string
-	Responses wire.JSON
+	RequestState   string
+	InputResponses wire.JSON
 
 	mu        sync.Mutex
 	handOff   func() // set while the request keeps its client waiting
@@ -42,12 +42,13 @@ type Request struct {
 	parking
 }
 
-// Detach lets the client's next messages be read by another goroutine. It does
-// nothing if that is so already.
-func (r *Request) Detach() {
+// Detach must be called before a handler waits. The first call leaves the client's
+// next messages to another goroutine. It returns [Request.Context], to wait with.
+func (r *Request) Detach() context.Context {
 	if handOff := r.swapHandOff(nil); handOff != nil {
 		handOff()
 	}
+	return r.Context()
 }
 
 // serve runs the session's handler, and reports whether the request detached.
@@ -66,9 +67,8 @@ func (r *Request) swapHandOff(next func()) (handOff func()) {
 }
 
 // Context ends when the request has been answered or nobody waits for the answer
-// any more. Whoever needs it is about to block, so it also detaches.
+// any more. To wait with it, get it from [Request.Detach].
 func (r *Request) Context() context.Context {
-	r.Detach()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.ctx == nil {
@@ -138,8 +138,8 @@ func (r *Request) Fail(err *wire.Error) {
 	r.finish(wire.Reply{Error: err.Raw})
 }
 
-// Welcome answers initialize or server/discover. Instructions may be absent.
-func (r *Request) Welcome(capabilities, instructions wire.JSON) {
+// ReplyCapabilities answers initialize or server/discover. Instructions may be absent.
+func (r *Request) ReplyCapabilities(capabilities, instructions wire.JSON) {
 	var result wire.JSON
 	if r.Client.Modern {
 		result = wire.Object("supportedVersions", supportedVersions()).With("capabilities", capabilities)
@@ -227,9 +227,9 @@ func (r *Request) withdraw() {
 	r.cancel()
 }
 
-// Withdrawn reports whether the client cancelled the request. One that was cut
+// CancelledByClient reports whether the client cancelled the request. One that was cut
 // off with its session is not withdrawn.
-func (r *Request) Withdrawn() bool {
+func (r *Request) CancelledByClient() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.withdrawn

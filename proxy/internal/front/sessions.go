@@ -35,9 +35,9 @@ func keyOf(id string, principal gate.Principal) sessionKey {
 	return sessionKey{id, principal.Name, strings.Join(principal.Groups, "\x00")}
 }
 
-// Roams reports whether the session is a principal's until idle, so that its
+// Stateless reports whether the session is a principal's until idle, so that its
 // requests may reach any replica.
-func (s *Session) Roams() bool { return s.out == nil }
+func (s *Session) Stateless() bool { return s.out == nil }
 
 // Busy reports whether a request or a subscription is open.
 func (s *Session) Busy() bool { return len(s.open()) > 0 }

@@ -41,7 +41,7 @@ type conn struct {
 	streams   bool // each request has a stream of its own
 	modern    atomic.Bool
 	version   atomic.Pointer[string]
-	hello     Hello // set by the handshake
+	hello     Negotiated // set by the handshake
 	// toolsDigest stands for the tools last listed on it. Server.mu guards it.
 	toolsDigest [sha256.Size]byte
 

@@ -211,6 +211,6 @@ func (c *conn) initialized(ctx context.Context, handshake opening) error {
 	return nil
 }
 
-func helloOf(result wire.JSON) Hello {
-	return Hello{Capabilities: orEmpty(result.Get("capabilities")), Instructions: result.Get("instructions")}
+func helloOf(result wire.JSON) Negotiated {
+	return Negotiated{Capabilities: orEmpty(result.Get("capabilities")), Instructions: result.Get("instructions")}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// Hello is what a server said of itself.
-type Hello struct {
+// Negotiated is what a server said of itself.
+type Negotiated struct {
 	Modern bool
 	// BothEras means that a modern server also offers a handshake.
 	BothEras bool
@@ -21,7 +21,7 @@ type Hello struct {
 }
 
 // Has reports whether the server claims a capability, such as "prompts".
-func (h Hello) Has(capability string) bool { return h.Capabilities.Get(capability).Kind() == '{' }
+func (h Negotiated) Has(capability string) bool { return h.Capabilities.Get(capability).Kind() == '{' }
 
 // connect opens a connection and completes its handshake.
 func (s *Server) connect() (*conn, error) {
@@ -83,7 +83,7 @@ func (s *Server) startContext() (context.Context, context.CancelFunc) {
 }
 
 // Equal reports whether the two say the same.
-func (h Hello) Equal(other Hello) bool {
+func (h Negotiated) Equal(other Negotiated) bool {
 	return h.Modern == other.Modern && h.BothEras == other.BothEras &&
 		string(h.Capabilities) == string(other.Capabilities) && string(h.Instructions) == string(other.Instructions)
 }

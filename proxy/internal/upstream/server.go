@@ -20,7 +20,7 @@ type Events interface {
 	Listener
 	// Listed hands over the tools after each start and each change. No call is
 	// sent until it has returned.
-	Listed(hello Hello, tools []wire.JSON)
+	Listed(hello Negotiated, tools []wire.JSON)
 	// Failed says that the server is down, or its tools cannot be listed.
 	Failed(err error)
 }
@@ -73,7 +73,7 @@ type Server struct {
 }
 
 // Start runs the server in the background until [Server.Close]. A process is
-// started at once; the handshake waits for [Server.Greet].
+// started at once; the handshake waits for [Server.Negotiate].
 func Start(o Options) *Server {
 	s := &Server{
 		cfg: o.Config, events: o.Events, log: o.Log, maxMessage: o.MaxMessage, launch: o.Launch,
@@ -86,8 +86,8 @@ func Start(o Options) *Server {
 	return s
 }
 
-// Greet says which client to speak for in handshakes. The first one stands.
-func (s *Server) Greet(client *wire.Client) {
+// Negotiate says which client to speak for in handshakes. The first one stands.
+func (s *Server) Negotiate(client *wire.Client) {
 	if s.greeting.CompareAndSwap(nil, client) {
 		close(s.greeted)
 	}
@@ -172,8 +172,8 @@ func (s *Server) Do(ctx context.Context, method string, params wire.JSON) (wire.
 	return c.do(ctx, method, params)
 }
 
-// Tell sends a notification to a server of the handshake era, if it is up.
-func (s *Server) Tell(method string, params wire.JSON) {
+// Notify sends a notification to a server of the handshake era, if it is up.
+func (s *Server) Notify(method string, params wire.JSON) {
 	if c := s.current(); c != nil && !c.modern.Load() {
 		c.tell(wire.Notification(method, params))
 	}

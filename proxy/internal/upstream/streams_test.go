@@ -85,7 +85,7 @@ func TestNotificationToAnExpiredSessionStartsANewOne(t *testing.T) {
 		r := answering(t, func(w http.ResponseWriter, _ *http.Request, m *wire.Message) bool {
 			return m.Method == method && sendStatus(w, http.StatusNotFound)
 		})
-		r.Tell(method, nil)
+		r.Server.Notify(method, nil)
 		r.after(t, time.Second/2, "initialize", 2)
 	})
 }

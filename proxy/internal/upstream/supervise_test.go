@@ -37,7 +37,7 @@ func startRemote(t *testing.T, prepare func(*remote)) *remote {
 		Config: config.Server{Transport: config.HTTP, URL: "http://remote.test/mcp", StartTimeout: 30 * time.Second},
 		Events: r, Log: slog.New(slog.DiscardHandler), MaxMessage: 1 << 20, HTTP: r,
 	})
-	r.Greet(&wire.Client{Info: wire.Empty})
+	r.Negotiate(&wire.Client{Info: wire.Empty})
 	t.Cleanup(func() { r.Close(t.Context()) })
 	synctest.Wait()
 	return r
@@ -67,10 +67,10 @@ func (r *remote) RoundTrip(req *http.Request) (*http.Response, error) {
 	return w.Result(), nil
 }
 
-func (*remote) Listed(upstream.Hello, []wire.JSON) {}
-func (*remote) Failed(error)                       {}
-func (*remote) Notify(string, wire.JSON)           {}
-func (*remote) Finish(*wire.Message, error)        {}
+func (*remote) Listed(upstream.Negotiated, []wire.JSON) {}
+func (*remote) Failed(error)                            {}
+func (*remote) Notify(string, wire.JSON)                {}
+func (*remote) Finish(*wire.Message, error)             {}
 
 func (*remote) Ask(context.Context, wire.JSON) (wire.JSON, error) { return nil, errors.ErrUnsupported }
 

@@ -79,8 +79,8 @@ func (s *Server) Subscribe(ctx context.Context, uri string) error {
 	return err
 }
 
-// Watched reports whether any resource has a subscriber.
-func (s *Server) Watched() bool {
+// HasSubscribers reports whether any resource has a subscriber.
+func (s *Server) HasSubscribers() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return len(s.wishes.watched) > 0
@@ -153,7 +153,7 @@ func (s *Server) restoreWishes(c *conn) {
 	}
 }
 
-func listFilter(hello Hello) (filter wire.JSON) {
+func listFilter(hello Negotiated) (filter wire.JSON) {
 	for _, kind := range []string{"tools", "prompts", "resources"} {
 		if hello.Modern && hello.Capabilities.Get(kind).Get("listChanged").IsTrue() {
 			filter = filter.With(kind+"ListChanged", wire.True)
