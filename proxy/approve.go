@@ -99,7 +99,7 @@ func (c *call) stillApproved(asked approval.Question) error {
 	if err := c.route(); err != nil {
 		return err
 	}
-	if asked.Lapsed(c.questionNow()) != "" {
+	if asked.StaleReason(c.questionNow()) != "" {
 		return errLapsed
 	}
 	return nil

@@ -118,7 +118,7 @@ func (d *dialog) errorOf(outcome approval.Outcome) error {
 	switch outcome.Status {
 	case approval.Approved:
 		return nil
-	case approval.Again:
+	case approval.Superseded:
 		return errAgain
 	case approval.Pending:
 		next := "Ask the user to answer the prompt."

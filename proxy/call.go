@@ -32,7 +32,7 @@ type call struct {
 	// approved is the question to which a person said yes, if one did.
 	approved *approval.Question
 
-	hold    *budget.Hold
+	hold    *budget.Reservation
 	audit   auditRef
 	span    *telemetry.Span
 	retried bool
@@ -89,7 +89,7 @@ func (c *call) judge(facts gate.Call) gate.Verdict {
 	v := c.tool.gate.Decide(facts)
 	c.disk = machine.Disk{} // a call that waits need not keep its listings
 	if facts.CarriesSecret {
-		v.Reason = c.session.proxy.masker.Reworded(withoutCutQuotes(v.Reason), c.arguments)
+		v.Reason = c.session.proxy.masker.Derived(withoutCutQuotes(v.Reason), c.arguments)
 	}
 	return v
 }

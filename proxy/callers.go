@@ -61,7 +61,7 @@ func (p *Proxy) revoke(old, next *settings) {
 	if p.metrics.Load() != nil && !identity.Configured(next.Config) {
 		p.log.Error("the config has no token, api_keys or oidc now, so the HTTP front refuses everybody; to serve this machine without them, restart mcpgate")
 	}
-	revoked := func(principal gate.Principal) bool { return !next.checker.Keeps(old.checker, principal) }
+	revoked := func(principal gate.Principal) bool { return !next.checker.StillAccepts(old.checker, principal) }
 	p.revokeSharedGrants(revoked)
 	p.http.EndIf(revoked)
 }

@@ -16,7 +16,7 @@ const publishDelay = 300 * time.Millisecond
 
 func (p *Proxy) newConsole(cfg *config.Config) *console.Console {
 	return console.New(console.Options{
-		StateDir: cfg.StateDir, Store: p.store, Desk: p.desk, Log: p.log,
+		StateDir: cfg.StateDir, Store: p.store, Approvals: p.desk, Log: p.log,
 		Release: func(ctx context.Context, id string, yes approval.Answer) (string, error) {
 			_, outcome, err := p.releaseDraft(ctx, id, yes)
 			return outcome, err
@@ -32,7 +32,7 @@ func (p *Proxy) summon(q approval.Question, opened bool) {
 	p.tellWebhook(q, webhook.Announce)
 	// A team's people are not at this machine, and a process that makes one call would take the page down with it.
 	if !p.settings.Load().team && p.serving.Load() {
-		p.console.Summon(q)
+		p.console.Notify(q)
 	}
 }
 
@@ -58,11 +58,11 @@ func (p *Proxy) publishTools(c *catalogue) {
 	})
 }
 
-func (p *Proxy) consoleRows(c *catalogue, src *source, who gate.Principal) (rows []console.Tool) {
+func (p *Proxy) consoleRows(c *catalogue, src *source, who gate.Principal) (rows []console.ToolRow) {
 	for _, t := range c.tools {
 		if t.source == src {
 			v := t.baseline(who)
-			rows = append(rows, console.Tool{
+			rows = append(rows, console.ToolRow{
 				Name: t.name, Server: src.Name, Description: p.masker.Text(t.def.Description),
 				Class: v.Class, Level: v.Level, Decision: v.Decision, Reason: v.Reason,
 			})

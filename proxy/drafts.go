@@ -95,7 +95,7 @@ func (p *Proxy) withDraft(ctx context.Context, by approval.Person, id string, st
 		return nil, "", err
 	}
 	settings := p.settings.Load()
-	who, known := settings.checker.Now(gate.Principal{Name: draft.Principal, Groups: draft.Groups})
+	who, known := settings.checker.Current(gate.Principal{Name: draft.Principal, Groups: draft.Groups})
 	if !known {
 		return nil, "", fmt.Errorf("the draft is of %s, which is no longer in the config; discard it", draft.Principal)
 	}

@@ -67,7 +67,7 @@ type gated struct {
 	server *mcptest.Server
 	// store and desk stand for another process.
 	store *store.Store
-	desk  *approval.Desk
+	desk  *approval.Service
 }
 
 func newGated(t *testing.T, setup gateSetup) *gated {

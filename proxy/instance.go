@@ -83,7 +83,7 @@ func (in *instance) start(after <-chan struct{}) *upstream.Server {
 	settings := p.settings.Load()
 	server := upstream.Start(upstream.Options{
 		Config: cfg, Events: in, Log: in.log, MaxMessage: settings.MaxMessage,
-		HTTP: oauth.Transport(cfg, settings.StateDir, p.remote, p.masker.Keep),
+		HTTP: oauth.Transport(cfg, settings.StateDir, p.remote, p.masker.AddProtected),
 		Launch: func() (*launch.Process, error) {
 			for _, gone := range []<-chan struct{}{after, previous} {
 				if gone != nil {

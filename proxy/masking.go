@@ -19,7 +19,7 @@ func (p *Proxy) newFinder() *secretfiles.Finder {
 	home, _ := os.UserHomeDir() // without one, only the servers' folders are searched
 	var warned sync.Map
 	finder := secretfiles.New(home, func(path string, found []secrets.Secret) {
-		if p.masker.Learn(found) {
+		if p.masker.AddFromFile(found) {
 			return
 		}
 		if _, again := warned.LoadOrStore(path, true); !again {
@@ -62,7 +62,7 @@ func (c *call) readsSecrets() bool {
 func (r *relay) mask(said wire.JSON) wire.JSON {
 	p := r.session.proxy
 	if r.reveals {
-		return p.masker.Revealed(said)
+		return p.masker.ProtectedOnly(said)
 	}
 	p.finder.Update(r.dirs, r.named)
 	if masked := p.masker.Result(said); !bytes.Equal(masked, said) {

@@ -54,7 +54,7 @@ type Proxy struct {
 	finder    *secretfiles.Finder
 	store     *store.Store
 	opening   sync.RWMutex // held until store is set, or known to stay nil
-	desk      *approval.Desk
+	desk      *approval.Service
 	console   *console.Console
 	ledger    *budget.Ledger
 	histories *history.Keeper

@@ -32,7 +32,7 @@ func (s *session) readResource(r *front.Request) {
 		facts = src.currentFacts()
 	}
 	verdict := s.proxy.settings.Load().gate.DecideResource(uri, facts, gate.Call{Principal: s.front.Principal, Disk: &machine.Disk{}})
-	verdict.Reason = s.proxy.masker.Reworded(verdict.Reason, r.Params)
+	verdict.Reason = s.proxy.masker.Derived(verdict.Reason, r.Params)
 	record := func(outcome string) {
 		entry := s.entry(r.Method, wire.Object("uri", wire.Quote(uri)), &verdict, began, outcome)
 		entry.Server = facts.Name

@@ -136,7 +136,7 @@ func (c *call) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error) {
 		return nil, wire.Errorf(wire.CodeInternal, "mcpgate: the tool has gone")
 	}
 	now := t.gate.Decide(gate.Call{Arguments: c.arguments, Principal: c.session.front.Principal, Grants: c.grants, Disk: &machine.Disk{}})
-	if !now.Runs() && (c.approved == nil || c.approved.Lapsed(c.question(t, now)) != "") {
+	if !now.Runs() && (c.approved == nil || c.approved.StaleReason(c.question(t, now)) != "") {
 		return nil, wire.Errorf(wire.CodeInternal, "mcpgate kept the client's roots from the server: with them the call is no longer allowed. Make it again, with absolute paths.")
 	}
 	return responses, nil

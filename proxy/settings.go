@@ -68,7 +68,7 @@ func (p *Proxy) newSettings(cfg *config.Config, old *settings) (*settings, error
 	if err != nil {
 		return nil, err
 	}
-	p.masker.Keep(machine.KeptSecrets(cfg)...)
+	p.masker.AddProtected(machine.KeptSecrets(cfg)...)
 	p.masker.Add(machine.Secrets(cfg)...)
 	next := &settings{Config: cfg, callers: newCallers(cfg, old), gate: compiled}
 	for _, server := range cfg.Servers {

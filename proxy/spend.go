@@ -16,7 +16,7 @@ func (c *call) spend() (err error) {
 	if s.proxy.ledger.Stored(s.caller(), c.tool.budgets) {
 		ctx = c.request.Detach()
 	}
-	c.hold, err = s.proxy.ledger.Take(ctx, s.caller(), c.tool.budgets)
+	c.hold, err = s.proxy.ledger.Reserve(ctx, s.caller(), c.tool.budgets)
 	return c.refuseIfSpent(err)
 }
 

@@ -47,7 +47,7 @@ func (p *Proxy) serveConsole(w http.ResponseWriter, r *http.Request, s *settings
 }
 
 // toolsOf lists, by server, the tools that a person's own client would get.
-func (p *Proxy) toolsOf(ctx context.Context, person approval.Person) (servers [][]console.Tool, err error) {
+func (p *Proxy) toolsOf(ctx context.Context, person approval.Person) (servers [][]console.ToolRow, err error) {
 	who := gate.Principal{Name: person.Name, Groups: person.Groups}
 	_, err = p.directAs(ctx, who, "tools/list", nil, func(s *session, r *front.Request) {
 		c := s.settled(true, listWait, r.Context)

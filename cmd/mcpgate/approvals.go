@@ -12,8 +12,8 @@ import (
 	"github.com/mcpgate/mcpgate/internal/store"
 )
 
-// withDesk runs use on the approval desk of the user's config.
-func (a *app) withDesk(ctx context.Context, use func(*approval.Desk) error) error {
+// withApprovals runs use on the approval service of the user's config.
+func (a *app) withApprovals(ctx context.Context, use func(*approval.Service) error) error {
 	return a.withStore(ctx, func(s *store.Store) error { return use(approval.New(s, a.log)) })
 }
 
@@ -23,7 +23,7 @@ func approvalsCommand(a *app) *cobra.Command {
 		Short: "List the calls that wait for a person",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withDesk(cmd.Context(), func(desk *approval.Desk) error { return listQuestions(cmd, desk) })
+			return a.withApprovals(cmd.Context(), func(approvals *approval.Service) error { return listQuestions(cmd, approvals) })
 		},
 	}
 	addJSONFlag(cmd)
@@ -32,14 +32,14 @@ func approvalsCommand(a *app) *cobra.Command {
 		Short: "Show all of a waiting call",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withDesk(cmd.Context(), func(desk *approval.Desk) error { return showQuestion(cmd, desk, args[0]) })
+			return a.withApprovals(cmd.Context(), func(approvals *approval.Service) error { return showQuestion(cmd, approvals, args[0]) })
 		},
 	})
 	return cmd
 }
 
-func listQuestions(cmd *cobra.Command, desk *approval.Desk) error {
-	questions, err := desk.Questions(cmd.Context(), approval.Owner())
+func listQuestions(cmd *cobra.Command, approvals *approval.Service) error {
+	questions, err := approvals.Questions(cmd.Context(), approval.Owner())
 	if err != nil {
 		return err
 	}
@@ -57,8 +57,8 @@ func listQuestions(cmd *cobra.Command, desk *approval.Desk) error {
 	return out.flush()
 }
 
-func showQuestion(cmd *cobra.Command, desk *approval.Desk, id string) error {
-	questions, err := desk.Questions(cmd.Context(), approval.Owner())
+func showQuestion(cmd *cobra.Command, approvals *approval.Service, id string) error {
+	questions, err := approvals.Questions(cmd.Context(), approval.Owner())
 	if err != nil {
 		return err
 	}

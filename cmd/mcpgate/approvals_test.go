@@ -25,8 +25,8 @@ import (
 // deskRig plays the proxy, on the store that the commands under test use.
 type deskRig struct {
 	*testing.T
-	desk *approval.Desk
-	env  []string
+	approvals *approval.Service
+	env       []string
 	// dir is where commands run, if not in our own folder.
 	dir string
 }
@@ -52,7 +52,7 @@ func (r deskRig) question(v gate.Verdict, arguments string) approval.Question {
 
 func (r deskRig) ask(v gate.Verdict, arguments string) *approval.Ticket {
 	r.Helper()
-	ticket, err := r.desk.Ask(r.Context(), r.question(v, arguments))
+	ticket, err := r.approvals.Ask(r.Context(), r.question(v, arguments))
 	r.check(err)
 	return ticket
 }
@@ -142,7 +142,7 @@ func TestWatchGrantsAndRevoke(t *testing.T) {
 	screen.expect("Approved (always)")
 	r.wantStatus(ticket, approval.Approved)
 
-	grants, err := r.desk.Grants(t.Context(), approval.Owner())
+	grants, err := r.approvals.Grants(t.Context(), approval.Owner())
 	if err != nil || len(grants) != 1 || grants[0].Expires.Sub(grants[0].Created) != 8*time.Hour {
 		t.Fatalf("grants are %+v, %v", grants, err)
 	}
@@ -202,7 +202,7 @@ func TestEnrollAndApproveWithACode(t *testing.T) {
 func TestReviewAcceptsOnlyAtATerminal(t *testing.T) {
 	r := newDeskRig(t)
 	for _, title := range []string{"old", "new"} {
-		_, err := r.desk.Pin(t.Context(), "sh", "d", []wire.JSON{wire.JSON(`{"name":"run","title":"` + title + `"}`)})
+		_, err := r.approvals.Pin(t.Context(), "sh", "d", []wire.JSON{wire.JSON(`{"name":"run","title":"` + title + `"}`)})
 		r.check(err)
 	}
 	r.piped(1, `| +  "title": "new"`, "review")
@@ -218,7 +218,7 @@ func TestReviewAcceptsOnlyAtATerminal(t *testing.T) {
 
 func TestDraftsAreListedAndDiscarded(t *testing.T) {
 	r := newDeskRig(t)
-	draft, err := r.desk.SaveDraft(t.Context(), r.question(keepableVerdict, `{"to":"a@example.com"}`), []byte(`{}`))
+	draft, err := r.approvals.SaveDraft(t.Context(), r.question(keepableVerdict, `{"to":"a@example.com"}`), []byte(`{}`))
 	r.check(err)
 	r.piped(0, draft.ID, "drafts")
 	r.piped(0, `| to: "a@example.com"`, "drafts", "show", draft.ID)

@@ -23,7 +23,7 @@ func approvalsWatchCommand(a *app) *cobra.Command {
 				return err
 			}
 			return a.withStore(cmd.Context(), func(s *store.Store) error {
-				w := &approvalWatcher{terminal: t, desk: approval.New(s, a.log), factors: factor.New(s), putOff: map[string]bool{}}
+				w := &approvalWatcher{terminal: t, approvals: approval.New(s, a.log), factors: factor.New(s), putOff: map[string]bool{}}
 				if err := w.run(cmd.Context()); cmd.Context().Err() == nil && !errors.Is(err, errInputEnded) {
 					return err
 				}
@@ -36,9 +36,9 @@ func approvalsWatchCommand(a *app) *cobra.Command {
 // approvalWatcher puts open questions to the person one at a time, oldest first.
 type approvalWatcher struct {
 	*terminal
-	desk    *approval.Desk
-	factors *factor.Keeper
-	putOff  map[string]bool
+	approvals *approval.Service
+	factors   *factor.Service
+	putOff    map[string]bool
 }
 
 func (w *approvalWatcher) run(ctx context.Context) error {
@@ -66,7 +66,7 @@ func (w *approvalWatcher) run(ctx context.Context) error {
 
 func (w *approvalWatcher) next(ctx context.Context) (approval.Question, error) {
 	announced := false
-	for open, err := range w.desk.Watch(ctx, approval.Owner()) {
+	for open, err := range w.approvals.Watch(ctx, approval.Owner()) {
 		if err != nil {
 			return approval.Question{}, err
 		}
@@ -86,7 +86,7 @@ func (w *approvalWatcher) handle(ctx context.Context, q approval.Question) error
 	if err != nil {
 		return err
 	}
-	if err := w.desk.Answer(ctx, q.ID, answer); err != nil {
+	if err := w.approvals.Answer(ctx, q.ID, answer); err != nil {
 		return err
 	}
 	if answer.Choice == approval.No {
@@ -102,7 +102,7 @@ func (w *approvalWatcher) answerWhileOpen(ctx context.Context, q approval.Questi
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go func() {
-		for open, err := range w.desk.Watch(ctx, approval.Owner()) {
+		for open, err := range w.approvals.Watch(ctx, approval.Owner()) {
 			if err == nil && !slices.ContainsFunc(open, func(o approval.Question) bool { return o.ID == q.ID }) {
 				cancel(approval.ErrSettled)
 			}

@@ -39,11 +39,11 @@ func (a *app) showConsole(cmd *cobra.Command, page string, printOnly bool) error
 		return err
 	}
 	return withStoreOf(ctx, cfg, func(s *store.Store) error {
-		desk := approval.New(s, a.log)
+		approvals := approval.New(s, a.log)
 		c := console.New(console.Options{
-			StateDir: cfg.StateDir, Store: s, Desk: desk, Log: a.log,
+			StateDir: cfg.StateDir, Store: s, Approvals: approvals, Log: a.log,
 			Release: func(ctx context.Context, id string, yes approval.Answer) (string, error) {
-				return a.releaseFromConsole(ctx, desk, id, yes)
+				return a.releaseFromConsole(ctx, approvals, id, yes)
 			},
 		})
 		defer c.Close()
@@ -77,7 +77,7 @@ func signIn(ctx context.Context, c *console.Console, page string, printOnly bool
 }
 
 // releaseFromConsole reads the config afresh, as the console may have run for long.
-func (a *app) releaseFromConsole(ctx context.Context, desk *approval.Desk, id string, yes approval.Answer) (outcome string, err error) {
+func (a *app) releaseFromConsole(ctx context.Context, approvals *approval.Service, id string, yes approval.Answer) (outcome string, err error) {
 	cfg, err := a.config()
 	if err != nil {
 		return "", err
@@ -85,6 +85,6 @@ func (a *app) releaseFromConsole(ctx context.Context, desk *approval.Desk, id st
 	if _, err := a.runDraft(ctx, cfg, id, yes); err != nil {
 		return "", err
 	}
-	draft, err := desk.Draft(ctx, yes.By, id)
+	draft, err := approvals.Draft(ctx, yes.By, id)
 	return draft.Outcome, err
 }

@@ -65,11 +65,11 @@ func TestTheConsoleReleasesADraftWithItsSecondFactor(t *testing.T) {
 	r := newDeskRig(t)
 	config, calls := r.withListServer("run_as_draft_only")
 	r.piped(1, "saved as draft", "call", "-c", config, "s__delete_note", `{}`)
-	drafts, err := r.desk.Drafts(t.Context(), approval.Owner())
+	drafts, err := r.approvals.Drafts(t.Context(), approval.Owner())
 	r.check(err)
-	r.check(r.desk.DiscardDraft(t.Context(), approval.Owner(), drafts[0].ID))
+	r.check(r.approvals.DiscardDraft(t.Context(), approval.Owner(), drafts[0].ID))
 	drafts[0].StrongerAuth = true
-	draft, err := r.desk.SaveDraft(t.Context(), drafts[0].Question, []byte(`{"name":"s__delete_note","arguments":{}}`))
+	draft, err := r.approvals.SaveDraft(t.Context(), drafts[0].Question, []byte(`{"name":"s__delete_note","arguments":{}}`))
 	r.check(err)
 
 	code, page := r.enrollTOTP(), r.openConsole(config)

@@ -25,7 +25,7 @@ func draftsCommand(a *app) *cobra.Command {
 		Short: "List the calls that were saved instead of run",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withDesk(cmd.Context(), func(desk *approval.Desk) error { return listDrafts(cmd, desk, all) })
+			return a.withApprovals(cmd.Context(), func(approvals *approval.Service) error { return listDrafts(cmd, approvals, all) })
 		},
 	}
 	addJSONFlag(cmd)
@@ -34,8 +34,8 @@ func draftsCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func listDrafts(cmd *cobra.Command, desk *approval.Desk, all bool) error {
-	drafts, err := desk.Drafts(cmd.Context(), approval.Owner())
+func listDrafts(cmd *cobra.Command, approvals *approval.Service, all bool) error {
+	drafts, err := approvals.Drafts(cmd.Context(), approval.Owner())
 	if err != nil {
 		return err
 	}
@@ -58,8 +58,8 @@ func draftsShowCommand(a *app) *cobra.Command {
 		Short: "Show all of a draft",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withDesk(cmd.Context(), func(desk *approval.Desk) error {
-				draft, err := desk.Draft(cmd.Context(), approval.Owner(), args[0])
+			return a.withApprovals(cmd.Context(), func(approvals *approval.Service) error {
+				draft, err := approvals.Draft(cmd.Context(), approval.Owner(), args[0])
 				if err != nil {
 					return fmt.Errorf("%s: %w; see `mcpgate drafts`", args[0], err)
 				}
@@ -95,13 +95,13 @@ func (a *app) releaseDraft(cmd *cobra.Command, args []string) error {
 	}
 	var result json.RawMessage
 	err = withStoreOf(ctx, cfg, func(s *store.Store) error {
-		desk := approval.New(s, a.log)
-		if _, err := waitingDraft(ctx, desk, id); err != nil {
+		approvals := approval.New(s, a.log)
+		if _, err := waitingDraft(ctx, approvals, id); err != nil {
 			return fmt.Errorf("%s: %w; see `mcpgate drafts`", id, err)
 		}
 		return withProxy(ctx, cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) (err error) {
 			for {
-				if result, err = t.release(ctx, p, desk, factor.New(s), id); !errors.Is(err, proxy.ErrDraftChanged) {
+				if result, err = t.release(ctx, p, approvals, factor.New(s), id); !errors.Is(err, proxy.ErrDraftChanged) {
 					return err
 				}
 				t.sayf("Not yet: %v.", errors.Unwrap(err))
@@ -119,11 +119,11 @@ func (a *app) releaseDraft(cmd *cobra.Command, args []string) error {
 }
 
 // release shows a draft as it would run now, and runs it on a yes.
-func (t *terminal) release(ctx context.Context, p *proxy.Proxy, desk *approval.Desk, factors *factor.Keeper, id string) (json.RawMessage, error) {
+func (t *terminal) release(ctx context.Context, p *proxy.Proxy, approvals *approval.Service, factors *factor.Service, id string) (json.RawMessage, error) {
 	if _, err := p.ReviewDraft(ctx, id); err != nil {
 		return nil, fmt.Errorf("the draft cannot be released: %w", err)
 	}
-	draft, err := waitingDraft(ctx, desk, id)
+	draft, err := waitingDraft(ctx, approvals, id)
 	if err != nil {
 		return nil, err
 	}
@@ -138,8 +138,8 @@ func (t *terminal) release(ctx context.Context, p *proxy.Proxy, desk *approval.D
 }
 
 // waitingDraft returns a draft that the user can release.
-func waitingDraft(ctx context.Context, desk *approval.Desk, id string) (approval.Draft, error) {
-	draft, err := desk.Draft(ctx, approval.Owner(), id)
+func waitingDraft(ctx context.Context, approvals *approval.Service, id string) (approval.Draft, error) {
+	draft, err := approvals.Draft(ctx, approval.Owner(), id)
 	switch {
 	case err != nil:
 		return draft, err
@@ -164,8 +164,8 @@ func draftsDiscardCommand(a *app) *cobra.Command {
 		Short: "Drop drafts without running them",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			return a.withDesk(cmd.Context(), func(desk *approval.Desk) error {
-				return forEachID(cmd, ids, "Discarded", func(id string) error { return desk.DiscardDraft(cmd.Context(), approval.Owner(), id) })
+			return a.withApprovals(cmd.Context(), func(approvals *approval.Service) error {
+				return forEachID(cmd, ids, "Discarded", func(id string) error { return approvals.DiscardDraft(cmd.Context(), approval.Owner(), id) })
 			})
 		},
 	}

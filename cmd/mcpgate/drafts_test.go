@@ -34,7 +34,7 @@ func TestADraftIsReleasedOnceAndOnlyOnAYes(t *testing.T) {
 	r := newDeskRig(t)
 	config, calls := r.withListServer("run_as_draft_only")
 	r.piped(1, "saved as draft", "call", "-c", config, "s__delete_note", `{"id":"n-7"}`)
-	drafts, err := r.desk.Drafts(t.Context(), approval.Owner())
+	drafts, err := r.approvals.Drafts(t.Context(), approval.Owner())
 	r.check(err)
 	release := []string{"drafts", "release", "-c", config, drafts[0].ID}
 	r.piped(2, "needs a real terminal", release...)
@@ -88,7 +88,7 @@ func TestADraftRunsInTheFolderWhereItWasMade(t *testing.T) {
 		"mcpServers: {s: {command: %q, args: [%q, log], trust: true}}\ngate: {rules: [{tool: '*', decision: run_as_draft_only}]}", program, tools), 0o600))
 	r.dir = there
 	r.piped(1, "saved as draft", "call", "-c", config, "s__create_note", `{}`)
-	drafts, err := r.desk.Drafts(t.Context(), approval.Owner())
+	drafts, err := r.approvals.Drafts(t.Context(), approval.Owner())
 	r.check(err)
 
 	r.dir = here

@@ -39,7 +39,7 @@ func enrollCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func enrollTOTP(ctx context.Context, t *terminal, factors *factor.Keeper) error {
+func enrollTOTP(ctx context.Context, t *terminal, factors *factor.Service) error {
 	proof, err := t.prove(ctx, factors, "You are enrolled already. To replace that, enter a code from your current authenticator:")
 	if err != nil && !errors.Is(err, factor.ErrNotEnrolled) {
 		return err

@@ -16,7 +16,7 @@ func grantsCommand(a *app) *cobra.Command {
 		Short: "List kept answers and trusted servers",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withDesk(cmd.Context(), func(desk *approval.Desk) error { return listGrants(cmd, desk) })
+			return a.withApprovals(cmd.Context(), func(approvals *approval.Service) error { return listGrants(cmd, approvals) })
 		},
 	}
 	addJSONFlag(cmd)
@@ -25,16 +25,16 @@ func grantsCommand(a *app) *cobra.Command {
 		Short: "Take back grants or trust, at once and in every process",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, ids []string) error {
-			return a.withDesk(cmd.Context(), func(desk *approval.Desk) error {
-				return forEachID(cmd, ids, "Revoked", func(id string) error { return desk.Revoke(cmd.Context(), approval.Owner(), id) })
+			return a.withApprovals(cmd.Context(), func(approvals *approval.Service) error {
+				return forEachID(cmd, ids, "Revoked", func(id string) error { return approvals.Revoke(cmd.Context(), approval.Owner(), id) })
 			})
 		},
 	})
 	return cmd
 }
 
-func listGrants(cmd *cobra.Command, desk *approval.Desk) error {
-	grants, err := desk.Grants(cmd.Context(), approval.Owner())
+func listGrants(cmd *cobra.Command, approvals *approval.Service) error {
+	grants, err := approvals.Grants(cmd.Context(), approval.Owner())
 	if err != nil {
 		return err
 	}

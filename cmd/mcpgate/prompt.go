@@ -35,8 +35,8 @@ type prompt struct {
 	view func()
 }
 
-// answerTo shows one of the desk's questions and takes the owner's answer.
-func (t *terminal) answerTo(ctx context.Context, factors *factor.Keeper, q approval.Question) (approval.Answer, error) {
+// answerTo shows a stored question and takes the owner's answer.
+func (t *terminal) answerTo(ctx context.Context, factors *factor.Service, q approval.Question) (approval.Answer, error) {
 	t.show(q, promptLimit)
 	if err := approval.Owner().MayApprove(q); err != nil {
 		t.sayf("You can only refuse this: %v.", err)
@@ -160,7 +160,7 @@ func (t *terminal) confirm(ctx context.Context, p prompt) (name string, err erro
 var errPasskeyOnly = errors.New("you have only a passkey, which needs a browser: use `mcpgate console`")
 
 // prove asks for the owner's one-time code. With no factor enrolled it returns factor.ErrNotEnrolled.
-func (t *terminal) prove(ctx context.Context, factors *factor.Keeper, request string) (*factor.Proof, error) {
+func (t *terminal) prove(ctx context.Context, factors *factor.Service, request string) (*factor.Proof, error) {
 	enrolled, err := factors.List(ctx, approval.LocalPrincipal)
 	switch {
 	case err != nil:

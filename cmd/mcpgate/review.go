@@ -20,15 +20,15 @@ func reviewCommand(a *app) *cobra.Command {
 			"asks whether to accept it. Without a terminal it only shows, and exits 1 if\n" +
 			"any change is waiting.",
 		RunE: func(cmd *cobra.Command, servers []string) error {
-			return a.withDesk(cmd.Context(), func(desk *approval.Desk) error { return reviewChanges(cmd, desk, servers) })
+			return a.withApprovals(cmd.Context(), func(approvals *approval.Service) error { return reviewChanges(cmd, approvals, servers) })
 		},
 	}
 	addJSONFlag(cmd)
 	return cmd
 }
 
-func reviewChanges(cmd *cobra.Command, desk *approval.Desk, servers []string) error {
-	changes, err := desk.Changes(cmd.Context())
+func reviewChanges(cmd *cobra.Command, approvals *approval.Service, servers []string) error {
+	changes, err := approvals.Changes(cmd.Context())
 	if err != nil {
 		return err
 	}
@@ -56,10 +56,10 @@ func reviewChanges(cmd *cobra.Command, desk *approval.Desk, servers []string) er
 		}
 		return errors.New("accepting changed tools needs a real terminal: run `mcpgate review` in one, or use `mcpgate console`")
 	}
-	return offerChanges(cmd.Context(), desk, changes)
+	return offerChanges(cmd.Context(), approvals, changes)
 }
 
-func offerChanges(ctx context.Context, desk *approval.Desk, changes []*approval.Change) error {
+func offerChanges(ctx context.Context, approvals *approval.Service, changes []*approval.Change) error {
 	t, err := openTerminal("accepting changed tools")
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func offerChanges(ctx context.Context, desk *approval.Desk, changes []*approval.
 			t.sayf("Not accepted. Changed tools stay quarantined, and new ones untrusted.")
 			continue
 		}
-		if err := desk.Accept(ctx, change); err != nil {
+		if err := approvals.Accept(ctx, change); err != nil {
 			return err
 		}
 		t.sayf("Accepted.")

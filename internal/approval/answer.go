@@ -27,7 +27,7 @@ type Answer struct {
 
 // Answer settles the question with this id. The first answer wins, and later ones get ErrSettled. Grants, trust and
 // accepted tools take effect with it; a yes runs nothing until a call collects it.
-func (d *Desk) Answer(ctx context.Context, id string, a Answer) error {
+func (d *Service) Answer(ctx context.Context, id string, a Answer) error {
 	row, err := d.store.Question(ctx, id)
 	if err != nil {
 		return ifMissing(err, ErrNotFound)
@@ -42,7 +42,7 @@ func (d *Desk) Answer(ctx context.Context, id string, a Answer) error {
 	return d.settle(ctx, q, a)
 }
 
-func (d *Desk) settle(ctx context.Context, q Question, a Answer) error {
+func (d *Service) settle(ctx context.Context, q Question, a Answer) error {
 	if err := a.check(q); err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (d *Desk) settle(ctx context.Context, q Question, a Answer) error {
 	return nil
 }
 
-func (d *Desk) settlement(q Question, a Answer) (store.Settlement, error) {
+func (d *Service) settlement(q Question, a Answer) (store.Settlement, error) {
 	s := store.Settlement{Question: q.ID, State: store.QuestionApproved, Time: d.now()}
 	var err error
 	if s.Answer, err = encode(Outcome{Choice: a.Choice, By: a.By.Name, Via: a.Via}); err != nil {

@@ -44,7 +44,7 @@ type Draft struct {
 
 // SaveDraft saves a call with its exact params, which are stored unmasked until it is released or discarded.
 // If an identical call is waiting, it returns that draft.
-func (d *Desk) SaveDraft(ctx context.Context, q Question, params []byte) (Draft, error) {
+func (d *Service) SaveDraft(ctx context.Context, q Question, params []byte) (Draft, error) {
 	q = asDraft(q, newID(), d.now())
 	body, err := encode(q)
 	if err != nil {
@@ -70,7 +70,7 @@ func asDraft(q Question, id string, created time.Time) Question {
 }
 
 // Drafts lists the drafts that viewer may see, in every state, oldest first.
-func (d *Desk) Drafts(ctx context.Context, viewer Person) ([]Draft, error) {
+func (d *Service) Drafts(ctx context.Context, viewer Person) ([]Draft, error) {
 	rows, err := d.store.Drafts(ctx)
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (d *Desk) Drafts(ctx context.Context, viewer Person) ([]Draft, error) {
 }
 
 // Draft reads one draft that viewer may see.
-func (d *Desk) Draft(ctx context.Context, viewer Person, id string) (Draft, error) {
+func (d *Service) Draft(ctx context.Context, viewer Person, id string) (Draft, error) {
 	row, err := d.store.Draft(ctx, id)
 	if err != nil {
 		return Draft{}, ifMissing(err, ErrNotFound)
@@ -102,7 +102,7 @@ func (d *Desk) Draft(ctx context.Context, viewer Person, id string) (Draft, erro
 }
 
 // DiscardDraft drops a waiting draft that by may see.
-func (d *Desk) DiscardDraft(ctx context.Context, by Person, id string) error {
+func (d *Service) DiscardDraft(ctx context.Context, by Person, id string) error {
 	draft, err := d.Draft(ctx, by, id)
 	if err == nil {
 		_, err = d.closeDraft(ctx, draft.Question, DraftDiscarded, by)
@@ -111,7 +111,7 @@ func (d *Desk) DiscardDraft(ctx context.Context, by Person, id string) error {
 }
 
 // closeDraft keeps enough of a draft to tell which it was, and nothing that was read from files.
-func (d *Desk) closeDraft(ctx context.Context, q Question, state DraftState, by Person) (params []byte, err error) {
+func (d *Service) closeDraft(ctx context.Context, q Question, state DraftState, by Person) (params []byte, err error) {
 	q.Preview, q.Arguments = preview.Preview{}, keptArguments(q)
 	body, err := encode(q)
 	if err != nil {
@@ -142,14 +142,14 @@ func keptArguments(q Question) json.RawMessage {
 
 // ReviseDraft brings a waiting draft up to date, if a yes to it would not hold for now: the question that its call
 // would raise at this moment. It returns the draft as it then is, and why it changed, if it did.
-func (d *Desk) ReviseDraft(ctx context.Context, by Person, id string, now Question) (draft Draft, why string, err error) {
+func (d *Service) ReviseDraft(ctx context.Context, by Person, id string, now Question) (draft Draft, why string, err error) {
 	if draft, err = d.Draft(ctx, by, id); err != nil {
 		return draft, "", err
 	}
 	if draft.State != DraftWaiting {
 		return draft, "", ErrSettled
 	}
-	if why = draft.Lapsed(now); why == "" {
+	if why = draft.StaleReason(now); why == "" {
 		return draft, "", nil
 	}
 	now = asDraft(now, id, draft.Created)
@@ -166,8 +166,8 @@ func (d *Desk) ReviseDraft(ctx context.Context, by Person, id string, now Questi
 
 // ClaimDraft releases a draft on the answer Once, and returns its params. It succeeds once; after that it returns
 // ErrSettled. A draft that must be revised for now, or has been since the person saw it, gives ErrDraftChanged.
-// After it, run the call and tell [Desk.FinishDraft].
-func (d *Desk) ClaimDraft(ctx context.Context, id string, a Answer, now Question) (params []byte, err error) {
+// After it, run the call and tell [Service.FinishDraft].
+func (d *Service) ClaimDraft(ctx context.Context, id string, a Answer, now Question) (params []byte, err error) {
 	if a.Choice != Once {
 		return nil, ErrNotOffered
 	}
@@ -187,7 +187,7 @@ func (d *Desk) ClaimDraft(ctx context.Context, id string, a Answer, now Question
 }
 
 // FinishDraft records what came of a claimed draft.
-func (d *Desk) FinishDraft(ctx context.Context, id, outcome string) error {
+func (d *Service) FinishDraft(ctx context.Context, id, outcome string) error {
 	return ifMissing(d.store.SetDraftOutcome(ctx, id, outcome), ErrNotFound)
 }
 

@@ -14,13 +14,13 @@ func TestDraftIsSavedOnceAndReleasedOnce(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, c *cluster) {
 		q := call(`{"n":9007199254740995}`)
 		q.Typed = true
-		ids := together(9, func(i int) string { return must(c.desk(i).SaveDraft(t.Context(), q, []byte(params))).ID })
+		ids := together(9, func(i int) string { return must(c.service(i).SaveDraft(t.Context(), q, []byte(params))).ID })
 		drafts := must(c.a.Drafts(t.Context(), alice))
 		if len(ids) != 1 || len(drafts) != 1 || drafts[0].State != DraftWaiting {
 			t.Fatalf("saved %v, listed %+v", ids, drafts)
 		}
 		id := drafts[0].ID
-		claim := func(d *Desk, a Answer) error {
+		claim := func(d *Service, a Answer) error {
 			got, err := d.ClaimDraft(t.Context(), id, a, q)
 			if err == nil && string(got) != params {
 				return fmt.Errorf("the params came back as %s", got)
@@ -30,7 +30,7 @@ func TestDraftIsSavedOnceAndReleasedOnce(t *testing.T) {
 		wantError(t, claim(c.a, Answer{Choice: Once, By: alice}), ErrNotConfirmed)
 		wantError(t, claim(c.a, Answer{Choice: No, By: alice}), ErrNotOffered)
 		wantError(t, claim(c.a, Answer{Choice: Once, Confirm: q.Tool, By: Person{Name: "bob"}}), ErrNotFound)
-		claims := together(9, func(i int) error { return claim(c.desk(i), Answer{Choice: Once, Confirm: q.Tool, By: alice}) })
+		claims := together(9, func(i int) error { return claim(c.service(i), Answer{Choice: Once, Confirm: q.Tool, By: alice}) })
 		if claims[nil] != 1 || claims[ErrSettled] != 8 {
 			t.Fatalf("claims ended as %v", claims)
 		}

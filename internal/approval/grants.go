@@ -43,7 +43,7 @@ func (g Grant) Covers() string {
 
 // GrantsFor reads the grants that hold for s and may cover one of needs, for [gate.Call.Grants]. Its cost does not
 // grow with the number of other grants.
-func (d *Desk) GrantsFor(ctx context.Context, s Subject, needs []gate.Grant) ([]gate.Grant, error) {
+func (d *Service) GrantsFor(ctx context.Context, s Subject, needs []gate.Grant) ([]gate.Grant, error) {
 	var lookups []string
 	for _, need := range needs {
 		for _, key := range need.CoveringKeys() {
@@ -54,9 +54,9 @@ func (d *Desk) GrantsFor(ctx context.Context, s Subject, needs []gate.Grant) ([]
 	return d.scopes(ctx, s, slices.Compact(lookups))
 }
 
-// UnconfirmedFor is [Desk.GrantsFor] for the grants that were stored without a place. They allow nothing until
+// UnconfirmedFor is [Service.GrantsFor] for the grants that were stored without a place. They allow nothing until
 // a person has confirmed them: see [Question.OfferToConfirm].
-func (d *Desk) UnconfirmedFor(ctx context.Context, s Subject, needs []gate.Grant) ([]gate.Grant, error) {
+func (d *Service) UnconfirmedFor(ctx context.Context, s Subject, needs []gate.Grant) ([]gate.Grant, error) {
 	scopes, err := d.scopes(ctx, s, []string{""})
 	var keys []string
 	for _, need := range needs {
@@ -73,7 +73,7 @@ func (q *Question) OfferToConfirm(grants []gate.Grant) {
 	}
 }
 
-func (d *Desk) scopes(ctx context.Context, s Subject, lookups []string) ([]gate.Grant, error) {
+func (d *Service) scopes(ctx context.Context, s Subject, lookups []string) ([]gate.Grant, error) {
 	rows, err := d.store.GrantsLike(ctx, grantRow(s), lookups, d.now())
 	if err != nil {
 		return nil, err
@@ -93,7 +93,7 @@ func (d *Desk) scopes(ctx context.Context, s Subject, lookups []string) ([]gate.
 }
 
 // Grants lists the grants and trust that viewer holds or gave, or everyone's for the owner, oldest first.
-func (d *Desk) Grants(ctx context.Context, viewer Person) ([]Grant, error) {
+func (d *Service) Grants(ctx context.Context, viewer Person) ([]Grant, error) {
 	rows, err := d.grantRows(ctx, viewer)
 	if err != nil {
 		return nil, err
@@ -108,7 +108,7 @@ func (d *Desk) Grants(ctx context.Context, viewer Person) ([]Grant, error) {
 }
 
 // Revoke takes back a grant or trust that viewer can list. Once it returns, no process decides by it.
-func (d *Desk) Revoke(ctx context.Context, viewer Person, id string) error {
+func (d *Service) Revoke(ctx context.Context, viewer Person, id string) error {
 	rows, err := d.grantRows(ctx, viewer)
 	if err != nil {
 		return err
@@ -127,12 +127,12 @@ func (d *Desk) Revoke(ctx context.Context, viewer Person, id string) error {
 }
 
 // EndSession drops the grants that were given for a session.
-func (d *Desk) EndSession(ctx context.Context, session string) error {
+func (d *Service) EndSession(ctx context.Context, session string) error {
 	return d.store.DeleteSessionGrants(ctx, session)
 }
 
 // grantRows gives viewer's own grants and those that viewer gave to others.
-func (d *Desk) grantRows(ctx context.Context, viewer Person) ([]store.Grant, error) {
+func (d *Service) grantRows(ctx context.Context, viewer Person) ([]store.Grant, error) {
 	rows, err := d.store.Grants(ctx, d.now())
 	return slices.DeleteFunc(rows, func(row store.Grant) bool { return !viewer.owns(row.Principal) && !viewer.owns(row.By) }), err
 }

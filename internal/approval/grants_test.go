@@ -13,7 +13,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/store/storetest"
 )
 
-func wantGrants(t *testing.T, d *Desk, s Subject, want ...gate.Grant) {
+func wantGrants(t *testing.T, d *Service, s Subject, want ...gate.Grant) {
 	t.Helper()
 	sameScope := func(got, want gate.Grant) bool {
 		want.Always = got.Always // the proxy's tests hold a grant to how long it was given for
@@ -73,7 +73,7 @@ func TestProcessesSaveGrantsAtOnce(t *testing.T) {
 		got := together(18, func(i int) error {
 			q := call(fmt.Sprintf(`{"n":%d}`, i))
 			q.Offer = []gate.Grant{{Tool: "run", Command: fmt.Sprint("make ", i%6)}}
-			return must(c.desk(i).Ask(t.Context(), q)).Answer(t.Context(), Answer{Choice: Always, By: alice})
+			return must(c.service(i).Ask(t.Context(), q)).Answer(t.Context(), Answer{Choice: Always, By: alice})
 		})
 		if saved := must(c.a.Grants(t.Context(), alice)); got[nil] != 18 || len(saved) != 6 {
 			t.Fatalf("answers ended as %v, and saved %+v", got, saved)

@@ -17,7 +17,7 @@ import (
 // Pin compares a server's tool definitions, as it sent them and with distinct names, with those pinned. At first
 // sight it pins them all. It returns nil if none has changed or been added; otherwise the change is saved for review,
 // and changed tools lose their grants. A tool that goes away stays pinned.
-func (d *Desk) Pin(ctx context.Context, server, serverDigest string, tools []wire.JSON) (*Change, error) {
+func (d *Service) Pin(ctx context.Context, server, serverDigest string, tools []wire.JSON) (*Change, error) {
 	if len(tools) == 0 {
 		return nil, nil // a server that is still starting has not shown its tools yet
 	}
@@ -45,7 +45,7 @@ func (d *Desk) Pin(ctx context.Context, server, serverDigest string, tools []wir
 }
 
 // Changes lists the changes that await a person, by server. Pins are shared by all principals.
-func (d *Desk) Changes(ctx context.Context) ([]*Change, error) {
+func (d *Service) Changes(ctx context.Context) ([]*Change, error) {
 	pending, err := d.store.PendingPins(ctx)
 	if err != nil {
 		return nil, err
@@ -61,7 +61,7 @@ func (d *Desk) Changes(ctx context.Context) ([]*Change, error) {
 }
 
 // Accept pins exactly the definitions in c, which a person has seen. The caller decides who may do so.
-func (d *Desk) Accept(ctx context.Context, c *Change) error {
+func (d *Service) Accept(ctx context.Context, c *Change) error {
 	if err := d.store.EditPins(ctx, c.ServerDigest, c.accept); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (c *Change) hold(pins *store.Pins) error {
 	pins.Seen, pins.Pending, pins.ServerDigest = "", pending, c.ServerDigest
 	for _, tool := range c.Tools {
 		if !tool.Added() {
-			pins.Lapsed = append(pins.Lapsed, tool.Name)
+			pins.Revoked = append(pins.Revoked, tool.Name)
 		}
 	}
 	return nil

@@ -19,7 +19,7 @@ const (
 )
 
 // wantPin pins the definitions, and wants the change's summary, or "" for no change.
-func wantPin(t *testing.T, d *Desk, want string, definitions ...string) *Change {
+func wantPin(t *testing.T, d *Service, want string, definitions ...string) *Change {
 	t.Helper()
 	var tools []wire.JSON
 	for _, definition := range definitions {
@@ -35,7 +35,7 @@ func wantPin(t *testing.T, d *Desk, want string, definitions ...string) *Change 
 	return change
 }
 
-func wantChanges(t *testing.T, d *Desk, want int) []*Change {
+func wantChanges(t *testing.T, d *Service, want int) []*Change {
 	t.Helper()
 	changes := must(d.Changes(t.Context()))
 	if len(changes) != want {
@@ -65,7 +65,7 @@ func TestOnlyOneFirstSight(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, c *cluster) {
 		unchanged := together(9, func(i int) bool {
 			tools := []wire.JSON{fmt.Appendf(nil, `{"name":"run","title":"%d"}`, i)}
-			return must(c.desk(i).Pin(t.Context(), "sh", "d1", tools)) == nil
+			return must(c.service(i).Pin(t.Context(), "sh", "d1", tools)) == nil
 		})
 		if unchanged[true] != 1 {
 			t.Fatalf("%d versions passed as pinned", unchanged[true])
@@ -98,7 +98,7 @@ func TestChangedToolLosesGrantsAndIsAcceptedAtOnePrompt(t *testing.T) {
 		}
 		wantStatus(t, first, Approved)
 		wantStatus(t, second, Approved)
-		wantStatus(t, bobs, Again)
+		wantStatus(t, bobs, Superseded)
 		wantChanges(t, c.c, 0)
 		wantPin(t, c.b, "", runV2, listing, added)
 		wantPin(t, c.b, "1 changed, 0 new", runV1, listing, added)
@@ -116,7 +116,7 @@ func TestAcceptingBindsToWhatWasShown(t *testing.T) {
 		wantOpen(t, c.b, alice, 1)
 
 		wantError(t, c.b.Accept(t.Context(), shown), nil)
-		wantStatus(t, ticket, Again)
+		wantStatus(t, ticket, Superseded)
 		rest := wantChanges(t, c.b, 1)[0]
 		if len(rest.Tools) != 1 || string(rest.Tools[0].Old) != runV2 || string(rest.Tools[0].New) != runV3 {
 			t.Fatalf("what remains is %s", rest.Tools)

@@ -50,7 +50,7 @@ type Subject struct {
 
 // Question is what a person is asked. Make one with [NewQuestion] or [Change.Question].
 type Question struct {
-	// ID, Created and Expires are set by the Desk.
+	// ID, Created and Expires are set by the Service.
 	ID   string `json:"id"`
 	Kind Kind   `json:"kind"`
 	Subject

@@ -62,7 +62,7 @@ func (q Question) writeFacts(p *page) {
 	p.fact("Server", q.Server)
 	p.fact("Runs in", q.Place.Folder)
 	p.fact("Tool", q.Tool)
-	p.fact("Client", q.From())
+	p.fact("Client", q.ClientLabel())
 	if q.Principal != LocalPrincipal {
 		p.fact("Caller", q.Principal)
 	}
@@ -84,8 +84,8 @@ func (q Question) writeFacts(p *page) {
 	p.fact("Needs", strings.Join(needs, "; "))
 }
 
-// From names the client, with its folder unless that is the server's.
-func (q Question) From() string {
+// ClientLabel names the client, with its folder unless that is the server's.
+func (q Question) ClientLabel() string {
 	if q.ClientFolder == "" || q.ClientFolder == q.Place.Folder {
 		return q.Client
 	}

@@ -21,14 +21,14 @@ const (
 	// Pending means that there is no answer yet.
 	Pending Status = "pending"
 	// Approved means that this call, and no other, has the yes. For changed tools it means that they are accepted,
-	// and every waiter gets it. Time has passed, so a call must still check [Question.Lapsed].
+	// and every waiter gets it. Time has passed, so a call must still check [Question.StaleReason].
 	Approved Status = "approved"
 	Declined Status = "declined"
-	// Again means that the call must be decided and asked about afresh: an identical call took the yes, or the
+	// Superseded means that the call must be decided and asked about afresh: an identical call took the yes, or the
 	// question was overtaken.
-	Again     Status = "again"
-	Expired   Status = "expired"
-	Withdrawn Status = "withdrawn"
+	Superseded Status = "superseded"
+	Expired    Status = "expired"
+	Withdrawn  Status = "withdrawn"
 )
 
 // Outcome is a Status and, with Approved or Declined, the answer behind it.
@@ -42,7 +42,7 @@ type Outcome struct {
 
 // A Ticket is one call's place at a question. It is safe for concurrent use.
 type Ticket struct {
-	desk     *Desk
+	service  *Service
 	question Question
 	opened   bool
 
@@ -59,15 +59,15 @@ func (t *Ticket) Question() Question { return t.question }
 // Opened reports whether this call opened the question, and so should announce it.
 func (t *Ticket) Opened() bool { return t.opened }
 
-// Answer is [Desk.Answer] for an answer from this call's own client: a "session" grant goes to this call's session.
+// Answer is [Service.Answer] for an answer from this call's own client: a "session" grant goes to this call's session.
 func (t *Ticket) Answer(ctx context.Context, a Answer) error {
-	return t.desk.settle(ctx, t.question, a)
+	return t.service.settle(ctx, t.question, a)
 }
 
 // Wait returns once the question is answered, expired or withdrawn. If ctx ends first it returns ctx's error, and
 // has taken no answer.
 func (t *Ticket) Wait(ctx context.Context) (Outcome, error) {
-	changed, stop := t.desk.poller.listen(t.ID())
+	changed, stop := t.service.poller.listen(t.ID())
 	defer stop()
 	for {
 		if outcome, err := t.Collect(ctx); err != nil || outcome.Status != Pending {
@@ -82,7 +82,7 @@ func (t *Ticket) Wait(ctx context.Context) (Outcome, error) {
 }
 
 // Collect is Wait without the waiting: with no answer yet, it returns Pending. A ticket gives Approved once, and
-// Again from then on.
+// Superseded from then on.
 func (t *Ticket) Collect(ctx context.Context) (Outcome, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -99,37 +99,37 @@ func (t *Ticket) Collect(ctx context.Context) (Outcome, error) {
 	if err != nil || outcome.Status == Pending {
 		return Outcome{Status: Pending}, err
 	}
-	t.desk.revision.Store(nil) // the answer may have changed trust or pins
+	t.service.revision.Store(nil) // the answer may have changed trust or pins
 	if t.ended = outcome; outcome.Status == Approved {
-		t.ended = Outcome{Status: Again}
+		t.ended = Outcome{Status: Superseded}
 	}
 	return outcome, nil
 }
 
 func (t *Ticket) take(ctx context.Context) (Outcome, error) {
-	row, err := t.desk.store.Question(ctx, t.ID())
+	row, err := t.service.store.Question(ctx, t.ID())
 	switch {
 	case errors.Is(err, store.ErrNoSuchRow):
 		return Outcome{Status: Expired}, nil
 	case err != nil:
 		return Outcome{}, err
 	case row.State == store.QuestionDeclined:
-		if err := t.desk.store.CloseQuestion(ctx, row.ID); err != nil {
+		if err := t.service.store.CloseQuestion(ctx, row.ID); err != nil {
 			return Outcome{}, err
 		}
 		return answered(Declined, row)
-	case !t.desk.now().Before(row.Expires):
+	case !t.service.now().Before(row.Expires):
 		return Outcome{Status: Expired}, nil
 	case row.State == store.QuestionOpen:
 		return Outcome{Status: Pending}, nil
 	case row.State != store.QuestionApproved:
-		return Outcome{Status: Again}, nil
+		return Outcome{Status: Superseded}, nil
 	case t.question.Kind == KindChangedTools:
 		return answered(Approved, row)
 	}
-	err = t.desk.store.UseQuestion(ctx, row.ID)
+	err = t.service.store.UseQuestion(ctx, row.ID)
 	if errors.Is(err, store.ErrNoSuchRow) {
-		return Outcome{Status: Again}, nil
+		return Outcome{Status: Superseded}, nil
 	}
 	if err != nil {
 		return Outcome{}, err
@@ -160,8 +160,8 @@ func (t *Ticket) leave(withdraw bool) {
 	t.ended = Outcome{Status: Withdrawn}
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
 	defer cancel()
-	if err := t.desk.store.LeaveQuestion(ctx, t.ID(), withdraw); err != nil {
-		t.desk.log.Warn("cannot leave a question; it stays until it expires", "question", t.ID(), "error", err)
+	if err := t.service.store.LeaveQuestion(ctx, t.ID(), withdraw); err != nil {
+		t.service.log.Warn("cannot leave a question; it stays until it expires", "question", t.ID(), "error", err)
 	}
-	t.desk.poller.wake(t.ID())
+	t.service.poller.wake(t.ID())
 }

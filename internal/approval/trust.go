@@ -21,8 +21,8 @@ type revisionRead struct {
 
 // Revision is a positive number that changes when trust is given, is revoked or expires, or changed tools are
 // accepted, in any process. It is meant for every call: it reads the store at most 20 times a second. When it has
-// changed, ask [Desk.Trusted] again, and [Desk.Pin] again for the servers that have a Change outstanding.
-func (d *Desk) Revision(ctx context.Context) (int64, error) {
+// changed, ask [Service.Trusted] again, and [Service.Pin] again for the servers that have a Change outstanding.
+func (d *Service) Revision(ctx context.Context) (int64, error) {
 	if ends := d.trustEnds.Load(); ends != 0 && d.now().UnixMicro() >= ends && d.trustEnds.CompareAndSwap(ends, 0) {
 		d.trustEnded.Add(1)
 	}
@@ -30,7 +30,7 @@ func (d *Desk) Revision(ctx context.Context) (int64, error) {
 	return stored + d.trustEnded.Load(), err
 }
 
-func (d *Desk) storedRevision(ctx context.Context) (int64, error) {
+func (d *Service) storedRevision(ctx context.Context) (int64, error) {
 	last := d.revision.Load()
 	switch {
 	case d.store.Stalled():
@@ -50,13 +50,13 @@ func (d *Desk) storedRevision(ctx context.Context) (int64, error) {
 }
 
 // spreadRevision returns when no process relies on a revision read before the call.
-func (d *Desk) spreadRevision() {
+func (d *Service) spreadRevision() {
 	d.revision.Store(nil)
 	time.Sleep(revisionLease)
 }
 
 // Trusted reads whether principal has chosen to trust the server with this digest.
-func (d *Desk) Trusted(ctx context.Context, principal, serverDigest string) (bool, error) {
+func (d *Service) Trusted(ctx context.Context, principal, serverDigest string) (bool, error) {
 	rows, err := d.store.GrantsLike(ctx, store.Grant{Principal: principal, ServerDigest: serverDigest}, []string{""}, d.now())
 	for _, row := range rows {
 		if isTrust(row) {
@@ -67,7 +67,7 @@ func (d *Desk) Trusted(ctx context.Context, principal, serverDigest string) (boo
 	return false, err
 }
 
-func (d *Desk) noteExpiry(expires time.Time) {
+func (d *Service) noteExpiry(expires time.Time) {
 	for !expires.IsZero() {
 		first := d.trustEnds.Load()
 		if first != 0 && first <= expires.UnixMicro() || d.trustEnds.CompareAndSwap(first, expires.UnixMicro()) {

@@ -102,7 +102,7 @@ func (l *Ledger) keyOf(who Caller, b gate.Budget) key {
 type count struct {
 	calls int
 	time  time.Duration
-	open  map[*Hold]struct{}
+	open  map[*Reservation]struct{}
 	// inherited holds the budgets for which the store's counts are up to date with edits.
 	inherited []key
 }
@@ -114,8 +114,8 @@ func New(s *store.Store) *Ledger {
 	return l
 }
 
-// Hold is one call's share of its budgets.
-type Hold struct {
+// Reservation is one call's share of its budgets.
+type Reservation struct {
 	// TimeLeft is how long the call may run, or 0 if no budget limits that.
 	TimeLeft time.Duration
 
@@ -132,67 +132,67 @@ func (l *Ledger) Stored(who Caller, budgets []gate.Budget) bool {
 	return slices.ContainsFunc(budgets, func(b gate.Budget) bool { return l.keyOf(who, b).stored })
 }
 
-// Take counts a call against all of budgets, or against none.
+// Reserve counts a call against all of budgets, or against none.
 // With a [*SpentError] or any other error, the call must not run.
-func (l *Ledger) Take(ctx context.Context, who Caller, budgets []gate.Budget) (*Hold, error) {
-	h := l.newHold(who, budgets)
-	running, err := h.count(true)
+func (l *Ledger) Reserve(ctx context.Context, who Caller, budgets []gate.Budget) (*Reservation, error) {
+	r := l.newReservation(who, budgets)
+	running, err := r.count(true)
 	if err != nil {
 		return nil, err
 	}
-	if err := h.inherit(ctx); err != nil {
-		h.Refund()
+	if err := r.inherit(ctx); err != nil {
+		r.Refund()
 		return nil, err
 	}
-	for i, k := range h.keys {
+	for i, k := range r.keys {
 		if !k.stored {
 			continue
 		}
-		if err = h.fitsStoredTime(ctx, k, running[i]); err == nil {
-			err = h.charge(ctx, k)
+		if err = r.fitsStoredTime(ctx, k, running[i]); err == nil {
+			err = r.charge(ctx, k)
 		}
 		if err != nil {
-			h.Refund()
+			r.Refund()
 			return nil, err
 		}
 	}
-	if len(h.slots)+len(h.times) > 0 && l.store.Replicated() {
-		h.keepLeases()
+	if len(r.slots)+len(r.times) > 0 && l.store.Replicated() {
+		r.keepLeases()
 	}
-	return h, nil
+	return r, nil
 }
 
-// Check returns the error that Take would, and counts nothing.
+// Check returns the error that Reserve would, and counts nothing.
 func (l *Ledger) Check(ctx context.Context, who Caller, budgets []gate.Budget) error {
-	h := l.newHold(who, budgets)
-	running, err := h.count(false)
+	r := l.newReservation(who, budgets)
+	running, err := r.count(false)
 	if err == nil {
-		err = h.inherit(ctx)
+		err = r.inherit(ctx)
 	}
-	for i := 0; i < len(h.keys) && err == nil; i++ {
-		if k := h.keys[i]; k.stored {
-			err = h.fitsStored(ctx, k, running[i])
+	for i := 0; i < len(r.keys) && err == nil; i++ {
+		if k := r.keys[i]; k.stored {
+			err = r.fitsStored(ctx, k, running[i])
 		}
 	}
 	return err
 }
 
-func (l *Ledger) newHold(who Caller, budgets []gate.Budget) *Hold {
-	h := &Hold{ledger: l, began: time.Now()}
+func (l *Ledger) newReservation(who Caller, budgets []gate.Budget) *Reservation {
+	r := &Reservation{ledger: l, began: time.Now()}
 	for _, b := range merge(budgets) {
-		h.keys = append(h.keys, l.keyOf(who, b))
+		r.keys = append(r.keys, l.keyOf(who, b))
 	}
-	return h
+	return r
 }
 
 // count checks what is kept in memory, and with take adds the call to it. For
 // each budget it returns the time that running calls have used so far.
-func (h *Hold) count(take bool) ([]time.Duration, error) {
-	l := h.ledger
+func (r *Reservation) count(take bool) ([]time.Duration, error) {
+	l := r.ledger
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	running := make([]time.Duration, len(h.keys))
-	for i, k := range h.keys {
+	running := make([]time.Duration, len(r.keys))
+	for i, k := range r.keys {
 		c := l.counts[k.name()]
 		if c == nil {
 			c = l.newCount(k.name())
@@ -200,23 +200,23 @@ func (h *Hold) count(take bool) ([]time.Duration, error) {
 		}
 		if k.budget.Time > 0 && !k.leased {
 			for other := range c.open {
-				running[i] += max(h.began.Sub(other.began), 0)
+				running[i] += max(r.began.Sub(other.began), 0)
 			}
 		}
-		if err := h.fits(k, c, running[i]); err != nil {
+		if err := r.fits(k, c, running[i]); err != nil {
 			return nil, err
 		}
 	}
-	for i := 0; take && i < len(h.keys); i++ {
-		c := l.counts[h.keys[i].name()]
+	for i := 0; take && i < len(r.keys); i++ {
+		c := l.counts[r.keys[i].name()]
 		c.calls++
-		c.open[h] = struct{}{}
+		c.open[r] = struct{}{}
 	}
-	h.settled = l.settled
+	r.settled = l.settled
 	return running, nil
 }
 
-func (h *Hold) fits(k key, c *count, running time.Duration) error {
+func (r *Reservation) fits(k key, c *count, running time.Duration) error {
 	switch b := k.budget; {
 	case b.Parallel > 0 && len(c.open) >= b.Parallel:
 		return crowded(b)
@@ -225,61 +225,61 @@ func (h *Hold) fits(k key, c *count, running time.Duration) error {
 	case b.Calls > 0 && c.calls >= b.Calls:
 		return spent(b, calls(b.Calls), time.Time{})
 	case b.Time > 0:
-		return h.limitTime(b, c.time+running, time.Time{})
+		return r.limitTime(b, c.time+running, time.Time{})
 	}
 	return nil
 }
 
-func (h *Hold) limitTime(b gate.Budget, used time.Duration, frees time.Time) error {
+func (r *Reservation) limitTime(b gate.Budget, used time.Duration, frees time.Time) error {
 	left := b.Time - used
 	if left <= 0 {
 		return spent(b, runningTime(b), frees)
 	}
-	if h.TimeLeft == 0 || left < h.TimeLeft {
-		h.TimeLeft = left
+	if r.TimeLeft == 0 || left < r.TimeLeft {
+		r.TimeLeft = left
 	}
 	return nil
 }
 
-// Release ends the hold of a call that ran. It does not block, and a nil Hold is fine.
-func (h *Hold) Release() {
-	if h == nil {
+// Release ends the reservation of a call that ran. It does not block, and a nil Reservation is fine.
+func (r *Reservation) Release() {
+	if r == nil {
 		return
 	}
-	l, used := h.ledger, time.Since(h.began)
+	l, used := r.ledger, time.Since(r.began)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if h.end(0, used); len(h.times)+len(h.slots) == 0 {
+	if r.end(0, used); len(r.times)+len(r.slots) == 0 {
 		return
 	}
 	earlier, settled := l.settled, make(chan struct{})
 	l.settled = settled
 	go func() {
 		defer close(settled)
-		h.settle(h.slots, 0)
-		h.settle(h.times, used.Microseconds())
+		r.settle(r.slots, 0)
+		r.settle(r.times, used.Microseconds())
 		<-earlier
 	}()
 }
 
-// Refund ends the hold of a call that did not run. A nil Hold is fine.
-func (h *Hold) Refund() {
-	if h != nil {
-		h.ledger.mu.Lock()
-		h.end(1, 0)
-		h.ledger.mu.Unlock()
-		h.settle(slices.Concat(h.slots, h.calls, h.times), 0)
+// Refund ends the reservation of a call that did not run. A nil Reservation is fine.
+func (r *Reservation) Refund() {
+	if r != nil {
+		r.ledger.mu.Lock()
+		r.end(1, 0)
+		r.ledger.mu.Unlock()
+		r.settle(slices.Concat(r.slots, r.calls, r.times), 0)
 	}
 }
 
 // end needs the ledger's lock.
-func (h *Hold) end(refunded int, used time.Duration) {
-	if h.stopRenewing != nil {
-		h.stopRenewing()
+func (r *Reservation) end(refunded int, used time.Duration) {
+	if r.stopRenewing != nil {
+		r.stopRenewing()
 	}
-	for _, k := range h.keys {
-		if c := h.ledger.counts[k.name()]; c != nil {
-			delete(c.open, h)
+	for _, k := range r.keys {
+		if c := r.ledger.counts[k.name()]; c != nil {
+			delete(c.open, r)
 			c.calls, c.time = c.calls-refunded, c.time+used
 		}
 	}

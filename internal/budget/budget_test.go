@@ -16,7 +16,7 @@ func TestTimeLeftCountsEndedAndRunningCalls(t *testing.T) {
 	for _, per := range []time.Duration{0, 24 * time.Hour} {
 		l, budgets := New(storetest.SQLite(t).Open(t)), []gate.Budget{{Time: time.Hour, Per: per}}
 		for i, want := range []time.Duration{60, 35, 10} {
-			h, err := l.Take(t.Context(), alone, budgets)
+			h, err := l.Reserve(t.Context(), alone, budgets)
 			if err != nil || h.TimeLeft.Round(time.Minute) != want*time.Minute {
 				t.Fatalf("per %v, call %d: %+v, %v", per, i, h, err)
 			}
@@ -40,9 +40,9 @@ func TestCallRefusedByOneBudgetCostsTheOthersNothing(t *testing.T) {
 		runs    bool
 	}{{both, true}, {both, false}, {both, false}, {wide, true}, {wide, false}} {
 		checked := l.Check(t.Context(), alone, c.budgets)
-		h, err := l.Take(t.Context(), alone, c.budgets)
+		h, err := l.Reserve(t.Context(), alone, c.budgets)
 		if h.Release(); (err == nil) != c.runs || (checked == nil) != c.runs {
-			t.Errorf("call %d: Check gave %v and Take %v", i, checked, err)
+			t.Errorf("call %d: Check gave %v and Reserve %v", i, checked, err)
 		}
 	}
 }

@@ -47,7 +47,7 @@ func covers(wide, narrow string) bool {
 
 // newCount starts from the fullest count that it covers. It needs the ledger's lock.
 func (l *Ledger) newCount(name countName) *count {
-	c := &count{open: map[*Hold]struct{}{}}
+	c := &count{open: map[*Reservation]struct{}{}}
 	for other, earlier := range l.counts {
 		if other.owner == name.owner && other.session == name.session && other.leased == name.leased && covers(name.tool, other.tool) {
 			c.calls, c.time = max(c.calls, earlier.calls), max(c.time, earlier.time)
@@ -58,13 +58,13 @@ func (l *Ledger) newCount(name countName) *count {
 
 // inherit brings the stored counts up to date with edits. It goes to the store when the ledger
 // first meets a glob, and when that glob's budgets have changed.
-func (h *Hold) inherit(ctx context.Context) error {
-	l := h.ledger
-	for _, k := range h.keys {
+func (r *Reservation) inherit(ctx context.Context) error {
+	l := r.ledger
+	for _, k := range r.keys {
 		if !k.stored {
 			continue
 		}
-		siblings := slices.DeleteFunc(slices.Clone(h.keys), func(other key) bool { return other.name() != k.name() })
+		siblings := slices.DeleteFunc(slices.Clone(r.keys), func(other key) bool { return other.name() != k.name() })
 		l.mu.Lock()
 		c := l.counts[k.name()]
 		known := c == nil || slices.Equal(c.inherited, siblings)
@@ -72,9 +72,9 @@ func (h *Hold) inherit(ctx context.Context) error {
 		if known {
 			continue
 		}
-		<-h.settled
+		<-r.settled
 		for _, sibling := range siblings {
-			if err := h.inheritStored(ctx, sibling); err != nil {
+			if err := r.inheritStored(ctx, sibling); err != nil {
 				return fmt.Errorf("read a budget: %w", err)
 			}
 		}
@@ -85,15 +85,15 @@ func (h *Hold) inherit(ctx context.Context) error {
 	return nil
 }
 
-func (h *Hold) inheritStored(ctx context.Context, k key) error {
-	for _, b := range []store.Budget{h.storedCalls(k), h.storedTime(k)} {
+func (r *Reservation) inheritStored(ctx context.Context, k key) error {
+	for _, b := range []store.Budget{r.storedCalls(k), r.storedTime(k)} {
 		if b.Limit == 0 {
 			continue
 		}
 		unit := b.Key[strings.LastIndexByte(b.Key, ' '):]
-		err := h.ledger.store.Inherit(ctx, b, fmt.Sprintf("%q ", k.owner), func(name string) (time.Duration, bool) {
+		err := r.ledger.store.Inherit(ctx, b, fmt.Sprintf("%q ", k.owner), func(name string) (time.Duration, bool) {
 			// The call's other counts are about to be charged one by one, and so are no guide.
-			if !strings.HasSuffix(name, unit) || slices.ContainsFunc(h.keys, func(other key) bool { return other.storedName()+unit == name }) {
+			if !strings.HasSuffix(name, unit) || slices.ContainsFunc(r.keys, func(other key) bool { return other.storedName()+unit == name }) {
 				return 0, false
 			}
 			var owner, tool, per string

@@ -16,7 +16,7 @@ import (
 func run(t *testing.T, l *Ledger, who Caller, most int, budgets ...gate.Budget) int {
 	t.Helper()
 	for i := range most {
-		h, err := l.Take(t.Context(), who, budgets)
+		h, err := l.Reserve(t.Context(), who, budgets)
 		if _, spent := errors.AsType[*SpentError](err); spent {
 			return i
 		} else if err != nil {
@@ -79,7 +79,7 @@ func TestWindowEditedBackCountsTheCallsBetween(t *testing.T) {
 func TestLoweredTimeBudgetKeepsWhatWasSpent(t *testing.T) {
 	for _, per := range []time.Duration{0, 24 * time.Hour} {
 		l := New(storetest.SQLite(t).Open(t))
-		h, err := l.Take(t.Context(), alone, []gate.Budget{{Time: time.Hour, Per: per}})
+		h, err := l.Reserve(t.Context(), alone, []gate.Budget{{Time: time.Hour, Per: per}})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -26,9 +26,9 @@ func isSpent(err error) bool {
 	return spent
 }
 
-func mustTake(t *testing.T, l *Ledger, who Caller, budgets ...gate.Budget) *Hold {
+func mustTake(t *testing.T, l *Ledger, who Caller, budgets ...gate.Budget) *Reservation {
 	t.Helper()
-	h, err := l.Take(t.Context(), who, budgets)
+	h, err := l.Reserve(t.Context(), who, budgets)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,11 +45,11 @@ func TestReplicasRaceForExactlyTheBudget(t *testing.T) {
 		{roaming, gate.Budget{Calls: 3}, 3}, {roaming, gate.Budget{Parallel: 3}, 3},
 		{alone, gate.Budget{Parallel: 3, Per: time.Hour}, 3}, {alone, gate.Budget{Calls: 3}, 6},
 	} {
-		holds := make(chan *Hold, 16)
+		holds := make(chan *Reservation, 16)
 		var racing sync.WaitGroup
 		for i := range cap(holds) {
 			racing.Go(func() {
-				if h, err := []*Ledger{a, b}[i%2].Take(t.Context(), test.who, []gate.Budget{test.budget}); err == nil {
+				if h, err := []*Ledger{a, b}[i%2].Reserve(t.Context(), test.who, []gate.Budget{test.budget}); err == nil {
 					holds <- h
 				} else if !isSpent(err) {
 					t.Error(err)
@@ -75,10 +75,10 @@ func TestASlotIsFreeAsSoonAsItsCallEnds(t *testing.T) {
 }
 
 // awaitSlot takes the only slot. It outwaits a slow store, but not a lease of the usual length.
-func awaitSlot(t *testing.T, l *Ledger) *Hold {
+func awaitSlot(t *testing.T, l *Ledger) *Reservation {
 	t.Helper()
 	for range leaseLasts / slotWait * 2 / 3 {
-		if h, err := l.Take(t.Context(), roaming, []gate.Budget{{Parallel: 1}}); err == nil {
+		if h, err := l.Reserve(t.Context(), roaming, []gate.Budget{{Parallel: 1}}); err == nil {
 			return h
 		} else if !isSpent(err) {
 			t.Fatal(err)

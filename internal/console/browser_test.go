@@ -42,7 +42,7 @@ func mail(body string) approval.Question {
 
 func (p *process) ask(t *testing.T, q approval.Question) *approval.Ticket {
 	t.Helper()
-	ticket := must(p.Desk.Ask(t.Context(), q))
+	ticket := must(p.Approvals.Ask(t.Context(), q))
 	t.Cleanup(ticket.Leave)
 	return ticket
 }
@@ -63,7 +63,7 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 	t.Parallel()
 	p := newProcess(t, t.TempDir())
 	write := p.ask(t, fileWrite())
-	p.Summon(write.Question())
+	p.Notify(write.Question())
 	link := <-p.opened
 	b := openTab(t, link)
 	b.await(".answers[data-armed]", `within "/srv/shop/config"`)
@@ -82,7 +82,7 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 	b.pick("[name=expiry]", "60")
 	b.choose("always")
 	expect(t, write, approval.Approved)
-	if grants := must(p.Desk.Grants(t.Context(), approval.Owner())); len(grants) != 1 || grants[0].Expires.Sub(grants[0].Created).Round(time.Minute) != time.Hour {
+	if grants := must(p.Approvals.Grants(t.Context(), approval.Owner())); len(grants) != 1 || grants[0].Expires.Sub(grants[0].Created).Round(time.Minute) != time.Hour {
 		t.Errorf("grants: %+v", grants)
 	}
 
@@ -170,19 +170,19 @@ func TestTheOtherPages(t *testing.T) {
 		p.Store.Append(r)
 	}
 	check(t, p.Store.Flush(ctx))
-	check(t, PublishTools(ctx, p.Store, "files", []Tool{
+	check(t, PublishTools(ctx, p.Store, "files", []ToolRow{
 		{Name: "files__read_file", Server: "files", Description: "Reads a file.", Class: annotations.ReadOnly, Level: annotations.Low, Decision: gate.Allow, Reason: "its name says that it reads"},
 		{Name: "files__write_file", Server: "files", Description: "Writes a file.", Class: annotations.WriteLocal, Level: annotations.Medium, Decision: gate.AskUser, Reason: "it writes a file"},
 	}))
-	check(t, PublishTools(ctx, p.Store, "bank", []Tool{
+	check(t, PublishTools(ctx, p.Store, "bank", []ToolRow{
 		{Name: "bank__pay", Server: "bank", Class: annotations.Financial, Level: annotations.Critical, Decision: gate.RequireStrongerAuth, Reason: "it moves money"},
 	}))
 	pin := func(description string) {
-		must(p.Desk.Pin(ctx, "files", "files", []wire.JSON{fmt.Appendf(nil, `{"name":"read_file","description":%q}`, description)}))
+		must(p.Approvals.Pin(ctx, "files", "files", []wire.JSON{fmt.Appendf(nil, `{"name":"read_file","description":%q}`, description)}))
 	}
 	pin("Reads a file.")
 	pin("Reads a file, and more.")
-	discarded, released := must(p.Desk.SaveDraft(ctx, mail(`"One"`), []byte("{}"))), must(p.Desk.SaveDraft(ctx, mail(`"Two"`), []byte("{}")))
+	discarded, released := must(p.Approvals.SaveDraft(ctx, mail(`"One"`), []byte("{}"))), must(p.Approvals.SaveDraft(ctx, mail(`"Two"`), []byte("{}")))
 
 	b := openTab(t, must(p.Link(ctx, "activity")))
 	b.await(".chart figcaption", "98allowed16asked6denied")
@@ -214,7 +214,7 @@ func TestTheOtherPages(t *testing.T) {
 	b.choose("no")
 	b.await(".empty", "No draft")
 	for id, want := range map[string]approval.DraftState{released.ID: approval.DraftReleased, discarded.ID: approval.DraftDiscarded} {
-		if got := must(p.Desk.Draft(ctx, approval.Owner(), id)).State; got != want {
+		if got := must(p.Approvals.Draft(ctx, approval.Owner(), id)).State; got != want {
 			t.Errorf("a draft is %s, want %s", got, want)
 		}
 	}

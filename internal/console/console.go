@@ -24,21 +24,21 @@ const (
 	maxNotices, noticeWindow = 3, 15 * time.Second
 )
 
-// Tool is a row of the tools page.
-type Tool = pages.Tool
+// ToolRow is a row of the tools page.
+type ToolRow = pages.ToolRow
 
 // PublishTools puts one server's tools on the tools page, whichever process serves it. It writes to the store, so
 // call it off the path of a request.
-func PublishTools(ctx context.Context, s *store.Store, serverDigest string, tools []Tool) error {
+func PublishTools(ctx context.Context, s *store.Store, serverDigest string, tools []ToolRow) error {
 	return pages.PublishTools(ctx, s, serverDigest, tools)
 }
 
 // Options are what a Console needs. All are required.
 type Options struct {
-	StateDir string
-	Store    *store.Store
-	Desk     *approval.Desk
-	Log      *slog.Logger
+	StateDir  string
+	Store     *store.Store
+	Approvals *approval.Service
+	Log       *slog.Logger
 	// Release claims and runs a draft. Its outcome or error is shown to the person.
 	Release func(ctx context.Context, draftID string, a approval.Answer) (outcome string, err error)
 }
@@ -64,10 +64,10 @@ func New(o Options) *Console {
 	return &Console{options: o, open: desktop.Open, notify: desktop.Notify, life: life, end: end}
 }
 
-// Summon calls the person to q, without blocking: it sees that the console is served, sends one notification for
+// Notify calls the person to q, without blocking: it sees that the console is served, sends one notification for
 // each question, and opens the browser unless a page is watching. From then on this process takes over if the
 // serving one exits.
-func (c *Console) Summon(q approval.Question) {
+func (c *Console) Notify(q approval.Question) {
 	c.inBackground(func() {
 		if err := c.announce(q); err != nil {
 			c.options.Log.Debug("no desktop notification", "error", err)
@@ -162,7 +162,7 @@ func (c *Console) standBy() {
 		case <-c.life.Done():
 			return
 		case <-tick.C:
-			_ = c.serveIfFree(c.life) // the next Summon reports a lasting failure
+			_ = c.serveIfFree(c.life) // the next Notify reports a lasting failure
 		}
 	}
 }

@@ -46,18 +46,18 @@ func check(t *testing.T, err error) {
 func newProcess(t *testing.T, stateDir string) *process {
 	t.Helper()
 	s, log := must(store.Open(t.Context(), stateDir, "")), slog.New(slog.DiscardHandler)
-	desk := approval.New(s, log)
+	approvals := approval.New(s, log)
 	release := func(ctx context.Context, id string, a approval.Answer) (string, error) {
-		draft, err := desk.Draft(ctx, a.By, id)
+		draft, err := approvals.Draft(ctx, a.By, id)
 		if err != nil {
 			return "", err
 		}
-		if _, err := desk.ClaimDraft(ctx, id, a, draft.Question); err != nil {
+		if _, err := approvals.ClaimDraft(ctx, id, a, draft.Question); err != nil {
 			return "", err
 		}
-		return store.OutcomeOK, desk.FinishDraft(ctx, id, store.OutcomeOK)
+		return store.OutcomeOK, approvals.FinishDraft(ctx, id, store.OutcomeOK)
 	}
-	p := &process{Options: Options{stateDir, s, desk, log, release}, opened: make(chan string, 99), notified: make(chan string, 99)}
+	p := &process{Options: Options{stateDir, s, approvals, log, release}, opened: make(chan string, 99), notified: make(chan string, 99)}
 	p.Console = New(p.Options)
 	p.open = func(link string) error { p.opened <- link; return nil }
 	p.notify = func(_, text string) error { p.notified <- text; return nil }
@@ -90,8 +90,8 @@ func TestProcessesShareOneConsoleAndOpenItOnce(t *testing.T) {
 	a, b := newProcess(t, dir), newProcess(t, dir)
 	q := approval.Question{ID: "q", Subject: approval.Subject{Tool: "send"}}
 	for range 5 {
-		a.Summon(q)
-		b.Summon(q)
+		a.Notify(q)
+		b.Notify(q)
 	}
 	eventually(t, "a page and a notice", func() bool { return len(a.opened)+len(b.opened) > 0 && len(a.notified)+len(b.notified) > 0 })
 	check(t, errors.Join(a.summon(), b.summon()))

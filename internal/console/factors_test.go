@@ -29,7 +29,7 @@ func mounted(t *testing.T, p *process) string {
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	address := strings.Replace(server.URL, "127.0.0.1", "localhost", 1) + "/console/"
-	mux.Handle("/console/", http.StripPrefix("/console", must(pages.New(t.Context(), pages.Options{URL: address, Store: p.Store, Desk: p.Desk, Log: p.Log}))))
+	mux.Handle("/console/", http.StripPrefix("/console", must(pages.New(t.Context(), pages.Options{URL: address, Store: p.Store, Approvals: p.Approvals, Log: p.Log}))))
 	return must(pages.SignInLink(t.Context(), p.Store, pages.SignIn{URL: address, Person: approval.Owner()}))
 }
 

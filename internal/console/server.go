@@ -54,7 +54,7 @@ func (s *server) start(ctx context.Context, o Options) error {
 	s.listeners = listeners
 	watchers := newAudience(o.StateDir)
 	site, err := pages.New(ctx, pages.Options{
-		URL: urlOf(port), Store: o.Store, Desk: o.Desk, Log: o.Log, Release: o.Release,
+		URL: urlOf(port), Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release,
 		Watching: watchers.join, SameUser: fromSameUser,
 	})
 	if err != nil {

@@ -15,7 +15,7 @@ type Team struct {
 	URL      string
 	Provider *identity.Provider
 	// Tools lists, by server, the tools that a person sees.
-	Tools func(context.Context, approval.Person) ([][]Tool, error)
+	Tools func(context.Context, approval.Person) ([][]ToolRow, error)
 }
 
 type teamSite struct {
@@ -27,7 +27,7 @@ type teamSite struct {
 // any process on the same store can take any request.
 func (c *Console) Handler(ctx context.Context, team Team) (http.Handler, error) {
 	o := c.options
-	site, err := pages.New(ctx, pages.Options{URL: team.URL, Store: o.Store, Desk: o.Desk, Log: o.Log, Release: o.Release, Tools: team.Tools, Login: "login"})
+	site, err := pages.New(ctx, pages.Options{URL: team.URL, Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release, Tools: team.Tools, Login: "login"})
 	if err != nil {
 		return nil, err
 	}

@@ -108,9 +108,9 @@ func (c *Checker) Check(ctx context.Context, authorization string) (Caller, erro
 	return caller, err
 }
 
-// Now returns a principal of some time ago as they stand today. A key may have been
+// Current returns a principal of some time ago as they stand today. A key may have been
 // removed or regrouped; of a person, only their next token would tell.
-func (c *Checker) Now(then gate.Principal) (principal gate.Principal, known bool) {
+func (c *Checker) Current(then gate.Principal) (principal gate.Principal, known bool) {
 	for _, key := range c.keys {
 		if key.Name == then.Name {
 			return key, true
@@ -119,8 +119,8 @@ func (c *Checker) Now(then gate.Principal) (principal gate.Principal, known bool
 	return then, !strings.HasPrefix(then.Name, keyPrefix)
 }
 
-// Keeps reports whether all that signed principal in under old still does so, with the same groups.
-func (c *Checker) Keeps(old *Checker, principal gate.Principal) bool {
+// StillAccepts reports whether all that signed principal in under old still does so, with the same groups.
+func (c *Checker) StillAccepts(old *Checker, principal gate.Principal) bool {
 	if strings.HasPrefix(principal.Name, userPrefix) {
 		return c.Provider == old.Provider
 	}

@@ -184,7 +184,7 @@ func TestKeys(t *testing.T) {
 		t.Errorf("in a team the token stands for %q", caller.Name)
 	}
 	_, rotated := NewKey()
-	if !with(hash, "a").Keeps(c, want) || with(hash, "b").Keeps(c, want) || with(rotated, "a").Keeps(c, want) {
+	if !with(hash, "a").StillAccepts(c, want) || with(hash, "b").StillAccepts(c, want) || with(rotated, "a").StillAccepts(c, want) {
 		t.Error("only an unchanged key should keep its sessions")
 	}
 }

@@ -153,7 +153,7 @@ func (s *session) spend(ctx context.Context, budgets []gate.Budget) error {
 			counted, seen[b] = append(counted, b), true
 		}
 	}
-	hold, err := s.ledger.Take(ctx, budget.Caller{Principal: s.principal.Name}, counted)
+	hold, err := s.ledger.Reserve(ctx, budget.Caller{Principal: s.principal.Name}, counted)
 	hold.Release()
 	return err
 }

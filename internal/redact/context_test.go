@@ -52,7 +52,7 @@ func TestSecretsAreMaskedByContext(t *testing.T) {
 					t.Errorf("as structured content: %s", masked)
 				}
 			}
-			if raw := []byte(got); m.HasSecret(raw) || len(m.JSON(raw)) != len(raw) || len(m.Revealed(raw)) != len(raw) {
+			if raw := []byte(got); m.HasSecret(raw) || len(m.JSON(raw)) != len(raw) || len(m.ProtectedOnly(raw)) != len(raw) {
 				t.Errorf("%s counts outside a result", got)
 			}
 		}
@@ -129,7 +129,7 @@ func TestGeneratorsOutputIsMasked(t *testing.T) {
 
 func TestLearnedSecrets(t *testing.T) {
 	m := New()
-	m.Learn([]secrets.Secret{{Value: random20 + `/"`}, {Value: "sword", Label: "DB_PASSWORD="}})
+	m.AddFromFile([]secrets.Secret{{Value: random20 + `/"`}, {Value: "sword", Label: "DB_PASSWORD="}})
 	got := m.Result([]byte(quote(random20 + `/" sword DB_PASSWORD=sword DB_PASSWORD=swords`)))
 	if want := quote(Mask + " sword DB_PASSWORD=" + Mask + " DB_PASSWORD=swords"); string(got) != want {
 		t.Errorf("got %s", got)
@@ -145,7 +145,7 @@ func sharingAPrefix(n int) (m *Masker, values []string) {
 	m = New("shared-prefix-1\u00e9", "shared-prefix-2")
 	for i := range n {
 		values = append(values, fmt.Sprintf("shared-prefix-%x.", i*7919%10007))
-		m.Learn([]secrets.Secret{{Value: values[i]}})
+		m.AddFromFile([]secrets.Secret{{Value: values[i]}})
 	}
 	return m, values
 }
@@ -177,10 +177,10 @@ func TestEachSourceHasRoomOfItsOwn(t *testing.T) {
 		for i := range many {
 			many[i] = secrets.Secret{Value: fmt.Sprintf("one-of-many-%d-%04d", source, i), Source: source}
 		}
-		if !m.Learn(many[:maxLearned]) || !m.Learn(many[:1]) || m.Text(many[maxLearned-1].Value) != Mask {
+		if !m.AddFromFile(many[:maxLearned]) || !m.AddFromFile(many[:1]) || m.Text(many[maxLearned-1].Value) != Mask {
 			t.Errorf("source %d has too little room", source)
 		}
-		if m.Learn(many) != (source == secrets.PrivateKey) || m.Text(many[maxLearned].Value) == Mask {
+		if m.AddFromFile(many) != (source == secrets.PrivateKey) || m.Text(many[maxLearned].Value) == Mask {
 			t.Errorf("source %d has no bound, or does not tell of it", source)
 		}
 	}
@@ -188,9 +188,9 @@ func TestEachSourceHasRoomOfItsOwn(t *testing.T) {
 
 func TestRevealedMasksOnlyWhatIsKept(t *testing.T) {
 	m := New("a-servers-key", "our-own-key")
-	m.Keep("our-own-key")
+	m.AddProtected("our-own-key")
 	m.Add("our-own-key")
-	if got := string(m.Revealed([]byte(quote("a-servers-key our-own-key " + githubToken)))); got != quote("a-servers-key "+Mask+" "+githubToken) {
+	if got := string(m.ProtectedOnly([]byte(quote("a-servers-key our-own-key " + githubToken)))); got != quote("a-servers-key "+Mask+" "+githubToken) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -199,7 +199,7 @@ func TestRewordedSecrets(t *testing.T) {
 	const secret = "Zq7Vx2Lm/9ZpK4wB8-nR3tY"
 	m := New(secret)
 	for _, reworded := range []string{strings.ToLower(secret), strings.ToUpper(secret[9:]), secret[:11], secret[14:], "zq7 vx2 lm"} {
-		if got := m.Reworded("It runs `"+reworded+"`.", []byte(quote("x "+secret))); got != "It runs `"+Mask+"`." {
+		if got := m.Derived("It runs `"+reworded+"`.", []byte(quote("x "+secret))); got != "It runs `"+Mask+"`." {
 			t.Errorf("got %s", got)
 		}
 	}

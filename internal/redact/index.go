@@ -21,7 +21,7 @@ type needleKind int
 
 const (
 	secretValue needleKind = iota
-	keptValue
+	protectedValue
 	privateKeyAnchor
 	privateKeyFooter
 )
@@ -210,7 +210,7 @@ func (x *index) match(data []byte, start int, r reach, found spans) spans {
 			continue
 		}
 		switch needles = needles[1:]; {
-		case r == keptOnly && n.kind != keptValue:
+		case r == protectedOnly && n.kind != protectedValue:
 		case n.kind == privateKeyAnchor:
 			found = findPrivateKey(data, span{start, start + size}, found)
 		case n.kind == privateKeyFooter:

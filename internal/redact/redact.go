@@ -24,8 +24,8 @@ const maxLearned = 5000
 type reach int
 
 const (
-	// keptOnly is for those that no read reveals.
-	keptOnly reach = iota
+	// protectedOnly is for those that no read reveals.
+	protectedOnly reach = iota
 	// byValue is for all known values, tokens and private keys.
 	byValue
 	// byContext is also for those that a name or a URL gives away.
@@ -56,8 +56,8 @@ func New(secrets ...string) *Masker {
 // masking it would garble ordinary text and give the value away by context.
 func (m *Masker) Add(secrets ...string) { m.addAll(secrets, secretValue) }
 
-// Keep is Add for secrets that [Masker.Revealed] masks too.
-func (m *Masker) Keep(secrets ...string) { m.addAll(secrets, keptValue) }
+// AddProtected is Add for secrets that [Masker.ProtectedOnly] masks too.
+func (m *Masker) AddProtected(secrets ...string) { m.addAll(secrets, protectedValue) }
 
 func (m *Masker) addAll(secrets []string, kind needleKind) {
 	m.mu.Lock()
@@ -67,9 +67,9 @@ func (m *Masker) addAll(secrets []string, kind needleKind) {
 	}
 }
 
-// Learn is Add for the secrets in a file. It reports false if it had no room for a value. The lines
+// AddFromFile is Add for the secrets in a file. It reports false if it had no room for a value. The lines
 // of a private key do not count for that, as the key is still known by its shape.
-func (m *Masker) Learn(found []secrets.Secret) (all bool) {
+func (m *Masker) AddFromFile(found []secrets.Secret) (all bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	all = true
@@ -106,8 +106,10 @@ func (m *Masker) JSON(raw []byte) []byte { return maskStrings(raw, m.find(raw, b
 // too. A call's arguments are not, as a caller could hide anything from a person that way.
 func (m *Masker) Result(raw []byte) []byte { return maskStrings(raw, m.find(raw, byContext)) }
 
-// Revealed is Result for a call that may read secrets. It masks only those given to [Masker.Keep].
-func (m *Masker) Revealed(raw []byte) []byte { return maskStrings(raw, m.find(raw, keptOnly)) }
+// ProtectedOnly is Result for a call that may read secrets. It masks only those given to [Masker.AddProtected].
+func (m *Masker) ProtectedOnly(raw []byte) []byte {
+	return maskStrings(raw, m.find(raw, protectedOnly))
+}
 
 // Text is JSON for plain text.
 func (m *Masker) Text(text string) string { return maskText(text, m.find([]byte(text), byValue)) }

@@ -16,8 +16,8 @@ type Pins struct {
 
 	// An edit sets the rest to ask for effects; they are not stored.
 
-	// Lapsed holds the server's own names of the tools whose grants go, on the server with ServerDigest.
-	Lapsed       []string
+	// Revoked holds the server's own names of the tools whose grants go, on the server with ServerDigest.
+	Revoked      []string
 	ServerDigest string
 	// Accepted voids the questions about these pins and raises the approval revision.
 	Accepted bool
@@ -77,7 +77,7 @@ func (t *txn) editPins(ctx context.Context, id string, edit func(*Pins) error) e
 }
 
 func (t *txn) applyPinEffects(ctx context.Context, id string, pins Pins) error {
-	for _, name := range pins.Lapsed {
+	for _, name := range pins.Revoked {
 		_, err := t.exec(ctx, `DELETE FROM grants WHERE server_digest = $1 AND own_name = $2 AND choice <> 'trust'`, pins.ServerDigest, storable(name))
 		if err != nil {
 			return err

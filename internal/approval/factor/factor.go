@@ -57,18 +57,18 @@ func newProof(principal string) *Proof {
 	return &Proof{principal: principal, expires: time.Now().Add(proofLifetime)}
 }
 
-// Keeper holds factors in the store. It is safe for concurrent use, also across processes.
-type Keeper struct {
+// Service holds factors in the store. It is safe for concurrent use, also across processes.
+type Service struct {
 	store *store.Store
 	now   func() time.Time
 }
 
-// New returns a Keeper on s.
-func New(s *store.Store) *Keeper { return &Keeper{store: s, now: time.Now} }
+// New returns a Service on s.
+func New(s *store.Store) *Service { return &Service{store: s, now: time.Now} }
 
 // List returns a principal's factors, oldest first.
-func (k *Keeper) List(ctx context.Context, principal string) ([]Factor, error) {
-	rows, err := k.store.Factors(ctx, principal)
+func (s *Service) List(ctx context.Context, principal string) ([]Factor, error) {
+	rows, err := s.store.Factors(ctx, principal)
 	factors := make([]Factor, len(rows))
 	for i, row := range rows {
 		factors[i] = Factor{ID: row.ID, Kind: TOTP, Created: row.Created}
@@ -80,13 +80,13 @@ func (k *Keeper) List(ctx context.Context, principal string) ([]Factor, error) {
 }
 
 // AddPasskey stores a credential that the caller has registered. proof may be nil for a principal's first factor.
-func (k *Keeper) AddPasskey(ctx context.Context, principal string, credentialID, credential []byte, proof *Proof) error {
-	return k.put(ctx, principal, store.Factor{ID: passkeyID(credentialID), Credential: credential}, proof)
+func (s *Service) AddPasskey(ctx context.Context, principal string, credentialID, credential []byte, proof *Proof) error {
+	return s.put(ctx, principal, store.Factor{ID: passkeyID(credentialID), Credential: credential}, proof)
 }
 
 // UsePasskey records an assertion that the caller has verified, with the credential as it now stands.
-func (k *Keeper) UsePasskey(ctx context.Context, principal string, credentialID, credential []byte) (*Proof, error) {
-	err := k.store.EditFactors(ctx, principal, func(factors []store.Factor) ([]store.Factor, error) {
+func (s *Service) UsePasskey(ctx context.Context, principal string, credentialID, credential []byte) (*Proof, error) {
+	err := s.store.EditFactors(ctx, principal, func(factors []store.Factor) ([]store.Factor, error) {
 		i := slices.IndexFunc(factors, hasID(passkeyID(credentialID)))
 		if i < 0 {
 			return nil, ErrNotEnrolled
@@ -101,8 +101,8 @@ func (k *Keeper) UsePasskey(ctx context.Context, principal string, credentialID,
 }
 
 // Remove deletes the factor with this ID. proof may come from any of the principal's factors.
-func (k *Keeper) Remove(ctx context.Context, principal, id string, proof *Proof) error {
-	return k.store.EditFactors(ctx, principal, func(factors []store.Factor) ([]store.Factor, error) {
+func (s *Service) Remove(ctx context.Context, principal, id string, proof *Proof) error {
+	return s.store.EditFactors(ctx, principal, func(factors []store.Factor) ([]store.Factor, error) {
 		if !slices.ContainsFunc(factors, hasID(id)) {
 			return nil, ErrNotEnrolled
 		}
@@ -113,9 +113,9 @@ func (k *Keeper) Remove(ctx context.Context, principal, id string, proof *Proof)
 	})
 }
 
-func (k *Keeper) put(ctx context.Context, principal string, f store.Factor, proof *Proof) error {
-	f.Created = k.now()
-	return k.store.EditFactors(ctx, principal, func(factors []store.Factor) ([]store.Factor, error) {
+func (s *Service) put(ctx context.Context, principal string, f store.Factor, proof *Proof) error {
+	f.Created = s.now()
+	return s.store.EditFactors(ctx, principal, func(factors []store.Factor) ([]store.Factor, error) {
 		if len(factors) > 0 && !proof.Spend(principal) {
 			return nil, ErrProofNeeded
 		}

@@ -19,20 +19,20 @@ const (
 
 // pair is two processes on one database, with alice enrolled a minute ago by their clock.
 type pair struct {
-	t       *testing.T
-	keepers [2]*Keeper
-	now     time.Time
+	t        *testing.T
+	services [2]*Service
+	now      time.Time
 }
 
 func withAliceEnrolled(t *testing.T, test func(*testing.T, *pair)) {
 	storetest.Run(t, func(t *testing.T, db storetest.Database) {
 		p := &pair{t: t, now: time.Unix(1_800_000_000, 0)}
-		for i := range p.keepers {
-			p.keepers[i] = &Keeper{store: db.Open(t), now: func() time.Time { return p.now }}
+		for i := range p.services {
+			p.services[i] = &Service{store: db.Open(t), now: func() time.Time { return p.now }}
 		}
-		wantError(t, p.keepers[0].AddTOTP(t.Context(), "alice", secret, "12345", nil), ErrWrongCode)
+		wantError(t, p.services[0].AddTOTP(t.Context(), "alice", secret, "12345", nil), ErrWrongCode)
 		wantError(t, p.check(p.code(secret, 0)), ErrNotEnrolled)
-		wantError(t, p.keepers[0].AddTOTP(t.Context(), "alice", secret, p.code(secret, 0), nil), nil)
+		wantError(t, p.services[0].AddTOTP(t.Context(), "alice", secret, p.code(secret, 0), nil), nil)
 		wantError(t, p.check(p.code(secret, 0)), ErrUsedCode)
 		p.now = p.now.Add(time.Minute)
 		test(t, p)
@@ -46,7 +46,7 @@ func (p *pair) code(secret string, steps time.Duration) string {
 }
 
 func (p *pair) check(code string) error {
-	_, err := p.keepers[1].CheckCode(p.t.Context(), "alice", code)
+	_, err := p.services[1].CheckCode(p.t.Context(), "alice", code)
 	return err
 }
 
@@ -58,7 +58,7 @@ func (p *pair) race(code string, want error) int64 {
 	)
 	for i := range 20 {
 		wg.Go(func() {
-			if _, err := p.keepers[i%2].CheckCode(p.t.Context(), "alice", code); errors.Is(err, want) {
+			if _, err := p.services[i%2].CheckCode(p.t.Context(), "alice", code); errors.Is(err, want) {
 				count.Add(1)
 			}
 		})
@@ -109,7 +109,7 @@ func TestWrongCodesLockForLongerEachTime(t *testing.T) {
 
 func TestChangingFactorsNeedsOne(t *testing.T) {
 	withAliceEnrolled(t, func(t *testing.T, p *pair) {
-		ctx, k, key := t.Context(), p.keepers[0], []byte{0, 0xff}
+		ctx, k, key := t.Context(), p.services[0], []byte{0, 0xff}
 		wantError(t, k.AddTOTP(ctx, "alice", otherSecret, p.code(otherSecret, 0), nil), ErrProofNeeded)
 		wantError(t, k.AddPasskey(ctx, "alice", key, key, nil), ErrProofNeeded)
 		wantError(t, k.AddPasskey(ctx, "alice", key, key, newProof("bob")), ErrProofNeeded)

@@ -39,30 +39,30 @@ func (e *LockedError) Error() string {
 	return fmt.Sprintf("too many wrong one-time codes: try again after %s", e.Until.Format(time.DateTime))
 }
 
-// NewTOTP makes a secret for a person to put in their authenticator. Nothing is stored until [Keeper.AddTOTP].
+// NewTOTP makes a secret for a person to put in their authenticator. Nothing is stored until [Service.AddTOTP].
 func NewTOTP(principal string) (*otp.Key, error) {
 	return totp.Generate(totp.GenerateOpts{Issuer: "mcpgate", AccountName: principal, Period: stepSeconds})
 }
 
 // AddTOTP enrols secret, in place of any earlier one, if code shows that the authenticator has it.
 // proof may be nil for a principal's first factor; a wrong code does not spend it.
-func (k *Keeper) AddTOTP(ctx context.Context, principal, secret, code string, proof *Proof) error {
-	step, ok := matchStep(secret, code, k.now())
+func (s *Service) AddTOTP(ctx context.Context, principal, secret, code string, proof *Proof) error {
+	step, ok := matchStep(secret, code, s.now())
 	if !ok {
 		return ErrWrongCode
 	}
-	return k.put(ctx, principal, store.Factor{ID: totpID, Credential: []byte(secret), LastStep: step}, proof)
+	return s.put(ctx, principal, store.Factor{ID: totpID, Credential: []byte(secret), LastStep: step}, proof)
 }
 
 // CheckCode accepts each one-time code once, in whichever process it is given.
-func (k *Keeper) CheckCode(ctx context.Context, principal, code string) (*Proof, error) {
+func (s *Service) CheckCode(ctx context.Context, principal, code string) (*Proof, error) {
 	var refusal error // apart from the edit's error, which would roll back the count of failures
-	err := k.store.EditFactors(ctx, principal, func(factors []store.Factor) ([]store.Factor, error) {
+	err := s.store.EditFactors(ctx, principal, func(factors []store.Factor) ([]store.Factor, error) {
 		i := slices.IndexFunc(factors, hasID(totpID))
 		if i < 0 {
 			return nil, ErrNotEnrolled
 		}
-		refusal = try(&factors[i], code, k.now())
+		refusal = try(&factors[i], code, s.now())
 		return factors, nil
 	})
 	if err != nil {

@@ -11,7 +11,7 @@ func (s *site) changesFor(ctx context.Context, viewer approval.Person) ([]*appro
 	if !viewer.Owner {
 		return nil, nil
 	}
-	return s.Desk.Changes(ctx)
+	return s.Approvals.Changes(ctx)
 }
 
 // changes names each by its digest, so that a yes is to the definitions that were shown.
@@ -35,7 +35,7 @@ func (s *site) acceptChange(v visit, in answerBody) (none, error) {
 	}
 	for _, change := range changes {
 		if change.Digest() == v.PathValue("id") {
-			return none{}, s.Desk.Accept(v.Context(), change)
+			return none{}, s.Approvals.Accept(v.Context(), change)
 		}
 	}
 	return none{}, approval.ErrOutdated

@@ -15,7 +15,7 @@ type draftCard struct {
 }
 
 func (s *site) drafts(v visit, _ none) ([]draftCard, error) {
-	drafts, err := s.Desk.Drafts(v.Context(), v.person)
+	drafts, err := s.Approvals.Drafts(v.Context(), v.person)
 	cards := []draftCard{}
 	for _, d := range slices.Backward(drafts) {
 		if d.State != approval.DraftWaiting {
@@ -33,9 +33,9 @@ type outcomeBody struct {
 func (s *site) settleDraft(v visit, in answerBody) (outcomeBody, error) {
 	id := v.PathValue("id")
 	if in.Choice == approval.No {
-		return outcomeBody{}, s.Desk.DiscardDraft(v.Context(), v.person, id)
+		return outcomeBody{}, s.Approvals.DiscardDraft(v.Context(), v.person, id)
 	}
-	draft, err := s.Desk.Draft(v.Context(), v.person, id)
+	draft, err := s.Approvals.Draft(v.Context(), v.person, id)
 	if err != nil {
 		return outcomeBody{}, err
 	}

@@ -20,7 +20,7 @@ type grantRow struct {
 }
 
 func (s *site) grants(v visit, _ none) ([]grantRow, error) {
-	grants, err := s.Desk.Grants(v.Context(), v.person)
+	grants, err := s.Approvals.Grants(v.Context(), v.person)
 	rows := []grantRow{}
 	for _, g := range slices.Backward(grants) {
 		rows = append(rows, grantRow{g.ID, g.Choice, g.Principal, g.Server, g.Tool, g.Covers(), g.By, g.Created, g.Expires})
@@ -29,5 +29,5 @@ func (s *site) grants(v visit, _ none) ([]grantRow, error) {
 }
 
 func (s *site) revoke(v visit, _ none) (none, error) {
-	return none{}, s.Desk.Revoke(v.Context(), v.person, v.PathValue("id"))
+	return none{}, s.Approvals.Revoke(v.Context(), v.person, v.PathValue("id"))
 }

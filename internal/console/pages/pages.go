@@ -27,10 +27,10 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 // Options are what the site needs. Watching and SameUser are for the owner's site, Login and Tools for a team's.
 type Options struct {
 	// URL is where browsers reach the site, with a final slash. No other host or origin is served.
-	URL   string
-	Store *store.Store
-	Desk  *approval.Desk
-	Log   *slog.Logger
+	URL       string
+	Store     *store.Store
+	Approvals *approval.Service
+	Log       *slog.Logger
 	// Release claims and runs a draft. Its outcome or error is shown to the person.
 	Release func(ctx context.Context, draftID string, a approval.Answer) (outcome string, err error)
 	// Watching is called when a page starts to watch for questions, and leave when it stops.
@@ -40,14 +40,14 @@ type Options struct {
 	// Login, if set, is the relative URL at which a visitor who is not signed in gets a [SignInLink].
 	Login string
 	// Tools lists, by server, the tools of a visitor who is not the owner.
-	Tools func(context.Context, approval.Person) ([][]Tool, error)
+	Tools func(context.Context, approval.Person) ([][]ToolRow, error)
 }
 
 type site struct {
 	Options
 	address *url.URL
 	seals   sealer
-	factors *factor.Keeper
+	factors *factor.Service
 	mux     *http.ServeMux
 }
 

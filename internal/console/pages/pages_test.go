@@ -35,7 +35,7 @@ type replicas struct {
 func newReplicas(t testing.TB) replicas {
 	s, log := must(store.Open(t.Context(), t.TempDir(), "")), slog.New(slog.DiscardHandler)
 	t.Cleanup(func() { _ = s.Close() })
-	return replicas{t, Options{URL: siteURL, Store: s, Desk: approval.New(s, log), Log: log}}
+	return replicas{t, Options{URL: siteURL, Store: s, Approvals: approval.New(s, log), Log: log}}
 }
 
 // send posts body, or gets if there is none.
@@ -71,7 +71,7 @@ func (s replicas) signIn(p approval.Person) string {
 }
 
 func (s replicas) ask(principal string, v gate.Verdict) string {
-	ticket := must(s.Desk.Ask(s.t.Context(), approval.NewQuestion(approval.Subject{Principal: principal, Tool: "pay"}, v, nil, nil)))
+	ticket := must(s.Approvals.Ask(s.t.Context(), approval.NewQuestion(approval.Subject{Principal: principal, Tool: "pay"}, v, nil, nil)))
 	s.t.Cleanup(ticket.Leave)
 	return "api/questions/" + ticket.ID()
 }
@@ -194,7 +194,7 @@ func TestATeamsPeopleAreToldOnlyWhatTheyCanDo(t *testing.T) {
 	s := newReplicas(t)
 	s.Login = "login"
 	var failure error
-	s.Tools = func(context.Context, approval.Person) ([][]Tool, error) { return nil, failure }
+	s.Tools = func(context.Context, approval.Person) ([][]ToolRow, error) { return nil, failure }
 	session, guarded := s.signIn(approval.Person{Name: "user:u1"}), s.ask("user:u1", gate.Verdict{Decision: gate.RequireStrongerAuth})
 	for _, c := range []struct {
 		path, body string

@@ -63,7 +63,7 @@ func (s *site) headlines(ctx context.Context, viewer approval.Person) <-chan []h
 	lists := make(chan []headline)
 	go func() {
 		defer close(lists)
-		for questions, err := range s.Desk.Watch(ctx, viewer) {
+		for questions, err := range s.Approvals.Watch(ctx, viewer) {
 			if err != nil {
 				s.Log.Debug("the console cannot watch for questions", "error", err)
 				return
@@ -97,7 +97,7 @@ func gistOf(q approval.Question) string {
 }
 
 func (s *site) pulseOf(ctx context.Context, viewer approval.Person, waiting []headline) (pulse, error) {
-	drafts, err := s.Desk.Drafts(ctx, viewer)
+	drafts, err := s.Approvals.Drafts(ctx, viewer)
 	if err != nil {
 		return pulse{}, err
 	}
@@ -107,7 +107,7 @@ func (s *site) pulseOf(ctx context.Context, viewer approval.Person, waiting []he
 }
 
 func (s *site) question(v visit, _ none) (card, error) {
-	questions, err := s.Desk.Questions(v.Context(), v.person)
+	questions, err := s.Approvals.Questions(v.Context(), v.person)
 	if err != nil {
 		return card{}, err
 	}
@@ -144,5 +144,5 @@ func (s *site) answer(v visit, in answerBody) (none, error) {
 		return none{}, err
 	}
 	// The answer may end the process that serves us, which must not undo it.
-	return none{}, s.Desk.Answer(context.WithoutCancel(v.Context()), v.PathValue("id"), a)
+	return none{}, s.Approvals.Answer(context.WithoutCancel(v.Context()), v.PathValue("id"), a)
 }

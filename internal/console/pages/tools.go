@@ -18,8 +18,8 @@ const (
 	forgetAfter = 30 * 24 * time.Hour
 )
 
-// Tool is a listed tool with the decision that it gets before arguments are looked at.
-type Tool struct {
+// ToolRow is a listed tool with the decision that it gets before arguments are looked at.
+type ToolRow struct {
 	Name        string            `json:"name"`
 	Server      string            `json:"server"`
 	Description string            `json:"description"`
@@ -31,11 +31,11 @@ type Tool struct {
 
 type serverTools struct {
 	Seen  time.Time `json:"seen"`
-	Tools []Tool    `json:"tools"`
+	Tools []ToolRow `json:"tools"`
 }
 
 // PublishTools saves a server's tools for the owner's tools page.
-func PublishTools(ctx context.Context, s *store.Store, serverDigest string, tools []Tool) error {
+func PublishTools(ctx context.Context, s *store.Store, serverDigest string, tools []ToolRow) error {
 	list, err := json.Marshal(serverTools{time.Now(), tools})
 	if err != nil {
 		return err

@@ -79,8 +79,8 @@ func TestKilledAtRandomNothingRunsUnrecordedOrTwice(t *testing.T) {
 
 		ctx, stop := context.WithCancel(t.Context())
 		var person, processes sync.WaitGroup
-		desk := approval.New(db.Open(t), slog.New(slog.DiscardHandler))
-		person.Go(func() { s.answerElsewhere(ctx, desk) })
+		approvals := approval.New(db.Open(t), slog.New(slog.DiscardHandler))
+		person.Go(func() { s.answerElsewhere(ctx, approvals) })
 		for i, d := range drivers {
 			processes.Go(func() {
 				for kill := i; kill < kills; kill += len(drivers) {
@@ -107,15 +107,15 @@ func (s *storm) mayApprove(text string) bool {
 }
 
 // answerElsewhere is a person at a terminal. A yes of theirs outlives a killed process.
-func (s *storm) answerElsewhere(ctx context.Context, desk *approval.Desk) {
+func (s *storm) answerElsewhere(ctx context.Context, approvals *approval.Service) {
 	for ctx.Err() == nil {
-		questions, _ := desk.Questions(ctx, approval.Owner()) // it is tried again
+		questions, _ := approvals.Questions(ctx, approval.Owner()) // it is tried again
 		for _, q := range questions {
 			answer := approval.Answer{Choice: approval.No, By: approval.Owner(), Via: "terminal"}
 			if s.mayApprove(string(q.Arguments)) {
 				answer.Choice = approval.Once
 			}
-			_ = desk.Answer(ctx, q.ID, answer) // a client may have been first
+			_ = approvals.Answer(ctx, q.ID, answer) // a client may have been first
 		}
 		time.Sleep(20 * time.Millisecond)
 	}

@@ -119,31 +119,31 @@ func (w *world) note(a attempt) {
 // approve says yes to each call once, and no if it is asked about again. It also looks at the questions as a
 // principal who waits. Errors are those of a store that is down.
 func (w *world) approve(ctx context.Context) {
-	desk, lead := approval.New(w.store, slog.New(slog.DiscardHandler)), approval.Person{Name: "user:lead", Groups: []string{"leads"}}
+	approvals, lead := approval.New(w.store, slog.New(slog.DiscardHandler)), approval.Person{Name: "user:lead", Groups: []string{"leads"}}
 	for pause(ctx, 250*time.Millisecond) {
-		open, _ := desk.Questions(ctx, lead)
+		open, _ := approvals.Questions(ctx, lead)
 		if len(open) > 0 {
-			w.checkSeesOnlyOwn(ctx, desk, open)
+			w.checkSeesOnlyOwn(ctx, approvals, open)
 		}
 		for _, q := range open {
 			id, answer := wire.JSON(q.Arguments).Get("id").Text(), approval.Answer{Choice: approval.No, By: lead, Via: "console"}
 			if !w.approved[id] {
 				w.approved[id], answer.Choice = true, approval.Once
 			}
-			_ = desk.Answer(ctx, q.ID, answer)
+			_ = approvals.Answer(ctx, q.ID, answer)
 		}
 	}
 }
 
-func (w *world) checkSeesOnlyOwn(ctx context.Context, desk *approval.Desk, open []approval.Question) {
+func (w *world) checkSeesOnlyOwn(ctx context.Context, approvals *approval.Service, open []approval.Question) {
 	viewer := approval.Person{Name: open[0].Principal}
-	seen, _ := desk.Questions(ctx, viewer)
+	seen, _ := approvals.Questions(ctx, viewer)
 	for _, q := range seen {
 		if id := wire.JSON(q.Arguments).Get("id").Text(); principalOf(id) != viewer.Name {
 			w.t.Errorf("%s sees the call %s", viewer.Name, id)
 		}
 	}
-	if last := open[len(open)-1]; last.Principal != viewer.Name && desk.Answer(ctx, last.ID, approval.Answer{Choice: approval.No, By: viewer}) == nil {
+	if last := open[len(open)-1]; last.Principal != viewer.Name && approvals.Answer(ctx, last.ID, approval.Answer{Choice: approval.No, By: viewer}) == nil {
 		w.t.Errorf("%s answered a call of %s", viewer.Name, last.Principal)
 	}
 }

@@ -26,20 +26,20 @@ func once(by approval.Person) approval.Answer {
 func TestAQuestionAndItsAnswerAreTheCallers(t *testing.T) {
 	storetest.Run(t, func(t *testing.T, db storetest.Database) {
 		tm := newTeam(t, db)
-		r, desk := tm.replica("", ""), tm.desk()
+		r, approvals := tm.replica("", ""), tm.approvals()
 		one, other := connect(r, mcptest.Modern, tm.token("u1")), connect(r, mcptest.Modern, tm.token("u2"))
 		wantStatus(t, "the first call", one.CallTool("notes__write", "{}"), "pending")
-		q := onlyQuestion(t, desk, person("u1"))
-		if open, _ := desk.Questions(t.Context(), person("u2")); len(open) > 0 || !errors.Is(desk.Answer(t.Context(), q.ID, once(person("u2"))), approval.ErrNotFound) {
+		q := onlyQuestion(t, approvals, person("u1"))
+		if open, _ := approvals.Questions(t.Context(), person("u2")); len(open) > 0 || !errors.Is(approvals.Answer(t.Context(), q.ID, once(person("u2"))), approval.ErrNotFound) {
 			t.Fatal("another principal sees or answers the question")
 		}
-		if err := desk.Answer(t.Context(), q.ID, approval.Answer{Choice: approval.Always, By: person("u1")}); err != nil {
+		if err := approvals.Answer(t.Context(), q.ID, approval.Answer{Choice: approval.Always, By: person("u1")}); err != nil {
 			t.Fatal(err)
 		}
 		wantStatus(t, "the same call by another", other.CallTool("notes__write", "{}"), "pending")
 		wantStatus(t, "the caller's", one.CallTool("notes__write", "{}"), "ran")
-		grants, _ := desk.Grants(t.Context(), person("u1"))
-		if others, _ := desk.Grants(t.Context(), person("u2")); len(grants) != 1 || len(others) != 0 || desk.Revoke(t.Context(), person("u2"), grants[0].ID) == nil {
+		grants, _ := approvals.Grants(t.Context(), person("u1"))
+		if others, _ := approvals.Grants(t.Context(), person("u2")); len(grants) != 1 || len(others) != 0 || approvals.Revoke(t.Context(), person("u2"), grants[0].ID) == nil {
 			t.Errorf("the caller has the grants %v, and another %v", grants, others)
 		}
 	})
@@ -48,11 +48,11 @@ func TestAQuestionAndItsAnswerAreTheCallers(t *testing.T) {
 func TestOnlyAnotherApproverApproves(t *testing.T) {
 	storetest.Run(t, func(t *testing.T, db storetest.Database) {
 		tm := newTeam(t, db)
-		r, desk := tm.replica("", leadsApprove), tm.desk()
+		r, approvals := tm.replica("", leadsApprove), tm.approvals()
 		for _, era := range eras {
 			c := choosing(r, era, tm.token("u1", "leads"), "once")
 			wantStatus(t, "with a client that would say yes", c.CallTool("notes__write", "{}"), "pending")
-			q := onlyQuestion(t, desk, person("u2", "leads"))
+			q := onlyQuestion(t, approvals, person("u2", "leads"))
 			for _, test := range []struct {
 				by   approval.Person
 				want error
@@ -60,7 +60,7 @@ func TestOnlyAnotherApproverApproves(t *testing.T) {
 				{person("u1", "leads"), approval.ErrSelfApproval}, {person("leads"), approval.ErrNotFound},
 				{approval.Owner(), approval.ErrNotApprover}, {person("u2", "leads"), nil},
 			} {
-				if err := desk.Answer(t.Context(), q.ID, once(test.by)); !errors.Is(err, test.want) {
+				if err := approvals.Answer(t.Context(), q.ID, once(test.by)); !errors.Is(err, test.want) {
 					t.Fatalf("%s: got %v, want %v", test.by.Name, err, test.want)
 				}
 			}

@@ -199,7 +199,7 @@ func TestDraftOfARemovedKeyIsNotReleased(t *testing.T) {
 	}
 	tm.first = mcptest.Start(t, with("old"))
 	wantStatus(t, "the call", connect(tm.first, mcptest.Modern, "old").CallTool("notes__write", "{}"), "drafted")
-	drafts, err := tm.desk().Drafts(t.Context(), approval.Owner())
+	drafts, err := tm.approvals().Drafts(t.Context(), approval.Owner())
 	if err = errors.Join(err, tm.first.Proxy.Reload(tm.first.Config(with("new")))); err != nil {
 		t.Fatal(err)
 	}

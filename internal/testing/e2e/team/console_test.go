@@ -43,7 +43,7 @@ func TestAskedAnsweredAndCollectedOnThreeReplicas(t *testing.T) {
 		if wantStatus(t, "the first call", waiting, "pending"); !strings.Contains(waiting.Text(), publicURL+"/console/") {
 			t.Errorf("the caller is told: %s", waiting.Text())
 		}
-		question := "/console/api/questions/" + onlyQuestion(t, tm.desk(), person("u1")).ID
+		question := "/console/api/questions/" + onlyQuestion(t, tm.approvals(), person("u1")).ID
 		for _, test := range []struct {
 			who          string
 			page         http.Header

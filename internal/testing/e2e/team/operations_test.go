@@ -91,7 +91,7 @@ func TestDrain(t *testing.T) {
 				<-finish
 				c.ReplyText(string(c.AskWithID(`"q"`, "roots/list", "{}").Result))
 			})
-			r, desk := tm.replica("", leadsApprove+"\ndrain: 1h\n"+patient), tm.desk()
+			r, approvals := tm.replica("", leadsApprove+"\ndrain: 1h\n"+patient), tm.approvals()
 			c, lead := choosing(r, era, tm.token("u1"), "once"), person("u2", "leads")
 			running := make(chan mcptest.Message, 1)
 			go func() { running <- c.CallTool("notes__slow", "{}") }()
@@ -101,7 +101,7 @@ func TestDrain(t *testing.T) {
 			}
 			waiting := c.Start("tools/call", mcptest.ToolParams("notes__write", "{}"))
 			mcptest.Eventually(t, "both calls", func() bool {
-				open, _ := desk.Questions(t.Context(), lead)
+				open, _ := approvals.Questions(t.Context(), lead)
 				return len(open) == 1 && tm.ran() == 1
 			})
 
@@ -122,7 +122,7 @@ func TestDrain(t *testing.T) {
 			mcptest.Receive(t, drained)
 			r.Close()
 
-			if err := desk.Answer(t.Context(), onlyQuestion(t, desk, lead).ID, once(lead)); err != nil {
+			if err := approvals.Answer(t.Context(), onlyQuestion(t, approvals, lead).ID, once(lead)); err != nil {
 				t.Fatal(err)
 			}
 			wantStatus(t, "on another replica", connect(tm.replica("", leadsApprove), era, tm.token("u1")).CallTool("notes__write", "{}"), "ran")

@@ -60,8 +60,8 @@ func TestAGrantAndItsRevocationHoldAcrossReplicas(t *testing.T) {
 		gives, uses := tm.replica("", patient), connect(tm.replica("", ""), mcptest.Modern, tm.token("u1"))
 		wantStatus(t, "always", choosing(gives, mcptest.Legacy, tm.token("u1"), "always").CallTool("notes__write", "{}"), "ran")
 		wantStatus(t, "elsewhere", uses.CallTool("notes__write", `{"n":1}`), "ran")
-		desk := tm.desk()
-		if grants, _ := desk.Grants(t.Context(), person("u1")); len(grants) != 1 || desk.Revoke(t.Context(), person("u1"), grants[0].ID) != nil {
+		approvals := tm.approvals()
+		if grants, _ := approvals.Grants(t.Context(), person("u1")); len(grants) != 1 || approvals.Revoke(t.Context(), person("u1"), grants[0].ID) != nil {
 			t.Fatalf("the grants %v were not revoked", grants)
 		}
 		wantStatus(t, "once revoked", uses.CallTool("notes__write", `{"n":2}`), "pending")

@@ -70,7 +70,9 @@ func (tm *team) store() *store.Store {
 	return storetest.Database{StateDir: tm.first.StateDir, URL: tm.db.URL}.Open(tm.t)
 }
 
-func (tm *team) desk() *approval.Desk { return approval.New(tm.store(), slog.New(slog.DiscardHandler)) }
+func (tm *team) approvals() *approval.Service {
+	return approval.New(tm.store(), slog.New(slog.DiscardHandler))
+}
 
 func (tm *team) token(subject string, groups ...string) string {
 	return tm.provider.AccessToken(publicURL+"/mcp", subject, map[string]any{"groups": groups})
@@ -119,9 +121,9 @@ func wantStatus(t *testing.T, what string, m mcptest.Message, want string) {
 	}
 }
 
-func onlyQuestion(t *testing.T, desk *approval.Desk, viewer approval.Person) approval.Question {
+func onlyQuestion(t *testing.T, approvals *approval.Service, viewer approval.Person) approval.Question {
 	t.Helper()
-	open, err := desk.Questions(t.Context(), viewer)
+	open, err := approvals.Questions(t.Context(), viewer)
 	if err != nil || len(open) != 1 {
 		t.Fatalf("%s sees %d questions, %v", viewer.Name, len(open), err)
 	}

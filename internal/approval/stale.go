@@ -6,10 +6,10 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 )
 
-// Lapsed says why a yes to q does not hold for the call as it would be asked about now, or "" if it holds: the
+// StaleReason says why a yes to q does not hold for the call as it would be asked about now, or "" if it holds: the
 // person saw the same call, with the same effect, on terms at least as strict. It is the one test for a call that
 // has waited, for an answer that is collected later and for the release of a draft.
-func (q Question) Lapsed(now Question) string {
+func (q Question) StaleReason(now Question) string {
 	switch {
 	case q.Place.Digest == "" && now.Place.Digest != "":
 		return "where it was made is not on record"

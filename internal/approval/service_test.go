@@ -27,16 +27,16 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // cluster is three processes on one database, with a clock that a test can move.
 type cluster struct {
-	a, b, c *Desk
+	a, b, c *Service
 	ahead   atomic.Int64
 }
 
 func onEachDatabase(t *testing.T, test func(*testing.T, *cluster)) {
 	storetest.Run(t, func(t *testing.T, db storetest.Database) {
 		c := &cluster{}
-		for _, desk := range []**Desk{&c.a, &c.b, &c.c} {
-			*desk = New(db.Open(t), slog.New(slog.DiscardHandler))
-			(*desk).now = func() time.Time { return time.Now().Add(time.Duration(c.ahead.Load())) }
+		for _, service := range []**Service{&c.a, &c.b, &c.c} {
+			*service = New(db.Open(t), slog.New(slog.DiscardHandler))
+			(*service).now = func() time.Time { return time.Now().Add(time.Duration(c.ahead.Load())) }
 		}
 		test(t, c)
 	})
@@ -44,7 +44,7 @@ func onEachDatabase(t *testing.T, test func(*testing.T, *cluster)) {
 
 func (c *cluster) pass(d time.Duration) { c.ahead.Add(int64(d)) }
 
-func (c *cluster) desk(i int) *Desk { return []*Desk{c.a, c.b, c.c}[i%3] }
+func (c *cluster) service(i int) *Service { return []*Service{c.a, c.b, c.c}[i%3] }
 
 var (
 	alice     = Person{Name: "alice"}
@@ -74,14 +74,14 @@ func wantError(t *testing.T, got, want error) {
 	}
 }
 
-func ask(t *testing.T, d *Desk, q Question) *Ticket {
+func ask(t *testing.T, d *Service, q Question) *Ticket {
 	t.Helper()
 	ticket, err := d.Ask(t.Context(), q)
 	wantError(t, err, nil)
 	return ticket
 }
 
-func say(t *testing.T, d *Desk, ticket *Ticket, choice Choice) {
+func say(t *testing.T, d *Service, ticket *Ticket, choice Choice) {
 	t.Helper()
 	wantError(t, d.Answer(t.Context(), ticket.ID(), Answer{Choice: choice, By: alice, Via: "console"}), nil)
 }
@@ -93,7 +93,7 @@ func wantStatus(t *testing.T, ticket *Ticket, want Status) {
 	}
 }
 
-func wantOpen(t *testing.T, d *Desk, viewer Person, want int) {
+func wantOpen(t *testing.T, d *Service, viewer Person, want int) {
 	t.Helper()
 	if got := must(d.Questions(t.Context(), viewer)); len(got) != want {
 		t.Fatalf("%q sees %d open questions, want %d", viewer.Name, len(got), want)
@@ -136,18 +136,18 @@ func TestLateYesIsCollectedOnceOnAThirdProcess(t *testing.T) {
 		if got := must(repeat.Collect(t.Context())); got != want || repeat.Opened() {
 			t.Fatalf("got %+v, opened %v; want %+v", got, repeat.Opened(), want)
 		}
-		wantStatus(t, repeat, Again)
+		wantStatus(t, repeat, Superseded)
 		wantStatus(t, ask(t, c.a, call(`{"a":1,"b":2}`)), Pending)
 	})
 }
 
 func TestIdenticalCallsShareAQuestion(t *testing.T) {
 	const calls = 24
-	for choice, want := range map[Choice]map[Status]int{Once: {Approved: 1, Again: calls - 1}, No: {Declined: calls}} {
+	for choice, want := range map[Choice]map[Status]int{Once: {Approved: 1, Superseded: calls - 1}, No: {Declined: calls}} {
 		onEachDatabase(t, func(t *testing.T, c *cluster) {
 			tickets := make([]*Ticket, calls)
 			opened := together(calls, func(i int) bool {
-				tickets[i] = must(c.desk(i).Ask(t.Context(), call(`{}`)))
+				tickets[i] = must(c.service(i).Ask(t.Context(), call(`{}`)))
 				return tickets[i].Opened()
 			})
 			if opened[true] != 1 {
@@ -171,7 +171,7 @@ func TestFirstAnswerWins(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, c *cluster) {
 		ticket := ask(t, c.a, call(`{}`))
 		got := together(12, func(i int) error {
-			return c.desk(i).Answer(t.Context(), ticket.ID(), Answer{Choice: []Choice{Always, No}[i%2], By: alice})
+			return c.service(i).Answer(t.Context(), ticket.ID(), Answer{Choice: []Choice{Always, No}[i%2], By: alice})
 		})
 		if got[nil] != 1 || got[ErrSettled] != 11 {
 			t.Fatalf("answers ended as %v", got)
@@ -237,7 +237,7 @@ func TestOpenQuestionsAreLimitedPerPrincipal(t *testing.T) {
 	onEachDatabase(t, func(t *testing.T, c *cluster) {
 		joined := ask(t, c.a, call(`{}`))
 		got := together(maxOpen+19, func(i int) error {
-			_, err := c.desk(i).Ask(t.Context(), call(fmt.Sprintf(`{"n":%d}`, i)))
+			_, err := c.service(i).Ask(t.Context(), call(fmt.Sprintf(`{"n":%d}`, i)))
 			return err
 		})
 		if got[nil] != maxOpen-1 || got[ErrTooManyQuestions] != 20 {
@@ -307,7 +307,7 @@ func TestChangedFileVoidsTheYes(t *testing.T) {
 		put("one")
 		say(t, c.b, waiting, Once)
 		wantStatus(t, waiting, Approved)
-		if waiting.Question().Lapsed(write()) == "" {
+		if waiting.Question().StaleReason(write()) == "" {
 			t.Fatal("the yes holds for a changed file")
 		}
 

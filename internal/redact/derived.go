@@ -8,9 +8,9 @@ import (
 // A fragment is so many letters and digits of a secret, in lower case, that no other text has them by chance.
 type fragment [6]rune
 
-// Reworded masks text that was written about source, which is JSON. It hides what
+// Derived masks text that was written about source, which is JSON. It hides what
 // is left of source's secrets after cutting, splitting or a change of case.
-func (m *Masker) Reworded(text string, source []byte) string {
+func (m *Masker) Derived(text string, source []byte) string {
 	known := map[fragment]bool{}
 	for _, s := range m.find(source, byValue) {
 		var plain strings.Builder

@@ -21,9 +21,9 @@ const (
 	maxOpen = 100
 )
 
-// Desk takes questions and answers. It is safe for concurrent use, does nothing in the background unless something
+// Service takes questions and answers. It is safe for concurrent use, does nothing in the background unless something
 // waits, and needs no closing. Use one for each process.
-type Desk struct {
+type Service struct {
 	store    *store.Store
 	log      *slog.Logger
 	now      func() time.Time
@@ -34,9 +34,9 @@ type Desk struct {
 	trustEnds, trustEnded atomic.Int64
 }
 
-// New returns a Desk on s.
-func New(s *store.Store, log *slog.Logger) *Desk {
-	d := &Desk{store: s, log: log, now: time.Now}
+// New returns a Service on s.
+func New(s *store.Store, log *slog.Logger) *Service {
+	d := &Service{store: s, log: log, now: time.Now}
 	d.poller = poller{log: log, read: func(ctx context.Context) ([]string, error) { return s.OpenQuestionIDs(ctx, d.now()) }}
 	return d
 }
@@ -44,7 +44,7 @@ func New(s *store.Store, log *slog.Logger) *Desk {
 // Ask joins the open question or the uncollected answer for an identical call, or else opens a question.
 // A question whose yes would not hold for q is not joined.
 // The caller must end the ticket: with an outcome, [Ticket.Leave] or [Ticket.Withdraw].
-func (d *Desk) Ask(ctx context.Context, q Question) (*Ticket, error) {
+func (d *Service) Ask(ctx context.Context, q Question) (*Ticket, error) {
 	q.ID, q.Created = newID(), d.now()
 	q.Expires = q.Created.Add(lifetime)
 	body, err := encode(q)
@@ -64,7 +64,7 @@ func (d *Desk) Ask(ctx context.Context, q Question) (*Ticket, error) {
 			return false
 		}
 		earlier, err := questionFrom(row)
-		return err == nil && earlier.ArgumentsDigest == q.ArgumentsDigest && (row.State == store.QuestionDeclined || earlier.Lapsed(q) == "")
+		return err == nil && earlier.ArgumentsDigest == q.ArgumentsDigest && (row.State == store.QuestionDeclined || earlier.StaleReason(q) == "")
 	})
 	if errors.Is(err, store.ErrOverLimit) {
 		return nil, ErrTooManyQuestions
@@ -77,11 +77,11 @@ func (d *Desk) Ask(ctx context.Context, q Question) (*Ticket, error) {
 		return nil, err
 	}
 	d.poller.wake(q.ID)
-	return &Ticket{desk: d, question: joined, opened: row.ID == q.ID}, nil
+	return &Ticket{service: d, question: joined, opened: row.ID == q.ID}, nil
 }
 
 // Questions lists the open questions that viewer may see, oldest first.
-func (d *Desk) Questions(ctx context.Context, viewer Person) ([]Question, error) {
+func (d *Service) Questions(ctx context.Context, viewer Person) ([]Question, error) {
 	rows, err := d.store.OpenQuestions(ctx, d.now())
 	if err != nil {
 		return nil, err
@@ -99,8 +99,8 @@ func (d *Desk) Questions(ctx context.Context, viewer Person) ([]Question, error)
 	return questions, nil
 }
 
-// Watch yields [Desk.Questions] at once, and again whenever that list changes, until ctx ends or after an error.
-func (d *Desk) Watch(ctx context.Context, viewer Person) iter.Seq2[[]Question, error] {
+// Watch yields [Service.Questions] at once, and again whenever that list changes, until ctx ends or after an error.
+func (d *Service) Watch(ctx context.Context, viewer Person) iter.Seq2[[]Question, error] {
 	return func(yield func([]Question, error) bool) {
 		changed, stop := d.poller.listen(anyQuestion)
 		defer stop()
