@@ -71,10 +71,13 @@ const (
 type Call struct {
 	// Arguments is valid JSON without duplicate keys, or nil.
 	Arguments []byte
-	// Level is the tool's level in the registry. It is enforced if it is
-	// above the tool's own.
-	Level     annotations.Level
-	Principal Principal
+	// Level is the tool's entry in the registry, and zero if none was asked. If it
+	// is not [Tool.Level] it raises or lowers the tool, like a level in the config,
+	// but it lowers neither a critical class nor an untrusted server's tool.
+	Level annotations.Level
+	// Unregistered means that the registry has no entry, which counts as one at the server's RiskDefault.
+	Unregistered bool
+	Principal    Principal
 	// Grants holds the caller's grants for this server.
 	Grants  []Grant
 	History History
@@ -92,7 +95,7 @@ type Call struct {
 	Slow func()
 	// Explain asks for [Verdict.Steps].
 	Explain bool
-	// Describe asks for a verdict's Paths, Writes and Diff even if no person need be asked.
+	// Describe asks for a verdict's Paths and Diff even if no person need be asked.
 	Describe bool
 }
 

@@ -17,7 +17,7 @@ type judging struct {
 	tool  *Tool
 	call  Call
 	rules []*rule
-	floor inspect.Risk
+	risk  *toolRisk
 	// noArguments leaves out the rules that depend on arguments.
 	noArguments bool
 	conditions  *conditions
@@ -53,7 +53,7 @@ func (t *Tool) Decide(c Call) Verdict {
 	t.ready(c.Slow)
 	j := t.judging(c)
 	var few [2]inspect.Part
-	parts, found := t.inspector.Call(few[:0], c.Arguments, j.disk())
+	parts, found := t.inspectorAt(j.risk).Call(few[:0], c.Arguments, j.disk())
 	if c.CarriesSecret {
 		parts = withSecret(parts)
 	}
@@ -80,24 +80,22 @@ func withSecret(parts []inspect.Part) []inspect.Part {
 	return parts
 }
 
-// Baseline returns the decision on the tool before any arguments are read.
-// It compiles no schema, so it does not reflect a [Tool.SchemaError].
-func (t *Tool) Baseline(p Principal) Verdict {
+// Baseline returns the decision on the tool before any arguments are read. Of c it
+// uses Principal, Level and Unregistered. It compiles no schema, so it does not
+// reflect a [Tool.SchemaError].
+func (t *Tool) Baseline(c Call) Verdict {
 	t.rulesOnce.Do(t.pickRules)
-	j := t.judging(Call{Principal: p})
+	j := t.judging(Call{Principal: c.Principal, Level: c.Level, Unregistered: c.Unregistered})
 	j.noArguments = true
-	v := j.decide([]inspect.Part{{Risk: t.own}})
+	v := j.decide([]inspect.Part{{Risk: j.risk.own}})
 	v.observed = t.gate.mode == Observe
 	return v
 }
 
 func (t *Tool) judging(c Call) judging {
-	j := judging{tool: t, call: c, rules: t.rules, floor: t.floor}
-	if own, _ := t.Level(); c.Level > own {
-		j.floor = inspect.Risk{Level: c.Level, Why: "The registry gives this tool a higher level."}
-	}
+	j := judging{tool: t, call: c, rules: t.rules, risk: t.riskFor(&c)}
 	if c.Explain {
-		j.step("The tool is %s. %s", t.own, t.own.Why)
+		j.step("The tool is %s. %s", j.risk.own, j.risk.own.Why)
 	}
 	return j
 }
@@ -128,7 +126,7 @@ func (j *judging) meter() work.Meter { return work.For(len(j.call.Arguments), j.
 
 func (j *judging) refuse(v *Verdict, status Status, reason, next string) {
 	*v = Verdict{
-		Decision: Deny, Status: status, Reason: reason, Next: next, Class: v.Class, Level: v.Level,
+		Decision: Deny, Status: status, Reason: reason, Next: next, Class: v.Class, Level: v.Level, Writes: v.Writes,
 		Outbound: v.Outbound, ReadsPrivate: v.ReadsPrivate, ReadsPage: v.ReadsPage, TakesInOutside: v.TakesInOutside,
 	}
 	if j.call.Explain {
@@ -147,12 +145,13 @@ func (j *judging) halt(v *Verdict, stop *inspect.Breach) {
 
 // decide judges each part and joins the outcomes. There is at least one part.
 func (j *judging) decide(parts []inspect.Part) Verdict {
-	v := Verdict{Keep: KeepAlways}
+	v := Verdict{Keep: KeepAlways, Writes: j.writes(parts)}
 	var worst outcome
 	var limits []*rule
 	var asking []mention
 	for i := range parts {
 		p := &parts[i]
+		p.UnprovenRead = p.UnprovenRead && !j.risk.byRegistry // trust would not let it run
 		o := j.decidePart(p)
 		if i == 0 || o.outranks(&worst) {
 			worst = o
@@ -190,18 +189,18 @@ func (j *judging) decide(parts []inspect.Part) Verdict {
 
 func (j *judging) decidePart(p *inspect.Part) outcome {
 	o := j.decideAs(p, p.Risk)
-	if j.floor.Level != 0 {
-		if again := j.decideAs(p, j.floor); again.outranks(&o) {
+	if j.risk.floor.Level != 0 {
+		if again := j.decideAs(p, j.risk.floor); again.outranks(&o) {
 			again.limits = append(again.limits, o.limits...)
 			o = again
 		} else {
 			o.limits = append(o.limits, again.limits...)
 		}
 	}
-	// A level in the config lowers a tool, but not past what the policy says of its class.
-	if claimed := j.tool.claimed; j.tool.override.Class == "" && j.tool.override.Level != 0 && p.Class == "" && claimed.Class != "" {
-		byClass := j.decideAs(p, inspect.ClassRisk(claimed.Class, claimed.Reason))
-		if _, inMatrix := j.tool.gate.matrix[claimed.Class]; (inMatrix || byClass.rule != nil) && byClass.decision != Allow && byClass.outranks(&o) {
+	// A level lowers a tool, but not past what the policy says of its class.
+	if class := j.risk.relabelled; p.Class == "" && class.Class != "" {
+		byClass := j.decideAs(p, class)
+		if _, inMatrix := j.tool.gate.matrix[class.Class]; (inMatrix || byClass.rule != nil) && byClass.decision != Allow && byClass.outranks(&o) {
 			o = byClass
 		}
 	}

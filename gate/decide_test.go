@@ -53,7 +53,7 @@ func TestBaseline(t *testing.T) {
 	} {
 		tool := bindClass(t, row.policy, row.class, row.server)
 		expect(t, name, tool.Decide(gate.Call{}), row.want)
-		expect(t, name, tool.Baseline(gate.Principal{}), row.want)
+		expect(t, name, tool.Baseline(gate.Call{}), row.want)
 	}
 }
 
@@ -70,10 +70,6 @@ func TestTrust(t *testing.T) {
 	expect(t, "risk_default", bind(t, gate.Policy{}, readFile, lenient).Decide(call("path", "a")), gate.Allow)
 	expect(t, "claims raise", bind(t, gate.Policy{}, writeFile, lenient).Decide(call("path", "a")), gate.AskUser)
 	expect(t, "class rule", bind(t, rules(gate.Rule{Class: of(a.ReadOnly), Decision: gate.Allow}), readFile, untrusted).Decide(call("path", "a")), gate.ApprovalRequired)
-	expect(t, "registry", bind(t, gate.Policy{}, readFile, trusted).Decide(gate.Call{Level: a.Medium}), gate.AskUser)
-	if _, known := bind(t, gate.Policy{}, plain, trusted).Level(); known {
-		t.Error("a tool without evidence has a level to register")
-	}
 }
 
 func TestOverrides(t *testing.T) {

@@ -107,7 +107,7 @@ type Verdict struct {
 	Diff bool
 	// Argument is the top-level argument that raised the risk, if one did.
 	Argument string
-	// Writes holds the paths that the call changes.
+	// Writes holds the paths that the call is known to change, whatever the decision.
 	Writes []Write
 	// Paths holds every reading of the call's paths, sorted. A yes is for these alone.
 	Paths []string
@@ -124,15 +124,6 @@ type Verdict struct {
 	ReadsPrivate, ReadsPage, TakesInOutside bool
 
 	observed bool
-}
-
-// Write is one path that a call changes.
-type Write struct {
-	// Text is the path as the call spells it.
-	Text string
-	// Files holds the real files that the server may take it for, which is one
-	// if that is certain. It leaves out none, or all if any may not be previewed.
-	Files []string
 }
 
 // Runs reports whether the call goes ahead without a person: it is allowed,

@@ -36,7 +36,7 @@ func TestARuleOnTheFullNameOnlyTightens(t *testing.T) {
 		{"do", "files", "files__*", plain, gate.AskUser, gate.ApprovalRequired},
 	} {
 		policy := gate.Policy{Rules: []gate.Rule{{Tool: []string{c.glob}, Decision: c.rule}}}
-		if got := bindAs(t, policy, c.listed, c.prefix, c.def).Baseline(gate.Principal{}).Decision; got != c.want {
+		if got := bindAs(t, policy, c.listed, c.prefix, c.def).Baseline(gate.Call{}).Decision; got != c.want {
 			t.Errorf("%s on %q gives %s %s, want %s", c.rule, c.glob, c.listed, got, c.want)
 		}
 	}

@@ -12,7 +12,8 @@ import (
 // of mcpgate's keys, its console, a secret file, or a path or host that a deny
 // rule names for any tool. It never asks.
 func (g *Gate) DecideResource(uri string, s Server, c Call) Verdict {
-	t := &Tool{gate: g, listed: "resources/read", server: s, own: inspect.ClassRisk(annotations.ReadOnly, "It reads a resource.")}
+	own := inspect.ClassRisk(annotations.ReadOnly, "It reads a resource.")
+	t := &Tool{gate: g, listed: "resources/read", server: s, risk: toolRisk{own: own}}
 	t.rules = slices.DeleteFunc(slices.Clone(g.rules), func(r *rule) bool {
 		onPlace := r.Decision == Deny && len(r.paths)+len(r.hosts) > 0
 		return !onPlace && (len(r.Tool) > 0 || !slices.Contains(r.Class, annotations.SecuritySensitive))
@@ -20,7 +21,7 @@ func (g *Gate) DecideResource(uri string, s Server, c Call) Verdict {
 	j := t.judging(Call{Principal: c.Principal, Disk: c.Disk, Explain: c.Explain})
 	t.describe(&argument.Tool{})
 	parts, found := t.inspector.Resource(uri, j.disk())
-	v := Verdict{Decision: Allow, Class: t.own.Class, Level: t.own.Level, Reason: t.own.Why}
+	v := Verdict{Decision: Allow, Class: own.Class, Level: own.Level, Reason: own.Why}
 	for i := range parts {
 		p := &parts[i]
 		v.TakesInOutside = v.TakesInOutside || len(p.Targets) > 0

@@ -10,7 +10,7 @@ import (
 // notePart adds to v what one part and its outcome show.
 func (j *judging) notePart(v *Verdict, p *inspect.Part, o *outcome) {
 	t := j.tool
-	v.Level = max(v.Level, p.Level, j.floor.Level)
+	v.Level = max(v.Level, p.Level, j.risk.floor.Level)
 	if p.Outbound() || j.hostUnknown(p) {
 		// Neighbouring parts often share their destinations.
 		if to := p.Destinations(t.listed); !slices.Equal(to, v.Outbound[max(0, len(v.Outbound)-len(to)):]) {
@@ -24,7 +24,7 @@ func (j *judging) notePart(v *Verdict, p *inspect.Part, o *outcome) {
 		p.File != nil && !p.File.Changed() || p.Argument != "" && p.Class == annotations.ReadOnly
 	if o.decision != Allow {
 		v.Keep = min(v.Keep, j.keep(o))
-		v.Typed = v.Typed || o.decision.takesName() && max(p.Level, j.floor.Level) == annotations.Critical
+		v.Typed = v.Typed || o.decision.takesName() && max(p.Level, j.risk.floor.Level) == annotations.Critical
 		if v.Keep != KeepNever {
 			offer(v, j.grantsFor(p))
 		}
@@ -52,7 +52,7 @@ func (j *judging) keep(o *outcome) Keep {
 		return KeepNever
 	case o.decision == AskUser:
 		return KeepAlways
-	case max(p.Level, j.floor.Level) == annotations.Critical:
+	case max(p.Level, j.risk.floor.Level) == annotations.Critical:
 		return KeepNever
 	}
 	return KeepSession
@@ -62,32 +62,19 @@ func (j *judging) keep(o *outcome) Keep {
 func (j *judging) preparePrompt(v *Verdict, parts []inspect.Part, limits []*rule) {
 	t := j.tool
 	v.Typed = v.Typed && v.Decision.takesName()
-	v.OffersTrust = !t.server.Trusted && !t.overridden() && v.Decision.asks() && !v.Typed && len(limits) == 0
+	v.OffersTrust = !t.server.Trusted && !j.risk.overridden && !j.risk.byRegistry && v.Decision.asks() && !v.Typed && len(limits) == 0
 	claimed := annotations.Low
 	for i := range parts {
 		claimed = max(claimed, parts[i].Level)
-		f := parts[i].File
-		if f == nil {
-			continue
-		}
-		v.Paths = append(v.Paths, f.Forms...)
-		if f.Changed() && !f.Guessed && !slices.ContainsFunc(v.Writes, func(w Write) bool { return w.Text == f.Text }) {
-			v.Writes = append(v.Writes, Write{Text: f.Text, Files: j.previewable(f)})
+		if f := parts[i].File; f != nil {
+			v.Paths = append(v.Paths, f.Forms...)
 		}
 	}
 	slices.Sort(v.Paths)
 	v.Paths = slices.Compact(v.Paths)
 	// A file write keeps its diff when the file makes it riskier.
-	v.Diff = annotations.WantsDiff(claimed) || annotations.WantsDiff(t.own.Level) && len(v.Writes) > 0
+	v.Diff = annotations.WantsDiff(claimed) || annotations.WantsDiff(j.risk.own.Level) && len(v.Writes) > 0
 	limitApprovers(v, limits)
-}
-
-// previewable returns the real files of a path, if they may be read to show a change.
-func (j *judging) previewable(f *inspect.File) []string {
-	if !j.tool.server.Local || f.Secret {
-		return nil
-	}
-	return f.Native()
 }
 
 // limitApprovers leaves the groups that every one of the rules accepts.
@@ -105,7 +92,7 @@ func limitApprovers(v *Verdict, limits []*rule) {
 			v.Approvers = slices.DeleteFunc(v.Approvers, func(group string) bool { return !slices.Contains(r.Approvers, group) })
 		}
 		if len(v.Approvers) == 0 {
-			*v = Verdict{Decision: Deny, Class: v.Class, Level: v.Level, Rule: v.Rule,
+			*v = Verdict{Decision: Deny, Class: v.Class, Level: v.Level, Rule: v.Rule, Writes: v.Writes,
 				Reason: "Several rules limit who may approve this call, and no group satisfies them all."}
 			return
 		}

@@ -76,7 +76,8 @@ func TestRaisingARiskNeverLoosens(t *testing.T) {
 		def, c := drawCall(t)
 		tool := bind(t, p, def, trusted)
 		before := tool.Decide(c)
-		c.Level, c.CarriesSecret = pick(t, levels...), rapid.Bool().Draw(t, "secret")
+		own, _ := tool.Level()
+		c.Level, c.CarriesSecret = max(own, pick(t, levels...)), rapid.Bool().Draw(t, "secret")
 		c.History = gate.History{ReadPrivate: true, SawOutside: rapid.Bool().Draw(t, "outside")}
 		if after := tool.Decide(c); looser(after, before) || after.Level < before.Level {
 			t.Fatalf("before %+v\nafter %+v", before, after)

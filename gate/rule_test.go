@@ -138,7 +138,7 @@ func TestConditions(t *testing.T) {
 	}
 	failing := rules(gate.Rule{When: "args.missing == 1", Decision: gate.AskUser})
 	expect(t, "an error never loosens", bindClass(t, failing, a.Communication, trusted).Decide(c), gate.ApprovalRequired)
-	expect(t, "baseline", bindClass(t, failing, a.ReadOnly, trusted).Baseline(c.Principal), gate.Allow)
+	expect(t, "baseline", bindClass(t, failing, a.ReadOnly, trusted).Baseline(c), gate.Allow)
 }
 
 func TestPrincipalsAndApprovers(t *testing.T) {
@@ -153,9 +153,9 @@ func TestPrincipalsAndApprovers(t *testing.T) {
 	if v.Decision != gate.ApprovalRequired || !slices.Equal(v.Approvers, of("dba")) || !v.NoSelfApproval || v.Keep != gate.KeepNever {
 		t.Errorf("%+v", v)
 	}
-	expect(t, "no common group", tool.Baseline(gate.Principal{Name: "bo@a.example"}), gate.Deny)
-	expect(t, "group", tool.Baseline(gate.Principal{Groups: of("x", "interns")}), gate.Deny)
-	expect(t, "anyone else", tool.Baseline(gate.Principal{Name: "cy"}), gate.Allow)
+	expect(t, "no common group", tool.Baseline(gate.Call{Principal: gate.Principal{Name: "bo@a.example"}}), gate.Deny)
+	expect(t, "group", tool.Baseline(gate.Call{Principal: gate.Principal{Groups: of("x", "interns")}}), gate.Deny)
+	expect(t, "anyone else", tool.Baseline(gate.Call{Principal: gate.Principal{Name: "cy"}}), gate.Allow)
 }
 
 func TestPolicyErrorsSayWhere(t *testing.T) {

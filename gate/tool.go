@@ -21,12 +21,7 @@ type Tool struct {
 	server   Server
 	override Override
 	claimed  annotations.Assessment
-
-	// own is the tool's risk before its arguments are read.
-	own inspect.Risk
-	// floor, if set, has every part of a call decided again as a classless
-	// tool at this level, so that what the server claims can only raise.
-	floor inspect.Risk
+	risk     toolRisk
 
 	once      sync.Once
 	prepared  atomic.Bool
@@ -45,39 +40,8 @@ type Tool struct {
 func (g *Gate) Bind(listedName string, def annotations.Tool, s Server, o Override) *Tool {
 	s.RiskDefault = cmp.Or(s.RiskDefault, annotations.High)
 	t := &Tool{gate: g, listed: listedName, def: def, server: s, override: o, claimed: annotations.Assess(def)}
-	t.own = inspect.ClassRisk(t.claimed.Class, t.claimed.Reason)
-	switch {
-	case o.Class != "":
-		t.own = inspect.ClassRisk(o.Class, "The config sets this tool's class.")
-	case o.Level != 0:
-		set := inspect.Risk{Level: o.Level, Why: "The config sets this tool's level."}
-		switch {
-		case t.own.Level == annotations.Critical && o.Level != annotations.Critical:
-			t.own.Why += " Only a class in the config, not a level, can lower that."
-		case t.own.Class == "" || t.own.Level > o.Level:
-			t.own = set
-		case t.own.Level < o.Level || !s.Trusted:
-			t.floor = set
-		}
-	default:
-		if t.own.Class == "" {
-			t.own.Level = s.RiskDefault
-		}
-		if !s.Trusted {
-			t.floor = inspect.Risk{Level: s.RiskDefault, Why: "The server is not trusted, so it may do more than that."}
-		}
-	}
+	t.risk = t.configuredRisk()
 	return t
-}
-
-// overridden reports whether the operator has set the tool's risk.
-func (t *Tool) overridden() bool { return t.override.Class != "" || t.override.Level != 0 }
-
-// Level returns the tool's level before its arguments are read. It reports
-// false if that is High only for want of evidence.
-func (t *Tool) Level() (annotations.Level, bool) {
-	level := max(t.own.Level, t.floor.Level)
-	return level, t.own.Class != "" || t.overridden() || level != annotations.High
 }
 
 // SchemaError says why the tool's input schema cannot be used, or returns nil.
@@ -136,12 +100,22 @@ func (t *Tool) describe(traits *argument.Tool) {
 		dirs = append(slices.Clip(dirs), ".") // the real one, which is in no scope
 	}
 	t.inspector = inspect.Tool{
-		Own: t.own, Claimed: t.claimed.Class, Trusted: t.server.Trusted, Overridden: t.overridden(), OpenWorld: t.claimed.OpenWorld,
+		Own: t.risk.own, Claimed: t.claimed.Class, Trusted: t.server.Trusted, Overridden: t.risk.overridden, OpenWorld: t.claimed.OpenWorld,
 		Traits: traits, Git: inspect.GitCommand(t.def), Kinds: map[string]argument.Kind{}, Dirs: dirs, Guard: t.gate.guard,
 	}
 	for key, kind := range t.override.Arguments {
 		t.inspector.Kinds[key] = kindsInConfig[kind]
 	}
+}
+
+// inspectorAt returns the tool's inspector, or a copy if the registry has changed its risk.
+func (t *Tool) inspectorAt(r *toolRisk) *inspect.Tool {
+	if r.own == t.risk.own && r.overridden == t.risk.overridden {
+		return &t.inspector
+	}
+	changed := t.inspector
+	changed.Own, changed.Claimed, changed.Overridden = r.own, r.relabelled.Class, r.overridden
+	return &changed
 }
 
 func (t *Tool) pickRules() {

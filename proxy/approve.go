@@ -165,7 +165,7 @@ func (src *source) readable() []string {
 
 func (c *catalogue) unaskedIfTrusted(src *source, principal gate.Principal) (count int) {
 	for _, t := range c.tools {
-		if t.source == src && !t.def.unaccepted && t.bind(c.settings.gate, true).Baseline(principal).Decision == gate.Allow {
+		if t.source == src && !t.def.unaccepted && t.bind(c.settings.gate, true).Baseline(gate.Call{Principal: principal}).Decision == gate.Allow {
 			count++
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/proxy/internal/front"
@@ -92,7 +93,8 @@ func (c *catalogue) describeServer(src *source) Server {
 func (c *catalogue) describeTool(t *tool) Tool {
 	tool := Tool{Name: t.name, OwnName: t.def.Name, Verdict: t.baseline(local), Changed: t.def.changed, New: t.def.unaccepted}
 	tool.Definition = json.RawMessage(slices.Clone(t.def.raw))
-	_, tool.Classified = c.registry.ClassifyExplicit(t.name)
+	level, known := t.gate.Level()
+	tool.Classified = known || level != annotations.High
 	return tool
 }
 
@@ -100,7 +102,7 @@ func (t *tool) baseline(who gate.Principal) gate.Verdict {
 	if t.def.changed {
 		return t.gate.Decide(gate.Call{Principal: who, Quarantined: true})
 	}
-	return t.gate.Baseline(who)
+	return t.gate.Baseline(gate.Call{Principal: who})
 }
 
 // Explain decides a call, step by step, and does not run it. With a principal it

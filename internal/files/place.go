@@ -208,6 +208,16 @@ func (p *Place) Native() []string {
 	return native
 }
 
+// Absolute returns the forms that are absolute, as the system spells them.
+func (p *Place) Absolute() (paths []string) {
+	for _, form := range p.Forms {
+		if isAbsolute(form) {
+			paths = append(paths, filepath.FromSlash(form))
+		}
+	}
+	return paths
+}
+
 // Folders returns the folders that the place is really in. It gives the place
 // itself when asked to, and rather than a folder as wide as home.
 func (p *Place) Folders(home string, itself bool) []string {

@@ -53,6 +53,18 @@ type File struct {
 // Changed reports whether there is a file, and it is written or removed.
 func (f *File) Changed() bool { return f != nil && f.access >= writes }
 
+// Paths returns the files of this machine that the use may name, as written and as resolved.
+func (f *File) Paths() []string {
+	var paths []string
+	if !f.Glob || !f.decoded || len(f.matches) == 0 { // a shell keeps a pattern that matches nothing
+		paths = f.Absolute()
+	}
+	for i := range f.matches {
+		paths = append(paths, f.matches[i].Absolute()...)
+	}
+	return paths
+}
+
 // path reads an argument that names a file.
 func (in *inspection) path(text string, role argument.Role, dirs []string, guessed bool) {
 	if scheme := address.Scheme(text); scheme == "http" || scheme == "https" {
