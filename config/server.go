@@ -5,8 +5,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"os"
 	"slices"
 	"time"
+
+	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
@@ -22,6 +25,8 @@ const (
 	SSE   Transport = "sse"
 	// Auto is Streamable HTTP, falling back to SSE.
 	Auto Transport = "auto"
+	// InProcess is the transport of a server that has [Server.InProcess].
+	InProcess Transport = "in-process"
 )
 
 // Server is one upstream MCP server.
@@ -45,6 +50,10 @@ type Server struct {
 	URL     string
 	Headers map[string]string
 	OAuth   OAuth
+
+	// InProcess is a server of this program's own, in place of a command or a URL.
+	// It is a local server that runs in the program's folder, with no sandbox.
+	InProcess *server.MCPServer
 
 	// Disabled servers are not started. It is also set when Problem is.
 	Disabled bool
@@ -131,9 +140,13 @@ func (s Server) Tool(name string) Tool {
 // Digest identifies what the server runs: its command, arguments and folder,
 // or its URL. Stored trust, grants and pins belong to it, not to the name. The
 // name counts too only where a config has several servers that are alike in these.
+// An in-process server is identified by the program's path and its name.
 func (s Server) Digest() string {
 	identity := []string{"url", s.URL}
-	if s.URL == "" {
+	if s.InProcess != nil {
+		program, _ := os.Executable() // without one, the name is all there is
+		identity = []string{"in-process", program, s.Name}
+	} else if s.URL == "" {
 		identity = append([]string{"command", s.Command, s.Cwd}, s.Args...)
 	}
 	if s.twin {

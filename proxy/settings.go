@@ -82,7 +82,7 @@ func (p *Proxy) newSettings(cfg *config.Config, old *settings) (*settings, error
 		server.Cwd = cmp.Or(server.Cwd, p.options.folder)
 		b := &backend{Server: server, digest: digest, facts: machine.Server(server)}
 		p.coverFolders(b.facts)
-		if same := old.backend(server.Name); same != nil && reflect.DeepEqual(launchOf(same.Server), launchOf(server)) {
+		if same := old.backend(server.Name); same != nil && same.InProcess == server.InProcess && reflect.DeepEqual(launchOf(same.Server), launchOf(server)) {
 			b.pool = same.pool
 		} else {
 			b.pool = &pool{proxy: p, server: server, digest: b.digest, origin: place.Origin(cfg), instances: map[lane]*instance{}}

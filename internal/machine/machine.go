@@ -49,8 +49,11 @@ func consoles(cfg *config.Config) []string {
 // Server describes a configured server to the gate.
 func Server(s config.Server) gate.Server {
 	facts := gate.Server{
-		Name: s.Name, Prefix: s.Prefix, Trusted: s.Trust, Sandboxed: s.Sandbox != nil, Local: s.Transport == config.Stdio,
+		Name: s.Name, Prefix: s.Prefix, Trusted: s.Trust, Sandboxed: s.Sandbox != nil, Local: s.Transport == config.Stdio || s.InProcess != nil,
 		RiskDefault: s.RiskDefault, Scope: spellings(s.Scope),
+	}
+	if s.InProcess != nil {
+		s.Cwd = ""
 	}
 	cwd, _ := filepath.Abs(s.Cwd) // fails only if our own folder is gone
 	if facts.Local {

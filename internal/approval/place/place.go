@@ -51,6 +51,9 @@ func Of(s config.Server, origin string) Place {
 	var p Place
 	var facts []string
 	settings := map[string]string{}
+	if s.InProcess != nil {
+		s.Cwd, s.Env = "", nil // it has ours, whatever [Place.Restore] set
+	}
 	if s.URL != "" {
 		facts = append(slices.Sorted(slices.Values(s.OAuth.Scopes)), s.OAuth.ClientID)
 		for name, value := range s.Headers {

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -29,7 +30,7 @@ type pending struct {
 	deadline time.Time // zero if there is none
 	// asking counts the server's questions that are out on this request.
 	asking atomic.Int32
-	// ctx ends when the request does. Only HTTP has one.
+	// ctx ends when the request does. Only Streamable HTTP and in-process requests have one.
 	ctx    context.Context
 	hangUp context.CancelFunc
 }
@@ -38,6 +39,7 @@ type pending struct {
 type conn struct {
 	server    *Server
 	transport transport
+	kind      config.Transport
 	streams   bool // each request has a stream of its own
 	modern    atomic.Bool
 	version   atomic.Pointer[string]
@@ -60,8 +62,8 @@ type conn struct {
 	owners
 }
 
-func newConn(s *Server) *conn {
-	c := &conn{server: s, pending: map[int64]*pending{}, retired: make(chan error, 1)}
+func newConn(s *Server, kind config.Transport) *conn {
+	c := &conn{server: s, kind: kind, pending: map[int64]*pending{}, retired: make(chan error, 1)}
 	c.ctx, c.end = context.WithCancelCause(context.WithoutCancel(s.ctx))
 	return c
 }
@@ -69,7 +71,7 @@ func newConn(s *Server) *conn {
 // send starts one round of a call.
 func (c *conn) send(call *Call, params wire.JSON) {
 	p := &pending{call: call}
-	if c.streams {
+	if c.streams || c.kind == config.InProcess {
 		p.ctx, p.hangUp = context.WithCancel(c.ctx)
 	}
 	if err := c.add(p); err != nil {
@@ -152,7 +154,7 @@ func (c *conn) tell(line []byte) {
 			c.server.log.Debug("message not delivered", "error", err)
 		}
 	}
-	if _, isPipe := c.transport.(*pipes); isPipe {
+	if c.kind == config.Stdio {
 		post()
 	} else {
 		go post()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/oauth"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -36,8 +37,8 @@ func (s *Server) greet(c *conn, mayProbe bool) (probed bool, err error) {
 	}
 	ctx, cancel := s.startContext()
 	defer cancel()
-	_, isSSE := c.transport.(*legacySSE)
-	if probed = s.greeting.Load().Modern && mayProbe && !isSSE; probed {
+	legacyOnly := c.kind == config.SSE || c.kind == config.InProcess
+	if probed = s.greeting.Load().Modern && mayProbe && !legacyOnly; probed {
 		err = c.probeFirst(ctx)
 	} else {
 		probed, err = c.initializeFirst(ctx, mayProbe)
@@ -67,9 +68,8 @@ func (c *conn) initialize() opening {
 
 func (c *conn) initializeFirst(ctx context.Context, mayProbe bool) (probed bool, err error) {
 	handshake := c.initialize()
-	_, isPipe := c.transport.(*pipes)
 	// The wait is long, as a slow start is far more common than a server that ignores initialize.
-	if isPipe && mayProbe && !c.answers(ctx, handshake, c.server.cfg.StartTimeout/10) && ctx.Err() == nil {
+	if c.kind == config.Stdio && mayProbe && !c.answers(ctx, handshake, c.server.cfg.StartTimeout/10) && ctx.Err() == nil {
 		return true, c.probeLate(ctx, handshake)
 	}
 	err = c.initialized(ctx, handshake)
@@ -207,6 +207,9 @@ func (c *conn) initialized(ctx context.Context, handshake opening) error {
 	c.hello = helloOf(result)
 	if result.Get("protocolVersion").Is(mcp.ProtocolVersion20241105) && (c.hello.Has("prompts") || c.hello.Has("resources")) {
 		c.hello.Capabilities = c.hello.Capabilities.With("completions", wire.Empty) // which it had no way to declare
+	}
+	if c.kind == config.InProcess && !c.hello.Has("tools") {
+		c.hello.Capabilities = c.hello.Capabilities.With("tools", wire.Empty) // mcp-go declares them only after the first AddTool
 	}
 	return nil
 }

@@ -28,8 +28,8 @@ func (s *Server) connect() (*conn, error) {
 	kind, mayProbe := s.cfg.Transport, !s.diesOnProbe
 	var refused error // by Streamable HTTP, which is the likelier to say what is wrong
 	for {
-		c := newConn(s)
-		if err := c.dial(kind); err != nil {
+		c := newConn(s, kind)
+		if err := c.dial(); err != nil {
 			if c.end(err); refused != nil {
 				err = fmt.Errorf("%w; tried as HTTP+SSE: %w", refused, err)
 			}
@@ -61,8 +61,10 @@ func (s *Server) connect() (*conn, error) {
 	}
 }
 
-func (c *conn) dial(kind config.Transport) (err error) {
-	switch kind {
+func (c *conn) dial() (err error) {
+	switch c.kind {
+	case config.InProcess:
+		c.transport, err = openInProcess(c)
 	case config.Stdio:
 		c.transport, err = startPipes(c)
 	case config.SSE:

@@ -16,6 +16,8 @@ const (
 	maxAsks = 256
 	// maxRounds bounds the round trips of one call.
 	maxRounds = 200
+	// inputKey is the key in inputRequests of a server's own request.
+	inputKey = "request"
 )
 
 // receive handles one line from the server. via is the request on whose stream
@@ -158,17 +160,22 @@ func (c *conn) requested(m *wire.Message, via *pending) {
 	}
 	owner := c.ownerOf(m, via)
 	go func() {
-		const key = "request"
-		responses, err := c.ask(ctx, owner, m, wire.InputRequired(key, m.Method, m.Params))
-		withdrawn := ctx.Err() != nil
+		response, err := soleResponse(c.ask(ctx, owner, m, wire.InputRequired(inputKey, m.Method, m.Params)))
+		cancelled := ctx.Err() != nil
 		done() // before the answer, after which the server may use the id again
-		if err == nil && responses.Get(key).Kind() != '{' {
-			err = errors.New("the client did not answer the request")
-		}
-		if !withdrawn {
-			answer(responses.Get(key), err)
+		if !cancelled {
+			answer(response, err)
 		}
 	}()
+}
+
+// soleResponse takes the answer to a server's own request out of inputResponses.
+func soleResponse(responses wire.JSON, err error) (wire.JSON, error) {
+	response := responses.Get(inputKey)
+	if err == nil && response.Kind() != '{' {
+		err = errors.New("the client did not answer the request")
+	}
+	return response, err
 }
 
 func (c *conn) notified(m *wire.Message, via *pending) {
