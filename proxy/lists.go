@@ -21,8 +21,8 @@ func (s *session) listTools(r *front.Request) {
 		return
 	}
 	modern := r.Client.Modern
-	for _, src := range s.settled(modern, listWait, r.Context).sources {
-		src.instance.freshenTools(r.Context)
+	for _, src := range s.settled(modern, listWait, r.Detach).sources {
+		src.instance.freshenTools(r.Detach)
 	}
 	c := s.catalogue(modern)
 	r.Reply(c.list[eraIndex(modern)]())
@@ -152,7 +152,7 @@ func (in *instance) otherListChanged(kind listKind) {
 // fetchAll lists on every server at once, and waits for none longer than listWait.
 // With missing, it skips the lists that it has.
 func (s *session) fetchAll(r *front.Request, missing bool, kinds ...listKind) *catalogue {
-	c := s.settled(r.Client.Modern, listWait, r.Context)
+	c := s.settled(r.Client.Modern, listWait, r.Detach)
 	var fetching sync.WaitGroup
 	for _, src := range c.sources {
 		in, wait := src.instance, listWait

@@ -84,7 +84,7 @@ func withContentsURI(result wire.JSON, own, shown string) wire.JSON {
 // findResource returns the server to read a URI from, and its own spelling of it.
 // A URI is never offered to a server that has no claim to it.
 func (s *session) findResource(r *front.Request, uri string) (*source, string) {
-	c := s.settled(r.Client.Modern, listWait, r.Context)
+	c := s.settled(r.Client.Modern, listWait, r.Detach)
 	pick := func(owns func(*source) bool) *source {
 		if i := slices.IndexFunc(c.sources, owns); i >= 0 {
 			return c.sources[i]

@@ -22,7 +22,7 @@ var servedExtensions = []string{appsExtension, tasksExtension}
 // welcome answers a handshake without waiting for slow servers. One that we know
 // nothing of yet may have anything, and a client cannot be told so later.
 func (s *session) welcome(r *front.Request) {
-	c := s.settled(r.Client.Modern, helloWait, r.Context)
+	c := s.settled(r.Client.Modern, helloWait, r.Detach)
 	capabilities := wire.JSON(`{"tools":{"listChanged":true}}`)
 	for _, src := range c.sources {
 		hello := src.listing.hello
