@@ -87,7 +87,7 @@ func TestClientsOwnFiles(t *testing.T) {
 	} {
 		t.Run(test.file, func(t *testing.T) {
 			config := mustParse(t, filepath.Join(home, test.file), test.text)
-			equal(t, "servers", config.Servers, []Server{server("a", test.transport, test.want)})
+			equal(t, "servers", config.Servers, []Server{serverWith("a", test.transport, test.want)})
 		})
 	}
 }

@@ -1,4 +1,6 @@
-// Package config turns a file and the environment into a validated [Config].
+// Package config holds mcpgate's settings. Write a [Config] in code, or [Load]
+// one from a file and the environment. Both end in [Config.Resolve], so they
+// get the same defaults and checks.
 //
 // The file is YAML, TOML or JSON with comments, and may be an MCP client's own
 // config. It is read strictly: a key that neither mcpgate nor a known client
@@ -12,45 +14,44 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 )
 
-// Config is a validated configuration. Its defaults are filled in, its
-// variables expanded and its paths absolute.
+// Config is a proxy's settings. The zero value has no servers and the default policy.
 type Config struct {
-	// Path is the file that the config came from, or "" if there was none.
+	// Path is the file that the config came from, or "". No call may change that file.
 	Path string
-	// StateDir is the folder that holds mcpgate's state. It may not exist yet.
+	// StateDir holds mcpgate's state, and need not exist yet. "" is the user's state folder.
 	StateDir string
 	// Store is a Postgres URL, or "" for SQLite in StateDir.
 	Store string
-	// Servers is sorted by name, and includes the disabled ones.
-	Servers []Server
-	// Gate is a policy that [gate.New] accepts.
+	// Servers includes the disabled ones. Resolve sorts it by name.
+	Servers  []Server
 	Gate     gate.Policy
 	Approval Approval
-	// MaxName is the length to which listed names are shortened.
-	// 0 leaves names as their servers spell them.
+	// MaxName is the length, 16 to 128, to which listed names are shortened; 0 is 48.
+	// For a lone server from [Wrap] it resolves to 0, and names stay as they are.
 	MaxName int
-	// MaxMessage is the size in bytes past which a message fails its request.
+	// MaxMessage is the size in bytes past which a message fails its request; 0 is 64 MiB.
 	MaxMessage int
 	// Token is the bearer token of the HTTP front, or "" for none.
 	Token string
 	// APIKeys, by name, and OIDC, unless nil, give the HTTP front's callers names and groups.
 	APIKeys map[string]APIKey
 	OIDC    *OIDC
-	// PublicURL is the origin at which the HTTP front is reached, with no final slash, or "".
+	// PublicURL is the origin at which the HTTP front is reached, or "".
 	PublicURL string
 	TLS       TLS
 	Webhook   Webhook
-	// MetricsToken is the bearer token of /metrics, or "".
+	// MetricsToken is the bearer token of /metrics, or "" for none.
 	MetricsToken string
-	// Drain is how long running calls may take once the HTTP front is told to stop.
+	// Drain is how long running calls may take once the HTTP front is told to stop; 0 is 25 s.
 	Drain time.Duration
 }
 
 // Approval says how a person is asked.
 type Approval struct {
-	// Via lists the channels to try, in order.
+	// Via lists the channels to try, in order; nil is Elicitation, then Console.
 	Via []Channel
 	// Wait is how long a call waits for an answer before it returns as pending.
+	// 0 is 50 s, and a negative value does not wait.
 	Wait time.Duration
 }
 
@@ -70,12 +71,13 @@ type APIKey struct {
 	Groups []string
 }
 
-// OIDC is the provider whose tokens the HTTP front accepts.
+// OIDC is the provider whose tokens the HTTP front accepts. It needs a PublicURL.
 type OIDC struct {
+	// Issuer is the provider's URL, exactly as its tokens spell it.
 	Issuer string
-	// Audience is what an access token must have been issued for.
+	// Audience is what an access token must have been issued for; "" is PublicURL with /mcp.
 	Audience string
-	// NameClaim and GroupsClaim name the claims that make a principal.
+	// NameClaim and GroupsClaim name the claims that make a principal; "" is sub and groups.
 	NameClaim, GroupsClaim string
 	// Scopes are those to ask the provider for.
 	Scopes []string

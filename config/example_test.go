@@ -24,6 +24,20 @@ mcpServers:
 	// Output: memory stdio 5m0s true
 }
 
+func ExampleConfig_Resolve() {
+	cfg, err := (&config.Config{Servers: []config.Server{{
+		Name:    "tracker",
+		URL:     "https://tracker.example/mcp",
+		Headers: map[string]string{"X-Api-Key": "dummy-key-value"},
+	}}}).Resolve()
+	if err != nil {
+		log.Fatal(err)
+	}
+	server := cfg.Servers[0]
+	fmt.Println(cfg.Gate.Mode, server.Prefix, server.Transport, server.RiskDefault, server.Secrets)
+	// Output: enforce tracker auto high [dummy-key-value]
+}
+
 func ExampleError() {
 	_, err := config.Parse("mcpgate.toml", []byte("[gate]\nautoApprove = 'medium'"))
 	fmt.Println(err)

@@ -6,8 +6,11 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/zalando/go-keyring"
+
+	"github.com/mcpgate/mcpgate/annotations"
 )
 
 func TestMain(m *testing.M) {
@@ -63,10 +66,12 @@ func contains(t *testing.T, err error, want string) {
 	}
 }
 
-// server returns the defaults with a change made to them.
-func server(name string, transport Transport, change func(*Server)) Server {
-	s := newServer(name)
-	s.Transport = transport
+// serverWith returns the defaults with a change made to them.
+func serverWith(name string, transport Transport, change func(*Server)) Server {
+	s := Server{
+		Name: name, Prefix: name, Transport: transport, RiskDefault: annotations.High,
+		Timeout: 5 * time.Minute, StartTimeout: 30 * time.Second, MaxResult: 16 << 20,
+	}
 	change(&s)
 	return s
 }

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"errors"
-	"strings"
 	"sync"
 	"time"
 
@@ -48,13 +46,13 @@ var settings = sync.OnceValue(func() []setting {
 			shape.Size(), func(l *loader) *int { return &l.MaxMessage })},
 		{Key: shape.Field("store",
 			"A Postgres URL. Without it, state is kept in SQLite in the state folder.",
-			shape.Check(shape.Text(), checkStore), func(l *loader) *string { return &l.Store })},
+			shape.Text(), func(l *loader) *string { return &l.Store })},
 		{Key: shape.Field("token",
 			"The bearer token that clients of the HTTP front must send.",
 			shape.Word(), func(l *loader) *string { return &l.Token })},
 		{Key: shape.Field("public_url",
 			"The address at which clients and browsers reach the HTTP front.",
-			publicURLType(), func(l *loader) *string { return &l.PublicURL })},
+			shape.Word(), func(l *loader) *string { return &l.PublicURL })},
 		{Key: shape.Field("metrics_token",
 			"The bearer token that reads /metrics, and nothing else.",
 			shape.Word(), func(l *loader) *string { return &l.MetricsToken })},
@@ -63,10 +61,3 @@ var settings = sync.OnceValue(func() []setting {
 			shape.Duration(), func(l *loader) *time.Duration { return &l.Drain })},
 	}
 })
-
-func checkStore(store string) error {
-	if store != "" && !strings.HasPrefix(store, "postgres://") && !strings.HasPrefix(store, "postgresql://") {
-		return errors.New("this is not a Postgres URL; write postgres://USER@HOST/DATABASE, or remove it to use SQLite")
-	}
-	return nil
-}

@@ -1,10 +1,8 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"math"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -118,28 +116,4 @@ func levelType() shape.Type[annotations.Level] {
 		*level, err = annotations.ParseLevel(name)
 		return err
 	}))
-}
-
-// compilePolicy has the gate check the policy, and finds the line of its error.
-func (l *loader) compilePolicy(node *document.Node) error {
-	if node == nil {
-		return nil
-	}
-	home, _ := os.UserHomeDir() // a rule that needs it has failed to expand already
-	_, err := gate.New(l.Gate, gate.Host{Home: home})
-	if err == nil {
-		return nil
-	}
-	if fault, ok := errors.AsType[*gate.PolicyError](err); ok {
-		node = cmp.Or(node.Get(fault.Section), node)
-		if fault.Index < len(node.Items) {
-			node = node.Items[fault.Index]
-		}
-		node = cmp.Or(node.Get(fault.Key), node)
-	}
-	message := err.Error()
-	for _, secret := range l.expanded.Values() {
-		message = strings.ReplaceAll(message, secret, "…")
-	}
-	return node.Errorf("gate.%s", message)
 }

@@ -1,11 +1,8 @@
 package config
 
 import (
-	"errors"
-	"net/url"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config/internal/shape"
@@ -37,8 +34,14 @@ func serverKeys() []serverKey {
 		shape.Field("trust", "Believes what the server says of its tools.", shape.Bool(), func(e *entry) *bool { return &e.Trust }),
 		shape.Field("risk_default", "The least level of an untrusted server's tools.", levelType(), func(e *entry) *annotations.Level { return &e.RiskDefault }),
 		shape.Field("scope", "Folders in which local writes need no prompt.", shape.List(shape.Path()), func(e *entry) *[]string { return &e.Scope }),
-		shape.Field("prefix", `Goes before its tools' names. Default: the server's name; "" for none.`, nameType(shape.Text()), func(e *entry) *string { return &e.Prefix }),
-		shape.Field("pin", "Quarantines a tool whose definition changes.", shape.Bool(), func(e *entry) *bool { return &e.Pin }),
+		{Name: "prefix", Doc: `Goes before its tools' names. Default: the server's name; "" for none.`, Type: shape.Then(shape.Text(), func(e *entry, p string) error {
+			e.Prefix, e.NoPrefix = p, p == ""
+			return nil
+		})},
+		{Name: "pin", Doc: "Quarantines a tool whose definition changes.", Type: shape.Then(shape.Bool(), func(e *entry, pin bool) error {
+			e.NoPin = !pin
+			return nil
+		})},
 		{Name: "access", Doc: "The principals and groups that see the server. Default: everyone.", NotNull: true,
 			Type: shape.At(shape.List(shape.Word()), func(e *entry) *[]string { return &e.Access })},
 		shape.Field("per_principal", "Runs it once for each principal, and stops it when idle.", shape.Bool(), func(e *entry) *bool { return &e.PerPrincipal }),
@@ -60,7 +63,7 @@ func toolType() shape.Type[Tool] {
 		shape.Field("class", "Its class, whatever the server claims.", classType(), func(t *Tool) *annotations.Class { return &t.Class }),
 		shape.Field("level", "Its level, where no class is given.", levelType(), func(t *Tool) *annotations.Level { return &t.Level }),
 		shape.Field("arguments", "How to read each argument.", shape.Map(shape.Word(), kind), func(t *Tool) *map[string]gate.ArgumentKind { return &t.Arguments }),
-		shape.Field("alias", "The whole name under which it is listed.", nameType(shape.Word()), func(t *Tool) *string { return &t.Alias }),
+		shape.Field("alias", "The whole name under which it is listed.", shape.Word(), func(t *Tool) *string { return &t.Alias }),
 		shape.Field("hidden", "Neither lists it nor lets it be called.", shape.Bool(), func(t *Tool) *bool { return &t.Hidden }),
 		shape.Field("retry", "safe lets a low call be sent again when its outcome is unknown.", retry, func(t *Tool) *bool { return &t.RetrySafe }),
 		shape.Field("timeout", "How long a call may take.", shape.Duration(), func(t *Tool) *time.Duration { return &t.Timeout }),
@@ -138,29 +141,4 @@ func headersType() shape.Type[map[string]string] {
 	return shape.Map(headerNameType(), shape.Text())
 }
 
-func headerNameType() shape.Type[string] {
-	return shape.Check(shape.Word(), func(name string) error {
-		if strings.ContainsFunc(name, func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune("!#$%&'*+-.^_`|~", r) }) {
-			return errors.New("this is not a header's name; write Name: value, with a space after the colon")
-		}
-		return nil
-	})
-}
-
-func isWebURL(address string) bool {
-	parsed, err := url.Parse(address)
-	return err == nil && parsed.Hostname() != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
-}
-
-func nameType(text shape.Type[string]) shape.Type[string] {
-	return shape.Check(text, func(name string) error {
-		if strings.ContainsFunc(name, func(r rune) bool { return !isAlphanumeric(r) && r != '_' && r != '-' }) {
-			return errors.New("clients refuse such a name; use only A-Z, a-z, 0-9, _ and -")
-		}
-		return nil
-	})
-}
-
-func isAlphanumeric(r rune) bool {
-	return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
-}
+func headerNameType() shape.Type[string] { return shape.Check(shape.Word(), checkHeaderName) }

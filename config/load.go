@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/mcpgate/mcpgate/config/internal/expand"
 	"github.com/mcpgate/mcpgate/config/internal/shape"
+	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/document"
 	"github.com/mcpgate/mcpgate/internal/secrets"
 )
@@ -23,7 +26,7 @@ func Load(path string) (*Config, error) {
 	}
 	data, err := document.ReadText(path)
 	if !named && errors.Is(err, fs.ErrNotExist) {
-		return (&loader{}).finish()
+		return (&loader{name: "config", expanded: new(secrets.Set)}).finish()
 	}
 	if err != nil {
 		return nil, newError(path, err)
@@ -52,8 +55,10 @@ func locate(path string) (string, error) {
 type loader struct {
 	Config
 	// name is the file as the caller spelled it.
-	name   string
-	client client
+	name    string
+	client  client
+	root    *document.Node
+	servers map[string]document.Member
 	// inFile holds the scalar settings that the file gives, by dotted name.
 	inFile map[string]any
 	// serverLines holds the line of each server read so far.
@@ -81,17 +86,15 @@ func (l *loader) read(data []byte) (err error) {
 	if err := l.readClaudeProject(reader, root); err != nil {
 		return err
 	}
-	return l.compilePolicy(root.Get("gate"))
+	l.root = root
+	return nil
 }
 
 func (l *loader) finish() (*Config, error) {
 	if err := l.layerSettings(); err != nil {
 		return nil, err
 	}
-	err := cmp.Or(l.finishOIDC(), l.checkPeople())
-	if err != nil {
-		return nil, newError(l.name, err)
-	}
+	var err error
 	if l.StateDir, err = StateDir(); err != nil {
 		return nil, newError("config", err)
 	}
@@ -100,8 +103,42 @@ func (l *loader) finish() (*Config, error) {
 			l.Servers[i].Disabled, l.Servers[i].Problem = true, nil
 		}
 	}
-	markTwins(l.Servers)
-	slices.SortFunc(l.Servers, func(a, b Server) int { return cmp.Compare(a.Name, b.Name) })
+	if err := l.resolve(); err != nil {
+		return nil, l.place(err)
+	}
 	config := l.Config
 	return &config, nil
+}
+
+// place finds the line or the variable that a fault of validation comes from.
+func (l *loader) place(err error) error {
+	var keys []string
+	var pos document.Pos
+	node := l.root
+	if fault, ok := errors.AsType[*gate.PolicyError](err); ok {
+		node, keys = node.Get("gate").Get(fault.Section), []string{fault.Key}
+		if node != nil && fault.Index < len(node.Items) {
+			node = node.Items[fault.Index]
+		}
+		pos = cmp.Or(node, new(document.Node)).Pos
+	} else if fault, ok := errors.AsType[*shape.PathError](err); ok {
+		keys = fault.Keys
+	}
+	if len(keys) == 1 && os.Getenv(variableName(keys[0])) != "" {
+		return newError(variableName(keys[0]), errors.Unwrap(err))
+	}
+	if len(keys) > 1 && keys[0] == "mcpServers" {
+		server := l.servers[keys[1]]
+		node, pos, keys = server.Value, server.Pos, keys[2:]
+	}
+	for _, key := range keys {
+		if node = node.Get(key); node != nil {
+			pos = node.Pos
+		}
+	}
+	message := err.Error()
+	for _, secret := range l.expanded.Values() {
+		message = strings.ReplaceAll(message, secret, "…")
+	}
+	return newError(l.name, pos.Errorf("%s", message))
 }

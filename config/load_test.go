@@ -78,7 +78,7 @@ destructive = "deny"
 }
 
 func TestEveryFormatAsPeopleSaveIt(t *testing.T) {
-	wantServer := server("GitHub.com", Stdio, func(s *Server) {
+	wantServer := serverWith("GitHub.com", Stdio, func(s *Server) {
 		s.Command, s.Args = "npx", []string{"-y", "1.10", "true", "https://a.example//b"}
 		s.Env = map[string]string{"MY_Token": "é", "my_token": "8080"}
 		s.Trust, s.Timeout, s.MaxResult = true, 90*time.Second, 1<<20

@@ -29,22 +29,26 @@ const (
 	InProcess Transport = "in-process"
 )
 
-// Server is one upstream MCP server.
+// Server is one upstream MCP server. It needs a Name, and a Command, a URL or InProcess.
+// By default it is not trusted, and its tools are pinned.
 type Server struct {
 	Name string
-	// Prefix goes before the names of the server's tools; "" is none.
-	Prefix    string
+	// Prefix goes before the names of the server's tools; "" is Name, unless NoPrefix is set.
+	Prefix   string
+	NoPrefix bool
+	// Transport, if "", follows from what the server runs: Stdio, Auto or InProcess.
 	Transport Transport
 
-	// Command is a name to look up in the server's PATH, or an absolute path.
+	// Command is a name to look up in the server's PATH, or a path. No shell is involved.
 	Command string
 	Args    []string
-	// Env is laid over the base environment.
+	// Env is laid over a base set (PATH, HOME and the like), not over all of mcpgate's environment.
 	Env map[string]string
 	// Wrapped means that the server is from [Wrap], so Env is all of mcpgate's own.
 	Wrapped bool
 	// Cwd is the folder to run in; "" is mcpgate's own.
-	Cwd     string
+	Cwd string
+	// Sandbox, unless nil, confines the Command.
 	Sandbox *Sandbox
 
 	URL     string
@@ -55,13 +59,16 @@ type Server struct {
 	// It is a local server that runs in the program's folder, with no sandbox.
 	InProcess *server.MCPServer
 
-	// Disabled servers are not started. It is also set when Problem is.
+	// Disabled servers are not started. Resolve sets it where there is a Problem.
 	Disabled bool
-	// Problem says why the server cannot be started, such as an unset variable.
+	// Problem, unless nil, says why the server cannot be started, such as an unset variable.
 	Problem error
 
-	Trust       bool
-	Pin         bool
+	// Trust believes what the server says of its tools.
+	Trust bool
+	// NoPin lets a tool's definition change without putting the tool in quarantine.
+	NoPin bool
+	// RiskDefault is the least level of an untrusted server's tools; 0 is High.
 	RiskDefault annotations.Level
 	// Scope lists the folders in which local writes need no prompt.
 	Scope []string
@@ -70,9 +77,11 @@ type Server struct {
 	// PerPrincipal runs the server once for each principal.
 	PerPrincipal bool
 
-	Timeout      time.Duration
+	// Timeout is how long a call may take; 0 is 5 minutes.
+	Timeout time.Duration
+	// StartTimeout is how long the server may take to start; 0 is 30 s.
 	StartTimeout time.Duration
-	// MaxResult is the size in bytes at which a result is cut.
+	// MaxResult is the size in bytes at which a result is cut; 0 is 16 MiB.
 	MaxResult int
 
 	// Tools holds settings by the server's own tool names. Read it through
@@ -81,26 +90,16 @@ type Server struct {
 	// OnlyTools, unless nil, hides every tool that it does not name.
 	OnlyTools []string
 
-	// Secrets lists the secret values handed to the server, to be masked.
+	// Secrets lists values to mask. Resolve adds those that it finds in Env,
+	// Headers, Args, URL and OAuth.
 	Secrets []string
 
+	// twin means that another server runs the same program. It stays set when
+	// servers are dropped from a config, so that the digest stays the same.
 	twin bool
 }
 
-// newServer returns a server with the default settings.
-func newServer(name string) Server {
-	return Server{
-		Name:         name,
-		Prefix:       name,
-		RiskDefault:  annotations.High,
-		Timeout:      5 * time.Minute,
-		Pin:          true,
-		StartTimeout: 30 * time.Second,
-		MaxResult:    16 << 20,
-	}
-}
-
-// Sandbox confines a stdio server.
+// Sandbox confines a stdio server. The zero value gives it no network and none of the user's files.
 type Sandbox struct {
 	Read, Write []string
 	Network     bool
@@ -122,6 +121,7 @@ type Tool struct {
 	Hidden bool
 	// RetrySafe lets a low call be sent again when its outcome is unknown.
 	RetrySafe bool
+	// Timeout and MaxResult, if 0, are the server's.
 	Timeout   time.Duration
 	MaxResult int
 }
@@ -161,7 +161,9 @@ func (s Server) Digest() string {
 func markTwins(servers []Server) {
 	first := map[string]*Server{}
 	for i := range servers {
-		s, digest := &servers[i], servers[i].Digest()
+		s, unmarked := &servers[i], servers[i]
+		unmarked.twin = false
+		digest := unmarked.Digest()
 		if other := first[digest]; other != nil {
 			s.twin, other.twin = true, true
 		} else {

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/mcpgate/mcpgate/internal/secrets"
 )
 
 // launchers are words of a command line that do not name the server.
@@ -21,19 +19,13 @@ var launchers = []string{
 // without MCPGATE_*, since the client meant that for the server. The command
 // must not be empty.
 func Wrap(command []string, trust bool) Server {
-	server := newServer(wrappedName(command))
-	server.Prefix, server.Transport, server.Trust, server.Wrapped = "", Stdio, trust, true
-	server.Command, server.Args = command[0], slices.Clone(command[1:])
-	if absolute, err := filepath.Abs(server.Command); err == nil && hasFolder(server.Command) {
-		server.Command = absolute
-	}
-	server.pinWorkingFolder()
+	server := Server{Name: wrappedName(command), NoPrefix: true, Command: command[0], Args: slices.Clone(command[1:]), Trust: trust, Wrapped: true}
 	for _, pair := range os.Environ() {
 		if name, value, _ := strings.Cut(pair, "="); name != "" && !strings.HasPrefix(name, "MCPGATE_") {
 			server.Env = put(server.Env, name, value)
 		}
 	}
-	server.findSecrets(new(secrets.Set))
+	server.fillDefaults()
 	return server
 }
 

@@ -92,8 +92,8 @@ func TestRecorderThatFailsStopsAllButReads(t *testing.T) {
 	u.unasked("get_note", `{}`, "ran")
 }
 
-func TestConfigWithoutItsDefaultsIsRefused(t *testing.T) {
+func TestConfigInCodeIsValidated(t *testing.T) {
 	t.Parallel()
-	_, err := proxy.New(t.Context(), &config.Config{StateDir: t.TempDir()}, proxy.Options{})
-	mustHold(t, fmt.Sprint(err), "config.Load")
+	_, err := proxy.New(t.Context(), &config.Config{StateDir: t.TempDir(), Servers: []config.Server{{Name: "fs"}}}, proxy.Options{})
+	mustHold(t, fmt.Sprint(err), "mcpServers.fs: the server has nothing to run")
 }

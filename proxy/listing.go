@@ -118,7 +118,7 @@ func (in *instance) publish(hello upstream.Negotiated, sent []wire.JSON) *listin
 	for i, d := range l.tools {
 		l.tools[i].raw = in.proxy.masker.JSON(d.raw)
 	}
-	if in.pool.server.Pin && len(l.tools) > 0 {
+	if !in.pool.server.NoPin && len(l.tools) > 0 {
 		in.pin(l)
 	}
 	in.listing.Store(l)

@@ -90,6 +90,10 @@ var local = gate.Principal{Name: approval.LocalPrincipal}
 // wait for them, and a server that fails costs only its own tools. The caller
 // must not change cfg afterwards, and must call [Proxy.Close].
 func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
+	cfg, err := cfg.Resolve()
+	if err != nil {
+		return nil, err
+	}
 	p := &Proxy{options: o, masker: redact.New(), sessions: map[*session]struct{}{}, remote: newRemoteTransport()}
 	p.log = slog.New(p.masker.Handler(cmp.Or(o.Logger, slog.New(slog.DiscardHandler)).Handler()))
 	p.finder = p.newFinder()

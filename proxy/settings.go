@@ -42,6 +42,10 @@ type backend struct {
 // Reload puts cfg in force. Only servers that are launched differently restart.
 // After an error the config in force stays.
 func (p *Proxy) Reload(cfg *config.Config) error {
+	cfg, err := cfg.Resolve()
+	if err != nil {
+		return err
+	}
 	p.reloading.Lock()
 	defer p.reloading.Unlock()
 	old := p.settings.Load()
@@ -61,9 +65,6 @@ func (p *Proxy) Reload(cfg *config.Config) error {
 }
 
 func (p *Proxy) newSettings(cfg *config.Config, old *settings) (*settings, error) {
-	if cfg.MaxMessage <= 0 || slices.ContainsFunc(cfg.Servers, func(s config.Server) bool { return s.StartTimeout <= 0 || s.MaxResult <= 0 }) {
-		return nil, errors.New("the config lacks its defaults; get it from config.Load or config.Parse")
-	}
 	compiled, err := gate.New(cfg.Gate, machine.Host(cfg))
 	if err != nil {
 		return nil, err
@@ -103,7 +104,7 @@ func (s *settings) backend(name string) *backend {
 
 // launchOf leaves out the settings that can change under a running server.
 func launchOf(s config.Server) config.Server {
-	s.Prefix, s.Trust, s.RiskDefault, s.Scope, s.Secrets = "", false, 0, nil, nil
+	s.Prefix, s.NoPrefix, s.Trust, s.RiskDefault, s.Scope, s.Secrets = "", false, false, 0, nil, nil
 	s.Timeout, s.MaxResult, s.Tools, s.OnlyTools, s.Access = 0, 0, nil, nil, nil
 	return s
 }

@@ -40,7 +40,7 @@ func (a *app) call(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	options := proxy.Options{Logger: a.debugLog(ctx)}
-	if cfg.Approval.Wait = 0; atTerminal() {
+	if cfg.Approval.Wait = -1; atTerminal() {
 		options.Approver, cfg.Approval.Wait = new(terminalApprover), time.Hour // the question expires first
 	}
 	return withProxy(ctx, cfg, options, func(p *proxy.Proxy) error {

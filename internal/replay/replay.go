@@ -96,7 +96,7 @@ func (r *replayer) replay(ctx context.Context, e store.Entry) (Change, Gap, erro
 		return Change{}, NoServer, nil
 	}
 	server := r.servers[index]
-	trusted := (server.Trust || facts.StoredTrust && server.Digest() == facts.Digest) && (!facts.Unaccepted || !server.Pin)
+	trusted := (server.Trust || facts.StoredTrust && server.Digest() == facts.Digest) && (!facts.Unaccepted || server.NoPin)
 	tools, err := r.toolsOf(ctx, toolSet{index, facts.Digest, trusted})
 	if err != nil || tools[facts.Name] == nil {
 		return Change{}, NoDefinition, err
@@ -106,7 +106,7 @@ func (r *replayer) replay(ctx context.Context, e store.Entry) (Change, Gap, erro
 		return Change{}, Masked, nil
 	}
 	call.CarriesSecret, call.CarriesMask = call.CarriesSecret || call.CarriesMask, false // the record masked it
-	call.Quarantined = facts.Quarantined && server.Pin
+	call.Quarantined = facts.Quarantined && !server.NoPin
 	call.History = gate.History{ReadPrivate: facts.ReadPrivate, ReadPage: facts.ReadPage, SawOutside: facts.SawOutside, Contacted: r.contacted[e.Session]}
 	now := tools[facts.Name].Decide(call)
 	r.noteContacts(e, now.Outbound)

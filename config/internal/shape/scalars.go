@@ -186,3 +186,12 @@ func Enum[T ~string](values ...T) Type[T] {
 		},
 	}
 }
+
+// Strings converts words to plain strings.
+func Strings[T ~string](words []T) []string {
+	names := make([]string, len(words))
+	for i, word := range words {
+		names[i] = string(word)
+	}
+	return names
+}

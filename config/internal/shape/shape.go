@@ -5,6 +5,7 @@ package shape
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/mcpgate/mcpgate/internal/document"
 )
@@ -230,11 +231,11 @@ func Documented[T any](keys []Key[T]) []string {
 
 // PathError says under which keys a fault lies.
 type PathError struct {
-	Path string
+	Keys []string
 	Err  error
 }
 
-func (e *PathError) Error() string { return e.Path + ": " + e.Err.Error() }
+func (e *PathError) Error() string { return strings.Join(e.Keys, ".") + ": " + e.Err.Error() }
 
 func (e *PathError) Unwrap() error { return e.Err }
 
@@ -244,9 +245,9 @@ func Within(key string, err error) error {
 		return nil
 	}
 	if inner, ok := errors.AsType[*PathError](err); ok {
-		return &PathError{Path: key + "." + inner.Path, Err: inner.Err}
+		return &PathError{Keys: append([]string{key}, inner.Keys...), Err: inner.Err}
 	}
-	return &PathError{Path: key, Err: err}
+	return &PathError{Keys: []string{key}, Err: err}
 }
 
 func mismatch(node *document.Node, want string) error {
