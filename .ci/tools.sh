@@ -25,7 +25,7 @@ install_tools() {
 		echo "micromamba is needed to install Node.js, golangci-lint and GoReleaser from conda-forge" >&2
 		return 1
 	}
-	install_debian_packages bubblewrap chromium jq postgresql &
+	install_debian_packages bubblewrap chromium gcc git jq libc6-dev postgresql procps &
 	local debian=$!
 	once conda micromamba create -y -q -p "$tools/conda" -c conda-forge 'nodejs>=22.19' golangci-lint=2.12.2 goreleaser=2.11.2
 	export PATH=$tools/bin:$tools/npm/node_modules/.bin:$PATH
@@ -51,4 +51,18 @@ start_postgres() {
 	as_postgres "$postgres_bin/pg_ctl" -s -w -D "$postgres_data" -l "$postgres_data/log" \
 		-o "-p $port -k $postgres_data -c listen_addresses=127.0.0.1 -c fsync=off -c max_connections=300" start
 	export MCPGATE_TEST_POSTGRES="postgres://mcpgate@127.0.0.1:$port/postgres?sslmode=disable"
+}
+
+# concurrent_packages lists the product's packages that start a goroutine or hold a
+# lock, and the tests that run several replicas in one process.
+concurrent_packages() {
+	grep -rlE --include='*.go' --exclude='*_test.go' --exclude-dir=testing --exclude-dir=examples \
+		'^\s*go [A-Za-z_.]+\(|sync\.(Mutex|RWMutex|WaitGroup)' . | xargs dirname | sort -u
+	printf '%s\n' ./proxy/... ./internal/testing/e2e/team
+}
+
+# race_test is go test with the race detector. SQLite is left out of it: that is one
+# huge generated package, which each connection uses alone.
+race_test() {
+	GORACE=atexit_sleep_ms=0 go test -race -timeout 20m -gcflags='github.com/ncruces/go-sqlite3-wasm/...=-race=false -dwarf=false' "$@"
 }

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 )
 
 const dummyToken = "dummy-token-0123456789abcdef"
@@ -22,9 +23,7 @@ const dummyToken = "dummy-token-0123456789abcdef"
 func serveOn(t *testing.T, config, network, address string) (status func(uid int, path, token string) int) {
 	t.Helper()
 	listener, err := net.Listen(network, address)
-	if err != nil {
-		t.Skip(err)
-	}
+	need.Available(t, "a socket at "+address, err)
 	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: mcptest.Start(t, config).Proxy.Handler()}}
 	server.Start()
 	t.Cleanup(server.Close)

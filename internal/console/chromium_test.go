@@ -12,6 +12,8 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 )
 
 // tab is a page in real Chromium. A script error or a breach of the content policy fails its test.
@@ -23,9 +25,7 @@ type tab struct {
 func openTab(t *testing.T, link string) tab {
 	t.Helper()
 	path, err := exec.LookPath("chromium")
-	if err != nil {
-		t.Skip("chromium is not on PATH")
-	}
+	need.Available(t, "chromium", err)
 	// A killed Chromium leaves a folder in TMPDIR. That holds a socket, for whose path t.TempDir is too long.
 	scratch := must(os.MkdirTemp("", "tab"))
 	t.Cleanup(func() { _ = os.RemoveAll(scratch) })

@@ -9,15 +9,15 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 )
 
 // connect returns the client's end of a new connection, and a request that came over it.
 func connect(t testing.TB, address string) (*net.TCPConn, *http.Request) {
 	t.Helper()
 	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		t.Skip(err)
-	}
+	need.Available(t, "IPv4 and IPv6 on loopback", err)
 	defer func() { _ = listener.Close() }()
 	client, err := net.Dial("tcp", listener.Addr().String())
 	if err != nil {
@@ -63,9 +63,7 @@ func TestAnIPv6SocketThatReachesAnIPv4Address(t *testing.T) {
 	listener := httptest.NewServer(nil)
 	defer listener.Close()
 	fd, err := unix.Socket(unix.AF_INET6, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		t.Skip(err)
-	}
+	need.Available(t, "IPv4 and IPv6 on loopback", err)
 	defer func() { _ = unix.Close(fd) }()
 	to := listener.Listener.Addr().(*net.TCPAddr)
 	if err := unix.Connect(fd, &unix.SockaddrInet6{Addr: to.AddrPort().Addr().As16(), Port: to.Port}); err != nil {

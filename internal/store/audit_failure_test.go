@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/store/storetest"
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 )
 
 func TestFullDiskRefusesCallsAndRecordsTheGap(t *testing.T) {
@@ -81,7 +82,7 @@ func throughFlakyLink(t *testing.T, db storetest.Database) (*flakyLink, storetes
 	address, err := url.Parse(db.URL)
 	noError(t, err)
 	if address.Port() == "" {
-		t.Skip("MCPGATE_TEST_POSTGRES names no TCP port")
+		need.Available(t, "Postgres over TCP", errors.New("MCPGATE_TEST_POSTGRES names no port"))
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	noError(t, err)

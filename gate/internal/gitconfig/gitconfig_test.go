@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/gate/internal/gitconfig"
 	"github.com/mcpgate/mcpgate/internal/machine"
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 )
 
 // start makes a repository with two signed-looking commits and a change. $MARK is a program that leaves a mark.
@@ -46,9 +47,10 @@ func (r repository) command(name string, args ...string) *exec.Cmd {
 
 // prepare runs a script after start. Git is then run where the script ends.
 func prepare(t *testing.T, script string) repository {
-	if _, err := exec.LookPath("git"); err != nil || runtime.GOOS == "windows" {
-		t.Skip("it needs git and sh")
+	if runtime.GOOS == "windows" {
+		t.Skip("the scripts are those of a POSIX shell")
 	}
+	need.Programs(t, "git")
 	home := t.TempDir()
 	r := repository{t, home, home}
 	out, err := r.command("sh", "-c", start+script+"\npwd").CombinedOutput()

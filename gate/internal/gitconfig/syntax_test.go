@@ -4,12 +4,12 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 )
 
 func FuzzParseAgreesWithGit(f *testing.F) {
-	if _, err := exec.LookPath("git"); err != nil {
-		f.Skip("it needs git")
-	}
+	need.Programs(f, "git")
 	for _, text := range []string{
 		"[user]\nname = Ren\xe9 # \xff\n[branch \"caf\xe9\"]\nremote=o", "[core] x = y", "[a][B.c]k=1\n[d \"E\\\"]\\x\"] K-2 = \" a;\" b  ; c",
 		"\ufeff[a]\r\nk = 1\\\r\n 2\r\nflag\r\n", "[a]\nk = a\\tb\\n\\\\ \"\"\nl =\nm = x \\", "[a]\n# c \\\nk = 1 ; \\\nl = 2", "[a.b \"c\"]k=1", "[ \"a\"]k=1",

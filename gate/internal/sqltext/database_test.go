@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/ncruces/go-sqlite3"
+
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 )
 
 const schema = "CREATE TABLE t (id int PRIMARY KEY, a int, b text); INSERT INTO t VALUES (1, 2, '{}');"
@@ -64,10 +65,7 @@ func TestLowIsReadOnlyInSQLite(t *testing.T) {
 }
 
 func TestLowIsReadOnlyInPostgres(t *testing.T) {
-	url, ctx := os.Getenv("MCPGATE_TEST_POSTGRES"), t.Context()
-	if url == "" {
-		t.Skip("MCPGATE_TEST_POSTGRES is not set")
-	}
+	url, ctx := need.Postgres(t), t.Context()
 	exec := func(conn *pgx.Conn, sql string) error {
 		_, err := conn.PgConn().Exec(ctx, sql).ReadAll()
 		return err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 )
 
 // Database is a scratch database that is removed when its test ends. Its fields are store.Open's arguments.
@@ -49,13 +49,10 @@ func SQLite(t testing.TB) Database {
 	return Database{StateDir: filepath.Join(t.TempDir(), "state")}
 }
 
-// Postgres creates a database on the server at MCPGATE_TEST_POSTGRES, or skips the test if that is unset.
+// Postgres creates a database on the server of [need.Postgres].
 func Postgres(t testing.TB) Database {
 	t.Helper()
-	server := os.Getenv("MCPGATE_TEST_POSTGRES")
-	if server == "" {
-		t.Skip("MCPGATE_TEST_POSTGRES is not set")
-	}
+	server := need.Postgres(t)
 	address, err := url.Parse(server)
 	if err != nil {
 		t.Fatal("MCPGATE_TEST_POSTGRES is not a URL")
@@ -87,7 +84,7 @@ func (d Database) Interrupt(t testing.TB) (resume func()) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	server, name := os.Getenv("MCPGATE_TEST_POSTGRES"), strings.TrimPrefix(address.Path, "/")
+	server, name := need.Postgres(t), strings.TrimPrefix(address.Path, "/")
 	administer(t, server, "ALTER DATABASE "+name+" ALLOW_CONNECTIONS false")
 	administer(t, server, "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '"+name+"'")
 	return func() { administer(t, server, "ALTER DATABASE "+name+" ALLOW_CONNECTIONS true") }

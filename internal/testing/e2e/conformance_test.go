@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 )
 
 // pairings holds, for each upstream and revision of the suite, the scored
@@ -35,7 +36,7 @@ var pairings = []struct {
 }
 
 func TestOfficialConformanceSuite(t *testing.T) {
-	needPrograms(t, "conformance", "everything-server")
+	need.Programs(t, "conformance", "everything-server")
 	for _, pairing := range pairings {
 		t.Run(pairing.upstream+"/"+pairing.revision, func(t *testing.T) {
 			s, launch := newSite(t), "command: everything-server"
@@ -77,7 +78,7 @@ func scoredScenarios(report string) (passed, failed []string) {
 
 func TestInspectorListsAndCallsThroughBothFronts(t *testing.T) {
 	needServers(t)
-	needPrograms(t, "mcp-inspector")
+	need.Programs(t, "mcp-inspector")
 	s := newSite(t)
 	s.configure(t, "mcpServers: {files: {command: mcp-server-filesystem, args: [WORK], trust: true}}")
 	notes := s.write(t, "notes.txt", "seen by the inspector")
@@ -98,15 +99,6 @@ func TestInspectorListsAndCallsThroughBothFronts(t *testing.T) {
 			contains(t, inspect("--method", "tools/list"), `"files__read_text_file"`, `"files__write_file"`)
 			contains(t, inspect("--method", "tools/call", "--tool-name", "files__read_text_file", "--tool-arg", "path="+notes), "seen by the inspector")
 		})
-	}
-}
-
-func needPrograms(t *testing.T, names ...string) {
-	t.Helper()
-	for _, name := range names {
-		if _, err := exec.LookPath(name); err != nil {
-			t.Skipf("%s is not on PATH", name)
-		}
 	}
 }
 

@@ -3,14 +3,14 @@ package e2e
 import (
 	"os/exec"
 	"testing"
+
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 )
 
 func TestStartOnAFullDiskNamesTheCause(t *testing.T) {
 	s := newSite(t)
 	smallDisk := []string{"--die-with-parent", "--dev-bind", "/", "/", "--size", "2000000", "--perms", "0700", "--tmpfs", s.state}
-	if err := exec.Command("bwrap", append(smallDisk, "true")...).Run(); err != nil {
-		t.Skipf("bwrap cannot make a small disk: %v", err)
-	}
+	need.Available(t, "a bubblewrap that can make a small disk", exec.Command("bwrap", append(smallDisk, "true")...).Run())
 	s.configure(t, "mcpServers: {}")
 	verify := s.command("audit", "verify")
 	const fillAndStart = `head -c 3000000 /dev/zero > "$0/filler"; "$@"`

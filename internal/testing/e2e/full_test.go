@@ -7,14 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 )
 
 func TestFullDiskRefusesAllButReads(t *testing.T) {
 	s := newSite(t)
 	smallDisk := []string{"--die-with-parent", "--dev-bind", "/", "/", "--size", "2000000", "--perms", "0700", "--tmpfs", s.state}
-	if err := exec.Command("bwrap", append(smallDisk, "true")...).Run(); err != nil {
-		t.Skipf("bwrap cannot make a small disk: %v", err)
-	}
+	need.Available(t, "a bubblewrap that can make a small disk", exec.Command("bwrap", append(smallDisk, "true")...).Run())
 	self, err := os.Executable()
 	check(t, err)
 	s.configure(t, fmt.Sprintf(ledgerConfig, self))

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 	"github.com/mcpgate/mcpgate/internal/wire"
 	_ "github.com/mcpgate/mcpgate/proxy" // so that a change to it makes cached results stale
 )
@@ -106,11 +107,7 @@ func content(path string) string {
 
 func needServers(t *testing.T) {
 	t.Helper()
-	for _, name := range []string{"filesystem", "memory", "everything"} {
-		if _, err := exec.LookPath("mcp-server-" + name); err != nil {
-			t.Skipf("@modelcontextprotocol/server-%s is not on PATH", name)
-		}
-	}
+	need.Programs(t, "mcp-server-filesystem", "mcp-server-memory", "mcp-server-everything")
 }
 
 type object = map[string]any

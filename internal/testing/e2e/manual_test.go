@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 )
 
 const repository = "../../.."
@@ -127,7 +128,7 @@ var needsPerson = regexp.MustCompile(`\(pending\)|a real terminal|--yes`)
 
 func TestManualsCommandsRunAndConfigsLoad(t *testing.T) {
 	needServers(t)
-	needPrograms(t, "sh", "jq")
+	need.Programs(t, "sh", "jq")
 	for page, text := range manualPages(t) {
 		for _, variable := range regexp.MustCompile(`\$\{(?:env:)?([A-Z_]+)\}`).FindAllStringSubmatch(text, -1) {
 			if os.Getenv(variable[1]) == "" {

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/identity"
 	"github.com/mcpgate/mcpgate/internal/peer"
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 	"github.com/mcpgate/mcpgate/proxy"
 )
 
@@ -110,7 +112,10 @@ func start(r *Rig, yaml string) *Rig {
 	front := httptest.NewUnstartedServer(nil)
 	r.URL = sync.OnceValue(func() string {
 		if err := peer.Supported(); err != nil && !identity.Configured(cfg) {
-			r.t.Skip(err)
+			if runtime.GOOS != "linux" {
+				r.t.Skip(err)
+			}
+			need.Available(r.t, "/proc/net/tcp", err)
 		}
 		front.Config.Handler = r.Proxy.Handler()
 		front.Start()

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 )
 
 func must(t *testing.T, err error) {
@@ -39,11 +40,9 @@ type postgres struct {
 
 func startPostgres(t *testing.T) *postgres {
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
-	if onPath, err := exec.LookPath("initdb"); err == nil {
+	if onPath, err := exec.LookPath("initdb"); err == nil || len(found) == 0 {
+		need.Available(t, "Postgres's programs", err)
 		found = append(found, onPath)
-	}
-	if len(found) == 0 {
-		t.Skip("Postgres's initdb is not installed")
 	}
 	dir, err := os.MkdirTemp("", "soak") // another user cannot enter t.TempDir
 	must(t, err)

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/testing/need"
 	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/proxy/internal/launch"
 	"github.com/mcpgate/mcpgate/proxy/internal/sandbox"
@@ -31,9 +32,7 @@ func TestMain(m *testing.M) {
 }
 
 func boxedHost(t *testing.T) *host {
-	if exec.Command("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true").Run() != nil {
-		t.Skip("needs a working bubblewrap")
-	}
+	need.Available(t, "a working bubblewrap", exec.Command("bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true").Run())
 	return newHost(t)
 }
 
@@ -54,9 +53,7 @@ func (h *host) want(box config.Sandbox, script, want string) {
 }
 
 func TestFilesystemServerStaysInItsBox(t *testing.T) {
-	if _, err := exec.LookPath("mcp-server-filesystem"); err != nil {
-		t.Skip("needs mcp-server-filesystem")
-	}
+	need.Programs(t, "mcp-server-filesystem")
 	h := boxedHost(t)
 	p := h.start(config.Server{
 		Command: "mcp-server-filesystem", Args: []string{"/"},
