@@ -1,7 +1,6 @@
 package main
 
 import (
-	"math"
 	"runtime"
 	"strings"
 	"testing"
@@ -9,11 +8,29 @@ import (
 
 func TestVerdict(t *testing.T) {
 	s := scenario{unit: "µs", target: target{2.5, floorName}}
-	for figure, want := range map[float64]string{50: "2.5× (50 µs) yes", 52: "2.6× (52 µs) **no**", math.NaN(): "failed **no**"} {
-		medians := figures{floorName: median([]float64{90, 10, 18, 22}), gateName: figure}
-		if got := s.cell(medians, gateName) + " " + s.verdict(medians); got != want {
+	for want, figures := range map[string][]float64{
+		"2.5× (50 µs) yes": {225, 25, 50}, "2.6× (52 µs) **no**": {234, 26, 52}, "failed **no**": nil,
+	} {
+		measured := samples{floorName: {90, 10, 20}, gateName: figures}
+		if got := s.cell(measured, gateName, floorName) + " " + s.verdict(measured); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestOtherBuildsTakeThePlaceOfTheFloor(t *testing.T) {
+	b := &bench{options: &options{mcpgate: "new", against: []string{"a/old", "b/old"}}}
+	var names []string
+	states := map[string]bool{}
+	for _, c := range b.contenders(true) {
+		target, err := b.target(c, 1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		names, states[strings.Join(target.Env, " ")] = append(names, c.name), true
+	}
+	if got := strings.Join(names, " "); got != "a/old b/old mcpgate" || len(states) != 3 {
+		t.Errorf("%s, with the state folders %v", got, states)
 	}
 }
 

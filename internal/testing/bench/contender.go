@@ -1,18 +1,18 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"hash/crc32"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/internal/testing/bench/load"
-	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 const module = "github.com/mcpgate/mcpgate"
@@ -23,13 +23,11 @@ const (
 	typedName = "typed"
 )
 
-// A contender is a command, with placeholders, that stands before the upstream.
+// A contender is a proxy under measurement. Its command and URL may hold placeholders.
 type contender struct {
 	name    string
 	command []string
 	url     string // "" for stdio
-	tool    string // "" for get_blob
-	config  string // a template's path
 }
 
 // bench is one run, with its binaries and state in a scratch folder.
@@ -54,80 +52,66 @@ func (b *bench) build(ctx context.Context) error {
 	return nil
 }
 
-// contenders returns those that serve the given front, the floor first.
-func (b *bench) contenders(http bool) []*contender {
-	all := []*contender{
-		{name: floorName, command: []string{b.path("relay"), "{upstream}"}},
-		{name: gateName, command: []string{b.mcpgate, "serve", "--trust", "--", "{upstream}"}},
-		{name: typedName, command: []string{b.path("typed"), "{upstream}"}},
-	}
+// contenders returns those that serve the given front. Ratios are to the first.
+func (b *bench) contenders(http bool) []contender {
+	floor := contender{name: floorName, command: []string{b.path("relay"), "{upstream}"}}
+	var url string
+	var listen []string
 	if http {
-		const url = "http://{addr}/mcp"
-		all = []*contender{
-			{name: floorName, url: url, command: []string{"{upstream}", "-http", "{addr}"}},
-			{name: gateName, url: url, command: []string{b.mcpgate, "serve", "--http", "{addr}", "--trust", "--", "{upstream}"}},
-			{name: typedName, url: url, command: []string{b.path("typed"), "-http", "{addr}", "{upstream}"}},
-		}
+		url, listen = "http://{addr}/mcp", []string{"--http", "{addr}"}
+		floor = contender{floorName, append([]string{"{upstream}"}, listen...), url}
 	}
-	for _, peer := range b.peers {
-		if (peer.url != "") == http {
-			all = append(all, peer)
-		}
+	build := func(name, path string) contender {
+		return contender{name, slices.Concat([]string{path, "serve", "--trust"}, listen, []string{"--", "{upstream}"}), url}
 	}
-	return all
+	var all []contender
+	for _, path := range b.against {
+		all = append(all, build(path, path))
+	}
+	if all = append(all, build(gateName, b.mcpgate)); len(b.against) == 0 {
+		all = []contender{floor, all[0], {typedName, slices.Concat([]string{b.path("typed")}, listen, []string{"{upstream}"}), url}}
+	}
+	return slices.DeleteFunc(append(all, b.peers...), func(c contender) bool { return (c.url != "") != http })
 }
 
-// with starts c before an upstream of so many tools, and runs use on it.
-func (b *bench) with(ctx context.Context, c *contender, tools int, use func(*load.Process) error) error {
+// with starts c before an upstream of so many tools, and returns what measure does.
+func (b *bench) with(ctx context.Context, c contender, tools int, measure func(*load.Process) (float64, error)) (figure float64, err error) {
 	target, err := b.target(c, tools)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if target.Log, err = os.Create(b.path("log")); err != nil {
-		return err
+		return 0, err
 	}
 	defer func() { _ = target.Log.Close() }()
 	p, err := load.Start(ctx, target)
 	if err == nil {
-		err = use(p)
+		figure, err = measure(p)
 		p.Stop()
 	}
 	if err != nil {
 		log, _ := os.ReadFile(b.path("log"))
-		return fmt.Errorf("%s: %w\n%s", c.name, err, log[max(len(log)-1000, 0):])
+		return 0, fmt.Errorf("%s: %w\n%s", c.name, err, log[max(len(log)-1000, 0):])
 	}
-	return nil
+	return figure, nil
 }
 
-func (b *bench) target(c *contender, tools int) (load.Target, error) {
+func (b *bench) target(c contender, tools int) (load.Target, error) {
 	addr, err := freeAddress()
-	if err != nil {
-		return load.Target{}, err
-	}
-	upstream := []string{b.path("upstream"), "-tools", strconv.Itoa(tools)}
-	config := b.path("config-" + filepath.Base(c.config))
-	fill := strings.NewReplacer("{addr}", addr, "{config}", config, "{upstream-command}", upstream[0],
-		"{upstream-args}", string(wire.Array(wire.Quote(upstream[1]), wire.Quote(upstream[2])))).Replace
+	// The user's own policy and store stay out of it, and builds do not share a store: its schema may differ.
+	state := b.path(fmt.Sprintf("state-%x", crc32.ChecksumIEEE([]byte(c.name))))
 	target := load.Target{
-		URL: fill(c.url), Tool: cmp.Or(c.tool, "get_blob"), Tools: tools,
-		// The user's own policy and store stay out of it.
-		Env: []string{"HOME=" + b.path("home"), "MCPGATE_STATE_DIR=" + b.path("state"), "XDG_CONFIG_HOME=" + b.path("settings")},
+		URL: strings.ReplaceAll(c.url, "{addr}", addr), Tools: tools,
+		Env: []string{"HOME=" + b.path("home"), "MCPGATE_STATE_DIR=" + state, "XDG_CONFIG_HOME=" + b.path("settings")},
 	}
 	for _, word := range c.command {
 		if word == "{upstream}" {
-			target.Command = append(target.Command, upstream...)
+			target.Command = append(target.Command, b.path("upstream"), "-tools", strconv.Itoa(tools))
 		} else {
-			target.Command = append(target.Command, fill(word))
+			target.Command = append(target.Command, strings.ReplaceAll(word, "{addr}", addr))
 		}
 	}
-	if c.config == "" {
-		return target, nil
-	}
-	template, err := os.ReadFile(c.config)
-	if err != nil {
-		return target, err
-	}
-	return target, os.WriteFile(config, []byte(fill(string(template))), 0o600)
+	return target, err
 }
 
 func freeAddress() (string, error) {

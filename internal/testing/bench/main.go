@@ -1,8 +1,9 @@
-// Command bench measures mcpgate beside a plain byte relay, a minimal proxy on
-// mcp-go's typed API and any peers, and prints the ratios as Markdown. It runs
-// on Linux, from inside the module:
+// Command bench measures mcpgate beside a byte relay and a minimal proxy on
+// mcp-go's typed API, or beside other builds of itself, and prints the ratios as
+// Markdown. It runs on Linux, from inside the module:
 //
 //	go run ./internal/testing/bench [-only calls,large] [-rounds 5] [-scale]
+//	go run ./internal/testing/bench -against /path/to/older/mcpgate
 //	go run ./internal/testing/bench -peer 'other=/path/to/proxy -- {upstream}'
 package main
 
@@ -26,7 +27,8 @@ type options struct {
 	duration  time.Duration
 	scale     bool
 	scenarios []scenario
-	peers     []*contender
+	against   []string
+	peers     []contender
 }
 
 func main() {
@@ -71,12 +73,10 @@ func parseOptions(args []string) (*options, error) {
 	flags.DurationVar(&o.duration, "duration", time.Second, "length of one measurement")
 	flags.BoolVar(&o.scale, "scale", false, "report mcpgate's memory over a million calls and 50 MB results instead")
 	flags.Func("only", "comma-separated `scenarios`: "+scenarioIDs(), o.selectScenarios)
-	flags.Func("peer", "add `name=command`, split at spaces. {upstream} stands for the upstream's command line,\n"+
-		"{addr} for a free loopback address and {config} for the file of -peer-config", o.addPeer)
-	o.peerFlag(flags, "peer-url", "`name=URL` of a peer that serves HTTP, such as other=http://{addr}/mcp", func(c *contender) *string { return &c.url })
-	o.peerFlag(flags, "peer-tool", "`name=tool`: what a peer calls get_blob", func(c *contender) *string { return &c.tool })
-	o.peerFlag(flags, "peer-config", "`name=file`: a peer's config, in which {addr}, {upstream-command} and\n"+
-		"{upstream-args} (a JSON array) are filled in", func(c *contender) *string { return &c.config })
+	flags.Func("against", "`path` of another build, measured in place of the floor and typed; repeatable, and ratios are to the first",
+		func(path string) error { o.against = append(o.against, path); return nil })
+	flags.Func("peer", "add another proxy: `name=[URL] command`, split at spaces. {upstream} stands for the upstream's command line and\n"+
+		"{addr} for a free loopback address. If it needs a config file, name a script that writes one and then execs it", o.addPeer)
 	if err := flags.Parse(args); err != nil {
 		return nil, err
 	}
@@ -100,31 +100,13 @@ func (o *options) selectScenarios(list string) error {
 
 func (o *options) addPeer(value string) error {
 	name, command, _ := strings.Cut(value, "=")
-	if name == "" || strings.TrimSpace(command) == "" {
-		return errors.New("want name=command")
+	peer := contender{name: name, command: strings.Fields(command)}
+	if len(peer.command) > 0 && strings.HasPrefix(peer.command[0], "http://") {
+		peer.url, peer.command = peer.command[0], peer.command[1:]
 	}
-	if slices.Contains([]string{floorName, gateName, typedName}, name) || o.peer(name) != nil {
-		return fmt.Errorf("the name %q is taken", name)
+	if name == "" || len(peer.command) == 0 {
+		return errors.New("want name=command, or name=URL command for a proxy that serves HTTP")
 	}
-	o.peers = append(o.peers, &contender{name: name, command: strings.Fields(command)})
-	return nil
-}
-
-func (o *options) peerFlag(flags *flag.FlagSet, name, usage string, field func(*contender) *string) {
-	flags.Func(name, usage, func(value string) error {
-		name, setting, _ := strings.Cut(value, "=")
-		peer := o.peer(name)
-		if peer == nil {
-			return fmt.Errorf("give -peer %s=COMMAND first", name)
-		}
-		*field(peer) = setting
-		return nil
-	})
-}
-
-func (o *options) peer(name string) *contender {
-	if i := slices.IndexFunc(o.peers, func(c *contender) bool { return c.name == name }); i >= 0 {
-		return o.peers[i]
-	}
+	o.peers = append(o.peers, peer)
 	return nil
 }

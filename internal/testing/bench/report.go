@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"runtime"
 	"slices"
@@ -12,14 +13,28 @@ import (
 	"strings"
 )
 
-// figures holds each contender's median, or NaN for one that failed.
-type figures map[string]float64
+// samples holds each contender's figures in the order of the rounds. That of one that failed is nil.
+type samples map[string][]float64
+
+// ratio is the median of the rounds' own ratios, which cancels a drift in the machine's speed.
+func (s samples) ratio(name, to string) float64 {
+	if s[name] == nil || s[to] == nil {
+		return math.NaN()
+	}
+	ratios := slices.Clone(s[name])
+	for i := range ratios {
+		ratios[i] /= s[to][i]
+	}
+	return median(ratios)
+}
 
 // compare runs the scenarios. A contender that fails costs only its own cell.
 func (b *bench) compare(ctx context.Context) (string, error) {
-	names := []string{floorName, gateName, typedName}
-	for _, peer := range b.peers {
-		names = append(names, peer.name)
+	var names []string
+	for _, c := range slices.Concat(b.contenders(false), b.contenders(true)) {
+		if !slices.Contains(names, c.name) {
+			names = append(names, c.name)
+		}
 	}
 	report := tableHeader(slices.Concat([]string{"Scenario"}, names, []string{"Target", "Met"})...)
 	var failures error
@@ -27,69 +42,69 @@ func (b *bench) compare(ctx context.Context) (string, error) {
 		if ctx.Err() != nil {
 			break
 		}
+		if len(b.against) > 0 && s.againstBuild > 0 {
+			s.target = target{s.againstBuild, names[0]}
+		}
 		fmt.Fprintln(os.Stderr, "measuring", s.id)
-		medians, err := b.alternate(ctx, s)
+		measured, err := b.alternate(ctx, s)
 		failures = errors.Join(failures, err)
 		cells := []string{s.title}
 		for _, name := range names {
-			cells = append(cells, s.cell(medians, name))
+			cells = append(cells, s.cell(measured, name, names[0]))
 		}
-		report += tableRow(append(cells, s.goal(), s.verdict(medians))...)
+		report += tableRow(append(cells, s.goal(), s.verdict(measured))...)
 	}
-	return report + fmt.Sprintf("\nMedians, with -rounds %d, on %s/%s with %d CPUs, %s. Ratios are to the floor: "+
-		"a byte relay on stdio, and over HTTP the upstream answering by itself.\n",
-		b.rounds, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version()), failures
+	return report + fmt.Sprintf("\nMedians, with -rounds %d -duration %s, on %s/%s with %d CPUs, %s. Ratios are to the first column.\n",
+		b.rounds, b.duration, runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version()), failures
 }
 
-// alternate measures the contenders in turn, starting each round with the next
-// one, so that a drift in the machine's speed touches all alike.
-func (b *bench) alternate(ctx context.Context, s scenario) (medians figures, failures error) {
-	contenders, samples := b.contenders(s.http), map[string][]float64{}
-	medians = figures{}
-	for round := range b.rounds {
-		for i := range contenders {
-			c := contenders[(round+i)%len(contenders)]
-			if math.IsNaN(medians[c.name]) {
-				continue
+// alternate measures the contenders in turn. The order is random, as each is affected by the one before it.
+func (b *bench) alternate(ctx context.Context, s scenario) (measured samples, failures error) {
+	contenders := b.contenders(s.http)
+	measured = samples{}
+	for round := range b.rounds * s.repeat {
+		for _, i := range rand.Perm(len(contenders)) {
+			c := contenders[i]
+			if len(measured[c.name]) < round {
+				continue // it has failed
 			}
 			figure, err := s.measure(ctx, b, c)
-			if err != nil {
-				medians[c.name], failures = math.NaN(), errors.Join(failures, fmt.Errorf("%s: %w", s.id, err))
-				continue
+			if measured[c.name] = append(measured[c.name], figure); err != nil {
+				measured[c.name], failures = nil, errors.Join(failures, fmt.Errorf("%s: %w", s.id, err))
 			}
-			samples[c.name] = append(samples[c.name], figure)
-			medians[c.name] = median(samples[c.name])
 		}
 	}
-	return medians, failures
+	return measured, failures
 }
 
-func (s scenario) cell(medians figures, name string) string {
-	figure, ran := medians[name]
+func (s scenario) cell(measured samples, name, base string) string {
+	figures, ran := measured[name]
 	switch {
 	case !ran:
 		return "–"
-	case math.IsNaN(figure):
+	case figures == nil:
 		return "failed"
-	case name == floorName || s.target.of == "":
-		return s.quantity(figure)
+	case name == base:
+		return s.quantity(median(figures))
 	}
-	return fmt.Sprintf("%s× (%s)", rounded(figure/medians[floorName]), s.quantity(figure))
+	return fmt.Sprintf("%s× (%s)", rounded(measured.ratio(name, base)), s.quantity(median(figures)))
 }
 
 func (s scenario) goal() string {
-	if s.target.of == "" {
+	switch {
+	case s.target.limit == 0:
+		return "–"
+	case s.target.of == "":
 		return "≤ " + s.quantity(s.target.limit)
 	}
 	return fmt.Sprintf("≤ %g× %s", s.target.limit, s.target.of)
 }
 
-func (s scenario) verdict(medians figures) string {
-	figure := medians[gateName]
-	if s.target.of != "" {
-		figure /= medians[s.target.of]
-	}
-	if figure <= s.target.limit {
+func (s scenario) verdict(measured samples) string {
+	switch figures := measured[gateName]; {
+	case s.target.limit == 0:
+		return "–"
+	case s.target.of == "" && figures != nil && median(figures) <= s.target.limit, measured.ratio(gateName, s.target.of) <= s.target.limit:
 		return "yes"
 	}
 	return "**no**"

@@ -20,9 +20,9 @@ func (b *bench) atScale(ctx context.Context) (string, error) {
 	if err := os.WriteFile(b.path("scale.json"), config, 0o600); err != nil {
 		return "", err
 	}
-	c := &contender{name: gateName, command: []string{b.mcpgate, "serve", "-c", b.path("scale.json")}}
+	c := contender{name: gateName, command: []string{b.mcpgate, "serve", "-c", b.path("scale.json")}}
 	report := tableHeader("After", "CPU per call, µs", "Memory, MB", "Peak, MB")
-	err := b.with(ctx, c, 1, func(p *load.Process) error {
+	_, err := b.with(ctx, c, 1, func(p *load.Process) (float64, error) {
 		for _, phase := range []struct {
 			what                         string
 			size, inFlight, steps, calls int
@@ -34,12 +34,12 @@ func (b *bench) atScale(ctx context.Context) (string, error) {
 				cost, err := p.Drive(ctx, p.Call(phase.size), phase.inFlight, phase.calls, time.Hour)
 				now, peak, memoryErr := p.Memory()
 				if err := errors.Join(err, memoryErr); err != nil {
-					return err
+					return 0, err
 				}
 				report += tableRow(fmt.Sprint(step*phase.calls, " ", phase.what), rounded(microseconds(cost.CPU)), rounded(now), rounded(peak))
 			}
 		}
-		return nil
+		return 0, nil
 	})
 	return report, err
 }

@@ -10,7 +10,10 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-const requestTimeout = time.Minute
+const (
+	requestTimeout = time.Minute
+	maxMessage     = 256 << 20
+)
 
 // message is an incoming JSON-RPC message, decoded in one pass.
 type message struct {

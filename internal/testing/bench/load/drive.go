@@ -22,7 +22,7 @@ type Request func(context.Context) (time.Duration, error)
 
 // Call returns the request for a text of the given size.
 func (p *Process) Call(size int) Request {
-	params := fmt.Sprintf(`{"name":%s,"arguments":{"bytes":%d}}`, wire.Quote(p.target.Tool), size)
+	params := fmt.Sprintf(`{"name":%s,"arguments":{"bytes":%d}}`, wire.Quote(p.tool), size)
 	want := blob.Text(size)
 	return func(ctx context.Context) (time.Duration, error) {
 		res, took, err := p.client.request(ctx, "tools/call", params)

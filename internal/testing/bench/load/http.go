@@ -1,38 +1,27 @@
 package load
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
-	"sync"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // httpTransport speaks Streamable HTTP. Only initialize changes header, and it
 // finishes before any concurrent request starts.
 type httpTransport struct {
-	url     string
-	header  http.Header
-	client  *http.Client
-	readers sync.Pool
+	url    string
+	header http.Header
+	client *http.Client
 }
 
-func newHTTPTransport(url string, conns int) *httpTransport {
-	header := http.Header{}
-	header.Set("Content-Type", "application/json")
-	header.Set("Accept", "application/json, text/event-stream")
-	return &httpTransport{
-		url:    url,
-		header: header,
-		client: &http.Client{
-			Transport:     &http.Transport{MaxIdleConnsPerHost: conns, DisableCompression: true},
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
-		readers: sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 64<<10) }},
-	}
+func newHTTPTransport(url string) *httpTransport {
+	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	return &httpTransport{url, header, &http.Client{Transport: &http.Transport{DisableCompression: true}}}
 }
 
 func (t *httpTransport) send(ctx context.Context, id string, body []byte) (*message, error) {
@@ -56,7 +45,7 @@ func (t *httpTransport) send(ctx context.Context, id string, body []byte) (*mess
 	if id == "" {
 		return nil, nil
 	}
-	m, err := t.readReply(resp)
+	m, err := readReply(resp)
 	if err != nil {
 		return nil, err
 	}
@@ -74,30 +63,21 @@ func (t *httpTransport) send(ctx context.Context, id string, body []byte) (*mess
 }
 
 // readReply returns a JSON body, or the first response in an event stream.
-func (t *httpTransport) readReply(resp *http.Response) (*message, error) {
+func readReply(resp *http.Response) (*message, error) {
 	if !strings.HasPrefix(resp.Header.Get("Content-Type"), "text/event-stream") {
-		var body bytes.Buffer
-		if _, err := body.ReadFrom(resp.Body); err != nil {
+		body, err := wire.ReadAll(resp.Body, resp.ContentLength, maxMessage)
+		if err != nil {
 			return nil, err
 		}
-		return decode(body.Bytes())
+		return decode(body)
 	}
-	r := t.readers.Get().(*bufio.Reader)
-	defer t.readers.Put(r)
-	r.Reset(resp.Body)
-	var data []byte
-	for {
-		line, err := readLine(r)
+	for events := wire.NewEventReader(resp.Body, maxMessage); ; {
+		_, data, err := events.Next()
 		if err != nil {
 			return nil, fmt.Errorf("event stream ended without a reply: %w", err)
 		}
-		if rest, ok := bytes.CutPrefix(line, []byte("data:")); ok {
-			data = append(data, rest...)
-		} else if len(bytes.TrimSpace(line)) == 0 && len(bytes.TrimSpace(data)) > 0 {
-			if m, err := decode(data); err != nil || m.Method == "" {
-				return m, err
-			}
-			data = data[:0]
+		if m, err := decode(data); err != nil || m.Method == "" {
+			return m, err
 		}
 	}
 }

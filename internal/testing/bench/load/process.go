@@ -18,7 +18,6 @@ import (
 const (
 	startTimeout = 30 * time.Second
 	stopTimeout  = 5 * time.Second
-	maxInFlight  = 32
 )
 
 // A Target says how to start a contender and reach it.
@@ -30,8 +29,7 @@ type Target struct {
 	Log *os.File
 	// URL is the Streamable HTTP endpoint; "" means the command's stdio.
 	URL string
-	// Tool is get_blob's name as listed, and Tools the length of a complete list.
-	Tool  string
+	// Tools is the length of a complete list.
 	Tools int
 }
 
@@ -44,6 +42,8 @@ type Process struct {
 	cmd    *exec.Cmd
 	stdin  io.Closer
 	client client
+	// tool is the listed name of get_blob, to which a proxy may add a prefix.
+	tool string
 }
 
 // Start starts the target and waits until it is ready.
@@ -56,7 +56,7 @@ func Start(ctx context.Context, target Target) (*Process, error) {
 	}
 	p.stdin = in
 	if target.URL != "" {
-		p.cmd.Stdout, p.client.transport = target.Log, newHTTPTransport(target.URL, maxInFlight)
+		p.cmd.Stdout, p.client.transport = target.Log, newHTTPTransport(target.URL)
 	} else {
 		out, err := p.cmd.StdoutPipe()
 		if err != nil {
@@ -128,8 +128,13 @@ func (p *Process) awaitTools(ctx context.Context, start time.Time) (time.Duratio
 // List is the [Request] for the complete tool list.
 func (p *Process) List(ctx context.Context) (time.Duration, error) {
 	names, took, err := p.client.listTools(ctx)
-	if err == nil && (len(names) < p.target.Tools || !slices.Contains(names, p.target.Tool)) {
-		err = fmt.Errorf("want %d tools including %q, got %d: %q", p.target.Tools, p.target.Tool, len(names), names[:min(len(names), 5)])
+	if err != nil {
+		return 0, err
 	}
-	return took, err
+	i := slices.IndexFunc(names, func(name string) bool { return strings.HasSuffix(name, "get_blob") })
+	if i < 0 || len(names) < p.target.Tools {
+		return 0, fmt.Errorf("want %d tools including get_blob, got %d: %q", p.target.Tools, len(names), names[:min(len(names), 5)])
+	}
+	p.tool = names[i]
+	return took, nil
 }

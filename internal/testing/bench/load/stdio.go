@@ -1,12 +1,13 @@
 package load
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"sync"
+
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 var errClosed = errors.New("connection unusable")
@@ -29,9 +30,9 @@ func newStdioTransport(w io.Writer, r io.Reader) *stdioTransport {
 
 // dispatch routes replies until the stream ends or breaks the protocol.
 func (t *stdioTransport) dispatch(r io.Reader) error {
-	br := bufio.NewReaderSize(r, 4<<20)
+	lines := wire.NewReader(r, maxMessage)
 	for {
-		line, err := readLine(br)
+		line, err := lines.Line()
 		if err != nil {
 			return err
 		}
@@ -68,20 +69,5 @@ func (t *stdioTransport) send(ctx context.Context, id string, body []byte) (*mes
 		return nil, t.err
 	case <-ctx.Done():
 		return nil, ctx.Err()
-	}
-}
-
-// readLine returns a line of any length, valid until the next read.
-func readLine(r *bufio.Reader) ([]byte, error) {
-	var long []byte
-	for {
-		part, err := r.ReadSlice('\n')
-		full := errors.Is(err, bufio.ErrBufferFull)
-		if !full && long == nil {
-			return part, err
-		}
-		if long = append(long, part...); !full {
-			return long, err
-		}
 	}
 }
