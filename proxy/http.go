@@ -10,7 +10,6 @@ import (
 	"github.com/mcpgate/mcpgate/internal/peer"
 	"github.com/mcpgate/mcpgate/internal/web"
 	"github.com/mcpgate/mcpgate/proxy/internal/front"
-	"github.com/mcpgate/mcpgate/proxy/internal/telemetry"
 )
 
 // Handler returns the Streamable HTTP front, which answers at /mcp, with /healthz,
@@ -19,7 +18,7 @@ import (
 // can tell who that is, so other systems, and other kinds of listener, need a token.
 func (p *Proxy) Handler() http.Handler {
 	p.share()
-	p.metrics.CompareAndSwap(nil, new(telemetry.Metrics))
+	p.metrics.CompareAndSwap(nil, new(p.telemetry.MetricsHandler(p.status)))
 	return http.HandlerFunc(p.serveHTTP)
 }
 

@@ -25,10 +25,9 @@ type operations struct {
 	draining   context.Context
 	beginDrain context.CancelFunc
 
-	// metrics is nil until there is an HTTP front, and tracer unless traces are on.
-	metrics     atomic.Pointer[telemetry.Metrics]
-	tracer      *telemetry.Tracer
-	flushTraces func()
+	telemetry *telemetry.Telemetry
+	// metrics is nil until there is an HTTP front.
+	metrics atomic.Pointer[http.Handler]
 
 	refusedTokens, failedWebhooks atomic.Uint64
 	// providerWarned is the minute in which the provider's failure was last logged.
@@ -101,32 +100,26 @@ func (p *Proxy) mayReadMetrics(w http.ResponseWriter, r *http.Request, s *settin
 }
 
 func (p *Proxy) serveMetrics(w http.ResponseWriter, r *http.Request, s *settings) {
-	if !p.mayReadMetrics(w, r, s) {
-		return
+	if p.mayReadMetrics(w, r, s) {
+		(*p.metrics.Load()).ServeHTTP(w, r)
 	}
-	up, running := map[string]bool{}, 0
-	for _, b := range s.backends {
+}
+
+func (p *Proxy) status() telemetry.Status {
+	status := telemetry.Status{
+		ServersUp: map[string]bool{}, StoreUp: p.storeAnswers(), Sessions: len(p.openSessions()), RequestsRunning: p.http.Running(),
+		Unauthorized: p.refusedTokens.Load(), WebhookFailures: p.failedWebhooks.Load(),
+	}
+	for _, b := range p.settings.Load().backends {
 		for _, in := range b.pool.all() {
 			ready := in.ready() != nil
 			if ready {
-				running++
+				status.ServerInstances++
 			}
 			if !b.PerPrincipal {
-				up[b.Name] = up[b.Name] || ready
+				status.ServersUp[b.Name] = status.ServersUp[b.Name] || ready
 			}
 		}
 	}
-	samples := []telemetry.Sample{
-		{Name: "mcpgate_store_up", Help: "Whether the store answers.", Value: telemetry.Bit(p.storeAnswers())},
-		{Name: "mcpgate_sessions", Help: "Open sessions.", Value: float64(len(p.openSessions()))},
-		{Name: "mcpgate_requests_running", Help: "Requests that run or wait for a person.", Value: float64(p.http.Running())},
-		{Name: "mcpgate_server_instances", Help: "Running copies of servers.", Value: float64(running)},
-		{Name: "mcpgate_unauthorized_total", Help: "Requests without a valid token.", Value: float64(p.refusedTokens.Load())},
-		{Name: "mcpgate_webhook_failures_total", Help: "Waiting calls that were not announced.", Value: float64(p.failedWebhooks.Load())},
-	}
-	if p.tracer != nil {
-		samples = append(samples, telemetry.Sample{Name: "mcpgate_spans_dropped_total", Help: "Spans that did not reach the collector.", Value: float64(p.tracer.Dropped())})
-	}
-	w.Header().Set("Content-Type", telemetry.ContentType)
-	_, _ = w.Write(p.metrics.Load().Text(samples, up)) // the client has gone
+	return status
 }

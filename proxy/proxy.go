@@ -26,6 +26,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/proxy/internal/front"
+	"github.com/mcpgate/mcpgate/proxy/internal/telemetry"
 )
 
 // storeWait bounds a wait in line for the store, which bounds each use itself, and a Recorder.
@@ -121,7 +122,7 @@ func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
 	p.desk, p.ledger = approval.New(p.store, p.log), budget.New(p.store)
 	p.histories = history.NewKeeper(p.store)
 	p.console = p.newConsole(cfg)
-	p.startTracing()
+	p.telemetry = telemetry.New(p.log)
 	p.spawn(func() { annotations.Assess(annotations.Tool{Name: "get"}) }) // builds its tables while the servers start
 	p.spawn(p.announceChanges)
 	if p.store.Replicated() {
@@ -158,9 +159,7 @@ func (p *Proxy) Close() error {
 	p.http.Close()
 	p.console.Close()
 	p.stopServers()
-	if p.tracer != nil {
-		p.flushTraces()
-	}
+	p.telemetry.Close()
 	p.finder.Close()
 	p.ledger.Close()
 	p.remote.CloseIdleConnections()

@@ -11,40 +11,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
 	"go.opentelemetry.io/collector/pdata/ptrace"
+	"go.opentelemetry.io/otel"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 )
 
 const parent = "00-0af7651916cd43dd8448eb211c80319c-00f067aa0ba902b7-01"
 
-func TestPrometheusReadsTheMetrics(t *testing.T) {
-	const server = "a \"b\"\\\n"
-	var m Metrics
-	m.Count(Call{server, "low", "allow", "ok"}, time.Millisecond)
-	m.Count(Call{server, "low", "allow", "ok"}, 2*time.Millisecond)
-	m.Count(Call{server, "medium", "ask_user", "pending"}, time.Hour)
-	parser := expfmt.NewTextParser(model.LegacyValidation)
-	got, err := parser.TextToMetricFamilies(bytes.NewReader(m.Text([]Sample{{"a_total", "A.", 3}, {"b", "B.", 4}}, map[string]bool{server: true})))
-	if err != nil {
-		t.Fatal(err)
-	}
-	calls, took := got["mcpgate_calls_total"].Metric[0], got["mcpgate_call_duration_seconds"].Metric[0].Histogram
-	for name, holds := range map[string]bool{
-		"calls":   calls.Counter.GetValue() == 2 && calls.Label[0].GetValue() == server,
-		"total":   took.GetSampleCount() == 3 && took.GetSampleSum() > 3600,
-		"buckets": took.Bucket[0].GetCumulativeCount() == 1 && took.Bucket[len(bounds)-1].GetCumulativeCount() == 2,
-		"samples": got["a_total"].Metric[0].Counter.GetValue() == 3 && got["b"].Metric[0].Gauge.GetValue() == 4,
-		"up":      got["mcpgate_server_up"].Metric[0].Gauge.GetValue() == 1,
-		"runtime": got["go_goroutines"].Metric[0].Gauge.GetValue() > 0,
-	} {
-		if !holds {
-			t.Errorf("%s is wrong in %v", name, got)
-		}
-	}
-}
-
-func tracerWith(t *testing.T, variables ...string) (*Tracer, string) {
+// start clears the OTEL_ variables, and sets these. The log may be read after Close.
+func start(t *testing.T, variables ...string) (*Telemetry, *bytes.Buffer) {
 	for _, pair := range os.Environ() {
 		if name, _, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "OTEL_") {
 			t.Setenv(name, "")
@@ -55,45 +30,85 @@ func tracerWith(t *testing.T, variables ...string) (*Tracer, string) {
 		t.Setenv("OTEL_"+name, value)
 	}
 	var log bytes.Buffer
-	tracer := NewTracer(slog.New(slog.NewTextHandler(&log, nil)))
-	return tracer, log.String()
+	telemetry := New(slog.New(slog.NewTextHandler(&log, nil)))
+	t.Cleanup(telemetry.Close)
+	return telemetry, &log
+}
+
+func collector(t *testing.T, handle http.HandlerFunc) string {
+	server := httptest.NewServer(handle)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func wantMetrics(t *testing.T, handler http.Handler, lines ...string) {
+	t.Helper()
+	response := httptest.NewRecorder()
+	handler.ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+	for _, line := range lines {
+		if !strings.Contains(response.Body.String(), "\n"+line) {
+			t.Errorf("no %q in\n%s", line, response.Body)
+		}
+	}
+}
+
+func noStatus() Status { return Status{} }
+
+func TestMetrics(t *testing.T) {
+	telemetry, _ := start(t)
+	if telemetry.Enabled() {
+		t.Error("enabled with no traces and no handler")
+	}
+	handler := telemetry.MetricsHandler(func() Status {
+		return Status{map[string]bool{"a\xff": true, "b": false}, true, 2, 3, 4, 5, 6}
+	})
+	for _, began := range []time.Time{time.Now(), time.Now().Add(-time.Hour)} {
+		telemetry.End(nil, EndedCall{Began: began, Server: "a\xff", Level: "low", Decision: "allow", Outcome: "ok"})
+	}
+	wantMetrics(t, handler,
+		`mcpgate_calls_total{decision="allow",level="low",outcome="ok",server="a?"} 2`,
+		`mcpgate_call_duration_seconds_bucket{server="a?",le="300"} 1`, `mcpgate_call_duration_seconds_count{server="a?"} 2`,
+		`mcpgate_server_up{server="a?"} 1`, `mcpgate_server_up{server="b"} 0`, "mcpgate_store_up 1", "mcpgate_sessions 2",
+		"mcpgate_requests_running 3", "mcpgate_server_instances 4", "mcpgate_unauthorized_total 5", "mcpgate_webhook_failures_total 6",
+		"go_goroutines ", "go_gc_heap_live_bytes ", "go_memstats_sys_bytes ")
 }
 
 func TestACollectorReadsTheSpans(t *testing.T) {
 	bodies := make(chan []byte, 2)
-	collector := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	url := collector(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/v1/traces" || r.Header.Get("X-Key") != "a b" {
 			t.Errorf("got %s with %v", r.URL, r.Header)
 		}
 		body, _ := io.ReadAll(r.Body)
 		bodies <- body
+		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, `{"partialSuccess":{"rejectedSpans":"1"}}`)
-	}))
-	defer collector.Close()
-	tracer, _ := tracerWith(t, "EXPORTER_OTLP_ENDPOINT="+collector.URL+"/", "EXPORTER_OTLP_HEADERS=x-key=a%20b", "SERVICE_NAME=gate")
-	began, span := time.Now(), tracer.Start("spoilt", parent)
-	tracer.End(span, "call", began, map[string]string{"error.type": "error", "empty": ""})
-	tracer.End(tracer.Start(strings.TrimSuffix(parent, "1")+"0"), "not sampled", began, nil)
-	stop := make(chan struct{})
-	close(stop)
-	tracer.Run(stop)
-	if got := tracer.Dropped(); got != 1 {
-		t.Errorf("the collector rejected one span, and %d count as dropped", got)
-	}
+	})
+	telemetry, _ := start(t, "EXPORTER_OTLP_ENDPOINT="+url+"/", "EXPORTER_OTLP_HEADERS=x-key=a%20b", "RESOURCE_ATTRIBUTES=team=a")
+	began := time.Now()
+	span := telemetry.StartSpan(began, "spoilt", parent, "00-"+strings.Repeat("1", 32)+parent[35:])
+	telemetry.End(span, EndedCall{Tool: "read", Outcome: "error", Failed: true})
+	telemetry.End(telemetry.StartSpan(began), EndedCall{})
+	telemetry.End(telemetry.StartSpan(began, strings.TrimSuffix(parent, "1")+"0"), EndedCall{Tool: "unsampled"})
+	telemetry.Close()
+	wantMetrics(t, telemetry.MetricsHandler(noStatus), "mcpgate_spans_dropped_total 1\n")
 
 	traces, err := new(ptrace.JSONUnmarshaler).UnmarshalTraces(<-bodies)
-	if err != nil || traces.SpanCount() != 1 {
+	if err != nil || traces.SpanCount() != 2 {
 		t.Fatal(traces, err)
 	}
-	resource := traces.ResourceSpans().At(0)
-	got := resource.ScopeSpans().At(0).Spans().At(0)
+	resource, spans := traces.ResourceSpans().At(0).Resource().Attributes().AsRaw(), traces.ResourceSpans().At(0).ScopeSpans().At(0).Spans()
+	got := spans.At(0)
+	_, isGlobal := otel.GetTracerProvider().(*sdktrace.TracerProvider)
 	for name, holds := range map[string]bool{
-		"service":    resource.Resource().Attributes().AsRaw()["service.name"] == "gate",
+		"resource":   resource["service.name"] == "mcpgate" && resource["team"] == "a",
 		"parent":     "00-"+got.TraceID().String()+"-"+got.ParentSpanID().String()+"-01" == parent,
 		"id":         "00-"+got.TraceID().String()+"-"+got.SpanID().String()+"-01" == span.Traceparent(),
 		"time":       got.StartTimestamp().AsTime().Equal(began) && got.EndTimestamp() >= got.StartTimestamp(),
-		"kind":       got.Name() == "call" && got.Kind() == ptrace.SpanKindServer && got.Status().Code() == ptrace.StatusCodeError,
-		"attributes": got.Attributes().Len() == 1,
+		"name":       got.Name() == "tools/call read" && spans.At(1).Name() == "tools/call",
+		"kind":       got.Kind() == ptrace.SpanKindServer && got.Status().Code() == ptrace.StatusCodeError,
+		"attributes": got.Attributes().Len() == 4 && got.Attributes().AsRaw()["error.type"] == "error",
+		"provider":   !isGlobal,
 	} {
 		if !holds {
 			t.Errorf("the span's %s is wrong", name)
@@ -101,35 +116,52 @@ func TestACollectorReadsTheSpans(t *testing.T) {
 	}
 }
 
+func TestSecretsInTheEndpointAreSentAndNotLogged(t *testing.T) {
+	url := collector(t, func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password != "dummy" || r.RequestURI != "/dummy?key=dummy" {
+			t.Errorf("got %s with %v", r.URL, r.Header)
+		}
+		w.Header().Set("Location", "/other")
+		w.WriteHeader(http.StatusTemporaryRedirect)
+	})
+	telemetry, log := start(t, "EXPORTER_OTLP_TRACES_ENDPOINT="+strings.Replace(url, "//", "//u:dummy@", 1)+"/dummy?key=dummy")
+	for range 2 {
+		telemetry.End(telemetry.StartSpan(time.Now()), EndedCall{})
+	}
+	telemetry.Close()
+	wantMetrics(t, telemetry.MetricsHandler(noStatus), "mcpgate_spans_dropped_total 2\n")
+	if got := log.String(); !strings.Contains(got, "307") || strings.Contains(got, "dummy") {
+		t.Errorf("the log: %s", got)
+	}
+}
+
 func TestVariables(t *testing.T) {
-	const on = "TRACES_EXPORTER=otlp"
+	on := "EXPORTER_OTLP_ENDPOINT=" + collector(t, func(http.ResponseWriter, *http.Request) {})
 	for _, test := range []struct {
 		variables []string
 		want      string
 	}{
 		{nil, "off"},
 		{[]string{on, "SDK_DISABLED=TRUE"}, "off"},
-		{[]string{"TRACES_EXPORTER=none", "EXPORTER_OTLP_ENDPOINT=http://a.example"}, "off"},
+		{[]string{on, "TRACES_EXPORTER=none"}, "off"},
 		{[]string{on}, "sampled"},
-		{[]string{"TRACES_EXPORTER=console, OTLP", "TRACES_SAMPLER=ALWAYS_OFF"}, "unsampled"},
-		{[]string{on, "TRACES_SAMPLER=always_off"}, "unsampled"},
+		{[]string{on, "TRACES_EXPORTER=console, OTLP", "TRACES_SAMPLER=ALWAYS_OFF"}, "unsampled"},
 		{[]string{on, "TRACES_SAMPLER=parentbased_always_off"}, "sampled"},
 		{[]string{on, "TRACES_SAMPLER=traceidratio", "TRACES_SAMPLER_ARG=0.5"}, "unsampled"},
 		{[]string{on, "TRACES_SAMPLER=traceidratio", "TRACES_SAMPLER_ARG=0.6"}, "sampled"},
-		{[]string{on, "TRACES_SAMPLER=traceidratio", "TRACES_SAMPLER_ARG=NaN"}, "warned"},
 		{[]string{on, "EXPORTER_OTLP_PROTOCOL=grpc"}, "warned"},
-		{[]string{on, "EXPORTER_OTLP_HEADERS=dummy"}, "warned"},
+		{[]string{on, "RESOURCE_ATTRIBUTES=dummy"}, "warned"},
 		{[]string{"EXPORTER_OTLP_TRACES_ENDPOINT=dummy:4318"}, "warned"},
 	} {
 		got := "unsampled"
-		switch tracer, log := tracerWith(t, test.variables...); {
-		case strings.Contains(log, "dummy"):
-			got = log
-		case log != "":
+		switch telemetry, log := start(t, test.variables...); {
+		case strings.Contains(log.String(), "dummy"):
+			got = log.String()
+		case log.Len() > 0:
 			got = "warned"
-		case tracer == nil:
+		case !telemetry.Tracing():
 			got = "off"
-		case tracer.Start(parent).sampled:
+		case strings.HasSuffix(telemetry.StartSpan(time.Now(), parent).Traceparent(), "-01"):
 			got = "sampled"
 		}
 		if got != test.want {
@@ -138,31 +170,31 @@ func TestVariables(t *testing.T) {
 	}
 }
 
-func TestAFullQueueDropsSpans(t *testing.T) {
-	tracer, _ := tracerWith(t, "TRACES_EXPORTER=otlp")
-	for range maxQueued + 3 {
-		tracer.End(tracer.Start(), "call", time.Now(), nil)
-	}
-	if got := tracer.Dropped(); got != 3 {
-		t.Errorf("%d dropped", got)
+func TestTheExporterAloneAsksForTraces(t *testing.T) {
+	start(t)
+	if t.Setenv("OTEL_TRACES_EXPORTER", "otlp"); !tracesWanted() {
+		t.Error("traces are off")
 	}
 }
 
-func FuzzTraceparent(f *testing.F) {
-	for _, seed := range []string{parent, parent + "-x", "01" + parent[2:] + "-x", "ff" + parent[2:], strings.ToUpper(parent), parent[:36] + "0000000000000000-01"} {
-		f.Add(seed)
+func TestASlowCollectorCostsSpansThatAreCounted(t *testing.T) {
+	release, received := make(chan struct{}), make(chan int, maxQueued)
+	telemetry, _ := start(t, "EXPORTER_OTLP_ENDPOINT="+collector(t, func(_ http.ResponseWriter, r *http.Request) {
+		<-release
+		body, _ := io.ReadAll(r.Body)
+		received <- bytes.Count(body, []byte(`"spanId"`))
+	}))
+	const calls = 2 * maxQueued
+	for range calls {
+		telemetry.End(telemetry.StartSpan(time.Now()), EndedCall{})
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		s, ok := parseTraceparent(text)
-		if ok && (s.Traceparent()[2:53] != text[2:53] || s.id == [8]byte{} || text[:2] == "ff" || text[:2] == "00" && len(text) != len(parent)) {
-			t.Errorf("%q is read as %s", text, s.Traceparent())
-		}
-	})
-}
-
-func BenchmarkCount(b *testing.B) {
-	var m Metrics
-	for b.Loop() {
-		m.Count(Call{"files", "low", "allow", "ok"}, time.Millisecond)
+	close(release)
+	telemetry.Close()
+	sent := 0
+	for range len(received) {
+		sent += <-received
+	}
+	if dropped := int(telemetry.tracer.exporter.dropped.Load()); dropped == 0 || sent+dropped != calls {
+		t.Errorf("of %d spans, %d were sent and %d dropped", calls, sent, dropped)
 	}
 }

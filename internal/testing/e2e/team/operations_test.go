@@ -25,9 +25,9 @@ func TestMetricsCountCallsAndNameNobody(t *testing.T) {
 		return strings.Contains(got, "mcpgate_store_up 1\n")
 	})
 	for _, want := range []string{
-		`mcpgate_calls_total{server="notes",level="low",decision="allow",outcome="ok"} 2`,
-		`mcpgate_calls_total{server="notes",level="medium",decision="ask_user",outcome="pending"} 1`,
-		`mcpgate_calls_total{server="",level="",decision="deny",outcome="invalid"} 1`,
+		`mcpgate_calls_total{decision="allow",level="low",outcome="ok",server="notes"} 2`,
+		`mcpgate_calls_total{decision="ask_user",level="medium",outcome="pending",server="notes"} 1`,
+		`mcpgate_calls_total{decision="deny",level="",outcome="invalid",server=""} 1`,
 		`mcpgate_server_up{server="notes"} 1`, "mcpgate_sessions 1",
 	} {
 		if !strings.Contains(got, want+"\n") || strings.Contains(got, "somebody") || strings.Contains(got, "madeup") {
@@ -76,8 +76,9 @@ func TestTracesContinueFromClientToServer(t *testing.T) {
 	r.Close()
 	for i, trace := range []string{inHeader, inMeta} {
 		passed := strings.Split(tm.notes.Await("tools/call", i+1).Params.Get("_meta").Get("traceparent").Text(), "-")
-		want := fmt.Sprintf(`"traceId":%q,"spanId":%q,"parentSpanId":%q,"name":"tools/call notes__read"`, trace, passed[2], parent)
-		if got := exported.String(); passed[1] != trace || !strings.Contains(got, want) || strings.Contains(got, "private") {
+		want := fmt.Sprintf(`"traceId":%q,"spanId":%q,"parentSpanId":%q`, trace, strings.ToUpper(passed[2]), parent)
+		if got := exported.String(); passed[1] != trace || !strings.Contains(got, want) || strings.Contains(got, "private") ||
+			strings.Count(got, `"name":"tools/call notes__read"`) != 2 {
 			t.Errorf("the server got %v, and the collector %s", passed, got)
 		}
 	}
