@@ -1,38 +1,20 @@
 package config
 
 import (
-	"bytes"
 	"encoding/json"
-	"flag"
+	"errors"
+	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v4"
-
-	"github.com/mcpgate/mcpgate/config/internal/shape"
 )
 
 const schemaPath = "../docs/config.schema.json"
-
-var update = flag.Bool("update", false, "rewrite "+schemaPath)
-
-func generateSchema(t *testing.T) []byte {
-	t.Helper()
-	defs := shape.Schema{}
-	schema := fileType().Schema(defs)
-	schema["$schema"] = "https://json-schema.org/draft/2020-12/schema"
-	schema["title"] = "mcpgate config"
-	schema["patternProperties"] = shape.Schema{"^x-": shape.Schema{}}
-	schema["$defs"] = defs
-	text, err := json.MarshalIndent(schema, "", "  ")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return append(text, '\n')
-}
 
 func readDoc(t *testing.T, path string) string {
 	t.Helper()
@@ -43,19 +25,75 @@ func readDoc(t *testing.T, path string) string {
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
-func TestSchemaIsCurrent(t *testing.T) {
-	want := string(generateSchema(t))
-	if *update {
-		write(t, schemaPath, want)
+// TestSchemaHasTheReadersKeys probes each map of the schema. The reader must take
+// all its keys, and must suggest exactly the ones that the schema describes.
+func TestSchemaHasTheReadersKeys(t *testing.T) {
+	type schema struct {
+		Description string
+		Properties  map[string]*schema
+		Defs        map[string]*schema `json:"$defs"`
 	}
-	if readDoc(t, schemaPath) != want {
-		t.Error("the schema is stale; run: go test ./config -run Schema -update")
+	var root schema
+	var inner struct {
+		Properties struct {
+			APIKeys struct{ AdditionalProperties schema } `json:"api_keys"`
+		}
+		Defs struct {
+			Server struct {
+				Properties struct {
+					Tools struct {
+						AnyOf []struct{ AdditionalProperties *schema }
+					}
+				}
+			}
+		} `json:"$defs"`
+	}
+	if err := errors.Join(json.Unmarshal([]byte(readDoc(t, schemaPath)), &root), json.Unmarshal([]byte(readDoc(t, schemaPath)), &inner)); err != nil {
+		t.Fatal(err)
+	}
+	manual := readDoc(t, "../docs/config.md")
+	for place, object := range map[string]*schema{
+		"%s":                                  &root,
+		"gate: {%s}":                          root.Properties["gate"],
+		"gate: {rules: {%s}}":                 root.Defs["rule"],
+		"gate: {budgets: {%s}}":               root.Defs["budget"],
+		"approval: {%s}":                      root.Properties["approval"],
+		"oidc: {%s}":                          root.Properties["oidc"],
+		"tls: {%s}":                           root.Properties["tls"],
+		"webhook: {%s}":                       root.Properties["webhook"],
+		"api_keys: {a: {%s}}":                 &inner.Properties.APIKeys.AdditionalProperties,
+		"mcpServers: {a: {%s}}":               root.Defs["server"],
+		"mcpServers: {a: {oauth: {%s}}}":      root.Defs["oauth"],
+		"mcpServers: {a: {sandbox: {%s}}}":    root.Defs["server"].Properties["sandbox"],
+		"mcpServers: {a: {tools: {t: {%s}}}}": inner.Defs.Server.Properties.Tools.AnyOf[0].AdditionalProperties,
+	} {
+		probe := func(key string) string {
+			_, err := Parse("c.yaml", fmt.Appendf(nil, place, key+": null"))
+			return fmt.Sprint(err)
+		}
+		var described []string
+		for key, value := range object.Properties {
+			if message := probe(key); strings.Contains(message, "unknown key") {
+				t.Errorf("%s: the schema has a key that the reader lacks: %s", place, message)
+			}
+			if value.Description != "" {
+				described = append(described, key)
+			}
+		}
+		_, listed, _ := strings.Cut(probe("zzzzzzzzzz"), "use one of ")
+		suggested := strings.Split(listed, ", ")
+		equal(t, place, slices.Sorted(slices.Values(suggested)), slices.Sorted(slices.Values(described)))
+		for _, key := range suggested {
+			if !regexp.MustCompile("[`.]" + key + "[`.]").MatchString(manual) {
+				t.Errorf("docs/config.md does not mention %s", key)
+			}
+		}
 	}
 }
 
 func schemaChecker(t *testing.T) func(yamlText string) error {
 	t.Helper()
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(generateSchema(t)))
+	document, err := jsonschema.UnmarshalJSON(strings.NewReader(readDoc(t, schemaPath)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -101,15 +139,11 @@ func TestManualsConfigsLoad(t *testing.T) {
 	}
 }
 
-func TestManualNamesEveryKey(t *testing.T) {
+func TestManualNamesEveryVariable(t *testing.T) {
 	manual := readDoc(t, "../docs/config.md")
-	keys := append(shape.Documented(launchKeys()), shape.Documented(serverKeys())...)
-	for _, s := range settings() {
-		keys = append(keys, s.Name, variableName(s.Name))
-	}
-	for _, key := range keys {
-		if !strings.Contains(manual, "`"+key+"`") {
-			t.Errorf("docs/config.md does not mention %s", key)
+	for _, s := range new(Config).settings() {
+		if !strings.Contains(manual, "`"+variableName(s.key)+"`") {
+			t.Errorf("docs/config.md does not mention %s", variableName(s.key))
 		}
 	}
 }

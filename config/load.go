@@ -3,142 +3,151 @@ package config
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"maps"
 	"slices"
-	"strings"
 
-	"github.com/mcpgate/mcpgate/config/internal/expand"
+	"github.com/spf13/pflag"
+
+	"github.com/mcpgate/mcpgate/config/internal/foreign"
 	"github.com/mcpgate/mcpgate/config/internal/shape"
-	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/document"
 	"github.com/mcpgate/mcpgate/internal/secrets"
+	"github.com/mcpgate/mcpgate/internal/userdir"
 )
 
-// Load reads the file at path and lays the MCPGATE_* environment over it. An
-// empty path means [DefaultPath], which may be absent. Every error is an [*Error].
-func Load(path string) (*Config, error) {
+// Load reads the file at path, lays the MCPGATE_* environment over it, and
+// resolves the result. An empty path means mcpgate/mcpgate.yaml in the user's
+// config folder, which may be absent. Every error is an [*Error].
+func Load(path string) (*Config, error) { return LoadWithFlags(path, new(pflag.FlagSet)) }
+
+// LoadWithFlags is [Load] with a last layer: the string flags that were given and
+// are named like a setting, such as --mode and --auto-approve.
+func LoadWithFlags(path string, flags *pflag.FlagSet) (*Config, error) {
 	named := path != ""
-	path, err := locate(path)
+	path, err := userdir.ConfigFile(path)
 	if err != nil {
 		return nil, newError("config", err)
 	}
 	data, err := document.ReadText(path)
 	if !named && errors.Is(err, fs.ErrNotExist) {
-		return (&loader{name: "config", expanded: new(secrets.Set)}).finish()
+		return newLoader("config").finish(flags)
 	}
 	if err != nil {
 		return nil, newError(path, err)
 	}
-	return Parse(path, data)
+	return parse(path, data, flags)
 }
 
 // Parse is [Load] for a file that has been read already. The name's extension
 // gives the format, and its folder is the base of relative paths.
-func Parse(name string, data []byte) (*Config, error) {
-	l := &loader{name: name, inFile: map[string]any{}, expanded: new(secrets.Set)}
+func Parse(name string, data []byte) (*Config, error) { return parse(name, data, new(pflag.FlagSet)) }
+
+func parse(name string, data []byte, flags *pflag.FlagSet) (*Config, error) {
+	l := newLoader(name)
 	if err := l.read(data); err != nil {
 		return nil, newError(name, err)
 	}
-	return l.finish()
-}
-
-func locate(path string) (string, error) {
-	if path == "" {
-		return DefaultPath()
-	}
-	return expand.Home(path) // a client starts mcpgate with no shell to do it
+	return l.finish(flags)
 }
 
 // loader is a config being read.
 type loader struct {
 	Config
 	// name is the file as the caller spelled it.
-	name    string
-	client  client
-	root    *document.Node
-	servers map[string]document.Member
-	// inFile holds the scalar settings that the file gives, by dotted name.
-	inFile map[string]any
-	// serverLines holds the line of each server read so far.
-	serverLines map[string]int
-	// expanded collects the secrets that variables bring into the server being
-	// read, or into the rest of the file.
-	expanded *secrets.Set
-	// allowedServers, unless nil, and excludedServers are a client's own switches.
-	allowedServers, excludedServers []string
+	name string
+	root *document.Node
+	file *foreign.File
+	// inFile holds the file's layer of the settings, by key, and sources the
+	// variable or flag of each that came from one.
+	inFile  map[string]any
+	sources map[string]string
+	// expanded collects the secrets that variables bring into the file outside its servers.
+	expanded secrets.Set
+}
+
+func newLoader(name string) *loader {
+	return &loader{name: name, inFile: map[string]any{}, sources: map[string]string{}}
 }
 
 func (l *loader) read(data []byte) (err error) {
-	if l.Path, err = filepath.Abs(l.name); err != nil {
-		return err
-	}
-	root, err := document.ParseOne(document.FormatOf(l.name), data)
-	if root == nil {
+	if l.root, err = document.ParseOne(document.FormatOf(l.name), data); l.root == nil {
 		return cmp.Or(err, errEmpty)
 	}
-	l.client = recognise(l.Path, root)
-	reader := &shape.Reader{Expand: l.expand, Base: cmp.Or(l.client.project, filepath.Dir(l.Path)), TopKeys: shape.Documented(fileKeys())}
-	if err := fileType().Read(reader, l.client.withoutForeignKeys(root), l); err != nil {
+	l.Path = absolute("", l.name)
+	l.file = foreign.Recognize(l.Path, l.root)
+	r := &shape.Reader{Expand: l.expander(&l.expanded)}
+	if err := l.file.Read(r, l.fileKeys()); err != nil {
 		return err
 	}
-	if err := l.readClaudeProject(reader, root); err != nil {
-		return err
+	l.makeAbsolute(l.file.Base)
+	for _, name := range slices.Sorted(maps.Keys(l.file.Servers)) {
+		source := l.file.Servers[name]
+		if err := l.readServer(*r, source); err != nil {
+			return shape.Within(source.Section, shape.Within(name, err))
+		}
 	}
-	l.root = root
 	return nil
 }
 
-func (l *loader) finish() (*Config, error) {
-	if err := l.layerSettings(); err != nil {
-		return nil, err
+func (l *loader) readServer(r shape.Reader, source foreign.Source) error {
+	s, e := Server{Name: source.Key}, foreign.Entry{}
+	r.Expand = l.expander(&e.Secrets)
+	if err := e.Read(l.file, &r, source, shape.Field("sandbox", &s.Sandbox, shape.Pointer(readSandbox)), s.keys()); err != nil {
+		return err
 	}
-	var err error
-	if l.StateDir, err = StateDir(); err != nil {
-		return nil, newError("config", err)
+	s.Command, s.Args, s.Env, s.Cwd = e.Command, e.Args, e.Env, e.Cwd
+	s.Transport, s.URL, s.Headers, s.OAuth = Transport(e.Transport), e.URL, e.Headers, OAuth(e.OAuth)
+	s.Timeout, s.StartTimeout = e.Timeout, cmp.Or(s.StartTimeout, e.StartTimeout)
+	s.Disabled, s.OnlyTools, s.Secrets = e.Disabled, e.OnlyTools, e.Secrets.Values()
+	for _, name := range e.HiddenTools {
+		tool := s.Tools[name]
+		tool.Hidden = true
+		shape.Put(&s.Tools, name, tool)
 	}
-	for i, server := range l.Servers {
-		if l.allowedServers != nil && !slices.Contains(l.allowedServers, server.Name) || slices.Contains(l.excludedServers, server.Name) {
-			l.Servers[i].Disabled, l.Servers[i].Problem = true, nil
+	base := l.file.Base
+	if s.Command != "" && s.Cwd == "" && (l.file.RunsInBase || namesFileIn(base, s.Args)) {
+		s.Cwd = base
+	}
+	if s.makeAbsolute(base); s.servesFile(l.Path, base) {
+		return nil
+	}
+	if !s.Disabled {
+		if problem := cmp.Or(e.Problem, s.readEnvFile(absolute(base, e.EnvFile)), s.checkHeaderValues()); problem != nil {
+			if _, placed := errors.AsType[*document.Error](problem); !placed {
+				problem = source.Errorf("%w", problem)
+			}
+			s.Problem = newError(l.name, problem)
 		}
 	}
-	if err := l.resolve(); err != nil {
-		return nil, l.place(err)
-	}
-	config := l.Config
-	return &config, nil
+	l.Servers = append(l.Servers, s)
+	return nil
 }
 
-// place finds the line or the variable that a fault of validation comes from.
-func (l *loader) place(err error) error {
-	var keys []string
-	var pos document.Pos
-	node := l.root
-	if fault, ok := errors.AsType[*gate.PolicyError](err); ok {
-		node, keys = node.Get("gate").Get(fault.Section), []string{fault.Key}
-		if node != nil && fault.Index < len(node.Items) {
-			node = node.Items[fault.Index]
-		}
-		pos = cmp.Or(node, new(document.Node)).Pos
-	} else if fault, ok := errors.AsType[*shape.PathError](err); ok {
-		keys = fault.Keys
+func (s *Server) readEnvFile(path string) error {
+	if path == "" {
+		return nil
 	}
-	if len(keys) == 1 && os.Getenv(variableName(keys[0])) != "" {
-		return newError(variableName(keys[0]), errors.Unwrap(err))
+	variables, err := document.ReadEnv(path)
+	if err != nil {
+		return fmt.Errorf("envFile %s: %w", path, err)
 	}
-	if len(keys) > 1 && keys[0] == "mcpServers" {
-		server := l.servers[keys[1]]
-		node, pos, keys = server.Value, server.Pos, keys[2:]
+	maps.Copy(variables, s.Env)
+	s.Env = variables
+	return nil
+}
+
+// finish merges and validates.
+func (l *loader) finish(flags *pflag.FlagSet) (_ *Config, err error) {
+	if err := l.mergeSettings(flags); err != nil {
+		return nil, err
 	}
-	for _, key := range keys {
-		if node = node.Get(key); node != nil {
-			pos = node.Pos
-		}
+	if l.StateDir, err = userdir.State(); err != nil {
+		return nil, newError("config", err)
 	}
-	message := err.Error()
-	for _, secret := range l.expanded.Values() {
-		message = strings.ReplaceAll(message, secret, "…")
+	if err := l.resolve(); err != nil {
+		return nil, l.locateFault(err)
 	}
-	return newError(l.name, pos.Errorf("%s", message))
+	return new(l.Config), nil
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
@@ -24,7 +25,7 @@ mcpServers:
     <<: *base
     args: [-y, 1.10, true, "https://a.example//b"]
     env: {MY_Token: é, my_token: 8080}
-    trust: yes
+    trust: True
     timeout: 90s
     max_result: 1MiB
     tools:
@@ -46,7 +47,7 @@ approval: {via: console, wait: 5m}
             "RM": {"level": "low", "hidden": true, "retry": "safe", "alias": "rm2"}}}},
  "gate": {"matrix": {"destructive": "deny"},
   "rules": [{"tool": ["a*"], "class": "write_local", "decision": "ask_user", "self_approval": false}],
-  "budgets": [{"calls": 1e3, "per": "24h"}]},
+  "budgets": [{"calls": 1000, "per": "24h"}]},
  "approval": {"via": ["console"], "wait": "5m"},
 } // no line end`,
 	"c.toml": `approval.via = "console"
@@ -159,6 +160,35 @@ func TestEnvironmentBeatsFile(t *testing.T) {
 	t.Setenv("MCPGATE_GATE_MODE", "paln")
 	_, err = Load(path)
 	contains(t, err, `MCPGATE_GATE_MODE: cannot use "paln"; did you mean "plan"?`)
+}
+
+func TestLayers(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "c.yaml")
+	for _, test := range []struct{ file, variable, flag, want string }{
+		{"{}", "", "", "low"},
+		{"gate: {auto_approve: none}", "", "", "none"},
+		{"gate: {auto_approve: none}", "medium", "", "medium"},
+		{"gate: {auto_approve: none}", "medium", "--auto-approve=high", "high"},
+		{"gate: {auto_approve: nnoe}", "medium", "--auto-approve=high", `c.yaml:1:22: gate.auto_approve: cannot use "nnoe"`},
+		{"{}", "meduim", "", `MCPGATE_AUTO_APPROVE: cannot use "meduim"`},
+		{"{}", "medium", "--auto-approve=", `--auto-approve: cannot use ""`},
+	} {
+		t.Setenv("MCPGATE_AUTO_APPROVE", test.variable)
+		flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+		flags.String("auto-approve", "critical", "its default does not count")
+		if err := flags.Parse([]string{test.flag}); err != nil {
+			t.Fatal(err)
+		}
+		if config, err := LoadWithFlags(write(t, path, test.file), flags); err != nil && strings.Contains(test.want, ":") {
+			contains(t, err, test.want)
+		} else if err != nil || string(config.Gate.AutoApprove) != test.want {
+			t.Errorf("%+v: %+v, %v", test, config, err)
+		}
+	}
+	equal(t, "no channels", mustParse(t, "c.yaml", "approval: {via: []}").Approval.Via, []Channel{})
+	t.Setenv("MCPGATE_STORE", "state.db")
+	_, err := Parse("c.yaml", []byte("store: postgres://h/d"))
+	contains(t, err, "MCPGATE_STORE: this is not a Postgres URL")
 }
 
 func TestRelativePaths(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/annotations"
-	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/secrets"
+	"github.com/mcpgate/mcpgate/internal/userdir"
 )
 
 // Resolve returns a validated copy of c with its defaults filled in and its
@@ -30,7 +30,7 @@ func (c *Config) Resolve() (*Config, error) {
 // resolve clones each slice and pointer before it changes what that holds.
 func (c *Config) resolve() (err error) {
 	if c.StateDir == "" {
-		if c.StateDir, err = defaultStateDir(); err != nil {
+		if c.StateDir, err = userdir.DefaultState(); err != nil {
 			return err
 		}
 	}
@@ -40,11 +40,10 @@ func (c *Config) resolve() (err error) {
 }
 
 func (c *Config) fillDefaults() {
-	c.Gate.Mode, c.Gate.AutoApprove = cmp.Or(c.Gate.Mode, gate.Enforce), cmp.Or(c.Gate.AutoApprove, "low")
-	c.MaxName, c.MaxMessage = cmp.Or(c.MaxName, 48), cmp.Or(c.MaxMessage, 64<<20)
-	c.Approval.Wait, c.Drain = cmp.Or(c.Approval.Wait, 50*time.Second), cmp.Or(c.Drain, 25*time.Second)
-	if c.Approval.Via == nil {
-		c.Approval.Via = []Channel{Elicitation, Console}
+	for _, s := range c.settings() {
+		if s.field.IsZero() {
+			s.field.Set(s.standard)
+		}
 	}
 	if len(c.Servers) == 1 && c.Servers[0].Wrapped {
 		c.MaxName = 0

@@ -9,7 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/mcpgate/mcpgate/config/internal/shape"
+	"github.com/mcpgate/mcpgate/internal/document"
+	"github.com/mcpgate/mcpgate/internal/userdir"
 )
 
 // servesFile reports whether the server is mcpgate serving the config at path,
@@ -27,8 +28,8 @@ func (s *Server) servesFile(path, base string) bool {
 	if flags.Parse(words[start+1:]) != nil || flags.ArgsLenAtDash() >= 0 {
 		return false // "serve -- CMD" starts only that command
 	}
-	served, err := locate(*named)
-	return err == nil && (sameFile(shape.Resolve(cmp.Or(s.Cwd, base), served), path) || s.Cwd == "" && sameFile(served, path))
+	served, err := userdir.ConfigFile(*named)
+	return err == nil && (document.SameFile(absolute(cmp.Or(s.Cwd, base), served), path) || s.Cwd == "" && document.SameFile(served, path))
 }
 
 func isMcpgate(word string) bool {
@@ -38,10 +39,4 @@ func isMcpgate(word string) bool {
 	}
 	self, err := os.Executable()
 	return err == nil && filepath.Base(self) == filepath.Base(word)
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return a == b || errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

@@ -2,70 +2,101 @@ package config
 
 import (
 	"os"
+	"reflect"
 	"strings"
+	"time"
 
+	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
 
 	"github.com/mcpgate/mcpgate/config/internal/shape"
+	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/document"
 )
 
-// setting is a key, named by its dotted path, that viper layers from its
-// default, the file and the environment. Viper gets nothing else, as it folds
-// the case of keys.
+// A setting is a key that a variable or a flag can also set. Its values are reflect.Values.
 type setting struct {
-	shape.Key[loader]
-	standard string
-	// list settings are comma-separated outside the file.
-	list bool
+	key             string
+	field, standard reflect.Value
+	read            func(*shape.Reader, *document.Node) (reflect.Value, error)
 }
 
-// settingKeys returns the settings directly under a prefix such as "gate.".
-func settingKeys(prefix string) []shape.Key[loader] {
-	var keys []shape.Key[loader]
-	for _, s := range settings() {
-		name, ok := strings.CutPrefix(s.Name, prefix)
-		if !ok || strings.Contains(name, ".") {
-			continue
-		}
-		read := func(r *shape.Reader, node *document.Node, l *loader) error {
-			l.inFile[s.Name] = node
-			return s.Type.Read(r, node, l)
-		}
-		keys = append(keys, shape.Key[loader]{Name: name, Doc: s.Doc, NotNull: true, Type: shape.Type[loader]{Read: read, Schema: s.Type.Schema}})
+// settings lists them, bound to c's fields, with their defaults.
+func (c *Config) settings() []setting {
+	return []setting{
+		newSetting("gate.mode", &c.Gate.Mode, gate.Enforce, shape.Enum(gate.Enforce, gate.Plan, gate.Observe)),
+		newSetting("gate.auto_approve", &c.Gate.AutoApprove, "low", shape.Enum[gate.Threshold]("none", "low", "medium", "high", "critical")),
+		newSetting("approval.via", &c.Approval.Via, []Channel{Elicitation, Console}, shape.List(shape.Enum(channels...))),
+		newSetting("approval.wait", &c.Approval.Wait, 50*time.Second, shape.Duration),
+		newSetting("max_name", &c.MaxName, 48, shape.Int(16, 128)),
+		newSetting("max_message", &c.MaxMessage, 64<<20, shape.Size),
+		newSetting("store", &c.Store, "", shape.Text),
+		newSetting("token", &c.Token, "", shape.Word),
+		newSetting("public_url", &c.PublicURL, "", shape.Word),
+		newSetting("metrics_token", &c.MetricsToken, "", shape.Word),
+		newSetting("drain", &c.Drain, 25*time.Second, shape.Duration),
 	}
-	return keys
 }
 
-func (l *loader) layerSettings() error {
-	layers := viper.NewWithOptions(viper.KeyDelimiter("::")) // the names' dots are not nesting
+func newSetting[T any](key string, field *T, standard T, read shape.Type[T]) setting {
+	return setting{key, reflect.ValueOf(field).Elem(), reflect.ValueOf(standard), func(r *shape.Reader, node *document.Node) (reflect.Value, error) {
+		var value T
+		err := read(r, node, &value)
+		return reflect.ValueOf(value), err
+	}}
+}
+
+// settingKeys reads the settings directly under a prefix such as "gate." into the
+// file's layer. So a bad value is an error even where a flag would beat it.
+func (l *loader) settingKeys(prefix string) (keys []shape.Key) {
+	for _, s := range l.settings() {
+		if name, ok := strings.CutPrefix(s.key, prefix); ok && !strings.Contains(name, ".") {
+			keys = append(keys, shape.Key{Name: name, Read: func(r *shape.Reader, node *document.Node) (err error) {
+				l.inFile[s.key], err = s.read(r, node)
+				return err
+			}})
+		}
+	}
+	return shape.NotNull(keys...)
+}
+
+// mergeSettings gives each setting the value that viper picks from its default,
+// the file, the environment and the flags. Viper sees no other part of the file,
+// as it folds the case of keys. An empty variable counts as unset.
+func (l *loader) mergeSettings(flags *pflag.FlagSet) error {
+	layers := viper.New()
 	if err := layers.MergeConfigMap(l.inFile); err != nil {
 		return newError(l.name, err)
 	}
-	for _, s := range settings() {
-		variable := s.variable()
-		layers.SetDefault(s.Name, s.standard)
-		layers.MustBindEnv(s.Name, variable)
-		// The file's values are nodes, and have been read already.
-		if text, _ := layers.Get(s.Name).(string); text != "" {
-			if err := s.Type.Read(shape.Literal(), s.node(text), l); err != nil {
-				return newError(variable, err)
+	for _, s := range l.settings() {
+		// Viper does not say which layer won, so source follows it for errors.
+		source, short := variableName(s.key), strings.TrimPrefix(s.key, "gate.")
+		layers.SetDefault(s.key, s.standard)
+		layers.MustBindEnv(s.key, source, variableName(short))
+		if os.Getenv(source) == "" {
+			source = variableName(short)
+		}
+		if flag := flags.Lookup(strings.ReplaceAll(short, "_", "-")); flag != nil && flag.Changed {
+			source, _ = "--"+flag.Name, layers.BindPFlag(s.key, flag) // it refuses only nil
+		}
+		switch value := layers.Get(s.key).(type) {
+		case reflect.Value:
+			s.field.Set(value)
+		case string:
+			parsed, err := s.read(new(shape.Reader), s.node(value))
+			if err != nil {
+				return newError(source, err)
 			}
+			s.field.Set(parsed)
+			l.sources[s.key] = source
 		}
 	}
 	return nil
 }
 
-// variable picks the spelling that is in use, so that an error can name it.
-func (s setting) variable() string {
-	if full := variableName(s.Name); os.Getenv(full) != "" {
-		return full
-	}
-	return variableName(strings.TrimPrefix(s.Name, "gate."))
-}
-
+// node makes a value of a variable or a flag, in which commas separate a list's items.
 func (s setting) node(text string) *document.Node {
-	if !s.list {
+	if s.field.Kind() != reflect.Slice {
 		return &document.Node{Kind: document.Scalar, Text: text}
 	}
 	list := &document.Node{Kind: document.List}

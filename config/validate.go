@@ -145,7 +145,7 @@ func checkPaths(paths ...string) error {
 func checkWords[T ~string](known []T, words ...T) error {
 	for _, word := range words {
 		if !slices.Contains(known, word) {
-			return fmt.Errorf("cannot use %.60q; %s", word, spelling.OneOf(string(word), shape.Strings(known)))
+			return fmt.Errorf("cannot use %.60q; %s", word, spelling.OneOf(word, known))
 		}
 	}
 	return nil

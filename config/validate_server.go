@@ -37,7 +37,7 @@ func (s *Server) validate() error {
 		err = cmp.Or(err, shape.Within("env", require(name != "" && !strings.Contains(name, "="), "a variable's name is empty or holds a =; correct it")))
 	}
 	for name := range s.Headers {
-		err = cmp.Or(err, shape.Within("headers", checkHeaderName(name)))
+		err = cmp.Or(err, shape.Within("headers", require(name != "" && isMadeOf(name, "!#$%&'*+-.^_`|~"), "a key is not a header's name; use letters, digits and -")))
 	}
 	if s.Sandbox != nil {
 		err = cmp.Or(err, shape.Within("sandbox", checkPaths(slices.Concat(s.Sandbox.Read, s.Sandbox.Write)...)))
@@ -87,10 +87,6 @@ func (s *Server) checkHeaderValues() error {
 		}
 	}
 	return nil
-}
-
-func checkHeaderName(name string) error {
-	return require(name != "" && isMadeOf(name, "!#$%&'*+-.^_`|~"), "this is not a header's name; write Name: value, with a space after the colon")
 }
 
 // isMadeOf reports whether text has only ASCII letters, digits and the given marks.

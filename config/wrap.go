@@ -20,9 +20,10 @@ var launchers = []string{
 // must not be empty.
 func Wrap(command []string, trust bool) Server {
 	server := Server{Name: wrappedName(command), NoPrefix: true, Command: command[0], Args: slices.Clone(command[1:]), Trust: trust, Wrapped: true}
+	server.Env = map[string]string{}
 	for _, pair := range os.Environ() {
 		if name, value, _ := strings.Cut(pair, "="); name != "" && !strings.HasPrefix(name, "MCPGATE_") {
-			server.Env = put(server.Env, name, value)
+			server.Env[name] = value
 		}
 	}
 	server.fillDefaults()

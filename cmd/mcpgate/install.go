@@ -13,9 +13,9 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
-	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/clients"
 	"github.com/mcpgate/mcpgate/internal/redact"
+	"github.com/mcpgate/mcpgate/internal/userdir"
 )
 
 // mover is one run of install or uninstall.
@@ -121,14 +121,14 @@ func (m *mover) choose(args []string) ([]clients.Client, error) {
 }
 
 func newSetup() (clients.Setup, error) {
-	defaultConfig, err := config.DefaultPath()
+	defaultConfig, err := userdir.ConfigFile("")
 	if err != nil {
 		return clients.Setup{}, err
 	}
 	setup := clients.Setup{Dir: installedConfigsDir(defaultConfig)}
 	// A client may not pass these on, and its mcpgate must share the terminal's state.
 	if os.Getenv("MCPGATE_STATE_DIR") != "" || os.Getenv("XDG_STATE_HOME") != "" {
-		dir, err := config.StateDir()
+		dir, err := userdir.State()
 		if err != nil {
 			return setup, err
 		}

@@ -1,24 +1,16 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
-	"strings"
-
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/desktop"
 	"github.com/mcpgate/mcpgate/internal/reload"
+	"github.com/mcpgate/mcpgate/internal/userdir"
 	"github.com/mcpgate/mcpgate/proxy"
 )
 
 // newConfigWatcher takes the value of -c.
 func newConfigWatcher(path string) *reload.Watcher {
-	if path == "" {
-		path, _ = config.DefaultPath() // without one there is nothing to watch
-	} else if rest, inHome := strings.CutPrefix(filepath.ToSlash(path), "~/"); inHome {
-		home, _ := os.UserHomeDir() // without one the load fails
-		path = filepath.Join(home, rest)
-	}
+	path, _ = userdir.ConfigFile(path) // without one the load fails
 	return reload.NewWatcher(path)
 }
 

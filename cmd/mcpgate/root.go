@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +13,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mcpgate/mcpgate/config"
-	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/logqueue"
 )
 
@@ -38,20 +36,12 @@ type app struct {
 	// log writes to stderr, as stdout may carry the protocol.
 	log    *slog.Logger
 	stderr *logqueue.Writer
-	// mode and autoApprove are the flags' values, or "" where they were not given.
-	mode        gate.Mode
-	autoApprove gate.Threshold
+	// flags are those that every command has.
+	flags *pflag.FlagSet
 }
 
 // config reads the config afresh, with the environment and flags laid over it.
-func (a *app) config() (*config.Config, error) {
-	cfg, err := config.Load(a.configPath)
-	if err != nil {
-		return nil, err
-	}
-	cfg.Gate.Mode, cfg.Gate.AutoApprove = cmp.Or(a.mode, cfg.Gate.Mode), cmp.Or(a.autoApprove, cfg.Gate.AutoApprove)
-	return cfg, nil
-}
+func (a *app) config() (*config.Config, error) { return config.LoadWithFlags(a.configPath, a.flags) }
 
 func (a *app) execute(ctx context.Context, args []string) error {
 	root := a.rootCommand()
@@ -79,9 +69,10 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.configPath, "config", "c", "", "config `file`: YAML, TOML or JSON (default: mcpgate/mcpgate.yaml in your config folder)")
-	wordFlag(flags, &a.mode, "mode", "override gate.mode with this `mode`: enforce, plan or observe")
-	wordFlag(flags, &a.autoApprove, "auto-approve", "override gate.auto_approve with this `level`: none, low, medium, high or critical")
+	flags.String("mode", "", "override gate.mode with this `mode`: enforce, plan or observe")
+	flags.String("auto-approve", "", "override gate.auto_approve with this `level`: none, low, medium, high or critical")
 	addLogFlags(flags)
+	a.flags = flags
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand(a))
 	}
@@ -95,11 +86,10 @@ func (a *app) prepare(cmd *cobra.Command, commandLine []string) (err error) {
 	if err := errors.Join(refuseRepeats(cmd, commandLine), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
 		return err
 	}
-	flags := cmd.Root().PersistentFlags()
-	if flags.Changed("config") && a.configPath == "" {
+	if a.flags.Changed("config") && a.configPath == "" {
 		return errors.New("-c is empty; name a file, or leave it out for the default one")
 	}
-	a.log, err = newLogger(flags, a.stderr)
+	a.log, err = newLogger(a.flags, a.stderr)
 	return err
 }
 

@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mcpgate/mcpgate/annotations"
-	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/spelling"
 	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/userdir"
 )
 
 // addUsageHelp has each command name the arguments that it lacks, and complete
@@ -103,7 +103,7 @@ func wordFlag[S ~string](flags *pflag.FlagSet, into *S, name, usage string) {
 
 // installedConfigsHint lists the gate configs that install has made, on lines of their own.
 func installedConfigsHint() (hint string) {
-	defaultConfig, err := config.DefaultPath()
+	defaultConfig, err := userdir.ConfigFile("")
 	if err != nil {
 		return ""
 	}

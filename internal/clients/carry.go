@@ -1,21 +1,19 @@
 package clients
 
 import (
-	"bytes"
 	"cmp"
-	"os"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/mcpgate/mcpgate/internal/expand"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 var (
-	// reference matches ${source:NAME…, or the escape $${.
-	reference        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\$\{|\$\{(?:(\w+):\b)?([^}:]*)`) })
 	bareReference    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$([A-Za-z_]\w*)`) })
 	percentReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%([A-Za-z_]\w*)%`) })
 )
@@ -100,19 +98,32 @@ func mapStrings(value wire.JSON, change func(string) string) wire.JSON {
 	return value
 }
 
-// variables returns the environment variables that a carried server reads, and
-// the first reference that only its client can fill in.
-func variables(server wire.JSON) (names []string, clientOnly string) {
-	for _, match := range reference().FindAllStringSubmatch(string(server), -1) {
-		switch whole, source, name := match[0], match[1], match[2]; {
-		case whole == "$${" || source == "keyring" || source == "" && slices.Contains([]string{"userHome", "pathSeparator", "/"}, name):
-		case source == "" && staysInArgs(server, name):
+// variables returns the environment variables that a carried server reads. Its
+// error is the first reference that mcpgate cannot fill in.
+func variables(server wire.JSON) (names []string, err error) {
+	var own []string
+	for name := range server.Get("env").Members() {
+		own = append(own, name)
+	}
+	// The client must not be asked for these: one that lacks a variable passes on the reference as text.
+	if args := server.Get("args"); args != nil {
+		server = server.With("args", mapStrings(args, expand.KeepOwn(own)))
+	}
+	lookup := func(source, name string) (string, error) {
+		switch {
+		case source == "keyring" || source == "" && slices.Contains([]string{"userHome", "pathSeparator", "/"}, name):
 		case source == "env" || source == "" && !slices.Contains(editorVariables, name):
 			names = append(names, name)
 		default:
-			clientOnly = cmp.Or(clientOnly, whole+"}")
+			err = cmp.Or(err, fmt.Errorf("only the client can fill in ${%s}", strings.TrimPrefix(source+":"+name, ":")))
 		}
+		return "", nil
 	}
+	mapStrings(server, func(text string) string {
+		_, expandErr := expand.Text(text, lookup)
+		err = cmp.Or(err, expandErr)
+		return text
+	})
 	for name := range server.Get("env_vars").Elements() {
 		names = append(names, name.Text())
 	}
@@ -120,12 +131,5 @@ func variables(server wire.JSON) (names []string, clientOnly string) {
 		names = append(names, name.Text())
 	}
 	names = append(names, server.Get("bearer_token_env_var").Text())
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" }), clientOnly
-}
-
-// staysInArgs is true for a variable that the server's own env gives to its arguments.
-// The client must not be asked for it: one that lacks it passes on the reference as text.
-func staysInArgs(server wire.JSON, name string) bool {
-	_, isSet := os.LookupEnv(name)
-	return !isSet && server.Get("env").Get(name) != nil && !bytes.Contains(server.Without("args"), []byte("${"+name))
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" }), err
 }

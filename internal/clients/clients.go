@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/mcpgate/mcpgate/internal/document"
 )
 
 // A Client is a program that starts MCP servers from a config file.
@@ -53,7 +55,7 @@ func ConfigPaths(home string) (paths []string) {
 
 // At returns the client with its config at path, which must be absolute.
 func (c Client) At(path string) Client {
-	if !sameFile(path, c.Path) {
+	if !document.SameFile(path, c.Path) {
 		// Each file gets a gate config of its own.
 		sum := sha256.Sum256([]byte(path))
 		c.ID, c.Path = fmt.Sprintf("%s-%x", c.ID, sum[:4]), path
@@ -70,7 +72,7 @@ func Recognize(home, path string) Client {
 	file, _ := read(path) // a plan reports a file that cannot be read
 	content, _ := file.decode()
 	for _, matches := range []func(Client) bool{
-		func(c Client) bool { return sameFile(path, c.Path) },
+		func(c Client) bool { return document.SameFile(path, c.Path) },
 		func(c Client) bool {
 			return c.projectFile != "" && strings.HasSuffix(filepath.ToSlash(path), c.projectFile)
 		},
@@ -90,10 +92,4 @@ func Recognize(home, path string) Client {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return a == b || errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/mcpgate/mcpgate/config"
@@ -182,23 +183,52 @@ func TestRoundTripOfEveryClient(t *testing.T) {
 	}
 }
 
-func TestTheEncodingIsKept(t *testing.T) {
-	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
-		original, err := e.NewEncoder().String(`{"mcpServers":{"a":{"command":"café"}}}`)
+func TestAByteOrderMarkIsKept(t *testing.T) {
+	const original = "\uFEFF" + `{"mcpServers":{"a":{"command":"café"}}}`
+	d := newDesk(t, "cursor", original)
+	backup := d.apply(Setup.Install).Backup
+	for path, want := range map[string]string{d.client.Path: original[:4], backup: original} {
+		if got, err := os.ReadFile(path); err != nil || !strings.HasPrefix(string(got), want) {
+			t.Errorf("%s holds %q, %v", path, got, err)
+		}
+	}
+	if got := d.behind()[0].Command; got != "café" {
+		t.Errorf("the command is %q", got)
+	}
+	d.apply(Setup.Uninstall)
+	d.holds(original)
+}
+
+func TestOnlyUTF8IsEdited(t *testing.T) {
+	const text = `{"mcpServers":{"a":{"command":"café"}}}`
+	for _, e := range []encoding.Encoding{
+		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+		unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), charmap.Windows1252,
+	} {
+		original, err := e.NewEncoder().String(text)
 		d := newDesk(t, "cursor", original)
 		d.check(err)
-		backup := d.apply(Setup.Install).Backup
-		for path, want := range map[string]string{d.client.Path: original[:4], backup: original} {
-			if got, err := os.ReadFile(path); err != nil || !strings.HasPrefix(string(got), want) {
-				t.Errorf("%v: %s holds %q, %v", e, path, got, err)
-			}
+		if _, err := d.setup.Install(d.client); err == nil || !strings.Contains(err.Error(), "save the file as UTF-8") {
+			t.Errorf("%v: %v", e, err)
 		}
-		if got := d.behind()[0].Command; got != "café" {
-			t.Errorf("%v: the command is %q", e, got)
-		}
-		d.apply(Setup.Uninstall)
 		d.holds(original)
 	}
+}
+
+// An earlier release kept its records in the client's encoding.
+func TestRecordsInUTF16AreRead(t *testing.T) {
+	const original = `{"mcpServers": {/* mine */ "a":{"command":"café"}}}`
+	d := newDesk(t, "cursor", original)
+	backup := d.apply(Setup.Install).Backup
+	for _, path := range []string{backup, strings.Replace(backup, ".backup", ".installed", 1)} {
+		text, err := os.ReadFile(path)
+		d.check(err)
+		stored, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(text)
+		d.check(err)
+		d.check(os.WriteFile(path, stored, 0o600))
+	}
+	d.apply(Setup.Uninstall)
+	d.holds(original)
 }
 
 func TestPolicyAndEditsSurvive(t *testing.T) {
@@ -294,7 +324,6 @@ func TestWhatIsNotUnderstoodIsNeverRewritten(t *testing.T) {
 		`{"mcpServers":{"a":{"command":"a"}}} {}`:                  "cursor",
 		`[]`: "cursor",
 		"{\"mcpServers\":{\"a\":{\"command\":\"caf\xe9\"}}}": "cursor",
-		"\xff\xfe{\x00\"\x00\x00\xd8\"\x00:\x001\x00}\x00":   "cursor", // half a character
 		"mcp_servers = {a = {command = 'a'}}":                "codex",
 	} {
 		d := newDesk(t, id, text)

@@ -2,6 +2,7 @@ package clients
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -59,6 +60,9 @@ func (d configFile) replace(t table, removed []string, added ...member) (configF
 	before, err := d.decode()
 	if err != nil {
 		return d, err
+	}
+	if d.mark != "" && d.mark != "\uFEFF" {
+		return d, &ParseError{d.path, errors.New("it is UTF-16, and only UTF-8 can be edited; save the file as UTF-8")}
 	}
 	// New members may reuse the removed ones' names, so a marker holds the place.
 	const marker = "mcpgate-marker"

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/mcpgate/mcpgate/internal/document"
@@ -15,7 +16,8 @@ import (
 // A configFile is a file's text, which is edited in place and never generated anew.
 type configFile struct {
 	path, text string
-	encoding   document.Encoding
+	// mark is what the file stores besides its text. Only in UTF-8 is that nothing or a byte order mark.
+	mark string
 	// decode returns the content as standard JSON. It is set by [configFile.with].
 	decode func() (wire.JSON, error)
 }
@@ -32,11 +34,12 @@ func (e *ParseError) Error() string {
 
 // read returns a file, whose text is empty if it does not exist.
 func read(path string) (configFile, error) {
-	text, encoding, err := document.ReadToEdit(path)
+	text, err := document.ReadText(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return configFile{path: path}.with(""), &ParseError{path, err}
 	}
-	return configFile{path: path, encoding: encoding}.with(text), nil
+	stored, _ := os.ReadFile(path) // it was just read, or does not exist
+	return configFile{path: path, mark: strings.TrimSuffix(string(stored), string(text))}.with(string(text)), nil
 }
 
 // with returns the file with another text, which is parsed at most once.
@@ -83,7 +86,7 @@ func (d configFile) write() error {
 		return err
 	}
 	defer func() { _ = os.Remove(temp.Name()) }() // gone already, unless something failed
-	_, err = temp.Write(d.encoding.Bytes(d.text))
+	_, err = temp.WriteString(d.mark + d.text)
 	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
 		return err
 	}

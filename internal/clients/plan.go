@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/mcpgate/mcpgate/internal/document"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -46,7 +45,7 @@ type Move struct{ Server, Config string }
 type Change struct {
 	Path, Before, After string
 
-	encoding document.Encoding
+	mark string
 }
 
 func (p *Plan) notef(format string, args ...any) {
@@ -55,14 +54,14 @@ func (p *Plan) notef(format string, args ...any) {
 
 func (p *Plan) change(before, after configFile) {
 	if before.text != after.text {
-		p.Changes = append(p.Changes, Change{before.path, before.text, after.text, before.encoding})
+		p.Changes = append(p.Changes, Change{before.path, before.text, after.text, before.mark})
 	}
 }
 
 // record saves a copy of a client's file.
 func (p *Plan) record(before, client configFile) {
-	if before.text != client.text || before.encoding != client.encoding {
-		p.records = append(p.records, Change{before.path, before.text, client.text, client.encoding})
+	if before.text != client.text || before.mark != client.mark {
+		p.records = append(p.records, Change{before.path, before.text, client.text, client.mark})
 	}
 }
 
@@ -77,7 +76,7 @@ func (p *Plan) Apply() error {
 	}
 	for _, changes := range [][]Change{p.records, p.Changes} {
 		for _, c := range changes {
-			if err := (configFile{path: c.Path, text: c.After, encoding: c.encoding}).write(); err != nil {
+			if err := (configFile{path: c.Path, text: c.After, mark: c.mark}).write(); err != nil {
 				return fmt.Errorf("cannot write %s: %w", c.Path, err)
 			}
 		}

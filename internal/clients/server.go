@@ -46,9 +46,9 @@ func (d dialect) obstacle(name string, server wire.JSON) error {
 			return fmt.Errorf("mcpgate cannot take over its setting %q", key)
 		}
 	}
-	names, clientOnly := variables(d.carry(server))
-	if clientOnly != "" {
-		return fmt.Errorf("only the client can fill in %s", clientOnly)
+	names, err := variables(d.carry(server))
+	if err != nil {
+		return err
 	}
 	loaded, err := d.load(name, server)
 	if err == nil && len(names) == 0 {

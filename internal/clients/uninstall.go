@@ -18,7 +18,7 @@ func (s Setup) Uninstall(c Client) (*Plan, error) {
 	if err != nil || restored.text == f.current.text {
 		return plan, err
 	}
-	plan.Changes = append([]Change{{c.Path, f.current.text, restored.text, f.current.encoding}}, plan.Changes...)
+	plan.Changes = append([]Change{{c.Path, f.current.text, restored.text, f.current.mark}}, plan.Changes...)
 	if f.installed.text != f.current.text {
 		plan.record(f.original, f.current)
 	}

@@ -52,7 +52,7 @@ func FormatOf(name string) Format {
 	switch strings.ToLower(filepath.Ext(name)) {
 	case ".toml":
 		return TOML
-	case ".json", ".jsonc", ".jsonl", ".ndjson":
+	case ".json", ".jsonc", ".jsonl":
 		return JSON
 	}
 	return YAML

@@ -16,6 +16,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/clients"
 	"github.com/mcpgate/mcpgate/internal/console"
 	"github.com/mcpgate/mcpgate/internal/identity"
+	"github.com/mcpgate/mcpgate/internal/userdir"
 	"github.com/mcpgate/mcpgate/internal/web"
 )
 
@@ -27,7 +28,7 @@ func Host(cfg *config.Config) gate.Host {
 	if identity.Team(cfg) {
 		keys = append(keys, cfg.Path) // it is the owner's, and may lead to the store
 	}
-	if path, err := config.DefaultPath(); err == nil {
+	if path, err := userdir.ConfigFile(""); err == nil {
 		protected = append(protected, filepath.Dir(path))
 		keys = append(keys, filepath.Join(filepath.Dir(path), "clients")) // what install moved there, secrets included
 	}

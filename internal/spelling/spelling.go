@@ -38,8 +38,12 @@ func Hint(wrong string, names []string, otherwise string) string {
 }
 
 // OneOf is [Hint] for a few words, which it lists if none is near.
-func OneOf(wrong string, words []string) string {
-	return Hint(wrong, words, "use one of "+strings.Join(words, ", "))
+func OneOf[S ~string](wrong S, words []S) string {
+	var names []string
+	for _, word := range words {
+		names = append(names, string(word))
+	}
+	return Hint(string(wrong), names, "use one of "+strings.Join(names, ", "))
 }
 
 // IsTypo reports whether word is right but for case, punctuation, the order of

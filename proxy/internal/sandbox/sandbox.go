@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/userdir"
 )
 
 // trialLimit bounds a look at the sandbox program before it is used.
@@ -45,7 +46,7 @@ func (e *UnavailableError) Error() string {
 // hidden unless box names them exactly. find gives the absolute path of a command on the server's PATH.
 func Wrap(box config.Sandbox, c Command, private []string, find func(string) (string, error)) (Command, error) {
 	private = slices.Clone(private)
-	if file, err := config.DefaultPath(); err == nil { // without a home there is none
+	if file, err := userdir.ConfigFile(""); err == nil { // without a home there is none
 		private = append(private, filepath.Dir(file))
 	}
 	v, err := newView(box)

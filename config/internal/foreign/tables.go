@@ -1,4 +1,6 @@
-package config
+package foreign
+
+import "github.com/mcpgate/mcpgate/config/internal/shape"
 
 // settingsFiles are the names of files in which a client keeps all its settings.
 var settingsFiles = []string{".claude.json", "claude_desktop_config.json", "settings.json"}
@@ -25,34 +27,50 @@ var projectFolders = []string{".codex", ".cursor", ".gemini", ".roo", ".vscode",
 // serverSections are what clients call mcpServers.
 var serverSections = []string{"servers", "mcp_servers", "context_servers", "mcp.servers"}
 
+// policyKeys belong under gate. At the top of a client's settings they are a slip.
+var policyKeys = []string{"mode", "auto_approve", "matrix", "rules", "budgets"}
+
 // Keys that clients write and mcpgate has no use for. Those that approve tools
 // are among them: only mcpgate's own policy lets a call run.
 var (
-	ignoredFileKeys   = []string{"$schema", "inputs", "mcp.inputs"}
-	ignoredMCPKeys    = []string{"inputs", "serverCommand", "discovery", "sandbox"}
-	ignoredToolKeys   = []string{"approval_mode", "output_token_limit"}
-	ignoredServerKeys = []string{
+	IgnoredToolKeys   = shape.Ignored("approval_mode", "output_token_limit")
+	ignoredFileKeys   = shape.Ignored("$schema", "inputs", "mcp.inputs")
+	ignoredMCPKeys    = shape.Ignored("inputs", "serverCommand", "discovery", "sandbox")
+	ignoredServerKeys = shape.Ignored(
 		"name", "description", "title", "icon", "id", "version", "gallery", "dev", "registry", "metadata",
 		"autoApprove", "alwaysAllow", "alwaysLoad", "watchPaths", "remoteConfigured",
 		"source", "settings", "remote",
 		"extensionName", "authProviderType", "targetAudience", "targetServiceAccount",
 		"required", "supports_parallel_tool_calls", "default_tools_approval_mode", "oauth_resource",
 		"startup_readiness", "tool_input_schema_max_bytes", "omit_tools_from", "http_headers_helper_env_vars",
-	}
-	ignoredOAuthKeys = []string{
+	)
+	ignoredOAuthKeys = shape.Ignored(
 		"enabled", "authorizationUrl", "tokenUrl", "registrationUrl", "issuer", "audiences", "redirectUri",
 		"tokenParamName", "callbackPort", "callback_port", "callback_url", "authServerMetadataUrl", "enterpriseManaged",
 		"authorization_server_issuer", "token_endpoint_auth_method",
-	}
+	)
 )
 
-// transportNames are clients' words for transports; "" is one that mcpgate lacks.
-var transportNames = []struct {
-	name      string
-	transport Transport
-}{
-	{"stdio", Stdio}, {"local", Stdio},
-	{"http", HTTP}, {"streamable-http", HTTP}, {"streamableHttp", HTTP}, {"streamable_http", HTTP},
-	{"sse", SSE},
-	{"ws", ""}, {"websocket", ""}, {"sdk", ""},
+// transports maps clients' words for transports to mcpgate's; "" is one that it lacks.
+var transports = map[string]string{
+	"stdio": "stdio", "http": "http", "sse": "sse",
+	"local":           "stdio", // Copilot CLI
+	"streamable-http": "http",  // Roo Code, Claude Code
+	"streamableHttp":  "http",  // Cline
+	"ws":              "", "websocket": "", "sdk": "",
+}
+
+const (
+	noHeaderHelper = "mcpgate runs no header helper; use headers with ${NAME} or ${keyring:NAME}"
+	onlyLocal      = "mcpgate starts servers only on this computer; remove the key"
+)
+
+// unsupportedKeys keep their server off, for the reason given, unless they say "local".
+var unsupportedKeys = map[string]string{
+	"tcp":                      "mcpgate has no WebSocket transport; use the server's http or stdio form",
+	"headersHelper":            noHeaderHelper,
+	"http_headers_helper":      noHeaderHelper,
+	"bearer_token":             "Codex refuses this key too; use bearer_token_env_var",
+	"experimental_environment": onlyLocal,
+	"environment_id":           onlyLocal,
 }

@@ -139,3 +139,26 @@ func BraceBare(text string) string {
 	}
 	return strings.Join(parts, "$")
 }
+
+// Getenv returns a variable of the environment, or an [*UnsetError].
+func Getenv(name string) (string, error) {
+	value, set := os.LookupEnv(name)
+	if !set {
+		return "", &UnsetError{"the variable " + name + " is not set", "set it where mcpgate is started, or write the value or a ${NAME:-default} in the file"}
+	}
+	return value, nil
+}
+
+// KeepOwn takes the names in a server's env, and returns a function that escapes
+// each ${NAME} in an argument where only that env sets NAME. Clients pass it on as
+// it is, for a shell or the server to fill in, so a secret stays off the command line.
+func KeepOwn(env []string) func(arg string) string {
+	var escapes []string
+	for _, name := range env {
+		if _, isSet := os.LookupEnv(name); !isSet {
+			own := "${" + name + "}"
+			escapes = append(escapes, "$"+own, "$"+own, own, "$"+own)
+		}
+	}
+	return strings.NewReplacer(escapes...).Replace
+}
