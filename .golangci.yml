@@ -17,6 +17,7 @@ linters:
           allow:
             - $gostd
             - github.com/mcpgate/mcpgate/annotations
+            - github.com/mcpgate/mcpgate/internal/lexicon
             - github.com/mcpgate/mcpgate/internal/wire
         gate:
           files: ["**/gate/**", "**/internal/files/**", "!$test"]
@@ -25,6 +26,7 @@ linters:
             - github.com/mcpgate/mcpgate/annotations
             - github.com/mcpgate/mcpgate/gate
             - github.com/mcpgate/mcpgate/internal/files
+            - github.com/mcpgate/mcpgate/internal/lexicon
             - github.com/mcpgate/mcpgate/internal/schema
             - github.com/mcpgate/mcpgate/internal/work
             - github.com/mcpgate/mcpgate/internal/wire

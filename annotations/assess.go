@@ -1,6 +1,6 @@
 package annotations
 
-import "github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+import "github.com/mcpgate/mcpgate/internal/lexicon"
 
 // Assessment is what a tool's definition shows about it.
 type Assessment struct {
@@ -27,14 +27,14 @@ func (a Assessment) Level() Level { return a.Class.Level() }
 // of what it does in general.
 func Assess(t Tool) Assessment {
 	e := gather(t)
-	defer e.release()
+	defer evidencePool.Put(e)
 	f := e.unlessSensitive(e.withHints(e.infer()))
 	return Assessment{
 		Class:     f.class,
 		Reason:    f.reason,
 		OpenWorld: e.returnsOutsideContent(f.class),
 		Private:   e.returnsPrivateData(f.class),
-		Browser:   e.usesBrowser(),
+		Browser:   e.name.At(0).In(lexicon.BrowserDriver) || e.mentions(lexicon.Browser) && e.mentions(lexicon.Web),
 	}
 }
 
@@ -57,17 +57,17 @@ func riskier(a, b finding) finding {
 func (e *evidence) withHints(f finding) finding {
 	low := f.class.Level() == Low
 	switch {
-	case e.hints.Destructive == HintTrue && (f.class == "" || f.vague):
+	case e.hints.destructive == hintTrue && (f.class == "" || f.vague):
 		return finding{class: Destructive, reason: "The server marks it destructive."}
-	case e.hints.Destructive == HintTrue && low:
+	case e.hints.destructive == hintTrue && low:
 		return finding{class: e.plainWrite(), reason: "It looks harmless, but the server marks it destructive."}
-	case e.hints.ReadOnly == HintFalse && low && f.class != DraftOnly:
+	case e.hints.readOnly == hintFalse && low && f.class != DraftOnly:
 		return finding{class: e.plainWrite(), reason: "It looks harmless, but the server marks it as not read-only."}
 	case e.overlong && low:
 		return finding{reason: "Its name is too long to judge; give it a class in the config."}
 	case f.class == "":
 		return finding{reason: "Nothing in its definition shows what it does; give it a class in the config."}
-	case e.hints.ReadOnly == HintTrue && !low:
+	case e.hints.readOnly == hintTrue && !low:
 		f.reason = f.reason[:len(f.reason)-1] + ", which outweighs its read-only hint."
 	}
 	return f
@@ -75,17 +75,12 @@ func (e *evidence) withHints(f finding) finding {
 
 func (e *evidence) returnsOutsideContent(c Class) bool {
 	switch {
-	case e.hints.OpenWorld == HintTrue, c == NetworkOpenWorld:
+	case e.hints.openWorld == hintTrue, c == NetworkOpenWorld:
 		return true
-	case e.hints.OpenWorld == HintFalse:
+	case e.hints.openWorld == hintFalse:
 		return false
 	}
 	return (c == ReadOnly || c == SearchOnly) && e.mentions(lexicon.Web|lexicon.Mail|lexicon.Browser)
-}
-
-func (e *evidence) usesBrowser() bool {
-	return len(e.name) > 0 && (e.name[0].Text == "playwright" || e.name[0].Text == "puppeteer") ||
-		e.mentions(lexicon.Browser) && e.mentions(lexicon.Web)
 }
 
 func (e *evidence) returnsPrivateData(c Class) bool {

@@ -8,24 +8,24 @@ import (
 
 // tool builds a definition with string arguments. hints holds R, D and O for
 // true and r, d and o for false.
-func tool(name, description, arguments, hints string) Tool {
+func tool(name, description, arguments, letters string) Tool {
 	var properties []string
 	for a := range strings.FieldsSeq(arguments) {
 		properties = append(properties, fmt.Sprintf(`%q:{"type":"string"}`, a))
 	}
-	hint := func(letter string) Hint {
+	of := func(letter string) hint {
 		switch {
-		case strings.Contains(hints, strings.ToUpper(letter)):
-			return HintTrue
-		case strings.Contains(hints, letter):
-			return HintFalse
+		case strings.Contains(letters, strings.ToUpper(letter)):
+			return hintTrue
+		case strings.Contains(letters, letter):
+			return hintFalse
 		}
-		return HintAbsent
+		return hintAbsent
 	}
 	return Tool{
 		Name: name, Description: description,
 		InputSchema: []byte(`{"type":"object","properties":{` + strings.Join(properties, ",") + `}}`),
-		Hints:       Hints{ReadOnly: hint("r"), Destructive: hint("d"), OpenWorld: hint("o")},
+		hints:       hints{readOnly: of("r"), destructive: of("d"), openWorld: of("o")},
 	}
 }
 
@@ -95,7 +95,7 @@ func TestReadOnlyListingMayFilterByAction(t *testing.T) {
 	if got := Assess(tool); got.Level() == Low {
 		t.Errorf("without a hint: got %+v", got)
 	}
-	tool.Hints.ReadOnly = HintTrue
+	tool.hints.readOnly = hintTrue
 	if got := Assess(tool); got.Class != ReadOnly {
 		t.Errorf("with a hint: got %+v", got)
 	}

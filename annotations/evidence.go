@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
 // How many bytes are read, so that the cost of a tool is bounded. A description
@@ -22,7 +22,7 @@ const maxLabel = 6
 
 // evidence is a tool's definition, split into words.
 type evidence struct {
-	hints       Hints
+	hints       hints
 	name        lexicon.Words
 	prose       lexicon.Words // the description, or failing that the title
 	summary     lexicon.Words // the first sentence of prose, from its verb on
@@ -34,19 +34,19 @@ type evidence struct {
 	scratch  lexicon.Words
 }
 
-// spare saves growing the word lists anew for each of thousands of tools.
-var spare = sync.Pool{New: func() any { return new(evidence) }}
+// evidencePool saves growing the word lists anew for each of thousands of tools.
+var evidencePool = sync.Pool{New: func() any { return new(evidence) }}
 
 func gather(t Tool) *evidence {
 	text := t.Description
 	if text == "" {
 		text = t.Title
 	}
-	e := spare.Get().(*evidence)
+	e := evidencePool.Get().(*evidence)
 	*e = evidence{
-		hints:       t.Hints,
+		hints:       t.hints,
 		name:        trimPadding(lexicon.AppendName(e.name[:0], clip(t.Name, maxName))),
-		prose:       lexicon.AppendProse(e.prose[:0], clip(text, maxProse)),
+		prose:       lexicon.AppendText(e.prose[:0], clip(text, maxProse), lexicon.Prose),
 		description: clip(text, maxDescription),
 		overlong:    len(t.Name) > maxName,
 		scratch:     e.scratch,
@@ -57,12 +57,10 @@ func gather(t Tool) *evidence {
 	return e
 }
 
-func (e *evidence) release() { spare.Put(e) }
-
 func clip(s string, n int) string { return s[:min(len(s), n)] }
 
 func trimPadding(name lexicon.Words) lexicon.Words {
-	for len(name) > 1 && name[len(name)-1].Is(lexicon.Padding) {
+	for len(name) > 1 && name.Last().Is(lexicon.Padding) {
 		name = name[:len(name)-1]
 	}
 	return name
@@ -71,7 +69,7 @@ func trimPadding(name lexicon.Words) lexicon.Words {
 // readGerund finds the verb of "A tool for listing".
 func (e *evidence) readGerund() {
 	for i := 2; i < min(len(e.prose), maxLabel); i++ {
-		if e.prose[i-2].Text == "tool" && e.prose[i-1].Text == "for" {
+		if e.prose[i-2].In(lexicon.Tool) && e.prose[i-1].In(lexicon.Purpose) {
 			e.prose[i] = e.prose[i].AsGerund()
 		}
 	}
@@ -85,33 +83,33 @@ func (e *evidence) findSummary() {
 			e.summary = rest
 		}
 	}
-	if startsWithVerb(e.summary) && !e.givesBack() {
+	if startsWithVerb(e.summary) && !e.returnsGoods() {
 		e.lead = e.summary[0]
 	}
 }
 
 // endsLabel reports whether the words before prose[i] may only introduce the tool.
 func (e *evidence) endsLabel(i int) bool {
-	before, w := e.prose[i-1].Text, e.prose[i]
-	if w.Break == lexicon.Sentence && (isReturn(w) || w.Text == "waits") {
+	before, w := e.prose[i-1], e.prose[i]
+	if w.Break == lexicon.Sentence && (isReturn(w) || w.In(lexicon.Waiting)) {
 		return false // any tool returns something: "Resume it. Returns at once."
 	}
-	ownName := i == 1 && strings.Contains(before, "_")
-	adverb := i == 1 && strings.HasSuffix(before, "ly") && (onlyVerb(w) || w.Is(lexicon.Alters))
-	return w.Break >= lexicon.Label || before == "tool" && w.Is(lexicon.Filler) || ownName || adverb
+	ownName := i == 1 && strings.Contains(before.Text, "_")
+	adverb := i == 1 && before.IsAdverb() && (onlyVerb(w) || w.Is(lexicon.Alters))
+	return w.Break >= lexicon.Label || before.In(lexicon.Tool) && w.Is(lexicon.Filler) || ownName || adverb
 }
 
-// givesBack tells "return_order: Return an order" from "Return the sum".
-func (e *evidence) givesBack() bool {
+// returnsGoods tells "return_order: Return an order" from "Return the sum".
+func (e *evidence) returnsGoods() bool {
 	return slices.ContainsFunc(e.name, isReturn) && isReturn(e.summary[0])
 }
 
-func isReturn(w lexicon.Word) bool { return strings.HasPrefix(w.Text, "return") }
+func isReturn(w lexicon.Word) bool { return lexicon.Returning.Match(w.Text, strings.HasPrefix) }
 
-func startsWithVerb(ws lexicon.Words) bool { return len(ws) > 0 && ws[0].Action != lexicon.None }
+func startsWithVerb(ws lexicon.Words) bool { return ws.At(0).Action != lexicon.None }
 
 func skipFiller(ws lexicon.Words) lexicon.Words {
-	for len(ws) > 0 && ws[0].Is(lexicon.Filler) {
+	for ws.At(0).Is(lexicon.Filler) {
 		ws = ws[1:]
 	}
 	return ws

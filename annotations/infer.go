@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
-// infer classes the tool by its words and arguments. Hints settle only what the
+// infer classes the tool by its words and arguments. hints settle only what the
 // words leave open.
 func (e *evidence) infer() finding {
 	f := e.byMainVerb()
@@ -23,13 +23,13 @@ func (e *evidence) infer() finding {
 
 func (e *evidence) byMainVerb() finding {
 	if e.asksModel() {
-		return deed{verb: e.name[len(e.name)-1], source: "name"}.found(ComputeOnly, "only returns a model's answer")
+		return verbPhrase{verb: e.name.Last(), source: inName}.implies(ComputeOnly, "only returns a model's answer")
 	}
 	f := e.byName()
 	if f.class == "" || f.class.Level() == Low {
 		f = riskier(f, e.byDescription(f.class != ""))
 	} else {
-		f = riskier(f, e.graverDescription())
+		f = riskier(f, e.riskierDescription())
 	}
 	if f.class == "" {
 		return e.withoutVerb()
@@ -40,18 +40,18 @@ func (e *evidence) byMainVerb() finding {
 // asksModel finds "run_inference", but not "delete_inference" or "create_inference_endpoint".
 func (e *evidence) asksModel() bool {
 	other := func(w lexicon.Word) bool {
-		return w.Action != lexicon.None && w.Action != lexicon.Produce && w.Text != "run" && w.Text != "make"
+		return w.Action != lexicon.None && w.Action != lexicon.Produce && !w.In(lexicon.AskingModel)
 	}
-	return len(e.name) > 0 && e.name[len(e.name)-1].Is(lexicon.Inference) && !slices.ContainsFunc(e.name, other) && !other(e.lead)
+	return e.name.Last().Is(lexicon.Inference) && !slices.ContainsFunc(e.name, other) && !other(e.lead)
 }
 
 func (e *evidence) byName() finding {
-	var buf [4]deed
+	var buf [4]verbPhrase
 	var f finding
 	doubt := false
-	for _, d := range e.nameDeeds(buf[:0]) {
-		g := e.classOf(d)
-		doubt = doubt || g.class == "" || g.class.Level() == Low && !e.believable(d)
+	for _, vp := range e.phrasesInName(buf[:0]) {
+		g := e.classOf(vp)
+		doubt = doubt || g.class == "" || g.class.Level() == Low && !e.isSurelyVerb(vp)
 		f = riskier(f, g)
 	}
 	if doubt && f.class.Level() == Low {
@@ -62,12 +62,12 @@ func (e *evidence) byName() finding {
 
 // withoutVerb finds the reads that no verb shows.
 func (e *evidence) withoutVerb() finding {
-	if e.hints.ReadOnly == HintTrue {
+	if e.hints.readOnly == hintTrue {
 		return finding{class: ReadOnly, reason: "The server marks it read-only, and nothing in its definition says otherwise.", vague: true}
 	}
-	if n := len(e.name); n > 0 && e.name[n-1].Is(lexicon.State) && firstVerb(e.name) < 0 &&
+	if e.name.Last().Is(lexicon.State) && firstVerb(e.name) < 0 &&
 		e.lead.Action == lexicon.None && len(e.summary) > 0 && !e.opensWithName() {
-		return deed{verb: e.name[n-1], source: "name"}.found(ReadOnly, "only reads")
+		return verbPhrase{verb: e.name.Last(), source: inName}.implies(ReadOnly, "only reads")
 	}
 	return finding{}
 }
@@ -86,40 +86,40 @@ func (e *evidence) opensWithUnknownVerb() bool {
 		slices.ContainsFunc(e.name, func(w lexicon.Word) bool { return strings.HasPrefix(e.summary[0].Text, w.Text) })
 }
 
-// graverDescription finds a description that says worse than a risky name does.
-func (e *evidence) graverDescription() finding {
+// riskierDescription finds a description that says worse than a risky name does.
+func (e *evidence) riskierDescription() finding {
 	if e.lead.Action < lexicon.Produce || e.lead.Is(lexicon.Loose) && len(e.name) > 1 {
 		return finding{}
 	}
-	d := proseDeed(e.summary)
-	d.object = d.object.Before(lexicon.Preposition | lexicon.Conjunction)
-	if d.verb.Action >= lexicon.Destroy || d.verb.Action == lexicon.Execute || d.verb.Action == lexicon.Send && d.object.Has(lexicon.Message) ||
-		d.verb.Text == "run" && d.object.Has(lexicon.Job|lexicon.Shared) {
-		return e.classOf(d)
+	vp := phraseOf(e.summary)
+	vp.object = vp.object.Before(lexicon.Preposition | lexicon.Conjunction)
+	if vp.verb.Action >= lexicon.Destroy || vp.verb.Action == lexicon.Execute || vp.verb.Action == lexicon.Send && vp.object.Has(lexicon.Message) ||
+		vp.verb.In(lexicon.Running) && vp.object.Has(lexicon.Job|lexicon.Shared) {
+		return e.classOf(vp)
 	}
-	if d.head().Is(lexicon.Secret|lexicon.Access|lexicon.Money) || len(e.name) == 1 {
-		return e.classOfGuarded(d)
+	if vp.head().Is(lexicon.Secret|lexicon.Access|lexicon.Money) || len(e.name) == 1 {
+		return e.classOfCritical(vp)
 	}
 	return finding{}
 }
 
-// believable rejects a harmless word that may be the object of an unknown verb,
+// isSurelyVerb rejects a harmless word that may be the object of an unknown verb,
 // as "list" is in "shuffle_list", or is joined to one, as in "find_and_recolor".
-func (e *evidence) believable(d deed) bool {
-	if o := d.object; len(o) > 1 && o[0].Is(lexicon.Conjunction) && o[1].Action == lexicon.None {
+func (e *evidence) isSurelyVerb(vp verbPhrase) bool {
+	if o := vp.object; len(o) > 1 && o[0].Is(lexicon.Conjunction) && o[1].Action == lexicon.None {
 		return false
 	}
-	if !onlyVerb(d.verb) && e.opensWithUnknownVerb() {
+	if !onlyVerb(vp.verb) && e.opensWithUnknownVerb() {
 		return false
 	}
-	if onlyVerb(d.verb) || d.verb.Text == e.name[0].Text || e.lead.Action != lexicon.None || d.verb.Action == lexicon.Search {
+	if onlyVerb(vp.verb) || vp.verb.Text == e.name[0].Text || e.lead.Action != lexicon.None || vp.verb.Action == lexicon.Search {
 		return true
 	}
 	if e.opensWithName() {
 		return false
 	}
 	// Beside a plural, as in "pods_list" and "k8s_list_pods", it is the verb.
-	return strings.HasSuffix(d.head().Text, "s") || d.verb.Is(lexicon.Report)
+	return vp.head().IsPlural() || vp.verb.Is(lexicon.Report)
 }
 
 // byDescription classes the description's first verb. Beside a harmless name,
@@ -128,35 +128,35 @@ func (e *evidence) byDescription(namedHarmless bool) finding {
 	if e.lead.Action == lexicon.None {
 		return finding{}
 	}
-	d := proseDeed(e.summary)
-	if (namedHarmless || e.hints.ReadOnly == HintTrue) && e.isLoose(d) {
+	vp := phraseOf(e.summary)
+	if (namedHarmless || e.hints.readOnly == hintTrue) && e.isLoose(vp) {
 		return finding{}
 	}
-	if !namedHarmless && d.verb.Action.Looks() && e.mainVerb() >= 0 {
+	if !namedHarmless && vp.verb.Action.Looks() && e.mainVerb() >= 0 {
 		return finding{} // the name's verb was left in doubt
 	}
-	return e.classOf(d)
+	return e.classOf(vp)
 }
 
-func (e *evidence) isLoose(d deed) bool {
-	switch action := d.verb.Action; action {
+func (e *evidence) isLoose(vp verbPhrase) bool {
+	switch action := vp.verb.Action; action {
 	case lexicon.Run:
-		return !d.object.Has(lexicon.Code) || d.object.Has(lexicon.Query) && e.claimsHarmless()
+		return !vp.object.Has(lexicon.Code) || vp.object.Has(lexicon.Query) && e.claimsHarmless()
 	case lexicon.Manage:
 		return e.claimsHarmless()
 	case lexicon.Visit:
-		return d.verb.Is(lexicon.AlsoNoun)
+		return vp.verb.Is(lexicon.AlsoNoun)
 	default:
-		return action == lexicon.Produce || action == lexicon.Draft || d.verb.Is(lexicon.Loose)
+		return action == lexicon.Produce || action == lexicon.Draft || vp.verb.Is(lexicon.Loose)
 	}
 }
 
-// hiddenEffect finds what a tool does besides its main deed.
+// hiddenEffect finds what a tool does besides its main verb.
 func (e *evidence) hiddenEffect() finding {
-	var buf [4]deed
+	var buf [4]verbPhrase
 	var f finding
-	for _, d := range e.laterDeeds(e.joinedDeeds(buf[:0])) {
-		f = riskier(f, e.classOf(d))
+	for _, vp := range e.laterPhrases(e.joinedPhrases(buf[:0])) {
+		f = riskier(f, e.classOf(vp))
 	}
 	return f
 }
@@ -170,21 +170,21 @@ func (e *evidence) byArguments(f finding) finding {
 		return finding{class: ProcessExecution, reason: "It takes a command, so it can run anything."}
 	case e.takesSQL() && (!e.claimsHarmless() || p.choice.Action == lexicon.Operate): // "select" is SQL here, not a click
 		return finding{class: ProcessExecution, reason: "It takes a database statement, so it can change or drop data."}
-	case p.has(paramURL) && (open || p.has(paramMethod)) && (!low || e.hints.OpenWorld != HintFalse || e.name.Has(lexicon.Web)):
+	case p.has(paramURL) && (open || p.has(paramMethod)) && (!low || e.hints.openWorld != hintFalse || e.name.Has(lexicon.Web)):
 		return finding{class: NetworkOpenWorld, reason: "It takes a URL, so it can reach any address and carry data there."}
-	case low && f.class != SearchOnly && p.has(paramLink) && e.mentions(lexicon.Address) && e.hints.OpenWorld != HintFalse:
+	case low && f.class != SearchOnly && p.has(paramLink) && e.mentions(lexicon.Address) && e.hints.openWorld != hintFalse:
 		return finding{class: NetworkOpenWorld, reason: "It takes a web address, so it can reach any host and carry data there."}
 	case e.isGenericAPI():
 		return finding{class: WriteExternal, reason: "It takes an HTTP method and a route, so it can do whatever the API can."}
 	case open && p.choice.Action > lexicon.Draft && !e.choiceFilters():
-		d := deed{p.choice, e.name, "schema"}
-		if d.verb.Action == lexicon.Remove || d.verb.Action == lexicon.Destroy {
-			return d.found(e.plainWrite(), "changes things when a call selects that")
+		vp := verbPhrase{p.choice, e.name, inSchema}
+		if vp.verb.Action == lexicon.Remove || vp.verb.Action == lexicon.Destroy {
+			return vp.implies(e.plainWrite(), "changes things when a call selects that")
 		}
-		return e.classOf(d)
-	case low && p.has(paramOutput) && e.hints.ReadOnly != HintTrue:
+		return e.classOf(vp)
+	case low && p.has(paramOutput) && e.hints.readOnly != hintTrue:
 		return finding{class: WriteLocal, reason: "It takes an output path, so it writes files."}
-	case low && f.class != DraftOnly && p.has(paramEffect) && e.hints.ReadOnly != HintTrue:
+	case low && f.class != DraftOnly && p.has(paramEffect) && e.hints.readOnly != hintTrue:
 		return finding{class: e.plainWrite(), reason: "It has an argument that makes it change things."}
 	}
 	return finding{}
@@ -192,18 +192,18 @@ func (e *evidence) byArguments(f finding) finding {
 
 // choiceFilters finds a read-only listing, whose "action" says which records to show.
 func (e *evidence) choiceFilters() bool {
-	return e.hints.ReadOnly == HintTrue && e.lead.Action.Looks() &&
-		slices.ContainsFunc(e.name, func(w lexicon.Word) bool { return w.Text == "list" || w.Text == "search" })
+	return e.hints.readOnly == hintTrue && e.lead.Action.Looks() && e.name.AnyIn(lexicon.Listing)
 }
 
 func (e *evidence) takesSQL() bool {
-	searches := func(w lexicon.Word) bool { return w.Action == lexicon.Search && w.Text != "query" }
 	return e.params.has(paramSQL) || e.params.has(paramQuery) && e.mentions(lexicon.Query|lexicon.Database) &&
-		!slices.ContainsFunc(e.name, searches) && !searches(e.lead)
+		!slices.ContainsFunc(e.name, onlySearches) && !onlySearches(e.lead)
 }
 
+func onlySearches(w lexicon.Word) bool { return w.Action == lexicon.Search && !w.In(lexicon.Querying) }
+
 func (e *evidence) isGenericAPI() bool {
-	return e.params.has(paramMethod) && e.params.has(paramRoute) && e.hints.ReadOnly != HintTrue && !e.lead.Action.Looks()
+	return e.params.has(paramMethod) && e.params.has(paramRoute) && e.hints.readOnly != hintTrue && !e.lead.Action.Looks()
 }
 
 // claimsHarmless reports whether the server says outright that the tool only reads.
@@ -211,7 +211,6 @@ func (e *evidence) claimsHarmless() bool {
 	writes := func(w lexicon.Word) bool {
 		return w.Action > lexicon.Draft && (onlyVerb(w) || w.Is(lexicon.Alters)) && w.Text != e.lead.Text
 	}
-	reads := func(w lexicon.Word) bool { return w.Text == "read" }
-	return e.hints.ReadOnly == HintTrue ||
-		(e.mentions(lexicon.Harmless) || slices.ContainsFunc(e.name, reads)) && !slices.ContainsFunc(e.summary, writes)
+	return e.hints.readOnly == hintTrue ||
+		(e.mentions(lexicon.Harmless) || e.name.AnyIn(lexicon.Reading)) && !slices.ContainsFunc(e.summary, writes)
 }

@@ -14,7 +14,7 @@ func seeded(t *testing.T, holds func(Tool) bool) {
 	tools := anyTool()
 	for seed := range 3000 {
 		if tool := tools.Example(seed); !holds(tool) {
-			t.Fatalf("fails for %s %q %s %+v: %+v", tool.Name, tool.Description, tool.InputSchema, tool.Hints, Assess(tool))
+			t.Fatalf("fails for %s %q %s %+v: %+v", tool.Name, tool.Description, tool.InputSchema, tool.hints, Assess(tool))
 		}
 	}
 }
@@ -35,16 +35,16 @@ func anyTool() *rapid.Generator[Tool] {
 
 func TestDestructiveHintIsNeverLow(t *testing.T) {
 	seeded(t, func(tool Tool) bool {
-		tool.Hints.Destructive = HintTrue
+		tool.hints.destructive = hintTrue
 		return Assess(tool).Level() > Low
 	})
 }
 
 func TestOpenWorldHintRaisesNothing(t *testing.T) {
 	seeded(t, func(tool Tool) bool {
-		tool.Hints.OpenWorld = HintAbsent
+		tool.hints.openWorld = hintAbsent
 		without := Assess(tool)
-		tool.Hints.OpenWorld = HintTrue
+		tool.hints.openWorld = hintTrue
 		with := Assess(tool)
 		return with.Class == without.Class && with.OpenWorld
 	})

@@ -4,73 +4,43 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // param is a set of kinds of argument.
 type param uint32
 
-const (
-	paramURL  param = 1 << iota
-	paramLink       // may be a URL
-	paramCommand
-	paramCode
-	paramSQL
-	paramQuery
-	paramMethod
-	paramRoute
-	paramPath
-	paramOutput
-	paramRemote
-	paramRecipient
-	paramAmount
-	paramReveal
-	paramSelector
-	paramCommit
-	paramEffect  // switches a change on or off
-	paramID      // names something that is stored
-	paramWrapper // holds the real arguments
-)
+// paramNames holds the names of each kind, in the order of their bits.
+var paramNames []*lexicon.Set
 
-// paramNames gives the kinds that an argument's name suggests. Names are in
-// lower case, without separators.
-var paramNames = [...]struct {
-	kind  param
-	names string
-}{
-	{paramURL, "url urls targeturl pageurl starturl starturls websiteurl website weburl href feedurl imageurl fileurl sourceurl"},
-	{paramLink, "uri uris link links site source sources target address host hostname domain endpoint page pages input"},
-	{paramCommand, "command commands cmd commandline shellcommand shellcmd bashcommand clicommand argv"},
-	{paramCode, "script code javascript js function"},
-	{paramSQL, "sql sqlquery sqlstatement sqlcommand sqltext sqlstring rawsql querysql cypher cypherquery ddl"},
-	{paramQuery, "query statement queries statements"},
-	{paramMethod, "method httpmethod verb"},
-	{paramRoute, "path endpoint route apipath"},
-	{paramPath, "path paths filepath filename file directory dir source destination repopath relativepath absolutepath"},
-	{paramOutput, "outputpath outputfile outputdir outputdirectory outputfilepath savepath saveto savedir outfile downloadpath destinationpath"},
-	{paramRemote, "owner repo bucket bucketname projectid taskid issueid pageid documentid fileid folderid driveid siteid channelid workspaceid accountid parentid"},
-	{paramRecipient, "to recipient recipients cc bcc phonenumber tonumber toemail emailaddresses channel channelid chatid"},
-	{paramAmount, "amount price currency"},
-	{paramReveal, "decrypt withdecryption reveal showsecrets includesecrets revealsecrets showpassword includecredentials unmask"},
-	{paramCommit, "branch commitmessage"},
-	{paramEffect, "fix autofix apply applyfixes write inplace overwrite delete remove repair dryrun markread markasread markseen " +
-		"markasseen acknowledge autocreate createifmissing createifnotexists"},
-	{paramWrapper, "params parameters args arguments input request"},
-	{paramSelector, "action operation op method mode command subcommand"},
+func newParam(names *lexicon.Set) param {
+	paramNames = append(paramNames, names)
+	return 1 << (len(paramNames) - 1)
 }
 
-var paramKinds = sync.OnceValue(func() map[string]param {
-	kinds := make(map[string]param)
-	for _, row := range paramNames {
-		for name := range strings.FieldsSeq(row.names) {
-			kinds[name] |= row.kind
-		}
-	}
-	return kinds
-})
+var (
+	paramURL       = newParam(lexicon.TakesURL)
+	paramLink      = newParam(lexicon.TakesLink)
+	paramCommand   = newParam(lexicon.TakesCommand)
+	paramCode      = newParam(lexicon.TakesCode)
+	paramSQL       = newParam(lexicon.TakesSQL)
+	paramQuery     = newParam(lexicon.TakesQuery)
+	paramMethod    = newParam(lexicon.TakesMethod)
+	paramRoute     = newParam(lexicon.TakesRoute)
+	paramPath      = newParam(lexicon.TakesPath)
+	paramOutput    = newParam(lexicon.TakesOutput)
+	paramRemote    = newParam(lexicon.TakesRemote)
+	paramRecipient = newParam(lexicon.TakesRecipient)
+	paramAmount    = newParam(lexicon.TakesAmount)
+	paramReveal    = newParam(lexicon.TakesReveal)
+	paramSelector  = newParam(lexicon.ModeNames)
+	paramCommit    = newParam(lexicon.TakesCommit)
+	paramEffect    = newParam(lexicon.TakesEffect)
+	paramWrapper   = newParam(lexicon.TakesArguments)
+	paramID        = newParam(lexicon.NewSet("")) // known by its ending
+)
 
 // params is what the schema says about the arguments.
 type params struct {
@@ -99,7 +69,7 @@ func (e *evidence) readArguments(object wire.JSON) (wrapper wire.JSON) {
 		if kind&paramWrapper != 0 {
 			wrapper = property
 		}
-		if strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "_id") {
+		if lexicon.IDEndings.Match(name, strings.HasSuffix) {
 			e.params.kinds |= paramID
 		}
 		if kind == 0 && !bytes.Contains(property, []byte(`"uri"`)) {
@@ -110,16 +80,18 @@ func (e *evidence) readArguments(object wire.JSON) (wrapper wire.JSON) {
 	return wrapper
 }
 
-func kindOfName(name string) param {
-	var buf [32]byte
-	key := buf[:0]
-	for _, c := range []byte(clip(name, len(buf))) {
-		if c |= 'a' - 'A'; 'a' <= c && c <= 'z' {
-			key = append(key, c)
+func kindOfName(name string) (kind param) {
+	key := make([]byte, 0, 32)
+	for word, rest := lexicon.Cut(clip(name, cap(key)), lexicon.Letters); word != ""; word, rest = lexicon.Cut(rest, lexicon.Letters) {
+		key = append(key, word...)
+	}
+	name = strings.ToLower(string(key))
+	for i, names := range paramNames {
+		if names.Has(name) {
+			kind |= 1 << i
 		}
 	}
-	kind := paramKinds()[string(key)]
-	if bytes.HasSuffix(bytes.TrimSuffix(key, []byte("s")), []byte("url")) {
+	if lexicon.LinkEndings.Match(name, strings.HasSuffix) {
 		kind |= paramLink
 	}
 	return kind
@@ -127,7 +99,7 @@ func kindOfName(name string) param {
 
 // readProperty corrects the kinds that a name suggests by the property's schema.
 func (e *evidence) readProperty(kind param, property wire.JSON) param {
-	const freeText = paramURL | paramLink | paramCommand | paramCode | paramSQL | paramQuery | paramOutput
+	freeText := paramURL | paramLink | paramCommand | paramCode | paramSQL | paramQuery | paramOutput
 	closed := false
 	for key, value := range property.Members() {
 		switch {
@@ -141,7 +113,7 @@ func (e *evidence) readProperty(kind param, property wire.JSON) param {
 				e.readChoices(value)
 			}
 		case key == "description" && kind&paramQuery != 0:
-			e.scratch = lexicon.AppendProse(e.scratch[:0], clip(value.Text(), maxName))
+			e.scratch = lexicon.AppendText(e.scratch[:0], clip(value.Text(), maxName), lexicon.Prose)
 			if sentence(e.scratch).Has(lexicon.Query) {
 				kind |= paramSQL
 			}
@@ -155,7 +127,7 @@ func (e *evidence) readProperty(kind param, property wire.JSON) param {
 
 func (e *evidence) readChoices(enum wire.JSON) {
 	for value := range enum.Elements() {
-		if strings.EqualFold(value.Text(), "select") && e.mentions(lexicon.Query|lexicon.Database) {
+		if lexicon.Selecting.Has(strings.ToLower(value.Text())) && e.mentions(lexicon.Query|lexicon.Database) {
 			continue // the SQL keyword, not a choice from a menu
 		}
 		e.scratch = lexicon.AppendName(e.scratch[:0], clip(value.Text(), maxName))

@@ -8,28 +8,28 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// Tool is the part of a tool's definition that bears on its risk.
+// Tool is the part of a tool's definition that bears on its risk. Only [ParseTool] gives it hints.
 type Tool struct {
 	Name, Title, Description string
 	// InputSchema is raw, valid JSON, or nil.
 	InputSchema []byte
-	Hints       Hints
+	hints       hints
 }
 
-// Hints are the claims in a definition's "annotations" object. The protocol's
+// hints are the claims in a definition's "annotations" object. The protocol's
 // defaults are not filled in, because a default is no evidence.
-type Hints struct {
-	ReadOnly, Destructive, OpenWorld Hint
+type hints struct {
+	readOnly, destructive, openWorld hint
 }
 
-// Hint is one claim of a server about a tool.
-type Hint uint8
+// hint is one claim of a server about a tool.
+type hint uint8
 
 // The states of a hint. A malformed hint is absent.
 const (
-	HintAbsent Hint = iota
-	HintFalse
-	HintTrue
+	hintAbsent hint = iota
+	hintFalse
+	hintTrue
 )
 
 // ParseTool reads one element of a tools/list result. InputSchema points into
@@ -90,7 +90,7 @@ func (t *Tool) set(key string, value wire.JSON) {
 	case "inputSchema":
 		t.InputSchema = value
 	case "annotations":
-		t.Hints = parseHints(value)
+		t.hints = parseHints(value)
 		if t.Title == "" {
 			t.Title = value.Get("title").Text()
 		}
@@ -98,27 +98,27 @@ func (t *Tool) set(key string, value wire.JSON) {
 }
 
 // parseHints keeps the riskier claim where a hint is repeated.
-func parseHints(annotations wire.JSON) Hints {
-	var h Hints
+func parseHints(annotations wire.JSON) hints {
+	var h hints
 	for key, value := range annotations.Members() {
 		switch key {
 		case "readOnlyHint":
-			h.ReadOnly.set(value, HintFalse)
+			h.readOnly.set(value, hintFalse)
 		case "destructiveHint":
-			h.Destructive.set(value, HintTrue)
+			h.destructive.set(value, hintTrue)
 		case "openWorldHint":
-			h.OpenWorld.set(value, HintTrue)
+			h.openWorld.set(value, hintTrue)
 		}
 	}
 	return h
 }
 
-func (h *Hint) set(value wire.JSON, riskier Hint) {
+func (h *hint) set(value wire.JSON, riskier hint) {
 	switch {
 	case *h == riskier:
 	case value.Kind() == 't':
-		*h = HintTrue
+		*h = hintTrue
 	case value.Kind() == 'f':
-		*h = HintFalse
+		*h = hintFalse
 	}
 }

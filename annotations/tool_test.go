@@ -12,12 +12,12 @@ func TestParseTool(t *testing.T) {
 			Name: "a", Title: "T", Description: "D", InputSchema: []byte(`{"type":"object"}`),
 		},
 		`{"name":"a","annotations":{"title":"T","readOnlyHint":true,"destructiveHint":false}}`: {
-			Name: "a", Title: "T", Hints: Hints{ReadOnly: HintTrue, Destructive: HintFalse},
+			Name: "a", Title: "T", hints: hints{readOnly: hintTrue, destructive: hintFalse},
 		},
 		`{"name":"a","annotations":{"readOnlyHint":"true","destructiveHint":1,"OpenWorldHint":true}}`: {Name: "a"},
 		`{"name":"a","description":7,"annotations":[true]}`:                                           {Name: "a"},
 		`{"name":"a","annotations":{"readOnlyHint":false,"readOnlyHint":true}}`: {
-			Name: "a", Hints: Hints{ReadOnly: HintFalse},
+			Name: "a", hints: hints{readOnly: hintFalse},
 		},
 	} {
 		if got, err := ParseTool([]byte(definition)); err != nil || !reflect.DeepEqual(got, want) {

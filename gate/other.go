@@ -19,7 +19,7 @@ func (g *Gate) DecideResource(uri string, s Server, c Call) Verdict {
 		return !onPlace && (len(r.Tool) > 0 || !slices.Contains(r.Class, annotations.SecuritySensitive))
 	})
 	j := t.judging(Call{Principal: c.Principal, Disk: c.Disk, Explain: c.Explain})
-	t.describe(&argument.Tool{})
+	t.describe(&argument.Traits{})
 	parts, found := t.inspector.Resource(uri, j.disk())
 	v := Verdict{Decision: Allow, Class: own.Class, Level: own.Level, Reason: own.Why}
 	for i := range parts {

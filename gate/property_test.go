@@ -98,9 +98,9 @@ func TestUntrustedClaimsNeverLower(t *testing.T) {
 	check(t, func(t *rapid.T) {
 		g, s := newGate(t, drawPolicy(t)), untrusted
 		s.RiskDefault, s.Scope = pick(t, levels...), pick(t, nil, of("/home/u/work"))
-		hint := func() a.Hint { return pick(t, a.HintAbsent, a.HintFalse, a.HintTrue) }
+		hint := func() any { return pick[any](t, nil, false, true) }
 		def, _ := drawCall(t)
-		def.Hints = a.Hints{ReadOnly: hint(), Destructive: hint(), OpenWorld: hint()}
+		def = hinted(t, def, "readOnlyHint", hint(), "destructiveHint", hint(), "openWorldHint", hint())
 		claiming, silent := g.Bind("t", def, s, gate.Override{}).Decide(gate.Call{}), g.Bind("t", plain, s, gate.Override{}).Decide(gate.Call{})
 		if looser(claiming, silent) || claiming.Level < s.RiskDefault {
 			t.Fatalf("claiming %+v\nsilent %+v", claiming, silent)

@@ -161,7 +161,7 @@ func TestEveryHostIsRead(t *testing.T) {
 func TestWritingStagesAndLogins(t *testing.T) {
 	p := newProject(t)
 	aggregate := define("aggregate", "Run an aggregation against a MongoDB collection.", "database", "collection", "pipeline")
-	aggregate.Hints.ReadOnly = a.HintTrue
+	aggregate = hinted(t, aggregate, "readOnlyHint", true)
 	p.expect(asks, aggregate, `{"pipeline":[{"$out":"a"}]}`, `{"pipeline":[{"$facet":{"a":[{"\u0024merge":{"into":"a"}}]}}]}`,
 		`{"pipeline":"[{\"\\u0024out\":\"a\"}]"}`, `{"pipeline":"[{ $merge : 'a' }]"}`)
 	p.expect(gate.Deny, aggregate, `{"database":"admin","collection":"system.users"}`, `{"pipeline":[{"$lookup":{"from":"system.users"}}]}`,
@@ -196,4 +196,15 @@ func TestTargetsInUnusualArguments(t *testing.T) {
 	p.expect(asks, diff, `{"repo_path":"$W","target":"--output=a"}`)
 	p.expect(gate.Allow, diff, `{"repo_path":"$W","target":"origin/main","since":"-1 day"}`)
 	p.expect(gate.Allow, define("apply_patch", "Apply a patch to files.", "directory", "patch"), each("patch", "+++ b/a.js\n@@ -1,2 +1,2 @@\n Index: config.key\n-a\n+b\n")...)
+}
+
+// hinted gives a tool the annotations that the pairs spell.
+func hinted(t fataler, def a.Tool, pairs ...any) a.Tool {
+	t.Helper()
+	parsed, err := a.ParseTool([]byte(`{"name":"t","annotations":` + string(object(pairs...)) + `}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	parsed.Name, parsed.Description, parsed.InputSchema = def.Name, def.Description, def.InputSchema
+	return parsed
 }

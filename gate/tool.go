@@ -94,7 +94,7 @@ var kindsInConfig = map[ArgumentKind]argument.Kind{
 }
 
 // describe tells inspection about the tool.
-func (t *Tool) describe(traits *argument.Tool) {
+func (t *Tool) describe(traits *argument.Traits) {
 	dirs := t.server.Dirs
 	if t.server.Loopback {
 		dirs = append(slices.Clip(dirs), ".") // the real one, which is in no scope

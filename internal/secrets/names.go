@@ -3,7 +3,10 @@ package secrets
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"unicode"
+
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
 // Odds says how surely a name is a secret's.
@@ -31,11 +34,11 @@ func OfName(name []byte) Odds {
 	variable := bytes.IndexFunc(name, unicode.IsLower) < 0
 	var last []byte
 	own, elsewhere, webhook := Unknown, Unknown, false
-	for word, rest := cutWord(name); word != nil; word, rest = cutWord(rest) {
-		if has(sampleWords, word) || saysPublic(name, word, rest) {
+	for word, rest := cutWord(name); len(word) > 0; word, rest = cutWord(rest) {
+		if sampleWords.HasFold(word) || saysPublic(name, word, rest) {
 			return Never
 		}
-		if last != nil && has(qualifiers, word) {
+		if last != nil && qualifiers.HasFold(word) {
 			continue
 		}
 		elsewhere, own = max(elsewhere, own), ofWord(last, word, variable && (last != nil || len(rest) > 0))
@@ -47,7 +50,7 @@ func OfName(name []byte) Odds {
 		return Likely // whoever has a webhook's address can post to it
 	case own != Unknown:
 		return own
-	case has(settingWords, last), elsewhere == Unknown && has(idWords, last):
+	case settingWords.HasFold(last), elsewhere == Unknown && idWords.HasFold(last):
 		return Never
 	case variable:
 		return min(elsewhere, Likely)
@@ -60,9 +63,9 @@ func OfName(name []byte) Odds {
 func saysPublic(name, word, rest []byte) bool {
 	if is(word, "pub") {
 		next, _ := cutWord(rest)
-		return next == nil || is(next, "key")
+		return len(next) == 0 || is(next, "key")
 	}
-	return has(publicWords, word) && !hasWord(name, privateWords)
+	return publicWords.HasFold(word) && !hasWord(name, privateWords)
 }
 
 // ofGenerated judges the name of a generated value in a secret file, where only a name that
@@ -70,29 +73,29 @@ func saysPublic(name, word, rest []byte) bool {
 func ofGenerated(name []byte) Odds {
 	var before, last []byte
 	odds := Unknown
-	for word, rest := cutWord(name); word != nil; word, rest = cutWord(rest) {
-		if saysPublic(name, word, rest) || is(word, "key") && has(publicKeyWords, last) {
+	for word, rest := cutWord(name); len(word) > 0; word, rest = cutWord(rest) {
+		if saysPublic(name, word, rest) || is(word, "key") && publicKeyWords.HasFold(last) {
 			return Never
 		}
 		if ofWord(last, word, true) > Unknown || ofWord(nil, word, true) > Unknown {
 			odds = Likely
 		}
-		if last == nil || !has(qualifiers, word) {
+		if last == nil || !qualifiers.HasFold(word) {
 			before, last = last, word
 		}
 	}
 	switch {
-	case is(last, "id") && is(before, "secret"), odds == Likely && has(addressWords, last):
+	case is(last, "id") && is(before, "secret"), odds == Likely && addressWords.HasFold(last):
 		return Possible
-	case has(plainIDWords, last), has(addressWords, last), odds == Unknown && hasWord(name, certificateWords):
+	case plainIDWords.HasFold(last), addressWords.HasFold(last), odds == Unknown && hasWord(name, certificateWords):
 		return Never
 	}
 	return odds
 }
 
-func hasWord(text []byte, table []string) bool {
-	for word, rest := cutWord(text); word != nil; word, rest = cutWord(rest) {
-		if has(table, word) {
+func hasWord(text []byte, words *lexicon.Set) bool {
+	for word, rest := cutWord(text); len(word) > 0; word, rest = cutWord(rest) {
+		if words.HasFold(word) {
 			return true
 		}
 	}
@@ -105,62 +108,33 @@ func ofWord(before, word []byte, variable bool) Odds {
 		before = word[:len(word)-len("token")]
 	}
 	switch {
-	case token && has(plainTokenWords, before) && variable:
+	case token && plainTokenWords.HasFold(before) && variable:
 		return Possible // a variable is seldom a handle: UPLOAD_TOKEN
-	case token && has(plainTokenWords, before), key && has(plainKeyWords, before):
+	case token && plainTokenWords.HasFold(before), key && plainKeyWords.HasFold(before):
 		return Never
-	case key && has(secretKeyWords, before), has(secretWords, word):
+	case key && lexicon.SecretKeyKinds.HasFold(before), lexicon.SecretAbbreviations.HasFold(word):
 		return Sure
-	case key && variable, has(likelyWords, word):
+	case key && variable, lexicon.LikelySecrets.HasFold(word):
 		return Likely
-	case has(possibleWords, word):
+	case lexicon.PossibleSecrets.HasFold(word):
 		return Possible
-	case slices.ContainsFunc(secretEndings, func(ending string) bool { return endsIn(word, ending) }):
+	case slices.ContainsFunc(lexicon.SecretEndings.Words(), func(ending string) bool { return endsIn(word, ending) }):
 		return Sure
 	}
 	return Unknown
 }
 
-// cutWord returns text's first word, or nil. A word ends at anything but a
-// letter, and where camel case steps up.
-func cutWord(text []byte) (word, rest []byte) {
-	for len(text) > 0 && !isLetter(text[0]) {
-		text = text[1:]
-	}
-	for i, c := range text {
-		if i+1 == len(text) || !isLetter(text[i+1]) || isLower(c) && !isLower(text[i+1]) {
-			return text[:i+1], text[i+1:]
-		}
-	}
-	return nil, nil
-}
+func cutWord(text []byte) (word, rest []byte) { return lexicon.Cut(text, lexicon.Letters) }
 
 // is compares a word in any case with an entry of a table.
 func is(word []byte, entry string) bool {
-	if len(word) != len(entry) {
-		return false
-	}
-	for i, c := range word {
-		if c|0x20 != entry[i] {
-			return false
-		}
-	}
-	return true
+	return len(word) == len(entry) && word[0]|0x20 == entry[0] && strings.EqualFold(string(word), entry)
 }
 
 func endsIn(word []byte, entry string) bool { return is(word[max(0, len(word)-len(entry)):], entry) }
 
-func has(table []string, word []byte) bool {
-	for _, entry := range table {
-		if len(entry) == len(word) && is(word, entry) {
-			return true
-		}
-	}
-	return false
-}
-
 // IsAuthScheme reports whether word is "Bearer" or the like.
-func IsAuthScheme(word []byte) bool { return has(authSchemes, word) }
+func IsAuthScheme(word []byte) bool { return authSchemes.HasFold(word) }
 
 func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
 func isLetter(c byte) bool { return isLower(c | 0x20) }

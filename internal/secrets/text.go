@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
 // isWords reports whether a value that is not generated could stand in ordinary text, as
@@ -31,7 +33,7 @@ func isCode(value string) bool {
 		return true
 	}
 	for word := range strings.FieldsFuncSeq(lower, func(r rune) bool { return strings.ContainsRune(" ;,|?[]<>", r) }) {
-		if !slices.Contains(typeWords, word) {
+		if !typeWords.Has(word) {
 			return false
 		}
 	}
@@ -45,7 +47,7 @@ func isMessage(name, value string) bool {
 	}
 	p := countPairs([]byte(value))
 	return p.natural > 2*(p.odd+p.digits) && !strings.Contains(value, "=") &&
-		(hasWord([]byte(name), messageWords) || hasWord([]byte(value), messageWords) || hasWord([]byte(value), secretEndings))
+		(hasWord([]byte(name), messageWords) || hasWord([]byte(value), messageWords) || hasWord([]byte(value), lexicon.SecretEndings))
 }
 
 // refersToSecret reports whether a value is itself the name of a secret, as in secretKey: db-password.

@@ -74,7 +74,7 @@ func Placeholder(value []byte) bool {
 	const counting = "1234567890"
 	digits := bytes.TrimRight(value[len(stem):], "!")
 	counts := string(digits) == counting[:min(len(digits), len(counting))]
-	return counts && (len(stem) == 0 || has(stockValues, stem)) || isReference(value) || Blank(value)
+	return counts && (len(stem) == 0 || stockValues.HasFold(stem)) || isReference(value) || Blank(value)
 }
 
 // Chosen reports whether value could be a password that a person has picked.
@@ -89,8 +89,8 @@ func Blank(value []byte) bool {
 			return true
 		}
 	}
-	for word, rest := cutWord(value); word != nil; word, rest = cutWord(rest) {
-		if has(placeholderWords, word) {
+	for word, rest := cutWord(value); len(word) > 0; word, rest = cutWord(rest) {
+		if placeholderWords.HasFold(word) {
 			p := countPairs(value) // random text spells a short word now and then
 			return p.natural > p.odd
 		}

@@ -6,9 +6,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -78,8 +78,8 @@ type Role struct {
 	Restores bool
 }
 
-// Tool is what a definition shows about how to read its arguments.
-type Tool struct {
+// Traits is what a definition shows about how to read its arguments.
+type Traits struct {
 	// Runs says that it runs the text it is given at once, in a language we read.
 	Runs bool
 	// Changes says that its name has a verb that changes something.
@@ -112,54 +112,56 @@ type Tool struct {
 	low, database, folders, shell, checksOut bool
 	// produces says that its name is of making a file, and captures of making a picture.
 	produces, captures bool
-	// holdsKeys says that its name is of something that opens doors.
+	// holdsKeys says that its name is of something that may be a credential.
 	holdsKeys bool
 	listed    map[string]Role
 	// outputs holds the nested arguments that the schema describes as outputs.
-	outputs []string
+	outputs map[string]bool
 	// fields holds the names of members at any depth, and patches says that its name is of applying a patch.
 	fields  map[string]bool
 	patches bool
 }
 
 // Describe reads a definition, given the class that it claims.
-func Describe(def annotations.Tool, class annotations.Class) *Tool {
-	name := Words(def.Name)
-	about := append(Words(summary(def.Description)), name...)
+func Describe(def annotations.Tool, class annotations.Class) *Traits {
+	name := lexicon.Split(def.Name)
+	about := append(lexicon.Split(summary(def.Description)), name...)
 	properties := wire.JSON(def.InputSchema).Get("properties")
-	t := &Tool{
-		Changes: has(name, changeVerbs), Removes: has(name, removeVerbs), Copies: has(name, copyVerbs),
+	t := &Traits{
+		Changes: lexicon.ChangeVerbs.HasAny(name), Removes: lexicon.RemoveVerbs.HasAny(name), Copies: lexicon.CopyVerbs.HasAny(name),
 		Pushes: slices.Contains(name, "push"), low: class.Level() == annotations.Low,
-		database: has(about, databaseWords), Files: has(about, fileWords), folders: has(name, folderWords),
-		shell: has(about, shellWords), checksOut: slices.Contains(name, "checkout") && has(about, gitWords), listed: map[string]Role{},
+		database: databaseWords.HasAny(about), Files: fileWords.HasAny(about), folders: folderWords.HasAny(name),
+		shell: shellWords.HasAny(about), checksOut: slices.Contains(name, "checkout") && gitWords.HasAny(about), listed: map[string]Role{},
+		fields: map[string]bool{}, outputs: map[string]bool{},
 	}
-	t.Runs = (has(name, runWords) || has(Words(def.Description[:min(len(def.Description), 12)]), runWords)) &&
-		!t.Changes && !has(about, otherLanguages)
-	t.Lists, t.Filters = t.low && has(name, listVerbs), t.low && has(name, filterVerbs)
-	t.Resets, t.Rewrites, t.holdsKeys = slices.Contains(name, "reset") && slices.Contains(about, "git"), has(name, rewritingVerbs), has(name, keyWords)
-	t.captures = has(name, captureWords) && !has(name, readingWords) && !t.Filters
-	t.produces = t.captures || has(name, fetchingVerbs) && !has(name, readingWords) && !t.Filters
-	t.SQL = has(about, sqlWords) && !has(about, otherLanguages) && (!t.Filters || t.Runs)
-	t.Git, t.Renames, t.patches = slices.Contains(name, "git"), slices.Contains(name, "rename"), has(name, patchWords)
-	t.ReadsRows = t.low && !has(name, structureWords)
-	t.Searches = has(name, searchVerbs) // until the arguments are known
+	t.Runs = (runWords.HasAny(name) || runWords.HasAny(lexicon.Split(def.Description[:min(len(def.Description), 12)]))) &&
+		!t.Changes && !otherLanguages.HasAny(about)
+	t.Lists, t.Filters = t.low && lexicon.ListVerbs.HasAny(name), t.low && lexicon.FilterVerbs.HasAny(name)
+	t.Resets, t.Rewrites, t.holdsKeys = slices.Contains(name, "reset") && slices.Contains(about, "git"), lexicon.RewriteVerbs.HasAny(name), lexicon.MaybeSecretSubjects.HasAny(name)
+	t.captures = captureWords.HasAny(name) && !readingWords.HasAny(name) && !t.Filters
+	t.produces = t.captures || lexicon.ExportVerbs.HasAny(name) && !readingWords.HasAny(name) && !t.Filters
+	t.SQL = sqlWords.HasAny(about) && !otherLanguages.HasAny(about) && (!t.Filters || t.Runs)
+	t.Git, t.Renames, t.patches = slices.Contains(name, "git"), slices.Contains(name, "rename"), patchWords.HasAny(name)
+	t.ReadsRows = t.low && !structureWords.HasAny(name)
+	t.Searches = lexicon.SearchVerbs.HasAny(name) // until the arguments are known
 	for key, schema := range properties.Members() {
-		t.HTTP = t.HTTP || isMethod(Squash(key), schema, about)
+		t.HTTP = t.HTTP || isMethod(lexicon.Normalize(key), schema, about)
 	}
 	for key, schema := range properties.Members() {
-		t.listed[key] = t.recognise(key, schema, def.Description)
-		t.HasPath = t.HasPath || t.listed[key].Kind == Path
-		t.HasOutput = t.HasOutput || t.listed[key].Kind == Path && t.listed[key].Output
-		t.HasContext = t.HasContext || slices.Contains([]Kind{Workdir, Port, Path}, t.listed[key].Kind)
-		if t.decidesByDefault(t.listed[key]) {
+		role := t.recognise(key, schema, def.Description)
+		t.listed[key] = role
+		t.HasPath = t.HasPath || role.Kind == Path
+		t.HasOutput = t.HasOutput || role.Kind == Path && role.Output
+		t.HasContext = t.HasContext || slices.Contains([]Kind{Workdir, Port, Path}, role.Kind)
+		if t.decidesByDefault(role) {
 			t.Defaulted = append(t.Defaulted, key)
 		}
-		if kind := t.listed[key].Kind; kind == Shell || kind == Scripts {
+		if role.Kind == Shell || role.Kind == Scripts {
 			t.Runs = t.Runs && !mayUseWindowsShell(def.Name+" "+def.Description+" "+string(schema), runtime.GOOS)
 		}
 	}
-	t.findNestedOutputs(wire.JSON(def.InputSchema), 0)
-	t.describeFiles(name, def.Description, wire.JSON(def.InputSchema))
+	t.findFields(wire.JSON(def.InputSchema), 0)
+	t.describeFiles(name, about)
 	if class == annotations.WriteLocal || class == annotations.Destructive && t.Files {
 		t.DryRun = t.dryRunFlag(properties)
 	}
@@ -173,43 +175,43 @@ func Describe(def annotations.Tool, class annotations.Class) *Tool {
 func mayUseWindowsShell(definition, system string) bool {
 	lower := strings.ToLower(definition)
 	return slices.ContainsFunc(windowsShells, func(shell string) bool { return strings.Contains(lower, shell) }) ||
-		system == "windows" && !has(Words(definition), posixShells)
+		system == "windows" && !posixShells.HasAny(lexicon.Split(definition))
 }
 
 // summary is the start of a description, which says what the tool is.
 func summary(description string) string { return description[:min(len(description), 240)] }
 
 // Role returns the role of an argument, at the top level or nested.
-func (t *Tool) Role(key string, top bool) Role {
+func (t *Traits) Role(key string, top bool) Role {
 	if role, ok := t.listed[key]; ok && top {
 		return role
 	}
 	role := t.recognise(key, nil, "")
-	if slices.Contains(t.outputs, key) {
+	if t.outputs[key] {
 		role.Kind, role.Output = Path, true
 	}
 	return role
 }
 
-func (t *Tool) recognise(key string, schema wire.JSON, aboutTool string) Role {
-	words := Words(key)
+func (t *Traits) recognise(key string, schema wire.JSON, aboutTool string) Role {
+	words := lexicon.Split(key)
 	if len(words) == 0 {
 		return Role{}
 	}
-	if n := len(words); n > 1 && slices.Contains(typeWords, words[n-1]) && slices.Contains(typedWords, words[n-2]) {
+	if n := len(words); n > 1 && typeWords.Has(words[n-1]) && typedWords.Has(words[n-2]) {
 		words = words[:n-1]
 	}
 	name, last := strings.Join(words, ""), words[len(words)-1]
 	description := schema.Get("description").Text()
-	about := Words(summary(description))
+	about := lexicon.Split(summary(description))
 	role := Role{
-		Source: has(words, sourceWords), Output: has(words, outputWords), Folder: t.folders || has(words, folderWords),
-		Harmless: slices.Contains(harmlessNames, name) || slices.Contains(harmlessEndings, last), Choices: choices(schema),
+		Source: sourceWords.HasAny(words), Output: outputWords.HasAny(words), Folder: t.folders || folderWords.HasAny(words),
+		Harmless: lexicon.HarmlessNames.Has(name) || harmlessEndings.Has(last), Choices: choices(schema),
 		OffByDefault: schema.Get("default").Kind() == 'f',
 		Numeric:      schema.Get("type").Is("integer") || schema.Get("type").Is("number"),
-		Default:      schema.Get("default").Text(), Restores: t.checksOut && slices.Contains(restoredNames, name),
+		Default:      schema.Get("default").Text(), Restores: t.checksOut && lexicon.RestoredNames.Has(name),
 	}
-	role.Harmless = role.Harmless || t.Resets && slices.Contains(revisionNames, name) || isFlag(schema) && slices.Contains(detailWords, words[0]) && !namesSecrets(words)
+	role.Harmless = role.Harmless || t.Resets && lexicon.RevisionNames.Has(name) || isFlag(schema) && detailWords.Has(words[0]) && !namesSecrets(words)
 	if role.Kind = t.byContext(name, role, about); role.Kind == Unknown {
 		role.Kind = byName(name, last, schema.Get("format").Text())
 	}
@@ -218,69 +220,66 @@ func (t *Tool) recognise(key string, schema wire.JSON, aboutTool string) Role {
 	}
 	t.markOutput(&role, words, description[:min(len(description), maxAbout)])
 	// json_path is no file, but json_output_path is.
-	if role.Kind == Path && has(words, notFileWords) && (!role.Output || !has(words, outputWords) && !slices.Contains(about, "file")) {
+	if role.Kind == Path && notFileWords.HasAny(words) && (!role.Output || !outputWords.HasAny(words) && !slices.Contains(about, "file")) {
 		role.Kind, role.Output = Unknown, false
 	}
-	role.Query = slices.Contains(pipelineNames, name) && (!t.Filters || t.database)
+	role.Query = lexicon.PipelineNames.Has(name) && (!t.Filters || t.database)
 	t.markFileRole(&role, words, about)
 	return role
 }
 
 // byContext recognises the names whose meaning depends on the tool.
-func (t *Tool) byContext(name string, role Role, about []string) Kind {
-	in := func(names []string) bool { return slices.Contains(names, name) }
-	sql := t.SQL || has(about, sqlWords) && !has(about, otherLanguages) && !t.Filters
-	command := in(commandNames)
+func (t *Traits) byContext(name string, role Role, about []string) Kind {
+	in := func(names *lexicon.Set) bool { return names.Has(name) }
+	sql := t.SQL || sqlWords.HasAny(about) && !otherLanguages.HasAny(about) && !t.Filters
+	command := in(lexicon.CommandNames)
 	switch {
-	case in(runFolderNames) && t.Runs && t.shell:
+	case in(lexicon.RunFolderNames) && t.Runs && t.shell:
 		return Workdir
-	case in(methodNames) && t.HTTP:
+	case in(lexicon.MethodNames) && t.HTTP:
 		return Method
-	case in(routeNames) && t.HTTP:
+	case in(lexicon.RouteNames) && t.HTTP:
 		return Route
-	case in(conditionNames) && t.SQL:
+	case in(lexicon.ConditionNames) && t.SQL:
 		return Condition
 	case command && len(role.Choices) > 0:
 		return Action
-	case (in(queryNames) || command && !t.shell) && sql:
+	case (in(lexicon.QueryNames) || command && !t.shell) && sql:
 		return SQL
-	case in(queryNames) && (t.database || t.Runs) && !t.Filters:
+	case in(lexicon.QueryNames) && (t.database || t.Runs) && !t.Filters:
 		return MaybeSQL
-	case command && (!t.low || t.Runs || t.shell), in(scriptNames) && (t.shell || has(about, shellWords)) && !t.Changes:
+	case command && (!t.low || t.Runs || t.shell), in(lexicon.ScriptNames) && (t.shell || shellWords.HasAny(about)) && !t.Changes:
 		if name == "commands" {
 			return Scripts
 		}
 		return Shell
-	case in(patchNames) && t.patches:
+	case in(lexicon.PatchNames) && t.patches:
 		return Patch
-	case in(placeNames) && len(role.Choices) == 0 && (has(about, fileWords) || t.Files && (t.Removes || t.Copies || !t.low && !t.Git && in(endNames))):
+	case in(lexicon.PlaceNames) && len(role.Choices) == 0 && (fileWords.HasAny(about) || t.Files && (t.Removes || t.Copies || !t.low && !t.Git && in(lexicon.EndNames))):
 		return Path
 	}
 	return Unknown
 }
 
 func byName(name, last, format string) Kind {
-	for _, row := range kindsByName {
-		if slices.Contains(row.names, name) {
-			return row.kind
-		}
-	}
-	for _, row := range kindsByName {
-		if slices.Contains(row.endings, last) || slices.Contains(row.formats, format) {
-			return row.kind
+	for _, entries := range [][]string{{name}, {"*" + last, ":" + format}} {
+		for _, row := range kindsByName {
+			if row.names.HasAny(entries) {
+				return row.kind
+			}
 		}
 	}
 	return Unknown
 }
 
 func isMethod(name string, schema wire.JSON, aboutTool []string) bool {
-	if !slices.Contains(methodNames, name) {
+	if !lexicon.MethodNames.Has(name) {
 		return false
 	}
 	if values := choices(schema); len(values) > 0 {
-		return !slices.ContainsFunc(values, func(value string) bool { return !slices.Contains(httpMethods, strings.ToLower(value)) })
+		return !slices.ContainsFunc(values, func(value string) bool { return !httpMethods.Has(strings.ToLower(value)) })
 	}
-	return name != "method" || has(aboutTool, httpWords) || has(Words(summary(schema.Get("description").Text())), httpWords)
+	return name != "method" || httpWords.HasAny(aboutTool) || httpWords.HasAny(lexicon.Split(summary(schema.Get("description").Text())))
 }
 
 func isFlag(schema wire.JSON) bool { return schema.Get("type").Text() == "boolean" }
@@ -291,27 +290,4 @@ func choices(schema wire.JSON) []string {
 		values = append(values, value.Text())
 	}
 	return values
-}
-
-// Words splits a name or sentence, in any casing, into lower-case words.
-func Words(text string) []string {
-	var words []string
-	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		start, afterLower := 0, false
-		for i, r := range field {
-			if afterLower && unicode.IsUpper(r) {
-				words, start = append(words, strings.ToLower(field[start:i])), i
-			}
-			afterLower = unicode.IsLower(r)
-		}
-		words = append(words, strings.ToLower(field[start:]))
-	}
-	return words
-}
-
-// Squash gives one spelling to repo_path, repoPath and repo-path.
-func Squash(name string) string { return strings.Join(Words(name), "") }
-
-func has(words, wanted []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 }

@@ -1,10 +1,10 @@
 package argument
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
 // Routes returns the class that a decoded route shows whatever its method, or "".
@@ -35,10 +35,10 @@ func Alters(route string) annotations.Class {
 		return ""
 	}
 	for segment := range strings.SplitSeq(path, "/") {
-		switch name := Squash(segment); {
-		case slices.Contains(moneySegments, name):
+		switch name := lexicon.Normalize(segment); {
+		case moneySegments.Has(name):
 			return annotations.Financial
-		case slices.Contains(accessSegments, name):
+		case accessSegments.Has(name):
 			return annotations.IdentityAccess
 		}
 	}
@@ -47,11 +47,11 @@ func Alters(route string) annotations.Class {
 
 // segmentSelects tells the act in "merge" from the things in "merge_requests".
 func segmentSelects(segment string) annotations.Class {
-	words := Words(segment)
-	if len(words) == 1 && slices.Contains(secretSegments, words[0]) || namesSecrets(words) {
+	words := lexicon.Split(segment)
+	if len(words) == 1 && lexicon.SecretSegments.Has(words[0]) || namesSecrets(words) {
 		return annotations.SecuritySensitive
 	}
-	if len(words) == 2 && slices.Contains(nounVerbs, words[0]) && slices.Contains(recordWords, words[1]) {
+	if len(words) == 2 && nounVerbs.Has(words[0]) && recordWords.Has(words[1]) {
 		return ""
 	}
 	return Selects(segment)
@@ -61,5 +61,5 @@ func segmentSelects(segment string) annotations.Class {
 // With a slash, it may be part of the path, behind an encoded question mark.
 func onlyNarrows(pair string) bool {
 	key, value, ok := strings.Cut(pair, "=")
-	return ok && slices.Contains(narrowingNames, Squash(key)) && !strings.Contains(value, "/")
+	return ok && narrowingNames.Has(lexicon.Normalize(key)) && !strings.Contains(value, "/")
 }

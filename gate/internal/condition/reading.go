@@ -2,7 +2,6 @@ package condition
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -10,11 +9,9 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
 
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
-
-// falseWords is the text that servers take for false. Some take all other text for true.
-var falseWords = []string{"", "false", "f", "no", "n", "off", "0", "null", "none"}
 
 // longText is the length from which text is parsed only once.
 const longText = 64
@@ -133,8 +130,8 @@ func (e *evaluation) alikeWithin(sent, want ref.Val) bool {
 
 func truthOf(v ref.Val) (truth types.Bool, known bool) {
 	if text, ok := v.(types.String); ok {
-		word := strings.TrimSpace(string(text))
-		return types.Bool(!slices.ContainsFunc(falseWords, func(no string) bool { return strings.EqualFold(no, word) })), true
+		word := strings.ToLower(strings.TrimSpace(string(text)))
+		return types.Bool(word != "" && !lexicon.LaxFalse.Has(word)), true // some servers take all other text for true
 	}
 	if value, ok := v.(traits.Zeroer); ok && !isContainer(v) {
 		return types.Bool(!value.IsZeroValue()), true

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
 // Use is the things that a command of git's may do, each of which can run a program.
@@ -139,9 +141,9 @@ var filters = []string{
 
 func isEmpty(value string) bool { return value == "" }
 func isNever(value string) bool { return value == "never" }
-func isOff(value string) bool   { return value == "" || in("false no off 0", strings.ToLower(value)) }
+func isOff(value string) bool   { return value == "" || lexicon.False.Has(strings.ToLower(value)) }
 
-func isSwitch(value string) bool          { return isOff(value) || in("true yes on 1", strings.ToLower(value)) }
+func isSwitch(value string) bool          { return isOff(value) || lexicon.True.Has(strings.ToLower(value)) }
 func isCredentialStore(value string) bool { return value == "" || in(stores, value) }
 func isVerifier(value string) bool        { return in(verifiers, installed(value)) }
 

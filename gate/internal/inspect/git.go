@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
-	"github.com/mcpgate/mcpgate/gate/internal/argument"
 	"github.com/mcpgate/mcpgate/gate/internal/gitconfig"
 	"github.com/mcpgate/mcpgate/gate/internal/shell"
 	"github.com/mcpgate/mcpgate/internal/files"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -21,7 +21,7 @@ var (
 
 // GitCommand returns the subcommand that a tool such as git_status runs, or nothing if it is not git's.
 func GitCommand(def annotations.Tool) string {
-	name := argument.Words(def.Name)
+	name := lexicon.Split(def.Name)
 	if i := slices.Index(name, "git"); i >= 0 {
 		return name[min(i+1, len(name)-1)]
 	}
@@ -34,7 +34,7 @@ func GitCommand(def annotations.Tool) string {
 }
 
 func isNamed(key string, names []string) bool {
-	return slices.Contains(names, argument.Squash(key))
+	return slices.Contains(names, lexicon.Normalize(key))
 }
 
 // gitTool judges the repository of a call to a git server.

@@ -30,7 +30,7 @@ type Tool struct {
 	Trusted, Overridden bool
 	// OpenWorld means that the tool works on something outside this machine.
 	OpenWorld bool
-	Traits    *argument.Tool
+	Traits    *argument.Traits
 	// Git is the result of GitCommand.
 	Git string
 	// Kinds holds the operator's word on arguments, by name.

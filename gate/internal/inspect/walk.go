@@ -12,6 +12,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -187,7 +188,7 @@ func (in *inspection) flag(key string, depth int) {
 // coerced reads text as the flag, list or object that a server may turn it into.
 // It reports whether that leaves nothing to read in it as text.
 func (in *inspection) coerced(key string, value wire.JSON, role argument.Role, dirs []string, depth int) bool {
-	if len(value) <= len(`"true"`) && argument.IsTrue(value.Text()) {
+	if len(value) <= len(`"true"`) && lexicon.LaxTrue.Has(strings.ToLower(value.Text())) {
 		in.flag(key, depth)
 	}
 	if role.Kind == argument.Text && !role.Query || role.Content || !bytes.ContainsAny(bytes.TrimLeft(value[1:], " ")[:1], `[{\`) {

@@ -67,7 +67,7 @@ func (in *inspector) identify(words []word, around setting) *invocation {
 	switch {
 	case first.dynamic || first.glob:
 		v.around.doubt = "the program is only known at run time"
-	case folder != "" && !in.systemFolders[folder] || name != base:
+	case folder != "" && !has(systemFolders, folder) || name != base:
 		v.around.doubt = "the program is given by a path or an unusual spelling"
 		v.Reads = in.paths(nil, first, Path{Guessed: true})
 	}
@@ -122,7 +122,7 @@ func isUnknown(w word) bool {
 // judge finds what an unwrapped program does.
 func (in *inspector) judge(v *invocation) input {
 	program := v.names[0]
-	if len(v.args) == 1 && len(v.global) == 0 && in.versioned[program] && asksVersion(program, v.args[0].text) {
+	if len(v.args) == 1 && len(v.global) == 0 && has(versioned, program) && asksVersion(program, v.args[0].text) {
 		return input{}
 	}
 	in.judgeRisks(v)

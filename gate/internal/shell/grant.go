@@ -2,9 +2,13 @@ package shell
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
+
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
 // commandName returns the program with the subcommands that the tables know it to have. A word
@@ -14,7 +18,7 @@ func (in *inspector) commandName(v *invocation) string {
 	if runsOnlyTests(v.Words) {
 		return program + " " + v.Words[1]
 	}
-	if in.interpreters[strings.TrimRight(program, "0123456789.")] || in.shells[program] || in.clients[program] != nil ||
+	if has(interpreters, strings.TrimRight(program, "0123456789.")) || has(shells, program) || in.clients[program] != nil ||
 		in.wrappers[program] != nil && len(v.args) == 0 {
 		return ""
 	}
@@ -50,14 +54,14 @@ func isSubcommand(w string) bool {
 // subcommand cannot be told from an operand, which may be a secret.
 func (in *inspector) grant(v *invocation) string {
 	name, program := v.name(), v.names[0]
-	takesOperands := in.programs[name] != nil && !in.groups[name] || in.plainPrograms[program] || has(hostTools, program)
+	takesOperands := in.programs[name] != nil && !in.groups[name] || has(plainPrograms, program) || has(hostTools, program)
 	if v.Name == "" || v.launches || takesOperands || runsOnlyTests(v.Words) {
 		return v.Name
 	}
 	s := subcommands{knowledge: in.knowledge, words: strings.Fields(v.Name), manyTasks: has(taskRunners, program)}
 	rest, service := v.args[len(s.words)-1:], len(s.words) == 2 && has(serviceTools, program)
 	switch {
-	case len(s.words) == 1 || s.manyTasks || service || !in.endsSubcommand(s.last()):
+	case len(s.words) == 1 || s.manyTasks || service || !endsSubcommand(s.last()):
 		if !s.read(rest) {
 			return ""
 		}
@@ -92,12 +96,12 @@ func (s *subcommands) read(args []word) bool {
 			return false
 		case isFlag(w):
 			s.readFlag(w.text)
-		case s.isValue(w.text):
-		case !s.isWords(w.text) || matchesAny(secretWords, strings.ToLower(flag)):
+		case isValue(w.text):
+		case !isWords(w.text) || namesSecret(lexicon.SecretFlags, flag):
 			return false
-		case s.isVerb(w.text):
+		case isVerb(w.text):
 			s.words, s.unsure = append(s.words, w.text), false
-			if flag == "" && !s.manyTasks && s.endsSubcommand(w.text) {
+			if flag == "" && !s.manyTasks && endsSubcommand(w.text) {
 				s.readObject(args[i+1:])
 				return true
 			}
@@ -112,10 +116,10 @@ func (s *subcommands) read(args []word) bool {
 func (s *subcommands) readFlag(text string) {
 	name, value, _ := strings.Cut(strings.TrimLeft(text, "-"), "=")
 	switch {
-	case !s.isWords(name) || matchesAny(secretWords, strings.ToLower(name)):
-	case s.verbs[value]:
+	case !isWords(name) || namesSecret(lexicon.SecretFlags, name):
+	case isPlainVerb(value):
 		s.words = append(s.words, text)
-	case s.verbs[name] || strings.HasPrefix(text, "--") && s.isVerb(name):
+	case isPlainVerb(name) || strings.HasPrefix(text, "--") && isVerb(name):
 		s.words = append(s.words, strings.TrimSuffix(text, "="+value))
 	}
 }
@@ -124,10 +128,10 @@ func (s *subcommands) readFlag(text string) {
 func (s *subcommands) readGroup(text, flag string) bool {
 	before := strings.ToLower(s.last())
 	switch {
-	case s.nouns[text]:
-	case flag != "" && !strings.HasPrefix(flag, "--"), len(s.words) > 1 && matchesAny(secretWords, before):
+	case has(nouns, text):
+	case flag != "" && !strings.HasPrefix(flag, "--"), len(s.words) > 1 && namesSecret(lexicon.SecretFlags, before):
 		return false
-	case len(s.words) > 1 && !s.nouns[before] && !s.leadingVerbs[splitWords(before)[0]] && !s.groups[strings.Join(s.words, " ")]:
+	case len(s.words) > 1 && !has(nouns, before) && opening(before) != lexicon.Leading && !s.groups[strings.Join(s.words, " ")]:
 		s.unsure = true
 	}
 	s.words = append(s.words, text)
@@ -136,58 +140,54 @@ func (s *subcommands) readGroup(text, flag string) bool {
 
 // readObject keeps the kind of thing that a verb acts on: `delete cluster`, `stop all`, `audit fix`.
 func (s *subcommands) readObject(rest []word) {
-	if len(rest) > 0 && (s.nouns[rest[0].text] || s.isWords(rest[0].text) && s.isVerb(rest[0].text) && !s.isValue(rest[0].text)) && !matchesAny(secretWords, s.last()) {
+	if len(rest) > 0 && (has(nouns, rest[0].text) || isWords(rest[0].text) && isVerb(rest[0].text) && !isValue(rest[0].text)) && !namesSecret(lexicon.SecretFlags, s.last()) {
 		s.words = append(s.words, rest[0].text)
 	}
 }
 
 // isVerb also knows describe-instances, db:seed and deleteAll.
-func (k *knowledge) isVerb(text string) bool {
-	parts := splitWords(text)
-	return k.verbs[parts[0]] || k.verbs[parts[len(parts)-1]] && strings.ContainsAny(text, ":.")
+func isVerb(text string) bool {
+	parts := lexicon.Split(text)
+	return isPlainVerb(parts[0]) || isPlainVerb(parts[len(parts)-1]) && strings.ContainsAny(text, ":.")
 }
 
 // endsSubcommand says whether only operands follow a word.
-func (k *knowledge) endsSubcommand(text string) bool {
-	return k.isWords(text) && k.isVerb(text) && !k.leadingVerbs[splitWords(text)[0]]
+func endsSubcommand(text string) bool {
+	return isWords(text) && isVerb(text) && opening(text) != lexicon.Leading
 }
 
 // isValue recognises what cannot be a subcommand: a path, an address, a number or an assignment.
-func (k *knowledge) isValue(text string) bool {
+func isValue(text string) bool {
 	return !strings.ContainsFunc(text, unicode.IsSpace) && (strings.ContainsAny(text, "/=@") || strings.HasPrefix(text, ".") ||
-		strings.Trim(text, "0123456789.:,-") == "" || k.fileTypes[strings.TrimPrefix(path.Ext(text), ".")])
+		strings.Trim(text, "0123456789.:,-") == "" || has(fileTypes, strings.TrimPrefix(path.Ext(text), ".")))
 }
+
+var joinedWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*([-_:.][A-Za-z0-9]+)*$`) })
 
 // isWords says whether text is made of words as a person writes them, unlike a generated value.
 // Only a short word may have a digit, as ec2 and k8s do, and capitals need a verb in front.
-func (k *knowledge) isWords(text string) bool {
+func isWords(text string) bool {
 	const longestText, longestWord, longestWithDigit = 48, 16, 4
-	if text == "" || len(text) > longestText || !unicode.IsLetter(rune(text[0])) {
+	if len(text) > longestText || !joinedWords().MatchString(text) {
 		return false
 	}
-	parts, short := splitWords(text), 0
+	parts, short := lexicon.Split(text), 0
 	for _, part := range parts {
 		others := strings.Trim(part, "abcdefghijklmnopqrstuvwxyz")
-		if part == "" || len(part) > longestWord || others != "" && (len(part) > longestWithDigit || !isNumber(others)) {
+		if len(part) > longestWord || others != "" && (len(part) > longestWithDigit || !isNumber(others)) {
 			return false
 		}
 		if len(part) < 3 || others != "" {
 			short++
 		}
 	}
-	return short < 3 && (text == strings.ToLower(text) || k.verbs[parts[0]] && len(parts[0]) > 2)
+	return short < 3 && (text == strings.ToLower(text) || isPlainVerb(parts[0]) && len(parts[0]) > 2)
 }
 
-// splitWords splits a name at punctuation and where lower case turns to upper, in lower case.
-func splitWords(text string) (parts []string) {
-	start := 0
-	for i := 0; i <= len(text); i++ {
-		switch {
-		case i == len(text) || strings.IndexByte("-_:.", text[i]) >= 0:
-			parts, start = append(parts, strings.ToLower(text[start:i])), i+1
-		case i > start && unicode.IsUpper(rune(text[i])) && !unicode.IsUpper(rune(text[i-1])):
-			parts, start = append(parts, strings.ToLower(text[start:i])), i
-		}
-	}
-	return parts
+// opening returns the place of the first word of a subcommand such as describe-instances.
+func opening(text string) lexicon.Place {
+	first, _ := lexicon.Cut(text, lexicon.Alphanumeric)
+	return lexicon.VerbOf(strings.ToLower(first)).Place
 }
+
+func isPlainVerb(word string) bool { return lexicon.VerbOf(word).Place != lexicon.Operand }

@@ -82,8 +82,6 @@ const (
 	repeating // it joins the words into a script
 )
 
-type set map[string]bool
-
 // knowledge is the tables in a form that is quick to search.
 type knowledge struct {
 	programs  map[string]*program
@@ -93,22 +91,11 @@ type knowledge struct {
 	clients   map[string]*sqlClient
 	unpackers map[string]*unpacker
 	// groups holds every command that has a known subcommand.
-	groups set
-
-	shells, interpreters, versioned, streams, systemFolders, filters set
-	publicVariables, settingVariables, scratchVariables              set
-	plainPrograms, verbs, leadingVerbs, nouns, fileTypes             set
+	groups map[string]bool
 }
 
 var known = sync.OnceValue(func() *knowledge {
-	k := &knowledge{
-		risks: map[string][]*risk{}, groups: set{},
-		shells: setOf(shells), interpreters: setOf(interpreters), versioned: setOf(versioned),
-		streams: setOf(streams), systemFolders: setOf(systemFolders), filters: setOf(lineFilters),
-		publicVariables: setOf(publicVariables), settingVariables: setOf(settingVariables),
-		scratchVariables: setOf(scratchVariables), plainPrograms: setOf(plainPrograms), fileTypes: setOf(fileTypes),
-		verbs: setOf(verbs + " " + leadingVerbs), leadingVerbs: setOf(leadingVerbs), nouns: setOf(nouns),
-	}
+	k := &knowledge{risks: map[string][]*risk{}, groups: map[string]bool{}}
 	k.programs = index(k, programs, func(p *program) string { return p.commands })
 	k.tools = index(k, tools, func(t *tool) string { return t.commands })
 	k.wrappers = index(k, wrappers, func(w *wrapper) string { return w.commands })
@@ -149,14 +136,6 @@ func (k *knowledge) names(commands string) (all []string) {
 		all = append(all, heads...)
 	}
 	return all
-}
-
-func setOf(list string) set {
-	s := set{}
-	for w := range strings.FieldsSeq(list) {
-		s[w] = true
-	}
-	return s
 }
 
 // has says whether a list holds an item.

@@ -139,7 +139,7 @@ func (in *inspector) outputOf(v *invocation, a arguments, files []word) input {
 	case v.name() == "git merge-base" && len(a.flags) == 0,
 		v.name() == "git rev-parse" && has("HEAD --short|HEAD", strings.Join(texts(v.rest(1)), "|")):
 		return input{commits: true}
-	case in.filters[v.names[0]] && len(files)+len(v.Reads) == 0 && a.usesOnly(lineFilterFlags):
+	case has(lineFilters, v.names[0]) && len(files)+len(v.Reads) == 0 && a.usesOnly(lineFilterFlags):
 		return input{files: v.around.input.files}
 	}
 	return input{}

@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpgate/mcpgate/annotations"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/mcpgate/mcpgate/annotations"
 )
 
 func (in *inspector) list(stmts []*syntax.Stmt, around setting) {
@@ -224,7 +225,7 @@ func (in *inspector) redirect(r *syntax.Redirect, stmt *syntax.Stmt, around *set
 
 func (in *inspector) redirectTo(op syntax.RedirOperator, target word) {
 	duplicates := (op == syntax.DplIn || op == syntax.DplOut) && has("1 2 -", target.text)
-	if !target.dynamic && (duplicates || in.streams[target.text] || op == syntax.RdrIn && target.text == "/dev/stdin") {
+	if !target.dynamic && (duplicates || has(streams, target.text) || op == syntax.RdrIn && target.text == "/dev/stdin") {
 		return
 	}
 	c := Command{Literal: !target.dynamic}

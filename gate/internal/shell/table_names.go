@@ -49,8 +49,6 @@ const (
 	scratchVariables = "F D DIR FILE FILES SRC DEST TARGET ROOT REPO NAME PATTERN BRANCH BASE COUNT N OUT LOG"
 	// specialVariables are lower-case names that a shell or a program obeys.
 	specialVariables = "path cdpath fpath manpath module_path mailpath argv histchars auto_resume *_proxy npm_* _"
-	secretVariables  = `*TOKEN* *SECRET* *PASSW* *_PASS *_PWD PASS *PASSPHRASE* *_KEY *_KEY_* *APIKEY* *CREDENTIAL* *PRIVATE* *_AUTH AUTH_*
-		*COOKIE* *_DSN *_PAT *JWT* *WEBHOOK* *DATABASE_UR* *DB_UR* *REDIS_URL MONGODB_URI MONGO_URI POSTGRES_URL *CONNECTION_STRING*`
 )
 
 const (

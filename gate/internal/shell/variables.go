@@ -3,8 +3,10 @@ package shell
 import (
 	"strings"
 
-	"github.com/mcpgate/mcpgate/annotations"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
 // call inspects a simple command.
@@ -53,7 +55,7 @@ func (in *inspector) assign(a *syntax.Assign, around setting) {
 func (in *inspector) canBind(name string) bool {
 	_, bound := in.variables[name]
 	ordinary := name == strings.ToLower(name) && !matchesAny(specialVariables, name)
-	return !bound && (ordinary || in.scratchVariables[name])
+	return !bound && (ordinary || has(scratchVariables, name))
 }
 
 func (in *inspector) bind(name string, value word) {
@@ -65,7 +67,7 @@ func (in *inspector) bind(name string, value word) {
 
 // setEnvironment notes a variable that is handed to a program.
 func (in *inspector) setEnvironment(name string, value word, around *setting) {
-	harmless := in.settingVariables[name] && !strings.ContainsAny(value.text, "/`$") ||
+	harmless := has(settingVariables, name) && !strings.ContainsAny(value.text, "/`$") ||
 		name == "TZ" && matchesAny(timeZones, value.text) && !strings.Contains(value.text, ".") ||
 		strings.HasSuffix(name, "PAGER") && (value.text == "cat" || value.text == "")
 	if !harmless || value.dynamic {
@@ -154,7 +156,7 @@ func (in *inspector) judgeVariable(name string) {
 // namesSecretVariable says whether code in another language has an upper-case name such as API_TOKEN.
 func (in *inspector) namesSecretVariable(code word) bool {
 	for name := range strings.FieldsFuncSeq(code.text, func(r rune) bool { return r != '_' && (r < 'A' || r > 'Z') }) {
-		if len(name) > 3 && in.spend(wordWork) && matchesAny(secretVariables, name) {
+		if len(name) > 3 && in.spend(wordWork) && namesSecret(lexicon.SecretVariables, name) {
 			return true
 		}
 	}
@@ -163,10 +165,14 @@ func (in *inspector) namesSecretVariable(code word) bool {
 
 func (in *inspector) variableRisk(name string) (annotations.Class, string) {
 	switch {
-	case in.publicVariables[name], in.settingVariables[name], isNumber(name):
+	case has(publicVariables, name), has(settingVariables, name), isNumber(name):
 		return "", ""
-	case matchesAny(secretVariables, strings.ToUpper(name)):
+	case namesSecret(lexicon.SecretVariables, name):
 		return annotations.SecuritySensitive, "it uses a variable that is named like a secret"
 	}
 	return annotations.ProcessExecution, "it uses a variable whose value is unknown"
+}
+
+func namesSecret(parts *lexicon.Set, name string) bool {
+	return parts.Match("^"+strings.ToLower(name)+"$", strings.Contains)
 }

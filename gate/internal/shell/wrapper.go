@@ -10,7 +10,7 @@ import (
 // unwrap inspects a command that runs another, and says whether this is one.
 func (in *inspector) unwrap(v *invocation) bool {
 	switch program := v.names[0]; {
-	case in.shells[program], program == "su", program == "runuser":
+	case has(shells, program), program == "su", program == "runuser":
 		return in.unwrapShell(v)
 	case program == "eval", program == "trap", program == "alias":
 		v.distrust(program + " runs text as commands")
@@ -44,7 +44,7 @@ func (in *inspector) nested(words []word, around setting) {
 
 func (in *inspector) unwrapShell(v *invocation) bool {
 	program, around := v.names[0], v.around
-	switchesUser := !in.shells[program]
+	switchesUser := !has(shells, program)
 	var a arguments
 	args := v.args
 	if switchesUser {

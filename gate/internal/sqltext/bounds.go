@@ -16,12 +16,12 @@ func (s *scan) judgeChange(i, end int) {
 	case before.is("for"):
 		s.add(annotations.WriteInternal, "the SQL locks rows")
 		return
-	case i > 0 && (before.in(s.beforeClause) || after.in(s.afterClause)):
+	case i > 0 && (before.in(beforeClause) || after.in(afterClause)):
 		s.add(annotations.WriteInternal, "the SQL changes rows")
 		return
 	}
 	verb := strings.ToUpper(s.tokens[i].text)
-	end = s.find(i+1, end, func(t token) bool { return t.in(s.afterCondition) })
+	end = s.find(i+1, end, func(t token) bool { return t.in(afterCondition) })
 	if where := s.find(i+1, end, func(t token) bool { return t.is("where") }); where < end && s.narrows(where+1, end) {
 		s.add(annotations.WriteInternal, verb+" changes the rows that match")
 	} else {
@@ -73,7 +73,7 @@ func (s *scan) termNarrows(start, end int) bool {
 		return false
 	}
 	for i, t := range term {
-		if t.isName() && !t.in(s.constants) && !s.at(start+i+1).is("(") {
+		if t.isName() && !t.in(constantWords) && !s.at(start+i+1).is("(") {
 			return true // it depends on a column
 		}
 	}
@@ -96,5 +96,5 @@ func (s *scan) matchesEveryRow(term []token) bool {
 	for _, t := range term {
 		joined.WriteString(t.text)
 	}
-	return s.everyRow[joined.String()]
+	return everyRow.Has(joined.String())
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
 // add records an effect of the statement. Only a change to a table has a grant: what a routine
@@ -32,7 +33,7 @@ func (s *scan) name() string {
 	if kind == "UPDATE" || kind == "DELETE FROM" {
 		i = s.skipAlias(i)
 	}
-	if table == "" || !s.at(i).in(next) && (i < len(s.tokens) || !next[";"]) {
+	if table == "" || !s.at(i).in(next) && (i < len(s.tokens) || !next.Has(";")) {
 		return ""
 	}
 	clauses, alone := s.clauses(kind, i)
@@ -43,9 +44,9 @@ func (s *scan) name() string {
 }
 
 // opening returns the statement's first words, where its table stands, and what may follow that.
-func (s *scan) opening() (kind string, table int, next set) {
+func (s *scan) opening() (kind string, table int, next *lexicon.Set) {
 	if s.spells(0, "create", "index") || s.spells(0, "create", "unique", "index") {
-		return "CREATE INDEX ON", s.find(0, len(s.tokens), func(t token) bool { return t.is("on") }) + 1, set{"(": true, "using": true}
+		return "CREATE INDEX ON", s.find(0, len(s.tokens), func(t token) bool { return t.is("on") }) + 1, afterIndexedTable
 	}
 	for _, c := range s.changes {
 		if !s.spells(0, c.words...) {
@@ -124,14 +125,14 @@ func (s *scan) clauses(kind string, start int) (words []string, alone bool) {
 		case t.is("("):
 			nested = max(nested, int(t.partner))
 		case alters && i > nested && (i == start || before.is(",")):
-			if !t.in(s.alterations) {
+			if !t.in(alterations) {
 				return nil, false
 			}
 			words = append(words, strings.ToUpper(t.text))
 		case s.spells(i-1, "do", "update", "set"), s.spells(i-3, "on", "duplicate", "key", "update"):
 			words = append(words, "OR UPDATE")
 		case t.is("update"), t.is("delete"):
-			if !before.is("on") || !s.at(i+1).in(s.afterClause) {
+			if !before.is("on") || !s.at(i+1).in(afterClause) {
 				return nil, false
 			}
 		case t.is("from") && kind == "UPDATE" && i > nested && !before.is("distinct"):

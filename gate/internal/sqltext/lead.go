@@ -1,8 +1,6 @@
 package sqltext
 
-import (
-	"github.com/mcpgate/mcpgate/annotations"
-)
+import "github.com/mcpgate/mcpgate/annotations"
 
 // judgeLead judges the first word, and says whether a statement may start so.
 func (s *scan) judgeLead(i int) bool {
@@ -15,7 +13,7 @@ func (s *scan) judgeLead(i int) bool {
 		s.judgeShow(i + 1)
 	case t.is("explain"):
 		s.judgeExplained(i + 1)
-	case t.in(s.reads), t.is("update"), t.is("delete"):
+	case t.in(readWords), t.is("update"), t.is("delete"):
 	case s.judgePhrase(s.leading, i), s.judgePhrase(s.anywhere, i):
 	case s.quoting == 0:
 		s.doubt("a statement starts with a word that is not known")
@@ -37,7 +35,7 @@ func (s *scan) judgeShow(i int) {
 // under ANALYZE, and SQLite applies a pragma as it compiles it.
 func (s *scan) judgeExplained(i int) {
 	i = s.find(i, len(s.tokens), func(t token) bool {
-		return t.in(s.reads) || t.is("update") || t.is("delete") || t.is("pragma") || s.anywhere[t.text] != nil ||
+		return t.in(readWords) || t.is("update") || t.is("delete") || t.is("pragma") || s.anywhere[t.text] != nil ||
 			s.leading[t.text] != nil && !t.is("analyze") && !t.is("analyse")
 	})
 	if s.at(i).is("explain") {
@@ -52,9 +50,9 @@ func (s *scan) judgePragma(i int) {
 		i += 2
 	}
 	bare := i == len(s.tokens)-1
-	if s.at(i).in(s.listingPragmas) && (bare || s.at(i+1).is("(")) {
+	if s.at(i).in(listingPragmas) && (bare || s.at(i+1).is("(")) {
 		s.tokens[i].kind = number // not a function call
-	} else if !bare || !s.at(i).in(s.settingPragmas) {
+	} else if !bare || !s.at(i).in(settingPragmas) {
 		s.add(annotations.WriteInternal, "PRAGMA may change the database")
 	}
 }

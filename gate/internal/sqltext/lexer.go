@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
 type kind uint8
@@ -24,9 +26,9 @@ type token struct {
 	partner int32 // for a parenthesis, the index of the other one
 }
 
-func (t token) is(s string) bool { return t.text == s && (t.kind == word || t.kind == symbol) }
-func (t token) isName() bool     { return t.kind == word || t.kind == quoted }
-func (t token) in(s set) bool    { return (t.kind == word || t.kind == symbol) && s[t.text] }
+func (t token) is(s string) bool       { return t.text == s && (t.kind == word || t.kind == symbol) }
+func (t token) isName() bool           { return t.kind == word || t.kind == quoted }
+func (t token) in(s *lexicon.Set) bool { return (t.kind == word || t.kind == symbol) && s.Has(t.text) }
 
 // lexer splits text as one dialect does.
 type lexer struct {
@@ -190,14 +192,3 @@ func isSpace(c byte) bool    { return c == ' ' || '\t' <= c && c <= '\r' }
 func isDigit(c byte) bool    { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool   { return 'a' <= c && c <= 'z' || c == '_' || c >= utf8.RuneSelf }
 func isNamePart(c byte) bool { return isLetter(c) || isDigit(c) || c == '$' }
-
-// lowerASCII keeps every offset, which strings.ToLower does not.
-func lowerASCII(s string) string {
-	b := []byte(s)
-	for i, c := range b {
-		if 'A' <= c && c <= 'Z' {
-			b[i] = c + 'a' - 'A'
-		}
-	}
-	return string(b)
-}

@@ -5,26 +5,27 @@ import (
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
 // judgeName looks for tables and columns that hold credentials.
 func (s *scan) judgeName(i int, in clause) {
 	t := s.tokens[i]
 	field := s.spells(i-2, "-", ">") || s.spells(i-3, "-", ">", ">") // of a JSON column
-	if t.kind == text && !field && (in != fromClause || !s.at(i-1).in(s.beforeTable)) {
+	if t.kind == text && !field && (in != fromClause || !s.at(i-1).in(beforeTable)) {
 		return
 	}
 	shown := in == selectClause && !s.at(i-1).is("as") && !s.at(i+1).is("is") && !s.at(i+1).is(".")
 	if in == fromClause || s.at(0).is("table") {
-		s.usesKeyTable = s.usesKeyTable || endsIn(t.text, s.keyTables, nil)
-		s.usesLoginTable = s.usesLoginTable || endsIn(t.text, s.loginTables, nil)
+		s.usesKeyTable = s.usesKeyTable || endsIn(t.text, keyTables, nil)
+		s.usesLoginTable = s.usesLoginTable || endsIn(t.text, loginTables, nil)
 	}
-	s.selectsKeys = s.selectsKeys || in == selectClause && s.keyColumns[t.text]
+	s.selectsKeys = s.selectsKeys || in == selectClause && keyColumns.Has(t.text)
 	s.selectsTokens = s.selectsTokens || shown && s.isToken(t.text)
 	switch {
-	case s.secretTables[t.text], s.at(i-1).is(".") && s.secretTables[s.at(i-2).text+"."+t.text]:
+	case secretTables.Has(t.text), s.at(i-1).is(".") && secretTables.Has(s.at(i-2).text+"."+t.text):
 		s.add(annotations.SecuritySensitive, "the SQL uses a table of credentials")
-	case shown && endsIn(t.text, s.secretColumns, s.flagColumns):
+	case shown && endsIn(t.text, lexicon.SecretColumns, flagColumns):
 		s.add(annotations.SecuritySensitive, "the SQL selects a column of passwords or keys")
 	case t.text == "nextval" && s.at(i-1).is("."):
 		s.add(annotations.WriteInternal, "the SQL advances a sequence")
@@ -39,10 +40,10 @@ func (s *scan) judgeName(i int, in clause) {
 
 // endsIn says whether a name is or ends in one of the names, with none of the exceptions before
 // it. It recognises password and smtp_password, but not has_password.
-func endsIn(name string, names, exceptions set) bool {
-	for name = name[max(0, len(name)-maxName):]; name != "" && !names[name]; {
+func endsIn(name string, names, exceptions *lexicon.Set) bool {
+	for name = name[max(0, len(name)-maxName):]; name != "" && !names.Has(name); {
 		first, rest, _ := strings.Cut(name, "_")
-		if name = rest; exceptions[first] {
+		if name = rest; exceptions != nil && exceptions.Has(first) {
 			return false
 		}
 	}
@@ -52,9 +53,9 @@ func endsIn(name string, names, exceptions set) bool {
 // isToken recognises token, csrf_token and inviteToken, but not token_count or page_token.
 func (s *scan) isToken(name string) bool {
 	if before, glued := strings.CutSuffix(name, "token"); glued && before != "" && !strings.HasSuffix(before, "_") {
-		return !s.plainTokens[before] && !strings.HasSuffix(before, "page")
+		return !plainTokens.Has(before) && !strings.HasSuffix(before, "page")
 	}
-	return endsIn(name, s.tokenColumns, s.plainTokens)
+	return endsIn(name, lexicon.TokenColumns, plainTokens)
 }
 
 // judgeSelected judges the columns that hold credentials in some tables only.
@@ -73,34 +74,27 @@ func (s *scan) judgeSelected() {
 func (s *scan) namesFile(i int, in clause) bool {
 	t := s.tokens[i]
 	if t.kind == word {
-		return in == fromClause && s.at(i-1).is(".") && s.isTable(i-2, in) && !t.is("db") && s.fileTypes["."+t.text]
+		return in == fromClause && s.at(i-1).is(".") && s.isTable(i-2, in) && !t.is("db") && fileTypes.Has("."+t.text)
 	}
-	return s.isTable(i, in) && (strings.ContainsAny(t.text, `/\`) || s.fileTypes[path.Ext(t.text)])
+	return s.isTable(i, in) && (strings.ContainsAny(t.text, `/\`) || fileTypes.Has(path.Ext(t.text)))
 }
 
 // mayBeCalled says whether x.name may be a function. Postgres reads it as name(x) if x has no such field.
 func (s *scan) mayBeCalled(i int) bool {
 	name, owner := s.tokens[i].text, s.at(i-2)
 	if owner.is(")") {
-		return !s.functions[name] && !s.syntax[name]
+		return !pureFunctions.Has(name) && !syntaxWords.Has(name)
 	}
 	_, risky := s.riskyFunctions[name]
-	return risky && strings.Contains(name, "_") || strings.HasPrefix(name, "pg_") && owner.text != "pg_catalog" && !s.functions[name]
+	return risky && strings.Contains(name, "_") || strings.HasPrefix(name, "pg_") && owner.text != "pg_catalog" && !pureFunctions.Has(name)
 }
 
 func (s *scan) isTable(i int, in clause) bool {
 	before := s.at(i - 1)
-	return before.in(s.beforeTable) && (in == fromClause || !before.is(",")) && !s.at(i-2).is("distinct")
+	return before.in(beforeTable) && (in == fromClause || !before.is(",")) && !s.at(i-2).is("distinct")
 }
 
-func isSecretSetting(name string) bool {
-	for ending := range strings.FieldsSeq(secretSettings) {
-		if strings.HasSuffix(name, ending) {
-			return true
-		}
-	}
-	return false
-}
+func isSecretSetting(name string) bool { return lexicon.SecretSettings.Match(name, strings.HasSuffix) }
 
 // judgeCall judges the token before an opening parenthesis.
 func (s *scan) judgeCall(i int, in clause) {
@@ -111,9 +105,9 @@ func (s *scan) judgeCall(i int, in clause) {
 	if t.is("current_setting") && isSecretSetting(s.at(i+2).text) {
 		s.add(annotations.SecuritySensitive, "current_setting() prints a password or key")
 	}
-	builtIn := t.kind == word && (!s.at(i-1).is(".") || s.at(i-2).in(s.builtInSchemas) && !s.at(i-3).is("."))
+	builtIn := t.kind == word && (!s.at(i-1).is(".") || s.at(i-2).in(builtInSchemas) && !s.at(i-3).is("."))
 	samples := t.is("system") && (s.at(i-1).is("tablesample") || s.at(i-1).is("sample"))
-	s.judgeFunction(t, builtIn && (s.functions[t.text] || s.syntax[t.text]) || samples || s.namesColumns(i, in))
+	s.judgeFunction(t, builtIn && (pureFunctions.Has(t.text) || syntaxWords.Has(t.text)) || samples || s.namesColumns(i, in))
 }
 
 // judgeFunction records a function that is known to be risky, or is not known to be harmless.
@@ -141,7 +135,7 @@ func (s *scan) namesColumns(i int, in clause) bool {
 		first -= 2
 	}
 	before, end := s.at(first-1), int(s.tokens[i+1].partner)
-	if len(s.effects) > 0 && (before.in(s.beforeColumns) || before.is("on") && s.at(0).is("create")) {
+	if len(s.effects) > 0 && (before.in(beforeColumns) || before.is("on") && s.at(0).is("create")) {
 		return true // the statement is a write already
 	}
 	for _, t := range s.tokens[i+2 : end] {

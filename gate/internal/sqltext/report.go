@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
 const (
@@ -45,7 +46,7 @@ func Inspect(sql string) Report {
 	}
 	var found findings
 	var seen []quirk
-	lower, present, wellFormed := lowerASCII(sql), quirksIn(sql), false
+	lower, present, wellFormed := lexicon.LowerASCII(sql), quirksIn(sql), false
 	for _, dialect := range dialects {
 		// Dialects that differ only in what the text doesn't contain read it alike.
 		if dialect &= present; !slices.Contains(seen, dialect) {

@@ -1,8 +1,6 @@
 package sqltext
 
-import (
-	"github.com/mcpgate/mcpgate/annotations"
-)
+import "github.com/mcpgate/mcpgate/annotations"
 
 // scan judges the tokens between two semicolons. It looks for effects at every token, because
 // SQL Server needs no semicolon between statements and others allow a write inside a WITH clause.
@@ -55,7 +53,7 @@ func (s *scan) judge() bool {
 	s.judgeGroup(0, len(s.tokens), otherClause)
 	s.selectsKeys = s.selectsKeys || s.at(lead).is("table") || s.at(lead).is("from")
 	s.judgeSelected()
-	return known && balanced && !s.at(len(s.tokens)-1).in(s.dangling)
+	return known && balanced && !s.at(len(s.tokens)-1).in(danglingWords)
 }
 
 // pairParentheses gives an unclosed parenthesis the statement's end as its partner.
@@ -107,7 +105,7 @@ func (s *scan) judgeGroup(start, end int, in clause) {
 
 // clauseWithin says which clause a parenthesis opens in: what a selected function is given is selected too.
 func (s *scan) clauseWithin(i int, in clause) clause {
-	if in == selectClause && !s.at(i-1).in(s.hidesValues) {
+	if in == selectClause && !s.at(i-1).in(hidesValues) {
 		return selectClause
 	}
 	return otherClause
@@ -146,18 +144,18 @@ func (s *scan) judgeKeyword(i, end int) {
 	if before.is(".") {
 		return
 	}
-	if t.in(s.stringRunners) && (i == 0 || !t.is("do")) {
+	if t.in(stringRunners) && (i == 0 || !t.is("do")) {
 		s.runsStrings = true
 	}
 	switch {
 	case t.is("update"), t.is("delete"):
 		s.judgeChange(i, end)
-	case t.is("using") && (after.kind == text || after.kind == quoted) && s.at(0).in(s.reads):
+	case t.is("using") && (after.kind == text || after.kind == quoted) && s.at(0).in(readWords):
 		s.add(annotations.ProcessExecution, "USING pipes rows through a program") // Hive and Spark
 	case before.is(">") && s.at(i-2).is(">") && s.judgePhrase(s.leading, i): // Snowflake chains statements with ->>
 	case s.anywhere[t.text] == nil:
-	case after.is("(") && s.functions[t.text]: // TRUNCATE(1.5, 0)
-	case (after.in(s.afterName) || before.in(s.beforeName)) && !t.in(s.neverNames):
+	case after.is("(") && pureFunctions.Has(t.text): // TRUNCATE(1.5, 0)
+	case (after.in(afterName) || before.in(beforeName)) && !t.in(neverNames):
 	default:
 		s.judgePhrase(s.anywhere, i)
 	}

@@ -1,6 +1,9 @@
 package sqltext
 
-import "github.com/mcpgate/mcpgate/annotations"
+import (
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
+)
 
 var riskyFunctions = []effect{
 	{annotations.SecuritySensitive, "reads the server's files or secrets", `pg_read_file pg_read_binary_file pg_ls_dir pg_stat_file
@@ -16,20 +19,20 @@ var riskyFunctions = []effect{
 		 pg_notify pg_advisory_lock get_lock`},
 }
 
-const builtInSchemas = `pg_catalog safe`
+var builtInSchemas = lexicon.NewSet(`pg_catalog safe`)
 
 // syntaxWords may stand before a parenthesis without being a function: keywords and types.
-const syntaxWords = `select from where and or not in exists any all some as on using join lateral by having when then else case
+var syntaxWords = lexicon.NewSet(`select from where and or not in exists any all some as on using join lateral by having when then else case
 	between like ilike rlike similar to is distinct union intersect except minus values value over filter group within
 	partition window rollup cube sets limit offset top with materialized explain analyze verbose array row rows range
 	interval qualify pivot unpivot for apply option index key primary unique check default conflict set returning include
 	tablesample bernoulli repeatable sample exclude table zone escape against columns div xor prewhere first next
 	exec execute describe summarize both leading trailing
 	varchar nvarchar character nchar varying varchar2 varbinary binary numeric decimal dec number float double bit int integer
-	bigint smallint tinyint timestamptz timetz datetime2 datetimeoffset string enum vector nullable`
+	bigint smallint tinyint timestamptz timetz datetime2 datetimeoffset string enum vector nullable`)
 
 // pureFunctions are built in, change nothing and read only what the query could read anyway.
-const pureFunctions = `
+var pureFunctions = lexicon.NewSet(`
 	count count_big count_if countif sum sumif avg avgif min minif max maxif total median mode every any_value arbitrary
 	bool_and bool_or logical_and logical_or bit_and bit_or bit_xor bit_count min_by max_by arg_min arg_max argmin argmax
 	array_agg string_agg group_concat listagg list collect_list collect_set grouparray xmlagg grouping grouping_id
@@ -127,4 +130,4 @@ const pureFunctions = `
 	has_function_privilege has_sequence_privilege to_regtype shobj_description inet_server_addr inet_server_port inet_client_addr
 	columnproperty objectproperty databasepropertyex suser_name suser_sname user_name schema_id current_account current_region
 	pragma_table_info pragma_table_xinfo pragma_index_list pragma_index_info pragma_foreign_key_list
-	duckdb_tables duckdb_columns duckdb_views duckdb_schemas`
+	duckdb_tables duckdb_columns duckdb_views duckdb_schemas`)

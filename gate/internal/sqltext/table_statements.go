@@ -1,9 +1,12 @@
 package sqltext
 
-import "github.com/mcpgate/mcpgate/annotations"
+import (
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
+)
 
 // readWords start a statement that reads, unless something in it says otherwise.
-const readWords = `select with values table from show describe desc explain summarize pivot unpivot`
+var readWords = lexicon.NewSet(`select with values table from show describe desc explain summarize pivot unpivot`)
 
 // A read may be wrapped in one of each.
 var (
@@ -52,74 +55,68 @@ var changes = []struct{ starts, next string }{
 	{`update`, `set`},
 	{`delete from`, `where ;`},
 	{`create table|view, create temp|temporary|unlogged|materialized table|view, create or replace table|view`, `( as like`},
-	{`alter table`, alterations},
+	{`alter table`, alterWords},
 	{`drop table|view|index, truncate|analyze table, truncate|analyze|vacuum, refresh materialized view`, `;`},
 }
 
-const alterations = `add alter modify change rename drop`
+const alterWords = `add alter modify change rename drop`
+
+var alterations, afterIndexedTable = lexicon.NewSet(alterWords), lexicon.NewSet(`( using`)
 
 // tableless are the whole statements that change something, but name no table.
 var tableless = []string{"begin", "begin transaction", "start transaction", "commit", "rollback", "analyze", "vacuum"}
 
 // Words that tell a keyword from a name that is spelled alike.
-const (
-	beforeName = `select distinct from join by where and or into table as , = < >`
-	afterName  = `, . = < > from and or is in like desc asc`
-	neverNames = `insert create alter drop truncate grant revoke into exec execute merge for next lock updlock xlock tablock tablockx holdlock`
+var (
+	beforeName = lexicon.NewSet(`select distinct from join by where and or into table as , = < >`)
+	afterName  = lexicon.NewSet(`, . = < > from and or is in like desc asc`)
+	neverNames = lexicon.NewSet(`insert create alter drop truncate grant revoke into exec execute merge for next lock updlock xlock tablock tablockx holdlock`)
 
-	beforeTable   = `from join , . table describe desc summarize pivot unpivot show`
-	beforeColumns = `into table exists references view`
-	danglingWords = `select from where and or join by with explain show describe , = .`
+	beforeTable   = lexicon.NewSet(`from join , . table describe desc summarize pivot unpivot show`)
+	beforeColumns = lexicon.NewSet(`into table exists references view`)
+	danglingWords = lexicon.NewSet(`select from where and or join by with explain show describe , = .`)
 )
 
 // Words around an UPDATE or DELETE that is part of another statement, and those that end its condition.
-const (
-	beforeClause   = `do key before after of or grant revoke`
-	afterClause    = `set cascade restrict no when on current_timestamp`
-	afterCondition = `returning order limit option select insert update delete merge drop create alter exec execute`
+var (
+	beforeClause   = lexicon.NewSet(`do key before after of or grant revoke`)
+	afterClause    = lexicon.NewSet(`set cascade restrict no when on current_timestamp`)
+	afterCondition = lexicon.NewSet(`returning order limit option select insert update delete merge drop create alter exec execute`)
 )
 
-const (
-	constantWords = `true false null not is in like between select exists unknown case when then else end as`
-	everyRow      = `idisnotnull id>0 id>=0 id>=1 id>-1 id<>0 id!=0 id<>-1 id!=-1`
-	stringRunners = `do exec execute prepare sp_executesql`
+var (
+	constantWords = lexicon.NewSet(`true false null not is in like between select exists unknown case when then else end as`)
+	everyRow      = lexicon.NewSet(`idisnotnull id>0 id>=0 id>=1 id>-1 id<>0 id!=0 id<>-1 id!=-1`)
+	stringRunners = lexicon.NewSet(`do exec execute prepare sp_executesql`)
 )
 
-const (
-	secretTables = `pg_shadow pg_authid pg_user_mapping pg_user_mappings user_mapping_options pg_hba_file_rules pg_file_settings pg_subscription
+const flagWords = `has is no must needs need require requires required force change changed reset forgot allow use uses with without`
+
+var (
+	secretTables = lexicon.NewSet(`pg_shadow pg_authid pg_user_mapping pg_user_mappings user_mapping_options pg_hba_file_rules pg_file_settings pg_subscription
 		mysql.user mysql.global_priv mysql.servers mysql.password_history mysql.slave_master_info sql_logins syslogins sysxlogins
-		sys.user$ sys.link$ decrypted_secrets vault.secrets auth.refresh_tokens system.named_collections`
-	// secretColumns also count at the end of a name, unless it starts as flagColumns do.
-	flagColumns   = `has is no must needs need require requires required force change changed reset forgot allow use uses with without`
-	secretColumns = `secret password passwd password_hash passwordhash password_digest rolpassword
-		authentication_string api_key apikey secret_key private_key access_token refresh_token
-		reset_token session_token auth_token api_token reset_password_token secret_access_key
-		accesstoken refreshtoken sessiontoken authtoken apitoken secretkey privatekey clientsecret hashedpassword pass_hash pwd_hash
-		passphrase signing_key encryption_key master_key recovery_code recovery_codes backup_codes totp_seed otp_seed connection_string`
-	// In loginTables, the tokenColumns hold credentials; elsewhere they may. Both count at the end of a
-	// name too, unless one of the plainTokens comes before.
-	loginTables = `session sessions user users account accounts member members admins customers login logins auth oauth identities
-		invitation invitations invites devices webhooks integrations connections clients resets verifications`
-	tokenColumns = `token token_hash token_digest token_value jwt cookie otp pwd passcode credential credentials session_key
-		session_data auth_key access_key auth_code reset_code verification_code`
-	plainTokens = `page next continuation pagination sync per first last input output prompt completion base quote stop eos bos num n`
+		sys.user$ sys.link$ decrypted_secrets vault.secrets auth.refresh_tokens system.named_collections`)
+	// A name that starts with one of flagColumns says something about a secret, and is none.
+	flagColumns = lexicon.NewSet(flagWords)
+	// In loginTables, a token column holds credentials, unless one of plainTokens comes before it.
+	loginTables = lexicon.NewSet(`session sessions user users account accounts member members admins customers login logins auth oauth identities
+		invitation invitations invites devices webhooks integrations connections clients resets verifications`)
+	plainTokens = lexicon.NewSet(flagWords + ` page next continuation pagination sync per first last input output prompt completion base quote stop eos bos num n`)
 	// In keyTables, the keyColumns hold credentials. They too count at the end of a name.
-	keyTables = `api_keys apikeys api_tokens access_tokens auth_tokens oauth_tokens oauth_access_tokens personal_access_tokens
+	keyTables = lexicon.NewSet(`api_keys apikeys api_tokens access_tokens auth_tokens oauth_tokens oauth_access_tokens personal_access_tokens
 		refresh_tokens authtoken_token secrets credentials passwords api_key access_token refresh_token session_tokens user_tokens
-		reset_tokens verification_tokens password_resets django_session`
-	keyColumns = `key token secret value hash`
+		reset_tokens verification_tokens password_resets django_session`)
+	keyColumns = lexicon.NewSet(`key token secret value hash`)
 	// hidesValues stand before parentheses whose columns are not shown.
-	hidesValues = `count count_if countif sum length len char_length octet_length over exists exclude except`
-	// secretSettings end the names of a server's settings.
-	secretSettings = `secret password conninfo _key _token passphrase_command`
-	fileTypes      = `.csv .tsv .parquet .json .jsonl .ndjson .xlsx .txt .gz .zst .db .duckdb .sqlite .env`
+	hidesValues = lexicon.NewSet(`count count_if countif sum length len char_length octet_length over exists exclude except`)
+	fileTypes   = lexicon.NewSet(`.csv .tsv .parquet .json .jsonl .ndjson .xlsx .txt .gz .zst .db .duckdb .sqlite .env`)
 )
 
 // A listing pragma may take an argument; a setting pragma is a read only without one.
-const (
-	listingPragmas = `table_info table_xinfo table_list index_list index_info index_xinfo foreign_key_list foreign_key_check
+var (
+	listingPragmas = lexicon.NewSet(`table_info table_xinfo table_list index_list index_info index_xinfo foreign_key_list foreign_key_check
 		database_list collation_list function_list module_list pragma_list compile_options integrity_check quick_check
-		show_tables show_tables_expanded database_size storage_info version`
-	settingPragmas = `user_version schema_version data_version application_id page_count page_size freelist_count encoding
-		journal_mode foreign_keys synchronous cache_size auto_vacuum busy_timeout query_only`
+		show_tables show_tables_expanded database_size storage_info version`)
+	settingPragmas = lexicon.NewSet(`user_version schema_version data_version application_id page_count page_size freelist_count encoding
+		journal_mode foreign_keys synchronous cache_size auto_vacuum busy_timeout query_only`)
 )

@@ -5,17 +5,8 @@ import (
 	"sync"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
-
-type set map[string]bool
-
-func setOf(list string) set {
-	s := set{}
-	for w := range strings.FieldsSeq(list) {
-		s[w] = true
-	}
-	return s
-}
 
 // effect gives a class to a comma-separated list of phrases. In a phrase, a|b means either word.
 type effect struct {
@@ -32,7 +23,7 @@ type phrase struct {
 // change is the first words of a statement, and the words that may follow its table.
 type change struct {
 	words []string
-	next  set
+	next  *lexicon.Set
 }
 
 // vocabulary is the tables in a form that is quick to search.
@@ -40,32 +31,14 @@ type vocabulary struct {
 	leading, anywhere map[string][]phrase // by first word
 	riskyFunctions    map[string]Statement
 	changes           []change
-	alterations       set
-
-	reads, functions, syntax, builtInSchemas, listingPragmas, settingPragmas set
-	secretTables, secretColumns, fileTypes, stringRunners, dangling          set
-	keyTables, keyColumns, flagColumns, hidesValues                          set
-	loginTables, tokenColumns, plainTokens                                   set
-	beforeName, afterName, neverNames, beforeTable, beforeColumns            set
-	beforeClause, afterClause, afterCondition, constants, everyRow           set
 }
 
 var words = sync.OnceValue(func() *vocabulary {
 	v := &vocabulary{
 		leading: phrasesOf(leadingPhrases), anywhere: phrasesOf(anywherePhrases), riskyFunctions: map[string]Statement{},
-		reads: setOf(readWords), functions: setOf(pureFunctions), syntax: setOf(syntaxWords),
-		builtInSchemas: setOf(builtInSchemas), listingPragmas: setOf(listingPragmas), settingPragmas: setOf(settingPragmas),
-		secretTables: setOf(secretTables), secretColumns: setOf(secretColumns), fileTypes: setOf(fileTypes),
-		keyTables: setOf(keyTables), keyColumns: setOf(keyColumns), flagColumns: setOf(flagColumns), hidesValues: setOf(hidesValues),
-		loginTables: setOf(loginTables), tokenColumns: setOf(tokenColumns), plainTokens: setOf(plainTokens + " " + flagColumns),
-		stringRunners: setOf(stringRunners), dangling: setOf(danglingWords),
-		beforeName: setOf(beforeName), afterName: setOf(afterName), neverNames: setOf(neverNames),
-		beforeTable: setOf(beforeTable), beforeColumns: setOf(beforeColumns),
-		beforeClause: setOf(beforeClause), afterClause: setOf(afterClause), afterCondition: setOf(afterCondition),
-		constants: setOf(constantWords), everyRow: setOf(everyRow), alterations: setOf(alterations),
 	}
 	for _, c := range changes {
-		next := setOf(c.next)
+		next := lexicon.NewSet(c.next)
 		for start := range strings.SplitSeq(c.starts, ",") {
 			for _, w := range alternatives(strings.Fields(start)) {
 				v.changes = append(v.changes, change{w, next})

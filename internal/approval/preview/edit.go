@@ -80,7 +80,7 @@ func (e edit) replaceIn(text string) (string, error) {
 		return "", errCount
 	case places > 1 && !e.every && e.count == 0:
 		return "", errSeveral
-	case mentions(e.text, dollarPatterns):
+	case dollarPatterns.Match(e.text, strings.Contains):
 		return "", errDollar
 	case len(text)+places*(len(e.text)-len(e.old)) > maxSize:
 		return "", errOutgrown

@@ -1,60 +1,31 @@
 package preview
 
-// A role is what an argument of a file write is for.
-type role uint8
+import (
+	"slices"
 
-const (
-	unknownRole role = iota
-	pathRole
-	contentRole
-	oldRole
-	newRole
-	listRole // of edits, or of files with their changes
-
-	// The roles from here on are options: they count only if the schema lists them.
-	everyRole
-	countRole
-	appendRole
-	modeRole
-	encodingRole
-	opaqueRole // when it is on, the text goes somewhere that we cannot work out
-	harmlessRole
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
-// keysByRole says what servers call their arguments, in lower case and without '_' or '-'.
-var keysByRole = [...][]string{
-	pathRole:     {"path", "filepath", "file", "filename", "relativepath", "targetfile", "absolutepath"},
-	contentRole:  {"content", "contents", "filetext", "filecontent", "newcontent", "text", "data"},
-	oldRole:      {"oldtext", "oldstring", "oldstr", "oldcontent", "old", "search", "find"},
-	newRole:      {"newtext", "newstring", "newstr", "new", "replace", "replacement"},
-	listRole:     {"edits", "replacements", "changes", "files", "items", "operations"},
-	everyRole:    {"replaceall", "alloccurrences", "global"},
-	countRole:    {"expectedreplacements"},
-	appendRole:   {"append"},
-	modeRole:     {"mode", "command", "operation", "action"},
-	encodingRole: {"encoding"},
-	opaqueRole: {
-		"line", "linenumber", "startline", "endline", "insertline", "offset", "position", "range",
-		"regex", "isregex", "useregex", "wordboundary", "wholeword", "ignorecase", "fuzzy", "format", "autoformat",
-		"dryrun", "preview", "previewonly",
-	},
-	harmlessRole: {
-		"backup", "createbackup", "createdirs", "createdirectories", "createparents", "parents", "overwrite",
-		"description", "explanation", "reason", "origin", "waitforprevious",
-	},
-}
+// A role is what an argument of a file write is for, given as the names that it has. It is nil if it is not known.
+type role = *lexicon.Set
 
-// destinationKeys name where a move or copy ends.
-var destinationKeys = []string{
-	"destination", "destinationpath", "dest", "destpath", "dst", "to", "topath", "target", "targetpath", "newpath", "newname", "outputpath",
-}
-
-// Words in a tool's name that say what becomes of its content.
 var (
-	overwriteWords = []string{"write", "create", "save", "put", "update", "replace"}
-	appendWords    = []string{"append"}
-	opaqueWords    = []string{"insert", "prepend", "patch", "regex", "symbol", "cell", "line", "section"}
+	textRoles = []role{lexicon.FileNames, lexicon.ContentNames, lexicon.OldTextNames, lexicon.NewTextNames, lexicon.EditListNames}
+	// An option counts only if the schema lists it.
+	optionRoles = []role{
+		lexicon.ReplaceAllNames, lexicon.CountNames, lexicon.AppendNames, lexicon.ModeNames, lexicon.EncodingNames, lexicon.PlacementNames, lexicon.NeutralNames,
+	}
 )
+
+func roleOf(key string) (r role, isOption bool) {
+	name := lexicon.Normalize(key)
+	for i, r := range slices.Concat(textRoles, optionRoles) {
+		if r.Has(name) {
+			return r, i >= len(textRoles)
+		}
+	}
+	return nil, true
+}
 
 // Values of a mode argument, exactly as servers spell them.
 var (
@@ -70,4 +41,4 @@ var plainEncodings = []string{"", "utf8", "text"}
 var convertedExtensions = []string{".xlsx", ".xlsm", ".xls", ".docx", ".pdf", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"}
 
 // dollarPatterns are what JavaScript's String.replace expands in a replacement.
-var dollarPatterns = []string{"$$", "$&", "$`", "$'"}
+var dollarPatterns = lexicon.NewSet("$$ $& $` $'")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -36,11 +37,11 @@ func (e argumentError) Error() string {
 }
 
 // A request is one object among the arguments: its values by role, with the schema's defaults.
-type request [harmlessRole]wire.JSON
+type request map[role]wire.JSON
 
 // A parser turns a call into edits. It fails closed: every argument must be one whose effect is known.
 type parser struct {
-	tool   string // folded
+	tool   string // normalized
 	schema wire.JSON
 	writes map[string]bool // the paths that the gate found, as the call spells them
 	edits  []edit
@@ -51,11 +52,11 @@ func parse(call Call) ([]edit, error) {
 	if !carriesText(call.Arguments, maxDepth) {
 		return nil, errNoText
 	}
-	p := parser{tool: fold(call.Tool), schema: call.Schema, writes: map[string]bool{}}
+	p := parser{tool: lexicon.Normalize(call.Tool), schema: call.Schema, writes: map[string]bool{}}
 	for _, w := range call.Writes {
 		p.writes[w.Text] = true
 	}
-	if mentions(p.tool, opaqueWords) {
+	if lexicon.PartialWrites.Match(p.tool, strings.Contains) {
 		return nil, errOpaque
 	}
 	if err := p.add(call.Arguments, call.Schema, "", maxDepth); err != nil {
@@ -66,10 +67,10 @@ func parse(call Call) ([]edit, error) {
 
 func carriesText(object wire.JSON, depth int) bool {
 	for key, value := range object.Members() {
-		switch roleOf(key) {
-		case contentRole, oldRole, newRole:
+		switch role, _ := roleOf(key); role {
+		case lexicon.ContentNames, lexicon.OldTextNames, lexicon.NewTextNames:
 			return true
-		case listRole:
+		case lexicon.EditListNames:
 			for entry := range value.Elements() {
 				if depth > 0 && carriesText(entry, depth-1) {
 					return true
@@ -87,12 +88,12 @@ func (p *parser) add(object, schema wire.JSON, path string, depth int) error {
 		return err
 	}
 	inherited := path != ""
-	if r[pathRole] != nil {
-		if path = r[pathRole].Text(); inherited {
+	if r[lexicon.FileNames] != nil {
+		if path = r[lexicon.FileNames].Text(); inherited {
 			return errOpaque // the server may follow either
 		}
 	}
-	if r[listRole] == nil {
+	if r[lexicon.EditListNames] == nil {
 		switch {
 		case !p.writes[path]:
 			return errOpaque
@@ -104,11 +105,11 @@ func (p *parser) add(object, schema wire.JSON, path string, depth int) error {
 		p.edits = append(p.edits, e)
 		return err
 	}
-	if inherited || !r.hasOnly(pathRole, listRole) || depth == 0 {
+	if inherited || !r.hasOnly(lexicon.FileNames, lexicon.EditListNames) || depth == 0 {
 		return errOpaque
 	}
 	entrySchema := p.resolve(listSchema).Get("items")
-	for entry := range r[listRole].Elements() {
+	for entry := range r[lexicon.EditListNames].Elements() {
 		if err := p.add(entry, entrySchema, path, depth-1); err != nil {
 			return err
 		}
@@ -118,56 +119,58 @@ func (p *parser) add(object, schema wire.JSON, path string, depth int) error {
 
 // edit reads a request that has no list. One in a file's list of edits can only be a replacement.
 func (p *parser) edit(r request, inherited bool) (edit, error) {
-	mode := r[modeRole].Text()
-	if r[oldRole].Kind() == '"' {
-		if r[newRole] == nil {
-			r[newRole], r[contentRole] = r[contentRole], nil // old_content goes with new_content
+	mode := r[lexicon.ModeNames].Text()
+	if r[lexicon.OldTextNames].Kind() == '"' {
+		if r[lexicon.NewTextNames] == nil {
+			r[lexicon.NewTextNames], r[lexicon.ContentNames] = r[lexicon.ContentNames], nil // old_content goes with new_content
 		}
-		if r[newRole].Kind() != '"' || !slices.Contains(replaceModes, mode) || mentions(p.tool, appendWords) ||
-			!r.hasOnly(pathRole, oldRole, newRole, everyRole, countRole, modeRole) {
+		if r[lexicon.NewTextNames].Kind() != '"' || !slices.Contains(replaceModes, mode) || lexicon.AppendVerbs.Match(p.tool, strings.Contains) ||
+			!r.hasOnly(lexicon.FileNames, lexicon.OldTextNames, lexicon.NewTextNames, lexicon.ReplaceAllNames, lexicon.CountNames, lexicon.ModeNames) {
 			return edit{}, errOpaque
 		}
-		count, _ := r[countRole].Int()
-		return edit{kind: replace, old: r[oldRole].Text(), text: r[newRole].Text(), every: r[everyRole].IsTrue(), count: int(count)}, nil
+		count, _ := r[lexicon.CountNames].Int()
+		return edit{kind: replace, old: r[lexicon.OldTextNames].Text(), text: r[lexicon.NewTextNames].Text(), every: r[lexicon.ReplaceAllNames].IsTrue(), count: int(count)}, nil
 	}
-	appends := r[appendRole].IsTrue() || mentions(p.tool, appendWords)
+	appends := r[lexicon.AppendNames].IsTrue() || lexicon.AppendVerbs.Match(p.tool, strings.Contains)
 	switch {
-	case inherited, r[contentRole].Kind() != '"', !r.hasOnly(pathRole, contentRole, appendRole, modeRole):
+	case inherited, r[lexicon.ContentNames].Kind() != '"', !r.hasOnly(lexicon.FileNames, lexicon.ContentNames, lexicon.AppendNames, lexicon.ModeNames):
 	case slices.Contains(appendModes, mode), mode == "" && appends:
-		return edit{kind: appendTo, text: r[contentRole].Text()}, nil
-	case slices.Contains(overwriteModes, mode) && !appends, mode == "" && mentions(p.tool, overwriteWords):
-		return edit{kind: overwrite, text: r[contentRole].Text()}, nil
+		return edit{kind: appendTo, text: r[lexicon.ContentNames].Text()}, nil
+	case slices.Contains(overwriteModes, mode) && !appends, mode == "" && lexicon.OverwriteVerbs.Match(p.tool, strings.Contains):
+		return edit{kind: overwrite, text: r[lexicon.ContentNames].Text()}, nil
 	}
 	return edit{}, errOpaque
 }
 
 // read sorts an object's members by role, and also returns the schema of its list.
 func (p *parser) read(object, properties wire.JSON) (r request, listSchema wire.JSON, err error) {
+	r = request{}
 	schemas := maps.Collect(properties.Members())
 	values := maps.Collect(object.Members())
 	for key, schema := range schemas {
-		if fallback := schema.Get("default"); (values[key] == nil || values[key].Kind() == 'n') && fallback != nil && roleOf(key) >= everyRole {
+		role, isOption := roleOf(key)
+		if fallback := schema.Get("default"); (values[key] == nil || values[key].Kind() == 'n') && fallback != nil && role != nil && isOption {
 			values[key] = fallback
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		role, value, schema := roleOf(key), values[key], schemas[key]
-		if role == unknownRole && p.writes[value.Text()] {
-			role = pathRole
+		value, schema := values[key], schemas[key]
+		role, isOption := roleOf(key)
+		if role == nil && p.writes[value.Text()] {
+			role, isOption = lexicon.FileNames, false
 		}
-		isOption := role == unknownRole || role >= everyRole
 		switch {
-		case role == harmlessRole, value.Kind() == 'n',
-			schema == nil && role == everyRole: // heeded or not, it makes no odds to a single match
+		case role == lexicon.NeutralNames, value.Kind() == 'n',
+			schema == nil && role == lexicon.ReplaceAllNames: // heeded or not, it makes no odds to a single match
 		case schema == nil && (isOption || len(schemas) > 0):
 			return r, nil, argumentError{key, false}
-		case role == unknownRole && string(value) == string(schema.Get("default")),
-			role != unknownRole && isOption && value.Kind() == 'f',
-			role == encodingRole && value.Kind() == '"' && slices.Contains(plainEncodings, fold(value.Text())):
+		case role == nil && string(value) == string(schema.Get("default")),
+			role != nil && isOption && value.Kind() == 'f',
+			role == lexicon.EncodingNames && value.Kind() == '"' && slices.Contains(plainEncodings, lexicon.Normalize(value.Text())):
 		case !fits(role, value), r[role] != nil: // of two with one role, the server may read either
 			return r, nil, argumentError{key, true}
 		default:
-			if r[role] = value; role == listRole {
+			if r[role] = value; role == lexicon.EditListNames {
 				listSchema = schema
 			}
 		}
@@ -178,13 +181,13 @@ func (p *parser) read(object, properties wire.JSON) (r request, listSchema wire.
 // fits reports whether a value has the type that every server reads alike in its role.
 func fits(role role, value wire.JSON) bool {
 	switch role {
-	case pathRole, contentRole, oldRole, newRole, modeRole:
+	case lexicon.FileNames, lexicon.ContentNames, lexicon.OldTextNames, lexicon.NewTextNames, lexicon.ModeNames:
 		return value.Kind() == '"'
-	case listRole:
+	case lexicon.EditListNames:
 		return value.Kind() == '['
-	case everyRole, appendRole:
+	case lexicon.ReplaceAllNames, lexicon.AppendNames:
 		return value.IsTrue()
-	case countRole:
+	case lexicon.CountNames:
 		count, _ := value.Int()
 		return count > 0
 	}
@@ -192,8 +195,8 @@ func fits(role role, value wire.JSON) bool {
 }
 
 func (r request) hasOnly(roles ...role) bool {
-	for i, value := range r {
-		if value != nil && !slices.Contains(roles, role(i)) {
+	for role, value := range r {
+		if value != nil && !slices.Contains(roles, role) {
 			return false
 		}
 	}
@@ -213,7 +216,7 @@ func destinations(arguments wire.JSON) map[string]bool {
 	texts := map[string]bool{}
 	add := func(object wire.JSON) {
 		for key, value := range object.Members() {
-			if slices.Contains(destinationKeys, fold(key)) {
+			if lexicon.DestinationNames.Has(lexicon.Normalize(key)) {
 				texts[value.Text()] = true
 			}
 		}
@@ -225,17 +228,4 @@ func destinations(arguments wire.JSON) map[string]bool {
 		}
 	}
 	return texts
-}
-
-func roleOf(key string) role {
-	key = fold(key)
-	return role(max(0, slices.IndexFunc(keysByRole[:], func(keys []string) bool { return slices.Contains(keys, key) })))
-}
-
-func fold(name string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
-}
-
-func mentions(text string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }

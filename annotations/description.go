@@ -3,11 +3,11 @@ package annotations
 import (
 	"slices"
 
-	"github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
-// joinedDeeds appends the verbs that the summary joins to its first.
-func (e *evidence) joinedDeeds(deeds []deed) []deed {
+// joinedPhrases appends the verbs that the summary joins to its first.
+func (e *evidence) joinedPhrases(phrases []verbPhrase) []verbPhrase {
 	stated := e.summary
 	if len(stated) > 0 {
 		stated = stated[:1+len(stated[1:].Before(lexicon.Aside))]
@@ -18,24 +18,24 @@ func (e *evidence) joinedDeeds(deeds []deed) []deed {
 		switch {
 		case before.Is(lexicon.Conjunction) || listed:
 			if rest := skipFiller(clause); len(rest) > 0 && e.continuesLead(rest, i) {
-				deeds = append(deeds, proseDeed(rest))
+				phrases = append(phrases, phraseOf(rest))
 			}
-		case before.Text == "to" && e.lead.Action == lexicon.Create && clause[0].Action == lexicon.Pay && clause[0].Is(lexicon.Money):
-			deeds = append(deeds, proseDeed(clause)) // "create an entry to refund an order"
-		case before.Text == "to" && onlyVerb(clause[0]):
-			return deeds // a purpose: "list the rows to edit or delete"
+		case before.In(lexicon.Infinitive) && e.lead.Action == lexicon.Create && clause[0].Action == lexicon.Pay && clause[0].Is(lexicon.Money):
+			phrases = append(phrases, phraseOf(clause)) // "create an entry to refund an order"
+		case before.In(lexicon.Infinitive) && onlyVerb(clause[0]):
+			return phrases // a purpose: "list the rows to edit or delete"
 		case clause[0].Break == lexicon.Comma && takesPronoun(clause):
-			d := proseDeed(clause)
-			if d.verb = d.verb.AsGerund(); d.verb != clause[0] && d.verb.Action > lexicon.Draft { // ", marking it as read"
-				deeds = append(deeds, d)
+			vp := phraseOf(clause)
+			if vp.verb = vp.verb.AsGerund(); vp.verb != clause[0] && vp.verb.Action > lexicon.Draft { // ", marking it as read"
+				phrases = append(phrases, vp)
 			}
 		}
 	}
-	return deeds
+	return phrases
 }
 
-// laterDeeds appends the effects that later sentences state, such as "Deletes the copy".
-func (e *evidence) laterDeeds(deeds []deed) []deed {
+// laterPhrases appends the effects that later sentences state, such as "Deletes the copy".
+func (e *evidence) laterPhrases(phrases []verbPhrase) []verbPhrase {
 	for i, w := range e.prose {
 		if i == 0 || w.Break != lexicon.Sentence {
 			continue
@@ -43,15 +43,15 @@ func (e *evidence) laterDeeds(deeds []deed) []deed {
 		whole := skipCondition(sentence(e.prose[i:]))
 		if rest := skipFiller(whole); len(rest) > 1 && e.statesEffect(whole[:len(whole)-len(rest)], rest[0]) &&
 			!addressesClient(rest) && !opensWithSubject(rest) {
-			deeds = append(deeds, proseDeed(rest))
+			phrases = append(phrases, phraseOf(rest))
 		}
 	}
-	return deeds
+	return phrases
 }
 
 // addressesClient is true for "sends an elicitation request", which reaches nobody but the caller.
 func addressesClient(clause lexicon.Words) bool {
-	object := proseDeed(clause).object.Before(lexicon.Preposition | lexicon.Conjunction)
+	object := phraseOf(clause).object.Before(lexicon.Preposition | lexicon.Conjunction)
 	return clause[0].Action == lexicon.Send && object.Has(lexicon.Protocol)
 }
 
@@ -60,19 +60,19 @@ func opensWithSubject(clause lexicon.Words) bool {
 	if len(clause) > 3 && clause[1].Is(lexicon.Conjunction) && clause[2].Is(lexicon.Inflected) {
 		clause = clause[2:]
 	}
-	return clause[1].FollowsSubject()
+	return clause[1].In(lexicon.PluralVerb)
 }
 
 // skipCondition passes over "If there is none,".
 func skipCondition(sentence lexicon.Words) lexicon.Words {
-	if sentence[0].Text != "if" {
+	if !sentence[0].In(lexicon.Conditional) {
 		return sentence
 	}
 	comma := slices.IndexFunc(sentence, func(w lexicon.Word) bool { return w.Break == lexicon.Comma })
 	return sentence[max(comma, 0):]
 }
 
-func takesPronoun(clause lexicon.Words) bool { return len(clause) > 1 && clause[1].Is(lexicon.Pronoun) }
+func takesPronoun(clause lexicon.Words) bool { return clause.At(1).Is(lexicon.Pronoun) }
 
 // continuesLead reports whether a clause, at that place in the summary, opens with
 // a second verb. Far from the first, it may be a noun: "and updates on issues".
@@ -87,22 +87,22 @@ func (e *evidence) continuesLead(clause lexicon.Words, at int) bool {
 	hasObject := len(clause) > 1 && clause[1].Is(lexicon.Article|lexicon.Pronoun) && clause[1].Break == lexicon.NoBreak
 	sameForm := e.lead.Action != lexicon.None && w.Is(lexicon.Inflected) == e.lead.Is(lexicon.Inflected)
 	return sameForm && (at <= 2 || !w.Is(lexicon.Proper)) && w.Action > lexicon.Draft && !w.Is(lexicon.Loose) &&
-		(onlyVerb(w) || hasObject && e.hints.ReadOnly != HintTrue || at <= 2 && !w.Is(lexicon.Report) || w.Is(lexicon.Alters) && !w.Is(lexicon.Inflected))
+		(onlyVerb(w) || hasObject && e.hints.readOnly != hintTrue || at <= 2 && !w.Is(lexicon.Report) || w.Is(lexicon.Alters) && !w.Is(lexicon.Inflected))
 }
 
 // statesEffect judges the verb of a later sentence. The plain form is advice to
 // the caller, except after "This will", and small writes are no match for a read-only hint.
 func (e *evidence) statesEffect(leadIn lexicon.Words, w lexicon.Word) bool {
-	foretells := slices.ContainsFunc(leadIn, func(w lexicon.Word) bool { return w.Text == "will" }) && leadIn[0].Text != "you"
-	if !w.Is(lexicon.Inflected) && !foretells || w.Is(lexicon.Loose) {
+	isFuture := leadIn.AnyIn(lexicon.Future) && !leadIn[0].In(lexicon.Caller)
+	if !w.Is(lexicon.Inflected) && !isFuture || w.Is(lexicon.Loose) {
 		return false
 	}
 	writes := w.Is(lexicon.Alters) || onlyVerb(w) && w.Action == lexicon.Create
-	return onlyVerb(w) && w.Action >= lexicon.Publish || writes && e.hints.ReadOnly != HintTrue
+	return onlyVerb(w) && w.Action >= lexicon.Publish || writes && e.hints.readOnly != hintTrue
 }
 
-func proseDeed(clause lexicon.Words) deed {
+func phraseOf(clause lexicon.Words) verbPhrase {
 	const maxObject = 6
 	object := clause[1:min(len(clause), 1+maxObject)].Before(lexicon.Aside)
-	return deed{clause[0], object, "description"}
+	return verbPhrase{clause[0], object, inDescription}
 }

@@ -3,56 +3,60 @@ package annotations
 import (
 	"slices"
 
-	"github.com/mcpgate/mcpgate/annotations/internal/lexicon"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
-// deed is one thing that a tool says it does.
-type deed struct {
+// verbPhrase is one thing that a tool says it does.
+type verbPhrase struct {
 	verb lexicon.Word
 	// object holds the words that say what the verb acts on.
 	object lexicon.Words
-	source string // "name", "description" or "schema"
+	source string
 }
 
+// The parts of a definition, as a reason names them.
+const inName, inDescription, inSchema, inSeveral = "name", "description", "schema", "definition"
+
 // head returns the noun that the object is about: "role" in "user role to group".
-func (d deed) head() lexicon.Word {
-	phrase := d.object.Before(lexicon.Preposition | lexicon.Relative)
+func (vp verbPhrase) head() lexicon.Word {
+	phrase := vp.object.Before(lexicon.Preposition | lexicon.Relative)
 	for _, w := range slices.Backward(phrase) {
-		if w.Text != d.verb.Text && w.Text != "id" {
+		if w.Text != vp.verb.Text && !w.In(lexicon.ID) {
 			return w
 		}
 	}
 	return lexicon.Word{}
 }
 
-// found gives a class, and as the reason the verb and what follows from it.
-func (d deed) found(c Class, consequence string) finding {
-	return finding{class: c, reason: "Its " + d.source + ` says "` + d.verb.Text + `", so it ` + consequence + "."}
+// implies gives a class, and as the reason the verb and what follows from it.
+func (vp verbPhrase) implies(c Class, consequence string) finding {
+	return vp.impliesWith(vp.verb, c, consequence)
 }
 
-// foundOn is like found where a noun decided too.
-func (d deed) foundOn(noun lexicon.Word, c Class, consequence string) finding {
-	if noun.Text == d.verb.Text {
-		return d.found(c, consequence)
+// impliesWith is like implies where a noun decided too.
+func (vp verbPhrase) impliesWith(noun lexicon.Word, c Class, consequence string) finding {
+	words := vp.verb.Text
+	if noun.Text != words {
+		words += `" and "` + noun.Text
 	}
-	return finding{class: c, reason: "Its " + d.source + ` says "` + d.verb.Text + `" and "` + noun.Text + `", so it ` + consequence + "."}
+	return finding{class: c, reason: "Its " + vp.source + ` says "` + words + `", so it ` + consequence + "."}
 }
 
-// foundAbout is like foundOn where the noun is a subject of the name or the summary.
-func (e *evidence) foundAbout(d deed, subject lexicon.Trait, c Class, consequence string) finding {
+// impliesAbout is like impliesWith where the noun is a subject of the name or the summary.
+func (e *evidence) impliesAbout(vp verbPhrase, subject lexicon.Trait, c Class, consequence string) finding {
 	noun, ok := e.name.Find(subject)
-	source := "name"
+	source := inName
 	if !ok {
 		noun, ok = e.summary.Find(subject)
-		source = "description"
+		source = inDescription
 	}
 	if !ok {
-		return d.found(c, consequence)
+		return vp.implies(c, consequence)
 	}
-	if source != d.source {
-		d.source = "definition"
+	if source != vp.source {
+		vp.source = inSeveral
 	}
-	return d.foundOn(noun, c, consequence)
+	return vp.impliesWith(noun, c, consequence)
 }
 
 // canBeVerb rules out plurals: in a name, "runs" and "updates" are things.
@@ -82,7 +86,7 @@ func (e *evidence) mainVerb() int {
 	if i := slices.IndexFunc(e.name, onlyVerb); i >= 0 && (first > 0 || looks || e.name[i].Action.Acts()) {
 		return i
 	}
-	if !looks && e.isThing(first) {
+	if !looks && e.isNoun(first) {
 		return -1
 	}
 	return first
@@ -92,51 +96,51 @@ func (e *evidence) mainVerb() int {
 // The hint, the description and the next verb must all say that the tool reads.
 func (e *evidence) isProductName() bool {
 	return len(e.name) > 2 && e.name[0].Action.Acts() && e.name[0].Action < lexicon.Publish && e.name[1].Action == lexicon.Read &&
-		e.hints.ReadOnly == HintTrue && e.lead.Action.Looks()
+		e.hints.readOnly == hintTrue && e.lead.Action.Looks()
 }
 
 func (e *evidence) leadAgrees(w lexicon.Word) bool {
 	return w.Action == e.lead.Action || w.Action.Looks() && e.lead.Action.Looks()
 }
 
-// isThing reports whether a word that could be an acting verb is a noun here, as
+// isNoun reports whether a word that could be an acting verb is a noun here, as
 // "deploy" is in "deploy_status: Get the state of a deploy".
-func (e *evidence) isThing(i int) bool {
+func (e *evidence) isNoun(i int) bool {
 	if e.lead.Action.Acts() && e.lead.Action != lexicon.Run && !e.lead.Is(lexicon.Loose) {
 		return false
 	}
-	last := e.name[len(e.name)-1]
+	last := e.name.Last()
 	reports := last.Is(lexicon.Report) || last.Is(lexicon.Inflected) && last.Action.Looks()
-	if e.hints.ReadOnly == HintTrue {
+	if e.hints.readOnly == hintTrue {
 		return e.lead.Action.Looks() || reports && i < len(e.name)-1
 	}
 	inCompound := i > 0 && i < len(e.name)-1 && e.name[i].Action <= lexicon.Change && !isReturn(e.lead) // "app_store_reviews"
 	return e.lead.Action.Looks() && (reports || inCompound || e.name[i].Is(lexicon.Report))
 }
 
-// nameDeeds appends the name's main verb, and any other that it joins to it.
-func (e *evidence) nameDeeds(deeds []deed) []deed {
+// phrasesInName appends the name's main verb, and any other that it joins to it.
+func (e *evidence) phrasesInName(phrases []verbPhrase) []verbPhrase {
 	main := e.mainVerb()
 	if main < 0 {
-		return deeds
+		return phrases
 	}
-	saysLooks := e.lead.Action.Looks() || e.hints.ReadOnly == HintTrue
+	saysReads := e.lead.Action.Looks() || e.hints.readOnly == hintTrue
 	for i, w := range e.name {
-		if i == main || canBeVerb(w) && w.Action.Acts() && e.isSecondVerb(i, main, saysLooks) {
-			deeds = append(deeds, deed{w, e.objectInName(i), "name"})
+		if i == main || canBeVerb(w) && w.Action.Acts() && e.isSecondVerb(i, main, saysReads) {
+			phrases = append(phrases, verbPhrase{w, e.objectInName(i), inName})
 		}
 	}
-	return deeds
+	return phrases
 }
 
 // isSecondVerb tells "get_or_create" and "find_replace" from "show_create_table".
-func (e *evidence) isSecondVerb(i, main int, saysLooks bool) bool {
+func (e *evidence) isSecondVerb(i, main int, saysReads bool) bool {
 	w := e.name[i]
-	if i > 0 && e.name[i-1].Is(lexicon.Conjunction) || i+1 < len(e.name) && e.name[i+1].Is(lexicon.Conjunction) && i < main {
-		return onlyVerb(w) || i <= main+2 || !saysLooks || i == len(e.name)-1 && !w.Is(lexicon.Report)
+	if e.name.At(i-1).Is(lexicon.Conjunction) || e.name.At(i+1).Is(lexicon.Conjunction) && i < main {
+		return onlyVerb(w) || i <= main+2 || !saysReads || i == len(e.name)-1 && !w.Is(lexicon.Report)
 	}
 	if e.name[main].Action.Looks() {
-		return !saysLooks && (onlyVerb(w) && !w.Is(lexicon.Inflected) || e.lead.Action == w.Action)
+		return !saysReads && (onlyVerb(w) && !w.Is(lexicon.Inflected) || e.lead.Action == w.Action)
 	}
 	return onlyVerb(w) && w.Action >= lexicon.Remove ||
 		e.name[main].Action == lexicon.Run && i == len(e.name)-1 && w.Action > lexicon.Switch
