@@ -1,9 +1,8 @@
 package gate
 
 import (
-	"io/fs"
-
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/files"
 )
 
 // Host describes the machine that mcpgate runs on. Paths are absolute; give a
@@ -99,20 +98,12 @@ type Call struct {
 	Describe bool
 }
 
-// Disk is a view of this machine's files, by absolute path.
-type Disk interface {
-	// Resolve returns the files that a path may lead to, with symbolic links
-	// resolved: first the system's own answer, then any file whose name differs
-	// only in Unicode form. The path need not exist. It may hold "..", which
-	// follows the link before it.
-	Resolve(path string) []string
-	// ReadDir lists a folder, in any order. It fails on anything else.
-	ReadDir(path string) ([]fs.DirEntry, error)
-	// ReadFile reads a regular file of up to 1 MiB. It fails on anything else.
-	ReadFile(path string) ([]byte, error)
-	// Open opens a regular file of any size. It fails on anything else.
-	Open(path string) (fs.File, error)
-}
+// Disk is a view of this machine's files, by absolute path. It has three methods:
+//
+//	Resolve(path string) []string // where the path may lead, with links resolved
+//	ReadDir(path string) ([]fs.DirEntry, error)
+//	Open(path string) (fs.File, error) // fails on all but a regular file
+type Disk = files.Disk
 
 // Principal is who makes a call.
 type Principal struct {

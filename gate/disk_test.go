@@ -20,7 +20,8 @@ type project struct {
 	policy     gate.Policy
 }
 
-// newProject makes empty files below ~/work, or links where a name has " -> ". Its policy denies any payroll.
+// newProject makes files below ~/work, from "name", "name = content" or "name -> target".
+// Its policy denies any payroll.
 func newProject(t *testing.T, names ...string) *project {
 	if runtime.GOOS == "windows" {
 		t.Skip("needs symbolic links")
@@ -30,12 +31,13 @@ func newProject(t *testing.T, names ...string) *project {
 	p.server = gate.Server{Trusted: true, Local: true, Dirs: of(p.work), Scope: of(p.work)}
 	for _, name := range names {
 		name, target, linked := strings.Cut(name, " -> ")
+		name, content, _ := strings.Cut(name, " = ")
 		name = filepath.Join(p.work, name)
 		err := os.MkdirAll(filepath.Dir(name), 0o700)
 		if err == nil && linked {
 			err = os.Symlink(target, name)
 		} else if err == nil {
-			err = os.WriteFile(name, nil, 0o600)
+			err = os.WriteFile(name, []byte(content), 0o600)
 		}
 		if err != nil {
 			t.Fatal(err)

@@ -29,7 +29,7 @@ type Gate struct {
 
 // New checks and compiles a policy. Its error is a [*PolicyError].
 func New(p Policy, h Host) (*Gate, error) {
-	g := &Gate{mode: p.Mode, matrix: maps.Clone(p.Matrix), budgets: slices.Clone(p.Budgets), guard: inspect.NewGuard(h.Home, h.Protected, h.Keys, h.Console)}
+	g := &Gate{mode: p.Mode, matrix: maps.Clone(p.Matrix), budgets: appendNew(nil, p.Budgets...), guard: inspect.NewGuard(h.Home, h.Protected, h.Keys, h.Console)}
 	if !slices.Contains([]Mode{"", Enforce, Plan, Observe}, p.Mode) {
 		return nil, &PolicyError{Section: "mode", Err: fmt.Errorf("unknown mode %q: use enforce, plan or observe", p.Mode)}
 	}

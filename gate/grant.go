@@ -57,14 +57,14 @@ func (g Grant) covers(need Grant) bool {
 }
 
 // grantsFor returns the narrowest grants that together cover a part.
-func (j *judging) grantsFor(p *inspect.Part) []Grant {
-	grant := Grant{Tool: j.tool.def.Name, Class: p.Class, Command: p.Statement}
+func (e *evaluation) grantsFor(p *inspect.Part) []Grant {
+	grant := Grant{Tool: e.tool.def.Name, Class: p.Class, Command: p.Statement}
 	if p.Command != nil {
 		grant.Command = p.Command.Grant
 	}
 	folders, hosts := []string{""}, []string{""}
 	if f := p.File; f != nil && (p.Command == nil || f.Changed() && !f.Guessed) {
-		folders = f.Folders(j.tool.gate.guard.Home, f.Folder || f.Executed || f.Secret)
+		folders = f.Folders(e.tool.gate.guard.Home, f.Folder || f.Executed || f.Secret)
 	}
 	if len(p.Targets) > 0 {
 		hosts = p.Targets
@@ -78,12 +78,12 @@ func (j *judging) grantsFor(p *inspect.Part) []Grant {
 	return grants
 }
 
-func (j *judging) granted(p *inspect.Part, keep Keep) bool {
-	if len(j.call.Grants) == 0 || keep == KeepNever {
+func (e *evaluation) granted(p *inspect.Part, keep Keep) bool {
+	if len(e.call.Grants) == 0 || keep == KeepNever {
 		return false
 	}
-	for _, need := range j.grantsFor(p) {
-		if !slices.ContainsFunc(j.call.Grants, func(g Grant) bool { return g.covers(need) && (!g.Always || keep == KeepAlways) }) {
+	for _, need := range e.grantsFor(p) {
+		if !slices.ContainsFunc(e.call.Grants, func(g Grant) bool { return g.covers(need) && (!g.Always || keep == KeepAlways) }) {
 			return false
 		}
 	}

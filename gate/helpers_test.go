@@ -72,8 +72,6 @@ func (l links) Resolve(p string) []string {
 
 func (links) ReadDir(string) ([]fs.DirEntry, error) { return nil, fs.ErrNotExist }
 
-func (links) ReadFile(string) ([]byte, error) { return nil, fs.ErrNotExist }
-
 func (links) Open(string) (fs.File, error) { return nil, fs.ErrNotExist }
 
 type fataler interface {

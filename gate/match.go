@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
-	"github.com/mcpgate/mcpgate/gate/internal/condition"
 	"github.com/mcpgate/mcpgate/gate/internal/inspect"
 )
 
@@ -21,11 +20,11 @@ const (
 )
 
 // applyRules lets the strictest matching rule replace the baseline.
-func (j *judging) applyRules(o *outcome) {
+func (e *evaluation) applyRules(o *outcome) {
 	var strictest, possible *rule
 	loosens := false
-	for _, r := range j.rules {
-		f := j.fit(r, o)
+	for _, r := range e.rules {
+		f := e.fit(r, o)
 		if f == possibly && r.Decision != Allow && possible == nil {
 			possible = r
 		}
@@ -35,7 +34,7 @@ func (j *judging) applyRules(o *outcome) {
 		if r.limitsApprovers() {
 			o.limits = append(o.limits, r)
 		}
-		if f == partly && j.settle(r.Decision) == Allow {
+		if f == partly && e.resolveSandbox(r.Decision) == Allow {
 			continue
 		}
 		if strictest == nil {
@@ -47,48 +46,48 @@ func (j *judging) applyRules(o *outcome) {
 		}
 	}
 	if strictest != nil {
-		if d := j.settle(strictest.Decision); loosens || d.strictness() >= o.decision.strictness() {
-			o.decision, o.rule, o.chosen, o.note = d, strictest, true, cmp.Or(j.conditions.failure(strictest), j.groupsNote(strictest))
+		if d := e.resolveSandbox(strictest.Decision); loosens || d.strictness() >= o.decision.strictness() {
+			o.decision, o.rule, o.chosen, o.note = d, strictest, true, cmp.Or(e.conditionNote(strictest, o.Risk), e.groupsNote(strictest))
 			if d != Allow {
-				o.contained = j.contained(strictest, o.part.File)
+				o.contained = e.contained(strictest, o.part.File)
 			}
-		} else if j.call.Explain {
-			j.step("%s cannot loosen %s: it must match exactly, and name the class if that is critical or denied.", strictest.title(), o.Risk)
+		} else if e.call.Explain {
+			e.step("%s cannot loosen %s: it must match exactly, and name the class if that is critical or denied.", strictest.title, o.Risk)
 		}
 	}
 	if possible != nil {
-		o.atLeastAsk(possible.title() + " may apply, which is only known at run time.")
+		o.atLeastAsk(possible.title + " may apply, which is only known at run time.")
 	}
 }
 
-func (j *judging) fit(r *rule, o *outcome) fit {
+func (e *evaluation) fit(r *rule, o *outcome) fit {
 	p := &o.part
 	if len(r.paths) > 0 && p.File == nil || len(r.commands) > 0 && p.Command == nil ||
 		len(r.Class) > 0 && !slices.Contains(r.Class, o.Class) {
 		return misses
 	}
-	f := j.fitCaller(r)
+	f := e.fitCaller(r)
 	if len(r.commands) > 0 && f != misses {
 		f = min(f, fitCommand(r.commands, p))
 	}
 	if len(r.hosts) > 0 && f != misses {
-		f = min(f, j.fitHosts(r, p))
+		f = min(f, e.fitHosts(r, p))
 	}
 	if len(r.paths) > 0 && f != misses {
-		f = min(f, j.fitPath(r, p))
+		f = min(f, e.fitPath(r, p))
 	}
-	if f == fully && (r.onlyTightens || !r.speaksFor(p) || j.blind(p) && len(r.paths)+len(r.hosts)+len(r.commands) > 0) {
+	if f == fully && (r.onlyTightens || !r.mayAllow(p) || e.hasUnreadTarget(p) && len(r.paths)+len(r.hosts)+len(r.commands) > 0) {
 		f = partly
 	}
 	if r.when != nil && f != misses {
-		f = min(f, j.fitCondition(r, o.Risk))
+		f = min(f, e.fitCondition(r, o.Risk))
 	}
 	return f
 }
 
-// speaksFor keeps a rule on paths or hosts alone from allowing whatever
+// mayAllow keeps a rule on paths or hosts alone from allowing whatever
 // program happens to name one. A redirection runs no program.
-func (r *rule) speaksFor(p *inspect.Part) bool {
+func (r *rule) mayAllow(p *inspect.Part) bool {
 	switch {
 	case p.Command == nil || len(r.paths)+len(r.hosts) == 0:
 		return true
@@ -143,7 +142,7 @@ func fitPrefix(prefix, words []string, exact bool) fit {
 	return f
 }
 
-func (j *judging) fitHosts(r *rule, p *inspect.Part) fit {
+func (e *evaluation) fitHosts(r *rule, p *inspect.Part) fit {
 	globs, matched := r.hosts, 0
 	for _, target := range p.Targets {
 		// A recipient is matched whole, or by its domain.
@@ -153,9 +152,9 @@ func (j *judging) fitHosts(r *rule, p *inspect.Part) fit {
 		}
 	}
 	switch {
-	case matched == 0 && slices.ContainsFunc(j.mentioned, r.namesHost):
+	case matched == 0 && slices.ContainsFunc(e.mentioned, r.namesHost):
 		return partly
-	case matched == 0 && p.Outbound() && (!p.Exact() || j.blind(p)):
+	case matched == 0 && p.Outbound() && (!p.Exact() || e.hasUnreadTarget(p)):
 		return possibly
 	case matched == 0:
 		return misses
@@ -163,55 +162,4 @@ func (j *judging) fitHosts(r *rule, p *inspect.Part) fit {
 		return partly
 	}
 	return fully
-}
-
-// conditions remembers what each condition gave, as a call may have many parts.
-type conditions struct {
-	input   condition.Input
-	results map[conditionKey]fit
-	failed  map[*rule]error
-}
-
-type conditionKey struct {
-	rule  *rule
-	class annotations.Class
-	level annotations.Level
-}
-
-func (j *judging) fitCondition(r *rule, as inspect.Risk) fit {
-	if j.noArguments && r.when.UsesArguments() {
-		return misses
-	}
-	if j.conditions == nil {
-		j.conditions = &conditions{results: map[conditionKey]fit{}, failed: map[*rule]error{}, input: condition.Input{
-			Tool: j.tool.listed, Server: j.tool.server.Name, Arguments: j.call.Arguments, Schema: j.tool.def.InputSchema, Meter: j.meter(),
-			Principal: j.call.Principal.Name, Groups: j.call.Principal.Groups,
-		}}
-	}
-	c, key := j.conditions, conditionKey{r, as.Class, as.Level}
-	f, known := c.results[key]
-	if known {
-		return f
-	}
-	c.input.Class, c.input.Level = string(as.Class), as.Level.String()
-	if holds, err := r.when.Eval(&c.input); err != nil {
-		f, c.failed[r] = partly, err
-		if j.call.Explain {
-			j.step("The condition of %s cannot allow the call: %v.", r.Name, err)
-		}
-	} else if len(r.groups.written) > 0 && j.dependsOnSpelling(r, &c.input, holds) {
-		f = partly
-	} else if holds {
-		f = fully
-	}
-	c.results[key] = f
-	return f
-}
-
-// failure is a sentence if the rule's condition could not be evaluated.
-func (c *conditions) failure(r *rule) string {
-	if c == nil || c.failed[r] == nil {
-		return ""
-	}
-	return "Its condition could not be settled, which counts as a match: " + c.failed[r].Error() + "."
 }

@@ -8,19 +8,6 @@ import (
 	"github.com/mcpgate/mcpgate/gate/internal/group"
 )
 
-// groupNames are the groups that a rule names, in its group matcher and in its condition.
-type groupNames struct {
-	matched, compared []group.Name
-	// written is compared as the condition spells it.
-	written []string
-}
-
-func (r *rule) compileGroups() {
-	r.groups.matched = group.ParseAll(r.Group)
-	r.groups.written = condition.Groups(r.When)
-	r.groups.compared = group.ParseAll(r.groups.written)
-}
-
 // RestrictsGroup reports whether a caller could gain under the rule by being in no group.
 func (r Rule) RestrictsGroup() bool {
 	reads, negates := condition.GroupUse(r.When)
@@ -32,8 +19,8 @@ func (r Rule) RestrictsGroup() bool {
 
 // fitCaller matches broadly to tighten, and exactly to loosen: providers spell one group in many ways, but two
 // spellings may also be two groups.
-func (j *judging) fitCaller(r *rule) fit {
-	p, f := &j.call.Principal, fully
+func (e *evaluation) fitCaller(r *rule) fit {
+	p, f := &e.call.Principal, fully
 	if len(r.Principal) > 0 && !matchAny(r.Principal, p.Name) {
 		if f = partly; !matchFolded(r.Principal, p.Name) {
 			return misses
@@ -44,7 +31,7 @@ func (j *judging) fitCaller(r *rule) fit {
 		return f
 	case r.Decision == Allow:
 		return misses
-	case slices.ContainsFunc(r.groups.matched, j.mayBeIn) || j.hidesGroups(r.groups.matched):
+	case slices.ContainsFunc(r.groups, e.mayBeIn) || e.hidesGroups(r.groups):
 		return partly
 	}
 	return misses
@@ -54,26 +41,26 @@ func matchFolded(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return matchName(strings.ToLower(glob), strings.ToLower(name)) })
 }
 
-func (j *judging) callerGroups() []group.Name {
-	if j.groups == nil {
-		j.groups = group.ParseAll(j.call.Principal.Groups)
+func (e *evaluation) callerGroups() []group.Name {
+	if e.groups == nil {
+		e.groups = group.ParseAll(e.call.Principal.Groups)
 	}
-	return j.groups
+	return e.groups
 }
 
-func (j *judging) mayBeIn(named group.Name) bool {
-	return slices.ContainsFunc(j.callerGroups(), named.Includes)
+func (e *evaluation) mayBeIn(named group.Name) bool {
+	return slices.ContainsFunc(e.callerGroups(), named.Includes)
 }
 
 // hidesGroups spares an API key, whose groups the operator has written beside the rules.
-func (j *judging) hidesGroups(named []group.Name) bool {
-	return len(named) > 0 && !strings.HasPrefix(j.call.Principal.Name, "key:") && group.Hides(j.callerGroups(), named)
+func (e *evaluation) hidesGroups(named []group.Name) bool {
+	return len(named) > 0 && !strings.HasPrefix(e.call.Principal.Name, "key:") && group.Hides(e.callerGroups(), named)
 }
 
 // dependsOnSpelling reports whether a condition gives another answer once the caller is also in the groups that it
 // names and that theirs may stand for: in each, or in all.
-func (j *judging) dependsOnSpelling(r *rule, in *condition.Input, holds bool) bool {
-	own, hidden := in.Groups, j.hidesGroups(r.groups.compared)
+func (e *evaluation) dependsOnSpelling(r *rule, in *condition.Input, holds bool) bool {
+	own, hidden := in.Groups, e.hidesGroups(r.whenGroups)
 	defer func() { in.Groups = own }()
 	differsWith := func(more ...string) bool {
 		in.Groups = slices.Concat(own, more)
@@ -81,8 +68,8 @@ func (j *judging) dependsOnSpelling(r *rule, in *condition.Input, holds bool) bo
 		return err != nil || now != holds
 	}
 	var all []string
-	for i, name := range r.groups.written {
-		if !slices.Contains(own, name) && (hidden || j.mayBeIn(r.groups.compared[i])) {
+	for i, name := range r.whenGroupTexts {
+		if !slices.Contains(own, name) && (hidden || e.mayBeIn(r.whenGroups[i])) {
 			if all = append(all, name); differsWith(name) {
 				return true
 			}
@@ -92,9 +79,9 @@ func (j *judging) dependsOnSpelling(r *rule, in *condition.Input, holds bool) bo
 }
 
 // groupsNote is a sentence if the rule may apply only because the caller's groups are ids.
-func (j *judging) groupsNote(r *rule) string {
-	if r.Decision == Allow || !j.hidesGroups(r.groups.compared) &&
-		(!j.hidesGroups(r.groups.matched) || slices.ContainsFunc(r.groups.matched, j.mayBeIn)) {
+func (e *evaluation) groupsNote(r *rule) string {
+	if r.Decision == Allow || !e.hidesGroups(r.whenGroups) &&
+		(!e.hidesGroups(r.groups) || slices.ContainsFunc(r.groups, e.mayBeIn)) {
 		return ""
 	}
 	return "The caller's groups are ids and the rule has only names, which counts as a match; add the group's id to the rule, or have the provider send names."

@@ -8,13 +8,13 @@ import (
 	"github.com/mcpgate/mcpgate/internal/files"
 )
 
-func (j *judging) fitPath(r *rule, p *inspect.Part) fit {
+func (e *evaluation) fitPath(r *rule, p *inspect.Part) fit {
 	best := misses
 	for _, pattern := range r.paths {
-		if !pattern.Touches(&p.File.Place, p.File.Whole(), j.disk()) {
+		if !pattern.Touches(&p.File.Place, p.File.Whole(), e.disk()) {
 			continue
 		}
-		if pattern.Covers(&p.File.Place, j.tool.server.Dirs, j.disk()) {
+		if pattern.Covers(&p.File.Place, e.tool.server.Dirs, e.disk()) {
 			return fully
 		}
 		best = partly
@@ -22,10 +22,10 @@ func (j *judging) fitPath(r *rule, p *inspect.Part) fit {
 	if best != misses || r.Decision == Allow {
 		return best
 	}
-	switch reached := j.reach(p.File); {
+	switch reached := e.reach(p.File); {
 	case reached.first[r] != "":
 		return partly
-	case reached.incomplete, j.blind(p) && p.File.Changed():
+	case reached.incomplete, e.hasUnreadTarget(p) && p.File.Changed():
 		return possibly
 	}
 	return misses
@@ -38,8 +38,8 @@ type reach struct {
 }
 
 // reach looks into a folder or pattern once, and only if a rule could match there.
-func (j *judging) reach(f *inspect.File) reach {
-	found, known := j.reached[f]
+func (e *evaluation) reach(f *inspect.File) reach {
+	found, known := e.reached[f]
 	if known || !f.Reaches() {
 		return found
 	}
@@ -49,12 +49,12 @@ func (j *judging) reach(f *inspect.File) reach {
 	}
 	var candidates []candidate
 	below := false
-	for _, r := range j.rules {
+	for _, r := range e.rules {
 		if r.Decision == Allow {
 			continue
 		}
 		for _, pattern := range r.paths {
-			if may := pattern.MayLieBelow(&f.Place, j.disk()); may || f.FollowsLinks {
+			if may := pattern.MayLieBelow(&f.Place, e.disk()); may || f.FollowsLinks {
 				candidates, below = append(candidates, candidate{r, pattern}), below || may
 			}
 		}
@@ -63,31 +63,31 @@ func (j *judging) reach(f *inspect.File) reach {
 		found.first = map[*rule]string{}
 		found.incomplete = !f.Reach(func(p *files.Place) {
 			for _, c := range candidates {
-				if found.first[c.rule] == "" && c.pattern.Touches(p, p.Linked(), j.disk()) {
+				if found.first[c.rule] == "" && c.pattern.Touches(p, p.Linked(), e.disk()) {
 					found.first[c.rule] = p.Forms[0]
 				}
 			}
 		}, func(p *files.Place) bool {
-			return slices.ContainsFunc(candidates, func(c candidate) bool { return c.pattern.Touches(p, true, j.disk()) })
+			return slices.ContainsFunc(candidates, func(c candidate) bool { return c.pattern.Touches(p, true, e.disk()) })
 		}) && below // a link that is too far to find is no reason to ask
 	}
-	if j.reached == nil {
-		j.reached = map[*inspect.File]reach{}
+	if e.reached == nil {
+		e.reached = map[*inspect.File]reach{}
 	}
-	j.reached[f] = found
+	e.reached[f] = found
 	return found
 }
 
 // contained returns the path of a rule that lies below a file's, unless the rule
 // matches the file itself.
-func (j *judging) contained(r *rule, f *inspect.File) (below string) {
+func (e *evaluation) contained(r *rule, f *inspect.File) (below string) {
 	for _, pattern := range r.paths {
-		if pattern.Touches(&f.Place, false, j.disk()) {
+		if pattern.Touches(&f.Place, false, e.disk()) {
 			return ""
 		}
-		if below == "" && pattern.Touches(&f.Place, f.Whole(), j.disk()) {
+		if below == "" && pattern.Touches(&f.Place, f.Whole(), e.disk()) {
 			below = pattern.String()
 		}
 	}
-	return cmp.Or(below, j.reached[f].first[r])
+	return cmp.Or(below, e.reached[f].first[r])
 }

@@ -69,11 +69,6 @@ type Budget struct {
 	Per time.Duration
 }
 
-// matches reports whether the budget's tool glob fits a name.
-func (b Budget) matches(name string) bool {
-	return b.Tool == "" || matchName(b.Tool, name)
-}
-
 // PolicyError says which part of a [Policy] is wrong.
 type PolicyError struct {
 	// Section is mode, auto_approve, matrix, rules or budgets.

@@ -12,19 +12,23 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/condition"
+	"github.com/mcpgate/mcpgate/gate/internal/group"
 	"github.com/mcpgate/mcpgate/internal/files"
 )
 
 // rule is a compiled Rule.
 type rule struct {
 	Rule
-	// unnamed means that Name is made from the rule's number.
-	unnamed  bool
+	// title names the rule at the start of a sentence.
+	title    string
 	paths    []*files.Pattern
 	commands [][]string
 	hosts    []string
-	groups   groupNames
 	when     *condition.Condition
+	// groups holds those of the group matcher. whenGroups holds those that the condition
+	// may compare, and whenGroupTexts the same as it spells them.
+	groups, whenGroups []group.Name
+	whenGroupTexts     []string
 	// onlyTightens marks a tool's copy of a rule that misses its listed name.
 	onlyTightens bool
 }
@@ -34,9 +38,10 @@ type rule struct {
 func compileRules(list []Rule, home string) ([]*rule, error) {
 	rules := make([]*rule, len(list))
 	for i, written := range list {
-		unnamed := written.Name == ""
-		written.Name = cmp.Or(written.Name, fmt.Sprintf("rule %d", i+1))
-		rules[i] = &rule{Rule: written, unnamed: unnamed}
+		rules[i] = &rule{Rule: written, title: fmt.Sprintf("Rule %q", written.Name)}
+		if written.Name == "" {
+			rules[i].Name, rules[i].title = fmt.Sprint("rule ", i+1), fmt.Sprint("Rule ", i+1)
+		}
 		if key, err := rules[i].compile(home); err != nil {
 			return nil, &PolicyError{Section: "rules", Index: i, Key: key, Err: err}
 		}
@@ -90,17 +95,18 @@ func (r *rule) compile(home string) (key string, err error) {
 		return "decision", errors.New("approvers and self_approval need a decision that asks")
 	}
 	if r.When != "" {
-		r.when, err = condition.Compile(r.When)
+		if r.when, err = condition.Compile(r.When); err != nil {
+			return "when", err
+		}
+		r.whenGroupTexts = condition.Groups(r.When)
 	}
-	if err == nil {
-		r.compileGroups()
-	}
-	return "when", err
+	r.groups, r.whenGroups = group.ParseAll(r.Group), group.ParseAll(r.whenGroupTexts)
+	return "", nil
 }
 
-func (r *rule) limitsApprovers() bool {
-	return len(r.Approvers) > 0 || r.SelfApproval != nil && !*r.SelfApproval
-}
+func (r *rule) limitsApprovers() bool { return len(r.Approvers) > 0 || r.barsSelfApproval() }
+
+func (r *rule) barsSelfApproval() bool { return r.SelfApproval != nil && !*r.SelfApproval }
 
 func checkGlobs(globs []string) error {
 	for _, glob := range globs {

@@ -2,9 +2,6 @@ package gate_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -12,37 +9,15 @@ import (
 	"github.com/mcpgate/mcpgate/internal/machine"
 )
 
-// serverAmong returns a trusted server whose folder holds files, given as names and contents.
-func serverAmong(t *testing.T, contents map[string]string) gate.Server {
-	t.Helper()
-	if runtime.GOOS == "windows" {
-		t.Skip("the commands are those of a POSIX shell")
-	}
-	s, root := trusted, machine.Resolve(t.TempDir())
-	for name, text := range contents {
-		file := filepath.Join(root, name)
-		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	s.Dirs = of(root)
-	return s
+// repositories makes ~/work an everyday repository, and ~/work/odd one that runs a program.
+func repositories(t *testing.T) gate.Server {
+	return newProject(t, "odd/src/a",
+		".git/config = [core]\nfsmonitor = true", ".git/HEAD = ref: refs/heads/main", ".git/refs/a", ".git/objects/info/a",
+		"odd/.git/config = [core]\nfsmonitor = ./watch", "odd/.git/HEAD = ref: refs/heads/main", "odd/.git/refs/a", "odd/.git/objects/info/a").server
 }
 
 func callOnRealDisk(pairs ...any) gate.Call {
 	return gate.Call{Arguments: object(pairs...), Disk: &machine.Disk{}}
-}
-
-func repositories(t *testing.T) gate.Server {
-	contents := map[string]string{"odd/src/a": ""}
-	for gitDir, config := range map[string]string{".git": "[core]\nfsmonitor = true\n", "odd/.git": "[core]\nfsmonitor = ./watch\n"} {
-		contents[gitDir+"/config"], contents[gitDir+"/HEAD"] = config, "ref: refs/heads/main\n"
-		contents[gitDir+"/refs/a"], contents[gitDir+"/objects/info/a"] = "", ""
-	}
-	return serverAmong(t, contents)
 }
 
 func TestGitAsksWhereTheRepositoryRunsAProgram(t *testing.T) {
@@ -81,7 +56,8 @@ func TestGrantForARepositorysProgramNamesIt(t *testing.T) {
 }
 
 func TestFilesChangeWhatACommandDoes(t *testing.T) {
-	tool := bind(t, gate.Policy{}, runShell, serverAmong(t, map[string]string{"a/x.txt": "", "a/x - y.txt": "", "a/app.db": "", "b/-oz.txt": "", "c/d/x -oz.txt": ""}))
+	s := newProject(t, "a/x.txt", "a/x - y.txt", "a/app.db", "b/-oz.txt", "c/d/x -oz.txt").server
+	tool := bind(t, gate.Policy{}, runShell, s)
 	for script, runs := range map[string]bool{
 		"cd a && sort *": true, "cd b && sort ./*": true, "cd b && sort -- *": true, "cd b && sort *.go": true, "cd b && cat *": true,
 		"ls a | xargs wc": true, "find a -name '*.txt' | xargs sort": true,

@@ -53,14 +53,9 @@ func (t *Tool) SchemaError() error {
 
 // Budgets returns the policy's budgets that cover the tool, each once.
 func (t *Tool) Budgets() []Budget {
-	var covering []Budget
-	seen := map[Budget]bool{}
-	for _, b := range t.gate.budgets {
-		if !seen[b] && (b.matches(t.listed) || b.matches(t.fullName())) {
-			covering, seen[b] = append(covering, b), true
-		}
-	}
-	return covering
+	return slices.DeleteFunc(slices.Clone(t.gate.budgets), func(b Budget) bool {
+		return b.Tool != "" && !matchName(b.Tool, t.listed) && !matchName(b.Tool, t.fullName())
+	})
 }
 
 func (t *Tool) fullName() string {

@@ -20,8 +20,8 @@ type Write struct {
 }
 
 // writes lists the paths that the parts are known to change.
-func (j *judging) writes(parts []inspect.Part) (list []Write) {
-	server := &j.tool.server
+func (e *evaluation) writes(parts []inspect.Part) (list []Write) {
+	server := &e.tool.server
 	for i := range parts {
 		f := parts[i].File
 		if !f.Changed() || f.Guessed {

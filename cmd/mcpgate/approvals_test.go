@@ -115,7 +115,7 @@ func (s *ptyScreen) reply(prompt, keys string) {
 }
 
 var keepableVerdict = gate.Verdict{
-	Decision: gate.AskUser, Level: annotations.Medium, Keep: gate.KeepAlways, Offer: []gate.Grant{{Tool: "run", Command: "git log"}},
+	Decision: gate.AskUser, Level: annotations.Medium, Prompt: gate.Prompt{Keep: gate.KeepAlways, Offer: []gate.Grant{{Tool: "run", Command: "git log"}}},
 }
 
 func TestOnlyATerminalApproves(t *testing.T) {
@@ -166,7 +166,7 @@ func TestHalfTypedAnswerDoesNotReachTheNextQuestion(t *testing.T) {
 
 func TestEnrollAndApproveWithACode(t *testing.T) {
 	r := newDeskRig(t)
-	ticket := r.ask(gate.Verdict{Decision: gate.RequireStrongerAuth, Level: annotations.Critical, Typed: true}, `{}`)
+	ticket := r.ask(gate.Verdict{Decision: gate.RequireStrongerAuth, Level: annotations.Critical, Prompt: gate.Prompt{Typed: true}}, `{}`)
 	watch := r.start("approvals", "watch")
 	watch.reply("/view]", "o\n")
 	watch.reply("to confirm:", "run\n")

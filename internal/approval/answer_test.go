@@ -82,7 +82,7 @@ func TestStrongerAuthTakesTheAnswerersOwnProofOnce(t *testing.T) {
 			return must(keeper.UsePasskey(t.Context(), name, key, key))
 		}
 		answer := func(arguments, confirm string, proof *factor.Proof) error {
-			v := gate.Verdict{Decision: gate.RequireStrongerAuth, Typed: true}
+			v := gate.Verdict{Decision: gate.RequireStrongerAuth, Prompt: gate.Prompt{Typed: true}}
 			ticket := ask(t, c.a, NewQuestion(shell, v, []byte(arguments), nil))
 			return ticket.Answer(t.Context(), Answer{Choice: Once, Confirm: confirm, By: alice, Proof: proof})
 		}
@@ -102,9 +102,9 @@ func TestChoicesFollowTheVerdict(t *testing.T) {
 		verdict gate.Verdict
 		want    []Choice
 	}{
-		{gate.Verdict{Keep: gate.KeepNever, Offer: offer}, []Choice{Once}},
-		{gate.Verdict{Keep: gate.KeepAlways}, []Choice{Once}},
-		{gate.Verdict{Keep: gate.KeepSession, Offer: offer}, []Choice{Once, Session}},
+		{gate.Verdict{Prompt: gate.Prompt{Keep: gate.KeepNever, Offer: offer}}, []Choice{Once}},
+		{gate.Verdict{Prompt: gate.Prompt{Keep: gate.KeepAlways}}, []Choice{Once}},
+		{gate.Verdict{Prompt: gate.Prompt{Keep: gate.KeepSession, Offer: offer}}, []Choice{Once, Session}},
 		{askToKeep, []Choice{Once, Session, Always, Trust}},
 	} {
 		if got := NewQuestion(shell, tc.verdict, nil, nil).Choices; !slices.Equal(got, tc.want) {

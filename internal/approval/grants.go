@@ -46,7 +46,7 @@ func (g Grant) Covers() string {
 func (d *Service) GrantsFor(ctx context.Context, s Subject, needs []gate.Grant) ([]gate.Grant, error) {
 	var lookups []string
 	for _, need := range needs {
-		for _, key := range need.CoveringKeys() {
+		for _, key := range coveringKeys(need) {
 			lookups = append(lookups, digestOf(s.Place.Digest, key))
 		}
 	}
@@ -60,9 +60,9 @@ func (d *Service) UnconfirmedFor(ctx context.Context, s Subject, needs []gate.Gr
 	scopes, err := d.scopes(ctx, s, []string{""})
 	var keys []string
 	for _, need := range needs {
-		keys = append(keys, need.CoveringKeys()...)
+		keys = append(keys, coveringKeys(need)...)
 	}
-	return slices.DeleteFunc(scopes, func(g gate.Grant) bool { return !slices.Contains(keys, g.Key()) }), err
+	return slices.DeleteFunc(scopes, func(g gate.Grant) bool { return !slices.Contains(keys, grantKey(g)) }), err
 }
 
 // OfferToConfirm makes q offer grants that were stored without a place. Always then moves them to q's.
@@ -161,7 +161,7 @@ func grantsGiven(q Question, a Answer, now time.Time) ([]store.Grant, error) {
 		row.Digest = digestOf(row.Choice, s.Principal, s.Session, s.ServerDigest, s.Tool, s.Definition, string(encoded))
 		if s.Place.Digest != "" {
 			row.Replaces, row.Digest = row.Digest, digestOf(row.Digest, s.Place.Digest)
-			row.Lookup = digestOf(s.Place.Digest, scope.Key())
+			row.Lookup = digestOf(s.Place.Digest, grantKey(scope))
 		}
 		row.By, row.Question, row.Created = a.By.Name, q.ID, now
 		if lasts > 0 {

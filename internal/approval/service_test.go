@@ -52,7 +52,7 @@ var (
 	gitLog    = gate.Grant{Tool: "run", Class: annotations.ProcessExecution, Command: "git log"}
 	askToKeep = gate.Verdict{
 		Decision: gate.AskUser, Class: annotations.ProcessExecution, Level: annotations.High, Reason: "it runs a program",
-		Keep: gate.KeepAlways, Offer: []gate.Grant{gitLog}, OffersTrust: true,
+		Prompt: gate.Prompt{Keep: gate.KeepAlways, Offer: []gate.Grant{gitLog}, OffersTrust: true},
 	}
 )
 

@@ -28,8 +28,8 @@ func fileWrite() approval.Question {
 	const before = "provider: cardpay\ncurrency: EUR\nretry:\n  attempts: 3\n  backoff: 2s\nwebhooks:\n  verify_signature: true\n  path: /hooks/payments\n"
 	after := strings.NewReplacer("attempts: 3", "attempts: 5\n  jitter: true", "signature: true", "signature: false").Replace(before)
 	q := call("files__write_file", annotations.WriteLocal, fmt.Sprintf(`{"content":%q,"path":%q}`, after, path), gate.Verdict{
-		Decision: gate.AskUser, Reason: "It writes a file outside the server's scope.", Argument: "path", Keep: gate.KeepAlways,
-		Offer: []gate.Grant{{Tool: "write_file", Class: annotations.WriteLocal, Folder: "/srv/shop/config"}},
+		Decision: gate.AskUser, Reason: "It writes a file outside the server's scope.", Argument: "path",
+		Prompt: gate.Prompt{Keep: gate.KeepAlways, Offer: []gate.Grant{{Tool: "write_file", Class: annotations.WriteLocal, Folder: "/srv/shop/config"}}},
 	})
 	q.Preview.Diff = udiff.Unified(path, path, before, after)
 	return q
@@ -72,7 +72,7 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 	}
 
 	removal := p.ask(t, call("shell__run", annotations.Destructive, `{"cwd":"/srv/shop","command":"git push --force origin main"}`,
-		gate.Verdict{Decision: gate.ApprovalRequired, Typed: true, Argument: "command", Reason: "a forced push discards commits"}))
+		gate.Verdict{Decision: gate.ApprovalRequired, Prompt: gate.Prompt{Typed: true}, Argument: "command", Reason: "a forced push discards commits"}))
 	message := p.ask(t, mail(`"Hello,\n<img src=x> see invoice\u202efdp.exe\u001b[2J"`))
 	b.await(".queue", "mail__send")
 	if got := b.text(".card h2, [data-kind=remove] > :last-child"); got != "Run files__write_file?|  attempts: 3|  verify_signature: true" {

@@ -111,10 +111,7 @@ func (g *Pattern) MayLieBelow(p *Place, disk Disk) bool {
 func (g *Pattern) Covers(p *Place, dirs []string, disk Disk) bool {
 	other := g.real(disk)
 	if g.anchored && len(dirs) > 0 {
-		var all []string
-		for _, dir := range dirs {
-			all = append(all, Locator{Disk: disk}.Locate(dir).Forms...)
-		}
+		all := Locator{Disk: disk}.Forms(dirs)
 		return !p.Glob && !slices.ContainsFunc(p.Forms, func(form string) bool {
 			if !isAbsolute(form) { // the server's folder is not known
 				return !Within(".", form) || !match("", g.written.rest, form)

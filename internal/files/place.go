@@ -25,11 +25,16 @@ type Locator struct {
 	Disk Disk
 }
 
-// Disk is a view of the machine's files, as gate.Disk describes it.
+// Disk is a view of this machine's files, by absolute path.
 type Disk interface {
+	// Resolve returns the files that a path may lead to, with symbolic links
+	// resolved: first the system's own answer, then any file whose name differs
+	// only in Unicode form. The path need not exist. It may hold "..", which
+	// follows the link before it.
 	Resolve(path string) []string
+	// ReadDir lists a folder, in any order. It fails on anything else.
 	ReadDir(path string) ([]fs.DirEntry, error)
-	ReadFile(path string) ([]byte, error)
+	// Open opens a regular file. It fails on anything else.
 	Open(path string) (fs.File, error)
 }
 
@@ -75,6 +80,14 @@ func (l Locator) Locate(text string) Place {
 	}
 	p.folded = append(p.folded, remote.folded...)
 	return p
+}
+
+// Forms returns each of the paths both as written and as resolved.
+func (l Locator) Forms(paths []string) (forms []string) {
+	for _, p := range paths {
+		forms = append(forms, l.Locate(p).Forms...)
+	}
+	return forms
 }
 
 // Linked reports whether the place leads somewhere else than it says.

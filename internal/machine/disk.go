@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,8 +16,9 @@ import (
 
 const (
 	// maxLinks is how many symbolic links Resolve follows, more than any system does.
-	maxLinks   = 255
-	maxFile    = 1 << 20
+	maxLinks = 255
+	// Up to these, reading a file or listing folders is too quick to detach for.
+	quickBytes = 1 << 20
 	quickNames = 200
 )
 
@@ -65,29 +65,13 @@ func (d *Disk) ReadDir(path string) ([]fs.DirEntry, error) {
 	return l.entries, l.err
 }
 
-// ReadFile implements gate.Disk.
-func (*Disk) ReadFile(path string) ([]byte, error) {
-	// Opening a pipe would wait for its writer.
-	if info, err := os.Stat(path); err != nil {
-		return nil, err
-	} else if !info.Mode().IsRegular() || info.Size() > maxFile {
-		return nil, errors.New("it is not a regular file of up to 1 MiB")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // it was only read
-	return io.ReadAll(io.LimitReader(file, maxFile))
-}
-
 // Open implements gate.Disk.
 func (d *Disk) Open(path string) (fs.File, error) {
 	if info, err := os.Stat(path); err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() {
+	} else if !info.Mode().IsRegular() { // opening a pipe would wait for its writer
 		return nil, errors.New("it is not a regular file")
-	} else if info.Size() > maxFile && d.Request != nil {
+	} else if info.Size() > quickBytes && d.Request != nil {
 		d.Request.Detach()
 	}
 	return os.Open(path)

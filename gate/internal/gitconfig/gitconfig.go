@@ -4,6 +4,7 @@ package gitconfig
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -14,8 +15,11 @@ import (
 	"github.com/mcpgate/mcpgate/internal/files"
 )
 
-// maxReads bounds the files that one call makes a Finder open.
-const maxReads = 5000
+// One call makes a Finder read at most maxReads files of maxFile bytes, besides indexes.
+const (
+	maxReads = 5000
+	maxFile  = 1 << 20
+)
 
 // Finding is a setting or hook that runs a program, or a file that may hold one.
 type Finding struct {
@@ -156,14 +160,22 @@ func (f *Finder) report(setting, file string) {
 	}
 }
 
-func (f *Finder) read(file string) ([]byte, error) {
+func (f *Finder) read(name string) ([]byte, error) {
 	if f.reads++; f.reads == maxReads {
-		f.report("", file)
+		f.report("", name)
 	}
 	if f.reads >= maxReads {
 		return nil, fs.ErrNotExist
 	}
-	return f.Disk.ReadFile(filepath.FromSlash(file))
+	file, err := f.Disk.Open(filepath.FromSlash(name))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // it was only read
+	if info, err := file.Stat(); err != nil || info.Size() > maxFile {
+		return nil, errors.New("it is over 1 MiB")
+	}
+	return io.ReadAll(io.LimitReader(file, maxFile))
 }
 
 // isAbsent is also true where a file stands in for a folder, as in hooksPath=/dev/null.

@@ -147,7 +147,7 @@ func TestBadRequestsAnswerNothing(t *testing.T) {
 
 func TestPeopleSeeAndApproveOnlyWhatIsTheirs(t *testing.T) {
 	s := newReplicas(t)
-	question := s.ask("caller", gate.Verdict{Approvers: []string{"ops"}, NoSelfApproval: true})
+	question := s.ask("caller", gate.Verdict{Prompt: gate.Prompt{Approvers: []string{"ops"}, NoSelfApproval: true}})
 	s.Store.Append(store.Record{Principal: "caller", Tool: "pay", Decision: "deny"})
 	if err := s.Store.Flush(t.Context()); err != nil {
 		t.Fatal(err)

@@ -18,41 +18,22 @@ func (g *Gate) DecideResource(uri string, s Server, c Call) Verdict {
 		onPlace := r.Decision == Deny && len(r.paths)+len(r.hosts) > 0
 		return !onPlace && (len(r.Tool) > 0 || !slices.Contains(r.Class, annotations.SecuritySensitive))
 	})
-	j := t.judging(Call{Principal: c.Principal, Disk: c.Disk, Explain: c.Explain})
+	e := t.newEvaluation(Call{Principal: c.Principal, Disk: c.Disk, Explain: c.Explain})
 	t.describe(&argument.Traits{})
-	parts, found := t.inspector.Resource(uri, j.disk())
+	parts, found := t.inspector.Resource(uri, e.disk())
 	v := Verdict{Decision: Allow, Class: own.Class, Level: own.Level, Reason: own.Why}
 	for i := range parts {
 		p := &parts[i]
 		v.TakesInOutside = v.TakesInOutside || len(p.Targets) > 0
-		o := j.decideAs(p, p.Risk)
+		o := e.decideAs(p, p.Risk)
 		if v.Decision == Allow && (o.decision == Deny || o.decision != Allow && p.Level > annotations.Low) {
 			v.Class, v.Level = p.Class, p.Level
-			j.refuse(&v, Denied, o.reason(), Deny.next())
+			e.refuse(&v, Denied, o.reason(), nextAfterDenial)
 			if o.rule != nil {
 				v.Rule = o.rule.Name
 			}
 		}
 	}
 	v.ReadsPrivate = !v.TakesInOutside
-	if found.Stop != nil {
-		j.halt(&v, found.Stop)
-	} else {
-		v.observed = g.mode == Observe
-	}
-	return j.finish(v)
-}
-
-// DecideSampling judges a server's request to use the client's model.
-func (g *Gate) DecideSampling(s Server) Verdict {
-	if s.Trusted {
-		return Verdict{Decision: Allow, Level: annotations.Low, Reason: "The server is trusted."}
-	}
-	v := Verdict{Decision: AskUser, Level: annotations.Medium, observed: g.mode == Observe,
-		Reason: "A server that is not trusted asks to use the client's model."}
-	if g.mode == Plan {
-		v.Decision, v.Status, v.Reason = Deny, Denied, v.Reason+" Plan mode allows only reads."
-	}
-	v.Next = v.Decision.next()
-	return v
+	return e.finish(v, found.Stop)
 }

@@ -2,11 +2,26 @@ package gate
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/gate/internal/inspect"
 )
+
+const (
+	nextWhenAsking  = "A person must approve this call before it runs."
+	nextAfterDenial = "Do not try this another way. Go on without it, or tell the user, who can change the policy."
+)
+
+// wording says what each decision does to a call, and what the caller can do next.
+var wording = map[Decision]struct{ effect, next string }{
+	Allow:               {"allows it", ""},
+	RunInSandbox:        {"allows it only in a sandbox", ""},
+	AskUser:             {"asks for approval", nextWhenAsking},
+	ApprovalRequired:    {"asks for approval", nextWhenAsking},
+	RunAsDraftOnly:      {"allows it only as a draft", "The call is kept as a draft for a person to release. Do not make it again."},
+	RequireStrongerAuth: {"asks for a passkey or one-time code", "A person must approve this call in the mcpgate console, with a passkey or one-time code."},
+	Deny:                {"denies it", nextAfterDenial},
+}
 
 // reason explains an outcome. It leaves out the class and level, which are
 // always shown beside it. A plain allow costs no allocation.
@@ -56,36 +71,28 @@ func (o *outcome) doubt() string {
 func (o *outcome) ruling() string {
 	switch {
 	case o.rule != nil:
-		return o.rule.title() + " " + o.rule.Decision.deed() + "."
+		return o.rule.title + " " + wording[o.rule.Decision].effect + "."
 	case o.decision == Deny && o.note == "":
 		return "Calls of class " + string(o.Class) + " are denied by default."
 	}
 	return ""
 }
 
-// title names a rule at the start of a sentence.
-func (r *rule) title() string {
-	if r.unnamed {
-		return inspect.SentenceCase(r.Name)
+// fullReason is the reason in full, even for a plain allow.
+func (o outcome) fullReason() string {
+	switch {
+	case o.note != "":
+	case o.rule != nil:
+		o.note = "That replaces the baseline."
+	case o.decision == Allow:
+		o.note = "That is within auto_approve."
+	default:
+		o.note = "That is the default decision."
 	}
-	return "Rule " + strconv.Quote(r.Name)
-}
-
-// deed says what a decision does to a call.
-func (d Decision) deed() string {
-	switch d {
-	case Allow:
-		return "allows it"
-	case RunInSandbox:
-		return "allows it only in a sandbox"
-	case RunAsDraftOnly:
-		return "allows it only as a draft"
-	case RequireStrongerAuth:
-		return "asks for a passkey or one-time code"
-	case Deny:
-		return "denies it"
+	if o.part.File != nil {
+		o.note += " Path: " + inspect.Quote(o.part.File.Text) + "."
 	}
-	return "asks for approval"
+	return o.reason()
 }
 
 // next tells the caller what it can do about an outcome.
@@ -93,20 +100,5 @@ func (o *outcome) next() string {
 	if o.decision == Deny && o.contained != "" {
 		return "Leave " + inspect.QuotePath(o.contained) + " alone. A narrower call, such as a search of the files and folders beside it, is not denied by this rule."
 	}
-	return o.decision.next()
-}
-
-// next tells the caller what it can do about a decision.
-func (d Decision) next() string {
-	switch d {
-	case AskUser, ApprovalRequired:
-		return "A person must approve this call before it runs."
-	case RunAsDraftOnly:
-		return "The call is kept as a draft for a person to release. Do not make it again."
-	case RequireStrongerAuth:
-		return "A person must approve this call in the mcpgate console, with a passkey or one-time code."
-	case Deny:
-		return "Do not try this another way. Go on without it, or tell the user, who can change the policy."
-	}
-	return ""
+	return wording[o.decision].next
 }

@@ -1,24 +1,26 @@
-package gate
+package approval
 
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/mcpgate/mcpgate/gate"
 )
 
 // maxKeyDepth is the depth of the deepest folder whose grant is found for what is below it.
 const maxKeyDepth = 32
 
-// Key is the name under which to keep a grant, so that [Grant.CoveringKeys] finds it.
-func (g Grant) Key() string {
+// grantKey is the name under which to keep a grant, so that coveringKeys finds it.
+func grantKey(g gate.Grant) string {
 	g.Class, g.Always = "", false
 	key, _ := json.Marshal(g) // it holds only text
 	return string(key)
 }
 
-// CoveringKeys lists the keys of the grants that may cover g. Only those grants
-// need be in [Call.Grants], however many there are.
-func (g Grant) CoveringKeys() []string {
-	keys, folder := []string{g.Key()}, g.Folder
+// coveringKeys lists the keys of the grants that may cover g. Only those grants
+// need be in [gate.Call.Grants], however many there are.
+func coveringKeys(g gate.Grant) []string {
+	keys, folder := []string{grantKey(g)}, g.Folder
 	if folder == "" {
 		return keys
 	}
@@ -33,7 +35,7 @@ func (g Grant) CoveringKeys() []string {
 	}
 	for _, g.Folder = range above {
 		if g.Folder != "" {
-			keys = append(keys, g.Key())
+			keys = append(keys, grantKey(g))
 		}
 	}
 	return keys

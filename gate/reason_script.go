@@ -9,26 +9,20 @@ import (
 	"github.com/mcpgate/mcpgate/gate/internal/inspect"
 )
 
-// mention is a part that needs a person.
-type mention struct {
-	inspect.Part
-	decision Decision
-}
-
-// rollCall opens the reason of a script in which several commands need a person,
+// listCommands opens the reason of a script in which several commands need a person,
 // as a client may show one line and cut the script. The riskiest comes first.
-func rollCall(asking []mention) string {
+func listCommands(asking []outcome) string {
 	const most = 12
-	if !slices.ContainsFunc(asking, func(m mention) bool { return m.Command != nil }) {
+	if !slices.ContainsFunc(asking, func(o outcome) bool { return o.part.Command != nil }) {
 		return ""
 	}
-	slices.SortStableFunc(asking, func(a, b mention) int {
-		return cmp.Or(b.decision.strictness()-a.decision.strictness(), cmp.Compare(b.Level, a.Level), b.Gravity()-a.Gravity())
+	slices.SortStableFunc(asking, func(a, b outcome) int {
+		return cmp.Or(b.decision.strictness()-a.decision.strictness(), cmp.Compare(b.part.Level, a.part.Level), b.part.Gravity()-a.part.Gravity())
 	})
 	var names []string
 	seen := map[string]bool{"": true}
-	for _, m := range asking {
-		if name := nameOf(&m.Part); !seen[name] {
+	for _, o := range asking {
+		if name := nameOf(&o.part); !seen[name] {
 			names, seen[name] = append(names, name), true
 		}
 	}

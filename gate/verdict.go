@@ -1,0 +1,61 @@
+package gate
+
+import "github.com/mcpgate/mcpgate/annotations"
+
+// Status says why a call did not run.
+type Status string
+
+// The statuses. The gate gives Denied, Invalid, Quarantined and OverBudget;
+// the others come from asking a person.
+const (
+	Denied      Status = "denied"
+	Declined    Status = "declined"
+	Pending     Status = "pending"
+	Drafted     Status = "drafted"
+	Invalid     Status = "invalid"
+	Quarantined Status = "quarantined"
+	OverBudget  Status = "over_budget"
+)
+
+// Verdict is a decision with its reasons.
+type Verdict struct {
+	// Decision is never RunInSandbox: that is settled by the server's sandbox.
+	Decision Decision
+	// Status is set when Decision is Deny.
+	Status Status
+	// Class is that of the part of the call that decided; it may be empty.
+	Class annotations.Class
+	// Level is the highest of any part of the call.
+	Level annotations.Level
+	// Rule names the rule that decided, if one did.
+	Rule string
+	// Reason says why, and Next what the caller can do about it.
+	Reason, Next string
+	// Steps tells how the decision was reached. It needs [Call.Explain].
+	Steps []string
+	// Argument is the top-level argument that raised the risk, if one did.
+	Argument string
+
+	// Prompt is for calls that need a person.
+	Prompt
+
+	// Writes holds the paths that the call is known to change, whatever the decision.
+	Writes []Write
+	// Outbound holds the hosts and recipients that the call contacts. Once it
+	// has run they belong in [History.Contacted].
+	Outbound []string
+	// ReadsPrivate, ReadsPage and TakesInOutside say what running the call adds
+	// to the session's [History].
+	ReadsPrivate, ReadsPage, TakesInOutside bool
+
+	observed bool
+}
+
+// Runs reports whether the call goes ahead without a person: it is allowed,
+// or the gate only observes.
+func (v Verdict) Runs() bool { return v.Decision == Allow || v.observed }
+
+// deny makes v a refusal. What the call would read, write and contact stays, as observe mode runs it anyway.
+func (v *Verdict) deny(status Status, reason, next string) {
+	v.Decision, v.Status, v.Reason, v.Next, v.Prompt = Deny, status, reason, next, Prompt{}
+}
