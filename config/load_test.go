@@ -47,7 +47,7 @@ approval: {via: console, wait: 5m}
             "RM": {"level": "low", "hidden": true, "retry": "safe", "alias": "rm2"}}}},
  "gate": {"matrix": {"destructive": "deny"},
   "rules": [{"tool": ["a*"], "class": "write_local", "decision": "ask_user", "self_approval": false}],
-  "budgets": [{"calls": 1000, "per": "24h"}]},
+  "budgets": [{"calls": 1000.0, "per": "24h"}]},
  "approval": {"via": ["console"], "wait": "5m"},
 } // no line end`,
 	"c.toml": `approval.via = "console"

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/mcpgate/mcpgate/config/internal/shape"
 	"github.com/mcpgate/mcpgate/gate"
@@ -53,10 +55,19 @@ func (c *Config) checkServers() error {
 	return nil
 }
 
+// lastCompiled is the last policy that the gate accepted, as JSON. Load and then
+// the proxy resolve the same one at start-up, and conditions are slow to compile.
+var lastCompiled atomic.Value
+
 func (c *Config) checkPolicy() error {
-	home, _ := os.UserHomeDir() // the gate refuses a rule that needs it
-	_, err := gate.New(c.Gate, gate.Host{Home: home})
-	if err = cmp.Or(err, c.checkPeople()); err != nil {
+	if policy, _ := json.Marshal(c.Gate); lastCompiled.Load() != string(policy) { // it is plain data
+		home, _ := os.UserHomeDir() // the gate refuses a rule that needs it
+		if _, err := gate.New(c.Gate, gate.Host{Home: home}); err != nil {
+			return fmt.Errorf("gate.%w", err)
+		}
+		lastCompiled.Store(string(policy))
+	}
+	if err := c.checkPeople(); err != nil {
 		return fmt.Errorf("gate.%w", err)
 	}
 	return nil

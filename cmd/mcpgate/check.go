@@ -73,7 +73,7 @@ func serversAsFound(cfg *config.Config, running []proxy.Server) []checkup.Server
 		servers[i] = checkup.Server{Server: server, Trusted: found.Trusted, Err: found.Err, Hidden: found.Hidden, Faults: found.Problems}
 		for _, t := range found.Tools {
 			servers[i].Offered = append(servers[i].Offered,
-				checkup.Tool{Name: t.Name, OwnName: t.OwnName, Verdict: t.Verdict, Classified: t.Classified, Changed: t.Changed, New: t.New})
+				checkup.ListedTool{Name: t.Name, OwnName: t.OwnName, Verdict: t.Verdict, Classified: t.Classified, Changed: t.Changed, New: t.New})
 		}
 	}
 	return servers

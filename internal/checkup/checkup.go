@@ -41,15 +41,15 @@ type Server struct {
 	Trusted bool
 	// Err says why a server that is not disabled did not start.
 	Err     error
-	Offered []Tool
+	Offered []ListedTool
 	// Hidden holds the own names of the tools that the config hides.
 	Hidden []string
 	// Faults says why tools are left out or cannot be validated.
 	Faults []error
 }
 
-// Tool is one listed tool, with its decision before any arguments are read.
-type Tool struct {
+// ListedTool is one listed tool, with its decision before any arguments are read.
+type ListedTool struct {
 	Name, OwnName            string
 	Verdict                  gate.Verdict
 	Classified, Changed, New bool
@@ -62,7 +62,7 @@ func (s *Server) fullName(ownName string) string {
 }
 
 // namesOf lists the tools for which pick is true.
-func (s *Server) namesOf(pick func(Tool) bool) (picked []string) {
+func (s *Server) namesOf(pick func(ListedTool) bool) (picked []string) {
 	for _, tool := range s.Offered {
 		if pick(tool) {
 			picked = append(picked, tool.Name)
@@ -71,7 +71,7 @@ func (s *Server) namesOf(pick func(Tool) bool) (picked []string) {
 	return picked
 }
 
-func (s *Server) listedNames() []string { return s.namesOf(func(Tool) bool { return true }) }
+func (s *Server) listedNames() []string { return s.namesOf(func(ListedTool) bool { return true }) }
 
 // Check looks at each server and then at the policy. Enrolled is whether the owner
 // has a passkey or one-time codes.
@@ -85,7 +85,7 @@ func Check(cfg *config.Config, servers []Server, enrolled bool) []Finding {
 	}
 	for _, s := range servers {
 		if found = append(append(found, s.health()), s.masked()...); s.runs() {
-			found = slices.Concat(found, s.unmatchedSettings(), s.drift(), s.untrustedReads(), s.missingFactor(cfg, enrolled))
+			found = slices.Concat(found, s.unmatchedSettings(), s.toolFindings(), s.untrustedReads(), s.missingFactor(cfg, enrolled))
 		}
 	}
 	return slices.Concat(found, unmatchedGlobs(cfg.Gate, servers), unanswerableRules(cfg))
@@ -102,11 +102,11 @@ func (s *Server) health() Finding {
 	case s.Err != nil:
 		return Finding{Error, "server", s.Name, "did not start: " + s.Err.Error(), "check its command, args and env; --log-level debug shows all that it prints"}
 	}
-	allowed := s.namesOf(func(t Tool) bool { return t.Verdict.Decision == gate.Allow })
+	allowed := s.namesOf(func(t ListedTool) bool { return t.Verdict.Decision == gate.Allow })
 	return Finding{OK, "server", s.Name, fmt.Sprintf("running; tools: %d, allowed unasked: %d", len(s.Offered), len(allowed)), ""}
 }
 
-func (s *Server) drift() (found []Finding) {
+func (s *Server) toolFindings() (found []Finding) {
 	review := "run `mcpgate review " + s.Name + "`"
 	for _, t := range s.Offered {
 		switch {
@@ -128,18 +128,18 @@ func (s *Server) drift() (found []Finding) {
 
 // untrustedReads finds a server that will ask more than the person expects.
 func (s *Server) untrustedReads() (found []Finding) {
-	isRead := func(t Tool) bool { return t.Verdict.Class.Level() == annotations.Low }
-	asking := s.namesOf(func(t Tool) bool { return isRead(t) && t.Verdict.OffersTrust })
-	running := s.namesOf(func(t Tool) bool { return isRead(t) && t.Verdict.Decision == gate.Allow })
+	isRead := func(t ListedTool) bool { return t.Verdict.Class.Level() == annotations.Low }
+	asking := s.namesOf(func(t ListedTool) bool { return isRead(t) && t.Verdict.OffersTrust })
+	running := s.namesOf(func(t ListedTool) bool { return isRead(t) && t.Verdict.Decision == gate.Allow })
 	if !s.Trusted && len(asking) > 0 && len(running) == 0 {
-		found = append(found, Finding{Warning, "untrusted", s.Name, "the server is not trusted, so even its reads ask: " + some(asking),
+		found = append(found, Finding{Warning, "untrusted", s.Name, "the server is not trusted, so even its reads ask: " + summarize(asking),
 			`if you believe what it says of its tools, set trust: true or answer "trust" at its first prompt`})
 	}
 	return found
 }
 
-// some lists the first few items, and counts the rest.
-func some(items []string) string {
+// summarize lists the first few items, and counts the rest.
+func summarize(items []string) string {
 	const most = 5
 	if len(items) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)

@@ -104,13 +104,13 @@ func CheckSkill(expected []Expectation, servers []Server) (found []Finding) {
 }
 
 // toolsIn finds the tool with the listed name, or else all that may be meant.
-func (e Expectation) toolsIn(servers []Server) (tools []Tool) {
+func (e Expectation) toolsIn(servers []Server) (tools []ListedTool) {
 	for _, s := range servers {
 		for _, tool := range s.Offered {
 			if tool.Name == e.Name {
-				return []Tool{tool}
+				return []ListedTool{tool}
 			}
-			if e.means(&s, tool.OwnName) {
+			if e.matches(&s, tool.OwnName) {
 				tools = append(tools, tool)
 			}
 		}
@@ -118,8 +118,8 @@ func (e Expectation) toolsIn(servers []Server) (tools []Tool) {
 	return tools
 }
 
-// means accepts a tool's own name, alone or after its server's in any client's manner.
-func (e Expectation) means(s *Server, ownName string) bool {
+// matches accepts a tool's own name, alone or after its server's in any client's manner.
+func (e Expectation) matches(s *Server, ownName string) bool {
 	before, ends := strings.CutSuffix(e.Name, ownName)
 	owner := strings.TrimRight(strings.TrimPrefix(before, "mcp__"), "_.:/")
 	return ends && (before == "" || owner != before && owner != "" && (owner == s.Name || owner == s.Prefix))
@@ -129,7 +129,7 @@ func (e Expectation) missingFrom(servers []Server) Finding {
 	var listed []string
 	fix := "add a server that has it"
 	for _, s := range servers {
-		if slices.ContainsFunc(s.Hidden, func(own string) bool { return e.means(&s, own) }) {
+		if slices.ContainsFunc(s.Hidden, func(own string) bool { return e.matches(&s, own) }) {
 			return Finding{Error, "missing", e.Name, "the skill expects it, but it is missing: the config hides it", "stop hiding it under server " + s.Name}
 		}
 		if !s.runs() {
@@ -140,8 +140,8 @@ func (e Expectation) missingFrom(servers []Server) Finding {
 	return Finding{Error, "missing", e.Name, "the skill expects it, but it is missing", spelling.Hint(e.Name, listed, fix)}
 }
 
-// foreseenAt is the least level at which a decision is to be expected.
-func foreseenAt(v gate.Verdict) annotations.Level {
+// expectedLevel is the least level at which a decision is to be expected.
+func expectedLevel(v gate.Verdict) annotations.Level {
 	switch v.Decision {
 	case gate.Allow:
 		return annotations.Low
@@ -153,7 +153,7 @@ func foreseenAt(v gate.Verdict) annotations.Level {
 	return annotations.Critical
 }
 
-func (e Expectation) compare(t Tool) Finding {
+func (e Expectation) compare(t ListedTool) Finding {
 	v := t.Verdict
 	enforced := fmt.Sprintf("%s (%s): %s", cmp.Or(string(v.Class), "unclassified"), v.Level, v.Decision)
 	declared := fmt.Sprintf("declared %s, enforced as %s", e.Level, enforced)
@@ -163,8 +163,8 @@ func (e Expectation) compare(t Tool) Finding {
 		return Finding{Error, "stricter", t.Name, "the skill expects it, but it is enforced as " + enforced + ". " + v.Reason, "change the policy, or take the tool out of the skill"}
 	case e.Level == 0:
 		return Finding{OK, "skill", t.Name, "enforced as " + enforced, ""}
-	case foreseenAt(v) > e.Level:
-		return Finding{Error, "stricter", t.Name, declared + ", which is stricter. " + v.Reason, fmt.Sprintf("declare risk_class: %s, or change the policy", foreseenAt(v))}
+	case expectedLevel(v) > e.Level:
+		return Finding{Error, "stricter", t.Name, declared + ", which is stricter. " + v.Reason, fmt.Sprintf("declare risk_class: %s, or change the policy", expectedLevel(v))}
 	case v.Decision == gate.Deny:
 		return Finding{Warning, "skill", t.Name, declared, "a rule that names the class can let it ask"}
 	case v.Level > e.Level:

@@ -62,8 +62,8 @@ func TestAToolIsComparedWithWhatIsDeclared(t *testing.T) {
 		{"other__act", annotations.Low, annotations.ReadOnly, gate.Allow, Error},
 		{"sact", annotations.Low, annotations.ReadOnly, gate.Allow, Error},
 	} {
-		tool := Tool{Name: "s__act", OwnName: "act", Verdict: gate.Verdict{Decision: c.decision, Class: c.class, Level: c.class.Level()}}
-		found := CheckSkill([]Expectation{{c.name, c.declared}}, []Server{{Server: config.Server{Name: "s", Prefix: "s"}, Offered: []Tool{tool}}})
+		tool := ListedTool{Name: "s__act", OwnName: "act", Verdict: gate.Verdict{Decision: c.decision, Class: c.class, Level: c.class.Level()}}
+		found := CheckSkill([]Expectation{{c.name, c.declared}}, []Server{{Server: config.Server{Name: "s", Prefix: "s"}, Offered: []ListedTool{tool}}})
 		if len(found) != 1 || found[0].Severity != c.want {
 			t.Errorf("%+v gives %+v", c, found)
 		}

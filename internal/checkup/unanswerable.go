@@ -15,14 +15,14 @@ func hasTeamConsole(cfg *config.Config) bool { return cfg.OIDC != nil && cfg.OID
 // missingFactor finds the tools that need a second factor which no caller can have.
 // A team's people enrol for themselves, in the console.
 func (s *Server) missingFactor(cfg *config.Config, enrolled bool) []Finding {
-	guarded := s.namesOf(func(t Tool) bool { return t.Verdict.Decision == gate.RequireStrongerAuth })
+	guarded := s.namesOf(func(t ListedTool) bool { return t.Verdict.Decision == gate.RequireStrongerAuth })
 	switch team := identity.Team(cfg); {
 	case len(guarded) == 0, hasTeamConsole(cfg), enrolled && !team:
 		return nil
 	case team:
-		return []Finding{{Warning, "factor", s.Name, "callers cannot enrol a passkey or one-time code, so these are refused: " + some(guarded), addTeamConsole}}
+		return []Finding{{Warning, "factor", s.Name, "callers cannot enrol a passkey or one-time code, so these are refused: " + summarize(guarded), addTeamConsole}}
 	}
-	return []Finding{{Warning, "factor", s.Name, "no passkey or one-time code is enrolled, so these are refused: " + some(guarded), "run `mcpgate enroll`"}}
+	return []Finding{{Warning, "factor", s.Name, "no passkey or one-time code is enrolled, so these are refused: " + summarize(guarded), "run `mcpgate enroll`"}}
 }
 
 // unanswerableRules finds the rules whose questions do not reach those who may approve them.
@@ -46,7 +46,7 @@ func whyUnanswerable(cfg *config.Config, rule gate.Rule) (problem, fix string) {
 	case !identity.Team(cfg):
 		return nobody + "without oidc or api_keys there is one person, who is in no group", "remove approvers and self_approval, or set up a team"
 	case len(rule.Approvers) > 0 && !hasTeamConsole(cfg):
-		problem, fix = "members of "+some(rule.Approvers)+" have no console to answer in", addTeamConsole
+		problem, fix = "members of "+summarize(rule.Approvers)+" have no console to answer in", addTeamConsole
 	case !reachesConsole:
 		problem, fix = "approval.via lacks console", "add console to approval.via"
 	default:

@@ -57,7 +57,7 @@ func TestARuleThatNobodyCanAnswerIsNamed(t *testing.T) {
 }
 
 func TestTheAdviceOnFactorsFitsWhoCalls(t *testing.T) {
-	bank := Server{Offered: []Tool{{Name: "pay", Verdict: gate.Verdict{Decision: gate.RequireStrongerAuth}}}}
+	bank := Server{Offered: []ListedTool{{Name: "pay", Verdict: gate.Verdict{Decision: gate.RequireStrongerAuth}}}}
 	for _, c := range []struct {
 		people   string
 		enrolled bool

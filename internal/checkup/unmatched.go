@@ -73,15 +73,15 @@ func (m matcher) check(servers []Server) (finding Finding, unmatched bool) {
 			}
 		}
 		listed = append(listed, s.listedNames()...)
-		renamed = append(renamed, s.namesOf(func(t Tool) bool { return m.matches(s.fullName(t.OwnName)) })...)
+		renamed = append(renamed, s.namesOf(func(t ListedTool) bool { return m.matches(s.fullName(t.OwnName)) })...)
 	}
 	switch {
 	case slices.ContainsFunc(listed, m.matches), len(renamed) > 0 && !m.loosens:
 		return Finding{}, false
 	case len(renamed) > 0:
-		return Finding{Error, m.kind, m.subject, fmt.Sprintf("%q allows nothing, as an allow must match the listed name", m.glob), "name " + some(renamed)}, true
+		return Finding{Error, m.kind, m.subject, fmt.Sprintf("%q allows nothing, as an allow must match the listed name", m.glob), "name " + summarize(renamed)}, true
 	case len(absent) > 0:
-		return Finding{Warning, m.kind, m.subject, fmt.Sprintf("%q was not checked, as it may be for %s", m.glob, some(absent)), "check again when that server runs"}, true
+		return Finding{Warning, m.kind, m.subject, fmt.Sprintf("%q was not checked, as it may be for %s", m.glob, summarize(absent)), "check again when that server runs"}, true
 	}
 	return Finding{Error, m.kind, m.subject, fmt.Sprintf("%q matches no tool", m.glob), spelling.Hint(m.glob, likeGlob(m.glob, listed), seeTools)}, true
 }

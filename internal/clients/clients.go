@@ -25,8 +25,8 @@ type Client struct {
 	project bool // whether Path is a project's file, read beside the user's own
 	// places are where the client looks for the user's own file, in order.
 	places []string
-	// switches are other files that can turn a server off, from Path's folder.
-	switches []string
+	// otherSettings are other files that can turn a server off, from Path's folder.
+	otherSettings []string
 }
 
 // Known returns the supported clients, with their files under home.

@@ -63,8 +63,8 @@ var (
 	generic  = dialect{key: "mcpServers"}
 )
 
-// carriedKeys of a client's server mean the same to mcpgate.
-var carriedKeys = []string{
+// sharedKeys of a client's server mean the same to mcpgate.
+var sharedKeys = []string{
 	"type", "command", "args", "env", "envFile", "cwd", "url", "headers", "timeout",
 	"serverUrl", "disabledTools", "transport", // Windsurf, Devin
 	"httpUrl", "includeTools", "excludeTools", // Gemini CLI

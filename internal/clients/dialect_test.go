@@ -120,7 +120,7 @@ func TestAVariableOfTheServersOwnIsLeftToIt(t *testing.T) {
 
 func TestGeminiExpandsPercentSignsOnlyOnWindows(t *testing.T) {
 	for goos, want := range map[string]string{"windows": "${TEMP}", "linux": "%TEMP%"} {
-		got := knownOn(goos, newHome(t), "gemini").carry(wire.JSON(`{"url":"https://a.example/%C3%A9","env":{"A":"%TEMP%"}}`))
+		got := knownOn(goos, newHome(t), "gemini").translate(wire.JSON(`{"url":"https://a.example/%C3%A9","env":{"A":"%TEMP%"}}`))
 		if !got.Get("env").Get("A").Is(want) || !got.Get("url").Is("https://a.example/%C3%A9") {
 			t.Errorf("%s: %s", goos, got)
 		}
@@ -132,8 +132,8 @@ func TestAServerTurnedOffInAnotherFileStaysOff(t *testing.T) {
 		id, file, text string
 		moved          int
 	}{
-		{"gemini", geminiSwitches, `{"off":{"enabled":false},"on":{"enabled":true}}`, 1},
-		{"gemini", geminiSwitches, `{"off":`, 0},
+		{"gemini", geminiEnablement, `{"off":{"enabled":false},"on":{"enabled":true}}`, 1},
+		{"gemini", geminiEnablement, `{"off":`, 0},
 		{"claude-code", ".claude/settings.local.json", `{"disabledMcpjsonServers":["Off"]}`, 1},
 		{"claude-code", ".claude/settings.json", `{"deniedMcpServers":[{"serverName":"Off"}]}`, 1},
 		{"claude-code", ".claude/settings.json", `{"allowedMcpServers":[{"serverName":"on"}]}`, 0},

@@ -16,7 +16,7 @@ const approvalTime = time.Minute
 
 // putEntry replaces the moved servers with mcpgate's entry, or brings the entry
 // that is there up to date.
-func (s Setup) putEntry(c Client, at site, client, gate configFile, moved []string) (configFile, error) {
+func (s Setup) putEntry(c Client, at section, client, gate configFile, moved []string) (configFile, error) {
 	content, _ := client.decode()
 	behind, err := gate.decode()
 	if err != nil {
@@ -31,10 +31,10 @@ func (s Setup) putEntry(c Client, at site, client, gate configFile, moved []stri
 		}
 		entry := wire.JSON(cmp.Or(c.entry, "{}")).With("command", wire.Quote(s.Executable)).
 			With("args", wire.Array(wire.Quote("serve"), wire.Quote("-c"), wire.Quote(gate.path)))
-		return client.replace(at.table, moved, member{name: name, value: s.equip(c, entry, behind)})
+		return client.replace(at.table, moved, member{name: name, value: s.configureEntry(c, entry, behind)})
 	}
 	old := servers.Get(name)
-	if entry := s.equip(c, old.With("command", wire.Quote(s.Executable)), behind); !equal(entry, old) {
+	if entry := s.configureEntry(c, old.With("command", wire.Quote(s.Executable)), behind); !equal(entry, old) {
 		return client.replace(at.table, append([]string{name}, moved...), member{name: name, value: entry})
 	}
 	if len(moved) == 0 {
@@ -43,9 +43,9 @@ func (s Setup) putEntry(c Client, at site, client, gate configFile, moved []stri
 	return client.replace(at.table, moved)
 }
 
-// equip makes the client give mcpgate what it used to give the servers: their
+// configureEntry makes the client give mcpgate what it used to give the servers: their
 // environment variables and their time.
-func (s Setup) equip(c Client, entry, gate wire.JSON) wire.JSON {
+func (s Setup) configureEntry(c Client, entry, gate wire.JSON) wire.JSON {
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 		entry = withEnv(entry, name, s.Env[name])
 	}

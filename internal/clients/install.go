@@ -12,8 +12,8 @@ import (
 // gateServers is where a gate config holds its servers.
 var gateServers = table{generic.key}
 
-// emptyConfig is the site's gate config before it has servers.
-func (s site) emptyConfig() string {
+// emptyConfig is the section's gate config before it has servers.
+func (s section) emptyConfig() string {
 	var names string
 	if s.entry != entryName { // a client may list a tool as mcp__ENTRY__TOOL, within 64 characters
 		names = fmt.Sprintf("\n  \"max_name\": %d,", 64-len("mcp__"+s.entry+"__"))
@@ -33,7 +33,7 @@ func (s Setup) Install(c Client) (*Plan, error) {
 		return nil, err
 	}
 	plan, edited := &Plan{Backup: f.original.path}, f.current
-	for _, at := range f.sites {
+	for _, at := range f.sections {
 		if edited, err = s.installAt(plan, c, at, edited); err != nil {
 			return nil, err
 		}
@@ -57,8 +57,8 @@ func (s Setup) Install(c Client) (*Plan, error) {
 	return plan, nil
 }
 
-// installAt moves one site's servers, and returns the client's edited config.
-func (s Setup) installAt(plan *Plan, c Client, at site, client configFile) (configFile, error) {
+// installAt moves one section's servers, and returns the client's edited config.
+func (s Setup) installAt(plan *Plan, c Client, at section, client configFile) (configFile, error) {
 	content, _ := client.decode() // it was checked when read, and after each edit
 	servers := at.table.in(content)
 	entry := at.findEntry(servers)
@@ -71,7 +71,7 @@ func (s Setup) installAt(plan *Plan, c Client, at site, client configFile) (conf
 		if loaded, err := c.load(name, server); err == nil {
 			plan.Secrets = append(plan.Secrets, loaded.Secrets...)
 		}
-		if err := cmp.Or(c.obstacle(name, server), switchedOff(name, content), c.switchedOffElsewhere(name), c.clash(gate, name, server)); err != nil {
+		if err := cmp.Or(c.checkMovable(name, server), checkEnabled(name, content), c.checkEnabledElsewhere(name), c.checkNameFree(gate, name, server)); err != nil {
 			plan.notef("Left %q alone: %v.", name, err)
 			continue
 		}
@@ -101,7 +101,7 @@ func (s Setup) installAt(plan *Plan, c Client, at site, client configFile) (conf
 }
 
 // newConfig starts from any policy that the client's file holds.
-func (s site) newConfig(client wire.JSON) string {
+func (s section) newConfig(client wire.JSON) string {
 	text := s.emptyConfig()
 	for _, key := range []string{"gate", "approval"} {
 		if policy := client.Get(key); policy.Kind() == '{' {
@@ -111,10 +111,10 @@ func (s site) newConfig(client wire.JSON) string {
 	return text
 }
 
-// clash keeps a server in the gate config from being overwritten by another.
-func (d dialect) clash(gate configFile, name string, server wire.JSON) error {
+// checkNameFree keeps a server in the gate config from being overwritten by another.
+func (d dialect) checkNameFree(gate configFile, name string, server wire.JSON) error {
 	old := gate.member(gateServers, name).value
-	if carried, _ := splitSettings(old); old != nil && !isOff(old) && !equal(carried, d.carry(server)) {
+	if shared, _ := splitSettings(old); old != nil && !isOff(old) && !equal(shared, d.translate(server)) {
 		return errors.New("a different server of that name is behind mcpgate; rename or remove one of them")
 	}
 	return nil
@@ -124,19 +124,19 @@ func (d dialect) clash(gate configFile, name string, server wire.JSON) error {
 // the same name stay, and trust too if it is still the same server.
 func (d dialect) put(gate, client configFile, t table, name string) (configFile, error) {
 	m := client.member(t, name)
-	carried := d.carry(m.value)
+	shared := d.translate(m.value)
 	var replaced []string
 	if old := gate.member(gateServers, name).value; old != nil {
-		oldCarried, own := splitSettings(old)
-		if !equal(oldCarried, carried) {
+		oldShared, own := splitSettings(old)
+		if !equal(oldShared, shared) {
 			own = own.Without("trust")
 		}
-		carried, replaced = overlay(carried, own.Without("disabled", "enabled")), []string{name}
+		shared, replaced = overlay(shared, own.Without("disabled", "enabled")), []string{name}
 	}
-	if !equal(carried, m.value) || client.syntax() != gate.syntax() {
+	if !equal(shared, m.value) || client.syntax() != gate.syntax() {
 		m.source = ""
 	}
-	m.value = carried
+	m.value = shared
 	return gate.replace(gateServers, replaced, m)
 }
 

@@ -90,11 +90,11 @@ type files struct {
 	// original is the config as it would be without mcpgate, and installed the
 	// same as the last install left it. Both are empty if there are no records.
 	original, installed configFile
-	sites               []site
+	sections            []section
 }
 
-// A site is a table of servers in a client's config, with its gate config.
-type site struct {
+// A section is a table of servers in a client's config, with its gate config.
+type section struct {
 	table table
 	// entry is the name to give mcpgate there. A project's differs from the
 	// user's, which it would otherwise hide.
@@ -114,28 +114,28 @@ func (s Setup) read(c Client) (f files, err error) {
 	if err := errors.Join(append(errs[:], err)...); err != nil {
 		return f, err
 	}
-	f.sites = []site{{table{c.key}, entryName, configFile{path: base + ".json"}}}
+	f.sections = []section{{table{c.key}, entryName, configFile{path: base + ".json"}}}
 	if c.project {
-		f.sites[0].entry += "-project"
+		f.sections[0].entry += "-project"
 	}
 	// Claude Code keeps each project's private servers in the user's file.
 	for dir, project := range content.Get("projects").Members() {
 		if hasMembers(project.Get(c.key)) && c.key == generic.key {
 			sum := sha256.Sum256([]byte(dir))
 			path := fmt.Sprintf("%s-%x.json", base, sum[:4])
-			f.sites = append(f.sites, site{table{"projects", dir, c.key}, entryName + "-local", configFile{path: path}})
+			f.sections = append(f.sections, section{table{"projects", dir, c.key}, entryName + "-local", configFile{path: path}})
 		}
 	}
-	for i := range f.sites {
-		if f.sites[i].config, err = read(f.sites[i].config.path); err != nil {
+	for i := range f.sections {
+		if f.sections[i].config, err = read(f.sections[i].config.path); err != nil {
 			return f, err
 		}
 	}
 	return f, nil
 }
 
-// findEntry returns the name of the server that runs mcpgate on the site's config.
-func (s site) findEntry(servers wire.JSON) string {
+// findEntry returns the name of the server that runs mcpgate on the section's config.
+func (s section) findEntry(servers wire.JSON) string {
 	for name, server := range servers.Members() {
 		for arg := range server.Get("args").Elements() {
 			if arg.Is(s.config.path) {

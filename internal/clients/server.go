@@ -24,9 +24,9 @@ func isOff(server wire.JSON) bool {
 	return server.Get("disabled").IsTrue() || server.Get("enabled").Kind() == 'f'
 }
 
-// obstacle says why a client's server would not work the same behind mcpgate,
+// checkMovable says why a client's server would not work the same behind mcpgate,
 // or returns nil.
-func (d dialect) obstacle(name string, server wire.JSON) error {
+func (d dialect) checkMovable(name string, server wire.JSON) error {
 	switch {
 	case isOff(server):
 		return errTurnedOff
@@ -46,7 +46,7 @@ func (d dialect) obstacle(name string, server wire.JSON) error {
 			return fmt.Errorf("mcpgate cannot take over its setting %q", key)
 		}
 	}
-	names, err := variables(d.carry(server))
+	names, err := variables(d.translate(server))
 	if err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (d dialect) obstacle(name string, server wire.JSON) error {
 
 // load reads a client's server as mcpgate would.
 func (d dialect) load(name string, server wire.JSON) (config.Server, error) {
-	loaded, err := config.Parse("entry.json", wire.Object(generic.key, wire.Object(name, d.carry(server))))
+	loaded, err := config.Parse("entry.json", wire.Object(generic.key, wire.Object(name, d.translate(server))))
 	if err != nil || len(loaded.Servers) == 0 {
 		return config.Server{}, err
 	}

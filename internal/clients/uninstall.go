@@ -30,7 +30,7 @@ func (s Setup) Uninstall(c Client) (*Plan, error) {
 // what becomes of the gate configs.
 func (f files) restore(plan *Plan, c Client) (restored configFile, err error) {
 	restored = f.current
-	for _, at := range f.sites {
+	for _, at := range f.sections {
 		if restored, err = f.restoreAt(plan, c, at, restored); err != nil {
 			return restored, err
 		}
@@ -50,7 +50,7 @@ func (f files) restore(plan *Plan, c Client) (restored configFile, err error) {
 	return restored, nil
 }
 
-func (f files) restoreAt(plan *Plan, c Client, at site, client configFile) (configFile, error) {
+func (f files) restoreAt(plan *Plan, c Client, at section, client configFile) (configFile, error) {
 	content, _ := client.decode() // it was checked when read, and after each edit
 	servers := at.table.in(content)
 	entry := at.findEntry(servers)
@@ -68,7 +68,7 @@ func (f files) restoreAt(plan *Plan, c Client, at site, client configFile) (conf
 	var returning []member
 	for name, server := range gateServers.in(behind).Members() {
 		m := f.original.member(at.table, name)
-		carried, own := splitSettings(server)
+		shared, own := splitSettings(server)
 		if loaded, err := generic.load(name, server); err == nil {
 			plan.Secrets = append(plan.Secrets, loaded.Secrets...)
 		}
@@ -76,13 +76,13 @@ func (f files) restoreAt(plan *Plan, c Client, at site, client configFile) (conf
 			plan.notef("Left %q in %s: it is turned off.", name, gate.path)
 			continue
 		}
-		if m.value == nil || !equal(c.carry(m.value), carried) {
+		if m.value == nil || !equal(c.translate(m.value), shared) {
 			_, clientOwn := splitSettings(m.value)
-			m = member{name: name, value: overlay(c.carryBack(server), clientOwn)}
+			m = member{name: name, value: overlay(c.translateBack(server), clientOwn)}
 		}
 		if taken := servers.Get(name); name == entry || taken == nil {
 			returning, plan.Moved = append(returning, m), append(plan.Moved, Move{name, gate.path})
-		} else if !equal(c.carry(taken), carried) {
+		} else if !equal(c.translate(taken), shared) {
 			plan.notef("Left %q in %s: the client has another server of that name.", name, gate.path)
 			continue
 		}
@@ -106,7 +106,7 @@ func (f files) restoreAt(plan *Plan, c Client, at site, client configFile) (conf
 }
 
 // restoreFromBackup gives back the servers of a gate config that was deleted.
-func (f files) restoreFromBackup(plan *Plan, at site, client configFile, entry string) (configFile, error) {
+func (f files) restoreFromBackup(plan *Plan, at section, client configFile, entry string) (configFile, error) {
 	original, err := f.original.decode()
 	if err != nil || f.installed.text == "" {
 		return client, fmt.Errorf("%s and its backup are missing; remove %q from %s yourself", at.config.path, entry, client.path)

@@ -21,9 +21,9 @@ const (
 	maxValues = 500_000
 )
 
-// checkMarks counts the marks that can start a value, in quoted text too. It is
+// checkValueCount counts the marks that can start a value, in quoted text too. It is
 // for parsers that cannot be stopped.
-func checkMarks(text []byte, marks ...string) error {
+func checkValueCount(text []byte, marks ...string) error {
 	const piece = 4096
 	count := 0
 	for start := 0; start < len(text); start += piece {

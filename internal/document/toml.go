@@ -13,7 +13,7 @@ import (
 // parseTOML uses only the library's parser on the whole text, as its decoder takes
 // quadratic time to find a key that is defined twice.
 func parseTOML(text []byte) ([]*Node, error) {
-	if err := checkMarks(text, ",", "[", "=", "."); err != nil {
+	if err := checkValueCount(text, ",", "[", "=", "."); err != nil {
 		return nil, err
 	}
 	builder := tomlBuilder{cursor: newCursor(text), children: map[tomlSlot]*tomlEntry{}}

@@ -18,7 +18,7 @@ const (
 
 // parseYAML returns the documents that are not empty.
 func parseYAML(text []byte) (roots []*Node, err error) {
-	if err := checkMarks(text, ",", "[", "{", ": ", ":\t", ":\n", ":\r", "- ", "-\t", "-\n", "-\r", "? ", "?\t", "?\n", "?\r"); err != nil {
+	if err := checkValueCount(text, ",", "[", "{", ": ", ":\t", ":\n", ":\r", "- ", "-\t", "-\n", "-\r", "? ", "?\t", "?\n", "?\r"); err != nil {
 		return nil, err
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))

@@ -1,5 +1,5 @@
 // Package reload says when a saved config may be put in force. Half of a file may
-// well parse, without its last rules, so a save that could loosen has to rest first.
+// well parse, without its last rules, so a save that could loosen must first stay unchanged for a while.
 package reload
 
 import (
@@ -14,10 +14,10 @@ const (
 	// watchEvery is how often the file is looked at. Polling sees every way of
 	// saving a file: in place, by renaming, or by swapping a link.
 	watchEvery = 300 * time.Millisecond
-	// A changed file is looked at every saveTime, and read once it has rested that
-	// long. Unless it only tightens, it must then rest until stillTime.
-	saveTime  = 100 * time.Millisecond
-	stillTime = 2 * time.Second
+	// A changed file is looked at every saveTime, and read once it has stayed unchanged that
+	// long. Unless it only tightens, it must stay so until settleTime.
+	saveTime   = 100 * time.Millisecond
+	settleTime = 2 * time.Second
 )
 
 // Watcher notices when the config file is saved.
@@ -39,12 +39,12 @@ func (w *Watcher) Watch(ctx context.Context, inForce *config.Config, load func()
 	for sleep(ctx, watchEvery) {
 		// A missing file keeps the policy.
 		for unread := w.changed(); unread && w.last != nil && ctx.Err() == nil; {
-			if !w.rests(ctx, saveTime) {
+			if !w.staysUnchanged(ctx, saveTime) {
 				continue
 			}
 			cfg, err := load()
 			tightens := err == nil && onlyTightens(inForce, cfg)
-			if w.changed() || !tightens && !w.rests(ctx, stillTime-saveTime) {
+			if w.changed() || !tightens && !w.staysUnchanged(ctx, settleTime-saveTime) {
 				continue
 			}
 			if unread = false; apply(cfg, err) {
@@ -54,8 +54,8 @@ func (w *Watcher) Watch(ctx context.Context, inForce *config.Config, load func()
 	}
 }
 
-// rests counts looks rather than time, which also passes while the machine sleeps.
-func (w *Watcher) rests(ctx context.Context, d time.Duration) bool {
+// staysUnchanged counts looks rather than time, which also passes while the machine sleeps.
+func (w *Watcher) staysUnchanged(ctx context.Context, d time.Duration) bool {
 	for range d / saveTime {
 		if !sleep(ctx, saveTime) || w.changed() {
 			return false

@@ -20,15 +20,15 @@ func Hint(wrong string, names []string, otherwise string) string {
 	nearest, least := "", max(2, len(telling)/4)+1
 	for _, name := range names {
 		right := fold(name)
-		slips := distance(folded, right)
+		edits := distance(folded, right)
 		if _, bare, prefixed := strings.Cut(name, "__"); prefixed {
-			slips = min(slips, distance(folded, fold(bare)))
+			edits = min(edits, distance(folded, fold(bare)))
 		}
 		if len(folded) >= 3 && strings.HasPrefix(right, folded) {
-			slips = min(slips, 2)
+			edits = min(edits, 2)
 		}
-		if slips < least && slips < len(right) {
-			nearest, least = name, slips
+		if edits < least && edits < len(right) {
+			nearest, least = name, edits
 		}
 	}
 	if nearest == "" {
@@ -47,12 +47,12 @@ func OneOf[S ~string](wrong S, words []S) string {
 }
 
 // IsTypo reports whether word is right but for case, punctuation, the order of
-// its letters or a slip: one in a short word, two in a long one.
+// its letters or a typo: one in a short word, two in a long one.
 func IsTypo(word, right string) bool {
 	return distance(fold(word), fold(right)) <= 1+len(right)/10
 }
 
-// distance counts slips, of which two swapped letters are one.
+// distance counts edits, of which two swapped letters are one.
 func distance(a, b string) int {
 	edits := levenshtein.ComputeDistance(a, b)
 	if edits == 2 && slices.Equal(sortedBytes(a), sortedBytes(b)) {

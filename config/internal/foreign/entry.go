@@ -180,7 +180,7 @@ func (e *Entry) readEnv(r *shape.Reader, node *document.Node) error {
 	})
 }
 
-// headers catches YAML's slip at its line. Validation checks the rest of a name.
+// headers catches a missing space in YAML at its line. Validation checks the rest of a name.
 var headers = shape.Map(shape.Check(shape.Word, func(name string) bool { return !strings.ContainsAny(name, ": ") },
 	"this is not a header's name; write Name: value, with a space after the colon"), shape.Text)
 

@@ -92,7 +92,7 @@ func (f *File) Read(r *shape.Reader, own []shape.Key) error {
 		case m.Key == "sandbox": // VS Code's, for the servers that ask for it
 			return f.wholeSettings || isVSCodeSandbox(m.Value)
 		}
-		return f.wholeSettings && !slices.ContainsFunc(keys, func(key shape.Key) bool { return key.Name == m.Key }) && !isSlip(m, r.TopKeys)
+		return f.wholeSettings && !slices.ContainsFunc(keys, func(key shape.Key) bool { return key.Name == m.Key }) && !isMistake(m, r.TopKeys)
 	})
 	return cmp.Or(r.Object(&ours, keys), f.readClaudeProject(r))
 }
@@ -110,9 +110,9 @@ func (f *File) section(name string) shape.Key {
 	}}
 }
 
-// isSlip is true for a key that looks like a slip for one of ours: ignoring a
+// isMistake is true for a key that looks like a mistake for one of ours: ignoring a
 // misspelled or misplaced policy would leave it unenforced.
-func isSlip(m document.Member, own []string) bool {
+func isMistake(m document.Member, own []string) bool {
 	if slices.Contains(settingsKeys, m.Key) {
 		return false
 	}

@@ -27,7 +27,7 @@ var projectFolders = []string{".codex", ".cursor", ".gemini", ".roo", ".vscode",
 // serverSections are what clients call mcpServers.
 var serverSections = []string{"servers", "mcp_servers", "context_servers", "mcp.servers"}
 
-// policyKeys belong under gate. At the top of a client's settings they are a slip.
+// policyKeys belong under gate. At the top of a client's settings they are a mistake.
 var policyKeys = []string{"mode", "auto_approve", "matrix", "rules", "budgets"}
 
 // Keys that clients write and mcpgate has no use for. Those that approve tools

@@ -79,8 +79,8 @@ var (
 // Int reads a whole number within the bounds.
 func Int(least, most int) Type[int] {
 	return Scalar(fmt.Sprintf("a whole number from %d to %d", least, most), func(text string) (int, bool) {
-		number, err := strconv.Atoi(text)
-		return number, err == nil && number >= least && number <= most
+		number, err := strconv.ParseFloat(text, 64) // programs write 5000.0 in JSON
+		return int(number), err == nil && number == math.Trunc(number) && number >= float64(least) && number <= float64(most)
 	})
 }
 

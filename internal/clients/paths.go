@@ -33,15 +33,15 @@ func clientsOn(goos, home string) []Client {
 		{ID: "claude-desktop", Name: "Claude Desktop", dialect: claudeDesktop, places: append(packaged, join(apps, desktopFile))},
 		{
 			ID: "claude-code", Name: "Claude Code", dialect: claudeCode,
-			places:   []string{join(cmp.Or(claudeDir, join(home, ".claude")), ".config.json"), join(cmp.Or(claudeDir, home), ".claude.json")},
-			switches: []string{".claude/settings.json", ".claude/settings.local.json"},
+			places:        []string{join(cmp.Or(claudeDir, join(home, ".claude")), ".config.json"), join(cmp.Or(claudeDir, home), ".claude.json")},
+			otherSettings: []string{".claude/settings.json", ".claude/settings.local.json"},
 		},
 		{ID: "cursor", Name: "Cursor", dialect: cursor, places: []string{join(home, ".cursor", "mcp.json")}},
 		{ID: "vscode", Name: "VS Code", dialect: vsCode, places: []string{join(codeDir, "User", "mcp.json")}},
 		{ID: "codex", Name: "Codex", dialect: codex, places: []string{join(cmp.Or(env("CODEX_HOME"), join(home, ".codex")), "config.toml")}},
 		{
 			ID: "gemini", Name: "Gemini CLI", dialect: gemini, places: []string{join(geminiDir, "settings.json")},
-			switches: []string{join(geminiDir, "settings.json"), join(geminiDir, geminiSwitches)},
+			otherSettings: []string{join(geminiDir, "settings.json"), join(geminiDir, geminiEnablement)},
 		},
 		{ID: "zed", Name: "Zed", dialect: zed, places: []string{join(zedDir, "settings.json")}},
 		{ID: "windsurf", Name: "Windsurf", dialect: windsurf, places: []string{join(home, ".codeium", "windsurf", "mcp_config.json")}},

@@ -10,14 +10,14 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// geminiSwitches is the file in which Gemini CLI keeps what "/mcp disable" did.
-const geminiSwitches = "mcp-server-enablement.json"
+// geminiEnablement is the file in which Gemini CLI keeps what "/mcp disable" did.
+const geminiEnablement = "mcp-server-enablement.json"
 
 var errTurnedOff = errors.New("it is turned off")
 
-// switchedOffElsewhere is [switchedOff] for the client's other files.
-func (c Client) switchedOffElsewhere(name string) error {
-	for _, path := range c.switches {
+// checkEnabledElsewhere is [checkEnabled] for the client's other files.
+func (c Client) checkEnabledElsewhere(name string) error {
+	for _, path := range c.otherSettings {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(filepath.Dir(c.Path), path)
 		}
@@ -26,10 +26,10 @@ func (c Client) switchedOffElsewhere(name string) error {
 		switch {
 		case readErr != nil || err != nil:
 			return fmt.Errorf("%s may turn it off, and cannot be read", path)
-		case filepath.Base(path) == geminiSwitches && isOff(settings.Get(strings.ToLower(strings.TrimSpace(name)))):
+		case filepath.Base(path) == geminiEnablement && isOff(settings.Get(strings.ToLower(strings.TrimSpace(name)))):
 			err = errTurnedOff
 		default:
-			err = switchedOff(name, settings)
+			err = checkEnabled(name, settings)
 		}
 		if err != nil {
 			return fmt.Errorf("%w, in %s", err, path)
@@ -38,9 +38,9 @@ func (c Client) switchedOffElsewhere(name string) error {
 	return nil
 }
 
-// switchedOff says why the client's settings keep a server from running, or would
+// checkEnabled says why the client's settings keep a server from running, or would
 // keep mcpgate's entry from running in its place.
-func switchedOff(name string, settings wire.JSON) error {
+func checkEnabled(name string, settings wire.JSON) error {
 	if settings.Get("mcp").Get("allowed") != nil || settings.Get("allowMCPServers") != nil || settings.Get("allowedMcpServers") != nil {
 		return errors.New("the client allows only the servers that it lists by name")
 	}
@@ -54,7 +54,7 @@ func switchedOff(name string, settings wire.JSON) error {
 		}
 	}
 	for _, project := range settings.Get("projects").Members() {
-		if switchedOff(name, project.Without("projects", "disabledMcpjsonServers")) != nil {
+		if checkEnabled(name, project.Without("projects", "disabledMcpjsonServers")) != nil {
 			return errors.New("it is turned off in some project")
 		}
 	}

@@ -18,35 +18,35 @@ var (
 	percentReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%([A-Za-z_]\w*)%`) })
 )
 
-// carry returns a client's server as mcpgate's config spells it.
-func (d dialect) carry(server wire.JSON) wire.JSON {
-	carried, _ := splitSettings(server)
+// translate returns a client's server as mcpgate's config spells it.
+func (d dialect) translate(server wire.JSON) wire.JSON {
+	shared, _ := splitSettings(server)
 	if d.callLimit.unit == time.Second { // mcpgate reads a large timeout as milliseconds
-		carried = renamed(carried, d.callLimit.key, secondsKey)
+		shared = renamed(shared, d.callLimit.key, secondsKey)
 	}
 	if d.literal {
-		return mapStrings(carried, strings.NewReplacer("${", "$${").Replace)
+		return mapStrings(shared, strings.NewReplacer("${", "$${").Replace)
 	}
 	if d.bareVariables {
-		carried = mapStrings(carried, braces(bareReference()))
+		shared = mapStrings(shared, braces(bareReference()))
 	}
-	if env := carried.Get("env"); d.percentVariables && env != nil {
-		carried = carried.With("env", mapStrings(env, braces(percentReference())))
+	if env := shared.Get("env"); d.percentVariables && env != nil {
+		shared = shared.With("env", mapStrings(env, braces(percentReference())))
 	}
-	return carried
+	return shared
 }
 
 func braces(variable *regexp.Regexp) func(string) string {
 	return func(text string) string { return variable.ReplaceAllString(text, "$${$1}") }
 }
 
-// carryBack undoes carry.
-func (d dialect) carryBack(server wire.JSON) wire.JSON {
-	carried, _ := splitSettings(server)
+// translateBack undoes translate.
+func (d dialect) translateBack(server wire.JSON) wire.JSON {
+	shared, _ := splitSettings(server)
 	if d.callLimit.unit == time.Second {
-		carried = renamed(carried, secondsKey, d.callLimit.key)
+		shared = renamed(shared, secondsKey, d.callLimit.key)
 	}
-	return mapStrings(carried, strings.NewReplacer("$${", "${").Replace)
+	return mapStrings(shared, strings.NewReplacer("$${", "${").Replace)
 }
 
 func renamed(object wire.JSON, from, to string) wire.JSON {
@@ -58,17 +58,17 @@ func renamed(object wire.JSON, from, to string) wire.JSON {
 
 // splitSettings separates the settings that client and mcpgate share from the
 // ones that only the file's reader has.
-func splitSettings(server wire.JSON) (carried, own wire.JSON) {
-	carried, own = wire.JSON("{}"), wire.JSON("{}")
+func splitSettings(server wire.JSON) (shared, own wire.JSON) {
+	shared, own = wire.JSON("{}"), wire.JSON("{}")
 	for key, value := range server.Members() {
 		// Clients give a time-out as a number, and mcpgate as a duration.
-		if slices.Contains(carriedKeys, key) && (key != "timeout" || value.Kind() == '0') {
-			carried = carried.With(key, value)
+		if slices.Contains(sharedKeys, key) && (key != "timeout" || value.Kind() == '0') {
+			shared = shared.With(key, value)
 		} else {
 			own = own.With(key, value)
 		}
 	}
-	return carried, own
+	return shared, own
 }
 
 func overlay(base, top wire.JSON) wire.JSON {
@@ -98,7 +98,7 @@ func mapStrings(value wire.JSON, change func(string) string) wire.JSON {
 	return value
 }
 
-// variables returns the environment variables that a carried server reads. Its
+// variables returns the environment variables that a translated server reads. Its
 // error is the first reference that mcpgate cannot fill in.
 func variables(server wire.JSON) (names []string, err error) {
 	var own []string
