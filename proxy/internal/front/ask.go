@@ -13,7 +13,8 @@ import (
 // way of its era, and returns the inputResponses. It fails at once if the client
 // has not declared what they need. A client's refusal is a [*wire.Error].
 //
-// A question that has gone out can outlive the request.
+// A question that has gone out can outlive the request. An HTTP response ends only
+// when [Handler.Handle] returns, so Handle must not wait for a modern client's answer.
 func (r *Request) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error) {
 	if !r.Client.Modern {
 		return r.Session.askEach(ctx, r.out, question)
@@ -24,7 +25,7 @@ func (r *Request) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error
 	if err := checkCapabilities(r.Client, question); err != nil {
 		return nil, err
 	}
-	return r.park(ctx, question)
+	return r.requireInput(ctx, question)
 }
 
 func checkCapabilities(client *wire.Client, question wire.JSON) error {
@@ -66,13 +67,13 @@ func (s *Session) askEach(ctx context.Context, out stream, question wire.JSON) (
 }
 
 func (s *Session) askOne(ctx context.Context, out stream, method string, params wire.JSON) (wire.JSON, error) {
-	answer := make(chan *wire.Message, 1)
+	answer := make(chan wire.Reply, 1)
 	s.mu.Lock()
 	s.lastAsk++
 	id := s.lastAsk
 	s.asks[id] = answer
 	s.mu.Unlock()
-	defer s.takeAsk(id)
+	defer s.answer(wire.Reply{ID: wire.Number(id)}) // forgets the request
 
 	if params.Get("mode").Is("url") && params.Get("elicitationId") == nil {
 		params = params.With("elicitationId", wire.Quote(s.ID+"-"+string(wire.Number(id)))) // the modern era has none
@@ -81,16 +82,13 @@ func (s *Session) askOne(ctx context.Context, out stream, method string, params 
 		return nil, err
 	}
 	select {
-	case m := <-answer:
-		if m.Error != nil {
-			return nil, &wire.Error{Raw: m.Error}
-		}
-		return m.Result, nil
+	case reply := <-answer:
+		return resultOf(reply)
 	case <-s.ctx.Done():
 		return nil, errGone
 	case <-ctx.Done():
-		withdrawal := wire.Notification("notifications/cancelled", wire.Object("requestId", wire.Number(id)))
-		return nil, errors.Join(context.Cause(ctx), s.sendOn(out, withdrawal))
+		cancellation := wire.Notification("notifications/cancelled", wire.Object("requestId", wire.Number(id)))
+		return nil, errors.Join(context.Cause(ctx), s.sendOn(out, cancellation))
 	}
 }
 
@@ -102,19 +100,22 @@ func (s *Session) sendOn(out stream, line []byte) error {
 	return s.out.send(line)
 }
 
-func (s *Session) takeAsk(id int64) chan *wire.Message {
+// answer passes on a client's reply, and reports whether we had asked for it.
+func (s *Session) answer(reply wire.Reply) bool {
+	id, _ := reply.ID.Int()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	answer := s.asks[id]
-	delete(s.asks, id)
-	return answer
+	waiting := s.asks[id]
+	if waiting != nil {
+		delete(s.asks, id)
+		waiting <- reply
+	}
+	return waiting != nil
 }
 
-// answered takes a client's reply. One that we did not ask for is dropped.
-func (s *Session) answered(m *wire.Message) {
-	if id, ok := m.ID.Int(); ok {
-		if answer := s.takeAsk(id); answer != nil {
-			answer <- m
-		}
+func resultOf(reply wire.Reply) (wire.JSON, error) {
+	if reply.Error != nil {
+		return nil, &wire.Error{Raw: reply.Error}
 	}
+	return reply.Result, nil
 }

@@ -73,7 +73,7 @@ func (b *batch) done(reply wire.JSON) {
 	case len(replies) == 0:
 		b.finish(nil)
 	default:
-		for _, line := range farewells(requests) {
+		for _, line := range finalReplies(requests) {
 			replies = append(replies, line[:len(line)-1])
 		}
 		b.finish(append(wire.Array(replies...), '\n'))

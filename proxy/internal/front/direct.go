@@ -13,9 +13,7 @@ type Direct struct{ session *Session }
 
 // NewDirect opens a Direct session.
 func NewDirect(principal gate.Principal, o Options) *Direct {
-	nowhere := newOutbox()
-	nowhere.abandon()
-	return &Direct{newSession(o, principal, nowhere, false)}
+	return &Direct{newSession(o, principal, directStream(nil), false)}
 }
 
 // Do makes a request, which handle serves in place of the session's handler, and
@@ -25,23 +23,23 @@ func (d *Direct) Do(ctx context.Context, method string, params wire.JSON, handle
 	if err != nil {
 		return nil, unreadable(err)
 	}
-	out := newOutbox()
+	out := make(directStream, 1)
 	if r, isNew := d.session.receive(&m, out); isNew {
-		defer context.AfterFunc(ctx, r.cancel)()
+		defer context.AfterFunc(ctx, r.cutOff)()
 		handle(r)
 	}
-	for {
-		<-out.wake
-		if _, last, ended := out.take(); ended && last == nil {
-			return nil, context.Canceled
-		} else if ended {
-			if m, err = wire.Parse(last); err == nil && m.Error != nil {
-				err = &wire.Error{Raw: m.Error}
-			}
-			return m.Result, err
-		}
+	if reply, ok := <-out; ok {
+		return resultOf(reply)
 	}
+	return nil, context.Canceled
 }
 
 // Close ends the session.
 func (d *Direct) Close() { d.session.close() }
+
+// directStream carries one reply and nothing else.
+type directStream chan wire.Reply
+
+func (directStream) send([]byte) error        { return errGone }
+func (d directStream) reply(reply wire.Reply) { d <- cloneReply(reply) }
+func (d directStream) drop()                  { close(d) }

@@ -14,7 +14,7 @@ import (
 // drainPoll is how often a drain counts requests, so that a request need not.
 const drainPoll = 50 * time.Millisecond
 
-// Drain turns new requests away, waits until none runs or ctx ends, and then ends
+// Drain refuses new requests, waits until none runs or ctx ends, and then ends
 // every session. It returns how many requests that cut short.
 func (h *HTTP) Drain(ctx context.Context) (left int) {
 	h.draining.Store(true)
@@ -27,10 +27,10 @@ func (h *HTTP) Drain(ctx context.Context) (left int) {
 	}
 }
 
-// turnsAway answers new work during a drain. Answers and cancellations get
+// refuseIfDraining refuses new work during a drain. Answers and cancellations get
 // through, since running calls may wait for them.
-func (h *HTTP) turnsAway(w http.ResponseWriter, m *wire.Message, batch bool) bool {
-	if !h.draining.Load() || !batch && (!m.IsRequest() || h.isParked(m.Params.Get("requestState").Text())) {
+func (h *HTTP) refuseIfDraining(w http.ResponseWriter, m *wire.Message, batch bool) bool {
+	if !h.draining.Load() || !batch && (!m.IsRequest() || h.awaitsRetry(m.Params.Get("requestState").Text())) {
 		return false
 	}
 	w.Header().Set("Retry-After", "1")
@@ -39,37 +39,29 @@ func (h *HTTP) turnsAway(w http.ResponseWriter, m *wire.Message, batch bool) boo
 	return true
 }
 
-func (t *sessions) isParked(handle string) bool {
-	return handle != "" && slices.ContainsFunc(t.all(), func(s *httpSession) bool {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		return s.parked[handle] != nil
-	})
+func (h *HTTP) awaitsRetry(state string) bool {
+	return state != "" && slices.ContainsFunc(h.all(), func(s *httpSession) bool { return s.awaitingRetry(state) != nil })
 }
 
 // Running counts the requests that have no reply yet, other than subscriptions.
-func (t *sessions) Running() (count int) {
-	for _, s := range t.all() {
-		for _, r := range s.open() {
-			if r.Method != "subscriptions/listen" {
-				count++
-			}
-		}
+func (h *HTTP) Running() (count int) {
+	for _, s := range h.all() {
+		count += s.running()
 	}
 	return count
 }
 
 // EndIf ends the sessions of the principals for which ends is true.
-func (t *sessions) EndIf(ends func(gate.Principal) bool) {
-	for _, s := range t.all() {
+func (h *HTTP) EndIf(ends func(gate.Principal) bool) {
+	for _, s := range h.all() {
 		if ends(s.Principal) {
-			t.remove(s)
+			h.remove(s)
 		}
 	}
 }
 
-func (t *sessions) all() []*httpSession {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.Collect(maps.Values(t.byKey))
+func (h *HTTP) all() []*httpSession {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Collect(maps.Values(h.sessions))
 }

@@ -18,7 +18,7 @@ func checkModern(header http.Header, m *wire.Message, meta wire.JSON) *wire.Erro
 	if m.Raw.Kind() == '[' {
 		return wire.Errorf(wire.CodeInvalidRequest, "this revision has no batches; send each message in a POST of its own")
 	}
-	mirrors := mirrors{header: header}
+	mirrors := mirroredHeaders{header: header}
 	version, inBody := mirrors.get(versionHeader), meta.Get(wire.MetaVersion)
 	if inBody != nil && !inBody.Is(version) {
 		return mismatch(fmt.Errorf("%s is %q, but the body has %s", versionHeader, version, inBody))
@@ -48,19 +48,19 @@ func (r *Request) CheckParamHeaders(schema []byte) *wire.Error {
 	if r.Header == nil || !r.Client.Modern {
 		return nil
 	}
-	mirrors := mirrors{header: r.Header}
+	mirrors := mirroredHeaders{header: r.Header}
 	err := mcp.ValidateParamHeadersLookup(mirrors.lookup, &mcp.Tool{RawInputSchema: schema}, []byte(r.Params))
 	return mismatch(cmp.Or(mirrors.malformed, err))
 }
 
-// mirrors reads the headers that repeat parts of the body, and notes one that
-// something on the way could have read differently.
-type mirrors struct {
+// mirroredHeaders reads the headers that repeat parts of the body. It records one
+// that an intermediary could have read differently.
+type mirroredHeaders struct {
 	header    http.Header
 	malformed error
 }
 
-func (m *mirrors) lookup(name string) (value string, present bool) {
+func (m *mirroredHeaders) lookup(name string) (value string, present bool) {
 	values := m.header.Values(name)
 	if len(values) == 0 {
 		return "", false
@@ -71,7 +71,7 @@ func (m *mirrors) lookup(name string) (value string, present bool) {
 	return values[0], true
 }
 
-func (m *mirrors) get(name string) string {
+func (m *mirroredHeaders) get(name string) string {
 	value, _ := m.lookup(name)
 	return value
 }

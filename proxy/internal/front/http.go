@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -23,13 +24,14 @@ const (
 type HTTP struct {
 	options  Options
 	draining atomic.Bool
-	sessions
+
+	mu       sync.Mutex
+	sessions map[sessionKey]*httpSession // nil once closed
+	sweeper  *time.Timer
 }
 
 // NewHTTP returns a front with no sessions.
-func NewHTTP(o Options) *HTTP {
-	return &HTTP{options: o, sessions: sessions{byKey: map[sessionKey]*httpSession{}}}
-}
+func NewHTTP(o Options) *HTTP { return &HTTP{options: o, sessions: map[sessionKey]*httpSession{}} }
 
 // Serve answers one HTTP request that principal made.
 func (h *HTTP) Serve(w http.ResponseWriter, req *http.Request, principal gate.Principal) {
@@ -71,47 +73,53 @@ func (h *HTTP) post(w http.ResponseWriter, req *http.Request, principal gate.Pri
 		Refuse(w, http.StatusUnsupportedMediaType, "send Content-Type: application/json")
 		return
 	}
-	m, batch, ok := h.readMessage(w, req)
-	if !ok || h.turnsAway(w, &m, batch) {
+	m, batch, ok := h.readMessage(w, req, principal)
+	if !ok || h.refuseIfDraining(w, &m, batch) {
 		return
 	}
-	s, modern := h.sessionFor(w, req, principal, &m)
+	s := h.sessionFor(w, req, principal, &m)
 	if s == nil {
 		return
 	}
 	defer h.release(s)
 
-	out := newOutbox()
-	var requests []*Request
-	if batch {
-		requests = s.receiveBatch(m.Raw, out, func(line []byte) { out.finish(line, 0) })
-	} else if r, isNew := s.receive(&m, out); r != nil {
-		if requests = append(requests, r); isNew {
-			r.Header = req.Header
-			handleBeside(r, func() { respond(w, req, out, requests, modern) })
-			return
+	out := newQueue(s.Stateless())
+	switch {
+	case batch:
+		respond(w, req, out, s.receiveBatch(m.Raw, out, func(line []byte) { out.finish(line, http.StatusOK) })...)
+	case m.IsRequest():
+		serveRequest(w, req, s.Session, &m, out)
+	default:
+		if err := s.deliver(&m); err != nil {
+			Refuse(w, http.StatusBadRequest, err.Error())
+		} else {
+			w.WriteHeader(http.StatusAccepted)
 		}
-	} else if err := m.CheckStrict(); err != nil && !m.IsRequest() {
-		Refuse(w, http.StatusBadRequest, err.Error()) // 202 would say that it was taken
-		return
 	}
-	respond(w, req, out, requests, modern)
 }
 
-// handleBeside handles r and then responds. If handling has to wait, responding
-// starts beside it, so that questions and progress get through meanwhile.
-func handleBeside(r *Request, respond func()) {
-	var responding sync.WaitGroup
-	responding.Add(1)
-	beside := func() {
-		defer responding.Done()
-		respond()
+// serveRequest handles a request and then responds. If the handler detaches,
+// responding starts beside it, so that questions and progress get through meanwhile.
+func serveRequest(w http.ResponseWriter, req *http.Request, s *Session, m *wire.Message, out *queue) {
+	r, isNew := s.receive(m, out)
+	if r == nil {
+		respond(w, req, out)
+		return
 	}
-	if r.serve(func() { go beside() }) {
-		responding.Wait()
-	} else {
-		respond()
+	if isNew {
+		r.Header = req.Header
+		var responding sync.WaitGroup
+		responding.Add(1)
+		beside := func() {
+			defer responding.Done()
+			respond(w, req, out, r)
+		}
+		if r.serve(func() { go beside() }) {
+			responding.Wait()
+			return
+		}
 	}
+	respond(w, req, out, r)
 }
 
 func isJSON(contentType string) bool {
@@ -123,55 +131,56 @@ func isJSON(contentType string) bool {
 }
 
 // readMessage answers a body that is neither a message nor a batch.
-func (h *HTTP) readMessage(w http.ResponseWriter, req *http.Request) (m wire.Message, batch, ok bool) {
+func (h *HTTP) readMessage(w http.ResponseWriter, req *http.Request, principal gate.Principal) (m wire.Message, batch, ok bool) {
 	body, err := wire.ReadAll(req.Body, req.ContentLength, h.options.MaxMessage)
+	status := http.StatusBadRequest
 	if tooLarge := wire.AsTooLarge(err); tooLarge != nil {
-		writeError(w, http.StatusRequestEntityTooLarge, tooLarge.Message.ID, unreadable(err))
-		return m, false, false
-	}
-	if err == nil {
+		m, status = tooLarge.Message, http.StatusRequestEntityTooLarge
+	} else if err == nil {
 		m, err = wire.Parse(body)
 	}
-	if batch = isBatch(&m, err); err != nil && !batch {
-		writeError(w, http.StatusBadRequest, m.ID, unreadable(err))
-		return m, false, false
+	if batch = isBatch(&m, err); err == nil || batch {
+		return m, batch, true
 	}
-	return m, batch, true
+	if s, _ := h.acquire(req.Header.Get(sessionHeader), principal, false); s != nil {
+		s.failQuestion(&m, err)
+		h.release(s)
+	}
+	writeError(w, status, m.ID, unreadable(err))
+	return m, false, false
 }
 
 // sessionFor finds or opens the session of a message. Without one, it has answered.
-func (h *HTTP) sessionFor(w http.ResponseWriter, req *http.Request, principal gate.Principal, m *wire.Message) (s *httpSession, modern bool) {
-	version, meta := req.Header.Get(versionHeader), m.Params.Get("_meta")
-	var err error
-	switch modern = isModern(m.Method, meta) || version != "" && !hasHandshake(version); {
-	case modern:
+func (h *HTTP) sessionFor(w http.ResponseWriter, req *http.Request, principal gate.Principal, m *wire.Message) *httpSession {
+	version, meta, id := req.Header.Get(versionHeader), m.Params.Get("_meta"), ""
+	switch {
+	case isModern(m.Method, meta) || version != "" && !hasHandshake(version):
 		if failure := checkModern(req.Header, m, meta); failure != nil {
 			writeError(w, statusOf(failure.Code(), http.StatusBadRequest), m.ID, failure)
-			return nil, true
+			return nil
 		}
-		s, err = h.acquire(keyOf("", principal), func() *Session { return newSession(h.options, principal, nil, false) })
 	case m.Method == "initialize" && m.IsRequest():
-		key := keyOf(rand.Text(), principal)
-		if s, err = h.acquire(key, func() *Session { return newSession(h.options, principal, newOutbox(), false) }); err == nil {
-			w.Header().Set(sessionHeader, key.id)
-		}
+		id = rand.Text()
 	default:
-		return h.resumeSession(w, req, principal, m.ID), false
+		return h.resumeSession(w, req, principal, m.ID)
 	}
+	s, err := h.acquire(id, principal, true)
 	if err != nil {
 		writeError(w, http.StatusServiceUnavailable, m.ID, wire.AsError(err))
+	} else if id != "" {
+		w.Header().Set(sessionHeader, id)
 	}
-	return s, modern
+	return s
 }
 
-func (h *HTTP) resumeSession(w http.ResponseWriter, req *http.Request, principal gate.Principal, id wire.JSON) *httpSession {
-	key := keyOf(req.Header.Get(sessionHeader), principal)
-	if key.id == "" {
-		writeError(w, http.StatusBadRequest, id, wire.Errorf(wire.CodeInvalidRequest,
+func (h *HTTP) resumeSession(w http.ResponseWriter, req *http.Request, principal gate.Principal, requestID wire.JSON) *httpSession {
+	id := req.Header.Get(sessionHeader)
+	if id == "" {
+		writeError(w, http.StatusBadRequest, requestID, wire.Errorf(wire.CodeInvalidRequest,
 			"there is no %s header; send initialize first, or use revision %s", sessionHeader, mcp.ProtocolVersion20260728))
 		return nil
 	}
-	s, err := h.acquire(key, nil)
+	s, err := h.acquire(id, principal, false)
 	if err != nil {
 		// With an id, the Go SDK takes this for the request's failure and keeps the session.
 		Refuse(w, http.StatusNotFound, err.Error())

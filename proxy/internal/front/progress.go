@@ -6,25 +6,25 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// tick is how far one notice of our own moves progress. It is tiny so that the
+// tick is how far one notification of our own moves progress. It is tiny so that the
 // server's own count, which follows, can nearly always pass unchanged.
 const tick = 1e-6
 
-// gauge keeps a request's progress rising, as the protocol requires, although
+// progressCounter keeps a request's progress rising, as the protocol requires, although
 // both we and the server count.
-type gauge struct {
+type progressCounter struct {
 	// floor is the least that may be sent next.
 	floor  float64
 	ticked bool
 }
 
-func (g *gauge) tick() (progress float64) {
+func (g *progressCounter) tick() (progress float64) {
 	progress, g.floor, g.ticked = g.floor, g.floor+tick, true
 	return progress
 }
 
 // pass returns the params of a server's progress, raised if our ticks have overtaken it.
-func (g *gauge) pass(params wire.JSON) wire.JSON {
+func (g *progressCounter) pass(params wire.JSON) wire.JSON {
 	progress, err := strconv.ParseFloat(string(params.Get("progress")), 64)
 	switch {
 	case err != nil:
@@ -40,7 +40,7 @@ func (g *gauge) pass(params wire.JSON) wire.JSON {
 func (r *Request) ReportWaiting(message string) {
 	r.mu.Lock()
 	out, token := r.out, r.token
-	if token == nil || out == nil || r.ended {
+	if token == nil || out == nil || r.status != running {
 		r.mu.Unlock()
 		return
 	}

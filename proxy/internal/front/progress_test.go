@@ -8,7 +8,7 @@ import (
 )
 
 func TestProgressRisesWhoeverCounts(t *testing.T) {
-	var g gauge
+	var g progressCounter
 	var sent []string
 	for _, step := range []string{"tick", "tick", "0", "0", "5", "tick", "5", "6.50", "2"} {
 		if step == "tick" {

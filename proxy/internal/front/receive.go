@@ -22,18 +22,19 @@ func unreadable(err error) *wire.Error {
 	return wire.Errorf(wire.CodeInvalidRequest, "%v", err)
 }
 
-// reject answers a message that could not be parsed. If it was a reply, the
-// question that it answers fails instead.
+// reject answers a message that could not be parsed, unless it fails a question.
 func (s *Session) reject(m *wire.Message, err error, out stream) {
-	failure := unreadable(err)
-	if id, ok := m.ID.Int(); ok && m.Method == "" && !errors.Is(err, wire.ErrNotRPC) {
-		if answer := s.takeAsk(id); answer != nil {
-			answer <- &wire.Message{Error: failure.Raw}
-			out.drop()
-			return
-		}
+	if s.failQuestion(m, err) {
+		out.drop()
+	} else {
+		s.refuse(m, unreadable(err), out)
 	}
-	s.refuse(m, failure, out)
+}
+
+// failQuestion reports whether an unreadable message is a client's reply to us. If
+// so, the question that it answers fails.
+func (s *Session) failQuestion(m *wire.Message, err error) bool {
+	return m.Method == "" && !errors.Is(err, wire.ErrNotRPC) && s.answer(wire.Reply{ID: m.ID, Error: unreadable(err).Raw})
 }
 
 func (s *Session) refuse(m *wire.Message, err *wire.Error, out stream) {
@@ -52,52 +53,30 @@ func validID(id wire.JSON) wire.JSON {
 // what serves it, and whether that is new and has yet to be handled. Otherwise
 // out has been answered or dropped.
 func (s *Session) receive(m *wire.Message, out stream) (r *Request, isNew bool) {
-	strict := m.CheckStrict()
-	if strict == nil && m.IsRequest() && !m.Raw.Get("jsonrpc").Is("2.0") {
-		strict = errors.New(`a request needs "jsonrpc": "2.0"`)
-	}
-	switch {
-	case m.IsRequest() && strict != nil:
-		s.refuse(m, wire.Errorf(wire.CodeInvalidRequest, "%v", strict), out)
+	if !m.IsRequest() {
+		_ = s.deliver(m) // nothing may be sent in answer
+		out.drop()
 		return nil, false
-	case m.IsRequest():
-		return s.accept(m, out)
-	case m.Method == "" && strict != nil:
-		s.answered(&wire.Message{ID: m.ID, Error: wire.Errorf(wire.CodeInvalidRequest, "%v", strict).Raw})
-	case m.Method == "":
-		s.answered(m)
-	case strict != nil:
-	case m.Method == "notifications/initialized":
-		s.markInitialized()
-	case m.Method == "notifications/cancelled":
-		s.cancel(m.Params.Get("requestId"))
-	default:
-		s.handler.Notified(m.Method, m.Params)
 	}
-	out.drop()
-	return nil, false
-}
-
-func (s *Session) accept(m *wire.Message, out stream) (*Request, bool) {
 	meta := m.Params.Get("_meta")
 	client, err := s.clientOf(m, meta)
 	if err != nil {
 		s.refuse(m, err, out)
 		return nil, false
 	}
-	r := &Request{
+	r = &Request{
 		Session: s, Method: m.Method, Params: m.Params, Client: client, Peer: s.peer,
 		id: m.ID, token: validID(meta.Get("progressToken")), out: out,
 	}
-	if r.Peer == 0 {
+	if s.Stateless() {
 		r.Peer = lastPeer.Add(1)
 	}
-	switch parked, err := s.resume(r); {
+	switch earlier, err := s.resume(r); {
 	case err != nil:
 		s.refuse(m, err, out)
 		return nil, false
-	case parked != nil:
-		return parked, false
+	case earlier != nil:
+		return earlier, false
 	case !s.track(r):
 		out.drop()
 		return nil, false
@@ -105,14 +84,37 @@ func (s *Session) accept(m *wire.Message, out stream) (*Request, bool) {
 	return r, true
 }
 
+// deliver takes a notification or a reply, unless parsers could disagree on it.
+func (s *Session) deliver(m *wire.Message) error {
+	if err := m.CheckStrict(); err != nil {
+		s.failQuestion(m, err)
+		return err
+	}
+	switch m.Method {
+	case "":
+		s.answer(wire.Reply{ID: m.ID, Result: m.Result, Error: m.Error})
+	case "notifications/initialized":
+		s.markInitialized()
+	case "notifications/cancelled":
+		s.cancel(m.Params.Get("requestId"))
+	default:
+		s.handler.Notified(m.Method, m.Params)
+	}
+	return nil
+}
+
 // clientOf checks a request against the rules of its era, and says who made it.
 func (s *Session) clientOf(m *wire.Message, meta wire.JSON) (*wire.Client, *wire.Error) {
-	switch {
+	switch err := m.CheckStrict(); {
+	case err != nil:
+		return nil, unreadable(err)
+	case !m.Raw.Get("jsonrpc").Is("2.0"):
+		return nil, wire.Errorf(wire.CodeInvalidRequest, `a request needs "jsonrpc": "2.0"`)
 	case validID(m.ID) == nil:
 		return nil, wire.Errorf(wire.CodeInvalidRequest, "a request's id must be a string or a number")
 	case m.Params != nil && m.Params.Kind() != '{' && m.Params.Kind() != 'n':
 		return nil, wire.Errorf(wire.CodeInvalidParams, "params must be an object")
-	case isModern(m.Method, meta) || s.out == nil:
+	case isModern(m.Method, meta) || s.Stateless():
 		return modernClient(m.Method, meta)
 	case m.Method == "initialize":
 		s.client.Store(&wire.Client{
@@ -160,5 +162,5 @@ func modernClient(method string, meta wire.JSON) (*wire.Client, *wire.Error) {
 
 func unsupportedVersion(requested string) *wire.Error {
 	return wire.Errorf(wire.CodeUnsupportedVersion, "Unsupported protocol version").
-		WithData(wire.Object("supported", supportedVersions()).With("requested", wire.Quote(requested)))
+		WithData(wire.Object("supported", supportedVersions).With("requested", wire.Quote(requested)))
 }

@@ -1,8 +1,10 @@
 package front
 
 import (
+	"bytes"
 	"context"
 	"net/http"
+	"strings"
 	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -21,26 +23,34 @@ type Request struct {
 	Peer uint64
 	// Header is nil on stdio.
 	Header http.Header
-	// RequestState and InputResponses are set when a client comes back after [Request.Suspend].
+	// RequestState and InputResponses are set on a retry after [Request.Suspend].
 	// The client may have made them up.
 	RequestState   string
 	InputResponses wire.JSON
 
 	mu        sync.Mutex
-	handOff   func() // set while the request keeps its client waiting
+	handOff   func() // set until Handle returns or detaches
 	id, token wire.JSON
-	out       stream // nil while the request is parked
-	ended     bool
-	answered  bool
-	cancelled bool
-	withdrawn bool
-	abandoned bool
-	ctx       context.Context
-	endCtx    context.CancelFunc
-	work      interface{ Cancel() }
-	progress  gauge
-	parking
+	out       stream      // nil during a round
+	round     *round      // nil outside one
+	held      *wire.Reply // a reply that waits for the client's retry
+	status    status
+	// disconnected keeps work from starting, and lets work that has started finish.
+	disconnected bool
+	ctx          context.Context // made on first use, as most requests never wait
+	endCtx       context.CancelFunc
+	work         interface{ Cancel() }
+	progress     progressCounter
 }
+
+type status int8
+
+const (
+	running status = iota
+	replied
+	cancelled // by the client
+	cutOff    // by the end of its session or round
+)
 
 // Detach must be called before a handler waits. The first call leaves the client's
 // next messages to another goroutine. It returns [Request.Context], to wait with.
@@ -73,7 +83,7 @@ func (r *Request) Context() context.Context {
 	defer r.mu.Unlock()
 	if r.ctx == nil {
 		r.ctx, r.endCtx = context.WithCancel(context.Background())
-		if r.ended || r.abandoned {
+		if r.status != running || r.disconnected {
 			r.endCtx()
 		}
 	}
@@ -86,7 +96,7 @@ func (r *Request) Attach(work interface{ Cancel() }) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.work = work
-	return !r.cancelled && !r.abandoned
+	return r.status <= replied && !r.disconnected
 }
 
 // ID is the id of the request's latest round.
@@ -96,10 +106,14 @@ func (r *Request) ID() wire.JSON {
 	return r.id
 }
 
-func (r *Request) wasAnswered() bool {
+// CancelledByClient reports whether the client cancelled the request. It is false
+// for one that ended with its session.
+func (r *Request) CancelledByClient() bool { return r.is(cancelled) }
+
+func (r *Request) is(s status) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.answered
+	return r.status == s
 }
 
 func (r *Request) hasID(key string) bool {
@@ -124,7 +138,7 @@ func (r *Request) Reply(result wire.JSON) {
 	r.Relay(result)
 }
 
-// retiredCodes has a stand-in for each error code that the modern era forbids.
+// retiredCodes has a replacement for each error code that the modern era forbids.
 var retiredCodes = map[int64]int64{
 	wire.CodeResourceNotFound: wire.CodeInvalidParams,
 	wire.CodeVisitRequired:    wire.CodeInternal,
@@ -140,10 +154,8 @@ func (r *Request) Fail(err *wire.Error) {
 
 // ReplyCapabilities answers initialize or server/discover. Instructions may be absent.
 func (r *Request) ReplyCapabilities(capabilities, instructions wire.JSON) {
-	var result wire.JSON
-	if r.Client.Modern {
-		result = wire.Object("supportedVersions", supportedVersions()).With("capabilities", capabilities)
-	} else {
+	result := wire.Object("supportedVersions", supportedVersions).With("capabilities", capabilities)
+	if !r.Client.Modern {
 		result = wire.Object("protocolVersion", wire.Quote(r.Client.Version)).
 			With("capabilities", capabilities).With("serverInfo", r.Session.options.Info)
 	}
@@ -153,13 +165,7 @@ func (r *Request) ReplyCapabilities(capabilities, instructions wire.JSON) {
 	r.Reply(result)
 }
 
-func supportedVersions() wire.JSON {
-	var versions []wire.JSON
-	for _, version := range mcp.ValidProtocolVersions {
-		versions = append(versions, wire.Quote(version))
-	}
-	return wire.Array(versions...)
-}
+var supportedVersions = wire.JSON(`["` + strings.Join(mcp.ValidProtocolVersions, `","`) + `"]`)
 
 func modernResult(method string, result wire.JSON) wire.JSON {
 	if result.Get("resultType") != nil {
@@ -178,69 +184,64 @@ func modernResult(method string, result wire.JSON) wire.JSON {
 
 func (r *Request) finish(reply wire.Reply) {
 	r.mu.Lock()
-	if r.ended {
-		r.mu.Unlock()
-		return
-	}
-	out := r.out
-	r.ended, r.answered = true, out != nil
+	wasRunning, out := r.end(replied), r.out
 	reply.ID = r.id
-	if out == nil {
-		r.hold(reply)
-	}
-	if r.endCtx != nil {
-		r.endCtx()
+	if wasRunning && out == nil {
+		r.held = new(cloneReply(reply))
 	}
 	r.mu.Unlock()
-	if out != nil {
+	if wasRunning && out != nil {
 		out.reply(reply)
 		r.Session.untrack(r)
 	}
 }
 
-// cancel ends the request without a reply, and stops the work on it.
-func (r *Request) cancel() {
-	r.mu.Lock()
-	wasOpen, out, work := !r.ended, r.out, r.work
-	r.ended, r.cancelled = true, true
-	if r.endCtx != nil {
+func cloneReply(reply wire.Reply) wire.Reply {
+	return wire.Reply{Result: bytes.Clone(reply.Result), Error: bytes.Clone(reply.Error)}
+}
+
+// end sets the status of a running request, and reports whether it was one. It needs r.mu.
+func (r *Request) end(s status) bool {
+	if r.status != running {
+		return false
+	}
+	if r.status = s; r.endCtx != nil {
 		r.endCtx()
 	}
-	if r.Session.unpark(r, r.handle) {
-		r.back.end(nil, errGone)
+	return true
+}
+
+func (r *Request) cutOff() { r.stop(cutOff) }
+
+// stop ends the request without a reply, and cancels the work on it.
+func (r *Request) stop(why status) {
+	if r.Session.ctx.Err() != nil {
+		why = cutOff // a client may hang up because its session ends
+	}
+	r.mu.Lock()
+	wasRunning, out, work := r.end(why), r.out, r.work
+	if r.round != nil {
+		r.endRound(nil, errGone)
 	}
 	r.mu.Unlock()
 	r.Session.untrack(r)
-	if wasOpen && work != nil {
+	if wasRunning && work != nil {
 		work.Cancel()
 	}
-	if wasOpen && out != nil {
+	if wasRunning && out != nil {
 		out.drop()
 	}
 }
 
-// withdraw is cancel at the client's own wish.
-func (r *Request) withdraw() {
-	r.mu.Lock()
-	r.withdrawn = r.Session.ctx.Err() == nil
-	r.mu.Unlock()
-	r.cancel()
-}
-
-// CancelledByClient reports whether the client cancelled the request. One that was cut
-// off with its session is not withdrawn.
-func (r *Request) CancelledByClient() bool {
+// disconnect deals with a lost HTTP connection. Only in the modern era is that a cancellation.
+func (r *Request) disconnect() {
+	if r.Session.Stateless() {
+		r.stop(cancelled)
+		return
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.withdrawn
-}
-
-// abandon keeps work from starting, and lets work that has started finish.
-func (r *Request) abandon() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.abandoned = true
-	if r.endCtx != nil {
+	if r.disconnected = true; r.endCtx != nil {
 		r.endCtx()
 	}
 }
@@ -249,7 +250,7 @@ func (r *Request) abandon() {
 // progress token. Once the request has ended only its task can still report.
 func (r *Request) Notify(method string, params wire.JSON) {
 	r.mu.Lock()
-	out, token, ended, cancelled := r.out, r.token, r.ended, r.cancelled
+	out, token, now := r.out, r.token, r.status
 	isProgress := method == "notifications/progress"
 	if isProgress && token != nil {
 		params = r.progress.pass(params).With("progressToken", token)
@@ -263,8 +264,8 @@ func (r *Request) Notify(method string, params wire.JSON) {
 		client = r.Session.Client() // its log level may have changed
 	}
 	switch {
-	case cancelled || out == nil || !wantsNotice(client, method, params):
-	case ended:
+	case now > replied || out == nil || !wantsNotification(client, method, params):
+	case now == replied:
 		r.Session.Notify(method, params)
 	default:
 		_ = out.send(wire.Notification(method, params)) // a client that does not read loses it

@@ -22,44 +22,35 @@ var jsonType = []string{"application/json"}
 
 // respond answers a POST: with plain JSON if the reply is all there is, and
 // otherwise with an event stream.
-func respond(w http.ResponseWriter, req *http.Request, out *outbox, requests []*Request, modern bool) {
+func respond(w http.ResponseWriter, req *http.Request, out *queue, requests ...*Request) {
 	events := eventWriter{w: w}
 	last, err := events.pump(req, out, nil)
 	switch {
 	case err != nil:
 	case events.started && last != nil:
 		err = events.write(last)
-	case last != nil && out.nameless:
-		writeJSON(w, http.StatusBadRequest, last)
-	case last != nil && modern:
-		writeJSON(w, statusOf(out.code, http.StatusOK), last)
 	case last != nil:
-		writeJSON(w, http.StatusOK, last)
+		writeJSON(w, out.status, last)
 	case len(requests) > 0:
-		err = events.write(farewells(requests)...)
+		err = events.write(finalReplies(requests)...)
 	case !events.started:
 		w.WriteHeader(http.StatusAccepted)
 	}
 	recycle(last)
-	if err == nil || !out.abandon() {
-		return
-	}
-	for _, r := range requests {
-		if modern {
-			r.withdraw()
-		} else {
-			r.abandon() // in the handshake era a lost connection cancels nothing
+	if err != nil && out.abandon() {
+		for _, r := range requests {
+			r.disconnect()
 		}
 	}
 }
 
-// farewells are the replies to requests that the end of their session cut short,
+// finalReplies are the replies to requests that the end of their session cut short,
 // for which a client would otherwise go on waiting. Those that it cancelled get none.
-func farewells(requests []*Request) (lines [][]byte) {
+func finalReplies(requests []*Request) (lines [][]byte) {
 	for _, r := range requests {
 		reply := wire.Reply{ID: r.ID()}
 		switch {
-		case r.Session.ctx.Err() == nil || r.wasAnswered():
+		case r.Session.ctx.Err() == nil || !r.is(cutOff):
 			continue
 		case r.Method == "subscriptions/listen":
 			reply.Result = modernResult(r.Method, wire.Empty.WithMeta(wire.MetaSubscription, reply.ID))
@@ -106,8 +97,8 @@ type eventWriter struct {
 	started bool
 }
 
-// pump passes on an outbox's messages until it ends, and returns its reply.
-func (e *eventWriter) pump(req *http.Request, out *outbox, stop <-chan struct{}) (last []byte, err error) {
+// pump passes on a queue's messages until it ends, and returns its reply.
+func (e *eventWriter) pump(req *http.Request, out *queue, stop <-chan struct{}) (last []byte, err error) {
 	quiet := time.NewTimer(keepAlive)
 	defer quiet.Stop()
 	for {

@@ -62,36 +62,40 @@ type Session struct {
 
 	options Options
 	handler Handler
-	peer    uint64 // 0 if several clients share the session
-	out     stream // for messages outside any request; nil if there is none
+	peer    uint64
+	out     stream // for messages outside any request; nil if it is stateless
 
 	client      atomic.Pointer[wire.Client] // of the handshake era
-	initialized chan struct{}
-	initialize  sync.Once
+	initialized context.Context             // ends when the handshake does
+	initialize  context.CancelFunc
 	ctx         context.Context
 	end         context.CancelFunc
 
 	mu       sync.Mutex
 	requests map[*Request]struct{}
-	parked   map[string]*Request
-	asks     map[int64]chan *wire.Message
+	rounds   map[string]*Request // by requestState
+	asks     map[int64]chan wire.Reply
 	lastAsk  int64
 }
 
 func newSession(o Options, principal gate.Principal, out stream, sole bool) *Session {
 	s := &Session{
-		ID: rand.Text()[:16], Principal: principal, Sole: sole, options: o, out: out,
-		initialized: make(chan struct{}), requests: map[*Request]struct{}{},
-		parked: map[string]*Request{}, asks: map[int64]chan *wire.Message{},
+		ID: rand.Text()[:16], Principal: principal, Sole: sole, options: o, out: out, peer: lastPeer.Add(1),
+		requests: map[*Request]struct{}{}, rounds: map[string]*Request{}, asks: map[int64]chan wire.Reply{},
 	}
-	if out != nil {
-		s.peer = lastPeer.Add(1)
-	}
+	s.initialized, s.initialize = context.WithCancel(context.Background())
 	s.client.Store(&wire.Client{})
 	s.ctx, s.end = context.WithCancel(context.Background())
 	s.handler = o.Open(s)
 	return s
 }
+
+// Stateless reports whether the session stands for all of a principal's modern
+// HTTP clients. Their requests may reach any replica.
+func (s *Session) Stateless() bool { return s.out == nil }
+
+// Busy reports whether a request or a subscription is open.
+func (s *Session) Busy() bool { return len(s.open()) > 0 }
 
 // Client describes a client of the handshake era. Its Version is empty until
 // there has been a handshake.
@@ -107,12 +111,8 @@ func (s *Session) SetLogLevel(level string) {
 // Notify sends a notification that belongs to no request. Only a client that has
 // finished its handshake can take one.
 func (s *Session) Notify(method string, params wire.JSON) {
-	select {
-	case <-s.initialized:
-		if wantsNotice(s.Client(), method, params) {
-			_ = s.out.send(wire.Notification(method, params)) // a client that does not read loses it
-		}
-	default:
+	if s.initialized.Err() != nil && wantsNotification(s.Client(), method, params) {
+		_ = s.out.send(wire.Notification(method, params)) // a client that does not read loses it
 	}
 }
 
@@ -122,7 +122,7 @@ func (s *Session) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error
 		return nil, errors.New("this client can be asked only during one of its requests")
 	}
 	select {
-	case <-s.initialized:
+	case <-s.initialized.Done():
 		return s.askEach(ctx, s.out, question)
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
@@ -131,7 +131,7 @@ func (s *Session) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error
 	}
 }
 
-func wantsNotice(client *wire.Client, method string, params wire.JSON) bool {
+func wantsNotification(client *wire.Client, method string, params wire.JSON) bool {
 	switch {
 	case method != "notifications/message":
 		return true
@@ -143,7 +143,7 @@ func wantsNotice(client *wire.Client, method string, params wire.JSON) bool {
 
 func (s *Session) markInitialized() {
 	if s.Client().Version != "" {
-		s.initialize.Do(func() { close(s.initialized) })
+		s.initialize()
 	}
 }
 
@@ -169,16 +169,21 @@ func (s *Session) open() []*Request {
 	return slices.Collect(maps.Keys(s.requests))
 }
 
-// cancel ends the requests with this id. In a session that several clients share
-// an id names nobody's request in particular.
+// running counts the requests that have no reply yet, other than subscriptions.
+func (s *Session) running() int {
+	return len(slices.DeleteFunc(s.open(), func(r *Request) bool { return r.Method == "subscriptions/listen" }))
+}
+
+// cancel ends the requests with this id. In a stateless session it does nothing,
+// since the id may be another client's.
 func (s *Session) cancel(id wire.JSON) {
-	if s.peer == 0 || id == nil {
+	if s.Stateless() || id == nil {
 		return
 	}
 	key := wire.IDKey(id)
 	for _, r := range s.open() {
 		if r.hasID(key) {
-			r.withdraw()
+			r.stop(cancelled)
 		}
 	}
 }
@@ -193,7 +198,7 @@ func (s *Session) close() {
 	}
 	s.end()
 	for r := range open {
-		r.cancel()
+		r.cutOff()
 	}
 	s.handler.Close()
 }

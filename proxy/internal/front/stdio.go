@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// lastWords is how long requests may still finish after the input has ended.
-	lastWords = 1500 * time.Millisecond
+	// drainTime is how long requests may still finish after the input has ended.
+	drainTime = 1500 * time.Millisecond
 	// copyLimit is the largest reply that is copied so as to be one write.
 	copyLimit = 32 << 10
 )
@@ -54,14 +54,8 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, principal gate
 // replies. It can answer no question now.
 func (s *Session) drain(ctx context.Context) {
 	s.end()
-	for deadline := time.Now().Add(lastWords); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
-		waiting := false
-		for _, r := range s.open() {
-			waiting = waiting || r.Method != "subscriptions/listen"
-		}
-		if !waiting {
-			return
-		}
+	for deadline := time.Now().Add(drainTime); s.running() > 0 && ctx.Err() == nil && time.Now().Before(deadline); {
+		time.Sleep(2 * time.Millisecond)
 	}
 }
 
@@ -84,15 +78,15 @@ func (f *stdio) read() {
 	s, handOff := f.session, func() { go f.read() }
 	for {
 		line, err := f.lines.Line()
-		if err != nil {
-			if tooLarge := wire.AsTooLarge(err); tooLarge != nil {
-				s.reject(&tooLarge.Message, err, f)
-				continue
-			}
+		if tooLarge := wire.AsTooLarge(err); tooLarge != nil {
+			s.reject(&tooLarge.Message, err, f)
+			continue
+		} else if err != nil {
 			f.ended <- err
 			return
 		}
-		m, err := wire.Parse(bytes.Clone(bytes.TrimPrefix(line, byteOrderMark)))
+		line = bytes.TrimPrefix(line, byteOrderMark)
+		m, err := wire.Parse(bytes.Clone(line))
 		switch {
 		case err == nil:
 			if r, isNew := s.receive(&m, f); isNew && r.serve(handOff) {
