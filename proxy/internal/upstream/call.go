@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -23,7 +24,7 @@ type NotSentError struct{ Err error }
 func (e *NotSentError) Error() string { return e.Err.Error() }
 func (e *NotSentError) Unwrap() error { return e.Err }
 
-// A Listener takes what a server sends of its own accord.
+// A Listener takes what a server sends unasked.
 type Listener interface {
 	// Notify runs on the connection's reader; params is valid only until it returns.
 	Notify(method string, params wire.JSON)
@@ -50,7 +51,7 @@ type Call struct {
 	// Client is who the call is made for; nil is the proxy itself.
 	Client *wire.Client
 	// Peer tells clients apart, so that none gets another's questions or logs.
-	// Tenant does the same for principals, between whom more caution is due.
+	// Tenant does the same for principals, who are kept apart more strictly.
 	Tenant string
 	Peer   uint64
 	Owner  Owner
@@ -116,46 +117,46 @@ func (c *Call) finish(reply *wire.Message, err error) {
 	}
 }
 
-// waiter is the Owner of a request that the proxy makes for itself.
-type waiter struct {
+// ownCall is a request that the proxy makes for itself, and its Owner.
+type ownCall struct {
+	Call
 	Listener
-	done   chan struct{}
+	done   chan struct{} // closed once the fields below are set
 	result wire.JSON
-	err    error
+	err    error // a server's refusal is a [*wire.Error]
+	// acknowledged gets the part of a subscription's filter that the server agreed to.
+	acknowledged chan wire.JSON
 }
 
-func (w *waiter) Finish(reply *wire.Message, err error) {
+func (o *ownCall) Finish(reply *wire.Message, err error) {
 	switch {
 	case err != nil:
-		w.err = err
+		o.err = err
 	case reply.Error != nil:
-		w.err = &wire.Error{Raw: reply.Clone().Error}
+		o.err = &wire.Error{Raw: bytes.Clone(reply.Error)}
 	default:
-		w.result = append(wire.JSON(nil), reply.Result...)
+		o.result = bytes.Clone(reply.Result)
 	}
-	close(w.done)
+	close(o.done)
 }
 
-// begin sends a request of the proxy's own.
-func (c *conn) begin(method string, params wire.JSON) (*Call, *waiter) {
-	w := &waiter{Listener: c.server.events, done: make(chan struct{})}
-	call := &Call{Method: method, Params: params, Owner: w}
-	c.send(call, params)
-	return call, w
+func (c *conn) begin(method string, params wire.JSON) *ownCall {
+	o := &ownCall{Listener: c.server.events, done: make(chan struct{}), acknowledged: make(chan wire.JSON, 1)}
+	o.Method, o.Params, o.Owner = method, params, o
+	c.send(&o.Call, params)
+	return o
 }
 
-// do sends a request of the proxy's own and waits. A server's refusal is a [*wire.Error].
-func (c *conn) do(ctx context.Context, method string, params wire.JSON) (wire.JSON, error) {
-	call, w := c.begin(method, params)
-	return w.wait(ctx, call)
-}
-
-func (w *waiter) wait(ctx context.Context, call *Call) (wire.JSON, error) {
+func (o *ownCall) wait(ctx context.Context) (wire.JSON, error) {
 	select {
-	case <-w.done:
-		return w.result, w.err
+	case <-o.done:
+		return o.result, o.err
 	case <-ctx.Done():
-		call.Cancel()
-		return nil, fmt.Errorf("no answer to %s: %w", call.Method, context.Cause(ctx))
+		o.Cancel()
+		return nil, fmt.Errorf("no answer to %s: %w", o.Method, context.Cause(ctx))
 	}
+}
+
+func (c *conn) do(ctx context.Context, method string, params wire.JSON) (wire.JSON, error) {
+	return c.begin(method, params).wait(ctx)
 }

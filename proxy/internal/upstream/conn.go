@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -32,18 +31,18 @@ type pending struct {
 	asking atomic.Int32
 	// ctx ends when the request does. Only Streamable HTTP and in-process requests have one.
 	ctx    context.Context
-	hangUp context.CancelFunc
+	cancel context.CancelFunc
 }
 
 // conn is one connection to a server: one process, or one HTTP session.
 type conn struct {
-	server    *Server
-	transport transport
-	kind      config.Transport
-	streams   bool // each request has a stream of its own
-	modern    atomic.Bool
-	version   atomic.Pointer[string]
-	hello     Negotiated // set by the handshake
+	server     *Server
+	transport  transport
+	kind       config.Transport
+	streams    bool // each request has a stream of its own
+	modern     atomic.Bool
+	version    atomic.Pointer[string]
+	negotiated Negotiated
 	// toolsDigest stands for the tools last listed on it. Server.mu guards it.
 	toolsDigest [sha256.Size]byte
 
@@ -59,20 +58,21 @@ type conn struct {
 	// One timer serves every deadline: a timer for each call wakes the poller.
 	sweeper   *time.Timer
 	nextSweep time.Time
-	owners
+	attribution
 }
 
 func newConn(s *Server, kind config.Transport) *conn {
 	c := &conn{server: s, kind: kind, pending: map[int64]*pending{}, retired: make(chan error, 1)}
+	c.asks = map[string]context.CancelFunc{}
 	c.ctx, c.end = context.WithCancelCause(context.WithoutCancel(s.ctx))
 	return c
 }
 
 // send starts one round of a call.
 func (c *conn) send(call *Call, params wire.JSON) {
-	p := &pending{call: call}
+	p := &pending{call: call, cancel: func() {}}
 	if c.streams || c.kind == config.InProcess {
-		p.ctx, p.hangUp = context.WithCancel(c.ctx)
+		p.ctx, p.cancel = context.WithCancel(c.ctx)
 	}
 	if err := c.add(p); err != nil {
 		call.finish(nil, &NotSentError{err})
@@ -80,10 +80,11 @@ func (c *conn) send(call *Call, params wire.JSON) {
 	}
 	if !call.step(func(err error) { c.abandon(p, err) }) {
 		c.take(p.id)
+		p.cancel()
 		return
 	}
-	if err := c.transport.request(p, wire.Request(p.id, call.Method, c.dress(call, p.id, params))); err != nil {
-		c.failRequest(p, &NotSentError{err})
+	if err := c.transport.request(p, wire.Request(p.id, call.Method, c.adapt(call, p.id, params))); err != nil {
+		c.failRequest(p.id, &NotSentError{err})
 	}
 }
 
@@ -124,10 +125,13 @@ func (c *conn) isPending(p *pending) bool {
 	return c.pending[p.id] != nil
 }
 
-func (c *conn) failRequest(p *pending, err error) {
-	if c.take(p.id) != nil {
+// failRequest ends a request, and reports whether it was still pending.
+func (c *conn) failRequest(id int64, err error) bool {
+	p := c.take(id)
+	if p != nil {
 		p.call.finish(nil, err)
 	}
+	return p != nil
 }
 
 // abandon ends a request that the server may still be working on.
@@ -135,20 +139,18 @@ func (c *conn) abandon(p *pending, err error) {
 	if c.take(p.id) == nil {
 		return
 	}
-	c.haunt(p.call)
+	c.noteAbandoned(p.call)
 	// A modern HTTP server takes the closed stream as the cancellation.
-	if tell := !c.streams || !c.modern.Load(); tell && p.call.Method != "initialize" && p.call.Method != "server/discover" {
+	if notify := !c.streams || !c.modern.Load(); notify && p.call.Method != "initialize" && p.call.Method != "server/discover" {
 		params := wire.Object("requestId", wire.Number(p.id)).With("reason", wire.Quote(err.Error()))
-		c.tell(wire.Notification("notifications/cancelled", params))
+		c.post(wire.Notification("notifications/cancelled", params))
 	}
-	if p.hangUp != nil {
-		p.hangUp()
-	}
+	p.cancel()
 	p.call.finish(nil, err)
 }
 
-// tell sends a line that has no reply, without blocking.
-func (c *conn) tell(line []byte) {
+// post sends a line that has no reply, without blocking.
+func (c *conn) post(line []byte) {
 	post := func() {
 		if err := c.transport.post(c.ctx, line); err != nil {
 			c.server.log.Debug("message not delivered", "error", err)
@@ -198,7 +200,7 @@ func (c *conn) sweep() {
 func (c *conn) busy() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for p := range maps.Values(c.pending) {
+	for _, p := range c.pending {
 		if p.call.Client != nil {
 			return true
 		}
@@ -208,7 +210,7 @@ func (c *conn) busy() bool {
 
 // retire asks for a new connection, and lets the calls on this one finish.
 func (c *conn) retire(why error) {
-	report(c.retired, why)
+	offer(c.retired, why)
 	c.server.drop(c)
 }
 
@@ -230,10 +232,10 @@ func (c *conn) fail(err error) {
 
 var errClosed = errors.New("mcpgate closed the connection")
 
-// close gives calls until ctx ends to finish, then lets go of the server.
+// close gives calls until ctx ends to finish, then disconnects.
 func (c *conn) close(ctx context.Context) {
-	for waiting := true; waiting && c.busy(); {
-		waiting = sleep(ctx, 10*time.Millisecond)
+	for c.busy() && ctx.Err() == nil {
+		sleep(ctx, 10*time.Millisecond)
 	}
 	c.fail(errClosed)
 	c.transport.close()

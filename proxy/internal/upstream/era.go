@@ -8,16 +8,16 @@ import (
 
 var modernVersion = wire.Quote(mcp.ProtocolVersion20260728)
 
-// dress fits a request's parameters to this connection: our own progress token,
+// adapt fits a request's parameters to this connection: our own progress token,
 // and the protocol fields of the server's era where the client's differs.
-func (c *conn) dress(call *Call, id int64, params wire.JSON) wire.JSON {
+func (c *conn) adapt(call *Call, id int64, params wire.JSON) wire.JSON {
 	meta := params.Get("_meta")
 	if meta.Get("progressToken") != nil {
 		params = params.WithMeta("progressToken", wire.Number(id))
 	}
 	client := call.Client
 	if client == nil {
-		client = c.server.greeting.Load()
+		client = c.server.client.Load()
 	}
 	modern := c.modern.Load() || call.Method == "server/discover"
 	switch {

@@ -29,8 +29,8 @@ func (e *statusError) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("HTTP %d %s: %s", e.code, http.StatusText(e.code), e.body), ": ")
 }
 
-// passing reports whether the same request may succeed later.
-func (e *statusError) passing() bool {
+// temporary reports whether the same request may succeed later.
+func (e *statusError) temporary() bool {
 	return e.code >= http.StatusInternalServerError ||
 		e.code == http.StatusRequestTimeout || e.code == http.StatusConflict || e.code == http.StatusTooManyRequests
 }

@@ -64,17 +64,13 @@ func excerpt(text []byte, limit int) string {
 // whether there was one.
 func (c *conn) unreadable(m *wire.Message, err error) bool {
 	if m.IsRequest() {
-		c.tell(wire.Reply{ID: m.ID, Error: wire.Errorf(wire.CodeInvalidRequest, "%v", err).Raw}.Append(nil))
+		c.post(wire.Reply{ID: m.ID, Error: wire.Errorf(wire.CodeInvalidRequest, "%v", err).Raw}.Append(nil))
 		return true
 	}
-	p := c.take(ourID(m.ID))
-	if p != nil {
-		p.call.finish(nil, fmt.Errorf("its reply could not be read: %w", err))
-	}
-	return p != nil
+	return c.failRequest(ourID(m.ID), fmt.Errorf("its reply could not be read: %w", err))
 }
 
-// ourID reads an id or token that we minted. Some servers send it back as a string.
+// ourID reads an id or token of ours. Some servers send it back as a string.
 func ourID(id wire.JSON) int64 {
 	n, ok := id.Int()
 	if !ok {
@@ -102,7 +98,7 @@ func (c *conn) replied(m *wire.Message, via *pending) {
 		return
 	}
 	if m.Task != nil || m.ResultType.Is("task") {
-		c.linger(p)
+		c.rememberTask(p)
 	}
 	p.call.finish(m, nil)
 }
@@ -143,7 +139,7 @@ func (c *conn) requested(m *wire.Message, via *pending) {
 		if err != nil {
 			reply.Error = wire.AsError(err).Raw
 		}
-		c.tell(reply.Append(nil))
+		c.post(reply.Append(nil))
 	}
 	if m.Method == "ping" {
 		answer(wire.Empty, nil)
@@ -190,7 +186,9 @@ func (c *conn) notified(m *wire.Message, via *pending) {
 		c.server.Relist()
 	case "notifications/subscriptions/acknowledged":
 		if call := c.callOf(ourID(m.Params.Get("_meta").Get(wire.MetaSubscription))); call != nil {
-			call.Owner.Notify(m.Method, m.Params)
+			if own, ok := call.Owner.(*ownCall); ok {
+				offer(own.acknowledged, bytes.Clone(m.Params.Get("notifications")))
+			}
 		}
 	case "notifications/prompts/list_changed", "notifications/resources/list_changed",
 		"notifications/resources/updated", "notifications/tasks/status", "notifications/tasks":
@@ -205,8 +203,6 @@ func (c *conn) notified(m *wire.Message, via *pending) {
 func (c *conn) cancelled(id wire.JSON) {
 	c.cancelAsk(id)
 	if call := c.callOf(ourID(id)); call != nil && call.Method == "subscriptions/listen" {
-		if p := c.take(ourID(id)); p != nil {
-			p.call.finish(nil, errors.New("the server ended the subscription"))
-		}
+		c.failRequest(ourID(id), errors.New("the server ended the subscription"))
 	}
 }

@@ -14,13 +14,15 @@ import (
 	"github.com/mcpgate/mcpgate/proxy/internal/launch"
 )
 
+var errNotRunning = errors.New("the server is not running")
+
 // Events takes what a server does apart from answering calls. As a [Listener] it
 // gets the messages that belong to no one call.
 type Events interface {
 	Listener
 	// Listed hands over the tools after each start and each change. No call is
 	// sent until it has returned.
-	Listed(hello Negotiated, tools []wire.JSON)
+	Listed(negotiated Negotiated, tools []wire.JSON)
 	// Failed says that the server is down, or its tools cannot be listed.
 	Failed(err error)
 }
@@ -51,13 +53,13 @@ type Server struct {
 	drain   context.Context // says how long calls may finish once ctx has ended
 	cleanup sync.WaitGroup
 
-	greeting    atomic.Pointer[wire.Client]
-	greeted     chan struct{}
-	diesOnProbe bool // the supervisor's own
+	client    atomic.Pointer[wire.Client]
+	hasClient chan struct{}
+	skipProbe bool // the supervisor's own
 
 	// ready is the connection while it is up and its tools are current.
 	ready atomic.Pointer[conn]
-	// wanted hurries a restart; stale asks for the tools to be listed again.
+	// wanted brings a restart forward; stale asks for the tools to be listed again.
 	wanted, stale chan struct{}
 
 	mu   sync.Mutex
@@ -65,11 +67,13 @@ type Server struct {
 	// lastConn is the latest to have been in use, even if it no longer is.
 	lastConn *conn
 	changed  chan struct{} // closed and replaced when anything below changes
-	// notices counts the changes announced; listed, those that the tools reflect.
-	notices, listed uint64
-	failures        uint64
-	err             error
-	wishes          wishes
+	// announced counts the server's list changes; listed, those that the tools reflect.
+	announced, listed uint64
+	failures          uint64
+	err               error
+	// logLevel and subscriptions, by URI, are asked of each new connection.
+	logLevel      string
+	subscriptions map[string]*subscription
 }
 
 // Start runs the server in the background until [Server.Close]. A process is
@@ -77,19 +81,19 @@ type Server struct {
 func Start(o Options) *Server {
 	s := &Server{
 		cfg: o.Config, events: o.Events, log: o.Log, maxMessage: o.MaxMessage, launch: o.Launch,
-		http:    &http.Client{Transport: o.HTTP, CheckRedirect: sameOriginOnly},
-		greeted: make(chan struct{}), changed: make(chan struct{}),
-		wanted: make(chan struct{}, 1), stale: make(chan struct{}, 1),
+		http:      &http.Client{Transport: o.HTTP, CheckRedirect: sameOriginOnly},
+		hasClient: make(chan struct{}), changed: make(chan struct{}),
+		wanted: make(chan struct{}, 1), stale: make(chan struct{}, 1), subscriptions: map[string]*subscription{},
 	}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.cleanup.Go(s.supervise)
 	return s
 }
 
-// Negotiate says which client to speak for in handshakes. The first one stands.
+// Negotiate lets handshakes begin, on behalf of client. Only the first call counts.
 func (s *Server) Negotiate(client *wire.Client) {
-	if s.greeting.CompareAndSwap(nil, client) {
-		close(s.greeted)
+	if s.client.CompareAndSwap(nil, client) {
+		close(s.hasClient)
 	}
 }
 
@@ -120,12 +124,12 @@ func (s *Server) current() *conn {
 }
 
 // Await waits until the server is up and its tools reflect every change announced
-// so far. If it is down, Await hurries its restart and reports how that went.
+// so far. If it is down, Await brings its restart forward and reports how that went.
 func (s *Server) Await(ctx context.Context) error {
 	s.mu.Lock()
-	notices, failures := s.notices, s.failures
+	announced, failures := s.announced, s.failures
 	for {
-		up, err, changed := s.conn != nil && s.listed >= notices, s.err, s.changed
+		up, err, changed := s.conn != nil && s.listed >= announced, s.err, s.changed
 		failed := s.failures > failures
 		s.mu.Unlock()
 		if up {
@@ -133,7 +137,7 @@ func (s *Server) Await(ctx context.Context) error {
 		} else if failed {
 			return err
 		}
-		signal(s.wanted)
+		offer(s.wanted, struct{}{})
 		select {
 		case <-changed:
 		case <-ctx.Done():
@@ -147,14 +151,13 @@ func (s *Server) Await(ctx context.Context) error {
 
 // Send starts a call and returns at once. The call's Owner hears how it ends.
 func (s *Server) Send(call *Call) {
+	var last *conn
 	c := s.ready.Load()
-	if c != nil {
-		c.send(call, call.Params)
-		return
+	if c == nil {
+		s.mu.Lock()
+		c, last = s.conn, s.lastConn
+		s.mu.Unlock()
 	}
-	s.mu.Lock()
-	c, last := s.conn, s.lastConn
-	s.mu.Unlock()
 	if c != nil {
 		c.send(call, call.Params)
 	} else { // it went down just after the caller found it ready
@@ -167,7 +170,7 @@ func (s *Server) Send(call *Call) {
 func (s *Server) Do(ctx context.Context, method string, params wire.JSON) (wire.JSON, error) {
 	c := s.current()
 	if c == nil {
-		return nil, errors.New("the server is not running")
+		return nil, errNotRunning
 	}
 	return c.do(ctx, method, params)
 }
@@ -175,14 +178,14 @@ func (s *Server) Do(ctx context.Context, method string, params wire.JSON) (wire.
 // Notify sends a notification to a server of the handshake era, if it is up.
 func (s *Server) Notify(method string, params wire.JSON) {
 	if c := s.current(); c != nil && !c.modern.Load() {
-		c.tell(wire.Notification(method, params))
+		c.post(wire.Notification(method, params))
 	}
 }
 
 // Relist has the tools listed again. Until then the server is not ready.
 func (s *Server) Relist() {
-	s.update(func() { s.notices++ })
-	signal(s.stale)
+	s.update(func() { s.announced++ })
+	offer(s.stale, struct{}{})
 }
 
 // resend repeats, once, a call that was refused because its session had expired.
@@ -233,7 +236,7 @@ func (s *Server) update(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change()
-	if s.listed == s.notices {
+	if s.listed == s.announced {
 		s.ready.Store(s.conn)
 	} else {
 		s.ready.Store(nil)
@@ -242,9 +245,10 @@ func (s *Server) update(change func()) {
 	s.changed = make(chan struct{})
 }
 
-func signal(c chan struct{}) {
+// offer sends value if c has room.
+func offer[T any](c chan T, value T) {
 	select {
-	case c <- struct{}{}:
+	case c <- value:
 	default:
 	}
 }

@@ -64,7 +64,7 @@ func readEndpoint(resp *http.Response, events *wire.EventReader) (string, error)
 func (t *legacySSE) request(p *pending, line []byte) error {
 	go func() {
 		if err := t.post(t.conn.ctx, line); err != nil {
-			t.conn.failRequest(p, err)
+			t.conn.failRequest(p.id, err)
 		}
 	}()
 	return nil

@@ -53,7 +53,7 @@ func (t *streamable) requestHeader(call *Call) http.Header {
 
 func (t *streamable) request(p *pending, line []byte) error {
 	go func() {
-		defer p.hangUp()
+		defer p.cancel()
 		c := t.conn
 		err := t.exchange(p, line)
 		if c.take(p.id) == nil {
@@ -101,22 +101,22 @@ func (t *streamable) exchange(p *pending, line []byte) error {
 			return refusal(resp.StatusCode, body)
 		}
 		if resp.StatusCode == http.StatusBadRequest && p.call.Client != nil {
-			t.learnFrom(p, &wire.Error{Raw: m.Error})
+			t.recoverFrom(p, &wire.Error{Raw: m.Error})
 		}
 	}
 	c.receive(body, p)
 	return nil
 }
 
-// learnFrom puts right what made the server refuse a client's request, so that
+// recoverFrom corrects what made the server refuse a client's request, so that
 // the next one works.
-func (t *streamable) learnFrom(p *pending, refused *wire.Error) {
+func (t *streamable) recoverFrom(p *pending, refused *wire.Error) {
 	c := t.conn
 	if refused.Code() == wire.CodeHeaderMismatch {
 		c.server.Relist() // the tool's x-mcp-header may have changed
 	} else if t.session.Load() != nil {
 		// Servers built on the TypeScript SDK's examples say so that a session is gone.
-		// Then a ping fares no better.
+		// Then a ping gets the same error.
 		ctx, cancel := context.WithTimeout(p.ctx, silenceWait)
 		defer cancel()
 		_, err := c.do(ctx, "ping", nil)

@@ -11,24 +11,24 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// maxResumes bounds how often a stream is resumed without a sign of life.
+// maxResumes bounds how often a stream is resumed without a new event.
 const maxResumes = 5
 
-// bookmark is where and when a stream of the handshake era goes on after a break.
-type bookmark struct {
+// position is where and when a stream of the handshake era goes on after a break.
+type position struct {
 	lastID string
 	retry  time.Duration // 0 if the server has not said
 }
 
 // advance notes how far events got. It reports whether the server sent a new
 // event, or asked to be polled.
-func (b *bookmark) advance(events *wire.EventReader) (alive bool) {
+func (b *position) advance(events *wire.EventReader) (active bool) {
 	if events == nil {
 		return false
 	}
-	alive = events.Retry > 0 || events.LastID != "" && events.LastID != b.lastID
+	active = events.Retry > 0 || events.LastID != "" && events.LastID != b.lastID
 	b.lastID, b.retry = cmp.Or(events.LastID, b.lastID), cmp.Or(events.Retry, b.retry)
-	return alive
+	return active
 }
 
 // follow reads a request's stream to its reply. A server of the handshake era
@@ -40,7 +40,7 @@ func (t *streamable) follow(p *pending, resp *http.Response) error {
 	if err == nil {
 		discardRest(p, resp)
 	}
-	var at bookmark
+	var at position
 	at.advance(events)
 	for tries := 0; err != nil && wire.AsTooLarge(err) == nil && at.lastID != "" && !c.modern.Load() && tries < maxResumes; tries++ {
 		if !sleep(p.ctx, cmp.Or(at.retry, firstBackoff<<tries)) {
@@ -59,7 +59,7 @@ func (t *streamable) follow(p *pending, resp *http.Response) error {
 
 // discardRest reads a stream's end, which lets its connection be used again.
 func discardRest(p *pending, resp *http.Response) {
-	defer time.AfterFunc(time.Second, p.hangUp).Stop()
+	defer time.AfterFunc(time.Second, p.cancel).Stop()
 	_, _ = io.Copy(io.Discard, resp.Body)
 }
 
@@ -88,7 +88,7 @@ func (t *streamable) stream(ctx context.Context, lastID string, via *pending, op
 // back its headers.
 func (t *streamable) listen(ctx context.Context) {
 	opened := make(chan struct{}, 1)
-	go t.keepListening(func() { signal(opened) })
+	go t.keepListening(func() { offer(opened, struct{}{}) })
 	select {
 	case <-opened:
 	case <-time.After(firstBackoff):
@@ -98,11 +98,11 @@ func (t *streamable) listen(ctx context.Context) {
 
 func (t *streamable) keepListening(opened func()) {
 	c := t.conn
-	var at bookmark
+	var at position
 	for backoff, worked := firstBackoff, false; ; backoff = min(2*backoff, maxBackoff) {
 		began := time.Now()
 		events, err := t.stream(c.ctx, at.lastID, nil, opened)
-		if status, ok := errors.AsType[*statusError](err); ok && !status.passing() {
+		if status, ok := errors.AsType[*statusError](err); ok && !status.temporary() {
 			if worked && t.session.Load() != nil {
 				c.retire(errExpired)
 			}

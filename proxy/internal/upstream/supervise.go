@@ -17,12 +17,12 @@ import (
 const (
 	firstBackoff = 100 * time.Millisecond
 	maxBackoff   = time.Minute
-	// hurriedBackoff is the longest pause while a call waits for the server.
-	hurriedBackoff = time.Second
+	// shortBackoff is the longest pause while a call waits for the server.
+	shortBackoff = time.Second
 	// steadyAfter is how long a server must run for its backoff to start over.
 	steadyAfter = 10 * time.Second
-	// mergeNotices is the least time between two listings of the tools.
-	mergeNotices = 20 * time.Millisecond
+	// relistInterval is the least time between two listings of the tools.
+	relistInterval = 20 * time.Millisecond
 
 	healthEvery, healthWait = 30 * time.Second, 15 * time.Second
 	maxPages                = 10_000
@@ -54,7 +54,7 @@ func (s *Server) supervise() {
 		} else {
 			s.events.Failed(err)
 		}
-		if !s.pause(backoff, hurriedBackoff) {
+		if !s.pause(backoff, shortBackoff) {
 			return
 		}
 	}
@@ -81,7 +81,7 @@ func (s *Server) countFailure(err error) {
 
 // serve puts a connection to use until it ends, and reports whether it got that far.
 func (s *Server) serve(c *conn) (served bool, err error) {
-	s.restoreWishes(c)
+	s.resubscribe(c)
 	if err := s.listTools(c); err != nil {
 		return false, err
 	}
@@ -102,15 +102,15 @@ func (s *Server) serve(c *conn) (served bool, err error) {
 		if err := s.listTools(c); err != nil && s.current() == c {
 			s.countFailure(err)
 			s.events.Failed(err)
-			again = time.After(hurriedBackoff)
+			again = time.After(shortBackoff)
 		}
-		sleep(s.ctx, mergeNotices)
+		sleep(s.ctx, relistInterval)
 	}
 }
 
 func (s *Server) listTools(c *conn) error {
 	s.mu.Lock()
-	notices := s.notices
+	announced := s.announced
 	s.mu.Unlock()
 	ctx, cancel := s.startContext()
 	defer cancel()
@@ -121,10 +121,10 @@ func (s *Server) listTools(c *conn) error {
 	if c.streams && c.modern.Load() {
 		tools = slices.DeleteFunc(tools, s.hasBadHeaders)
 	}
-	s.events.Listed(c.hello, tools)
+	s.events.Listed(c.negotiated, tools)
 	digest := sha256.Sum256(wire.Array(tools...))
 	s.update(func() {
-		if s.listed, c.toolsDigest = notices, digest; c.ctx.Err() == nil && len(c.retired) == 0 {
+		if s.listed, c.toolsDigest = announced, digest; c.ctx.Err() == nil && len(c.retired) == 0 {
 			s.conn, s.lastConn = c, c
 		}
 	})
@@ -150,13 +150,13 @@ func (s *Server) hasBadHeaders(tool wire.JSON) bool {
 func (s *Server) List(ctx context.Context, capability, method, key string) ([]wire.JSON, error) {
 	c := s.current()
 	if c == nil {
-		return nil, errors.New("the server is not running")
+		return nil, errNotRunning
 	}
 	return c.list(ctx, capability, method, key)
 }
 
 func (c *conn) list(ctx context.Context, capability, method, key string) (items []wire.JSON, err error) {
-	if !c.hello.Has(capability) {
+	if !c.negotiated.Has(capability) {
 		return nil, nil
 	}
 	seen, size := map[string]bool{}, 0
@@ -189,7 +189,7 @@ func (c *conn) list(ctx context.Context, capability, method, key string) (items 
 }
 
 // watchHealth retires a connection whose idle server stops answering. A server
-// that has never answered a ping is not held to it.
+// that has never answered a ping is exempt.
 func (c *conn) watchHealth() {
 	method := "ping"
 	if c.modern.Load() {

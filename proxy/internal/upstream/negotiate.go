@@ -23,13 +23,13 @@ const (
 	orderWait = time.Second
 )
 
-var errUpset = errors.New("it was slow to start, and did not answer the server/discover probe")
+var errProbeIgnored = errors.New("it was slow to start, and did not answer the server/discover probe")
 
-// greet speaks the client's era if the server can, because a server of both eras
+// negotiate speaks the client's era if the server can, because a server of both eras
 // behaves differently in each. It reports whether a probe may be the cause of an error.
-func (s *Server) greet(c *conn, mayProbe bool) (probed bool, err error) {
+func (s *Server) negotiate(c *conn, mayProbe bool) (probed bool, err error) {
 	select {
-	case <-s.greeted:
+	case <-s.hasClient:
 	case <-c.ctx.Done():
 		return false, context.Cause(c.ctx)
 	case <-s.ctx.Done():
@@ -38,31 +38,20 @@ func (s *Server) greet(c *conn, mayProbe bool) (probed bool, err error) {
 	ctx, cancel := s.startContext()
 	defer cancel()
 	legacyOnly := c.kind == config.SSE || c.kind == config.InProcess
-	if probed = s.greeting.Load().Modern && mayProbe && !legacyOnly; probed {
+	if probed = s.client.Load().Modern && mayProbe && !legacyOnly; probed {
 		err = c.probeFirst(ctx)
 	} else {
 		probed, err = c.initializeFirst(ctx, mayProbe)
 	}
-	if err == nil && !c.hello.Modern {
+	if err == nil && !c.negotiated.Modern {
 		err = c.transport.post(ctx, wire.Notification("notifications/initialized", nil))
 	}
 	return probed, err
 }
 
-// opening is one of the two requests that a connection can start with.
-type opening struct {
-	*waiter
-	call *Call
-}
-
-func (c *conn) open(method string, params wire.JSON) opening {
-	call, w := c.begin(method, params)
-	return opening{w, call}
-}
-
-func (c *conn) initialize() opening {
-	client := c.server.greeting.Load()
-	return c.open("initialize", wire.Object("protocolVersion", wire.Quote(mcp.NegotiateLegacyVersion(client.Version))).
+func (c *conn) initialize() *ownCall {
+	client := c.server.client.Load()
+	return c.begin("initialize", wire.Object("protocolVersion", wire.Quote(mcp.NegotiateLegacyVersion(client.Version))).
 		With("capabilities", orEmpty(client.Capabilities)).With("clientInfo", client.Info))
 }
 
@@ -78,8 +67,8 @@ func (c *conn) initializeFirst(ctx context.Context, mayProbe bool) (probed bool,
 	// era. If it speaks the modern one, it can there.
 	remote, isHTTP := c.transport.(*streamable)
 	if refused || suggestsSSE(err) || err == nil && isHTTP && remote.session.Load() == nil {
-		probe := c.open("server/discover", nil)
-		defer probe.call.Cancel()
+		probe := c.begin("server/discover", nil)
+		defer probe.Cancel()
 		if !c.answers(ctx, probe, silenceWait) {
 			return false, err
 		}
@@ -98,17 +87,17 @@ func (c *conn) probeFirst(ctx context.Context) error {
 	if c.streams {
 		wait = silenceWait
 	}
-	probe := c.open("server/discover", nil)
+	probe := c.begin("server/discover", nil)
 	answered := c.answers(ctx, probe, wait)
 	if answered && offersModern(probe.err) {
-		probe = c.open("server/discover", nil)
+		probe = c.begin("server/discover", nil)
 		answered = c.answers(ctx, probe, wait)
 	}
-	defer probe.call.Cancel()
+	defer probe.Cancel()
 	if answered && c.discovered(probe) {
 		return nil
 	}
-	return c.settle(ctx, c.initialize(), probe)
+	return c.chooseEra(ctx, c.initialize(), probe)
 }
 
 // offersModern reports a refusal that names our revision as one to try again with.
@@ -127,26 +116,26 @@ func hasModern(versions wire.JSON) bool {
 }
 
 // probeLate finds out whether a silent process is modern or only slow. A slow one
-// that does not take the probe in its stride may be wedged by it.
-func (c *conn) probeLate(ctx context.Context, handshake opening) error {
-	probe := c.open("server/discover", nil)
-	defer probe.call.Cancel()
-	if err := c.settle(ctx, handshake, probe); err != nil || c.hello.Modern {
+// that then ignores the probe may have been wedged by it.
+func (c *conn) probeLate(ctx context.Context, handshake *ownCall) error {
+	probe := c.begin("server/discover", nil)
+	defer probe.Cancel()
+	if err := c.chooseEra(ctx, handshake, probe); err != nil || c.negotiated.Modern {
 		return err
 	}
 	if !c.answers(ctx, probe, orderWait) {
-		return errUpset
+		return errProbeIgnored
 	}
 	return context.Cause(c.ctx)
 }
 
-// settle decides the era once both openings are out. The handshake wins if it is
+// chooseEra decides the era once both requests are out. The handshake wins if it is
 // accepted, since the server then takes the connection for one of that era.
-func (c *conn) settle(ctx context.Context, handshake, probe opening) error {
+func (c *conn) chooseEra(ctx context.Context, handshake, probe *ownCall) error {
 	select {
 	case <-probe.done:
 		if probe.err == nil && !c.answers(ctx, handshake, orderWait) && c.discovered(probe) {
-			handshake.call.Cancel()
+			handshake.Cancel()
 			return nil
 		}
 	case <-handshake.done:
@@ -161,11 +150,11 @@ func (c *conn) settle(ctx context.Context, handshake, probe opening) error {
 
 // answers reports whether o has ended within wait. That counts from when a
 // process has read it, since one may take seconds to start.
-func (c *conn) answers(ctx context.Context, o opening, wait time.Duration) bool {
-	pipes, isPipe := c.transport.(*pipes)
+func (c *conn) answers(ctx context.Context, o *ownCall, wait time.Duration) bool {
+	process, isProcess := c.transport.(*stdio)
 	const steps = 4
 	for quiet := 0; quiet < steps; quiet++ {
-		if isPipe && pipes.unread() {
+		if isProcess && process.stdin.Unread() {
 			quiet = 0
 		}
 		select {
@@ -180,15 +169,15 @@ func (c *conn) answers(ctx context.Context, o opening, wait time.Duration) bool 
 }
 
 // discovered makes the connection modern, if the answer to the probe allows that.
-func (c *conn) discovered(probe opening) bool {
+func (c *conn) discovered(probe *ownCall) bool {
 	versions := probe.result.Get("supportedVersions")
 	if !hasModern(versions) {
 		return false
 	}
-	c.hello = helloOf(probe.result)
-	c.hello.Modern = true
+	c.negotiated = negotiatedFrom(probe.result)
+	c.negotiated.Modern = true
 	for version := range versions.Elements() {
-		c.hello.BothEras = c.hello.BothEras || !mcp.IsModernProtocol(version.Text())
+		c.negotiated.BothEras = c.negotiated.BothEras || !mcp.IsModernProtocol(version.Text())
 	}
 	c.modern.Store(true)
 	return true
@@ -196,24 +185,24 @@ func (c *conn) discovered(probe opening) bool {
 
 // initialized waits for the answer to the handshake. Any revision is taken, since
 // messages are passed on as they are.
-func (c *conn) initialized(ctx context.Context, handshake opening) error {
-	result, err := handshake.wait(ctx, handshake.call)
+func (c *conn) initialized(ctx context.Context, handshake *ownCall) error {
+	result, err := handshake.wait(ctx)
 	if err != nil {
 		return err
 	}
 	if agreed := result.Get("protocolVersion").Text(); agreed != "" {
 		c.version.Store(&agreed)
 	}
-	c.hello = helloOf(result)
-	if result.Get("protocolVersion").Is(mcp.ProtocolVersion20241105) && (c.hello.Has("prompts") || c.hello.Has("resources")) {
-		c.hello.Capabilities = c.hello.Capabilities.With("completions", wire.Empty) // which it had no way to declare
+	c.negotiated = negotiatedFrom(result)
+	if result.Get("protocolVersion").Is(mcp.ProtocolVersion20241105) && (c.negotiated.Has("prompts") || c.negotiated.Has("resources")) {
+		c.negotiated.Capabilities = c.negotiated.Capabilities.With("completions", wire.Empty) // which it had no way to declare
 	}
-	if c.kind == config.InProcess && !c.hello.Has("tools") {
-		c.hello.Capabilities = c.hello.Capabilities.With("tools", wire.Empty) // mcp-go declares them only after the first AddTool
+	if c.kind == config.InProcess && !c.negotiated.Has("tools") {
+		c.negotiated.Capabilities = c.negotiated.Capabilities.With("tools", wire.Empty) // mcp-go declares them only after the first AddTool
 	}
 	return nil
 }
 
-func helloOf(result wire.JSON) Negotiated {
+func negotiatedFrom(result wire.JSON) Negotiated {
 	return Negotiated{Capabilities: orEmpty(result.Get("capabilities")), Instructions: result.Get("instructions")}
 }

@@ -4,28 +4,32 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 const (
-	// hauntTime is how long a server may go on speaking for an abandoned call.
-	hauntTime = 5 * time.Second
-	// maxLingering bounds the calls remembered for their tasks' progress.
-	maxLingering = 256
+	// abandonedTime is how long a server may go on sending messages about an abandoned call.
+	abandonedTime = 5 * time.Second
+	// maxTasks bounds the calls that are remembered for their tasks' progress.
+	maxTasks = 256
 )
 
-// owners is what a conn needs to tell whose a server's message is. conn.mu guards it.
-type owners struct {
-	// ghosts holds, by peer, until when an abandoned call may still speak.
-	ghosts map[uint64]time.Time
+// attribution is what a conn needs to tell which client a server's message is for.
+// conn.mu guards it.
+type attribution struct {
+	// abandonedBy is the peer of the latest abandoned call, abandonedAt its time, and
+	// otherAbandonedAt the time of the latest one of any other peer.
+	abandonedBy                   uint64
+	abandonedAt, otherAbandonedAt time.Time
 	// tenant is the principal of the latest call. Once another has called, what the
 	// server says unasked may be about anyone's, however long ago.
 	tenant string
 	mixed  bool
-	// lingering holds calls that became tasks, whose progress tokens live on.
-	lingering map[int64]*Call
+	// tasks holds the latest calls that became tasks, whose progress tokens stay valid.
+	tasks []*pending
 	// asks cancels the server's open requests, by id.
 	asks map[string]context.CancelFunc
 }
@@ -56,13 +60,13 @@ func (c *conn) soleCaller(m *wire.Message) (best *pending) {
 			best = p
 		}
 	}
-	if best != nil && (c.mixed || c.hauntedByOther(best.call.Peer)) {
+	if best != nil && (c.mixed || c.abandonedByOther(best.call.Peer)) {
 		return nil
 	}
 	return best
 }
 
-// load says how full a request is of questions. A modern client takes one at a
+// load counts the questions that a request carries. A modern client takes one at a
 // time on each, and none on most methods.
 func (p *pending) load() int32 {
 	if p.call.Client.Modern && !wire.TakesInput(p.call.Method) {
@@ -106,45 +110,28 @@ func servesTask(call *Call, m *wire.Message) bool {
 	return task == nil || call.Method == "tasks/result" && call.Params.Get("taskId").Is(task.Text())
 }
 
-func (c *conn) haunt(call *Call) {
+func (c *conn) noteAbandoned(call *Call) {
 	if call.Client == nil || c.streams {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.hauntedByOther(call.Peer) // drops the old entries
-	if c.ghosts == nil {
-		c.ghosts = map[uint64]time.Time{}
+	if call.Peer != c.abandonedBy {
+		c.otherAbandonedAt = c.abandonedAt
 	}
-	c.ghosts[call.Peer] = time.Now().Add(hauntTime)
+	c.abandonedBy, c.abandonedAt = call.Peer, time.Now()
 }
 
-// hauntedByOther needs c.mu.
-func (c *conn) hauntedByOther(peer uint64) bool {
-	for ghost, until := range c.ghosts {
-		if time.Now().After(until) {
-			delete(c.ghosts, ghost)
-		} else if ghost != peer {
-			return true
-		}
-	}
-	return false
+// abandonedByOther reports whether a message may be about another peer's abandoned call. It needs c.mu.
+func (c *conn) abandonedByOther(peer uint64) bool {
+	return time.Since(c.otherAbandonedAt) <= abandonedTime && peer == c.abandonedBy ||
+		time.Since(c.abandonedAt) <= abandonedTime && peer != c.abandonedBy
 }
 
-func (c *conn) linger(p *pending) {
+func (c *conn) rememberTask(p *pending) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.lingering == nil {
-		c.lingering = map[int64]*Call{}
-	}
-	c.lingering[p.id] = p.call
-	if len(c.lingering) > maxLingering {
-		oldest := p.id
-		for id := range c.lingering {
-			oldest = min(oldest, id)
-		}
-		delete(c.lingering, oldest)
-	}
+	c.tasks = append(c.tasks[max(0, len(c.tasks)+1-maxTasks):], p)
 }
 
 // callOf returns the call that has this id and may still hear of progress.
@@ -154,7 +141,10 @@ func (c *conn) callOf(id int64) *Call {
 	if p := c.pending[id]; p != nil {
 		return p.call
 	}
-	return c.lingering[id]
+	if i := slices.IndexFunc(c.tasks, func(p *pending) bool { return p.id == id }); i >= 0 {
+		return c.tasks[i].call
+	}
+	return nil
 }
 
 // openAsk returns the context of a server's request, unless too many are open.
@@ -164,9 +154,6 @@ func (c *conn) openAsk(id wire.JSON) (ctx context.Context, done func(), ok bool)
 	defer c.mu.Unlock()
 	if len(c.asks) >= maxAsks || c.asks[key] != nil {
 		return nil, nil, false
-	}
-	if c.asks == nil {
-		c.asks = map[string]context.CancelFunc{}
 	}
 	ctx, c.asks[key] = context.WithCancel(c.ctx)
 	return ctx, func() { c.cancelAsk(id) }, true

@@ -11,7 +11,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// Negotiated is what a server said of itself.
+// Negotiated is what a server said of itself in initialize or server/discover.
 type Negotiated struct {
 	Modern bool
 	// BothEras means that a modern server also offers a handshake.
@@ -21,11 +21,17 @@ type Negotiated struct {
 }
 
 // Has reports whether the server claims a capability, such as "prompts".
-func (h Negotiated) Has(capability string) bool { return h.Capabilities.Get(capability).Kind() == '{' }
+func (n Negotiated) Has(capability string) bool { return n.Capabilities.Get(capability).Kind() == '{' }
+
+// Equal reports whether the two say the same.
+func (n Negotiated) Equal(other Negotiated) bool {
+	return n.Modern == other.Modern && n.BothEras == other.BothEras &&
+		string(n.Capabilities) == string(other.Capabilities) && string(n.Instructions) == string(other.Instructions)
+}
 
 // connect opens a connection and completes its handshake.
 func (s *Server) connect() (*conn, error) {
-	kind, mayProbe := s.cfg.Transport, !s.diesOnProbe
+	kind, mayProbe := s.cfg.Transport, !s.skipProbe
 	var refused error // by Streamable HTTP, which is the likelier to say what is wrong
 	for {
 		c := newConn(s, kind)
@@ -35,13 +41,13 @@ func (s *Server) connect() (*conn, error) {
 			}
 			return nil, err
 		}
-		probed, err := s.greet(c, mayProbe)
+		probed, err := s.negotiate(c, mayProbe)
 		if err == nil {
-			s.diesOnProbe = !mayProbe
+			s.skipProbe = !mayProbe
 			return c, nil
 		}
 		if errors.Is(err, errInputClosed) {
-			<-c.ctx.Done() // soon, and mostly with the server's last words
+			<-c.ctx.Done() // soon, and mostly with the server's last output
 			err = context.Cause(c.ctx)
 		}
 		died := c.ctx.Err() != nil
@@ -50,12 +56,12 @@ func (s *Server) connect() (*conn, error) {
 		switch {
 		case s.ctx.Err() != nil:
 			return nil, err
-		case probed && (died || errors.Is(err, errUpset)):
+		case probed && (died || errors.Is(err, errProbeIgnored)):
 			mayProbe = false
 		case kind == config.Auto && suggestsSSE(err):
 			kind, refused = config.SSE, err
 		default:
-			s.diesOnProbe = probed && kind == config.Stdio && errors.Is(err, ErrTimedOut) // it may have wedged the server
+			s.skipProbe = probed && kind == config.Stdio && errors.Is(err, ErrTimedOut) // it may have wedged the server
 			return nil, err
 		}
 	}
@@ -63,10 +69,10 @@ func (s *Server) connect() (*conn, error) {
 
 func (c *conn) dial() (err error) {
 	switch c.kind {
+	case config.Stdio:
+		c.transport, err = startStdio(c)
 	case config.InProcess:
 		c.transport, err = openInProcess(c)
-	case config.Stdio:
-		c.transport, err = startPipes(c)
 	case config.SSE:
 		c.transport, err = openSSE(c)
 	default:
@@ -82,10 +88,4 @@ func suggestsSSE(err error) bool {
 
 func (s *Server) startContext() (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(s.ctx, s.cfg.StartTimeout, fmt.Errorf("%w after %v", ErrTimedOut, s.cfg.StartTimeout))
-}
-
-// Equal reports whether the two say the same.
-func (h Negotiated) Equal(other Negotiated) bool {
-	return h.Modern == other.Modern && h.BothEras == other.BothEras &&
-		string(h.Capabilities) == string(other.Capabilities) && string(h.Instructions) == string(other.Instructions)
 }

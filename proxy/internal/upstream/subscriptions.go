@@ -1,7 +1,6 @@
 package upstream
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"maps"
@@ -11,15 +10,8 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// wishes is what clients have asked a server to report. Each new connection is
-// asked for the same. Server.mu guards it.
-type wishes struct {
-	logLevel string
-	// watched holds, by URI, the subscribers' count and what ends the watch.
-	watched map[string]*watch
-}
-
-type watch struct {
+// subscription is one resource that clients want updates of. Server.mu guards it.
+type subscription struct {
 	subscribers int
 	end         context.CancelFunc // of a modern server's stream
 }
@@ -28,7 +20,7 @@ type watch struct {
 func (s *Server) WantsLogs(level string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.wishes.logLevel == "" || wire.Severity(level) < wire.Severity(s.wishes.logLevel)
+	return s.logLevel == "" || wire.Severity(level) < wire.Severity(s.logLevel)
 }
 
 // SetLogLevel makes the server log at least as much as level asks for. Clients
@@ -38,7 +30,7 @@ func (s *Server) SetLogLevel(ctx context.Context, level string) {
 		return
 	}
 	s.mu.Lock()
-	s.wishes.logLevel = level
+	s.logLevel = level
 	c := s.conn
 	s.mu.Unlock()
 	if c != nil {
@@ -47,7 +39,7 @@ func (s *Server) SetLogLevel(ctx context.Context, level string) {
 }
 
 func (c *conn) setLogLevel(ctx context.Context, level string) {
-	if level != "" && !c.modern.Load() && c.hello.Has("logging") {
+	if level != "" && !c.modern.Load() && c.negotiated.Has("logging") {
 		if _, err := c.do(ctx, "logging/setLevel", wire.Object("level", wire.Quote(level))); err != nil {
 			c.server.log.Debug("log level not set", "error", err)
 		}
@@ -58,16 +50,13 @@ func (c *conn) setLogLevel(ctx context.Context, level string) {
 // [Server.Unsubscribe].
 func (s *Server) Subscribe(ctx context.Context, uri string) error {
 	s.mu.Lock()
-	w := s.wishes.watched[uri]
-	if w == nil {
-		w = &watch{end: func() {}}
-		if s.wishes.watched == nil {
-			s.wishes.watched = map[string]*watch{}
-		}
-		s.wishes.watched[uri] = w
+	sub := s.subscriptions[uri]
+	if sub == nil {
+		sub = &subscription{end: func() {}}
+		s.subscriptions[uri] = sub
 	}
-	w.subscribers++
-	first, c := w.subscribers == 1, s.conn
+	sub.subscribers++
+	first, c := sub.subscribers == 1, s.conn
 	s.mu.Unlock()
 	if !first || c == nil {
 		return nil
@@ -83,7 +72,7 @@ func (s *Server) Subscribe(ctx context.Context, uri string) error {
 func (s *Server) HasSubscribers() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(s.wishes.watched) > 0
+	return len(s.subscriptions) > 0
 }
 
 // Unsubscribe undoes one [Server.Subscribe].
@@ -99,15 +88,15 @@ func (s *Server) Unsubscribe(ctx context.Context, uri string) {
 func (s *Server) forget(uri string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	w := s.wishes.watched[uri]
-	if w == nil {
+	sub := s.subscriptions[uri]
+	if sub == nil {
 		return false
 	}
-	if w.subscribers--; w.subscribers > 0 {
+	if sub.subscribers--; sub.subscribers > 0 {
 		return false
 	}
-	w.end()
-	delete(s.wishes.watched, uri)
+	sub.end()
+	delete(s.subscriptions, uri)
 	return true
 }
 
@@ -119,8 +108,8 @@ func (c *conn) subscribe(ctx context.Context, uri string) error {
 	life, end := context.WithCancel(c.ctx)
 	s := c.server
 	s.mu.Lock()
-	if w := s.wishes.watched[uri]; w != nil {
-		w.end = end
+	if sub := s.subscriptions[uri]; sub != nil {
+		sub.end = end
 	} else {
 		end()
 	}
@@ -128,20 +117,20 @@ func (c *conn) subscribe(ctx context.Context, uri string) error {
 	return c.listen(ctx, life, wire.Object("resourceSubscriptions", wire.Array(wire.Quote(uri))), func() {})
 }
 
-// restoreWishes opens the streams that changes come on, before the tools are
+// resubscribe opens the streams that changes come on, before the tools are
 // listed so that none is missed. The rest can follow in the background.
-func (s *Server) restoreWishes(c *conn) {
+func (s *Server) resubscribe(c *conn) {
 	ctx, cancel := context.WithTimeout(c.ctx, time.Second)
 	defer cancel()
 	if remote, ok := c.transport.(*streamable); ok && !c.modern.Load() {
 		remote.listen(ctx)
-	} else if filter := listFilter(c.hello); filter != nil {
+	} else if filter := listFilter(c.negotiated); filter != nil {
 		if err := c.listen(ctx, c.ctx, filter, s.Relist); err != nil {
 			s.log.Debug("not listening for list changes", "error", err)
 		}
 	}
 	s.mu.Lock()
-	level, uris := s.wishes.logLevel, slices.Collect(maps.Keys(s.wishes.watched))
+	level, uris := s.logLevel, slices.Collect(maps.Keys(s.subscriptions))
 	s.mu.Unlock()
 	c.setLogLevel(ctx, level)
 	for _, uri := range uris {
@@ -153,31 +142,13 @@ func (s *Server) restoreWishes(c *conn) {
 	}
 }
 
-func listFilter(hello Negotiated) (filter wire.JSON) {
+func listFilter(server Negotiated) (filter wire.JSON) {
 	for _, kind := range []string{"tools", "prompts", "resources"} {
-		if hello.Modern && hello.Capabilities.Get(kind).Get("listChanged").IsTrue() {
+		if server.Modern && server.Capabilities.Get(kind).Get("listChanged").IsTrue() {
 			filter = filter.With(kind+"ListChanged", wire.True)
 		}
 	}
 	return filter
-}
-
-// stream is the Owner of a subscriptions/listen request.
-type stream struct {
-	waiter
-	// acknowledged gets the part of the filter that the server agreed to.
-	acknowledged chan wire.JSON
-}
-
-func (s *stream) Notify(method string, params wire.JSON) {
-	if method == "notifications/subscriptions/acknowledged" {
-		select {
-		case s.acknowledged <- bytes.Clone(params.Get("notifications")):
-		default:
-		}
-	} else {
-		s.Listener.Notify(method, params)
-	}
 }
 
 // listen keeps a modern server's stream open until life ends, and calls missed
@@ -191,11 +162,11 @@ func (c *conn) listen(ctx, life context.Context, filter wire.JSON, missed func()
 			err := c.listenOnce(life, filter, func() {
 				worked = true
 				late := !first || ctx.Err() != nil // the caller has gone on without the stream
-				if report(opened, nil); late {
+				if offer(opened, nil); late {
 					missed()
 				}
 			})
-			report(opened, err)
+			offer(opened, err)
 			if time.Since(began) > steadyAfter {
 				backoff = firstBackoff
 			}
@@ -213,10 +184,8 @@ func (c *conn) listen(ctx, life context.Context, filter wire.JSON, missed func()
 }
 
 func (c *conn) listenOnce(life context.Context, filter wire.JSON, acknowledged func()) error {
-	s := &stream{waiter{Listener: c.server.events, done: make(chan struct{})}, make(chan wire.JSON, 1)}
-	call := &Call{Method: "subscriptions/listen", Params: wire.Object("notifications", filter), Owner: s}
-	c.send(call, call.Params)
-	defer call.Cancel()
+	s := c.begin("subscriptions/listen", wire.Object("notifications", filter))
+	defer s.Cancel()
 	var agreed wire.JSON
 	select {
 	case agreed = <-s.acknowledged:
@@ -233,14 +202,6 @@ func (c *conn) listenOnce(life context.Context, filter wire.JSON, acknowledged f
 		return wire.Errorf(wire.CodeInvalidParams, "the server does not report changes of this resource")
 	}
 	acknowledged()
-	_, err := s.wait(life, call)
+	_, err := s.wait(life)
 	return err
-}
-
-// report passes err on if c has room.
-func report(c chan error, err error) {
-	select {
-	case c <- err:
-	default:
-	}
 }

@@ -73,11 +73,11 @@ func (t *inProcess) encode(message any) ([]byte, error) {
 
 func (t *inProcess) request(p *pending, line []byte) error {
 	go func() {
-		defer p.hangUp()
+		defer p.cancel()
 		defer t.catchPanic(p)
 		reply, err := t.encode(t.mcp.HandleMessage(t.mcp.WithContext(context.WithValue(p.ctx, pendingKey{}, p), t.session), line))
 		if err != nil {
-			t.conn.failRequest(p, fmt.Errorf("its reply could not be read: %w", err))
+			t.conn.failRequest(p.id, fmt.Errorf("its reply could not be read: %w", err))
 			return
 		}
 		select {
@@ -102,7 +102,7 @@ func (t *inProcess) catchPanic(p *pending) {
 	if value := recover(); value != nil {
 		t.conn.server.log.Error("a handler panicked", "panic", fmt.Sprint(value), "stack", string(debug.Stack()))
 		if p != nil {
-			t.conn.failRequest(p, errors.New("its handler panicked; mcpgate's log has the stack"))
+			t.conn.failRequest(p.id, errors.New("its handler panicked; mcpgate's log has the stack"))
 		}
 	}
 }
