@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -15,27 +16,14 @@ import (
 
 const onWindows = runtime.GOOS == "windows"
 
-// NotFoundError reports a command that is not where the server would look.
-type NotFoundError struct {
-	Command string
-	// Searched lists the folders that were tried.
-	Searched []string
-}
-
-// Error implements error.
-func (e *NotFoundError) Error() string {
-	return fmt.Sprintf("command %q not found in %q; install it, give its full path, or add its folder to the server's env.PATH",
-		e.Command, e.Searched)
-}
-
 // prepare works out what to run, where, and with which environment.
 func prepare(s config.Server, private []string) (sandbox.Command, error) {
 	if err := checkFolder(s.Cwd); err != nil {
 		return sandbox.Command{}, err
 	}
-	env := newEnvironment(os.Environ(), s, onWindows)
+	env := environment(os.Environ(), s)
 	find := func(name string) (string, error) { return findCommand(name, s.Cwd, env) }
-	command := sandbox.Command{Args: append([]string{s.Command}, s.Args...), Env: env.list(), Dir: s.Cwd}
+	command := sandbox.Command{Args: append([]string{s.Command}, s.Args...), Env: env, Dir: s.Cwd}
 	if s.Sandbox != nil {
 		return sandbox.Wrap(*s.Sandbox, command, private, find)
 	}
@@ -61,17 +49,17 @@ func checkFolder(dir string) error {
 
 // findCommand returns the absolute path of name as a shell in dir would find
 // it. exec.LookPath alone would search our PATH, not the server's.
-func findCommand(name, dir string, env environment) (string, error) {
-	folders, file := filepath.SplitList(env.get("PATH")), name
+func findCommand(name, dir string, env []string) (string, error) {
+	folders, file := filepath.SplitList(getenv(env, "PATH")), name
 	if folder, base := filepath.Split(name); folder != "" {
 		folders, file = []string{folder}, base
 	}
 	files := []string{file}
 	if onWindows {
-		files = withExtensions(file, env.get("PATHEXT"))
+		files = withExtensions(file, getenv(env, "PATHEXT"))
 	}
-	missing := &NotFoundError{Command: name}
-	var failure error = missing
+	var searched []string
+	var notExecutable error
 	for _, folder := range folders {
 		if folder == "" {
 			continue // a stray separator must not put the working folder on the path
@@ -83,7 +71,7 @@ func findCommand(name, dir string, env environment) (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("cannot look for %q: %w", name, err)
 		}
-		missing.Searched = append(missing.Searched, folder)
+		searched = append(searched, folder)
 		for _, file := range files {
 			path := filepath.Join(folder, file)
 			found, err := exec.LookPath(path)
@@ -91,11 +79,12 @@ func findCommand(name, dir string, env environment) (string, error) {
 				return found, nil
 			}
 			if errors.Is(err, os.ErrPermission) && isFile(path) {
-				failure = fmt.Errorf("command %q cannot be run: %w; make it executable, or name its interpreter as the command", path, os.ErrPermission)
+				notExecutable = fmt.Errorf("command %q cannot be run: %w; make it executable, or name its interpreter as the command", path, os.ErrPermission)
 			}
 		}
 	}
-	return "", failure
+	return "", cmp.Or(notExecutable,
+		fmt.Errorf("command %q not found in %q; install it, give its full path, or add its folder to the server's env.PATH", name, searched))
 }
 
 func isFile(path string) bool {

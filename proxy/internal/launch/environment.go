@@ -1,29 +1,25 @@
 package launch
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/config"
 )
 
-// environment is a server's variables.
-type environment struct {
-	values   map[string]string
-	foldCase bool // as on Windows, where Path and PATH are one variable
-}
-
-// newEnvironment lays the server's env over the part of ours that it inherits.
-func newEnvironment(ours []string, s config.Server, foldCase bool) environment {
-	env := environment{values: map[string]string{}, foldCase: foldCase}
+// environment lists the part of ours that a server inherits, and then its own env.
+// Of two entries with one name, os/exec takes the last. The list is never nil,
+// which os/exec would take to mean all of our variables.
+func environment(ours []string, s config.Server) []string {
+	env := []string{}
 	for _, entry := range ours {
-		if name, value, _ := strings.Cut(entry, "="); inherited(name, s.Sandbox) {
-			env.values[name] = value
+		if name, _, _ := strings.Cut(entry, "="); inherited(name, s.Sandbox) {
+			env = append(env, entry)
 		}
 	}
-	for name, value := range s.Env {
-		delete(env.values, env.spelling(name))
-		env.values[name] = value
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		env = append(env, name+"="+s.Env[name])
 	}
 	return env
 }
@@ -46,26 +42,12 @@ func inherited(name string, box *config.Sandbox) bool {
 	}
 }
 
-// spelling returns the name under which the variable is stored.
-func (e environment) spelling(name string) string {
-	if e.foldCase {
-		for stored := range e.values {
-			if strings.EqualFold(stored, name) {
-				return stored
-			}
+// getenv reads a variable as the server will. On Windows, Path and PATH are one.
+func getenv(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if key, value, _ := strings.Cut(entry, "="); key == name || onWindows && strings.EqualFold(key, name) {
+			return value
 		}
 	}
-	return name
-}
-
-func (e environment) get(name string) string { return e.values[e.spelling(name)] }
-
-// list is never nil, which os/exec would take to mean all of our variables.
-func (e environment) list() []string {
-	entries := make([]string, 0, len(e.values))
-	for name, value := range e.values {
-		entries = append(entries, name+"="+value)
-	}
-	slices.Sort(entries)
-	return entries
+	return ""
 }

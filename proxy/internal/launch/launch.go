@@ -108,7 +108,7 @@ func (p *Process) killExposed(path string) {
 }
 
 // spawn starts the child on pipes of our own. Those of os/exec would be closed
-// by Wait, under a reader that has not yet seen the server's last words.
+// by Wait, under a reader that has not yet seen the server's last output.
 func (p *Process) spawn(cleanup []string, log *slog.Logger, secrets []string) (*tree, error) {
 	childIn, stdin, inErr := os.Pipe()
 	stdout, childOut, outErr := os.Pipe()

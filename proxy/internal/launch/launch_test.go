@@ -23,6 +23,7 @@ import (
 // roles are what the test binary does when it is run as a server.
 var roles = map[string]func(){
 	"arguments": func() { _ = json.NewEncoder(os.Stdout).Encode(os.Args[1:]) },
+	"zone":      func() { fmt.Print(os.Getenv("TZ")) },
 	"noisy": func() {
 		fmt.Fprint(os.Stderr, strings.Repeat("x", 1<<20)+"last words")
 		fmt.Println("reply")
@@ -112,28 +113,31 @@ func TestStderrIsLoggedWithoutSecrets(t *testing.T) {
 
 func TestEnvironment(t *testing.T) {
 	ours := []string{"Path=/ours", "LC_ALL=C", "https_proxy=p", "SSH_AUTH_SOCK=/agent", "GITHUB_TOKEN=dummy", "MCPGATE_TOKEN=dummy"}
-	for _, c := range []struct {
-		box      *config.Sandbox
-		foldCase bool
-		want     string
-	}{
-		{nil, false, "LC_ALL=C MY_Token=a=b PATH=/its Path=/ours SSH_AUTH_SOCK=/agent https_proxy=p"},
-		{nil, true, "LC_ALL=C MY_Token=a=b PATH=/its SSH_AUTH_SOCK=/agent https_proxy=p"},
-		{&config.Sandbox{}, false, "LC_ALL=C MY_Token=a=b PATH=/its Path=/ours https_proxy=p"},
-		{&config.Sandbox{Image: "node"}, false, "LC_ALL=C MY_Token=a=b PATH=/its https_proxy=p"},
+	for box, want := range map[*config.Sandbox]string{
+		nil:             "Path=/ours LC_ALL=C https_proxy=p SSH_AUTH_SOCK=/agent",
+		{}:              "Path=/ours LC_ALL=C https_proxy=p",
+		{Image: "node"}: "LC_ALL=C https_proxy=p",
 	} {
-		s := config.Server{Env: map[string]string{"PATH": "/its", "MY_Token": "a=b"}, Sandbox: c.box}
-		if got := strings.Join(newEnvironment(ours, s, c.foldCase).list(), " "); got != c.want {
-			t.Errorf("got %s\nwant %s", got, c.want)
+		s := config.Server{Env: map[string]string{"PATH": "/its", "MY_Token": "a=b"}, Sandbox: box}
+		if got := strings.Join(environment(ours, s), " "); got != want+" MY_Token=a=b PATH=/its" {
+			t.Errorf("got %s\nwant %s and the server's own", got, want)
 		}
+	}
+}
+
+func TestServersOwnVariableReplacesOurs(t *testing.T) {
+	t.Setenv("TZ", "ours")
+	s := inRole("zone")
+	s.Env["TZ"] = "its"
+	if output, exit := finish(t, start(t, s)); output != "its" {
+		t.Errorf("got %q, %v", output, exit)
 	}
 }
 
 func TestMissingCommandNamesWhereWeLooked(t *testing.T) {
 	dir := t.TempDir()
 	_, err := Start(config.Server{Command: "absent", Env: map[string]string{"PATH": dir}}, dir, quiet)
-	missing, ok := errors.AsType[*NotFoundError](err)
-	if !ok || !slices.Equal(missing.Searched, []string{dir}) || !strings.Contains(err.Error(), `"absent"`) {
+	if !strings.Contains(fmt.Sprint(err), fmt.Sprintf(`"absent" not found in [%q]`, dir)) {
 		t.Errorf("got %v", err)
 	}
 }

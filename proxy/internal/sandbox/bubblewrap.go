@@ -26,7 +26,7 @@ func bubblewrap(box config.Sandbox, c Command, v *view, private []string, find f
 	if err != nil {
 		return Command{}, err
 	}
-	if err := v.furnish(program, private, find); err != nil {
+	if err := v.addRuntime(program, private, find); err != nil {
 		return Command{}, err
 	}
 	dir, err := v.workingFolder(c.Dir)
@@ -56,26 +56,26 @@ func bubblewrap(box config.Sandbox, c Command, v *view, private []string, find f
 // findBubblewrap looks on our PATH, never the server's, and tries it out.
 func findBubblewrap() (string, error) {
 	if runtime.GOOS != "linux" {
-		return "", &UnavailableError{"bubblewrap runs only on Linux", "set sandbox.image to use Docker or Podman"}
+		return "", unavailable("bubblewrap runs only on Linux", "set sandbox.image to use Docker or Podman")
 	}
 	bwrap, err := exec.LookPath("bwrap")
 	if err != nil {
-		return "", &UnavailableError{"bwrap is not on the PATH", "install the bubblewrap package, or set sandbox.image to use Docker or Podman"}
+		return "", unavailable("bwrap is not on the PATH", "install the bubblewrap package, or set sandbox.image to use Docker or Podman")
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), trialLimit)
 	defer cancel()
 	trial := slices.Concat(isolation, []string{"--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "--", bwrap, "--version"})
 	if output, err := exec.CommandContext(ctx, bwrap, trial...).CombinedOutput(); err != nil {
-		return "", &UnavailableError{
+		return "", unavailable(
 			fmt.Sprintf("bwrap failed (%v): %q", err, strings.TrimSpace(string(output))),
 			"allow it to create user namespaces (on Ubuntu, with an AppArmor profile), or set sandbox.image to use Docker or Podman",
-		}
+		)
 	}
 	return bwrap, nil
 }
 
-// furnish adds to the listed paths what any program needs in order to run.
-func (v *view) furnish(program string, private []string, find func(string) (string, error)) error {
+// addRuntime adds to the listed paths what any program needs in order to run.
+func (v *view) addRuntime(program string, private []string, find func(string) (string, error)) error {
 	// Hide first, so that what a listed parent only seemed to show is revealed.
 	if err := v.hideSecrets(private); err != nil {
 		return err

@@ -2,7 +2,6 @@ package sandbox_test
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -18,7 +17,6 @@ import (
 	"github.com/mcpgate/mcpgate/internal/testing/need"
 	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/proxy/internal/launch"
-	"github.com/mcpgate/mcpgate/proxy/internal/sandbox"
 )
 
 // TestMain lets the test binary be a server that tries to reach a listener of the test's.
@@ -289,7 +287,7 @@ func TestNeverRunsBare(t *testing.T) {
 	for _, c := range [][3]string{{"home", "", "install the bubblewrap"}, {"broken", "", "user namespaces"}, {"home", "node:22", "install one"}} {
 		t.Setenv("PATH", filepath.Join(h.root, c[0]))
 		_, err := launch.Start(config.Server{Command: "/bin/sh", Sandbox: &config.Sandbox{Image: c[1]}}, h.root, slog.Default())
-		if unavailable, ok := errors.AsType[*sandbox.UnavailableError](err); !ok || !strings.Contains(unavailable.Fix, c[2]) {
+		if err == nil || !strings.Contains(err.Error(), "sandbox is unavailable") || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("got %v, want %q", err, c[2])
 		}
 	}

@@ -52,12 +52,12 @@ func container(box config.Sandbox, c Command, v *view, private []string) (Comman
 }
 
 func findEngine() (path string, podman bool, err error) {
-	missing := &UnavailableError{"neither docker nor podman is on the PATH", "install one, or on Linux remove sandbox.image to use bubblewrap"}
+	missing := unavailable("neither docker nor podman is on the PATH", "install one, or on Linux remove sandbox.image to use bubblewrap")
 	if path, err = exec.LookPath("docker"); err == nil {
 		if !leadsToPodman(path) {
 			return path, false, nil
 		}
-		missing = &UnavailableError{"docker leads to Podman, and podman is not on the PATH", "add its folder to the PATH"}
+		missing = unavailable("docker leads to Podman, and podman is not on the PATH", "add its folder to the PATH")
 	}
 	if path, err = exec.LookPath("podman"); err != nil {
 		return "", false, missing
@@ -65,7 +65,7 @@ func findEngine() (path string, podman bool, err error) {
 	return path, true, nil
 }
 
-// leadsToPodman finds out a docker that is Podman's shim or uses its socket. With Docker's
+// leadsToPodman detects a docker that is Podman's shim or uses its socket. With Docker's
 // flags, Podman would copy a hidden folder's content into the mount that hides it.
 func leadsToPodman(docker string) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), trialLimit)

@@ -17,16 +17,16 @@ const maxInterpreters = 4
 // revealInstallation makes a program runnable wherever it is installed, by
 // revealing it, its interpreter and their libraries, and nothing beside them.
 func (v *view) revealInstallation(program string, find func(string) (string, error)) error {
-	// steered means that the server, on an earlier run, could have chosen the program.
-	steered := false
+	// redirectable means that the server, on an earlier run, could have chosen the program.
+	redirectable := false
 	for range maxInterpreters {
 		r, err := trace(program)
 		if err != nil {
 			return nil
 		}
-		steered = steered || v.couldRedirect(r)
+		redirectable = redirectable || v.couldRedirect(r)
 		switch {
-		case !steered:
+		case !redirectable:
 			v.revealWithLibraries(r, r)
 		case isRuntime(r.real):
 			v.revealWithLibraries(r, route{real: r.real})
@@ -39,7 +39,7 @@ func (v *view) revealInstallation(program string, find func(string) (string, err
 		if name == "" {
 			return nil
 		}
-		steered = steered || v.at(r.real) == writable
+		redirectable = redirectable || v.at(r.real) == writable
 		// find accepts only executables, so a script cannot name a secret here.
 		if program, err = find(name); err != nil {
 			return nil
@@ -48,10 +48,10 @@ func (v *view) revealInstallation(program string, find func(string) (string, err
 	return nil
 }
 
-// revealWithLibraries reveals a program, and the libraries along the part of its route that can be believed.
-func (v *view) revealWithLibraries(program, believed route) {
+// revealWithLibraries reveals a program, and the libraries along the part of its route that can be trusted.
+func (v *view) revealWithLibraries(program, trusted route) {
 	v.reveal(program)
-	for _, part := range libraries(believed) {
+	for _, part := range libraries(trusted) {
 		if r, err := trace(part); err == nil && !v.couldRedirect(r) {
 			v.reveal(r)
 		}

@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/userdir"
 )
 
-// trialLimit bounds a look at the sandbox program before it is used.
+// trialLimit bounds a trial run of the sandbox program.
 const trialLimit = 10 * time.Second
 
 // Command is something to run.
@@ -31,14 +32,9 @@ type Command struct {
 	Guarded Guarded
 }
 
-// UnavailableError reports that this computer cannot provide the sandbox.
-type UnavailableError struct {
-	Cause, Fix string
-}
-
-// Error implements error.
-func (e *UnavailableError) Error() string {
-	return "the server was not started, as its sandbox is unavailable: " + e.Cause + "; " + e.Fix
+// unavailable reports that this computer cannot provide the sandbox.
+func unavailable(cause, fix string) error {
+	return fmt.Errorf("the server was not started, as its sandbox is unavailable: %s; %s", cause, fix)
 }
 
 // Wrap returns a command that runs c inside box. The user's home, the

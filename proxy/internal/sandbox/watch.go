@@ -35,10 +35,10 @@ func (g Guarded) Watch(ended <-chan struct{}, exposed func(path string)) error {
 }
 
 func watchError(err error) error {
-	return &UnavailableError{
+	return unavailable(
 		fmt.Sprintf("the files that it hides cannot be watched (%v)", err),
 		"raise the system's limit on file watches, or list only folders that hold no credentials and none of mcpgate's files",
-	}
+	)
 }
 
 // follow watches the nearest folder that exists above each path.
