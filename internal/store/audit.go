@@ -9,27 +9,27 @@ import (
 )
 
 // Ref names a call that has begun. The zero Ref names none.
-type Ref struct{ call *queued }
+type Ref struct{ call *auditItem }
 
-// queued is a call, or a call's outcome, on its way to the database.
-type queued struct {
+// auditItem is a call, or a call's outcome, on its way to the database.
+type auditItem struct {
 	// row.seq is 0 until it is known to be written, to db. Once queued, both belong to the writer.
 	row     auditRow
 	db      *database
 	kind    callKind
 	details callDetails
 	// finishes is the call whose outcome this is.
-	finishes *queued
+	finishes *auditItem
 	// unless is a failed Begin of the same call. If that was written after all, this is not.
-	unless *queued
+	unless *auditItem
 	// written tells Begin how its write went.
 	written chan error
 	// finished is set once an outcome is queued.
 	finished atomic.Bool
 }
 
-func newQueued(r *Record) *queued {
-	q := &queued{
+func newCallItem(r *Record) *auditItem {
+	q := &auditItem{
 		kind:    callKind{r.Principal, r.Server, r.Tool, r.Class, r.Level, r.Decision, cmp.Or(r.Outcome, OutcomeUnknown)},
 		details: callDetails{r.Session, r.Rule, r.Reason, r.Approver, string(r.Facts)},
 		row:     auditRow{time: micros(r.Time), duration: r.Duration.Microseconds()},
@@ -44,15 +44,15 @@ func newQueued(r *Record) *queued {
 	return q
 }
 
-func newOutcome(call *queued, outcome string, duration time.Duration) *queued {
-	return &queued{finishes: call, row: auditRow{
+func newOutcomeItem(call *auditItem, outcome string, duration time.Duration) *auditItem {
+	return &auditItem{finishes: call, row: auditRow{
 		time:      time.Now().UnixMicro(),
 		duration:  duration.Microseconds(),
 		arguments: []byte(clip(cmp.Or(outcome, OutcomeUnknown))),
 	}}
 }
 
-func (q *queued) size() int {
+func (q *auditItem) size() int {
 	const overhead = 320
 	return overhead + len(q.row.arguments) + q.kind.size() + q.details.size()
 }
@@ -64,7 +64,7 @@ func (q *queued) size() int {
 // record may yet be written, so the caller must give the Ref to Refuse.
 func (s *Store) Begin(ctx context.Context, r Record) (Ref, error) {
 	r.Outcome, r.Duration = OutcomeUnknown, 0
-	call := newQueued(&r)
+	call := newCallItem(&r)
 	call.row.link, call.written = linkOpen, make(chan error, 1)
 	if err := ctx.Err(); err != nil {
 		return Ref{}, err
@@ -79,7 +79,7 @@ func (s *Store) Begin(ctx context.Context, r Record) (Ref, error) {
 // Refuse is Append for a call whose Begin failed. Whether or not that was
 // written, the call gets one record, with r's outcome.
 func (s *Store) Refuse(ref Ref, r Record) {
-	refusal := newQueued(&r)
+	refusal := newCallItem(&r)
 	refusal.unless = ref.call
 	if s.audit.add(refusal) {
 		s.Finish(ref, r.Outcome, r.Duration)
@@ -91,14 +91,14 @@ func (s *Store) Finish(ref Ref, outcome string, duration time.Duration) {
 	if ref.call == nil || ref.call.finished.Swap(true) {
 		return
 	}
-	s.audit.add(newOutcome(ref.call, outcome, duration))
+	s.audit.add(newOutcomeItem(ref.call, outcome, duration))
 }
 
 // Append records a call that has ended. It copies r and returns at once; the
 // write follows within 100 ms. While the store is down up to 16 MiB of records
 // wait for it. Any more are counted, and the count is recorded in their place.
 func (s *Store) Append(r Record) {
-	s.audit.add(newQueued(&r))
+	s.audit.add(newCallItem(&r))
 }
 
 // Flush returns once the records that were queued before it are written.

@@ -14,7 +14,7 @@ type Head struct {
 	Hash [32]byte
 }
 
-// String spells h as ID:HASH.
+// String formats h as ID:HASH.
 func (h Head) String() string { return fmt.Sprintf("%d:%x", h.ID, h.Hash) }
 
 // ParseHead undoes Head.String.
@@ -30,7 +30,7 @@ func ParseHead(text string) (Head, error) {
 
 // Head returns the chain's last entry, unchecked.
 func (s *Store) Head(ctx context.Context) (Head, error) {
-	chain, err := readChain(ctx, s)
+	chain, err := readChain(s.reader(ctx), "")
 	return chain.head, err
 }
 
@@ -40,41 +40,35 @@ type chainState struct {
 	sweeps       int64
 }
 
-const selectChain = `SELECT seq, hash, pruned, pruned_hash, sweeps FROM audit_chain`
-
-func readChain(ctx context.Context, q querier) (chainState, error) {
-	return scanChain(q.queryRow(ctx, selectChain))
-}
-
-// lockChain keeps all other writers of the chain waiting until tx ends.
-func lockChain(ctx context.Context, tx *txn) (chainState, error) {
-	if !tx.dialect.postgres {
-		return readChain(ctx, tx)
-	}
-	// The time-out frees the lock if this replica's machine vanishes while holding it.
-	return scanChain(tx.queryRow(ctx, selectChain+` WHERE set_config('idle_in_transaction_session_timeout', '5s', true) <> '' FOR UPDATE`))
-}
-
-func scanChain(row scanner) (chainState, error) {
+// readChain reads the chain's state. suffix may lock it.
+func readChain(q querier, suffix string) (chainState, error) {
 	var (
 		chain            chainState
 		hash, prunedHash []byte
 	)
-	err := row.Scan(&chain.head.ID, &hash, &chain.pruned.ID, &prunedHash, &chain.sweeps)
+	err := queryRow(q, `SELECT seq, hash, pruned, pruned_hash, sweeps FROM audit_chain`+suffix).
+		Scan(&chain.head.ID, &hash, &chain.pruned.ID, &prunedHash, &chain.sweeps)
 	copy(chain.head.Hash[:], hash)
 	copy(chain.pruned.Hash[:], prunedHash)
 	return chain, err
 }
 
-func moveHead(ctx context.Context, tx *txn, head Head) error {
-	_, err := tx.exec(ctx, `UPDATE audit_chain SET seq = $1, hash = $2`, head.ID, head.Hash[:])
-	return err
+// lockChain keeps all other writers of the chain waiting until tx ends.
+func lockChain(tx *txn) (chainState, error) {
+	if tx.dialect.postgres {
+		return readChain(tx, ` WHERE `+limitIdleTime+` <> '' FOR UPDATE`)
+	}
+	return readChain(tx, "")
+}
+
+func moveHead(tx *txn, head Head) {
+	tx.exec(`UPDATE audit_chain SET seq = $1, hash = $2`, head.ID, head.Hash[:])
 }
 
 func newAuditInserter() inserter { return inserter{table: "audit", columns: 9} }
 
-func insertRow(ctx context.Context, tx *txn, rows *inserter, row *auditRow, hash digest) error {
-	return rows.add(ctx, tx, row.seq, row.time, row.kindID, row.detailsID, row.duration, row.arguments, row.cutFrom, row.link, hash[:])
+func insertRow(tx *txn, rows *inserter, row *auditRow, hash digest) {
+	rows.add(tx, row.seq, row.time, row.kindID, row.detailsID, row.duration, row.arguments, row.cutFrom, row.link, hash[:])
 }
 
 // storedEntry is an entry of the chain with all that it refers to.
@@ -96,7 +90,7 @@ const selectEntries = `
 func scanStored(row scanner) (storedEntry, error) {
 	var (
 		e     storedEntry
-		facts []byte
+		facts []byte // may be NULL
 	)
 	k, d := &e.kind, &e.details
 	err := row.Scan(&e.seq, &e.time, &e.kindID, &e.duration, &e.arguments, &e.cutFrom, &e.link, &e.hash,

@@ -13,21 +13,18 @@ import (
 // The filter's After, Before and Limit are ignored.
 func (s *Store) Changes(ctx context.Context, f Filter, cursor int64) (changed []Entry, next int64, err error) {
 	err = s.snapshot(ctx, func(tx *txn) error {
-		chain, err := readChain(ctx, tx)
+		chain, err := readChain(tx, "")
 		if err != nil {
 			return err
 		}
 		from := max(cursor, chain.pruned.ID)
 		next = min(chain.head.ID, from+MaxPage)
-		seqs, err := collect(ctx, tx, func(row scanner) (seq int64, err error) {
-			err = row.Scan(&seq)
-			return seq, err
-		}, `SELECT CASE WHEN kind = 0 THEN link ELSE seq END FROM audit
+		seqs, err := column[int64](tx, `SELECT CASE WHEN kind = 0 THEN link ELSE seq END FROM audit
 			WHERE seq > $1 AND seq <= $2 AND (kind = 0 OR link <= 0)`, from, next)
 		if err != nil {
 			return err
 		}
-		changed, err = f.readAmong(ctx, tx, seqs, MaxPage)
+		changed, err = f.readAmong(tx, seqs, MaxPage)
 		return err
 	})
 	if err != nil {
@@ -40,7 +37,7 @@ func (s *Store) Changes(ctx context.Context, f Filter, cursor int64) (changed []
 // Each calls visit with the matching records, the first written first, in
 // bounded memory. Here Limit keeps the latest so many, and zero keeps all.
 func (s *Store) Each(ctx context.Context, f Filter, visit func(Entry) error) error {
-	ctx = longJob(ctx)
+	ctx = withoutTimeout(ctx)
 	// Queries go backwards, so the pages are found first and then read again in reverse.
 	var (
 		later []Filter

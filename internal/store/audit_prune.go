@@ -16,11 +16,11 @@ const (
 // is not older than cutoff, and returns how many. A note in the chain says so,
 // and the chain stays valid.
 func (s *Store) Prune(ctx context.Context, cutoff time.Time) (removed int64, err error) {
-	ctx = longJob(ctx)
+	ctx = withoutTimeout(ctx)
 	for {
 		var step int64
 		err := s.transact(ctx, func(tx *txn) (err error) {
-			step, err = pruneOnce(ctx, tx, micros(cutoff))
+			step, err = pruneOnce(tx, micros(cutoff))
 			return err
 		})
 		if err != nil {
@@ -32,11 +32,11 @@ func (s *Store) Prune(ctx context.Context, cutoff time.Time) (removed int64, err
 		removed += step
 		time.Sleep(prunePause)
 	}
-	return removed, s.transact(ctx, func(tx *txn) error { return sweep(ctx, tx) })
+	return removed, s.transact(ctx, sweep)
 }
 
-func pruneOnce(ctx context.Context, tx *txn, cutoff int64) (removed int64, err error) {
-	chain, err := lockChain(ctx, tx)
+func pruneOnce(tx *txn, cutoff int64) (removed int64, err error) {
+	chain, err := lockChain(tx)
 	if err != nil {
 		return 0, err
 	}
@@ -45,7 +45,7 @@ func pruneOnce(ctx context.Context, tx *txn, cutoff int64) (removed int64, err e
 		tally   summary
 		reached bool
 	)
-	err = tx.each(ctx, `
+	err = tx.each(`
 		SELECT a.seq, a.time, a.kind, a.hash, k.principal, k.decision FROM audit a CROSS JOIN audit_kinds k
 		WHERE k.id = a.kind ORDER BY a.seq LIMIT $1`, []any{pruneStep}, func(row scanner) error {
 		var e storedEntry
@@ -67,57 +67,39 @@ func pruneOnce(ctx context.Context, tx *txn, cutoff int64) (removed int64, err e
 		return 0, err
 	}
 	counts := newCountInserter()
-	if err := tally.writeCounts(ctx, tx, &counts); err != nil {
-		return 0, err
-	}
-	return removed, cutChain(ctx, tx, chain.head, last)
+	tally.writeCounts(tx, &counts)
+	cutChain(tx, chain.head, last)
+	return removed, nil
 }
 
-// cutChain removes the entries through last, and appends a note that vouches for the new start.
-func cutChain(ctx context.Context, tx *txn, head, last Head) error {
-	if _, err := tx.exec(ctx, `DELETE FROM audit WHERE seq <= $1`, last.ID); err != nil {
-		return err
-	}
-	if _, err := tx.exec(ctx, `UPDATE audit_chain SET pruned = $1, pruned_hash = $2`, last.ID, last.Hash[:]); err != nil {
-		return err
-	}
+// cutChain removes the entries through last, and appends a note that records the new start.
+func cutChain(tx *txn, head, last Head) {
+	tx.exec(`DELETE FROM audit WHERE seq <= $1`, last.ID)
+	tx.exec(`UPDATE audit_chain SET pruned = $1, pruned_hash = $2`, last.ID, last.Hash[:])
 	note := auditRow{seq: head.ID + 1, time: time.Now().UnixMicro(), kindID: kindPruned, link: last.ID, arguments: last.Hash[:]}
 	head = Head{note.seq, new(hasher).next(head.Hash, &note, digest{}, digest{})}
 	rows := newAuditInserter()
-	if err := insertRow(ctx, tx, &rows, &note, head.Hash); err != nil {
-		return err
-	}
-	if err := rows.flush(ctx, tx); err != nil {
-		return err
-	}
-	return moveHead(ctx, tx, head)
+	insertRow(tx, &rows, &note, head.Hash)
+	rows.flush(tx)
+	moveHead(tx, head)
 }
 
 // sweep removes what only pruned records needed.
-func sweep(ctx context.Context, tx *txn) error {
-	chain, err := lockChain(ctx, tx)
+func sweep(tx *txn) error {
+	chain, err := lockChain(tx)
 	if err != nil {
 		return err
 	}
 	last := chain.pruned.ID
 	// Bits of the first block that stand for calls that are still there.
 	kept := int64(-1) << (last%blockSize + 1)
-	for _, step := range []struct {
-		query string
-		args  []any
-	}{
-		{`UPDATE audit_blocks SET mask = mask & $1 WHERE block = $2`, []any{kept, last / blockSize}},
-		{`DELETE FROM audit_blocks WHERE block < $1 OR mask = 0`, []any{last / blockSize}},
-		{`DELETE FROM audit_kinds WHERE id > 0 AND NOT EXISTS (SELECT 1 FROM audit_blocks WHERE kind = audit_kinds.id)`, nil},
-		{`DELETE FROM audit_details WHERE id BETWEEN 1 AND $1 AND id NOT IN (SELECT DISTINCT details FROM audit WHERE details <= $1)`, []any{last}},
-		{`DELETE FROM audit_starts WHERE seq < (SELECT max(seq) FROM audit_starts WHERE seq <= $1)`, []any{last}},
-		{`DELETE FROM audit_ends WHERE seq <= $1`, []any{last}},
-		{`DELETE FROM audit_counts WHERE calls = 0`, nil},
-		{`UPDATE audit_chain SET sweeps = sweeps + 1`, nil},
-	} {
-		if _, err := tx.exec(ctx, step.query, step.args...); err != nil {
-			return err
-		}
-	}
+	tx.exec(`UPDATE audit_blocks SET mask = mask & $1 WHERE block = $2`, kept, last/blockSize)
+	tx.exec(`DELETE FROM audit_blocks WHERE block < $1 OR mask = 0`, last/blockSize)
+	tx.exec(`DELETE FROM audit_kinds WHERE id > 0 AND NOT EXISTS (SELECT 1 FROM audit_blocks WHERE kind = audit_kinds.id)`)
+	tx.exec(`DELETE FROM audit_details WHERE id BETWEEN 1 AND $1 AND id NOT IN (SELECT DISTINCT details FROM audit WHERE details <= $1)`, last)
+	tx.exec(`DELETE FROM audit_starts WHERE seq < (SELECT max(seq) FROM audit_starts WHERE seq <= $1)`, last)
+	tx.exec(`DELETE FROM audit_ends WHERE seq <= $1`, last)
+	tx.exec(`DELETE FROM audit_counts WHERE calls = 0`)
+	tx.exec(`UPDATE audit_chain SET sweeps = sweeps + 1`)
 	return nil
 }

@@ -34,7 +34,7 @@ type Filter struct {
 func (s *Store) Query(ctx context.Context, f Filter) (page []Entry, err error) {
 	limit := min(cmp.Or(max(f.Limit, 0), defaultPage), MaxPage)
 	err = s.snapshot(ctx, func(tx *txn) error {
-		low, high, err := f.bounds(ctx, tx)
+		low, high, err := f.bounds(tx)
 		if err != nil {
 			return err
 		}
@@ -46,10 +46,10 @@ func (s *Store) Query(ctx context.Context, f Filter) (page []Entry, err error) {
 		where := f.conditions()
 		where.add("a.seq >= $", floor)
 		where.add("a.seq <= $", high)
-		page, err = where.read(ctx, tx, limit)
+		page, err = where.read(tx, limit)
 		for err == nil && len(page) < limit && floor > low {
 			var more []Entry
-			more, floor, err = f.readIndexed(ctx, tx, low, floor-1, limit-len(page))
+			more, floor, err = f.readIndexed(tx, low, floor-1, limit-len(page))
 			page = append(page, more...)
 		}
 		return err
@@ -58,20 +58,20 @@ func (s *Store) Query(ctx context.Context, f Filter) (page []Entry, err error) {
 }
 
 // bounds gives the range of seq, both ends included, outside which nothing matches.
-func (f Filter) bounds(ctx context.Context, tx *txn) (low, high int64, err error) {
-	chain, err := readChain(ctx, tx)
+func (f Filter) bounds(tx *txn) (low, high int64, err error) {
+	chain, err := readChain(tx, "")
 	if err != nil {
 		return 0, 0, err
 	}
 	low, high = max(chain.pruned.ID, f.After)+1, min(chain.head.ID, cmp.Or(f.Before, math.MaxInt64)-1)
 	var seq int64
 	if !f.Since.IsZero() {
-		err = tx.queryRow(ctx, `SELECT coalesce((SELECT seq FROM audit_starts WHERE time >= $1 ORDER BY time LIMIT 1), $2)`,
+		err = queryRow(tx, `SELECT coalesce((SELECT seq FROM audit_starts WHERE time >= $1 ORDER BY time LIMIT 1), $2)`,
 			micros(f.Since), high+1).Scan(&seq)
 		low = max(low, seq)
 	}
 	if err == nil && !f.Until.IsZero() {
-		err = tx.queryRow(ctx, `SELECT coalesce((SELECT seq FROM audit_ends WHERE time < $1 ORDER BY time DESC LIMIT 1), 0)`,
+		err = queryRow(tx, `SELECT coalesce((SELECT seq FROM audit_ends WHERE time < $1 ORDER BY time DESC LIMIT 1), 0)`,
 			micros(f.Until)).Scan(&seq)
 		high = min(high, seq)
 	}
@@ -79,9 +79,9 @@ func (f Filter) bounds(ctx context.Context, tx *txn) (low, high int64, err error
 }
 
 // readIndexed reads some of the latest matches between low and high, and says how far down it has looked.
-func (f Filter) readIndexed(ctx context.Context, tx *txn, low, high int64, limit int) (found []Entry, floor int64, err error) {
+func (f Filter) readIndexed(tx *txn, low, high int64, limit int) (found []Entry, floor int64, err error) {
 	wanted := max(limit, defaultPage)
-	marks, err := f.latestMarks(ctx, tx, low/blockSize, high/blockSize, wanted)
+	marks, err := f.latestMarks(tx, low/blockSize, high/blockSize, wanted)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -108,13 +108,13 @@ func (f Filter) readIndexed(ctx context.Context, tx *txn, low, high int64, limit
 			break
 		}
 	}
-	found, err = f.readAmong(ctx, tx, candidates, limit)
+	found, err = f.readAmong(tx, candidates, limit)
 	return found, floor, err
 }
 
 type blockMark struct{ block, mask int64 }
 
-func (f Filter) latestMarks(ctx context.Context, tx *txn, low, high int64, limit int) ([]blockMark, error) {
+func (f Filter) latestMarks(tx *txn, low, high int64, limit int) ([]blockMark, error) {
 	// SQLite stops reading a kind once it cannot make the limit. Postgres must be told to.
 	query := `SELECT block, mask FROM audit_blocks WHERE kind IN (SELECT id FROM audit_kinds k WHERE id > 0 %[1]s)
 		AND block BETWEEN $%[2]d AND $%[3]d ORDER BY block DESC LIMIT %[4]d`
@@ -124,13 +124,13 @@ func (f Filter) latestMarks(ctx context.Context, tx *txn, low, high int64, limit
 			) b WHERE id > 0 %[1]s ORDER BY block DESC LIMIT %[4]d`
 	}
 	where := f.kindConditions()
-	return collect(ctx, tx, func(row scanner) (mark blockMark, err error) {
+	return collect(tx, func(row scanner) (mark blockMark, err error) {
 		err = row.Scan(&mark.block, &mark.mask)
 		return mark, err
 	}, fmt.Sprintf(query, where.text, len(where.args)+1, len(where.args)+2, limit), append(where.args, low, high)...)
 }
 
-func (f Filter) readAmong(ctx context.Context, tx *txn, seqs []int64, limit int) ([]Entry, error) {
+func (f Filter) readAmong(tx *txn, seqs []int64, limit int) ([]Entry, error) {
 	if len(seqs) == 0 {
 		return nil, nil
 	}
@@ -140,7 +140,7 @@ func (f Filter) readAmong(ctx context.Context, tx *txn, seqs []int64, limit int)
 	} else {
 		where.add("a.seq IN (SELECT value FROM json_each($))", strings.ReplaceAll(fmt.Sprint(seqs), " ", ","))
 	}
-	return where.read(ctx, tx, limit)
+	return where.read(tx, limit)
 }
 
 // conditions are SQL that starts with AND, and its arguments.
@@ -179,8 +179,8 @@ func (f Filter) conditions() conditions {
 	return c
 }
 
-func (c *conditions) read(ctx context.Context, tx *txn, limit int) ([]Entry, error) {
-	return collect(ctx, tx, scanEntry, selectEntries+" AND a.kind > 0"+c.text+" ORDER BY a.seq DESC LIMIT "+strconv.Itoa(limit), c.args...)
+func (c *conditions) read(tx *txn, limit int) ([]Entry, error) {
+	return collect(tx, scanEntry, selectEntries+" AND a.kind > 0"+c.text+" ORDER BY a.seq DESC LIMIT "+strconv.Itoa(limit), c.args...)
 }
 
 func scanEntry(row scanner) (Entry, error) {

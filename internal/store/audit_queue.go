@@ -9,11 +9,11 @@ import (
 )
 
 const (
-	// batchDelay leaves time for the write itself within the promised 100 ms.
+	// batchDelay leaves time for the write itself within the 100 ms that Append promises.
 	batchDelay = 80 * time.Millisecond
 	retryDelay = time.Second
 	// writeTimeout lets a Begin wait for the batch under way and for its own, and frees it from a disk that hangs.
-	writeTimeout = useLimit + time.Second
+	writeTimeout = queryTimeout + time.Second
 	// A backlog of either size is written at once, and no batch is much larger.
 	batchRecords = 2048
 	batchBytes   = 2 << 20
@@ -22,13 +22,13 @@ const (
 
 // auditQueue gathers records into batches. Nothing runs while it is empty.
 type auditQueue struct {
-	// turn is held by whoever uses writer.
-	turn   chan struct{}
-	writer *auditWriter
+	// writeLock is held by whoever uses writer.
+	writeLock chan struct{}
+	writer    *auditWriter
 
 	mu      sync.Mutex
-	urgent  []*queued // each has a Begin waiting
-	backlog []*queued
+	urgent  []*auditItem // each has a Begin waiting
+	backlog []*auditItem
 	// size counts the backlog and the part of it that is being written.
 	size    int
 	dropped int
@@ -41,11 +41,11 @@ type auditQueue struct {
 const idle = time.Duration(1<<63 - 1)
 
 func newAuditQueue(s *Store) *auditQueue {
-	return &auditQueue{turn: make(chan struct{}, 1), writer: newAuditWriter(s), due: idle}
+	return &auditQueue{writeLock: make(chan struct{}, 1), writer: newAuditWriter(s), due: idle}
 }
 
 // add reports whether there was room.
-func (q *auditQueue) add(item *queued) (added bool) {
+func (q *auditQueue) add(item *auditItem) (added bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
@@ -86,13 +86,13 @@ func (q *auditQueue) schedule() {
 }
 
 func (q *auditQueue) writeDue() {
-	q.turn <- struct{}{}
-	defer func() { <-q.turn }()
+	q.writeLock <- struct{}{}
+	defer func() { <-q.writeLock }()
 	_, _ = q.writeBatch(context.Background()) // Each Begin is told of a failure, and the rest is tried again.
 }
 
 // writeNow writes call in the next batch, with all others that are waiting by then.
-func (q *auditQueue) writeNow(ctx context.Context, call *queued) error {
+func (q *auditQueue) writeNow(ctx context.Context, call *auditItem) error {
 	q.mu.Lock()
 	if q.closed {
 		q.mu.Unlock()
@@ -108,20 +108,20 @@ func (q *auditQueue) writeNow(ctx context.Context, call *queued) error {
 	case err := <-call.written:
 		return err
 	case <-limit.C:
-		return q.writer.store.noAnswer()
+		return q.writer.store.timeoutError()
 	case <-ctx.Done():
 		return classify(ctx.Err())
 	}
 }
 
 // withdraw takes back a call whose Begin has failed, unless the writer has it already.
-func (q *auditQueue) withdraw(call *queued) {
+func (q *auditQueue) withdraw(call *auditItem) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.urgent = slices.DeleteFunc(q.urgent, func(other *queued) bool { return other == call })
+	q.urgent = slices.DeleteFunc(q.urgent, func(other *auditItem) bool { return other == call })
 }
 
-// writeBatch writes what is urgent and the start of the backlog, and says how much of the backlog that was. q.turn is held.
+// writeBatch writes what is urgent and the start of the backlog, and says how much of the backlog that was. q.writeLock is held.
 func (q *auditQueue) writeBatch(ctx context.Context) (int, error) {
 	urgent, batch := q.take()
 	if len(urgent)+len(batch) == 0 {
@@ -146,12 +146,12 @@ func (q *auditQueue) writeBatch(ctx context.Context) (int, error) {
 	return len(batch), err
 }
 
-func (q *auditQueue) take() (urgent, batch []*queued) {
+func (q *auditQueue) take() (urgent, batch []*auditItem) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.due = idle
 	if q.dropped > 0 && (!q.failing || len(q.backlog) == 0) {
-		gap := newQueued(&Record{Server: "mcpgate", Outcome: OutcomeDropped,
+		gap := newCallItem(&Record{Server: "mcpgate", Outcome: OutcomeDropped,
 			Reason: fmt.Sprintf("%d records were dropped because the store could not take them", q.dropped)})
 		q.backlog, q.size, q.dropped = append(q.backlog, gap), q.size+gap.size(), 0
 	}
@@ -166,8 +166,8 @@ func (q *auditQueue) take() (urgent, batch []*queued) {
 
 func (q *auditQueue) flush(ctx context.Context) error {
 	select {
-	case q.turn <- struct{}{}:
-		defer func() { <-q.turn }()
+	case q.writeLock <- struct{}{}:
+		defer func() { <-q.writeLock }()
 	case <-ctx.Done():
 		return classify(ctx.Err())
 	}

@@ -67,36 +67,19 @@ func (s *summary) count(at int64, principal, decision string, calls int64) {
 	s.minutes[countKey{start: at - at%countWidths[0], principal: principal, decision: decision}] += calls
 }
 
-func (s *summary) write(ctx context.Context, tx *txn, blocks, counts *inserter) error {
-	if err := s.writeMasks(ctx, tx, blocks); err != nil {
-		return err
-	}
-	if err := s.writeCounts(ctx, tx, counts); err != nil {
-		return err
-	}
-	return s.writeTimes(ctx, tx)
-}
-
-func (s *summary) writeMasks(ctx context.Context, tx *txn, blocks *inserter) error {
+func (s *summary) write(tx *txn, blocks, counts *inserter) {
 	for key, mask := range s.masks {
-		if mask < 0 {
-			// An emptied row must go, or a search for unknown outcomes would wade through them.
-			emptied, err := tx.exec(ctx, `DELETE FROM audit_blocks WHERE kind = $1 AND block = $2 AND mask = $3`, key.kind, key.block, -mask)
-			if err != nil {
-				return err
-			}
-			if emptied > 0 {
-				continue
-			}
-		}
-		if err := blocks.add(ctx, tx, key.kind, key.block, mask); err != nil {
-			return err
+		// An emptied row is deleted, so that a search for unknown outcomes does not read it.
+		if mask >= 0 || tx.exec(`DELETE FROM audit_blocks WHERE kind = $1 AND block = $2 AND mask = $3`, key.kind, key.block, -mask) == 0 {
+			blocks.add(tx, key.kind, key.block, mask)
 		}
 	}
-	return blocks.flush(ctx, tx)
+	blocks.flush(tx)
+	s.writeCounts(tx, counts)
+	s.writeTimes(tx)
 }
 
-func (s *summary) writeCounts(ctx context.Context, tx *txn, counts *inserter) error {
+func (s *summary) writeCounts(tx *txn, counts *inserter) {
 	totals := map[countKey]int64{}
 	for minute, calls := range s.minutes {
 		for _, width := range countWidths {
@@ -108,29 +91,22 @@ func (s *summary) writeCounts(ctx context.Context, tx *txn, counts *inserter) er
 		}
 	}
 	for key, calls := range totals {
-		if err := counts.add(ctx, tx, key.width, key.principal, key.start, key.decision, calls); err != nil {
-			return err
-		}
+		counts.add(tx, key.width, key.principal, key.start, key.decision, calls)
 	}
-	return counts.flush(ctx, tx)
+	counts.flush(tx)
 }
 
 // writeTimes keeps audit_starts and audit_ends rising in both time and seq,
 // though records come a little out of order and replicas' clocks differ.
-func (s *summary) writeTimes(ctx context.Context, tx *txn) error {
+func (s *summary) writeTimes(tx *txn) {
 	if s.firstSeq == 0 {
-		return nil
+		return
 	}
-	if _, err := tx.exec(ctx, `
+	tx.exec(`
 		INSERT INTO audit_starts SELECT CAST($1 AS BIGINT), CAST($2 AS BIGINT)
-		WHERE coalesce((SELECT max(time) FROM audit_starts) < $1, true)`, s.newest, s.firstSeq); err != nil {
-		return err
-	}
-	if _, err := tx.exec(ctx, `DELETE FROM audit_ends WHERE time >= $1`, s.oldest); err != nil {
-		return err
-	}
-	_, err := tx.exec(ctx, `INSERT INTO audit_ends VALUES ($1, $2)`, s.oldest, s.lastSeq)
-	return err
+		WHERE coalesce((SELECT max(time) FROM audit_starts) < $1, true)`, s.newest, s.firstSeq)
+	tx.exec(`DELETE FROM audit_ends WHERE time >= $1`, s.oldest)
+	tx.exec(`INSERT INTO audit_ends VALUES ($1, $2)`, s.oldest, s.lastSeq)
 }
 
 // Count is the number of calls that got one decision in one span of time.
@@ -149,13 +125,8 @@ func (s *Store) Counts(ctx context.Context, principal string, since time.Time, b
 	if span%countWidths[1] == 0 {
 		width = countWidths[1]
 	}
-	return collect(ctx, s, func(row scanner) (Count, error) {
-		var (
-			count Count
-			start int64
-		)
-		err := row.Scan(&start, &count.Decision, &count.Calls)
-		count.Start = time.UnixMicro(start)
+	return collect(s.reader(ctx), func(row scanner) (count Count, err error) {
+		err = row.Scan(intoTime{&count.Start}, &count.Decision, &count.Calls)
 		return count, err
 	}, `SELECT start - start % $1, decision, CAST(sum(calls) AS BIGINT) FROM audit_counts
 		WHERE width = $2 AND principal = $3 AND start >= $4 AND decision <> '' AND calls > 0

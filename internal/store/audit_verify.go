@@ -43,15 +43,15 @@ type Verified struct {
 // zero. A broken chain gives a *BreakError.
 func (s *Store) Verify(ctx context.Context, kept Head) (Verified, error) {
 	v := verifier{kept: kept, finished: map[int64]claimedOutcome{}}
-	err := s.snapshot(longJob(ctx), func(tx *txn) (err error) {
-		if v.chain, err = readChain(ctx, tx); err != nil {
+	err := s.snapshot(withoutTimeout(ctx), func(tx *txn) (err error) {
+		if v.chain, err = readChain(tx, ""); err != nil {
 			return err
 		}
 		v.Head, v.PrunedThrough = v.chain.pruned, v.chain.pruned.ID
 		if err := v.checkKept(); err != nil {
 			return err
 		}
-		if err := tx.each(ctx, selectEntries+" ORDER BY a.seq", nil, v.checkRow); err != nil {
+		if err := tx.each(selectEntries+" ORDER BY a.seq", nil, v.checkRow); err != nil {
 			return err
 		}
 		return v.checkEnd()

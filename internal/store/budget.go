@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"math"
 	"time"
@@ -14,8 +15,6 @@ type Budget struct {
 	Limit int64
 	// Window is how long an amount counts after it is spent.
 	Window time.Duration
-	// Fixed starts the count afresh at each multiple of Window since the Unix epoch.
-	Fixed bool
 	// Session, in place of Window, makes amounts count until that session is swept.
 	Session string
 	// Meter counts what is not settled yet, for Lease after each Spend or Renew.
@@ -51,29 +50,28 @@ func (s *Store) Spend(ctx context.Context, b Budget, amount int64) (Charge, erro
 	charge := Charge{key: b.name(b.Key), amount: amount}
 	var spent *SpentError
 	err := s.transact(ctx, func(tx *txn) error {
-		used, now, err := currentUse(ctx, tx, charge.key)
+		used, now, err := currentUse(tx, charge.key)
 		if err != nil {
 			return err
 		}
-		unsettled, err := b.Meter.read(ctx, tx, charge.key, now)
+		unsettled, err := b.Meter.read(tx, charge.key, now)
 		if err != nil {
 			return err
 		}
 		if used += unsettled; max(amount, 1) > b.Limit-used {
-			var frees int64
+			spent = &SpentError{Used: used, Limit: b.Limit}
 			if b.Session == "" {
-				err = tx.queryRow(ctx, `SELECT coalesce(min(expires), 0) FROM budget_charges WHERE name = $1 AND amount > 0`, charge.key).Scan(&frees)
+				err = queryRow(tx, `SELECT coalesce(min(expires), 0) FROM budget_charges WHERE name = $1 AND amount > 0`, charge.key).Scan(intoTime{&spent.Frees})
 			}
-			spent = &SpentError{used, b.Limit, fromMicros(frees)}
 			return err
 		}
 		if b.Meter != 0 {
-			if err := charge.openLease(ctx, tx, now, b.Lease); err != nil {
-				return err
-			}
+			charge.lease = rand.Text()
+			tx.exec(`INSERT INTO leases VALUES ($1, $2, $3, $4)`, charge.key, charge.lease, now, now+b.Lease.Microseconds())
 		}
 		charge.expires = b.expiry(now)
-		return addCharge(ctx, tx, charge)
+		addCharge(tx, charge)
+		return nil
 	})
 	switch {
 	case err != nil:
@@ -94,60 +92,49 @@ func (b Budget) name(key string) string {
 
 // expiry is when an amount that is spent now stops counting.
 func (b Budget) expiry(now int64) int64 {
-	window := b.Window.Microseconds()
-	switch {
-	case b.Session != "":
+	if b.Session != "" {
 		return math.MaxInt64
-	case b.Fixed:
-		return now + window - now%window
 	}
-	return now + window
+	return now + b.Window.Microseconds()
 }
 
 // Settle replaces a charge with what was really used, even past the limit. 0 refunds it. Settle a charge once at most.
 func (s *Store) Settle(ctx context.Context, charge Charge, used int64) error {
 	charge.amount = max(used, 0) - charge.amount
 	return s.transact(ctx, func(tx *txn) error {
-		_, now, err := currentUse(ctx, tx, charge.key)
-		if err == nil {
-			err = charge.closeLease(ctx, tx)
+		_, now, err := currentUse(tx, charge.key)
+		if charge.lease != "" {
+			tx.exec(`DELETE FROM leases WHERE name = $1 AND id = $2`, charge.key, charge.lease)
 		}
-		if err != nil || charge.expires <= now {
-			return err
+		if charge.expires > now {
+			addCharge(tx, charge)
 		}
-		return addCharge(ctx, tx, charge)
+		return err
 	})
 }
 
 // currentUse locks a budget and drops its expired charges.
-func currentUse(ctx context.Context, tx *txn, key string) (used, now int64, err error) {
-	if err := tx.lock(ctx, "budget "+key); err != nil {
-		return 0, 0, err
-	}
+func currentUse(tx *txn, key string) (used, now int64, err error) {
+	tx.lock("budget " + key)
 	now = time.Now().UnixMicro()
 	var expired int64
-	err = tx.queryRow(ctx, `SELECT coalesce((SELECT used FROM budgets WHERE name = $1), 0), count(*)
+	err = queryRow(tx, `SELECT coalesce((SELECT used FROM budgets WHERE name = $1), 0), count(*)
 		FROM budget_charges WHERE name = $1 AND expires <= $2`, key, now).Scan(&used, &expired)
 	if err != nil || expired == 0 {
 		return used, now, err
 	}
-	err = tx.queryRow(ctx, `UPDATE budgets SET used = used - (SELECT sum(amount) FROM budget_charges WHERE name = $1 AND expires <= $2)
+	err = queryRow(tx, `UPDATE budgets SET used = used - (SELECT sum(amount) FROM budget_charges WHERE name = $1 AND expires <= $2)
 		WHERE name = $1 RETURNING used`, key, now).Scan(&used)
-	if err == nil {
-		_, err = tx.exec(ctx, `DELETE FROM budget_charges WHERE name = $1 AND expires <= $2`, key, now)
-	}
+	tx.exec(`DELETE FROM budget_charges WHERE name = $1 AND expires <= $2`, key, now)
 	return used, now, err
 }
 
-func addCharge(ctx context.Context, tx *txn, c Charge) error {
+func addCharge(tx *txn, c Charge) {
 	if c.amount == 0 {
-		return nil
+		return
 	}
-	if _, err := tx.exec(ctx, `INSERT INTO budget_charges VALUES ($1, $2, $3)
-		ON CONFLICT (name, expires) DO UPDATE SET amount = budget_charges.amount + excluded.amount`, c.key, c.expires, c.amount); err != nil {
-		return err
-	}
-	_, err := tx.exec(ctx, `INSERT INTO budgets VALUES ($1, $2)
+	tx.exec(`INSERT INTO budget_charges VALUES ($1, $2, $3)
+		ON CONFLICT (name, expires) DO UPDATE SET amount = budget_charges.amount + excluded.amount`, c.key, c.expires, c.amount)
+	tx.exec(`INSERT INTO budgets VALUES ($1, $2)
 		ON CONFLICT (name) DO UPDATE SET used = budgets.used + excluded.used`, c.key, c.amount)
-	return err
 }

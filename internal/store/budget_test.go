@@ -59,11 +59,5 @@ func TestBudgetSettlesAndExpires(t *testing.T) {
 		pass(21 * time.Minute)
 		refuse(4, 7)
 		spend(3)
-
-		budget = store.Budget{Key: "fixed", Limit: 1, Window: 365 * 24 * time.Hour, Fixed: true}
-		spend(1)
-		if frees := refuse(1, 1); frees.UnixMicro()%budget.Window.Microseconds() != 0 {
-			t.Errorf("a fixed window ends at %s", frees)
-		}
 	})
 }

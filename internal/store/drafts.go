@@ -26,57 +26,38 @@ type Draft struct {
 
 const selectDraft = `SELECT id, principal, state, closed_by, outcome, created, body FROM drafts `
 
-func scanDraft(row scanner) (Draft, error) {
-	var (
-		d       Draft
-		created int64
-	)
-	err := row.Scan(&d.ID, &d.Principal, &d.State, &d.ClosedBy, &d.Outcome, &created, &d.Body)
-	d.Created = fromMicros(created)
-	return d, orNoSuchRow(err)
+func scanDraft(row scanner) (d Draft, err error) {
+	err = row.Scan(&d.ID, &d.Principal, &d.State, &d.ClosedBy, &d.Outcome, intoTime{&d.Created}, &d.Body)
+	return d, err
 }
 
 // Draft reads one draft.
 func (s *Store) Draft(ctx context.Context, id string) (Draft, error) {
-	return scanDraft(s.queryRow(ctx, selectDraft+`WHERE id = $1`, storable(id)))
+	return scanDraft(queryRow(s.reader(ctx), selectDraft+`WHERE id = $1`, storable(id)))
 }
 
 // Drafts lists everyone's drafts, oldest first.
 func (s *Store) Drafts(ctx context.Context) ([]Draft, error) {
-	return collect(ctx, s, scanDraft, selectDraft+`ORDER BY created, id`)
+	return collect(s.reader(ctx), scanDraft, selectDraft+`ORDER BY created, id`)
 }
 
 // SaveDraft returns the waiting draft on fresh's subject, or else inserts fresh, unless its principal has limit waiting,
 // or would have more than [MaxOpenBytes] of them.
-func (s *Store) SaveDraft(ctx context.Context, fresh Draft, limit int) (Draft, error) {
-	var saved Draft
-	err := s.transact(ctx, func(tx *txn) error {
-		err := tx.lock(ctx, "drafts "+fresh.Principal)
-		if err != nil {
+func (s *Store) SaveDraft(ctx context.Context, fresh Draft, limit int) (saved Draft, err error) {
+	err = s.transact(ctx, func(tx *txn) (err error) {
+		tx.lock("drafts " + fresh.Principal)
+		if saved, err = scanDraft(queryRow(tx, selectDraft+`WHERE subject = $1`, fresh.Subject)); !errors.Is(err, ErrNoSuchRow) {
 			return err
 		}
-		if saved, err = scanDraft(tx.queryRow(ctx, selectDraft+`WHERE subject = $1`, fresh.Subject)); !errors.Is(err, ErrNoSuchRow) {
+		if err := checkRoom(tx, limit, fresh.Body, `drafts WHERE principal = $1 AND subject IS NOT NULL`, fresh.Principal); err != nil {
 			return err
 		}
 		saved = fresh
-		return tx.insertDraft(ctx, fresh, limit)
+		tx.exec(`INSERT INTO drafts (id, subject, principal, state, created, closed, closed_by, outcome, body, params)
+			VALUES ($1, $2, $3, $4, $5, 0, '', '', $6, $7)`, saved.ID, saved.Subject, saved.Principal, saved.State, micros(saved.Created), saved.Body, saved.Params)
+		return nil
 	})
 	return saved, err
-}
-
-func (t *txn) insertDraft(ctx context.Context, d Draft, limit int) error {
-	var waiting, size int
-	err := t.queryRow(ctx, `SELECT count(*), coalesce(sum(length(body)), 0) FROM drafts WHERE principal = $1 AND subject IS NOT NULL`,
-		d.Principal).Scan(&waiting, &size)
-	if err != nil {
-		return err
-	}
-	if waiting >= limit || waiting > 0 && size+len(d.Body) > MaxOpenBytes {
-		return ErrOverLimit
-	}
-	_, err = t.exec(ctx, `INSERT INTO drafts (id, subject, principal, state, created, closed, closed_by, outcome, body, params)
-		VALUES ($1, $2, $3, $4, $5, 0, '', '', $6, $7)`, d.ID, d.Subject, d.Principal, d.State, micros(d.Created), d.Body, d.Params)
-	return err
 }
 
 // ReviseDraft replaces the body of a waiting draft, or returns ErrNoSuchRow if that is no longer old.
@@ -88,21 +69,13 @@ func (s *Store) ReviseDraft(ctx context.Context, id string, old, body []byte) er
 // callers one succeeds, and the rest get ErrNoSuchRow.
 func (s *Store) CloseDraft(ctx context.Context, d Draft, now time.Time) (params []byte, err error) {
 	err = s.transact(ctx, func(tx *txn) error {
-		if err := tx.lock(ctx, "drafts "+d.Principal); err != nil {
-			return err
-		}
-		_, err := tx.exec(ctx, `DELETE FROM drafts WHERE principal = $1 AND closed > 0 AND (closed <= $2 OR id NOT IN
+		tx.lock("drafts " + d.Principal)
+		tx.exec(`DELETE FROM drafts WHERE principal = $1 AND closed > 0 AND (closed <= $2 OR id NOT IN
 			(SELECT id FROM drafts WHERE principal = $1 ORDER BY closed DESC LIMIT $3))`,
 			d.Principal, micros(now.Add(-keepClosedDrafts)), MaxClosedDrafts-1)
-		if err != nil {
-			return err
-		}
-		err = tx.queryRow(ctx, `UPDATE drafts SET subject = NULL, state = $2, closed_by = $3, closed = $4, body = $5
+		err := queryRow(tx, `UPDATE drafts SET subject = NULL, state = $2, closed_by = $3, closed = $4, body = $5
 			WHERE id = $1 AND subject IS NOT NULL RETURNING params`, d.ID, d.State, storable(d.ClosedBy), micros(now), d.Body).Scan(&params)
-		if err != nil {
-			return orNoSuchRow(err)
-		}
-		_, err = tx.exec(ctx, `UPDATE drafts SET params = NULL WHERE id = $1`, d.ID)
+		tx.exec(`UPDATE drafts SET params = NULL WHERE id = $1`, d.ID)
 		return err
 	})
 	if err != nil {

@@ -14,10 +14,18 @@ func (s *Store) UseOneConnection() { s.db.Load().SetMaxOpenConns(1) }
 // Setting runs a query for one value inside a transaction that holds a lock.
 func (s *Store) Setting(ctx context.Context, query string) (value string, err error) {
 	err = s.transact(ctx, func(tx *txn) error {
-		if err := tx.lock(ctx, "setting"); err != nil {
-			return err
-		}
-		return tx.queryRow(ctx, query).Scan(&value)
+		tx.lock("setting")
+		return queryRow(tx, query).Scan(&value)
 	})
 	return value, err
+}
+
+// ExecAll runs statements in one transaction.
+func (s *Store) ExecAll(ctx context.Context, statements ...string) error {
+	return s.transact(ctx, func(tx *txn) error {
+		for _, statement := range statements {
+			tx.exec(statement)
+		}
+		return nil
+	})
 }

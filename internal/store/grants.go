@@ -2,15 +2,13 @@ package store
 
 import (
 	"context"
-	"strconv"
-	"strings"
 	"time"
 )
 
 // trustChoice marks the grants that cover a whole server.
 const trustChoice = "trust"
 
-// Grant is a kept answer. Scope is opaque here.
+// Grant is a stored approval. Scope is opaque here.
 type Grant struct {
 	ID string
 	// Digest is equal for grants of the same thing; the later one replaces the earlier.
@@ -36,20 +34,15 @@ const (
 	selectGrants = `SELECT ` + grantColumns + ` FROM grants WHERE (expires = 0 OR expires > $1) `
 )
 
-func scanGrant(row scanner) (Grant, error) {
-	var (
-		g                Grant
-		created, expires int64
-	)
-	err := row.Scan(&g.ID, &g.Digest, &g.Choice, &g.Principal, &g.Session, &g.Server, &g.ServerDigest,
-		&g.Tool, &g.OwnName, &g.Definition, &g.Scope, &g.By, &g.Question, &created, &expires, &g.Place, &g.Folder, &g.Lookup)
-	g.Created, g.Expires = fromMicros(created), fromMicros(expires)
+func scanGrant(row scanner) (g Grant, err error) {
+	err = row.Scan(&g.ID, &g.Digest, &g.Choice, &g.Principal, &g.Session, &g.Server, &g.ServerDigest, &g.Tool, &g.OwnName,
+		&g.Definition, &g.Scope, &g.By, &g.Question, intoTime{&g.Created}, intoTime{&g.Expires}, &g.Place, &g.Folder, &g.Lookup)
 	return g, err
 }
 
 // Grants lists everyone's grants that hold at now, oldest first.
 func (s *Store) Grants(ctx context.Context, now time.Time) ([]Grant, error) {
-	return collect(ctx, s, scanGrant, selectGrants+`ORDER BY created, id`, micros(now))
+	return collect(s.reader(ctx), scanGrant, selectGrants+`ORDER BY created, id`, micros(now))
 }
 
 // GrantsLike lists the grants that hold at now for like's principal, session, server digest, tool and definition,
@@ -59,55 +52,45 @@ func (s *Store) GrantsLike(ctx context.Context, like Grant, lookups []string, no
 		return nil, nil
 	}
 	args, list := withList([]any{micros(now), like.ServerDigest, like.Principal, storable(like.Tool), like.Definition, like.Session}, lookups)
-	return collect(ctx, s, scanGrant, selectGrants+`AND server_digest = $2 AND principal = $3 AND tool = $4 AND definition = $5
+	return collect(s.reader(ctx), scanGrant, selectGrants+`AND server_digest = $2 AND principal = $3 AND tool = $4 AND definition = $5
 		AND session IN ('', $6) AND lookup IN (`+list+`) ORDER BY created, id`, args...)
 }
 
 // withList adds values to a query's arguments, and returns their placeholders.
 func withList[T any](args []any, values []T) ([]any, string) {
-	placeholders := make([]string, len(values))
-	for i, value := range values {
+	list := placeholders(len(args), len(values))
+	for _, value := range values {
 		args = append(args, value)
-		placeholders[i] = "$" + strconv.Itoa(len(args))
 	}
-	return args, strings.Join(placeholders, ", ")
+	return args, list
 }
 
-func (t *txn) putGrants(ctx context.Context, grants []Grant, now time.Time) error {
-	if len(grants) == 0 {
-		return nil
-	}
-	if err := t.lock(ctx, "grants"); err != nil {
-		return err
+func (t *txn) putGrants(grants []Grant, now time.Time) {
+	if len(grants) > 0 {
+		t.lock("grants")
 	}
 	for _, g := range grants {
-		if _, err := t.exec(ctx, `DELETE FROM grants WHERE digest IN ($1, $2) OR expires BETWEEN 1 AND $3`, g.Digest, g.Replaces, micros(now)); err != nil {
-			return err
-		}
-		_, err := t.exec(ctx, `INSERT INTO grants (`+grantColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`,
+		t.exec(`DELETE FROM grants WHERE digest IN ($1, $2) OR expires BETWEEN 1 AND $3`, g.Digest, g.Replaces, micros(now))
+		t.exec(`INSERT INTO grants (`+grantColumns+`) VALUES (`+placeholders(0, 18)+`)`,
 			g.ID, g.Digest, g.Choice, g.Principal, g.Session, storable(g.Server), g.ServerDigest, storable(g.Tool), storable(g.OwnName),
 			g.Definition, g.Scope, storable(g.By), g.Question, micros(g.Created), micros(g.Expires), g.Place, storable(g.Folder), g.Lookup)
-		if err == nil && g.Choice == trustChoice {
-			err = t.revise(ctx)
-		}
-		if err != nil {
-			return err
+		if g.Choice == trustChoice {
+			t.raiseRevision()
 		}
 	}
-	return nil
 }
 
 // RevokeGrant deletes a grant, and with it the yes that gave it, if no call has used that.
 func (s *Store) RevokeGrant(ctx context.Context, g Grant) error {
 	return s.transact(ctx, func(tx *txn) error {
-		_, err := tx.exec(ctx, `UPDATE questions SET state = 'void', subject = '' WHERE id = $1 AND state = 'approved'`, g.Question)
-		if err != nil {
-			return err
+		tx.exec(`UPDATE questions SET state = 'void', subject = '' WHERE id = $1 AND state = 'approved'`, g.Question)
+		if tx.exec(`DELETE FROM grants WHERE id = $1`, g.ID) == 0 {
+			return ErrNoSuchRow
 		}
-		if err := changedRow(tx.exec(ctx, `DELETE FROM grants WHERE id = $1`, g.ID)); err != nil || g.Choice != trustChoice {
-			return err
+		if g.Choice == trustChoice {
+			tx.raiseRevision()
 		}
-		return tx.revise(ctx)
+		return nil
 	})
 }
 
@@ -118,13 +101,9 @@ func (s *Store) DeleteSessionGrants(ctx context.Context, session string) error {
 }
 
 // ApprovalRevision is a number that grows whenever trust is given or revoked, or changed tools are accepted.
-func (s *Store) ApprovalRevision(ctx context.Context) (int64, error) {
-	var revision int64
-	err := s.queryRow(ctx, `SELECT revision FROM approval_revision`).Scan(&revision)
+func (s *Store) ApprovalRevision(ctx context.Context) (revision int64, err error) {
+	err = queryRow(s.reader(ctx), `SELECT revision FROM approval_revision`).Scan(&revision)
 	return revision, err
 }
 
-func (t *txn) revise(ctx context.Context) error {
-	_, err := t.exec(ctx, `UPDATE approval_revision SET revision = revision + 1`)
-	return err
-}
+func (t *txn) raiseRevision() { t.exec(`UPDATE approval_revision SET revision = revision + 1`) }

@@ -12,17 +12,12 @@ const historyBatch = 500
 // AddHistory keeps facts, each with its client's name before it, until expires. Only their digests are kept.
 func (s *Store) AddHistory(ctx context.Context, facts []string, now, expires time.Time) error {
 	return s.transact(ctx, func(tx *txn) error {
-		if err := tx.lock(ctx, "history"); err != nil {
-			return err
-		}
+		tx.lock("history")
 		for _, fact := range facts {
-			_, err := tx.exec(ctx, `INSERT INTO history VALUES ($1, $2) ON CONFLICT (fact) DO UPDATE SET expires = $2`, textDigest(fact), micros(expires))
-			if err != nil {
-				return err
-			}
+			tx.exec(`INSERT INTO history VALUES ($1, $2) ON CONFLICT (fact) DO UPDATE SET expires = $2`, textDigest(fact), micros(expires))
 		}
-		_, err := tx.exec(ctx, `DELETE FROM history WHERE expires <= $1`, micros(now))
-		return err
+		tx.exec(`DELETE FROM history WHERE expires <= $1`, micros(now))
+		return nil
 	})
 }
 
@@ -35,15 +30,13 @@ func (s *Store) KnownHistory(ctx context.Context, client string, facts []string,
 			byDigest[string(digests[i])] = fact
 		}
 		args, list := withList([]any{micros(now)}, digests)
-		found, err := collect(ctx, s, func(row scanner) (string, error) {
-			var digest []byte
-			err := row.Scan(&digest)
-			return byDigest[string(digest)], err
-		}, `SELECT fact FROM history WHERE expires > $1 AND fact IN (`+list+`)`, args...)
+		found, err := column[string](s.reader(ctx), `SELECT fact FROM history WHERE expires > $1 AND fact IN (`+list+`)`, args...)
 		if err != nil {
 			return nil, err
 		}
-		known = append(known, found...)
+		for _, digest := range found {
+			known = append(known, byDigest[digest])
+		}
 	}
 	return known, nil
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"strconv"
 	"strings"
 )
@@ -19,15 +18,13 @@ type inserter struct {
 	queries [len(insertSizes)]string
 }
 
-func (in *inserter) add(ctx context.Context, tx *txn, row ...any) error {
-	in.values = append(in.values, row...)
-	if len(in.values) < insertSizes[0]*in.columns {
-		return nil
+func (in *inserter) add(tx *txn, row ...any) {
+	if in.values = append(in.values, row...); len(in.values) >= insertSizes[0]*in.columns {
+		in.flush(tx)
 	}
-	return in.flush(ctx, tx)
 }
 
-func (in *inserter) flush(ctx context.Context, tx *txn) error {
+func (in *inserter) flush(tx *txn) {
 	defer in.reset()
 	values := in.values
 	for i, rows := range insertSizes {
@@ -35,12 +32,9 @@ func (in *inserter) flush(ctx context.Context, tx *txn) error {
 			if in.queries[i] == "" {
 				in.queries[i] = in.query(tx.dialect, rows)
 			}
-			if _, err := tx.exec(ctx, in.queries[i], values[:n]...); err != nil {
-				return err
-			}
+			tx.exec(in.queries[i], values[:n]...)
 		}
 	}
-	return nil
 }
 
 func (in *inserter) reset() {
@@ -55,20 +49,16 @@ func (in *inserter) query(d dialect, rows int) string {
 	}
 	tuples := make([]string, rows)
 	for row := range tuples {
-		marks := make([]string, in.columns)
-		for column := range marks {
-			marks[column] = "$" + strconv.Itoa(row*in.columns+column+1)
-		}
-		tuples[row] = "(" + strings.Join(marks, ",") + ")"
+		tuples[row] = "(" + placeholders(row*in.columns, in.columns) + ")"
 	}
 	return verb + " INTO " + in.table + " VALUES " + strings.Join(tuples, ",") + " " + in.onConflict
 }
 
-func flushAll(ctx context.Context, tx *txn, inserters ...*inserter) error {
-	for _, in := range inserters {
-		if err := in.flush(ctx, tx); err != nil {
-			return err
-		}
+// placeholders lists count of them, to follow so many other arguments.
+func placeholders(after, count int) string {
+	marks := make([]string, count)
+	for i := range marks {
+		marks[i] = "$" + strconv.Itoa(after+i+1)
 	}
-	return nil
+	return strings.Join(marks, ",")
 }

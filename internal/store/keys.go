@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"database/sql"
 	"errors"
 	"time"
 )
@@ -16,17 +14,13 @@ const (
 )
 
 // Key returns the random 32-byte key of this name, which is made once and is the same for every process.
-func (s *Store) Key(ctx context.Context, name string) ([]byte, error) {
-	var key []byte
-	read := func() error {
-		return s.queryRow(ctx, `SELECT secret FROM secret_keys WHERE name = $1`, name).Scan(&key)
-	}
-	err := read()
-	if errors.Is(err, sql.ErrNoRows) {
+func (s *Store) Key(ctx context.Context, name string) (key []byte, err error) {
+	row := queryRow(s.reader(ctx), `SELECT secret FROM secret_keys WHERE name = $1`, name)
+	if err = row.Scan(&key); errors.Is(err, ErrNoSuchRow) {
 		fresh := make([]byte, keySize)
 		_, _ = rand.Read(fresh) // It never fails.
 		if _, err = s.exec(ctx, `INSERT INTO secret_keys VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, fresh); err == nil {
-			err = read()
+			err = row.Scan(&key) // Another process may have been first.
 		}
 	}
 	return key, err
@@ -41,7 +35,6 @@ func (s *Store) Claim(ctx context.Context, token string, expires time.Time) (boo
 	if _, err := s.exec(ctx, `DELETE FROM claims WHERE expires < $1`, micros(now.Add(-claimGrace))); err != nil {
 		return false, err
 	}
-	sum := sha256.Sum256([]byte(token))
-	added, err := s.exec(ctx, `INSERT INTO claims VALUES ($1, $2) ON CONFLICT DO NOTHING`, sum[:], micros(expires))
+	added, err := s.exec(ctx, `INSERT INTO claims VALUES ($1, $2) ON CONFLICT DO NOTHING`, textDigest(token), micros(expires))
 	return added == 1, err
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
 	"time"
 )
 
@@ -21,31 +20,17 @@ const (
 	Elapsed
 )
 
-func (m Meter) read(ctx context.Context, tx *txn, key string, now int64) (int64, error) {
+func (m Meter) read(tx *txn, key string, now int64) (int64, error) {
 	if m == 0 {
 		return 0, nil
 	}
 	var slots, elapsed int64
-	err := tx.queryRow(ctx, `SELECT count(*), coalesce(sum(greatest($2 - began, 0)), 0) FROM leases WHERE name = $1 AND expires > $2`,
+	err := queryRow(tx, `SELECT count(*), coalesce(sum(greatest($2 - began, 0)), 0) FROM leases WHERE name = $1 AND expires > $2`,
 		key, now).Scan(&slots, &elapsed)
 	if m == Slots {
 		return slots, err
 	}
 	return elapsed, err
-}
-
-func (c *Charge) openLease(ctx context.Context, tx *txn, now int64, lasts time.Duration) error {
-	c.lease = rand.Text()
-	_, err := tx.exec(ctx, `INSERT INTO leases VALUES ($1, $2, $3, $4)`, c.key, c.lease, now, now+lasts.Microseconds())
-	return err
-}
-
-func (c *Charge) closeLease(ctx context.Context, tx *txn) error {
-	if c.lease == "" {
-		return nil
-	}
-	_, err := tx.exec(ctx, `DELETE FROM leases WHERE name = $1 AND id = $2`, c.key, c.lease)
-	return err
 }
 
 // Renew makes a charge's lease last from now. It does nothing if the charge has none, or is settled.

@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 )
 
 // SaveList keeps the list of one kind, such as "tools", that the server with this digest last gave.
@@ -15,18 +13,10 @@ func (s *Store) SaveList(ctx context.Context, server, kind string, list []byte) 
 
 // SavedList returns what SaveList kept, or nil.
 func (s *Store) SavedList(ctx context.Context, server, kind string) ([]byte, error) {
-	var list []byte
-	err := s.queryRow(ctx, `SELECT list FROM saved_lists WHERE server = $1 AND kind = $2`, server, kind).Scan(&list)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
-	}
-	return list, err
+	return value[[]byte](s.reader(ctx), `SELECT list FROM saved_lists WHERE server = $1 AND kind = $2`, server, kind)
 }
 
 // SavedLists returns every server's list of one kind.
 func (s *Store) SavedLists(ctx context.Context, kind string) ([][]byte, error) {
-	return collect(ctx, s, func(row scanner) (list []byte, err error) {
-		err = row.Scan(&list)
-		return list, err
-	}, `SELECT list FROM saved_lists WHERE kind = $1 ORDER BY server`, kind)
+	return column[[]byte](s.reader(ctx), `SELECT list FROM saved_lists WHERE kind = $1 ORDER BY server`, kind)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-// Migrations are goose files numbered from 1 without gaps, in Postgres's spelling.
+// Migrations are goose files numbered from 1 without gaps, in Postgres's dialect.
 // On SQLite, those named *.postgres.sql do nothing.
 //
 //go:embed migrations/*.sql
@@ -33,7 +33,7 @@ func (d dialect) migrate(ctx context.Context, db *database) error {
 	if err != nil {
 		return err
 	}
-	limited, cancel := context.WithTimeout(ctx, openLimit)
+	limited, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
 	var found int
 	err = db.QueryRowContext(limited, `SELECT max(version_id) FROM goose_db_version`).Scan(&found)
@@ -57,12 +57,12 @@ func (d dialect) migrate(ctx context.Context, db *database) error {
 }
 
 func (d dialect) runMigrations(ctx context.Context, db *database, files []fs.DirEntry) error {
-	name, respell := goose.DialectPostgres, strings.NewReplacer()
+	name, rewrite := goose.DialectPostgres, strings.NewReplacer()
 	if !d.postgres {
 		name = goose.DialectSQLite3
-		respell = strings.NewReplacer("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY", "BYTEA", "BLOB", "/* WITHOUT ROWID */", "WITHOUT ROWID")
+		rewrite = strings.NewReplacer("BIGINT PRIMARY KEY", "INTEGER PRIMARY KEY", "BYTEA", "BLOB", "/* WITHOUT ROWID */", "WITHOUT ROWID")
 	}
-	respelled := fstest.MapFS{}
+	rewritten := fstest.MapFS{}
 	for _, file := range files {
 		text, err := migrationFiles.ReadFile("migrations/" + file.Name())
 		if err != nil {
@@ -71,9 +71,9 @@ func (d dialect) runMigrations(ctx context.Context, db *database, files []fs.Dir
 		if !d.postgres && strings.HasSuffix(file.Name(), ".postgres.sql") {
 			text = []byte("-- +goose Up\n")
 		}
-		respelled[file.Name()] = &fstest.MapFile{Data: []byte(respell.Replace(string(text)))}
+		rewritten[file.Name()] = &fstest.MapFile{Data: []byte(rewrite.Replace(string(text)))}
 	}
-	provider, err := goose.NewProvider(name, db.DB, respelled, goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(name, db.DB, rewritten, goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}

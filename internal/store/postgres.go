@@ -17,8 +17,8 @@ import (
 
 const postgresConnections = 16
 
-// passingFailures are the SQLSTATE codes, and classes of them, after which a later try may work.
-var passingFailures = []string{
+// transientFailures are the SQLSTATE codes, and classes of them, after which a later try may work.
+var transientFailures = []string{
 	"08",    // the connection failed
 	"25006", // a standby cannot write
 	"25P03", // a transaction stood idle for too long
@@ -41,7 +41,7 @@ func openPostgres(url string) (*database, error) {
 		return nil, ErrBadURL
 	}
 	if config.ConnectTimeout == 0 { // A silent host must leave time to try the others.
-		config.ConnectTimeout = useLimit / time.Duration(countHosts(config))
+		config.ConnectTimeout = queryTimeout / time.Duration(countHosts(config))
 	}
 	db := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(overrideDefaults))
 	db.SetMaxOpenConns(postgresConnections)
@@ -78,7 +78,7 @@ func lockPostgresSchema(ctx context.Context, db *sql.DB) (unlock func(), err err
 		return nil, err
 	}
 	unlock = func() { _ = tx.Rollback() }
-	limited, cancel := context.WithTimeout(ctx, openLimit)
+	limited, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
 	if _, err := tx.ExecContext(limited, `SELECT pg_advisory_xact_lock(hashtextextended('mcpgate schema', 0))`); err != nil {
 		unlock()
@@ -97,7 +97,7 @@ func postgresDown(err error) bool {
 		return true
 	}
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return slices.ContainsFunc(passingFailures, func(code string) bool { return strings.HasPrefix(refusal.Code, code) })
+		return slices.ContainsFunc(transientFailures, func(code string) bool { return strings.HasPrefix(refusal.Code, code) })
 	}
 	return errors.Is(err, driver.ErrBadConn) || errors.Is(err, pgconn.ErrConnClosed)
 }

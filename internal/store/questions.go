@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"time"
 )
@@ -10,14 +9,12 @@ import (
 // QuestionState is how far a question has come. Expiry is not a state: read it from the time.
 type QuestionState string
 
-// A question leaves QuestionOpen once, and a yes leaves QuestionApproved once.
+// A question leaves QuestionOpen once, and a yes leaves QuestionApproved once. The final states
+// "used", "withdrawn" and "void" are named only in SQL.
 const (
-	QuestionOpen      QuestionState = "open"
-	QuestionApproved  QuestionState = "approved"
-	QuestionDeclined  QuestionState = "declined"
-	QuestionUsed      QuestionState = "used"
-	QuestionWithdrawn QuestionState = "withdrawn"
-	QuestionVoid      QuestionState = "void"
+	QuestionOpen     QuestionState = "open"
+	QuestionApproved QuestionState = "approved"
+	QuestionDeclined QuestionState = "declined"
 )
 
 // keepExpired lets a caller that was slow to look learn what became of its question.
@@ -45,49 +42,24 @@ type Question struct {
 
 const selectQuestion = `SELECT id, subject, principal, session, pins, state, waiters, created, expires, answer, body FROM questions `
 
-func scanQuestion(row scanner) (Question, error) {
-	var (
-		q                Question
-		created, expires int64
-	)
-	err := row.Scan(&q.ID, &q.Subject, &q.Principal, &q.Session, &q.Pins, &q.State, &q.Waiters, &created, &expires, &q.Answer, &q.Body)
-	q.Created, q.Expires = fromMicros(created), fromMicros(expires)
-	return q, orNoSuchRow(err)
-}
-
-func orNoSuchRow(err error) error {
-	if errors.Is(err, sql.ErrNoRows) {
-		return ErrNoSuchRow
-	}
-	return err
-}
-
-// changedRow turns a statement that changed nothing into ErrNoSuchRow.
-func changedRow(changed int64, err error) error {
-	if err == nil && changed == 0 {
-		return ErrNoSuchRow
-	}
-	return err
+func scanQuestion(row scanner) (q Question, err error) {
+	err = row.Scan(&q.ID, &q.Subject, &q.Principal, &q.Session, &q.Pins, &q.State, &q.Waiters, intoTime{&q.Created}, intoTime{&q.Expires}, &q.Answer, &q.Body)
+	return q, err
 }
 
 // Question reads one question.
 func (s *Store) Question(ctx context.Context, id string) (Question, error) {
-	return scanQuestion(s.queryRow(ctx, selectQuestion+`WHERE id = $1`, storable(id)))
+	return scanQuestion(queryRow(s.reader(ctx), selectQuestion+`WHERE id = $1`, storable(id)))
 }
 
 // OpenQuestionIDs lists the questions that can be answered at now, oldest first.
 func (s *Store) OpenQuestionIDs(ctx context.Context, now time.Time) ([]string, error) {
-	scanID := func(row scanner) (string, error) {
-		var id string
-		err := row.Scan(&id)
-		return id, err
-	}
-	return collect(ctx, s, scanID, `SELECT id FROM questions WHERE state = 'open' AND expires > $1 ORDER BY created, id`, micros(now))
+	return column[string](s.reader(ctx), `SELECT id FROM questions WHERE state = 'open' AND expires > $1 ORDER BY created, id`, micros(now))
 }
 
 // OpenQuestions reads the questions that can be answered at now, oldest first.
 func (s *Store) OpenQuestions(ctx context.Context, now time.Time) ([]Question, error) {
-	return collect(ctx, s, scanQuestion, selectQuestion+`WHERE state = 'open' AND expires > $1 ORDER BY created, id`, micros(now))
+	return collect(s.reader(ctx), scanQuestion, selectQuestion+`WHERE state = 'open' AND expires > $1 ORDER BY created, id`, micros(now))
 }
 
 // JoinQuestion adds a waiter to a question on fresh's subject that fits, or else inserts fresh, unless its principal
@@ -98,58 +70,46 @@ func (s *Store) JoinQuestion(ctx context.Context, fresh Question, limit int, fit
 	}
 	var joined Question
 	err := s.transact(ctx, func(tx *txn) error {
-		err := tx.lock(ctx, "questions "+fresh.Principal)
+		tx.lock("questions " + fresh.Principal)
+		candidates, err := collect(tx, scanQuestion,
+			selectQuestion+`WHERE subject = $1 AND expires > $2 ORDER BY state = 'open', created`, fresh.Subject, micros(fresh.Created))
 		if err != nil {
 			return err
 		}
-		if joined, err = tx.joinQuestion(ctx, fresh, fits); !errors.Is(err, ErrNoSuchRow) {
-			return err
+		for _, q := range candidates {
+			if !fits(q) {
+				tx.exec(`UPDATE questions SET state = 'void', subject = '' WHERE id = $1 AND subject <> '' AND waiters = 0`, q.ID)
+			} else if tx.exec(`UPDATE questions SET waiters = waiters + 1, session = $2 WHERE id = $1 AND subject <> ''`, q.ID, fresh.Session) > 0 {
+				joined, joined.Session = q, fresh.Session
+				return nil
+			}
 		}
 		joined = fresh
-		return tx.insertQuestion(ctx, fresh, limit)
+		return tx.insertQuestion(fresh, limit)
 	})
 	return joined, err
 }
 
-func (t *txn) joinQuestion(ctx context.Context, fresh Question, fits func(Question) bool) (Question, error) {
-	candidates, err := collect(ctx, t, scanQuestion,
-		selectQuestion+`WHERE subject = $1 AND expires > $2 ORDER BY state = 'open', created`, fresh.Subject, micros(fresh.Created))
-	if err != nil {
-		return Question{}, err
+func (t *txn) insertQuestion(q Question, limit int) error {
+	err := checkRoom(t, limit, q.Body, `questions WHERE state = 'open' AND principal = $1 AND expires > $2`, q.Principal, micros(q.Created))
+	if err == nil {
+		t.exec(`INSERT INTO questions (id, subject, principal, session, pins, state, waiters, created, expires, body)
+			VALUES ($1, $2, $3, $4, $5, 'open', 1, $6, $7, $8)`,
+			q.ID, q.Subject, q.Principal, q.Session, q.Pins, micros(q.Created), micros(q.Expires), q.Body)
 	}
-	for _, q := range candidates {
-		if !fits(q) {
-			_, err = t.exec(ctx, `UPDATE questions SET state = 'void', subject = '' WHERE id = $1 AND subject <> '' AND waiters = 0`, q.ID)
-			if err != nil {
-				return Question{}, err
-			}
-			continue
-		}
-		q.Session = fresh.Session
-		err = changedRow(t.exec(ctx, `UPDATE questions SET waiters = waiters + 1, session = $2 WHERE id = $1 AND subject <> ''`, q.ID, q.Session))
-		if !errors.Is(err, ErrNoSuchRow) {
-			return q, err
-		}
-	}
-	return Question{}, ErrNoSuchRow
+	return err
 }
 
 // MaxOpenBytes bounds the size of a principal's open questions together, though one may be larger by itself.
 const MaxOpenBytes = 32 << 20
 
-func (t *txn) insertQuestion(ctx context.Context, q Question, limit int) error {
-	var open, size int
-	err := t.queryRow(ctx, `SELECT count(*), coalesce(sum(length(body)), 0) FROM questions WHERE state = 'open' AND principal = $1 AND expires > $2`,
-		q.Principal, micros(q.Created)).Scan(&open, &size)
-	if err != nil {
-		return err
-	}
-	if open >= limit || open > 0 && size+len(q.Body) > MaxOpenBytes {
+// checkRoom returns ErrOverLimit unless body fits beside the rows that from selects.
+func checkRoom(tx *txn, limit int, body []byte, from string, args ...any) error {
+	var rows, size int
+	err := queryRow(tx, `SELECT count(*), coalesce(sum(length(body)), 0) FROM `+from, args...).Scan(&rows, &size)
+	if err == nil && (rows >= limit || rows > 0 && size+len(body) > MaxOpenBytes) {
 		return ErrOverLimit
 	}
-	_, err = t.exec(ctx, `INSERT INTO questions (id, subject, principal, session, pins, state, waiters, created, expires, body)
-		VALUES ($1, $2, $3, $4, $5, 'open', 1, $6, $7, $8)`,
-		q.ID, q.Subject, q.Principal, q.Session, q.Pins, micros(q.Created), micros(q.Expires), q.Body)
 	return err
 }
 
@@ -169,19 +129,18 @@ type Settlement struct {
 func (s *Store) SettleQuestion(ctx context.Context, answer Settlement) error {
 	return s.transact(ctx, func(tx *txn) error {
 		if answer.Pins != "" {
-			if err := tx.lockPins(ctx, answer.Pins); err != nil {
-				return err
-			}
+			tx.lockPins(answer.Pins)
 		}
-		err := changedRow(tx.exec(ctx, `UPDATE questions SET state = $2, answer = $3 WHERE id = $1 AND state = 'open' AND expires > $4`,
-			answer.Question, string(answer.State), answer.Answer, micros(answer.Time)))
-		if err != nil {
-			return err
+		changed := tx.exec(`UPDATE questions SET state = $2, answer = $3 WHERE id = $1 AND state = 'open' AND expires > $4`,
+			answer.Question, string(answer.State), answer.Answer, micros(answer.Time))
+		if changed == 0 {
+			return ErrNoSuchRow
 		}
 		if answer.Pins != "" {
-			return tx.editPins(ctx, answer.Pins, answer.EditPins)
+			return tx.editPins(answer.Pins, answer.EditPins)
 		}
-		return tx.putGrants(ctx, answer.Grants, answer.Time)
+		tx.putGrants(answer.Grants, answer.Time)
+		return nil
 	})
 }
 
@@ -199,12 +158,11 @@ func (s *Store) CloseQuestion(ctx context.Context, id string) error {
 // LeaveQuestion takes away a waiter. With withdraw, the last waiter takes the question and any unused yes with it.
 func (s *Store) LeaveQuestion(ctx context.Context, id string, withdraw bool) error {
 	return s.transact(ctx, func(tx *txn) error {
-		_, err := tx.exec(ctx, `UPDATE questions SET waiters = waiters - 1 WHERE id = $1`, id)
-		if err != nil || !withdraw {
-			return err
-		}
-		_, err = tx.exec(ctx, `UPDATE questions SET state = 'withdrawn', subject = ''
+		tx.exec(`UPDATE questions SET waiters = waiters - 1 WHERE id = $1`, id)
+		if withdraw {
+			tx.exec(`UPDATE questions SET state = 'withdrawn', subject = ''
 			WHERE id = $1 AND waiters = 0 AND state IN ('open', 'approved')`, id)
-		return err
+		}
+		return nil
 	})
 }

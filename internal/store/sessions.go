@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"database/sql"
 	"errors"
 	"time"
 )
@@ -16,15 +15,13 @@ func (s *Store) Replicated() bool { return s.dialect.postgres }
 // expired, and keeps that session for at least lasts.
 func (s *Store) JoinSession(ctx context.Context, caller string, lasts time.Duration) (id string, err error) {
 	err = s.transact(ctx, func(tx *txn) error {
-		if err := tx.lock(ctx, "session "+storable(caller)); err != nil {
-			return err
-		}
+		tx.lock("session " + storable(caller))
 		now := time.Now()
-		err := tx.queryRow(ctx, `UPDATE sessions SET expires = greatest(expires, $3) WHERE caller = $1 AND expires > $2 RETURNING id`,
+		err := queryRow(tx, `UPDATE sessions SET expires = greatest(expires, $3) WHERE caller = $1 AND expires > $2 RETURNING id`,
 			textDigest(caller), micros(now), micros(now.Add(lasts))).Scan(&id)
-		if errors.Is(err, sql.ErrNoRows) {
-			id = rand.Text()[:16]
-			_, err = tx.exec(ctx, `INSERT INTO sessions VALUES ($1, $2, $3)`, id, textDigest(caller), micros(now.Add(lasts)))
+		if errors.Is(err, ErrNoSuchRow) {
+			id, err = rand.Text()[:16], nil
+			tx.exec(`INSERT INTO sessions VALUES ($1, $2, $3)`, id, textDigest(caller), micros(now.Add(lasts)))
 		}
 		return err
 	})
@@ -40,7 +37,7 @@ func (s *Store) AddFacts(ctx context.Context, session string, facts []string) er
 
 // KnownFacts returns those of facts that have been added to a session.
 func (s *Store) KnownFacts(ctx context.Context, session string, facts []string) ([]string, error) {
-	return collect(ctx, s, func(row scanner) (string, error) {
+	return collect(s.reader(ctx), func(row scanner) (string, error) {
 		var place int
 		if err := row.Scan(&place); err != nil {
 			return "", err

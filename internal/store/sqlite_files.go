@@ -34,14 +34,14 @@ func (f *sqliteFiles) noteLogs() {
 	}
 }
 
-func isStill(path string, file fs.FileInfo) bool {
+func sameFile(path string, file fs.FileInfo) bool {
 	now, err := os.Stat(path)
 	return err == nil && os.SameFile(now, file)
 }
 
 func (f *sqliteFiles) inPlace() bool {
 	for i, suffix := range logSuffixes {
-		if f.logs[i] != nil && !isStill(f.path+suffix, f.logs[i]) {
+		if f.logs[i] != nil && !sameFile(f.path+suffix, f.logs[i]) {
 			return false
 		}
 	}
@@ -78,7 +78,7 @@ func (s *Store) current(ctx context.Context) (*database, error) {
 	}
 	db := s.db.Load()
 	switch {
-	case s.life.Err() != nil:
+	case s.ctx.Err() != nil:
 		return nil, ErrClosed
 	case db.retired.Load():
 	case db.files.inPlace():
@@ -101,7 +101,7 @@ func (s *Store) current(ctx context.Context) (*database, error) {
 func (db *database) retire(ctx context.Context) error {
 	f := db.files
 	switch {
-	case !isStill(f.path, f.main):
+	case !sameFile(f.path, f.main):
 		if err := f.removeLogs(ctx); err != nil {
 			return classify(err)
 		}
@@ -124,7 +124,7 @@ func (f *sqliteFiles) removeLogs(ctx context.Context) error {
 	}
 	defer unlock()
 	for i, suffix := range logSuffixes {
-		if isStill(f.path+suffix, f.logs[i]) {
+		if sameFile(f.path+suffix, f.logs[i]) {
 			err = errors.Join(err, os.Remove(f.path+suffix))
 		}
 	}
@@ -133,7 +133,7 @@ func (f *sqliteFiles) removeLogs(ctx context.Context) error {
 
 // lockFiles keeps other processes from creating, removing or migrating the database's files.
 func lockFiles(ctx context.Context, path string) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, openLimit)
+	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
 	lock := flock.New(path+".lock", flock.SetPermissions(0o600))
 	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {

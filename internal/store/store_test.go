@@ -247,3 +247,18 @@ func TestSavedLists(t *testing.T) {
 		}
 	})
 }
+
+func TestAFailedStatementUndoesItsTransaction(t *testing.T) {
+	storetest.Run(t, func(t *testing.T, db storetest.Database) {
+		s := db.Open(t)
+		before, err := s.ApprovalRevision(t.Context())
+		noError(t, err)
+		const raise = `UPDATE approval_revision SET revision = revision + 1`
+		if err := s.ExecAll(t.Context(), raise, `DELETE FROM absent`, raise); err == nil || !strings.Contains(err.Error(), "absent") {
+			t.Errorf("got %v, want the failed statement's error", err)
+		}
+		if after, err := s.ApprovalRevision(t.Context()); err != nil || after != before {
+			t.Errorf("the revision went from %d to %d, %v", before, after, err)
+		}
+	})
+}
