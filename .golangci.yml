@@ -43,8 +43,10 @@ linters:
             - github.com/mcpgate/mcpgate/gate
             - github.com/mcpgate/mcpgate/internal/desktop
             - github.com/mcpgate/mcpgate/internal/document
+            - github.com/mcpgate/mcpgate/internal/expand
             - github.com/mcpgate/mcpgate/internal/secrets
             - github.com/mcpgate/mcpgate/internal/spelling
+            - github.com/mcpgate/mcpgate/internal/userdir
             - github.com/mcpgate/mcpgate/internal/web
           deny:
             - {pkg: github.com/mcpgate/mcpgate, desc: "config knows only annotations, gate and how to read a file, a URL or the keyring"}
