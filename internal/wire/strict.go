@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
-	"unicode/utf8"
 )
 
 // The keys that decide what a request does, at each level of it.
@@ -18,7 +16,7 @@ var (
 // CheckStrict refuses a message that two parsers could read differently. They
 // disagree on duplicate keys and broken UTF-8, and some match keys in any case.
 func (m *Message) CheckStrict() error {
-	if !plainlyUnambiguous(m.Raw) && !m.Raw.Unambiguous() {
+	if !m.Raw.Unambiguous() {
 		return errors.New("the message has a duplicate key or is not UTF-8; send each key once")
 	}
 	if err := checkCase(m.Raw, envelopeKeys); err != nil {
@@ -28,29 +26,6 @@ func (m *Message) CheckStrict() error {
 		return err
 	}
 	return checkCase(m.Params.Get("_meta"), metaKeys)
-}
-
-// plainlyUnambiguous is true for most requests, for much less than
-// [JSON.Unambiguous] costs: they have few keys, and none twice at any depth. data is valid JSON.
-func plainlyUnambiguous(data []byte) bool {
-	keys := make([][]byte, 0, 24)
-	for end := 0; ; {
-		n := bytes.IndexByte(data[end:], '"')
-		if n < 0 {
-			return utf8.Valid(data)
-		}
-		start := end + n
-		end = skipText(data, start)
-		if next := skipSpace(data, end); next == len(data) || data[next] != ':' {
-			continue
-		}
-		key := data[start:end]
-		seen := slices.ContainsFunc(keys, func(other []byte) bool { return bytes.Equal(key, other) })
-		if seen || len(keys) == cap(keys) || bytes.IndexByte(key, '\\') >= 0 {
-			return false
-		}
-		keys = append(keys, key)
-	}
 }
 
 func checkCase(object JSON, known []string) error {
