@@ -12,6 +12,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
+    tags: [grpcnotrace] # gRPC's debug pages, which the OTLP exporter imports, keep 10 MB of dead code linked
     ldflags: ["-s -w -X main.releaseVersion={{.Version}}"]
     mod_timestamp: "{{.CommitTimestamp}}"
 

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpgate/mcpgate/config"
 )
@@ -42,18 +44,18 @@ func settingsOf(s config.Server) map[string]string {
 	return settings
 }
 
+var incidentalPatterns = sync.OnceValue(func() []string { return strings.Fields(strings.Join(incidentalVariables, " ")) })
+
 func isIncidental(name string, env map[string]string) bool {
 	if name == "USERNAME" { // some desktops repeat USER in it, and some servers log in with it
 		return env[name] == env["USER"]
 	}
 	name = strings.ToUpper(name)
-	for _, group := range incidentalVariables {
-		for pattern := range strings.FieldsSeq(group) {
-			start, end, open := strings.Cut(pattern, "*")
-			if name == pattern || open && strings.HasPrefix(name, start) && strings.HasSuffix(name, end) {
-				return true
-			}
+	return slices.ContainsFunc(incidentalPatterns(), func(pattern string) bool {
+		if pattern[0] != '*' && !strings.HasPrefix(name, pattern[:1]) { // start-up asks this of every variable
+			return false
 		}
-	}
-	return false
+		start, end, open := strings.Cut(pattern, "*")
+		return name == pattern || open && strings.HasPrefix(name, start) && strings.HasSuffix(name, end)
+	})
 }
