@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// tool builds a definition with string arguments. hints holds R, D and O for
+// tool builds a definition with string arguments. letters holds R, D and O for
 // true and r, d and o for false.
 func tool(name, description, arguments, letters string) Tool {
 	var properties []string
@@ -20,7 +20,7 @@ func tool(name, description, arguments, letters string) Tool {
 		case strings.Contains(letters, letter):
 			return hintFalse
 		}
-		return hintAbsent
+		return 0
 	}
 	return Tool{
 		Name: name, Description: description,

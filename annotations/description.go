@@ -6,8 +6,11 @@ import (
 	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
-// joinedPhrases appends the verbs that the summary joins to its first.
-func (e *evidence) joinedPhrases(phrases []verbPhrase) []verbPhrase {
+// hiddenEffect finds what a tool does besides its main verb.
+func (e *evidence) hiddenEffect() finding { return riskier(e.byJoinedVerbs(), e.byLaterSentences()) }
+
+// byJoinedVerbs classes the verbs that the summary joins to its first.
+func (e *evidence) byJoinedVerbs() (f finding) {
 	stated := e.summary
 	if len(stated) > 0 {
 		stated = stated[:1+len(stated[1:].Before(lexicon.Aside))]
@@ -17,25 +20,25 @@ func (e *evidence) joinedPhrases(phrases []verbPhrase) []verbPhrase {
 		listed := clause[0].Break == lexicon.Comma && i <= 2 && before.Action != lexicon.None
 		switch {
 		case before.Is(lexicon.Conjunction) || listed:
-			if rest := skipFiller(clause); len(rest) > 0 && e.continuesLead(rest, i) {
-				phrases = append(phrases, phraseOf(rest))
+			if rest := skipFiller(clause); len(rest) > 0 && e.isJoinedVerb(rest, i) {
+				f = riskier(f, e.classOf(phraseOf(rest)))
 			}
-		case before.In(lexicon.Infinitive) && e.lead.Action == lexicon.Create && clause[0].Action == lexicon.Pay && clause[0].Is(lexicon.Money):
-			phrases = append(phrases, phraseOf(clause)) // "create an entry to refund an order"
+		case before.In(lexicon.Infinitive) && e.opener.Action == lexicon.Create && clause[0].Action == lexicon.Pay && clause[0].Is(lexicon.Money):
+			f = riskier(f, e.classOf(phraseOf(clause))) // "create an entry to refund an order"
 		case before.In(lexicon.Infinitive) && onlyVerb(clause[0]):
-			return phrases // a purpose: "list the rows to edit or delete"
+			return f // a purpose: "list the rows to edit or delete"
 		case clause[0].Break == lexicon.Comma && takesPronoun(clause):
 			vp := phraseOf(clause)
 			if vp.verb = vp.verb.AsGerund(); vp.verb != clause[0] && vp.verb.Action > lexicon.Draft { // ", marking it as read"
-				phrases = append(phrases, vp)
+				f = riskier(f, e.classOf(vp))
 			}
 		}
 	}
-	return phrases
+	return f
 }
 
-// laterPhrases appends the effects that later sentences state, such as "Deletes the copy".
-func (e *evidence) laterPhrases(phrases []verbPhrase) []verbPhrase {
+// byLaterSentences classes the effects that later sentences state, such as "Deletes the copy".
+func (e *evidence) byLaterSentences() (f finding) {
 	for i, w := range e.prose {
 		if i == 0 || w.Break != lexicon.Sentence {
 			continue
@@ -43,10 +46,10 @@ func (e *evidence) laterPhrases(phrases []verbPhrase) []verbPhrase {
 		whole := skipCondition(sentence(e.prose[i:]))
 		if rest := skipFiller(whole); len(rest) > 1 && e.statesEffect(whole[:len(whole)-len(rest)], rest[0]) &&
 			!addressesClient(rest) && !opensWithSubject(rest) {
-			phrases = append(phrases, phraseOf(rest))
+			f = riskier(f, e.classOf(phraseOf(rest)))
 		}
 	}
-	return phrases
+	return f
 }
 
 // addressesClient is true for "sends an elicitation request", which reaches nobody but the caller.
@@ -74,18 +77,18 @@ func skipCondition(sentence lexicon.Words) lexicon.Words {
 
 func takesPronoun(clause lexicon.Words) bool { return clause.At(1).Is(lexicon.Pronoun) }
 
-// continuesLead reports whether a clause, at that place in the summary, opens with
+// isJoinedVerb reports whether a clause, at that place in the summary, opens with
 // a second verb. Far from the first, it may be a noun: "and updates on issues".
-func (e *evidence) continuesLead(clause lexicon.Words, at int) bool {
+func (e *evidence) isJoinedVerb(clause lexicon.Words, at int) bool {
 	w := clause[0]
 	if at > 2 && w.Is(lexicon.Alters) && w.Is(lexicon.Inflected) && (len(clause) == 1 || clause[1].Is(lexicon.Preposition)) {
 		return false
 	}
 	if w.Action == lexicon.Run {
-		return e.lead.Action != lexicon.None && takesPronoun(clause) // "and run it"
+		return e.opener.Action != lexicon.None && takesPronoun(clause) // "and run it"
 	}
 	hasObject := len(clause) > 1 && clause[1].Is(lexicon.Article|lexicon.Pronoun) && clause[1].Break == lexicon.NoBreak
-	sameForm := e.lead.Action != lexicon.None && w.Is(lexicon.Inflected) == e.lead.Is(lexicon.Inflected)
+	sameForm := e.opener.Action != lexicon.None && w.Is(lexicon.Inflected) == e.opener.Is(lexicon.Inflected)
 	return sameForm && (at <= 2 || !w.Is(lexicon.Proper)) && w.Action > lexicon.Draft && !w.Is(lexicon.Loose) &&
 		(onlyVerb(w) || hasObject && e.hints.readOnly != hintTrue || at <= 2 && !w.Is(lexicon.Report) || w.Is(lexicon.Alters) && !w.Is(lexicon.Inflected))
 }

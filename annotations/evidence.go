@@ -1,6 +1,7 @@
 package annotations
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,12 +23,14 @@ const maxLabel = 6
 
 // evidence is a tool's definition, split into words.
 type evidence struct {
-	hints       hints
-	name        lexicon.Words
-	prose       lexicon.Words // the description, or failing that the title
-	summary     lexicon.Words // the first sentence of prose, from its verb on
-	lead        lexicon.Word  // the verb of summary; zero if it has none
-	params      params
+	hints   hints
+	name    lexicon.Words
+	prose   lexicon.Words // the description, or failing that the title
+	summary lexicon.Words // the first sentence of prose, from its verb on
+	opener  lexicon.Word  // the verb of summary; zero if it has none
+	params  lexicon.Param
+	// choice is the riskiest verb that an argument such as "action" can select.
+	choice      lexicon.Word
 	description string
 	// overlong says that part of the name went unread.
 	overlong bool
@@ -38,10 +41,7 @@ type evidence struct {
 var evidencePool = sync.Pool{New: func() any { return new(evidence) }}
 
 func gather(t Tool) *evidence {
-	text := t.Description
-	if text == "" {
-		text = t.Title
-	}
+	text := cmp.Or(t.Description, t.Title)
 	e := evidencePool.Get().(*evidence)
 	*e = evidence{
 		hints:       t.hints,
@@ -84,7 +84,7 @@ func (e *evidence) findSummary() {
 		}
 	}
 	if startsWithVerb(e.summary) && !e.returnsGoods() {
-		e.lead = e.summary[0]
+		e.opener = e.summary[0]
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
-// infer classes the tool by its words and arguments. hints settle only what the
+// infer classes the tool by its words and arguments. Hints settle only what the
 // words leave open.
 func (e *evidence) infer() finding {
 	f := e.byMainVerb()
@@ -42,17 +42,22 @@ func (e *evidence) asksModel() bool {
 	other := func(w lexicon.Word) bool {
 		return w.Action != lexicon.None && w.Action != lexicon.Produce && !w.In(lexicon.AskingModel)
 	}
-	return e.name.Last().Is(lexicon.Inference) && !slices.ContainsFunc(e.name, other) && !other(e.lead)
+	return e.name.Last().Is(lexicon.Inference) && !slices.ContainsFunc(e.name, other) && !other(e.opener)
 }
 
-func (e *evidence) byName() finding {
-	var buf [4]verbPhrase
-	var f finding
-	doubt := false
-	for _, vp := range e.phrasesInName(buf[:0]) {
-		g := e.classOf(vp)
-		doubt = doubt || g.class == "" || g.class.Level() == Low && !e.isSurelyVerb(vp)
-		f = riskier(f, g)
+// byName classes the name's main verb, and any other that the name joins to it.
+func (e *evidence) byName() (f finding) {
+	main, doubt := e.mainVerb(), false
+	if main < 0 {
+		return finding{}
+	}
+	for i, w := range e.name {
+		if i == main || canBeVerb(w) && w.Action.HasEffects() && e.isSecondVerb(i, main) {
+			vp := verbPhrase{w, e.objectInName(i), inName}
+			g := e.classOf(vp)
+			doubt = doubt || g.class == "" || g.class.Level() == Low && !e.isSurelyVerb(vp)
+			f = riskier(f, g)
+		}
 	}
 	if doubt && f.class.Level() == Low {
 		return finding{}
@@ -66,7 +71,7 @@ func (e *evidence) withoutVerb() finding {
 		return finding{class: ReadOnly, reason: "The server marks it read-only, and nothing in its definition says otherwise.", vague: true}
 	}
 	if e.name.Last().Is(lexicon.State) && firstVerb(e.name) < 0 &&
-		e.lead.Action == lexicon.None && len(e.summary) > 0 && !e.opensWithName() {
+		e.opener.Action == lexicon.None && len(e.summary) > 0 && !e.opensWithName() {
 		return verbPhrase{verb: e.name.Last(), source: inName}.implies(ReadOnly, "only reads")
 	}
 	return finding{}
@@ -82,13 +87,13 @@ func (e *evidence) opensWithName() bool {
 
 // opensWithUnknownVerb finds "search_index_reheat: Reheat the index".
 func (e *evidence) opensWithUnknownVerb() bool {
-	return len(e.summary) > 1 && e.lead.Action == lexicon.None && e.summary[1].Is(lexicon.Article) &&
+	return len(e.summary) > 1 && e.opener.Action == lexicon.None && e.summary[1].Is(lexicon.Article) &&
 		slices.ContainsFunc(e.name, func(w lexicon.Word) bool { return strings.HasPrefix(e.summary[0].Text, w.Text) })
 }
 
 // riskierDescription finds a description that says worse than a risky name does.
 func (e *evidence) riskierDescription() finding {
-	if e.lead.Action < lexicon.Produce || e.lead.Is(lexicon.Loose) && len(e.name) > 1 {
+	if e.opener.Action < lexicon.Produce || e.opener.Is(lexicon.Loose) && len(e.name) > 1 {
 		return finding{}
 	}
 	vp := phraseOf(e.summary)
@@ -112,7 +117,7 @@ func (e *evidence) isSurelyVerb(vp verbPhrase) bool {
 	if !onlyVerb(vp.verb) && e.opensWithUnknownVerb() {
 		return false
 	}
-	if onlyVerb(vp.verb) || vp.verb.Text == e.name[0].Text || e.lead.Action != lexicon.None || vp.verb.Action == lexicon.Search {
+	if onlyVerb(vp.verb) || vp.verb.Text == e.name[0].Text || e.opener.Action != lexicon.None || vp.verb.Action == lexicon.Search {
 		return true
 	}
 	if e.opensWithName() {
@@ -125,14 +130,14 @@ func (e *evidence) isSurelyVerb(vp verbPhrase) bool {
 // byDescription classes the description's first verb. Beside a harmless name,
 // loose verbs ("Runs a search", "Generates a list") are no evidence.
 func (e *evidence) byDescription(namedHarmless bool) finding {
-	if e.lead.Action == lexicon.None {
+	if e.opener.Action == lexicon.None {
 		return finding{}
 	}
 	vp := phraseOf(e.summary)
 	if (namedHarmless || e.hints.readOnly == hintTrue) && e.isLoose(vp) {
 		return finding{}
 	}
-	if !namedHarmless && vp.verb.Action.Looks() && e.mainVerb() >= 0 {
+	if !namedHarmless && vp.verb.Action.OnlyReads() && e.mainVerb() >= 0 {
 		return finding{} // the name's verb was left in doubt
 	}
 	return e.classOf(vp)
@@ -151,40 +156,30 @@ func (e *evidence) isLoose(vp verbPhrase) bool {
 	}
 }
 
-// hiddenEffect finds what a tool does besides its main verb.
-func (e *evidence) hiddenEffect() finding {
-	var buf [4]verbPhrase
-	var f finding
-	for _, vp := range e.laterPhrases(e.joinedPhrases(buf[:0])) {
-		f = riskier(f, e.classOf(vp))
-	}
-	return f
-}
-
 // byArguments finds what the arguments let a caller do, given the finding so far.
 func (e *evidence) byArguments(f finding) finding {
-	p, low := e.params, f.class.Level() == Low
+	low := f.class.Level() == Low
 	open := low || f.class == ""
 	switch {
-	case p.has(paramCommand) && (open || f.vague || e.mentions(lexicon.Code)):
+	case e.takes(lexicon.ParamCommand) && (open || f.vague || e.mentions(lexicon.Code)):
 		return finding{class: ProcessExecution, reason: "It takes a command, so it can run anything."}
-	case e.takesSQL() && (!e.claimsHarmless() || p.choice.Action == lexicon.Operate): // "select" is SQL here, not a click
+	case e.takesSQL() && (!e.claimsHarmless() || e.choice.Action == lexicon.Operate): // "select" is SQL here, not a click
 		return finding{class: ProcessExecution, reason: "It takes a database statement, so it can change or drop data."}
-	case p.has(paramURL) && (open || p.has(paramMethod)) && (!low || e.hints.openWorld != hintFalse || e.name.Has(lexicon.Web)):
+	case e.takes(lexicon.ParamURL) && (open || e.takes(lexicon.ParamMethod)) && (!low || e.hints.openWorld != hintFalse || e.name.Has(lexicon.Web)):
 		return finding{class: NetworkOpenWorld, reason: "It takes a URL, so it can reach any address and carry data there."}
-	case low && f.class != SearchOnly && p.has(paramLink) && e.mentions(lexicon.Address) && e.hints.openWorld != hintFalse:
+	case low && f.class != SearchOnly && e.takes(lexicon.ParamLink) && e.mentions(lexicon.Address) && e.hints.openWorld != hintFalse:
 		return finding{class: NetworkOpenWorld, reason: "It takes a web address, so it can reach any host and carry data there."}
 	case e.isGenericAPI():
 		return finding{class: WriteExternal, reason: "It takes an HTTP method and a route, so it can do whatever the API can."}
-	case open && p.choice.Action > lexicon.Draft && !e.choiceFilters():
-		vp := verbPhrase{p.choice, e.name, inSchema}
+	case open && e.choice.Action > lexicon.Draft && !e.choiceFilters():
+		vp := verbPhrase{e.choice, e.name, inSchema}
 		if vp.verb.Action == lexicon.Remove || vp.verb.Action == lexicon.Destroy {
 			return vp.implies(e.plainWrite(), "changes things when a call selects that")
 		}
 		return e.classOf(vp)
-	case low && p.has(paramOutput) && e.hints.readOnly != hintTrue:
+	case low && e.takes(lexicon.ParamOutput) && e.hints.readOnly != hintTrue:
 		return finding{class: WriteLocal, reason: "It takes an output path, so it writes files."}
-	case low && f.class != DraftOnly && p.has(paramEffect) && e.hints.readOnly != hintTrue:
+	case low && f.class != DraftOnly && e.takes(lexicon.ParamEffect) && e.hints.readOnly != hintTrue:
 		return finding{class: e.plainWrite(), reason: "It has an argument that makes it change things."}
 	}
 	return finding{}
@@ -192,24 +187,24 @@ func (e *evidence) byArguments(f finding) finding {
 
 // choiceFilters finds a read-only listing, whose "action" says which records to show.
 func (e *evidence) choiceFilters() bool {
-	return e.hints.readOnly == hintTrue && e.lead.Action.Looks() && e.name.AnyIn(lexicon.Listing)
+	return e.hints.readOnly == hintTrue && e.opener.Action.OnlyReads() && e.name.AnyIn(lexicon.Listing)
 }
 
 func (e *evidence) takesSQL() bool {
-	return e.params.has(paramSQL) || e.params.has(paramQuery) && e.mentions(lexicon.Query|lexicon.Database) &&
-		!slices.ContainsFunc(e.name, onlySearches) && !onlySearches(e.lead)
+	return e.takes(lexicon.ParamSQL) || e.takes(lexicon.ParamQuery) && e.mentions(lexicon.Query|lexicon.Database) &&
+		!slices.ContainsFunc(e.name, onlySearches) && !onlySearches(e.opener)
 }
 
 func onlySearches(w lexicon.Word) bool { return w.Action == lexicon.Search && !w.In(lexicon.Querying) }
 
 func (e *evidence) isGenericAPI() bool {
-	return e.params.has(paramMethod) && e.params.has(paramRoute) && e.hints.readOnly != hintTrue && !e.lead.Action.Looks()
+	return e.takes(lexicon.ParamMethod) && e.takes(lexicon.ParamRoute) && e.hints.readOnly != hintTrue && !e.opener.Action.OnlyReads()
 }
 
 // claimsHarmless reports whether the server says outright that the tool only reads.
 func (e *evidence) claimsHarmless() bool {
 	writes := func(w lexicon.Word) bool {
-		return w.Action > lexicon.Draft && (onlyVerb(w) || w.Is(lexicon.Alters)) && w.Text != e.lead.Text
+		return w.Action > lexicon.Draft && (onlyVerb(w) || w.Is(lexicon.Alters)) && w.Text != e.opener.Text
 	}
 	return e.hints.readOnly == hintTrue ||
 		(e.mentions(lexicon.Harmless) || e.name.AnyIn(lexicon.Reading)) && !slices.ContainsFunc(e.summary, writes)

@@ -42,7 +42,7 @@ func TestDestructiveHintIsNeverLow(t *testing.T) {
 
 func TestOpenWorldHintRaisesNothing(t *testing.T) {
 	seeded(t, func(tool Tool) bool {
-		tool.hints.openWorld = hintAbsent
+		tool.hints.openWorld = 0
 		without := Assess(tool)
 		tool.hints.openWorld = hintTrue
 		with := Assess(tool)

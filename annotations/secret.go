@@ -14,7 +14,7 @@ func (e *evidence) secretExposure(f finding) finding {
 	if w, ok := e.secretIn(e.name); ok && (f.class.Level() != Low || !e.summary.Has(lexicon.Withheld)) {
 		return exposes(inName, w)
 	}
-	if e.params.has(paramReveal) {
+	if e.takes(lexicon.ParamReveal) {
 		return finding{class: SecuritySensitive, reason: "It has an argument that reveals secret values."}
 	}
 	if f.class == WriteInternal && e.mentionsVault() {
@@ -39,7 +39,7 @@ func (e *evidence) describedSecret() (lexicon.Word, bool) {
 		return w, true
 	}
 	for i, start := range e.prose {
-		if start.Break == lexicon.Sentence && start.Is(lexicon.Inflected) && start.Action.Looks() {
+		if start.Break == lexicon.Sentence && start.Is(lexicon.Inflected) && start.Action.OnlyReads() {
 			if w, ok := returnedSecret(sentence(e.prose[i:])); ok {
 				return w, true
 			}
@@ -126,7 +126,7 @@ func (e *evidence) mentionsVault() bool {
 // secret. It then asks, where a known secret would be denied.
 func (e *evidence) unlessSensitive(f finding) finding {
 	w, ok := e.name.Find(lexicon.Sensitive)
-	if !ok && e.lead.Action != lexicon.None {
+	if !ok && e.opener.Action != lexicon.None {
 		w = phraseOf(e.summary).head()
 	}
 	if f.class.Level() != Low || !w.Is(lexicon.Sensitive) {

@@ -1,8 +1,10 @@
 package annotations
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -18,19 +20,12 @@ type Tool struct {
 
 // hints are the claims in a definition's "annotations" object. The protocol's
 // defaults are not filled in, because a default is no evidence.
-type hints struct {
-	readOnly, destructive, openWorld hint
-}
+type hints struct{ readOnly, destructive, openWorld hint }
 
-// hint is one claim of a server about a tool.
-type hint uint8
+// hint is the kind of a claim's JSON value. It is zero if the claim is absent or malformed.
+type hint byte
 
-// The states of a hint. A malformed hint is absent.
-const (
-	hintAbsent hint = iota
-	hintFalse
-	hintTrue
-)
+const hintFalse, hintTrue hint = 'f', 't'
 
 // ParseTool reads one element of a tools/list result. InputSchema points into
 // definition.
@@ -49,8 +44,14 @@ func ParseTool(definition []byte) (Tool, error) {
 	var t Tool
 	var seen [len(decisiveKeys)]bool
 	for key, value := range def.Members() {
-		if err := checkKey(key, &seen); err != nil {
-			return Tool{}, err
+		switch i := slices.IndexFunc(decisiveKeys[:], func(want string) bool { return strings.EqualFold(key, want) }); {
+		case i < 0:
+		case key != decisiveKeys[i]:
+			return Tool{}, fmt.Errorf("tool definition has the key %q: the server must spell it %q", key, decisiveKeys[i])
+		case seen[i]:
+			return Tool{}, fmt.Errorf("tool definition has the key %q twice: the server must send it once", key)
+		default:
+			seen[i] = true
 		}
 		t.set(key, value)
 	}
@@ -62,63 +63,28 @@ func ParseTool(definition []byte) (Tool, error) {
 
 var decisiveKeys = [...]string{"name", "inputSchema", "annotations"}
 
-func checkKey(key string, seen *[len(decisiveKeys)]bool) error {
-	for i, want := range decisiveKeys {
-		switch {
-		case !strings.EqualFold(key, want):
-		case key != want:
-			return fmt.Errorf("tool definition has the key %q: the server must spell it %q", key, want)
-		case seen[i]:
-			return fmt.Errorf("tool definition has the key %q twice: the server must send it once", key)
-		default:
-			seen[i] = true
-		}
-	}
-	return nil
-}
-
 func (t *Tool) set(key string, value wire.JSON) {
 	switch key {
 	case "name":
 		t.Name = value.Text()
 	case "title":
-		if title := value.Text(); title != "" {
-			t.Title = title
-		}
+		t.Title = cmp.Or(value.Text(), t.Title)
 	case "description":
 		t.Description = value.Text()
 	case "inputSchema":
 		t.InputSchema = value
 	case "annotations":
-		t.hints = parseHints(value)
-		if t.Title == "" {
-			t.Title = value.Get("title").Text()
-		}
+		t.Title = cmp.Or(t.Title, value.Get("title").Text())
+		t.hints = hints{hintOf(value, "readOnlyHint", hintFalse), hintOf(value, "destructiveHint", hintTrue), hintOf(value, "openWorldHint", hintTrue)}
 	}
 }
 
-// parseHints keeps the riskier claim where a hint is repeated.
-func parseHints(annotations wire.JSON) hints {
-	var h hints
-	for key, value := range annotations.Members() {
-		switch key {
-		case "readOnlyHint":
-			h.readOnly.set(value, hintFalse)
-		case "destructiveHint":
-			h.destructive.set(value, hintTrue)
-		case "openWorldHint":
-			h.openWorld.set(value, hintTrue)
+// hintOf keeps the riskier claim where a hint is repeated.
+func hintOf(claims wire.JSON, name string, riskier hint) (h hint) {
+	for key, value := range claims.Members() {
+		if claim := hint(value.Kind()); key == name && h != riskier && (claim == hintTrue || claim == hintFalse) {
+			h = claim
 		}
 	}
 	return h
-}
-
-func (h *hint) set(value wire.JSON, riskier hint) {
-	switch {
-	case *h == riskier:
-	case value.Kind() == 't':
-		*h = hintTrue
-	case value.Kind() == 'f':
-		*h = hintFalse
-	}
 }

@@ -53,7 +53,7 @@ func (e *evidence) classOfRead(vp verbPhrase) finding {
 		return vp.implies(NetworkOpenWorld, "can reach any address and carry data there")
 	case e.hints.readOnly != hintTrue && e.leavesOutput(vp):
 		return vp.implies(e.plainWrite(), "may store what it makes")
-	case vp.verb.Action == lexicon.Compute && !e.params.has(paramPath|paramRemote):
+	case vp.verb.Action == lexicon.Compute && !e.takes(lexicon.ParamPath|lexicon.ParamRemote):
 		return vp.implies(ComputeOnly, "only works on its arguments")
 	default:
 		return vp.implies(ReadOnly, "only reads")
@@ -85,7 +85,7 @@ func (e *evidence) takesFromWeb(vp verbPhrase) bool {
 // leavesOutput finds conversions whose result is a file or a changed record.
 func (e *evidence) leavesOutput(vp verbPhrase) bool {
 	if vp.verb.Is(lexicon.Reshapes) {
-		return e.params.has(paramRemote|paramID|paramPath) || e.mentions(lexicon.File|lexicon.Media)
+		return e.takes(lexicon.ParamRemote|lexicon.ParamID|lexicon.ParamPath) || e.mentions(lexicon.File|lexicon.Media)
 	}
 	if !vp.verb.In(lexicon.Extracting) {
 		return false
@@ -98,24 +98,24 @@ func (e *evidence) classOfProduce(vp verbPhrase) finding {
 	if f := e.classOfCritical(vp); f.class != "" && e.hints.readOnly != hintTrue {
 		return f
 	}
-	if e.hints.readOnly == hintTrue || e.lead.Action.Looks() {
+	if e.hints.readOnly == hintTrue || e.opener.Action.OnlyReads() {
 		return vp.implies(ReadOnly, "only returns what it makes")
 	}
-	if vp.verb.In(lexicon.Generating) && vp.head().Is(lexicon.Value) && !e.params.has(paramRemote|paramID|paramPath) {
+	if vp.verb.In(lexicon.Generating) && vp.head().Is(lexicon.Value) && !e.takes(lexicon.ParamRemote|lexicon.ParamID|lexicon.ParamPath) {
 		return vp.impliesWith(vp.head(), ComputeOnly, "only returns what it makes")
 	}
 	return vp.implies(e.plainWrite(), "may store what it makes")
 }
 
 func (e *evidence) classOfVisit(vp verbPhrase) finding {
-	if vp.verb.Is(lexicon.AlsoNoun) && !e.params.has(paramURL) && !vp.object.Has(lexicon.Web) {
+	if vp.verb.Is(lexicon.AlsoNoun) && !e.takes(lexicon.ParamURL) && !vp.object.Has(lexicon.Web) {
 		if e.hints.readOnly == hintTrue {
 			return vp.implies(ReadOnly, "only reads")
 		}
-		if e.params.has(paramPath | paramOutput) {
+		if e.takes(lexicon.ParamPath | lexicon.ParamOutput) {
 			return vp.implies(WriteLocal, "saves files on this machine")
 		}
-		if vp.verb.In(lexicon.Downloading) && vp.source == inName && e.params.has(paramRemote|paramID) && !e.params.has(paramLink) {
+		if vp.verb.In(lexicon.Downloading) && vp.source == inName && e.takes(lexicon.ParamRemote|lexicon.ParamID) && !e.takes(lexicon.ParamLink) {
 			return vp.implies(WriteInternal, "may store what it gets")
 		}
 	}
@@ -137,15 +137,15 @@ func (e *evidence) classOfRun(vp verbPhrase) finding {
 		return vp.impliesWith(w, ProcessExecution, "runs code")
 	}
 	switch {
-	case e.params.has(paramCode | paramCommand):
+	case e.takes(lexicon.ParamCode | lexicon.ParamCommand):
 		return vp.implies(ProcessExecution, "runs code")
 	case e.hints.readOnly == hintTrue:
 		return vp.implies(ReadOnly, "runs something that the server marks read-only")
 	case onlySearches(head) && !vp.object.Has(lexicon.Conjunction):
 		return vp.impliesWith(head, SearchOnly, "only searches")
-	case e.params.has(paramRecipient) || vp.object.Has(lexicon.Message):
+	case e.takes(lexicon.ParamRecipient) || vp.object.Has(lexicon.Message):
 		return e.impliesAbout(vp, lexicon.Message, Communication, "reaches people")
-	case e.isGenericAPI() || e.params.has(paramURL):
+	case e.isGenericAPI() || e.takes(lexicon.ParamURL):
 		return finding{}
 	}
 	return vp.implies(ProcessExecution, "sets something running")
@@ -180,16 +180,16 @@ func (e *evidence) classOfSend(vp verbPhrase) finding {
 	switch {
 	case vp.head().Is(lexicon.Message):
 		return message
-	case e.isGenericAPI() || e.params.has(paramURL) && e.params.has(paramMethod):
+	case e.isGenericAPI() || e.takes(lexicon.ParamURL) && e.takes(lexicon.ParamMethod):
 		return finding{}
-	case e.params.has(paramAmount) || vp.object.Has(lexicon.MaybeSecret) && e.mentions(lexicon.Crypto):
+	case e.takes(lexicon.ParamAmount) || vp.object.Has(lexicon.MaybeSecret) && e.mentions(lexicon.Crypto):
 		return vp.implies(Financial, "moves money")
 	}
 	return riskier(message, e.classOfCritical(vp))
 }
 
 func (e *evidence) classOfPay(vp verbPhrase) finding {
-	if vp.verb.Is(lexicon.AlsoNoun) && vp.object.Has(lexicon.NotMoney|lexicon.Shared|lexicon.Access) && !e.params.has(paramAmount) {
+	if vp.verb.Is(lexicon.AlsoNoun) && vp.object.Has(lexicon.NotMoney|lexicon.Shared|lexicon.Access) && !e.takes(lexicon.ParamAmount) {
 		return e.classOfWrite(vp)
 	}
 	return vp.implies(Financial, "moves money")
@@ -207,7 +207,7 @@ func (e *evidence) classOfRemoval(vp verbPhrase) finding {
 		return finding{class: e.plainWrite(), reason: `Its description says "session" and "setting", so what it clears is not stored data.`, vague: true}
 	}
 	detaches := vp.head().Is(lexicon.Marker) || vp.source == inName && vp.object.AnyIn(lexicon.Origin)
-	if vp.verb.Action == lexicon.Remove && detaches && critical.class == "" && !e.prose.Has(lexicon.Forever) && e.lead.Action != lexicon.Destroy {
+	if vp.verb.Action == lexicon.Remove && detaches && critical.class == "" && !e.prose.Has(lexicon.Forever) && e.opener.Action != lexicon.Destroy {
 		f := vp.implies(e.plainWrite(), "takes one thing off another")
 		f.vague = true
 		return f
@@ -217,7 +217,7 @@ func (e *evidence) classOfRemoval(vp verbPhrase) finding {
 
 // describesSessionSetting finds "Clear the session time zone setting", which would end with the session anyway.
 func (e *evidence) describesSessionSetting() bool {
-	if e.lead.Action != lexicon.Remove {
+	if e.opener.Action != lexicon.Remove {
 		return false
 	}
 	object := skipFiller(e.summary[1:])

@@ -75,18 +75,18 @@ func (e *evidence) mainVerb() int {
 	if first < 0 || onlyVerb(e.name[first]) && !e.isProductName() {
 		return first
 	}
-	agrees := func(w lexicon.Word) bool { return canBeVerb(w) && e.leadAgrees(w) }
+	agrees := func(w lexicon.Word) bool { return canBeVerb(w) && e.openerAgrees(w) }
 	if agrees(e.name[first]) {
 		return first
 	}
 	if i := slices.IndexFunc(e.name, agrees); i >= 0 {
 		return i
 	}
-	looks := e.name[first].Action.Looks()
-	if i := slices.IndexFunc(e.name, onlyVerb); i >= 0 && (first > 0 || looks || e.name[i].Action.Acts()) {
+	reads := e.name[first].Action.OnlyReads()
+	if i := slices.IndexFunc(e.name, onlyVerb); i >= 0 && (first > 0 || reads || e.name[i].Action.HasEffects()) {
 		return i
 	}
-	if !looks && e.isNoun(first) {
+	if !reads && e.isNoun(first) {
 		return -1
 	}
 	return first
@@ -95,52 +95,37 @@ func (e *evidence) mainVerb() int {
 // isProductName finds a prefix that happens to be a verb, as in "connect_list_queues".
 // The hint, the description and the next verb must all say that the tool reads.
 func (e *evidence) isProductName() bool {
-	return len(e.name) > 2 && e.name[0].Action.Acts() && e.name[0].Action < lexicon.Publish && e.name[1].Action == lexicon.Read &&
-		e.hints.readOnly == hintTrue && e.lead.Action.Looks()
+	return len(e.name) > 2 && e.name[0].Action.HasEffects() && e.name[0].Action < lexicon.Publish && e.name[1].Action == lexicon.Read &&
+		e.hints.readOnly == hintTrue && e.opener.Action.OnlyReads()
 }
 
-func (e *evidence) leadAgrees(w lexicon.Word) bool {
-	return w.Action == e.lead.Action || w.Action.Looks() && e.lead.Action.Looks()
+func (e *evidence) openerAgrees(w lexicon.Word) bool {
+	return w.Action == e.opener.Action || w.Action.OnlyReads() && e.opener.Action.OnlyReads()
 }
 
 // isNoun reports whether a word that could be an acting verb is a noun here, as
 // "deploy" is in "deploy_status: Get the state of a deploy".
 func (e *evidence) isNoun(i int) bool {
-	if e.lead.Action.Acts() && e.lead.Action != lexicon.Run && !e.lead.Is(lexicon.Loose) {
+	if e.opener.Action.HasEffects() && e.opener.Action != lexicon.Run && !e.opener.Is(lexicon.Loose) {
 		return false
 	}
 	last := e.name.Last()
-	reports := last.Is(lexicon.Report) || last.Is(lexicon.Inflected) && last.Action.Looks()
+	reports := last.Is(lexicon.Report) || last.Is(lexicon.Inflected) && last.Action.OnlyReads()
 	if e.hints.readOnly == hintTrue {
-		return e.lead.Action.Looks() || reports && i < len(e.name)-1
+		return e.opener.Action.OnlyReads() || reports && i < len(e.name)-1
 	}
-	inCompound := i > 0 && i < len(e.name)-1 && e.name[i].Action <= lexicon.Change && !isReturn(e.lead) // "app_store_reviews"
-	return e.lead.Action.Looks() && (reports || inCompound || e.name[i].Is(lexicon.Report))
-}
-
-// phrasesInName appends the name's main verb, and any other that it joins to it.
-func (e *evidence) phrasesInName(phrases []verbPhrase) []verbPhrase {
-	main := e.mainVerb()
-	if main < 0 {
-		return phrases
-	}
-	saysReads := e.lead.Action.Looks() || e.hints.readOnly == hintTrue
-	for i, w := range e.name {
-		if i == main || canBeVerb(w) && w.Action.Acts() && e.isSecondVerb(i, main, saysReads) {
-			phrases = append(phrases, verbPhrase{w, e.objectInName(i), inName})
-		}
-	}
-	return phrases
+	inCompound := i > 0 && i < len(e.name)-1 && e.name[i].Action <= lexicon.Change && !isReturn(e.opener) // "app_store_reviews"
+	return e.opener.Action.OnlyReads() && (reports || inCompound || e.name[i].Is(lexicon.Report))
 }
 
 // isSecondVerb tells "get_or_create" and "find_replace" from "show_create_table".
-func (e *evidence) isSecondVerb(i, main int, saysReads bool) bool {
-	w := e.name[i]
+func (e *evidence) isSecondVerb(i, main int) bool {
+	w, saysReads := e.name[i], e.opener.Action.OnlyReads() || e.hints.readOnly == hintTrue
 	if e.name.At(i-1).Is(lexicon.Conjunction) || e.name.At(i+1).Is(lexicon.Conjunction) && i < main {
 		return onlyVerb(w) || i <= main+2 || !saysReads || i == len(e.name)-1 && !w.Is(lexicon.Report)
 	}
-	if e.name[main].Action.Looks() {
-		return !saysReads && (onlyVerb(w) && !w.Is(lexicon.Inflected) || e.lead.Action == w.Action)
+	if e.name[main].Action.OnlyReads() {
+		return !saysReads && (onlyVerb(w) && !w.Is(lexicon.Inflected) || e.opener.Action == w.Action)
 	}
 	return onlyVerb(w) && w.Action >= lexicon.Remove ||
 		e.name[main].Action == lexicon.Run && i == len(e.name)-1 && w.Action > lexicon.Switch

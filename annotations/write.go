@@ -18,9 +18,9 @@ func (e *evidence) classOfWrite(vp verbPhrase) finding {
 	case e.summary.Has(lexicon.Onchain):
 		return e.impliesAbout(vp, lexicon.Onchain, Financial, "writes to a blockchain")
 	case action == lexicon.Create && head.Is(lexicon.Message) && e.delivers(vp),
-		action == lexicon.Create && e.lead.Action == lexicon.Send && e.summary.Has(lexicon.Message):
+		action == lexicon.Create && e.opener.Action == lexicon.Send && e.summary.Has(lexicon.Message):
 		return e.impliesAbout(vp, lexicon.Message, Communication, "sends something that people receive")
-	case e.mentions(lexicon.Browser) && !e.params.has(paramRemote) && e.mentions(lexicon.Web) || e.name.At(0).In(lexicon.BrowserPrefix):
+	case e.mentions(lexicon.Browser) && !e.takes(lexicon.ParamRemote) && e.mentions(lexicon.Web) || e.name.At(0).In(lexicon.BrowserPrefix):
 		return e.classOfBrowserChange(vp)
 	case vp.verb.In(lexicon.Restoring) && head.Is(lexicon.Database):
 		return vp.impliesWith(head, Destructive, "overwrites data")
@@ -43,7 +43,7 @@ func (e *evidence) classOfWrite(vp verbPhrase) finding {
 func (e *evidence) classOfBrowserChange(vp verbPhrase) finding {
 	head := vp.head()
 	if head.In(lexicon.Window) && vp.verb.In(lexicon.ChangingWindow) && !vp.object.Has(lexicon.Conjunction) &&
-		!e.params.has(paramURL|paramLink|paramCode|paramCommand) && e.onlyNamed(vp) {
+		!e.takes(lexicon.ParamURL|lexicon.ParamLink|lexicon.ParamCode|lexicon.ParamCommand) && e.onlyNamed(vp) {
 		return vp.impliesWith(head, WriteLocal, "changes a window on this machine")
 	}
 	return e.impliesAbout(vp, lexicon.Browser, NetworkOpenWorld, "acts on whatever page or screen is open")
@@ -51,13 +51,13 @@ func (e *evidence) classOfBrowserChange(vp verbPhrase) finding {
 
 // onlyNamed reports whether the verb is the name's, and the description adds no other to it.
 func (e *evidence) onlyNamed(vp verbPhrase) bool {
-	return vp.source == inName && (e.lead.Action == lexicon.None || e.leadAgrees(vp.verb)) &&
+	return vp.source == inName && (e.opener.Action == lexicon.None || e.openerAgrees(vp.verb)) &&
 		!e.prose.Has(lexicon.Forever) && e.hiddenEffect().class == ""
 }
 
 // delivers reports whether to make a message is to send it.
 func (e *evidence) delivers(vp verbPhrase) bool {
-	return vp.verb.In(lexicon.Delivering) || vp.head().In(lexicon.Reply) || e.params.has(paramRecipient)
+	return vp.verb.In(lexicon.Delivering) || vp.head().In(lexicon.Reply) || e.takes(lexicon.ParamRecipient)
 }
 
 // looksUp finds the harmless senses of "resolve" (a name, not a ticket) and
@@ -84,7 +84,7 @@ func (e *evidence) changesSharedThing(vp verbPhrase) bool {
 	if e.name.Has(lexicon.Git) {
 		return false
 	}
-	return e.mentions(lexicon.Infrastructure|lexicon.System) || vp.head().Is(lexicon.File) && (e.summary.Has(lexicon.Shared) || e.params.has(paramCommit))
+	return e.mentions(lexicon.Infrastructure|lexicon.System) || vp.head().Is(lexicon.File) && (e.summary.Has(lexicon.Shared) || e.takes(lexicon.ParamCommit))
 }
 
 // classOfCritical classes a change to secrets, access, money or a system's guards.
@@ -115,7 +115,7 @@ func (e *evidence) classOfCritical(vp verbPhrase) finding {
 	switch {
 	case head.Is(lexicon.MaybeAccess), head.Is(lexicon.Group) && object.Has(lexicon.MaybeAccess):
 		return vp.impliesWith(head, IdentityAccess, "changes who has access")
-	case head.Is(lexicon.MaybeMoney) && (!e.mentions(lexicon.NotMoney) || e.params.has(paramAmount)):
+	case head.Is(lexicon.MaybeMoney) && (!e.mentions(lexicon.NotMoney) || e.takes(lexicon.ParamAmount)):
 		return vp.impliesWith(head, Financial, "moves or commits money")
 	}
 	return finding{}
@@ -123,15 +123,14 @@ func (e *evidence) classOfCritical(vp verbPhrase) finding {
 
 // plainWrite says where an ordinary change lands.
 func (e *evidence) plainWrite() Class {
-	p := e.params
 	switch {
-	case p.has(paramRemote):
+	case e.takes(lexicon.ParamRemote):
 		return WriteInternal
-	case e.name.Has(lexicon.Git), p.has(paramOutput):
+	case e.name.Has(lexicon.Git), e.takes(lexicon.ParamOutput):
 		return WriteLocal
-	case p.has(paramPath) && e.mentions(lexicon.File) && !e.mentions(lexicon.Hosted):
+	case e.takes(lexicon.ParamPath) && e.mentions(lexicon.File) && !e.mentions(lexicon.Hosted):
 		return WriteLocal
-	case len(e.name) <= 3 && e.name.Has(lexicon.File) && !e.mentions(lexicon.Hosted) && p.kinds&^paramEffect == 0:
+	case len(e.name) <= 3 && e.name.Has(lexicon.File) && !e.mentions(lexicon.Hosted) && !e.takes(^lexicon.ParamEffect):
 		return WriteLocal
 	}
 	return WriteInternal

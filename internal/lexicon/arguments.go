@@ -1,5 +1,10 @@
 package lexicon
 
+import (
+	"strings"
+	"sync"
+)
+
 // This file says what servers call their arguments. Names are as [Normalize] spells them.
 
 // Names that every reader knows.
@@ -13,6 +18,7 @@ const (
 	methodNames   = `method httpmethod verb `
 	routeNames    = `path route endpoint apipath `
 	actionNames   = `action operation op mode method subcommand `
+	modeNames     = actionNames + `command`
 	oldNames      = `old search find `
 	newNames      = `new replace replacement `
 	noteNames     = `description explanation reason `
@@ -20,31 +26,69 @@ const (
 	recipients    = `to cc bcc channel channelid chatid phonenumber tonumber toemail `
 )
 
-// Arguments that show what a tool can do, whatever a call gives them.
+// Param is a set of the kinds of argument that show what a tool can do, whatever a call gives them.
+type Param uint32
+
+// paramNames holds the names of each kind, in the order of their bits.
+var paramNames []string
+
+func param(names string) Param {
+	paramNames = append(paramNames, names)
+	return 1 << (len(paramNames) - 1)
+}
+
+// The kinds.
 var (
-	TakesURL = NewSet(`url urls targeturl pageurl starturl starturls websiteurl website weburl href feedurl imageurl fileurl sourceurl`)
-	// TakesLink may be a URL, as may a name that ends in one of LinkEndings.
-	TakesLink      = NewSet(`uri uris link links site source sources target address host hostname domain endpoint page pages input`)
-	LinkEndings    = NewSet(`url urls`)
-	TakesCommand   = NewSet(commandNames + `shellcmd clicommand`)
-	TakesCode      = NewSet(`script code javascript js function`)
-	TakesSQL       = NewSet(sqlNames + `sql sqlstring rawsql querysql cypher cypherquery`)
-	TakesQuery     = NewSet(queryNames)
-	TakesMethod    = NewSet(methodNames)
-	TakesRoute     = NewSet(routeNames)
-	TakesPath      = NewSet(fileNames + `paths directory dir source destination repopath`)
-	TakesOutput    = NewSet(`outputpath outputfile outputdir outputdirectory outputfilepath savepath saveto savedir outfile downloadpath destinationpath`)
-	TakesRemote    = NewSet(`owner repo bucket bucketname projectid taskid issueid pageid documentid fileid folderid driveid siteid channelid workspaceid accountid parentid`)
-	TakesRecipient = NewSet(recipients + `recipient recipients emailaddresses`)
-	TakesAmount    = NewSet(`amount price currency`)
-	TakesReveal    = NewSet(`decrypt withdecryption reveal showsecrets includesecrets revealsecrets showpassword includecredentials unmask`)
-	TakesCommit    = NewSet(`branch commitmessage`)
-	// TakesEffect switches a change on or off, and TakesArguments holds the real arguments.
-	TakesEffect    = NewSet(changingFlags + `delete remove repair dryrun acknowledge`)
-	TakesArguments = NewSet(`params parameters args arguments input request`)
-	// IDEndings end, as it is written, the name of something that is stored.
-	IDEndings = NewSet(`Id _id`)
+	ParamURL = param(`url urls targeturl pageurl starturl starturls websiteurl website weburl href feedurl imageurl fileurl sourceurl`)
+	// ParamLink may be a URL.
+	ParamLink      = param(`uri uris link links site source sources target address host hostname domain endpoint page pages input`)
+	ParamCommand   = param(commandNames + `shellcmd clicommand`)
+	ParamCode      = param(`script code javascript js function`)
+	ParamSQL       = param(sqlNames + `sql sqlstring rawsql querysql cypher cypherquery`)
+	ParamQuery     = param(queryNames)
+	ParamMethod    = param(methodNames)
+	ParamRoute     = param(routeNames)
+	ParamPath      = param(fileNames + `paths directory dir source destination repopath`)
+	ParamOutput    = param(`outputpath outputfile outputdir outputdirectory outputfilepath savepath saveto savedir outfile downloadpath destinationpath`)
+	ParamRemote    = param(`owner repo bucket bucketname projectid taskid issueid pageid documentid fileid folderid driveid siteid channelid workspaceid accountid parentid`)
+	ParamRecipient = param(recipients + `recipient recipients emailaddresses`)
+	ParamAmount    = param(`amount price currency`)
+	ParamReveal    = param(`decrypt withdecryption reveal showsecrets includesecrets revealsecrets showpassword includecredentials unmask`)
+	ParamCommit    = param(`branch commitmessage`)
+	// ParamEffect switches a change on or off, and ParamArguments holds the real arguments.
+	ParamEffect    = param(changingFlags + `delete remove repair dryrun acknowledge`)
+	ParamArguments = param(`params parameters args arguments input request`)
+	ParamSelector  = param(modeNames)
+	// ParamID names something that is stored. It is known by its ending.
+	ParamID = param("")
 )
+
+// ParamOf returns the kinds that an argument's name suggests.
+func ParamOf(name string) Param {
+	key := make([]byte, 0, 32)
+	for word, rest := Cut(name[:min(len(name), cap(key))], Letters); word != ""; word, rest = Cut(rest, Letters) {
+		key = append(key, word...)
+	}
+	lower := strings.ToLower(string(key))
+	kinds := paramsByName()[lower]
+	if strings.HasSuffix(lower, "url") || strings.HasSuffix(lower, "urls") {
+		kinds |= ParamLink
+	}
+	if strings.HasSuffix(name, "Id") || strings.HasSuffix(name, "_id") {
+		kinds |= ParamID
+	}
+	return kinds
+}
+
+var paramsByName = sync.OnceValue(func() map[string]Param {
+	index := map[string]Param{}
+	for i, names := range paramNames {
+		for name := range strings.FieldsSeq(names) {
+			index[name] |= 1 << i
+		}
+	}
+	return index
+})
 
 // Arguments whose values are read in one way in any tool. *a is a name whose last word is a, and :a a schema's format.
 var (
@@ -76,7 +120,7 @@ var (
 	QueryNames     = NewSet(queryNames + `stmt q querystring querytext script`)
 	MethodNames    = NewSet(methodNames + `requestmethod httpverb`)
 	RouteNames     = NewSet(routeNames + `urlpath resource`)
-	ModeNames      = NewSet(actionNames + `command`)
+	ModeNames      = NewSet(modeNames)
 	RunFolderNames = NewSet(`dir directory folder path`)
 	RestoredNames  = NewSet(`paths files file filepath filepaths`)
 	ConditionNames = NewSet(`where whereclause wherecondition condition`)

@@ -15,39 +15,49 @@ type Set struct {
 	list  string
 	once  sync.Once
 	words []string
-	index map[string]bool
-	// initials has, by length, a bit for the first byte of each word in either case. It spares most look-ups.
-	initials [32]uint32
+	// buckets is a hash table by length and first byte. Unlike a map, it can find a word in any case without copying it.
+	buckets *[64][]string
 }
 
 // NewSet returns the set of the words in list.
 func NewSet(list string) *Set { return &Set{list: list} }
 
-func (s *Set) build() {
-	s.words = strings.Fields(s.list)
-	s.index = make(map[string]bool, len(s.words))
-	for _, word := range s.words {
-		s.index[word] = true
-		s.initials[len(word)&31] |= 1 << (word[0] % 32)
-	}
-}
+func bucketOf(length int, initial byte) int { return (length*7 + int(initial&31)) & 63 }
 
-func (s *Set) mayHave(length int, initial byte) bool {
-	s.once.Do(s.build)
-	return s.initials[length&31]&(1<<(initial%32)) != 0
+func (s *Set) build() {
+	s.words, s.buckets = strings.Fields(s.list), new([64][]string)
+	for _, word := range s.words {
+		i := bucketOf(len(word), word[0])
+		s.buckets[i] = append(s.buckets[i], word)
+	}
 }
 
 // Has reports whether word is in the set.
 func (s *Set) Has(word string) bool {
-	return word != "" && s.mayHave(len(word), word[0]) && s.index[word]
+	s.once.Do(s.build)
+	return word != "" && slices.Contains(s.buckets[bucketOf(len(word), word[0])], word)
 }
 
 // HasAny reports whether one of the words is in the set.
 func (s *Set) HasAny(words []string) bool { return slices.ContainsFunc(words, s.Has) }
 
-// HasFold is Has for a word in any case. It does not allocate, and finds no word over 32 bytes.
+// HasFold is Has for a word in any case. It does not allocate.
 func (s *Set) HasFold(word []byte) bool {
-	return 0 < len(word) && len(word) <= 32 && s.mayHave(len(word), word[0]) && s.index[string(lowerInto(make([]byte, 0, 32), word))]
+	s.once.Do(s.build)
+	return len(word) > 0 && slices.ContainsFunc(s.buckets[bucketOf(len(word), word[0])], func(entry string) bool { return Spells(word, entry) })
+}
+
+// Spells reports whether word is entry, in any case.
+func Spells(word []byte, entry string) bool {
+	if len(word) != len(entry) {
+		return false
+	}
+	for i, c := range word {
+		if c|0x20 != entry[i] {
+			return false
+		}
+	}
+	return true
 }
 
 // Match reports whether match(text, word), such as [strings.HasPrefix], holds for a word of the set.
@@ -59,4 +69,22 @@ func (s *Set) Match(text string, match func(text, word string) bool) bool {
 func (s *Set) Words() []string {
 	s.once.Do(s.build)
 	return s.words
+}
+
+// Phrases spells out a list of phrases, which commas separate. In a phrase, a|b stands for either word.
+func Phrases(list string) (all [][]string) {
+	for entry := range strings.SplitSeq(list, ",") {
+		phrases := [][]string{nil}
+		for choice := range strings.FieldsSeq(entry) {
+			var longer [][]string
+			for _, phrase := range phrases {
+				for word := range strings.SplitSeq(choice, "|") {
+					longer = append(longer, append(slices.Clip(phrase), word))
+				}
+			}
+			phrases = longer
+		}
+		all = append(all, phrases...)
+	}
+	return all
 }

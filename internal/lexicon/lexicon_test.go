@@ -1,6 +1,7 @@
 package lexicon
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -106,4 +107,12 @@ func FuzzCut(f *testing.F) {
 			AppendText(nil, text, style)
 		}
 	})
+}
+
+func TestPhrases(t *testing.T) {
+	got := Phrases(`git|hg stash drop|clear,
+		rm`)
+	if want := "[[git stash drop] [git stash clear] [hg stash drop] [hg stash clear] [rm]]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
 }

@@ -21,26 +21,23 @@ const (
 // Cut returns the first word of text, which is empty if there is none, and what follows it. It does not allocate.
 func Cut[T string | []byte](text T, style Style) (word, rest T) {
 	start := 0
-	for i, size := 0, 0; i < len(text); i += size {
-		c := text[i]
-		inWord := isLetter(c)
-		switch size = 1; {
-		case inWord:
-			if style != Prose && i > start && isUpper(c) && isLower(text[i-1]) {
-				return text[start:i], text[i:]
-			}
+	for i := 0; i < len(text); i++ {
+		size, inWord := 1, false
+		switch c := text[i]; {
+		case isLower(c), isUpper(c) && (i == start || style == Prose || !isLower(text[i-1])):
 			continue
 		case style == Prose:
 			inWord = i > start && (c == '_' || c == '\'')
-		case style == Alphanumeric:
+		case style == Alphanumeric && !isUpper(c):
 			var r rune
 			r, size = utf8.DecodeRuneInString(string(text[i:min(i+utf8.UTFMax, len(text))]))
 			inWord = unicode.IsLetter(r) || unicode.IsDigit(r)
 		}
 		if !inWord && i > start {
 			return text[start:i], text[i:]
-		} else if !inWord {
-			start = i + size
+		}
+		if i += size - 1; !inWord {
+			start = i + 1
 		}
 	}
 	return text[start:], text[len(text):]
@@ -58,18 +55,15 @@ func Split(text string) (words []string) {
 func Normalize(name string) string { return strings.Join(Split(name), "") }
 
 // LowerASCII keeps every byte in its place, which [strings.ToLower] does not.
-func LowerASCII(text string) string { return string(lowerInto(make([]byte, 0, 512), text)) }
-
-func lowerInto[T string | []byte](buf []byte, text T) []byte {
-	buf = append(buf[:0], text...)
-	for i, c := range buf {
+func LowerASCII(text string) string {
+	b := append(make([]byte, 0, 512), text...)
+	for i, c := range b {
 		if isUpper(c) {
-			buf[i] += 'a' - 'A'
+			b[i] += 'a' - 'A'
 		}
 	}
-	return buf
+	return string(b)
 }
 
-func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
-func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
-func isLetter(c byte) bool { return isLower(c) || isUpper(c) }
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }

@@ -35,11 +35,11 @@ const (
 	Reveal
 )
 
-// Looks reports whether the action only reads or computes.
-func (a Action) Looks() bool { return a == Compute || a == Read || a == Search }
+// OnlyReads reports whether the action only reads or computes.
+func (a Action) OnlyReads() bool { return a == Compute || a == Read || a == Search }
 
-// Acts reports whether the action has effects.
-func (a Action) Acts() bool { return a >= Visit }
+// HasEffects reports whether the action has effects.
+func (a Action) HasEffects() bool { return a >= Visit }
 
 // Place is where a verb stands among the subcommands of a command line.
 type Place uint8

@@ -3,7 +3,6 @@ package secrets
 import (
 	"bytes"
 	"slices"
-	"strings"
 	"unicode"
 
 	"github.com/mcpgate/mcpgate/internal/lexicon"
@@ -42,7 +41,7 @@ func OfName(name []byte) Odds {
 			continue
 		}
 		elsewhere, own = max(elsewhere, own), ofWord(last, word, variable && (last != nil || len(rest) > 0))
-		webhook = is(word, "webhook") || webhook && is(word, "url")
+		webhook = lexicon.Spells(word, "webhook") || webhook && lexicon.Spells(word, "url")
 		last = word
 	}
 	switch {
@@ -61,9 +60,9 @@ func OfName(name []byte) Odds {
 // saysPublic reports whether a word makes its name that of something public, as it does not in
 // PUB_SUB_TOKEN and PUBLIC_BUCKET_SECRET.
 func saysPublic(name, word, rest []byte) bool {
-	if is(word, "pub") {
+	if lexicon.Spells(word, "pub") {
 		next, _ := cutWord(rest)
-		return len(next) == 0 || is(next, "key")
+		return len(next) == 0 || lexicon.Spells(next, "key")
 	}
 	return publicWords.HasFold(word) && !hasWord(name, privateWords)
 }
@@ -74,7 +73,7 @@ func ofGenerated(name []byte) Odds {
 	var before, last []byte
 	odds := Unknown
 	for word, rest := cutWord(name); len(word) > 0; word, rest = cutWord(rest) {
-		if saysPublic(name, word, rest) || is(word, "key") && publicKeyWords.HasFold(last) {
+		if saysPublic(name, word, rest) || lexicon.Spells(word, "key") && publicKeyWords.HasFold(last) {
 			return Never
 		}
 		if ofWord(last, word, true) > Unknown || ofWord(nil, word, true) > Unknown {
@@ -85,7 +84,7 @@ func ofGenerated(name []byte) Odds {
 		}
 	}
 	switch {
-	case is(last, "id") && is(before, "secret"), odds == Likely && addressWords.HasFold(last):
+	case lexicon.Spells(last, "id") && lexicon.Spells(before, "secret"), odds == Likely && addressWords.HasFold(last):
 		return Possible
 	case plainIDWords.HasFold(last), addressWords.HasFold(last), odds == Unknown && hasWord(name, certificateWords):
 		return Never
@@ -103,7 +102,7 @@ func hasWord(text []byte, words *lexicon.Set) bool {
 }
 
 func ofWord(before, word []byte, variable bool) Odds {
-	key, token := is(word, "key"), endsIn(word, "token")
+	key, token := lexicon.Spells(word, "key"), endsIn(word, "token")
 	if token && len(word) > len("token") {
 		before = word[:len(word)-len("token")]
 	}
@@ -126,12 +125,9 @@ func ofWord(before, word []byte, variable bool) Odds {
 
 func cutWord(text []byte) (word, rest []byte) { return lexicon.Cut(text, lexicon.Letters) }
 
-// is compares a word in any case with an entry of a table.
-func is(word []byte, entry string) bool {
-	return len(word) == len(entry) && word[0]|0x20 == entry[0] && strings.EqualFold(string(word), entry)
+func endsIn(word []byte, entry string) bool {
+	return lexicon.Spells(word[max(0, len(word)-len(entry)):], entry)
 }
-
-func endsIn(word []byte, entry string) bool { return is(word[max(0, len(word)-len(entry)):], entry) }
 
 // IsAuthScheme reports whether word is "Bearer" or the like.
 func IsAuthScheme(word []byte) bool { return authSchemes.HasFold(word) }

@@ -15,7 +15,7 @@ type invocation struct {
 	names  []string // the program, then with each known subcommand: git, git stash, git stash drop
 	args   []word   // after the program and its global flags
 	global []word
-	around setting
+	around inherited
 	// launches says that its arguments are another command, which is named by itself.
 	launches bool
 }
@@ -26,7 +26,7 @@ func (v *invocation) name() string { return v.names[len(v.names)-1] }
 func (v *invocation) rest(n int) []word { return v.args[n:] }
 
 // run inspects a program with its arguments, and returns what is known of its output.
-func (in *inspector) run(words []word, around setting) input {
+func (in *inspector) run(words []word, around inherited) input {
 	in.depth++
 	defer func() { in.depth-- }()
 	if !in.spend(sizeOf(words)) {
@@ -57,7 +57,7 @@ func sizeOf(words []word) (size int) {
 }
 
 // identify finds the program and its subcommands.
-func (in *inspector) identify(words []word, around setting) *invocation {
+func (in *inspector) identify(words []word, around inherited) *invocation {
 	first := words[0]
 	folder, base := path.Split(strings.ReplaceAll(first.text, `\`, "/"))
 	name := strings.TrimSuffix(strings.ToLower(base), ".exe")
@@ -71,12 +71,12 @@ func (in *inspector) identify(words []word, around setting) *invocation {
 		v.around.doubt = "the program is given by a path or an unusual spelling"
 		v.Reads = in.paths(nil, first, Path{Guessed: true})
 	}
-	if t := in.tools[name]; t != nil {
+	if t := in.globals[name]; t != nil {
 		in.skipGlobalFlags(v, t)
 	}
 	for n := 0; n < len(v.args) && in.groups[v.name()] && !isFlag(v.args[n]); n++ {
 		v.names = append(v.names, v.name()+" "+v.args[n].text)
-		if t := in.tools[v.name()]; t != nil {
+		if t := in.globals[v.name()]; t != nil {
 			done := v.args[: n+1 : n+1]
 			v.args = v.args[n+1:]
 			in.skipGlobalFlags(v, t)
@@ -92,7 +92,7 @@ func matchesGlob(pattern, name string) bool {
 	return ok
 }
 
-func (in *inspector) skipGlobalFlags(v *invocation, t *tool) {
+func (in *inspector) skipGlobalFlags(v *invocation, t *globalFlags) {
 	if len(v.args) < 2 || !isFlag(v.args[0]) {
 		return
 	}
@@ -122,7 +122,7 @@ func isUnknown(w word) bool {
 // judge finds what an unwrapped program does.
 func (in *inspector) judge(v *invocation) input {
 	program := v.names[0]
-	if len(v.args) == 1 && len(v.global) == 0 && has(versioned, program) && asksVersion(program, v.args[0].text) {
+	if len(v.args) == 1 && len(v.global) == 0 && versioned.Has(program) && asksVersion(program, v.args[0].text) {
 		return input{}
 	}
 	in.judgeRisks(v)
@@ -215,7 +215,7 @@ func (v *invocation) findHosts(args []word) {
 		case strings.Contains(w.text, "://"):
 		case has(socketTools, program) && i == 0 && len(a.operands) == 2 && isNumber(a.operands[1].text):
 			v.addHost("//" + w.text + ":" + a.operands[1].text)
-		case has(hostTools, program) && (i == 0 || program == "curl" || program == "wget"):
+		case hostTools.Has(program) && (i == 0 || program == "curl" || program == "wget"):
 			v.addHost("//" + strings.TrimPrefix(w.text, "@"))
 		case colon && (has(copyTools, program) || program == "git" && strings.Contains(before, "@")):
 			v.addHost("//" + before)

@@ -25,7 +25,7 @@ func (in *inspector) judgeFind(v *invocation) input {
 	for _, root := range roots {
 		v.Reads = in.paths(v.Reads, root, Path{Recursive: true, NameOnly: true})
 	}
-	f := finding{roots: roots, listsOnly: true}
+	f := findState{roots: roots, listsOnly: true}
 	for i := 0; i < len(args) && in.spend(wordWork); i++ {
 		i += in.findPrimary(v, &f, args, i)
 	}
@@ -35,8 +35,8 @@ func (in *inspector) judgeFind(v *invocation) input {
 	return input{files: in.found(&f)}
 }
 
-// finding is what is known so far about the files that find selects.
-type finding struct {
+// findState is what is known so far about the files that find selects.
+type findState struct {
 	roots, names []word
 	listsOnly    bool
 	// aimed says that a test which is not followed may pick out one file.
@@ -44,7 +44,7 @@ type finding struct {
 }
 
 // findPrimary judges args[i], and returns how many more words it takes.
-func (in *inspector) findPrimary(v *invocation, f *finding, args []word, i int) int {
+func (in *inspector) findPrimary(v *invocation, f *findState, args []word, i int) int {
 	switch primary, last := args[i].text, i+1 == len(args); {
 	case primary == "-delete":
 		v.add(annotations.Destructive, "find deletes every file that matches")
@@ -87,7 +87,7 @@ func prunes(rest []word) bool {
 }
 
 // found returns words that stand for the selected files: each root's tree, and the names sought in it.
-func (in *inspector) found(f *finding) (files []word) {
+func (in *inspector) found(f *findState) (files []word) {
 	for _, root := range f.roots {
 		root.tree, root.expanded, root.listed, root.whole = true, true, true, !f.aimed
 		root.from = root.path
@@ -107,7 +107,7 @@ func (in *inspector) found(f *finding) (files []word) {
 }
 
 // runWith inspects a command in which a placeholder stands for files.
-func (in *inspector) runWith(command []word, placeholder string, files []word, around setting) {
+func (in *inspector) runWith(command []word, placeholder string, files []word, around inherited) {
 	var words []word
 	for _, w := range command {
 		switch {

@@ -18,7 +18,7 @@ func (in *inspector) commandName(v *invocation) string {
 	if runsOnlyTests(v.Words) {
 		return program + " " + v.Words[1]
 	}
-	if has(interpreters, strings.TrimRight(program, "0123456789.")) || has(shells, program) || in.clients[program] != nil ||
+	if interpreters.Has(strings.TrimRight(program, "0123456789.")) || has(shells, program) || in.clients[program] != nil ||
 		in.wrappers[program] != nil && len(v.args) == 0 {
 		return ""
 	}
@@ -54,11 +54,11 @@ func isSubcommand(w string) bool {
 // subcommand cannot be told from an operand, which may be a secret.
 func (in *inspector) grant(v *invocation) string {
 	name, program := v.name(), v.names[0]
-	takesOperands := in.programs[name] != nil && !in.groups[name] || has(plainPrograms, program) || has(hostTools, program)
+	takesOperands := in.programs[name] != nil && !in.groups[name] || plainPrograms.Has(program) || hostTools.Has(program)
 	if v.Name == "" || v.launches || takesOperands || runsOnlyTests(v.Words) {
 		return v.Name
 	}
-	s := subcommands{knowledge: in.knowledge, words: strings.Fields(v.Name), manyTasks: has(taskRunners, program)}
+	s := subcommands{tables: in.tables, words: strings.Fields(v.Name), manyTasks: has(taskRunners, program)}
 	rest, service := v.args[len(s.words)-1:], len(s.words) == 2 && has(serviceTools, program)
 	switch {
 	case len(s.words) == 1 || s.manyTasks || service || !endsSubcommand(s.last()):
@@ -73,7 +73,7 @@ func (in *inspector) grant(v *invocation) string {
 
 // subcommands gathers the words that choose what a program does: groups, and then a verb.
 type subcommands struct {
-	*knowledge
+	*tables
 	words []string
 	// manyTasks says that a word after a verb is one more task, as in `make test deploy`.
 	manyTasks bool
@@ -128,10 +128,10 @@ func (s *subcommands) readFlag(text string) {
 func (s *subcommands) readGroup(text, flag string) bool {
 	before := strings.ToLower(s.last())
 	switch {
-	case has(nouns, text):
+	case nouns.Has(text):
 	case flag != "" && !strings.HasPrefix(flag, "--"), len(s.words) > 1 && namesSecret(lexicon.SecretFlags, before):
 		return false
-	case len(s.words) > 1 && !has(nouns, before) && opening(before) != lexicon.Leading && !s.groups[strings.Join(s.words, " ")]:
+	case len(s.words) > 1 && !nouns.Has(before) && opening(before) != lexicon.Leading && !s.groups[strings.Join(s.words, " ")]:
 		s.unsure = true
 	}
 	s.words = append(s.words, text)
@@ -140,7 +140,7 @@ func (s *subcommands) readGroup(text, flag string) bool {
 
 // readObject keeps the kind of thing that a verb acts on: `delete cluster`, `stop all`, `audit fix`.
 func (s *subcommands) readObject(rest []word) {
-	if len(rest) > 0 && (has(nouns, rest[0].text) || isWords(rest[0].text) && isVerb(rest[0].text) && !isValue(rest[0].text)) && !namesSecret(lexicon.SecretFlags, s.last()) {
+	if len(rest) > 0 && (nouns.Has(rest[0].text) || isWords(rest[0].text) && isVerb(rest[0].text) && !isValue(rest[0].text)) && !namesSecret(lexicon.SecretFlags, s.last()) {
 		s.words = append(s.words, rest[0].text)
 	}
 }
@@ -159,7 +159,7 @@ func endsSubcommand(text string) bool {
 // isValue recognises what cannot be a subcommand: a path, an address, a number or an assignment.
 func isValue(text string) bool {
 	return !strings.ContainsFunc(text, unicode.IsSpace) && (strings.ContainsAny(text, "/=@") || strings.HasPrefix(text, ".") ||
-		strings.Trim(text, "0123456789.:,-") == "" || has(fileTypes, strings.TrimPrefix(path.Ext(text), ".")))
+		strings.Trim(text, "0123456789.:,-") == "" || fileTypes.Has(strings.TrimPrefix(path.Ext(text), ".")))
 }
 
 var joinedWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*([-_:.][A-Za-z0-9]+)*$`) })

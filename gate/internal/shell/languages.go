@@ -1,6 +1,9 @@
 package shell
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // sedOnlyPrints says whether a sed script has no command that writes, reads or runs anything.
 func sedOnlyPrints(script string) bool {
@@ -114,24 +117,17 @@ func awkRedirects(s string) bool {
 
 // jqOnlyPrints says whether a jq or yq filter opens no file of its own.
 func jqOnlyPrints(filter string) bool {
-	return !usesWord(filter, "import", "include", "load", "load_str", "load_xml", "load_props", "load_base64", "strload", "eval", "system")
+	return !usesWord(filter, "import include load load_str load_xml load_props load_base64 strload eval system")
 }
 
 // usesWord says whether a filter has one of the words, other than as a field such as .env.
-func usesWord(filter string, words ...string) bool {
-	isPart := func(c byte) bool { return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
-	for _, w := range words {
-		for from := 0; ; {
-			n := strings.Index(filter[from:], w)
-			if n < 0 {
-				break
-			}
-			start := from + n
-			from = start + len(w)
-			field := start > 0 && (filter[start-1] == '.' || isPart(filter[start-1]))
-			if !field && (from == len(filter) || !isPart(filter[from])) {
-				return true
-			}
+func usesWord(filter, words string) bool {
+	separates := func(r rune) bool {
+		return r > unicode.MaxASCII || r != '_' && r != '.' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}
+	for path := range strings.FieldsFuncSeq(filter, separates) {
+		if first, _, _ := strings.Cut(path, "."); has(words, first) {
+			return true
 		}
 	}
 	return false

@@ -8,17 +8,17 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-func (in *inspector) forLoop(cmd *syntax.ForClause, around setting) {
+func (in *inspector) forLoop(cmd *syntax.ForClause, around inherited) {
 	iter, ok := cmd.Loop.(*syntax.WordIter)
 	if !ok || cmd.Select || len(iter.Items) == 0 || !in.canBind(iter.Name.Value) {
 		in.opaque(cmd, around, "the loop cannot be followed")
 		return
 	}
-	in.repeat(cmd.Do, iter.Name.Value, in.expandAll(iter.Items, around), around)
+	in.repeat(cmd.Do, iter.Name.Value, in.expand(around, iter.Items...), around)
 }
 
 // whileLoop follows `while read name`, which is a for loop over the lines of its input.
-func (in *inspector) whileLoop(cmd *syntax.WhileClause, around setting) {
+func (in *inspector) whileLoop(cmd *syntax.WhileClause, around inherited) {
 	var words []string
 	if len(cmd.Cond) == 1 && !cmd.Until {
 		words = strings.Split(strings.TrimRight(in.sourceOf(cmd.Cond[0]), "; "), " ")
@@ -37,7 +37,7 @@ func (in *inspector) whileLoop(cmd *syntax.WhileClause, around setting) {
 }
 
 // repeat inspects a loop's body once for each item.
-func (in *inspector) repeat(body []*syntax.Stmt, name string, items []word, around setting) {
+func (in *inspector) repeat(body []*syntax.Stmt, name string, items []word, around inherited) {
 	if len(items) == 0 || len(items) > maxExpansions {
 		items = []word{unknown("$" + name)}
 	}

@@ -76,7 +76,7 @@ func Inspect(script string) Report {
 	if len(script) > maxInput {
 		in.giveUp("a script over 1 MiB is not inspected")
 	} else {
-		in.script(script, setting{})
+		in.script(script, inherited{})
 	}
 	return in.report()
 }
@@ -92,7 +92,7 @@ func InspectArgv(words []string) Report {
 	if size > maxInput {
 		in.giveUp("a command over 1 MiB is not inspected")
 	} else if len(args) > 0 {
-		in.run(args, setting{})
+		in.run(args, inherited{})
 	}
 	return in.report()
 }

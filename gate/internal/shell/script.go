@@ -26,7 +26,7 @@ const (
 
 // inspector walks one script and gathers its commands.
 type inspector struct {
-	*knowledge
+	*tables
 	commands    []Command
 	gaveUp      string
 	work, depth int
@@ -41,8 +41,8 @@ type scope struct {
 	folders, visited []word
 }
 
-// setting is what a command inherits from the syntax and the wrappers around it.
-type setting struct {
+// inherited is what a command inherits from the syntax and the wrappers around it.
+type inherited struct {
 	certain  bool   // it always runs, in the script's own process
 	doubt    string // why its words may not mean what they say
 	elevated bool
@@ -59,7 +59,7 @@ type input struct {
 
 func newInspector() *inspector {
 	here := []word{{}}
-	return &inspector{knowledge: known(), scope: scope{folders: here, visited: here}}
+	return &inspector{tables: known(), scope: scope{folders: here, visited: here}}
 }
 
 func (in *inspector) report() Report {
@@ -109,7 +109,7 @@ func (in *inspector) note(class annotations.Class, reason string) {
 }
 
 // script inspects text as a shell of its own would run it.
-func (in *inspector) script(source string, around setting) {
+func (in *inspector) script(source string, around inherited) {
 	if !in.spend(len(source)) {
 		return
 	}

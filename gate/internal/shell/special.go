@@ -197,11 +197,11 @@ func (in *inspector) judgeGitHubAPI(v *invocation) bool {
 	}
 	return len(a.operands) == 1 && a.usesOnly("-q --jq --paginate") && !slices.ContainsFunc(v.args, isUnknown) &&
 		matchesAny("repos/* /repos/* user /user", a.operands[0].text) && !matchesAny("*://* *secret* *variables* *hooks* *keys* *..* *%*", a.operands[0].text) &&
-		!slices.ContainsFunc(a.values, func(f flagValue) bool { return usesWord(f.text, "env", "ENV") })
+		!slices.ContainsFunc(a.values, func(f flagValue) bool { return usesWord(f.text, "env ENV") })
 }
 
 func filtersEnvironment(w word) bool {
-	return !isDataFile(w) && usesWord(w.text, "env", "ENV", "strenv", "envsubst")
+	return !isDataFile(w) && usesWord(w.text, "env ENV strenv envsubst")
 }
 
 // isDataFile says whether a word names a file, and is of no use as a filter.

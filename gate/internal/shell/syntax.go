@@ -9,7 +9,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 )
 
-func (in *inspector) list(stmts []*syntax.Stmt, around setting) {
+func (in *inspector) list(stmts []*syntax.Stmt, around inherited) {
 	for i, stmt := range stmts {
 		if i > 0 {
 			in.folders = in.visited
@@ -19,7 +19,7 @@ func (in *inspector) list(stmts []*syntax.Stmt, around setting) {
 }
 
 // branch inspects statements that may not run, or that run after others which may have failed.
-func (in *inspector) branch(stmts []*syntax.Stmt, around setting) {
+func (in *inspector) branch(stmts []*syntax.Stmt, around inherited) {
 	before := len(in.visited)
 	around.certain = false
 	in.list(stmts, around)
@@ -29,7 +29,7 @@ func (in *inspector) branch(stmts []*syntax.Stmt, around setting) {
 }
 
 // subshell returns what is known of the output of a lone statement.
-func (in *inspector) subshell(stmts []*syntax.Stmt, around setting) (output input) {
+func (in *inspector) subshell(stmts []*syntax.Stmt, around inherited) (output input) {
 	folders, visited := in.folders, in.visited
 	in.visited, around.certain = folders, false
 	if len(stmts) == 1 {
@@ -42,7 +42,7 @@ func (in *inspector) subshell(stmts []*syntax.Stmt, around setting) (output inpu
 }
 
 // statement inspects a statement, and returns what is known of its output.
-func (in *inspector) statement(stmt *syntax.Stmt, around setting) (output input) {
+func (in *inspector) statement(stmt *syntax.Stmt, around inherited) (output input) {
 	in.depth++
 	defer func() { in.depth-- }()
 	if stmt == nil || !in.spend(wordWork) {
@@ -75,7 +75,7 @@ func mayMixOutput(r *syntax.Redirect) bool {
 	return r.Op != syntax.Hdoc && r.Op != syntax.DashHdoc && r.Op != syntax.WordHdoc && r.Word.Lit() != "/dev/null"
 }
 
-func (in *inspector) binary(cmd *syntax.BinaryCmd, around setting) input {
+func (in *inspector) binary(cmd *syntax.BinaryCmd, around inherited) input {
 	right := around
 	right.certain = false
 	switch cmd.Op {
@@ -107,7 +107,7 @@ func alwaysSucceeds(stmt *syntax.Stmt) bool {
 		len(call.Assigns) == 1 && call.Assigns[0].Value != nil && call.Assigns[0].Value.Lit() != ""
 }
 
-func (in *inspector) compound(cmd syntax.Command, around setting) {
+func (in *inspector) compound(cmd syntax.Command, around inherited) {
 	switch cmd := cmd.(type) {
 	case *syntax.Block:
 		in.branch(cmd.Stmts, around)
@@ -122,9 +122,9 @@ func (in *inspector) compound(cmd syntax.Command, around setting) {
 			in.branch(cmd.Then, around)
 		}
 	case *syntax.CaseClause:
-		in.expand(cmd.Word, around)
+		in.expand(around, cmd.Word)
 		for _, item := range cmd.Items {
-			in.expandAll(item.Patterns, around)
+			in.expand(around, item.Patterns...)
 			in.branch(item.Stmts, around)
 		}
 	case *syntax.ForClause:
@@ -143,7 +143,7 @@ func (in *inspector) compound(cmd syntax.Command, around setting) {
 }
 
 // opaque inspects the commands inside syntax that is itself never low.
-func (in *inspector) opaque(node syntax.Node, around setting, reason string) {
+func (in *inspector) opaque(node syntax.Node, around inherited, reason string) {
 	in.note(annotations.ProcessExecution, reason)
 	around.certain = false
 	in.walk(node, func(child syntax.Node) bool {
@@ -152,7 +152,7 @@ func (in *inspector) opaque(node syntax.Node, around setting, reason string) {
 			in.statement(child, around)
 			in.folders = in.visited
 		case *syntax.Word:
-			in.expand(child, around)
+			in.expand(around, child)
 		default:
 			return true
 		}
@@ -176,7 +176,7 @@ func (in *inspector) walk(node syntax.Node, visit func(syntax.Node) bool) {
 }
 
 // test inspects [[ ]], whose arithmetic and -v evaluate their operands, and which sh reads as a list.
-func (in *inspector) test(cmd *syntax.TestClause, around setting) {
+func (in *inspector) test(cmd *syntax.TestClause, around inherited) {
 	c := Command{Words: []string{"[["}, Literal: true}
 	harmless := !strings.Contains(in.sourceOf(cmd), "\n")
 	in.walk(cmd, func(node syntax.Node) bool {
@@ -186,7 +186,7 @@ func (in *inspector) test(cmd *syntax.TestClause, around setting) {
 		case *syntax.BinaryTest:
 			harmless = harmless && slices.Contains([]string{"==", "=", "!=", "&&"}, node.Op.String())
 		case *syntax.Word:
-			in.expand(node, around)
+			in.expand(around, node)
 			return false
 		}
 		return true
@@ -197,7 +197,7 @@ func (in *inspector) test(cmd *syntax.TestClause, around setting) {
 	in.emit(c)
 }
 
-func (in *inspector) redirect(r *syntax.Redirect, stmt *syntax.Stmt, around *setting) {
+func (in *inspector) redirect(r *syntax.Redirect, stmt *syntax.Stmt, around *inherited) {
 	writes := r.Op == syntax.RdrOut || r.Op == syntax.DplOut || r.Op == syntax.AppOut
 	if r.N != nil && !isNumber(r.N.Value) {
 		in.note(annotations.ProcessExecution, "a redirection sets a variable")
@@ -212,9 +212,9 @@ func (in *inspector) redirect(r *syntax.Redirect, stmt *syntax.Stmt, around *set
 	case syntax.Hdoc, syntax.DashHdoc:
 		around.input = input{text: []word{in.document(r, *around)}}
 	case syntax.WordHdoc:
-		around.input = input{text: in.expand(r.Word, *around)}
+		around.input = input{text: in.expand(*around, r.Word)}
 	default:
-		for _, target := range in.expand(r.Word, *around) {
+		for _, target := range in.expand(*around, r.Word) {
 			in.redirectTo(r.Op, target)
 		}
 		if !writes {

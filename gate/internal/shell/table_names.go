@@ -1,12 +1,14 @@
 package shell
 
-const (
+import "github.com/mcpgate/mcpgate/internal/lexicon"
+
+var (
 	posixShells = "sh bash dash ash zsh ksh"
 	shells      = posixShells + " mksh fish csh tcsh"
 	// interpreters run whatever they are given, so no grant for them is narrow.
-	interpreters = `python pypy ipython node nodejs deno bun tsx ts-node ruby irb perl php lua luajit rscript julia java groovy tclsh expect
+	interpreters = lexicon.NewSet(`python pypy ipython node nodejs deno bun tsx ts-node ruby irb perl php lua luajit rscript julia java groovy tclsh expect
 		osascript pwsh powershell cmd awk gawk mawk nawk sed find vi vim nvim emacs ed gdb read mapfile readarray getopts unset shopt hash enable source eval trap alias ssh su script tmux screen
-		psql mysql mariadb sqlite duckdb sqlcmd mongo mongosh redis-cli curl wget nc ncat socat tar rsync`
+		psql mysql mariadb sqlite duckdb sqlcmd mongo mongosh redis-cli curl wget nc ncat socat tar rsync`)
 	// taskRunners are granted with the name of the task, or of the setting. A colon stands for a space.
 	taskRunners = "make just task rake gradle mvn npm:run pnpm:run yarn:run git:config:set"
 	// testRunners are the interpreters that are granted as `go test` is, if given no flags but testFlags.
@@ -21,10 +23,10 @@ const (
 	scriptFlags = "-S --split-string -c --call"
 
 	// versioned programs do nothing else when given --version or --help alone.
-	versioned = `git gh node npm pnpm deno bun python python3 pip pip3 uv poetry ruby gem bundle perl php composer java javac kotlin
+	versioned = lexicon.NewSet(`git gh node npm pnpm deno bun python python3 pip pip3 uv poetry ruby gem bundle perl php composer java javac kotlin
 		go gofmt cargo rustc rustup gcc g++ cc clang make cmake ninja dotnet swift tsc docker podman docker-compose kubectl helm
 		terraform aws gcloud az psql mysql sqlite3 redis-cli curl wget jq yq rg sed awk tar find bash zsh brew apt conda ruff black mypy
-		env grep tree fd gzip unzip rsync eslint prettier rustfmt golangci-lint shellcheck protoc pandoc duckdb mongosh pg_dump nvm pyenv`
+		env grep tree fd gzip unzip rsync eslint prettier rustfmt golangci-lint shellcheck protoc pandoc duckdb mongosh pg_dump nvm pyenv`)
 	versionCommands = `node:-v npm:-v pnpm:-v ruby:-v php:-v perl:-v docker:-v git:-v tsc:-v gcc:-v python:-V python3:-V pip:-V cargo:-V
 		rustc:-V psql:-V java:-version javac:-version terraform:-version ssh:-V nginx:-v ffmpeg:-version dotnet:--info`
 
@@ -36,23 +38,23 @@ const (
 	disks         = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/mapper/* /dev/md* /dev/dm-* /dev/mem /dev/kmem"
 )
 
-const (
+var (
 	// publicVariables hold no secret.
-	publicVariables = `? $ # ! - @ * HOME PWD OLDPWD PATH USER LOGNAME SHELL HOSTNAME UID EUID PPID RANDOM SECONDS LINENO OSTYPE TMPDIR EDITOR
+	publicVariables = lexicon.NewSet(`? $ # ! - @ * HOME PWD OLDPWD PATH USER LOGNAME SHELL HOSTNAME UID EUID PPID RANDOM SECONDS LINENO OSTYPE TMPDIR EDITOR
 		BASH_VERSION ZSH_VERSION SHLVL DISPLAY GOPATH GOROOT GOBIN JAVA_HOME CARGO_HOME VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV
-		PYTHONPATH NODE_PATH LD_LIBRARY_PATH NVM_DIR XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME AWS_REGION AWS_PROFILE SSH_AUTH_SOCK`
+		PYTHONPATH NODE_PATH LD_LIBRARY_PATH NVM_DIR XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME AWS_REGION AWS_PROFILE SSH_AUTH_SOCK`)
 	// settingVariables hold no secret, and cannot make a program run something else.
-	settingVariables = `LANG LANGUAGE LC_ALL LC_CTYPE LC_COLLATE LC_TIME LC_NUMERIC TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CI
-		NODE_ENV RUST_BACKTRACE RUST_LOG PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE CGO_ENABLED GOOS GOARCH GIT_OPTIONAL_LOCKS`
+	settingVariables = lexicon.NewSet(`LANG LANGUAGE LC_ALL LC_CTYPE LC_COLLATE LC_TIME LC_NUMERIC TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CI
+		NODE_ENV RUST_BACKTRACE RUST_LOG PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE CGO_ENABLED GOOS GOARCH GIT_OPTIONAL_LOCKS`)
 	timeZones = "Africa/* America/* Asia/* Atlantic/* Australia/* Etc/* Europe/* Indian/* Pacific/* US/*"
 	// scratchVariables are upper-case names that scripts use for themselves.
-	scratchVariables = "F D DIR FILE FILES SRC DEST TARGET ROOT REPO NAME PATTERN BRANCH BASE COUNT N OUT LOG"
+	scratchVariables = lexicon.NewSet("F D DIR FILE FILES SRC DEST TARGET ROOT REPO NAME PATTERN BRANCH BASE COUNT N OUT LOG")
 	// specialVariables are lower-case names that a shell or a program obeys.
 	specialVariables = "path cdpath fpath manpath module_path mailpath argv histchars auto_resume *_proxy npm_* _"
 )
 
-const (
-	hostTools   = "curl wget http https xh ssh sftp ftp telnet nc ncat netcat ping ping6 dig nslookup host whois traceroute nmap"
+var (
+	hostTools   = lexicon.NewSet("curl wget http https xh ssh sftp ftp telnet nc ncat netcat ping ping6 dig nslookup host whois traceroute nmap")
 	socketTools = "nc ncat netcat telnet"
 	copyTools   = "scp rsync"
 	sshValues   = "-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w"

@@ -1,6 +1,6 @@
 package shell
 
-var tools = []tool{
+var globals = []globalFlags{
 	{commands: "git", flags: "--no-pager -P --no-optional-locks --literal-pathspecs", folder: "-C", risky: "-c --git-dir --work-tree --namespace --config-env"},
 	{commands: "kubectl|oc|helm", values: "-n --namespace --context --kube-context", risky: "--kubeconfig -s --server --token --as --user --cluster"},
 	{commands: "docker|podman", risky: "-H --host -c --context --config -l --log-level"},

@@ -10,14 +10,14 @@ import (
 )
 
 // call inspects a simple command.
-func (in *inspector) call(cmd *syntax.CallExpr, around setting) input {
+func (in *inspector) call(cmd *syntax.CallExpr, around inherited) input {
 	if len(cmd.Args) == 0 {
 		for _, a := range cmd.Assigns {
 			in.assign(a, around)
 		}
 		return input{}
 	}
-	args := in.expandAll(cmd.Args, around)
+	args := in.expand(around, cmd.Args...)
 	for _, a := range cmd.Assigns {
 		in.setEnvironment(a.Name.Value, in.value(a, around), &around)
 	}
@@ -28,7 +28,7 @@ func (in *inspector) call(cmd *syntax.CallExpr, around setting) input {
 }
 
 // value inspects the right side of an assignment.
-func (in *inspector) value(a *syntax.Assign, around setting) word {
+func (in *inspector) value(a *syntax.Assign, around inherited) word {
 	if a.Array != nil || a.Index != nil || a.Append {
 		in.opaque(a, around, "the script builds an array or appends to a variable")
 		return unknown("")
@@ -40,7 +40,7 @@ func (in *inspector) value(a *syntax.Assign, around setting) word {
 }
 
 // assign follows a plain variable that is set once, by a statement that always runs.
-func (in *inspector) assign(a *syntax.Assign, around setting) {
+func (in *inspector) assign(a *syntax.Assign, around inherited) {
 	name, value := a.Name.Value, in.value(a, around)
 	if !in.canBind(name) {
 		in.note(annotations.ProcessExecution, "the script sets a variable that may change what commands do")
@@ -55,7 +55,7 @@ func (in *inspector) assign(a *syntax.Assign, around setting) {
 func (in *inspector) canBind(name string) bool {
 	_, bound := in.variables[name]
 	ordinary := name == strings.ToLower(name) && !matchesAny(specialVariables, name)
-	return !bound && (ordinary || has(scratchVariables, name))
+	return !bound && (ordinary || scratchVariables.Has(name))
 }
 
 func (in *inspector) bind(name string, value word) {
@@ -66,8 +66,8 @@ func (in *inspector) bind(name string, value word) {
 }
 
 // setEnvironment notes a variable that is handed to a program.
-func (in *inspector) setEnvironment(name string, value word, around *setting) {
-	harmless := has(settingVariables, name) && !strings.ContainsAny(value.text, "/`$") ||
+func (in *inspector) setEnvironment(name string, value word, around *inherited) {
+	harmless := settingVariables.Has(name) && !strings.ContainsAny(value.text, "/`$") ||
 		name == "TZ" && matchesAny(timeZones, value.text) && !strings.Contains(value.text, ".") ||
 		strings.HasSuffix(name, "PAGER") && (value.text == "cat" || value.text == "")
 	if !harmless || value.dynamic {
@@ -77,7 +77,7 @@ func (in *inspector) setEnvironment(name string, value word, around *setting) {
 }
 
 // suspect reports the paths in a value that some program may use as a file.
-func (in *inspector) suspect(value word, around setting) {
+func (in *inspector) suspect(value word, around inherited) {
 	if strings.ContainsAny(value.path, "/.") && around.doubt != "" {
 		c := Command{Reads: in.paths(nil, value, Path{Guessed: true, NameOnly: true})}
 		c.Writes = in.paths(nil, value, Path{Guessed: true})
@@ -87,7 +87,7 @@ func (in *inspector) suspect(value word, around setting) {
 }
 
 // declare inspects export, declare and their kin, which print variables when given none to set.
-func (in *inspector) declare(cmd *syntax.DeclClause, around setting) {
+func (in *inspector) declare(cmd *syntax.DeclClause, around inherited) {
 	c := Command{Words: []string{cmd.Variant.Value}}
 	prints, named := false, false
 	for _, a := range cmd.Args {
@@ -99,7 +99,7 @@ func (in *inspector) declare(cmd *syntax.DeclClause, around setting) {
 		}
 		named = true
 		in.bind(a.Name.Value, unknown("$"+a.Name.Value))
-		inner := setting{}
+		inner := inherited{}
 		if in.setEnvironment(a.Name.Value, value, &inner); inner.doubt != "" || cmd.Variant.Value != "export" {
 			c.distrust("the script sets a variable that may change what commands do")
 		}
@@ -113,7 +113,7 @@ func (in *inspector) declare(cmd *syntax.DeclClause, around setting) {
 }
 
 // parameter expands $name and ${name...}.
-func (in *inspector) parameter(p *syntax.ParamExp, around setting, q quoting) word {
+func (in *inspector) parameter(p *syntax.ParamExp, around inherited, q quoting) word {
 	source := in.sourceOf(p)
 	if p.Param == nil {
 		in.opaque(p, around, "an expansion cannot be followed")
@@ -165,7 +165,7 @@ func (in *inspector) namesSecretVariable(code word) bool {
 
 func (in *inspector) variableRisk(name string) (annotations.Class, string) {
 	switch {
-	case has(publicVariables, name), has(settingVariables, name), isNumber(name):
+	case publicVariables.Has(name), settingVariables.Has(name), isNumber(name):
 		return "", ""
 	case namesSecret(lexicon.SecretVariables, name):
 		return annotations.SecuritySensitive, "it uses a variable that is named like a secret"

@@ -5,8 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mcpgate/mcpgate/annotations"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/mcpgate/mcpgate/annotations"
 )
 
 // word is an argument after quote removal and the expansions that can be done without running anything.
@@ -53,7 +54,7 @@ const (
 	inDocument
 )
 
-func (in *inspector) expandAll(words []*syntax.Word, around setting) []word {
+func (in *inspector) expand(around inherited, words ...*syntax.Word) []word {
 	all := make([]word, 0, len(words))
 	for _, w := range words {
 		all = in.appendExpanded(all, w, around)
@@ -61,11 +62,7 @@ func (in *inspector) expandAll(words []*syntax.Word, around setting) []word {
 	return all
 }
 
-func (in *inspector) expand(w *syntax.Word, around setting) []word {
-	return in.appendExpanded(nil, w, around)
-}
-
-func (in *inspector) appendExpanded(all []word, w *syntax.Word, around setting) []word {
+func (in *inspector) appendExpanded(all []word, w *syntax.Word, around inherited) []word {
 	braces := 0
 	for _, part := range w.Parts {
 		if lit, ok := part.(*syntax.Lit); ok {
@@ -114,7 +111,7 @@ func (in *inspector) alternatives(parts []syntax.WordPart) [][]syntax.WordPart {
 	return all
 }
 
-func (in *inspector) join(parts []syntax.WordPart, around setting, q quoting) word {
+func (in *inspector) join(parts []syntax.WordPart, around inherited, q quoting) word {
 	if len(parts) == 1 {
 		return in.part(parts[0], around, q)
 	}
@@ -136,7 +133,7 @@ func (in *inspector) join(parts []syntax.WordPart, around setting, q quoting) wo
 	return whole
 }
 
-func (in *inspector) part(part syntax.WordPart, around setting, q quoting) word {
+func (in *inspector) part(part syntax.WordPart, around inherited, q quoting) word {
 	in.depth++
 	defer func() { in.depth-- }()
 	if !in.spend(wordWork) {
@@ -148,7 +145,7 @@ func (in *inspector) part(part syntax.WordPart, around setting, q quoting) word 
 	return unknown("")
 }
 
-func (in *inspector) evaluate(part syntax.WordPart, around setting, q quoting) word {
+func (in *inspector) evaluate(part syntax.WordPart, around inherited, q quoting) word {
 	switch part := part.(type) {
 	case *syntax.Lit:
 		return literal(part.Value, q)
@@ -181,7 +178,7 @@ func (in *inspector) evaluate(part syntax.WordPart, around setting, q quoting) w
 	return unknown(in.sourceOf(part))
 }
 
-func (in *inspector) substitution(part *syntax.CmdSubst, around setting) word {
+func (in *inspector) substitution(part *syntax.CmdSubst, around inherited) word {
 	output, source := in.subshell(part.Stmts, around), in.sourceOf(part)
 	if source == "$(pwd)" || source == "`pwd`" {
 		return workingFolder(source)
@@ -230,7 +227,7 @@ func (in *inspector) escaped(s string) word {
 }
 
 // document returns the text of a here-document.
-func (in *inspector) document(r *syntax.Redirect, around setting) word {
+func (in *inspector) document(r *syntax.Redirect, around inherited) word {
 	switch {
 	case r.Hdoc == nil:
 		return word{}

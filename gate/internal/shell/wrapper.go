@@ -34,7 +34,7 @@ func (in *inspector) unwrap(v *invocation) bool {
 }
 
 // nested inspects words that a shell joins and runs as a script.
-func (in *inspector) nested(words []word, around setting) {
+func (in *inspector) nested(words []word, around inherited) {
 	if slices.ContainsFunc(words, func(w word) bool { return w.dynamic || w.glob || w.relative || w.tree }) {
 		around.doubt = "the script is only known at run time"
 		in.note(annotations.ProcessExecution, around.doubt)
@@ -117,7 +117,7 @@ func (in *inspector) unwrapWith(v *invocation, w *wrapper, args []word) bool {
 }
 
 // wrapped separates a wrapper's own arguments from the command that it runs.
-func (in *inspector) wrapped(w *wrapper, args []word, around *setting) (a arguments, command []word) {
+func (in *inspector) wrapped(w *wrapper, args []word, around *inherited) (a arguments, command []word) {
 	around.elevated = around.elevated || w.kind == elevating
 	operands, ended := w.operands, false
 	for command = args; len(command) > 0; command = command[1:] {
@@ -183,7 +183,7 @@ func (in *inspector) leaveToLauncher(first int) {
 	}
 }
 
-func (in *inspector) unwrapXargs(a arguments, command []word, around setting) {
+func (in *inspector) unwrapXargs(a arguments, command []word, around inherited) {
 	files := around.input.files
 	if files == nil || a.uses("-a --arg-file -d --delimiter") {
 		files = []word{unknown("{}")}

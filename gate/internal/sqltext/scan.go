@@ -45,13 +45,13 @@ func (s *scan) judge() bool {
 		s.doubt("the SQL is nested too deeply")
 		return false
 	}
-	lead := 0
-	for s.at(lead).is("(") {
-		lead++
+	first := 0
+	for s.at(first).is("(") {
+		first++
 	}
-	known := s.judgeLead(lead)
+	known := s.judgeFirstWord(first)
 	s.judgeGroup(0, len(s.tokens), otherClause)
-	s.selectsKeys = s.selectsKeys || s.at(lead).is("table") || s.at(lead).is("from")
+	s.selectsKeys = s.selectsKeys || s.at(first).is("table") || s.at(first).is("from")
 	s.judgeSelected()
 	return known && balanced && !s.at(len(s.tokens)-1).in(danglingWords)
 }

@@ -43,7 +43,7 @@ var pureFunctions = lexicon.NewSet(`
 	approx_top_k approx_top_sum count_distinct sumdistinct uniqif uniqexactif uniqcombined argmaxif argminif anyif anylast topk
 	quantileif quantileexact quantiletdigest quantiletiming groupuniqarray stddevpop stddevsamp product geomean mad entropy
 	array_concat_agg array_unique_agg object_agg map_agg booland_agg boolor_agg checksum_agg windowfunnel retention
-	row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value last ratio_to_report
+	row_number rank dense_rank percent_rank cume_dist ntile lag first first_value last_value nth_value last ratio_to_report
 
 	cast try_cast safe_cast convert try_convert coalesce nullif ifnull isnull nvl nvl2 if iif iff decode greatest least choose
 	zeroifnull nullifzero multiif typeof pg_typeof num_nulls num_nonnulls isnumeric isdate likely unlikely

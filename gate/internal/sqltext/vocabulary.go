@@ -8,7 +8,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
-// effect gives a class to a comma-separated list of phrases. In a phrase, a|b means either word.
+// effect gives a class to a list of [lexicon.Phrases].
 type effect struct {
 	class        annotations.Class
 	reason, list string
@@ -34,15 +34,11 @@ type vocabulary struct {
 }
 
 var words = sync.OnceValue(func() *vocabulary {
-	v := &vocabulary{
-		leading: phrasesOf(leadingPhrases), anywhere: phrasesOf(anywherePhrases), riskyFunctions: map[string]Statement{},
-	}
+	v := &vocabulary{leading: phrasesOf(leadingPhrases), anywhere: phrasesOf(anywherePhrases), riskyFunctions: map[string]Statement{}}
 	for _, c := range changes {
 		next := lexicon.NewSet(c.next)
-		for start := range strings.SplitSeq(c.starts, ",") {
-			for _, w := range alternatives(strings.Fields(start)) {
-				v.changes = append(v.changes, change{w, next})
-			}
+		for _, w := range lexicon.Phrases(c.starts) {
+			v.changes = append(v.changes, change{w, next})
 		}
 	}
 	for _, e := range riskyFunctions {
@@ -56,24 +52,10 @@ var words = sync.OnceValue(func() *vocabulary {
 func phrasesOf(effects []effect) map[string][]phrase {
 	byFirst := map[string][]phrase{}
 	for _, e := range effects {
-		for entry := range strings.SplitSeq(e.list, ",") {
-			for _, w := range alternatives(strings.Fields(entry)) {
-				reason := strings.ToUpper(strings.Join(w, " ")) + " " + e.reason
-				byFirst[w[0]] = append(byFirst[w[0]], phrase{w, e.class, reason})
-			}
+		for _, w := range lexicon.Phrases(e.list) {
+			reason := strings.ToUpper(strings.Join(w, " ")) + " " + e.reason
+			byFirst[w[0]] = append(byFirst[w[0]], phrase{w, e.class, reason})
 		}
 	}
 	return byFirst
-}
-
-func alternatives(pattern []string) (all [][]string) {
-	if len(pattern) == 0 {
-		return [][]string{nil}
-	}
-	for _, rest := range alternatives(pattern[1:]) {
-		for first := range strings.SplitSeq(pattern[0], "|") {
-			all = append(all, append([]string{first}, rest...))
-		}
-	}
-	return all
 }

@@ -13,8 +13,8 @@ import (
 )
 
 var (
-	errBarred = errors.New("it is a pattern, a secret file, or not known to be on this machine")
-	errShared = errors.New("another path in the call may mean the same file")
+	errNotPreviewable = errors.New("it is a pattern, a secret file, or not known to be on this machine")
+	errShared         = errors.New("another path in the call may mean the same file")
 )
 
 // A description is the diff and the notes of one call, as they are written.
@@ -41,7 +41,7 @@ func (d *description) describe(unparsed error) {
 	}
 	textless := errors.Is(unparsed, errNoText)
 	if textless && len(ends) > 0 {
-		others = nil // that the source of a move exists is no news
+		others = nil // the source of a move is expected to exist
 	}
 	if textless && !d.call.WantsDiff { // nobody looks for a diff, so say only what could be lost
 		others = slices.DeleteFunc(others, func(w gate.Write) bool {
@@ -52,7 +52,7 @@ func (d *description) describe(unparsed error) {
 	for i, w := range writes[:min(len(writes), maxFiles)] {
 		switch {
 		case len(w.Files) == 0:
-			d.note("No diff for %s: %v.", w.Text, errBarred)
+			d.note("No diff for %s: %v.", w.Text, errNotPreviewable)
 		case i < len(ends):
 			d.describePresence(w, "be overwritten")
 		case textless:
@@ -72,17 +72,17 @@ func (d *description) describe(unparsed error) {
 }
 
 // describePresence says whether something is there to be lost.
-func (d *description) describePresence(w gate.Write, fate string) {
+func (d *description) describePresence(w gate.Write, outcome string) {
 	f := d.files[w.Files[0]]
 	switch {
 	case len(w.Files) > 1:
-		d.note("No diff for %s: depending on the server, it is %s. A file that is there may %s.", w.Text, d.readings(w), fate)
+		d.note("No diff for %s: depending on the server, it is %s. A file that is there may %s.", w.Text, d.readings(w), outcome)
 	case f.absent:
 		d.note("%s would be new.", f.path)
 	case f.folder:
-		d.note("The folder %s already exists, and files in it may %s.", f.path, fate)
+		d.note("The folder %s already exists, and files in it may %s.", f.path, outcome)
 	default:
-		d.note("%s already exists, and may %s.", f.path, fate)
+		d.note("%s already exists, and may %s.", f.path, outcome)
 	}
 }
 
@@ -112,7 +112,7 @@ func (d *description) describeEdits(f file) {
 	default:
 		d.addDiff(f, after)
 	}
-	if f.orphan {
+	if f.noFolder {
 		d.note("The folder of %s does not exist; a server that does not create it will fail.", f.path)
 	}
 }

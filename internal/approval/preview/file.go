@@ -27,13 +27,13 @@ var (
 
 // A file is a path's content at one moment.
 type file struct {
-	path   string
-	text   string
-	absent bool
-	orphan bool // its folder is absent too
-	folder bool
-	state  string // differs whenever the content does
-	err    error  // why there is no text
+	path     string
+	text     string
+	absent   bool
+	noFolder bool // its folder is absent too
+	folder   bool
+	state    string // differs whenever the content does
+	err      error  // why there is no text
 }
 
 // readFile reads path through the first readable folder that holds it.
@@ -93,7 +93,8 @@ func readUnder(folder, rel string) file {
 	info, err := root.Stat(rel)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return file{absent: true, state: "absent", orphan: !isFolder(root, filepath.Dir(rel))}
+		parent, err := root.Stat(filepath.Dir(rel))
+		return file{absent: true, state: "absent", noFolder: err != nil || !parent.IsDir()}
 	case err != nil:
 		return file{err: errUnreadable}
 	case !info.Mode().IsRegular():
@@ -110,11 +111,6 @@ func readUnder(folder, rel string) file {
 		return file{err: errBinary, state: state}
 	}
 	return file{text: string(data), state: state}
-}
-
-func isFolder(root *os.Root, rel string) bool {
-	info, err := root.Stat(rel)
-	return err == nil && info.IsDir()
 }
 
 // readRegular does not block, even if a FIFO has taken the place of the file that was seen.

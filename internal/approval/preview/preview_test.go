@@ -160,7 +160,7 @@ func TestEveryPathGetsADiffOrANote(t *testing.T) {
 	here, there := put(t, filepath.Join(dir, "a.txt"), "a\n"), filepath.Join(dir, "sub", "a.txt")
 	const write = `{"path":"a","content":"new\n"}`
 	want(t, Build(callOf("write_file", write, dir, meaning("a", there, here))), "", here+" (already exists) or "+there+" (new)")
-	wantNoDiff(t, Build(callOf("write_file", write, dir, meaning("a"))), errBarred)
+	wantNoDiff(t, Build(callOf("write_file", write, dir, meaning("a"))), errNotPreviewable)
 	want(t, writeTo(there, dir), "+new\n", "The folder of "+there+" does not exist")
 
 	command := callOf("run", `{"command":"cp b a; rm *.log"}`, dir, meaning("a", here), meaning("a/b", filepath.Join(here, "b")), meaning("*.log"))

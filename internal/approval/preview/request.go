@@ -2,6 +2,7 @@ package preview
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -22,19 +23,6 @@ var (
 	errOpaque  = errors.New("the arguments do not say exactly what it would hold")
 	errTooMany = errors.New("there are more than 1,000 edits")
 )
-
-// An argumentError names an argument whose effect we do not know.
-type argumentError struct {
-	key    string
-	listed bool
-}
-
-func (e argumentError) Error() string {
-	if e.listed {
-		return "the result depends on what the server does with the argument " + e.key
-	}
-	return "the tool's schema lacks the argument " + e.key + ", so the result depends on whether the server heeds it"
-}
 
 // A request is one object among the arguments: its values by role, with the schema's defaults.
 type request map[role]wire.JSON
@@ -161,14 +149,14 @@ func (p *parser) read(object, properties wire.JSON) (r request, listSchema wire.
 		}
 		switch {
 		case role == lexicon.NeutralNames, value.Kind() == 'n',
-			schema == nil && role == lexicon.ReplaceAllNames: // heeded or not, it makes no odds to a single match
+			schema == nil && role == lexicon.ReplaceAllNames: // heeded or not, a single match is replaced
 		case schema == nil && (isOption || len(schemas) > 0):
-			return r, nil, argumentError{key, false}
+			return r, nil, fmt.Errorf("the tool's schema lacks the argument %s, so the result depends on whether the server heeds it", key)
 		case role == nil && string(value) == string(schema.Get("default")),
 			role != nil && isOption && value.Kind() == 'f',
 			role == lexicon.EncodingNames && value.Kind() == '"' && slices.Contains(plainEncodings, lexicon.Normalize(value.Text())):
 		case !fits(role, value), r[role] != nil: // of two with one role, the server may read either
-			return r, nil, argumentError{key, true}
+			return r, nil, fmt.Errorf("the result depends on what the server does with the argument %s", key)
 		default:
 			if r[role] = value; role == lexicon.EditListNames {
 				listSchema = schema

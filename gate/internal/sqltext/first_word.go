@@ -2,8 +2,8 @@ package sqltext
 
 import "github.com/mcpgate/mcpgate/annotations"
 
-// judgeLead judges the first word, and says whether a statement may start so.
-func (s *scan) judgeLead(i int) bool {
+// judgeFirstWord judges the first word, and says whether a statement may start so.
+func (s *scan) judgeFirstWord(i int) bool {
 	switch t := s.at(i); {
 	case t.is("#"):
 		return false // a comment elsewhere, and a syntax error in this dialect
@@ -41,7 +41,7 @@ func (s *scan) judgeExplained(i int) {
 	if s.at(i).is("explain") {
 		s.doubt("EXPLAIN is repeated")
 	} else if i < len(s.tokens) {
-		s.judgeLead(i)
+		s.judgeFirstWord(i)
 	}
 }
 

@@ -5,10 +5,11 @@ import (
 	"sync"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
 // In the tables, a list is separated by spaces, and a pattern may start or end with *.
-// Commands are separated by commas, and a|b stands for either word.
+// Commands are [lexicon.Phrases].
 
 // role is what a program does with its operands.
 type role uint8
@@ -52,8 +53,8 @@ type risk struct {
 	reason                 string
 }
 
-// tool describes the flags that may come before a subcommand.
-type tool struct {
+// globalFlags describes the flags that may come before a subcommand.
+type globalFlags struct {
 	commands string
 	flags    string // harmless, without a value
 	values   string // harmless, with one
@@ -82,11 +83,11 @@ const (
 	repeating // it joins the words into a script
 )
 
-// knowledge is the tables in a form that is quick to search.
-type knowledge struct {
+// tables holds the rows of each table by command.
+type tables struct {
 	programs  map[string]*program
 	risks     map[string][]*risk
-	tools     map[string]*tool
+	globals   map[string]*globalFlags
 	wrappers  map[string]*wrapper
 	clients   map[string]*sqlClient
 	unpackers map[string]*unpacker
@@ -94,10 +95,10 @@ type knowledge struct {
 	groups map[string]bool
 }
 
-var known = sync.OnceValue(func() *knowledge {
-	k := &knowledge{risks: map[string][]*risk{}, groups: map[string]bool{}}
+var known = sync.OnceValue(func() *tables {
+	k := &tables{risks: map[string][]*risk{}, groups: map[string]bool{}}
 	k.programs = index(k, programs, func(p *program) string { return p.commands })
-	k.tools = index(k, tools, func(t *tool) string { return t.commands })
+	k.globals = index(k, globals, func(t *globalFlags) string { return t.commands })
 	k.wrappers = index(k, wrappers, func(w *wrapper) string { return w.commands })
 	k.clients = index(k, sqlClients, func(c *sqlClient) string { return c.commands })
 	k.unpackers = index(k, unpackers, func(u *unpacker) string { return u.commands })
@@ -109,7 +110,7 @@ var known = sync.OnceValue(func() *knowledge {
 	return k
 })
 
-func index[T any](k *knowledge, table []T, commands func(*T) string) map[string]*T {
+func index[T any](k *tables, table []T, commands func(*T) string) map[string]*T {
 	byName := map[string]*T{}
 	for i := range table {
 		for _, name := range k.names(commands(&table[i])) {
@@ -120,20 +121,12 @@ func index[T any](k *knowledge, table []T, commands func(*T) string) map[string]
 }
 
 // names spells out a table's commands, and notes their groups.
-func (k *knowledge) names(commands string) (all []string) {
-	for entry := range strings.SplitSeq(commands, ",") {
-		heads := []string{""}
-		for choice := range strings.FieldsSeq(entry) {
-			var next []string
-			for _, head := range heads {
-				k.groups[head] = true
-				for w := range strings.SplitSeq(choice, "|") {
-					next = append(next, strings.TrimPrefix(head+" "+w, " "))
-				}
-			}
-			heads = next
+func (k *tables) names(commands string) (all []string) {
+	for _, words := range lexicon.Phrases(commands) {
+		for n := range words {
+			k.groups[strings.Join(words[:n], " ")] = true
 		}
-		all = append(all, heads...)
+		all = append(all, strings.Join(words, " "))
 	}
 	return all
 }
