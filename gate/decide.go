@@ -246,8 +246,8 @@ func (o *outcome) outranks(other *outcome) bool {
 	if (o.rule == nil) != (other.rule == nil) {
 		return o.rule != nil
 	}
-	if o.part.Command != nil && other.part.Command != nil && o.part.Gravity() != other.part.Gravity() {
-		return o.part.Gravity() > other.part.Gravity()
+	if o.part.Command != nil && other.part.Command != nil && o.part.Severity() != other.part.Severity() {
+		return o.part.Severity() > other.part.Severity()
 	}
 	return other.part.UnprovenRead && !o.part.UnprovenRead
 }
@@ -257,7 +257,7 @@ func (e *evaluation) step(format string, args ...any) {
 }
 
 // finish applies the mode, or a refusal that holds in every mode.
-func (e *evaluation) finish(v Verdict, stop *inspect.Breach) Verdict {
+func (e *evaluation) finish(v Verdict, stop *inspect.Refusal) Verdict {
 	if stop == nil {
 		v.observed = e.tool.gate.mode == Observe
 	} else {

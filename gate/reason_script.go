@@ -17,7 +17,7 @@ func listCommands(asking []outcome) string {
 		return ""
 	}
 	slices.SortStableFunc(asking, func(a, b outcome) int {
-		return cmp.Or(b.decision.strictness()-a.decision.strictness(), cmp.Compare(b.part.Level, a.part.Level), b.part.Gravity()-a.part.Gravity())
+		return cmp.Or(b.decision.strictness()-a.decision.strictness(), cmp.Compare(b.part.Level, a.part.Level), b.part.Severity()-a.part.Severity())
 	})
 	var names []string
 	seen := map[string]bool{"": true}

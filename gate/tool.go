@@ -29,7 +29,7 @@ type Tool struct {
 	schemaErr error
 	rulesOnce sync.Once
 	rules     []*rule
-	inspector inspect.Tool
+	inspector inspect.Inspector
 }
 
 // Bind ties the policy to a tool, which clients know as listedName.
@@ -94,9 +94,9 @@ func (t *Tool) describe(traits *argument.Traits) {
 	if t.server.Loopback {
 		dirs = append(slices.Clip(dirs), ".") // the real one, which is in no scope
 	}
-	t.inspector = inspect.Tool{
+	t.inspector = inspect.Inspector{
 		Own: t.risk.own, Claimed: t.claimed.Class, Trusted: t.server.Trusted, Overridden: t.risk.overridden, OpenWorld: t.claimed.OpenWorld,
-		Traits: traits, Git: inspect.GitCommand(t.def), Kinds: map[string]argument.Kind{}, Dirs: dirs, Guard: t.gate.guard,
+		Traits: traits, Kinds: map[string]argument.Kind{}, Dirs: dirs, Guard: t.gate.guard,
 	}
 	for key, kind := range t.override.Arguments {
 		t.inspector.Kinds[key] = kindsInConfig[kind]
@@ -104,7 +104,7 @@ func (t *Tool) describe(traits *argument.Traits) {
 }
 
 // inspectorAt returns the tool's inspector, or a copy if the registry has changed its risk.
-func (t *Tool) inspectorAt(r *toolRisk) *inspect.Tool {
+func (t *Tool) inspectorAt(r *toolRisk) *inspect.Inspector {
 	if r.own == t.risk.own && r.overridden == t.risk.overridden {
 		return &t.inspector
 	}

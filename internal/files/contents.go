@@ -14,9 +14,9 @@ const MaxEntries = 100_000
 // Lister finds what folders hold and what patterns match, for one call.
 type Lister struct {
 	Disk Disk
-	// Spent says that MaxEntries was reached, so answers are incomplete.
-	Spent  bool
-	listed map[string][]fs.DirEntry
+	// Truncated says that MaxEntries was reached, so answers are incomplete.
+	Truncated bool
+	listed    map[string][]fs.DirEntry
 	// steps also counts entries that are visited again, at less cost.
 	names, steps int
 }
@@ -32,7 +32,7 @@ type Entry struct {
 
 func (l *Lister) list(folder string) []fs.DirEntry {
 	entries, known := l.listed[folder]
-	if l.Disk == nil || l.Spent || !isAbsolute(folder) {
+	if l.Disk == nil || l.Truncated || !isAbsolute(folder) {
 		return nil
 	}
 	if !known {
@@ -43,12 +43,12 @@ func (l *Lister) list(folder string) []fs.DirEntry {
 		l.listed[folder], l.names = entries, l.names+len(entries)
 	}
 	l.steps += 1 + len(entries)
-	l.Spent = l.names > MaxEntries || l.steps > 10*MaxEntries
+	l.Truncated = l.names > MaxEntries || l.steps > 10*MaxEntries
 	return entries
 }
 
 // IsFolder reports whether the place is known to be a folder on some reading.
-func (l *Lister) IsFolder(p *Place) bool {
+func (l *Lister) IsFolder(p Place) bool {
 	return l.Disk != nil && slices.ContainsFunc(p.real, func(target string) bool {
 		_, err := l.Disk.ReadDir(filepath.FromSlash(target))
 		return isAbsolute(target) && err == nil
@@ -56,7 +56,7 @@ func (l *Lister) IsFolder(p *Place) bool {
 }
 
 // Exists reports whether there is something at the place on some reading.
-func (l *Lister) Exists(p *Place) bool {
+func (l *Lister) Exists(p Place) bool {
 	return slices.ContainsFunc(p.real, func(target string) bool {
 		return slices.ContainsFunc(l.list(path.Dir(target)), func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), path.Base(target)) })
 	})
@@ -66,31 +66,28 @@ func (l *Lister) Exists(p *Place) bool {
 func (l *Lister) Walk(p *Place, visit func(*Entry) (enter bool)) {
 	var queue []Entry
 	for _, target := range p.real {
-		queue = append(queue, Entry{Place: at(target)})
+		queue = append(queue, Entry{Place: l.placeOf(target, false)})
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		folder := &queue[0]
 		for _, found := range l.list(folder.Forms[0]) {
-			if e := l.entry(folder.Forms[0], folder.Below, found); visit(&e) && e.Folder {
+			place := l.placeOf(path.Join(folder.Forms[0], found.Name()), found.Type()&fs.ModeSymlink != 0)
+			if e := (Entry{place, path.Join(folder.Below, found.Name()), found.IsDir()}); visit(&e) && e.Folder {
 				queue = append(queue, e)
 			}
 		}
 	}
 }
 
-func at(target string) Place {
-	forms := []string{target}
-	return Place{Forms: forms, real: forms, folded: []string{Fold(target)}}
-}
-
-func (l *Lister) entry(folder, below string, found fs.DirEntry) Entry {
-	e := Entry{Below: path.Join(below, found.Name()), Folder: found.IsDir()}
-	if found.Type()&fs.ModeSymlink != 0 {
-		e.add(path.Join(folder, found.Name()), l.Disk)
+// placeOf asks the disk only about a path that goes through a link.
+func (l *Lister) placeOf(target string, linked bool) (p Place) {
+	if linked {
+		p.add(target, l.Disk)
 	} else {
-		e.Place = at(path.Join(folder, found.Name()))
+		p.addForm(target)
+		p.real = p.Forms
 	}
-	return e
+	return p
 }
 
 // Matches returns what the forms of a place match as patterns. A shell's
@@ -99,7 +96,7 @@ func (l *Lister) Matches(p *Place, hidden bool) (found []Place) {
 	var expand func(folder string, names []string, linked bool)
 	expand = func(folder string, names []string, linked bool) {
 		name, rest := names[0], names[1:]
-		if name == "**" && len(rest) > 0 && !l.Spent {
+		if name == "**" && len(rest) > 0 && !l.Truncated {
 			expand(folder, rest, linked)
 		}
 		for _, e := range l.list(folder) {
@@ -108,12 +105,8 @@ func (l *Lister) Matches(p *Place, hidden bool) (found []Place) {
 				continue
 			}
 			next, linked := path.Join(folder, e.Name()), linked || e.Type()&fs.ModeSymlink != 0
-			if len(rest) == 0 && !linked {
-				found = append(found, at(next))
-			} else if len(rest) == 0 {
-				var match Place
-				match.add(next, l.Disk)
-				found = append(found, match)
+			if len(rest) == 0 {
+				found = append(found, l.placeOf(next, linked))
 			}
 			switch {
 			case name == "**" && e.IsDir():
@@ -130,7 +123,7 @@ func (l *Lister) Matches(p *Place, hidden bool) (found []Place) {
 		}
 		base := strings.LastIndexByte(form[:first], '/') + 1
 		patterns, ok := expandBraces(strings.ReplaceAll(form[base:], "[!", "[^"))
-		l.Spent = l.Spent || !ok
+		l.Truncated = l.Truncated || !ok
 		for _, pattern := range patterns {
 			expand(clean(form[:base]), strings.Split(pattern, "/"), false)
 		}

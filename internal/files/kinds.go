@@ -2,7 +2,6 @@ package files
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -15,27 +14,6 @@ func IsSecret(file string) bool { return isSecret(Fold(slashed(file))) }
 
 // IsClientConfig reports whether a file with this absolute path is an MCP client's list of servers.
 func IsClientConfig(file string) bool { return clientConfigs.has(Fold(slashed(file))) }
-
-// SecretPlaces lists the files and folders in which programs keep a user's credentials.
-func SecretPlaces(home string) []string {
-	var places []string
-	for _, place := range secretPlaces {
-		if below, ok := strings.CutPrefix(place, "~"); ok {
-			places = append(places, filepath.Join(home, below))
-		}
-	}
-	return places
-}
-
-// NearSecret reports whether a pattern, or a recursive read, takes in a place where programs keep credentials.
-func (p *Place) NearSecret(home string, recursive bool) bool {
-	return (recursive || p.Glob) && slices.ContainsFunc(secretPlaces, func(place string) bool {
-		if strings.HasPrefix(place, "~") {
-			place = home + place[1:]
-		}
-		return recursive && p.Holds(place) || p.Under(place)
-	})
-}
 
 // Accounts reports whether the place says who may log in to the machine.
 func (p *Place) Accounts() bool { return p.any(accounts.has) }
@@ -63,10 +41,10 @@ func (p *Place) any(is func(string) bool) bool {
 	return false
 }
 
-// Aimed reports whether a pattern picks files by their names, as * and *.json do not.
-func (p *Place) Aimed() bool { return slices.ContainsFunc(p.folded, isAimed) }
+// Selective reports whether a pattern picks files by their names, as * and *.json do not.
+func (p *Place) Selective() bool { return slices.ContainsFunc(p.folded, isSelective) }
 
-func isAimed(glob string) bool {
+func isSelective(glob string) bool {
 	dir, name := path.Split(glob)
 	stem := strings.ReplaceAll(name, "*", "")
 	return !strings.HasPrefix(name, "*") || stem != "" && stem[0] != '.' || strings.HasPrefix(path.Base(dir), ".") && len(path.Base(dir)) > 1
@@ -79,7 +57,7 @@ func instances(glob string) []string {
 	above, folder := path.Split(strings.TrimSuffix(dir, "/"))
 	folders, names := []string{folder}, []string{name}
 	stem := strings.ReplaceAll(name, "*", "")
-	aimed := isAimed(glob)
+	selective := isSelective(glob)
 	if stem != "" {
 		names = append(names, stem)
 	}
@@ -87,7 +65,7 @@ func instances(glob string) []string {
 		if strings.IndexAny(folder, "*?") != 0 && folder != known && matchName(folder, known) {
 			folders = append(folders, known)
 		}
-		if aimed && matchName(name, known) {
+		if selective && matchName(name, known) {
 			names = append(names, known)
 		}
 	}
@@ -100,8 +78,8 @@ func instances(glob string) []string {
 	return found
 }
 
-// family describes files by their folded paths.
-type family struct {
+// pathSet describes files by their folded paths.
+type pathSet struct {
 	tails    []string // the last names of the path
 	folders  []string // names that the path is or goes through
 	suffixes []string // ends of the file's name
@@ -109,7 +87,7 @@ type family struct {
 	globs    []string // patterns for the last names of the path
 }
 
-func (f *family) has(p string) bool {
+func (f *pathSet) has(p string) bool {
 	name := p[strings.LastIndexByte(p, '/')+1:]
 	return slices.ContainsFunc(f.tails, func(tail string) bool { return hasTail(p, tail) }) ||
 		slices.ContainsFunc(f.suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) ||

@@ -13,15 +13,15 @@ import (
 
 // Pattern is the path glob of a rule. A relative one matches at any depth.
 type Pattern struct {
-	written spelled
+	written splitGlob
 	// anchored means that it is relative and does not itself start with **.
 	anchored bool
 	// resolved follows the links in the base, once, when first needed.
-	resolved atomic.Pointer[spelled]
+	resolved atomic.Pointer[splitGlob]
 }
 
-// spelled is a glob split into a literal base and the rest.
-type spelled struct {
+// splitGlob is a glob split into a literal base and the rest.
+type splitGlob struct {
 	base, rest             string
 	foldedBase, foldedRest string
 }
@@ -32,7 +32,7 @@ func NewPattern(glob, home string) (*Pattern, error) {
 	own := text // the part that may hold wildcards: the home folder's name is no pattern
 	if expanded := expandHome(text, home); expanded != text {
 		_, own, _ = strings.Cut(text, "/")
-		text = literally(strings.TrimSuffix(expanded, own)) + own
+		text = escapeGlob(strings.TrimSuffix(expanded, own)) + own
 	}
 	text = clean(text)
 	if glob == "" || !doublestar.ValidatePattern(text) {
@@ -42,9 +42,9 @@ func NewPattern(glob, home string) (*Pattern, error) {
 		text = strings.TrimSuffix(text, "/") + "/**"
 	}
 	if !isAbsolute(text) {
-		return &Pattern{written: spell("", "**/"+strings.TrimPrefix(text, "./")), anchored: !strings.HasPrefix(text, "**")}, nil
+		return &Pattern{written: newSplitGlob("", "**/"+strings.TrimPrefix(text, "./")), anchored: !strings.HasPrefix(text, "**")}, nil
 	}
-	return &Pattern{written: spell(doublestar.SplitPattern(text))}, nil
+	return &Pattern{written: newSplitGlob(doublestar.SplitPattern(text))}, nil
 }
 
 // String returns the glob, or the folder if the glob is all that is in one.
@@ -52,12 +52,12 @@ func (g *Pattern) String() string {
 	return strings.TrimSuffix(path.Join(g.written.base, g.written.rest), "/**")
 }
 
-func literally(text string) string {
+func escapeGlob(text string) string {
 	return strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(text)
 }
 
-func spell(base, rest string) spelled {
-	return spelled{base, rest, Fold(base), foldLetters(rest)}
+func newSplitGlob(base, rest string) splitGlob {
+	return splitGlob{base, rest, Fold(base), foldLetters(rest)}
 }
 
 func match(base, rest, p string) bool {
@@ -67,7 +67,7 @@ func match(base, rest, p string) bool {
 	return rest == "**" || doublestar.MatchUnvalidated(rest, strings.TrimPrefix(p[len(base):], "/"))
 }
 
-func (g *Pattern) real(disk Disk) *spelled {
+func (g *Pattern) real(disk Disk) *splitGlob {
 	if disk == nil || g.written.base == "" {
 		return &g.written
 	}
@@ -75,7 +75,7 @@ func (g *Pattern) real(disk Disk) *spelled {
 	if s == nil {
 		s = &g.written
 		if base := disk.Resolve(filepath.FromSlash(s.base))[0]; slashed(base) != s.base {
-			s = new(spell(clean(slashed(base)), s.rest))
+			s = new(newSplitGlob(clean(slashed(base)), s.rest))
 		}
 		g.resolved.Store(s)
 	}
@@ -89,7 +89,7 @@ func (g *Pattern) Touches(p *Place, recursive bool, disk Disk) bool {
 	return g.written.touches(p, recursive) || other != &g.written && other.touches(p, recursive)
 }
 
-func (s *spelled) touches(p *Place, recursive bool) bool {
+func (s *splitGlob) touches(p *Place, recursive bool) bool {
 	for _, form := range p.folded {
 		if match(s.foldedBase, s.foldedRest, form) {
 			return true
@@ -101,7 +101,7 @@ func (s *spelled) touches(p *Place, recursive bool) bool {
 // MayLieBelow reports whether the pattern can match below a place that it does
 // not touch, so that only the place's contents can tell.
 func (g *Pattern) MayLieBelow(p *Place, disk Disk) bool {
-	return g.written.base == "" || p.Glob || slices.ContainsFunc([]*spelled{&g.written, g.real(disk)}, func(s *spelled) bool {
+	return g.written.base == "" || p.Glob || slices.ContainsFunc([]*splitGlob{&g.written, g.real(disk)}, func(s *splitGlob) bool {
 		return p.Under(s.foldedBase) || p.Holds(s.foldedBase)
 	})
 }

@@ -141,7 +141,7 @@ func slashed(text string) string {
 }
 
 var homeVariables = []struct{ name, below string }{
-	{"~", ""}, {"$HOME", ""}, {"${HOME}", ""}, {"%USERPROFILE%", ""}, {"$env:USERPROFILE", ""},
+	{"$HOME", ""}, {"${HOME}", ""}, {"%USERPROFILE%", ""}, {"$env:USERPROFILE", ""},
 	{"%APPDATA%", "/AppData/Roaming"}, {"%LOCALAPPDATA%", "/AppData/Local"},
 	{"$XDG_CONFIG_HOME", "/.config"}, {"${XDG_CONFIG_HOME}", "/.config"},
 }
@@ -166,17 +166,28 @@ func expandHome(text, home string) string {
 	if home == "" || text == "" || !strings.ContainsAny(text[:1], "~$%") {
 		return text
 	}
-	home = slashed(home)
 	first, _, _ := strings.Cut(text, "/")
 	for _, variable := range homeVariables {
 		if strings.EqualFold(first, variable.name) {
-			return home + variable.below + text[len(first):]
+			return slashed(home) + variable.below + text[len(first):]
 		}
 	}
-	if strings.HasPrefix(first, "~") && !strings.ContainsAny(first, "$.") {
-		return path.Join(path.Dir(home), first[1:]) + text[len(first):] // ~user
+	if strings.ContainsAny(first, "$.") { // more likely a file's name than a user's
+		return text
 	}
-	return text
+	return ExpandTilde(text, slashed(home))
+}
+
+// ExpandTilde expands ~ and ~user at the start of a path. It and home have forward slashes.
+func ExpandTilde(text, home string) string {
+	first, _, _ := strings.Cut(text, "/")
+	switch user, found := strings.CutPrefix(first, "~"); {
+	case !found:
+		return text
+	case user != "":
+		home = path.Join(path.Dir(home), user)
+	}
+	return home + text[len(first):]
 }
 
 // onWindows returns the plain names of a path that Windows reads in a way of its own.

@@ -2,7 +2,7 @@ package files
 
 // Everything here is in lower case.
 
-var secrets = family{
+var secrets = pathSet{
 	tails: []string{
 		".env", ".envrc", ".dev.vars", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", "pgpass.conf", ".my.cnf", ".mylogin.cnf",
 		".git-credentials", ".htpasswd", ".vault-token", ".s3cfg", ".boto", ".dockercfg", ".terraformrc", ".databrickscfg", ".flaskenv",
@@ -41,23 +41,13 @@ var secrets = family{
 	},
 }
 
-// secretPlaces are among the secrets, in folders that a search may be aimed at.
-var secretPlaces = []string{
-	"~/.aws", "~/.ssh", "~/.kube", "~/.azure", "~/.config/gcloud", "~/.netrc", "~/.npmrc", "~/.pypirc", "~/.pgpass", "~/.my.cnf", "~/.git-credentials", "~/.vault-token",
-	"~/.config/gh/hosts.yml", "~/.config/rclone/rclone.conf", "~/.config/git/credentials", "~/.docker/config.json",
-	"~/.m2/settings.xml", "~/.gradle/gradle.properties", "~/.cargo/credentials.toml", "~/.gem/credentials", "~/.composer/auth.json",
-	"~/.terraform.d/credentials.tfrc.json", "~/.dbt/profiles.yml", "~/.oci/config", "~/.codex/auth.json", "~/.claude/.credentials.json",
-	"~/.cache/huggingface/token", "~/.local/share/keyrings", "~/library/keychains",
-	"/etc/shadow", "/etc/ssl/private", "/etc/kubernetes/admin.conf", "/root/.ssh", "/run/secrets", "/var/run/secrets", "/proc/self/environ", "/proc/1/environ",
-}
-
-var accounts = family{
+var accounts = pathSet{
 	tails:   []string{"etc/passwd", "etc/group", "etc/ssh/sshd_config"},
 	folders: []string{"etc/pam.d", "etc/ssh/sshd_config.d"},
 }
 
 // harmless are the public or made-up files among the secrets.
-var harmless = family{
+var harmless = pathSet{
 	tails: []string{
 		".ssh/known_hosts", ".ssh/config", "example.env", "sample.env", "template.env",
 		"cert.pem", "cacert.pem", "ca.pem", "chain.pem", "fullchain.pem", "public.pem", "public.key",
@@ -82,7 +72,7 @@ var backupSuffixes = []string{"~", ".bak", ".backup", ".old", ".orig", ".save"}
 
 var swapSuffixes = []string{".swp", ".swo"}
 
-var executed = family{
+var executed = pathSet{
 	tails: []string{
 		".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zshenv", ".zprofile", ".zlogin",
 		".zlogout", ".cshrc", ".tcshrc", ".kshrc", ".xinitrc", ".xprofile", ".xsession", ".pam_environment", ".envrc", ".tmux.conf",
@@ -108,7 +98,7 @@ var executed = family{
 }
 
 // clientConfigs list the servers that a client starts, or approve them.
-var clientConfigs = family{
+var clientConfigs = pathSet{
 	tails: []string{
 		".mcp.json", ".claude.json", ".claude/settings.json", ".claude/settings.local.json", "claude_desktop_config.json",
 		".cursor/mcp.json", ".vscode/mcp.json", ".vs/mcp.json", "code/user/mcp.json", ".roo/mcp.json", ".kilocode/mcp.json",

@@ -15,6 +15,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/clients"
 	"github.com/mcpgate/mcpgate/internal/console"
+	"github.com/mcpgate/mcpgate/internal/files"
 	"github.com/mcpgate/mcpgate/internal/identity"
 	"github.com/mcpgate/mcpgate/internal/userdir"
 	"github.com/mcpgate/mcpgate/internal/web"
@@ -65,21 +66,20 @@ func Server(s config.Server) gate.Server {
 	return facts
 }
 
-// namedFolders finds the folders among a server's arguments. It may expand ~ itself.
+// namedFolders finds the folders among a server's arguments. It may expand ~ itself, or not.
 func namedFolders(args []string, cwd string) (folders []string) {
 	home, _ := os.UserHomeDir()
 	for _, arg := range args {
 		if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
 			arg = value
 		}
-		dir := filepath.Clean(arg)
-		if first, below, _ := strings.Cut(filepath.ToSlash(arg), "/"); first == "~" {
-			dir = filepath.Join(home, below)
-		} else if !filepath.IsAbs(dir) {
-			dir = filepath.Join(cwd, dir)
-		}
-		if info, err := os.Stat(dir); arg != "" && err == nil && info.IsDir() {
-			folders = append(folders, dir)
+		for _, dir := range slices.Compact([]string{files.ExpandTilde(filepath.ToSlash(arg), filepath.ToSlash(home)), filepath.ToSlash(arg)}) {
+			if !filepath.IsAbs(dir) {
+				dir = filepath.Join(cwd, dir)
+			}
+			if info, err := os.Stat(dir); arg != "" && err == nil && info.IsDir() {
+				folders = append(folders, filepath.Clean(dir))
+			}
 		}
 	}
 	return folders

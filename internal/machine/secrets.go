@@ -3,7 +3,6 @@ package machine
 import (
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/mcpgate/mcpgate/config"
@@ -38,22 +37,12 @@ func ownSecrets(cfg *config.Config) []string {
 	return secrets
 }
 
-// credentialPlaces are below the home folder, beside those that the gate and the clients know.
-var credentialPlaces = []string{
-	".kube/config", ".config/gcloud/application_default_credentials.json",
-	".claude/settings.json", ".claude/settings.local.json",
-}
-
 // CredentialPlaces lists the files and folders in which the user's programs and MCP clients keep secrets.
 func CredentialPlaces(home string) []string {
 	if home == "" {
 		return nil
 	}
-	places := append(files.SecretPlaces(home), clients.ConfigPaths(home)...)
-	for _, place := range credentialPlaces {
-		places = append(places, filepath.Join(home, place))
-	}
-	return places
+	return append(files.SecretPlaces(home), clients.ConfigPaths(home)...)
 }
 
 // storeSecrets spares a password that is an everyday word of such URLs, which

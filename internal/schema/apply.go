@@ -13,23 +13,23 @@ import (
 const (
 	// stepCost is the work of applying one subschema, beside reading the value.
 	stepCost = 32
-	// worthKeeping is the work from which an outcome is remembered. So no subschema
+	// worthCaching is the work from which an outcome is remembered. So no subschema
 	// is applied at length to one value twice, and memory grows slowly with the work.
-	worthKeeping = 2048
+	worthCaching = 2048
 	// maxNesting keeps the stack small.
 	maxNesting = 10_000
 )
 
-// run is one validation. It reads the value's bytes where they lie.
-type run struct {
+// validation is the state of one check. It reads the value's bytes where they lie.
+type validation struct {
 	*Schema
 	meter work.Meter
 	err   error
 
-	known map[visit]outcome
-	// unkept is the work whose outcome is not in known.
-	unkept  int
-	nesting int
+	cache map[visit]outcome
+	// uncached is the work whose outcome is not in cache.
+	uncached int
+	nesting  int
 	// references holds those that are being followed.
 	references []visit
 	// metUnlisted means that some key was not among its schema's properties.
@@ -71,13 +71,13 @@ func (m *marks) add(other marks) {
 	}
 }
 
-func (r *run) spend(units int) bool {
-	r.unkept += units
+func (r *validation) spend(units int) bool {
+	r.uncached += units
 	return r.meter.Spend(units) && r.err == nil
 }
 
-// apply is [run.try] for a subschema that has to fit, so its problems are the value's.
-func (r *run) apply(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
+// apply is [validation.try] for a subschema that has to fit, so its problems are the value's.
+func (r *validation) apply(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 	if r.try(s, v, evaluated) {
 		return true
 	}
@@ -88,14 +88,14 @@ func (r *run) apply(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 }
 
 // try reports whether v fits s, which may be nil. If so it adds to evaluated.
-func (r *run) try(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
+func (r *validation) try(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 	if s == nil {
 		return true
 	}
 	key := visit{s, &v[0], evaluated != nil}
-	result, known := r.known[key]
+	result, known := r.cache[key]
 	if !known {
-		before, explaining := r.unkept, r.explaining
+		before, explaining := r.uncached, r.explaining
 		r.explaining = false
 		if evaluated == nil {
 			result.fits = r.evaluate(s, v, nil)
@@ -105,11 +105,11 @@ func (r *run) try(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 			result.evaluated = *own
 		}
 		r.explaining = explaining
-		if r.unkept-before >= worthKeeping {
-			if r.known == nil {
-				r.known = map[visit]outcome{}
+		if r.uncached-before >= worthCaching {
+			if r.cache == nil {
+				r.cache = map[visit]outcome{}
 			}
-			r.known[key], r.unkept = result, before
+			r.cache[key], r.uncached = result, before
 		}
 	}
 	if !r.spend(1+len(result.evaluated)) || !result.fits {
@@ -119,7 +119,7 @@ func (r *run) try(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 	return true
 }
 
-func (r *run) evaluate(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
+func (r *validation) evaluate(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 	if r.nesting >= maxNesting {
 		r.err = fmt.Errorf("%w (subschemas nest over 10,000 deep)", ErrTooCostly)
 	}
@@ -139,12 +139,12 @@ func (r *run) evaluate(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool
 	return fits
 }
 
-func (r *run) checkReferences(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
+func (r *validation) checkReferences(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 	return r.follow(s.Ref, v, evaluated) && r.follow(s.RecursiveRef, v, evaluated) &&
 		(s.DynamicRef == nil || r.follow(s.DynamicRef.Ref, v, evaluated))
 }
 
-func (r *run) follow(target *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
+func (r *validation) follow(target *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 	if target == nil {
 		return true
 	}
@@ -162,7 +162,7 @@ func (r *run) follow(target *jsonschema.Schema, v wire.JSON, evaluated *marks) b
 	return fits
 }
 
-func (r *run) checkLogic(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
+func (r *validation) checkLogic(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 	if s.Not != nil && r.try(s.Not, v, nil) {
 		return r.fail("has a form that the schema rules out")
 	}
@@ -196,7 +196,7 @@ func (r *run) checkLogic(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bo
 }
 
 // count returns how many alternatives fit, up to enough.
-func (r *run) count(alternatives []*jsonschema.Schema, v wire.JSON, evaluated *marks, enough int) (n int) {
+func (r *validation) count(alternatives []*jsonschema.Schema, v wire.JSON, evaluated *marks, enough int) (n int) {
 	for _, sub := range alternatives {
 		if n < enough && r.try(sub, v, evaluated) {
 			n++

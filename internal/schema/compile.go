@@ -61,7 +61,7 @@ func (s *Schema) compile(raw wire.JSON) (*Schema, error) {
 		return nil, err
 	}
 	s.prepare(compiler)
-	r := run{meter: work.For(len(raw), nil)}
+	r := validation{meter: work.For(len(raw), nil)}
 	s.top = r.inPlace(nil, s.root)
 	if r.meter.Expired() {
 		return nil, errors.New("it takes too long to compile")
@@ -189,5 +189,5 @@ func (p *pattern) String() string { return p.source }
 
 // MatchString completes the library's interface, for its own validation.
 func (p *pattern) MatchString(text string) bool {
-	return (&run{Schema: new(Schema), meter: work.For(len(text), nil)}).matches(p, text)
+	return (&validation{Schema: new(Schema), meter: work.For(len(text), nil)}).matches(p, text)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-func (r *run) checkContents(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
+func (r *validation) checkContents(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 	switch v.Kind() {
 	case '{':
 		return r.checkMembers(s, v, evaluated) && r.checkDependencies(s, v, evaluated)
@@ -18,7 +18,7 @@ func (r *run) checkContents(s *jsonschema.Schema, v wire.JSON, evaluated *marks)
 	return true
 }
 
-func (r *run) checkMembers(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
+func (r *validation) checkMembers(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 	if len(s.Properties)+len(s.PatternProperties)+len(s.Required) == 0 && s.AdditionalProperties == nil &&
 		s.PropertyNames == nil && s.MinProperties == nil && s.MaxProperties == nil {
 		return true
@@ -44,7 +44,7 @@ func (r *run) checkMembers(s *jsonschema.Schema, v wire.JSON, evaluated *marks) 
 		r.checkCount(count, s.MinProperties, s.MaxProperties, "properties")
 }
 
-func (r *run) checkMember(s *jsonschema.Schema, key string, value wire.JSON) (covered, fits bool) {
+func (r *validation) checkMember(s *jsonschema.Schema, key string, value wire.JSON) (covered, fits bool) {
 	if s.PropertyNames != nil && !r.try(s.PropertyNames, wire.Quote(key), nil) {
 		return false, r.fail("%s is not allowed as a name", quoted(key))
 	}
@@ -66,7 +66,7 @@ func (r *run) checkMember(s *jsonschema.Schema, key string, value wire.JSON) (co
 	return true, r.applyAt(step{key: key}, sub, value)
 }
 
-func (r *run) require(v wire.JSON, names []string) bool {
+func (r *validation) require(v wire.JSON, names []string) bool {
 	var missing []string
 	for _, name := range names {
 		if !r.has(v, name) {
@@ -78,9 +78,9 @@ func (r *run) require(v wire.JSON, names []string) bool {
 	return len(missing) == 0 || r.fail("missing %s", quotedList(missing))
 }
 
-func (r *run) has(v wire.JSON, name string) bool { return r.spend(len(v)) && v.Get(name) != nil }
+func (r *validation) has(v wire.JSON, name string) bool { return r.spend(len(v)) && v.Get(name) != nil }
 
-func (r *run) checkDependencies(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
+func (r *validation) checkDependencies(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 	if len(s.Dependencies)+len(s.DependentRequired)+len(s.DependentSchemas) == 0 {
 		return true
 	}
@@ -107,7 +107,7 @@ func elementSchemas(s *jsonschema.Schema) (first []*jsonschema.Schema, rest any)
 	return s.PrefixItems, s.Items
 }
 
-func (r *run) checkElements(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
+func (r *validation) checkElements(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 	first, rest := elementSchemas(s)
 	if first == nil && rest == nil && s.MinItems == nil && s.MaxItems == nil {
 		return true
@@ -131,7 +131,7 @@ func (r *run) checkElements(s *jsonschema.Schema, v wire.JSON, evaluated *marks)
 	return fits && r.checkCount(count, s.MinItems, s.MaxItems, "items")
 }
 
-func (r *run) checkContains(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
+func (r *validation) checkContains(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 	if s.Contains == nil {
 		return true
 	}
@@ -151,10 +151,10 @@ func (r *run) checkContains(s *jsonschema.Schema, v wire.JSON, evaluated *marks)
 	return r.checkCount(found, least, s.MaxContains, `items that fit the schema's "contains"`)
 }
 
-func (r *run) checkUnique(v wire.JSON) bool {
+func (r *validation) checkUnique(v wire.JSON) bool {
 	seen, i := map[string]int{}, 0
 	for element := range v.Elements() {
-		form := string(r.canonical(nil, element))
+		form := r.canonical(element)
 		if first, repeated := seen[form]; repeated || !r.spend(4*stepCost) {
 			return r.fail("items at %d and %d are equal", first, i)
 		}
@@ -164,7 +164,7 @@ func (r *run) checkUnique(v wire.JSON) bool {
 	return true
 }
 
-func (r *run) checkUnevaluated(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
+func (r *validation) checkUnevaluated(s *jsonschema.Schema, v wire.JSON, evaluated *marks) bool {
 	i := 0
 	check := func(at step, sub *jsonschema.Schema, value wire.JSON) bool {
 		fits := evaluated.has(i) || r.applyAt(at, sub, value)
@@ -189,7 +189,7 @@ func (r *run) checkUnevaluated(s *jsonschema.Schema, v wire.JSON, evaluated *mar
 	return true
 }
 
-func (r *run) checkCount(count int, least, most *int, things string) bool {
+func (r *validation) checkCount(count int, least, most *int, things string) bool {
 	if least != nil && count < *least {
 		return r.fail("must have at least %d %s", *least, things)
 	}

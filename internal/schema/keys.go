@@ -40,7 +40,7 @@ func otherMembers(s *jsonschema.Schema) []*jsonschema.Schema {
 }
 
 // inPlace adds the schemas to list, with all that they apply to the same value.
-func (r *run) inPlace(list []*jsonschema.Schema, schemas ...*jsonschema.Schema) []*jsonschema.Schema {
+func (r *validation) inPlace(list []*jsonschema.Schema, schemas ...*jsonschema.Schema) []*jsonschema.Schema {
 	for _, s := range schemas {
 		if s != nil && r.meter.Spend(stepCost+len(list)) && !slices.Contains(list, s) {
 			list = r.inPlace(append(list, s), branches(s)...)
@@ -52,7 +52,7 @@ func (r *run) inPlace(list []*jsonschema.Schema, schemas ...*jsonschema.Schema) 
 // checkKeys refuses a key that is a property in another case. A server whose
 // parser ignores case would read it, while rules and inspectors would not.
 // At the top it also refuses an argument that the schema does not list.
-func (r *run) checkKeys(schemas []*jsonschema.Schema, v wire.JSON, top bool) bool {
+func (r *validation) checkKeys(schemas []*jsonschema.Schema, v wire.JSON, top bool) bool {
 	if len(schemas) == 0 || !r.meter.Spend(len(v)) {
 		return true
 	}
@@ -83,7 +83,7 @@ func (r *run) checkKeys(schemas []*jsonschema.Schema, v wire.JSON, top bool) boo
 // holdsKeys is false for most values in which there is no object.
 func holdsKeys(v wire.JSON) bool { return v.Kind() != '"' && bytes.IndexByte(v, '{') >= 0 }
 
-func (r *run) checkMemberKeys(schemas []*jsonschema.Schema, key string, value wire.JSON, isListed bool) bool {
+func (r *validation) checkMemberKeys(schemas []*jsonschema.Schema, key string, value wire.JSON, isListed bool) bool {
 	var inner []*jsonschema.Schema
 	for _, s := range schemas {
 		if isListed {
@@ -98,7 +98,7 @@ func (r *run) checkMemberKeys(schemas []*jsonschema.Schema, key string, value wi
 	return fits
 }
 
-func (r *run) checkCase(schemas []*jsonschema.Schema, key string) bool {
+func (r *validation) checkCase(schemas []*jsonschema.Schema, key string) bool {
 	for _, s := range schemas {
 		if !r.meter.Spend(stepCost * len(s.Properties)) {
 			return false
@@ -115,7 +115,7 @@ func (r *run) checkCase(schemas []*jsonschema.Schema, key string) bool {
 
 // checkUnlisted lets an argument through if the schema lists none, or allows
 // others in so many words.
-func (r *run) checkUnlisted(schemas []*jsonschema.Schema, key string) bool {
+func (r *validation) checkUnlisted(schemas []*jsonschema.Schema, key string) bool {
 	if slices.ContainsFunc(schemas, func(s *jsonschema.Schema) bool { return r.admitsUnlisted(s, key) }) {
 		return true
 	}
@@ -126,7 +126,7 @@ func (r *run) checkUnlisted(schemas []*jsonschema.Schema, key string) bool {
 	return len(names) == 0 || r.fail("there is no argument %s; the arguments are %s", quoted(key), quotedList(distinct(names)))
 }
 
-func (r *run) admitsUnlisted(s *jsonschema.Schema, key string) bool {
+func (r *validation) admitsUnlisted(s *jsonschema.Schema, key string) bool {
 	for pattern := range s.PatternProperties {
 		if r.matches(pattern, key) {
 			return true

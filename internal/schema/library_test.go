@@ -67,7 +67,7 @@ func TestAgreesWithTheLibrary(t *testing.T) {
 			value := expand(random, "V", 3)
 			decoded, _ := jsonschema.UnmarshalJSON(strings.NewReader(value))
 			want := s.root.Validate(decoded) == nil
-			r := run{Schema: s, meter: work.For(0, nil), report: report{explaining: true}}
+			r := validation{Schema: s, meter: work.For(0, nil), report: report{explaining: true}}
 			if got := r.apply(s.root, wire.JSON(value), nil); got != want || got != (len(r.problems) == 0) {
 				t.Fatalf("%s with %s: %t %q, want %t", raw, value, got, r.problems, want)
 			}

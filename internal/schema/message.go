@@ -42,10 +42,10 @@ func (s step) String() string {
 	return cut(s.key, maxText)
 }
 
-func (r *run) wantsMore() bool { return r.explaining && r.found < maxProblems && r.spend(0) }
+func (r *validation) wantsMore() bool { return r.explaining && r.found < maxProblems && r.spend(0) }
 
-// applyAt is [run.apply] for a member or an element.
-func (r *run) applyAt(at step, s *jsonschema.Schema, v wire.JSON) bool {
+// applyAt is [validation.apply] for a member or an element.
+func (r *validation) applyAt(at step, s *jsonschema.Schema, v wire.JSON) bool {
 	if !r.explaining {
 		return r.try(s, v, nil)
 	}
@@ -56,7 +56,7 @@ func (r *run) applyAt(at step, s *jsonschema.Schema, v wire.JSON) bool {
 }
 
 // fail notes a problem with the value at hand, and returns false.
-func (r *run) fail(format string, args ...any) bool {
+func (r *validation) fail(format string, args ...any) bool {
 	if !r.wantsMore() {
 		return false
 	}
@@ -70,7 +70,7 @@ func (r *run) fail(format string, args ...any) bool {
 }
 
 // place is the path to the value at hand, and more keys.
-func (r *run) place(more ...string) string {
+func (r *validation) place(more ...string) string {
 	var keys []string
 	for _, at := range r.path {
 		keys = append(keys, at.String())
@@ -78,7 +78,7 @@ func (r *run) place(more ...string) string {
 	return strings.Join(append(keys, more...), ".")
 }
 
-func (r *run) failAlternatives(alternatives []*jsonschema.Schema, v wire.JSON) bool {
+func (r *validation) failAlternatives(alternatives []*jsonschema.Schema, v wire.JSON) bool {
 	if !r.wantsMore() {
 		return false
 	}

@@ -5,11 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"math/big"
-	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -26,7 +25,7 @@ const (
 var typeNames = [256]string{'{': "object", '[': "array", '"': "string", '0': "number", 't': "boolean", 'f': "boolean", 'n': "null"}
 
 // checkValue applies the keywords that have no subschema.
-func (r *run) checkValue(s *jsonschema.Schema, v wire.JSON) bool {
+func (r *validation) checkValue(s *jsonschema.Schema, v wire.JSON) bool {
 	kind := v.Kind()
 	if s.Types != nil && !admits(s.Types, typeNames[kind]) && (kind != '0' || !admits(s.Types, "integer") || !r.isInteger(v)) {
 		return r.explaining && r.fail("got %s, want %s", typeNames[kind], strings.Join(s.Types.ToStrings(), " or "))
@@ -46,11 +45,11 @@ func admits(types *jsonschema.Types, name string) bool {
 	return *types&one != 0
 }
 
-func (r *run) isChoice(keyword any, v wire.JSON) bool {
-	return r.choices[keyword][string(r.canonical(nil, v))]
+func (r *validation) isChoice(keyword any, v wire.JSON) bool {
+	return r.choices[keyword][string(v)] || r.choices[keyword][r.canonical(v)]
 }
 
-func (r *run) checkText(s *jsonschema.Schema, v wire.JSON) bool {
+func (r *validation) checkText(s *jsonschema.Schema, v wire.JSON) bool {
 	format := r.output && s.Format != nil && s.Format.Name != "regex"
 	if s.MinLength == nil && s.MaxLength == nil && s.Pattern == nil && !format {
 		return true
@@ -66,20 +65,20 @@ func (r *run) checkText(s *jsonschema.Schema, v wire.JSON) bool {
 }
 
 // matches lets through whatever the server's dialect might accept.
-func (r *run) matches(compiled jsonschema.Regexp, text string) bool {
+func (r *validation) matches(compiled jsonschema.Regexp, text string) bool {
 	p, _ := compiled.(*pattern)
 	if p.re == nil || p.asciiOnly && !r.output && utf8.RuneCountInString(text) != len(text) {
 		return r.spend(stepCost + len(text))
 	}
-	r.unkept += min(len(text), worthKeeping) * min(p.re.Size, worthKeeping)
+	r.uncached += min(len(text), worthCaching) * min(p.re.Size, worthCaching)
 	return r.spend(stepCost) && p.re.Match(&r.meter, text)
 }
 
-func (r *run) isInteger(v wire.JSON) bool {
+func (r *validation) isInteger(v wire.JSON) bool {
 	return !bytes.ContainsAny(v, ".eE") || r.fraction(v).IsInt()
 }
 
-func (r *run) checkBounds(s *jsonschema.Schema, v wire.JSON) bool {
+func (r *validation) checkBounds(s *jsonschema.Schema, v wire.JSON) bool {
 	switch {
 	case s.Minimum != nil && r.compare(v, s.Minimum) < 0:
 		return r.fail("minimum is %s", decimal{s.Minimum})
@@ -95,14 +94,14 @@ func (r *run) checkBounds(s *jsonschema.Schema, v wire.JSON) bool {
 	return true
 }
 
-func (r *run) compare(v wire.JSON, bound *big.Rat) int {
+func (r *validation) compare(v wire.JSON, bound *big.Rat) int {
 	if n, whole := v.Int(); whole && bound.IsInt() {
 		return big.NewInt(n).Cmp(bound.Num())
 	}
 	return r.fraction(v).Cmp(bound)
 }
 
-func (r *run) fraction(v wire.JSON) *big.Rat {
+func (r *validation) fraction(v wire.JSON) *big.Rat {
 	number := new(big.Rat)
 	if err := checkNumber(string(v)); err != nil {
 		r.err = err
@@ -120,64 +119,21 @@ func checkNumber(number string) error {
 	return nil
 }
 
-// canonical appends a form of v that is the same for equal values, and no others.
-func (r *run) canonical(out []byte, v wire.JSON) []byte {
-	if !r.spend(stepCost + len(v)) {
-		return out
+// canonical spells equal values alike. Integers keep their digits, and other numbers are doubles, as servers read them.
+func (r *validation) canonical(v wire.JSON) string {
+	if !r.spend(4 * (stepCost + len(v))) {
+		return ""
 	}
-	switch v.Kind() {
-	case '"':
-		return appendText(out, v.Text())
-	case '0':
-		return r.appendNumber(out, string(v))
-	case '[':
-		out = append(out, '[')
-		for element := range v.Elements() {
-			out = r.canonical(out, element)
-		}
-		return append(out, ']')
-	case '{':
-		var members [][]byte
-		for key, value := range v.Members() {
-			members = append(members, r.canonical(appendText(nil, key), value))
-		}
-		slices.SortFunc(members, bytes.Compare)
-		return append(append(append(out, '{'), bytes.Join(members, nil)...), '}')
-	}
-	return append(out, v.Kind())
-}
-
-func appendText(out []byte, text string) []byte {
-	return append(append(strconv.AppendInt(append(out, '"'), int64(len(text)), 10), ':'), text...)
-}
-
-// appendNumber writes the significant digits and their exponent.
-func (r *run) appendNumber(out []byte, number string) []byte {
-	if err := checkNumber(number); err != nil {
-		r.err = err
-	}
-	mantissa, exponent, _ := strings.Cut(strings.ToLower(number), "e")
-	whole, fraction, _ := strings.Cut(mantissa, ".")
-	digits := strings.TrimLeft(whole+fraction, "-0")
-	significant := strings.TrimRight(digits, "0")
-	if significant == "" {
-		return append(out, '0')
-	}
-	sign := byte('+')
-	if number[0] == '-' {
-		sign = '-'
-	}
-	power, _ := strconv.Atoi(exponent) // none is 0
-	out = append(append(append(out, sign), significant...), 'e')
-	return append(strconv.AppendInt(out, int64(power-len(fraction)+len(digits)-len(significant)), 10), ';')
+	form, _ := jsontext.AppendFormat(nil, v, jsontext.ReorderRawObjects(true), jsontext.CanonicalizeRawFloats(true)) // on an error it gives v as it is
+	return string(form)
 }
 
 func canonicalSet(values ...any) map[string]bool {
 	set := map[string]bool{}
 	for _, value := range values {
 		encoded, _ := json.Marshal(value) // it was decoded from JSON
-		r := run{meter: work.For(len(encoded), nil)}
-		set[string(r.canonical(nil, encoded))] = true
+		r := validation{meter: work.For(len(encoded), nil)}
+		set[r.canonical(encoded)] = true
 	}
 	return set
 }

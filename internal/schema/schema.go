@@ -45,7 +45,7 @@ func (s *Schema) Validate(arguments []byte, meter work.Meter) error {
 	if s == nil {
 		return nil
 	}
-	r := run{Schema: s, meter: meter}
+	r := validation{Schema: s, meter: meter}
 	fits := r.try(s.root, args, nil)
 	// In the usual call there is one object, and the root has listed each of its keys.
 	if !fits || r.metUnlisted || len(s.top) > 1 || bytes.Count(args, []byte("{")) > 1 {
@@ -63,13 +63,13 @@ func (s *Schema) Validate(arguments []byte, meter work.Meter) error {
 
 // Fits reports whether a value fits. After an error that is not known.
 func (s *Schema) Fits(value wire.JSON, meter work.Meter) (bool, error) {
-	r := run{Schema: s, meter: meter}
+	r := validation{Schema: s, meter: meter}
 	fits := s == nil || r.try(s.root, value, nil)
 	return fits, r.halted()
 }
 
-// halted says why the run was cut short, if it was.
-func (r *run) halted() error {
+// halted says why the validation was cut short, if it was.
+func (r *validation) halted() error {
 	if r.meter.Expired() {
 		return fmt.Errorf("%w (over %s)", ErrTooCostly, r.meter.Limit)
 	}

@@ -95,8 +95,10 @@ type Traits struct {
 
 	// SQL, Files and HTTP say what it is about.
 	SQL, Files, HTTP bool
-	// Git says that it works on a repository.
-	Git bool
+	// GitCommand is the subcommand that it may run in a repository. Git says that its
+	// name leaves no doubt of that, so its operands are git's, such as branches.
+	GitCommand string
+	Git        bool
 	// Searches says that it reads what is in the files of a folder, and ReadsRows what is in a table.
 	Searches, ReadsRows bool
 	// Renames, Packs and Unpacks say what it does to a file or folder.
@@ -141,7 +143,8 @@ func Describe(def annotations.Tool, class annotations.Class) *Traits {
 	t.captures = captureWords.HasAny(name) && !readingWords.HasAny(name) && !t.Filters
 	t.produces = t.captures || lexicon.ExportVerbs.HasAny(name) && !readingWords.HasAny(name) && !t.Filters
 	t.SQL = sqlWords.HasAny(about) && !otherLanguages.HasAny(about) && (!t.Filters || t.Runs)
-	t.Git, t.Renames, t.patches = slices.Contains(name, "git"), slices.Contains(name, "rename"), patchWords.HasAny(name)
+	t.GitCommand, t.Git = gitCommand(name, properties)
+	t.Renames, t.patches = slices.Contains(name, "rename"), patchWords.HasAny(name)
 	t.ReadsRows = t.low && !structureWords.HasAny(name)
 	t.Searches = lexicon.SearchVerbs.HasAny(name) // until the arguments are known
 	for key, schema := range properties.Members() {

@@ -210,12 +210,5 @@ func (f *Finder) resolve(file string) string {
 }
 
 func (f *Finder) expandHome(value string) string {
-	first, rest, _ := strings.Cut(value, "/")
-	switch home := filepath.ToSlash(f.Home); {
-	case first == "~":
-		return home + "/" + rest
-	case strings.HasPrefix(first, "~"):
-		return path.Join(path.Dir(home), first[1:]) + "/" + rest
-	}
-	return value
+	return files.ExpandTilde(value, filepath.ToSlash(f.Home))
 }

@@ -26,7 +26,7 @@ func (f *File) Reaches() bool { return f.lister != nil && f.access != lists }
 // Whole reports whether the use takes in all that is below the path, so that no look is needed.
 func (f *File) Whole() bool {
 	filtered := f.filter != nil && len(f.filter.Only)+len(f.filter.Except)+len(f.filter.ExceptFolders) > 0
-	return f.Recursive && (!filtered || f.lister == nil || !f.lister.IsFolder(&f.Place))
+	return f.Recursive && (!filtered || f.lister == nil || !f.lister.IsFolder(f.Place))
 }
 
 // Reach visits what a use takes in besides the path itself: what its pattern
@@ -52,7 +52,7 @@ func (f *File) Reach(visit func(*files.Place), named func(*files.Place) bool) bo
 			return true
 		})
 	}
-	return !f.lister.Spent
+	return !f.lister.Truncated
 }
 
 // walk visits what is below the file, or below its matches, unless the use skips it.
@@ -74,13 +74,13 @@ func (f *File) arrivals(e *files.Entry, disk files.Disk) [2]files.Place {
 // One such as * is aimed at no file, so what it reads is left to masking.
 func (in *inspection) expand(f *File, user Part) {
 	f.matches = f.lister.Matches(&f.Place, !f.decoded)
-	aimed := f.Aimed()
+	selective := f.Selective()
 	for _, match := range f.matches {
-		if found := fileAt(match, f.access); (aimed || match.Linked()) && in.special(found) {
+		if found := fileAt(match, f.access); (selective || match.Linked()) && in.special(found) {
 			in.judgeFile(found, user)
 		}
 	}
-	if f.lister.Spent {
+	if f.lister.Truncated {
 		in.notUnderstood(tooManyEntries)
 	}
 }
@@ -117,17 +117,17 @@ func (in *inspection) transfer(used []*File) {
 		}
 		source.paired, source.lister = true, in.contents()
 		for _, destination := range destinations {
-			in.arrive(source, destination)
+			in.judgeArrival(source, destination)
 			if source.Recursive {
 				destination.lister, destination.sources = in.lister, append(destination.sources, source)
-				in.carry(source, destination)
+				in.judgeCarried(source, destination)
 			}
 		}
 	}
 }
 
-// arrive judges the source's name inside a destination that turns out to be a folder.
-func (in *inspection) arrive(source, destination *File) {
+// judgeArrival judges the source's name inside a destination that turns out to be a folder.
+func (in *inspection) judgeArrival(source, destination *File) {
 	whole := source.Recursive || source.access == removes
 	for _, from := range append([]files.Place{source.Place}, source.matches...) {
 		arrival := fileAt(destination.Join(path.Base(from.Forms[0]), in.disk), writes)
@@ -141,16 +141,16 @@ func (in *inspection) arrive(source, destination *File) {
 	}
 }
 
-// carry judges the files in a folder that is copied or moved. One that is as
+// judgeCarried judges the files in a folder that is copied or moved. One that is as
 // special afterwards as before, and replaces nothing, is only shown to a person.
-func (in *inspection) carry(source, destination *File) {
+func (in *inspection) judgeCarried(source, destination *File) {
 	// A script may have made its source just before, and a name with an extension is a file's.
 	mayBeFolder := path.Ext(strings.TrimPrefix(path.Base(source.Text), ".")) == ""
-	if !source.decoded && mayBeFolder && !in.lister.Exists(&source.Place) {
+	if !source.decoded && mayBeFolder && !in.lister.Exists(source.Place) {
 		in.leaveUnread("mcpgate cannot see what " + QuotePath(source.Text) + " holds.")
 	}
 	var disk files.Disk
-	if in.lister.Exists(&destination.Place) {
+	if in.lister.Exists(destination.Place) {
 		disk = in.disk // it may hold links
 	}
 	source.walk(func(e *files.Entry) bool {
@@ -163,11 +163,11 @@ func (in *inspection) carry(source, destination *File) {
 			to := fileAt(place, writes)
 			switch {
 			case from.Place.Secret() && !to.Place.Secret():
-				in.judgeHeld(from)
+				in.judgeContained(from)
 			case !in.special(to):
 				continue
-			case kindOf(to) != kindOf(before) || in.tool.Guard.protects(to) || disk != nil && in.lister.Exists(&place):
-				in.judgeHeld(to)
+			case kindOf(to) != kindOf(before) || in.tool.Guard.protects(to) || disk != nil && in.lister.Exists(place):
+				in.judgeContained(to)
 			default:
 				in.leaveUnread("The folder holds " + to.Label() + ", which may hold secrets or get executed.")
 			}
@@ -177,13 +177,13 @@ func (in *inspection) carry(source, destination *File) {
 		name := path.Base(e.Below)
 		return name != vendored && (!settled || name != ".git")
 	})
-	if in.lister.Spent {
+	if in.lister.Truncated {
 		in.leaveUnread(tooManyEntries)
 	}
 }
 
-// judgeHeld judges a file that the call does not name. A few say enough.
-func (in *inspection) judgeHeld(f *File) {
+// judgeContained judges a file that the call does not name. A few say enough.
+func (in *inspection) judgeContained(f *File) {
 	const enough = 50
 	if in.held++; in.held <= enough {
 		in.judgeFile(f, Part{})
@@ -200,9 +200,9 @@ func kindOf(f *File) [4]bool {
 	return [...]bool{f.Place.Secret(), f.Place.Executed(), f.ClientConfig(), f.Accounts()}
 }
 
-// pack judges a folder that is archived or sent, where a secret loses its name.
+// judgePacked judges a folder that is archived or sent, where a secret loses its name.
 // With narrowed, the call may leave the secret out, so a person decides.
-func (in *inspection) pack(source *File, narrowed bool) {
+func (in *inspection) judgePacked(source *File, narrowed bool) {
 	source.lister = in.contents()
 	source.walk(func(e *files.Entry) bool {
 		switch held := fileAt(e.Place, reads); {
@@ -211,11 +211,11 @@ func (in *inspection) pack(source *File, narrowed bool) {
 		case narrowed:
 			in.leaveUnread("It may take in " + held.Label() + ", a file of secrets.")
 		default:
-			in.judgeHeld(held)
+			in.judgeContained(held)
 		}
 		return false
 	})
-	if in.lister.Spent {
+	if in.lister.Truncated {
 		in.leaveUnread(tooManyEntries)
 	}
 }

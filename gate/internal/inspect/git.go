@@ -6,44 +6,20 @@ import (
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/argument"
 	"github.com/mcpgate/mcpgate/gate/internal/gitconfig"
 	"github.com/mcpgate/mcpgate/gate/internal/shell"
 	"github.com/mcpgate/mcpgate/internal/files"
-	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// The arguments that name a repository: the first in any tool, the others in a tool of git's.
-var (
-	repositoryNames = []string{"repopath", "repositorypath", "repodir", "reporoot", "gitdir"}
-	folderNames     = []string{"repo", "repository", "path", "dir", "directory", "folder", "cwd", "workdir", "workingdir", "workingdirectory", "projectpath"}
-)
-
-// GitCommand returns the subcommand that a tool such as git_status runs, or nothing if it is not git's.
-func GitCommand(def annotations.Tool) string {
-	name := lexicon.Split(def.Name)
-	if i := slices.Index(name, "git"); i >= 0 {
-		return name[min(i+1, len(name)-1)]
-	}
-	for key := range wire.JSON(def.InputSchema).Get("properties").Members() {
-		if len(name) > 0 && isNamed(key, repositoryNames) {
-			return name[len(name)-1]
-		}
-	}
-	return ""
-}
-
-func isNamed(key string, names []string) bool {
-	return slices.Contains(names, lexicon.Normalize(key))
-}
-
 // gitTool judges the repository of a call to a git server.
 func (in *inspection) gitTool(arguments wire.JSON) {
-	args, folders := []string{in.tool.Git}, []string(nil)
+	args, folders := []string{in.tool.Traits.GitCommand}, []string(nil)
 	var operands []string
 	for key, value := range arguments.Members() {
 		switch text := value.Text(); {
-		case text != "" && len(text) <= maxPath && (isNamed(key, repositoryNames) || isNamed(key, folderNames)):
+		case text != "" && len(text) <= maxPath && argument.NamesRepository(key):
 			folders = append(folders, text)
 		case value.Kind() == 't':
 			args = append(args, "--"+strings.ToLower(key))
@@ -57,7 +33,7 @@ func (in *inspection) gitTool(arguments wire.JSON) {
 	in.argument = ""
 	use := gitconfig.UseOf(args)
 	for _, folder := range folders {
-		if in.admit() {
+		if in.countPlace() {
 			place := in.place(folder, in.tool.Dirs)
 			in.repository(place, use)
 			if in.tool.Traits.ChecksOut() && in.restores(place, operands) && !slices.ContainsFunc(args, makesBranch) {
@@ -86,7 +62,7 @@ func (in *inspection) gitCommand(c *shell.Command, dirs []string) {
 			}
 		}
 	}
-	if in.lister != nil && in.lister.Spent {
+	if in.lister != nil && in.lister.Truncated {
 		c.Doubt("git runs in more folders than can be looked at")
 	}
 }
@@ -99,12 +75,9 @@ func makesBranch(flag string) bool {
 
 // restores reports whether a checkout is given a file, which git takes in place of a branch.
 func (in *inspection) restores(folder files.Place, operands []string) bool {
-	exists := func(name string) bool {
-		place := folder.Join(name, in.disk)
-		return in.contents().Exists(&place)
-	}
+	exists := func(name string) bool { return in.contents().Exists(folder.Join(name, in.disk)) }
 	return slices.ContainsFunc(operands, func(name string) bool {
-		if strings.HasPrefix(name, "-") || len(name) > maxPath || !in.admit() {
+		if strings.HasPrefix(name, "-") || len(name) > maxPath || !in.countPlace() {
 			return false
 		}
 		return strings.ContainsAny(name, "*?") || files.LooksLikePath(name) || exists(name) && (name == "." || !exists(".git/refs/heads/"+name))
@@ -124,7 +97,7 @@ func (in *inspection) repository(folder files.Place, use gitconfig.Use) {
 			if p.Forced {
 				why = "mcpgate cannot read " + QuotePath(found.File) + ", which may make git run a program."
 			}
-			if p.Risk = ClassRisk(annotations.ProcessExecution, why); in.admit() {
+			if p.Risk = ClassRisk(annotations.ProcessExecution, why); in.countPlace() {
 				in.addRaised(p)
 			}
 		}

@@ -18,8 +18,8 @@ type Guard struct {
 	console         []address.Address
 }
 
-// Breach stops a call in every mode and under any rule.
-type Breach struct {
+// Refusal stops a call in every mode and under any rule.
+type Refusal struct {
 	// TooLarge means that the call is past a limit, rather than forbidden.
 	TooLarge               bool
 	Reason, Next, Argument string

@@ -20,7 +20,7 @@ func (in *inspection) hosts(text string) {
 func (in *inspection) contactOnPorts(hosts []address.Address) {
 	in.contact(hosts, &in.targets)
 	for _, host := range hosts {
-		for _, host.Port = range in.near.ports {
+		for _, host.Port = range in.context.ports {
 			if in.tool.Guard.isConsole(host) {
 				in.forbid(reachesConsole)
 			}

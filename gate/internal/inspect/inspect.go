@@ -21,8 +21,8 @@ const (
 	maxDepth    = 256     // of nested arguments
 )
 
-// Tool is what inspection needs to know of a tool and its server.
-type Tool struct {
+// Inspector reads the calls of one tool.
+type Inspector struct {
 	// Own is the tool's risk before its arguments are read, and Claimed the class that its definition shows.
 	Own     Risk
 	Claimed annotations.Class
@@ -31,8 +31,6 @@ type Tool struct {
 	// OpenWorld means that the tool works on something outside this machine.
 	OpenWorld bool
 	Traits    *argument.Traits
-	// Git is the result of GitCommand.
-	Git string
 	// Kinds holds the operator's word on arguments, by name.
 	Kinds map[string]argument.Kind
 	// Dirs holds the folders that a relative path may be based on.
@@ -47,18 +45,18 @@ type Result struct {
 	// Mentioned holds the values that only look like hosts.
 	Mentioned []string
 	// Stop, if set, refuses the call.
-	Stop *Breach
+	Stop *Refusal
 }
 
 // inspection gathers what the arguments of one call show.
 type inspection struct {
-	tool *Tool
+	tool *Inspector
 	// disk is nil where the server's paths are not this machine's.
 	disk files.Disk
 	// argument is the top-level argument being read.
 	argument string
 
-	near surroundings
+	context objectContext
 	// nested remembers the roles of keys below the top level, which repeat.
 	nested map[string]argument.Role
 	// lister is made when a folder is first looked into, and held counts the special files found there.
@@ -75,7 +73,7 @@ type inspection struct {
 	namesOnly          bool
 	excludes           bool
 	targets, mentioned []string
-	left               leftovers
+	left               unreadArguments
 	unread             string
 	// raised holds parts that stand beside the tool's own class. exact holds
 	// parts that say all the call does, and may stand instead of that class.
@@ -87,20 +85,20 @@ type inspection struct {
 	// sends means that the method writes, and alters is the class of a write to the route.
 	sends  bool
 	alters annotations.Class
-	// chosen means that a listed action says what the call does, and worded that
+	// byAction means that a listed action says what the call does, and hasText that
 	// some other argument holds text.
-	chosen, worded bool
+	byAction, hasText bool
 	// conditions holds WHERE clauses, and rewrites means that an action changes their rows.
 	conditions []member
 	rewrites   bool
 	dryRun     bool
 	places     int
-	stop       *Breach
+	stop       *Refusal
 }
 
 // Call inspects a call's arguments, and appends its parts to parts.
-func (t *Tool) Call(parts []Part, arguments wire.JSON, disk files.Disk) ([]Part, Result) {
-	in := inspection{tool: t, disk: disk, near: surroundings{removes: t.Traits.Removes, copies: t.Traits.Copies}}
+func (t *Inspector) Call(parts []Part, arguments wire.JSON, disk files.Disk) ([]Part, Result) {
+	in := inspection{tool: t, disk: disk, context: objectContext{removes: t.Traits.Removes, copies: t.Traits.Copies}}
 	if arguments.Kind() == '{' {
 		in.namesOnly = t.Traits.Searches && t.Trusted && t.Traits.OnlyNames(arguments)
 		in.object(arguments, argument.Role{}, t.Dirs, 0)
@@ -108,7 +106,7 @@ func (t *Tool) Call(parts []Part, arguments wire.JSON, disk files.Disk) ([]Part,
 		in.judgeConditions()
 		in.narrowSearch()
 	}
-	if t.Git != "" && disk != nil {
+	if t.Traits.GitCommand != "" && disk != nil {
 		in.gitTool(arguments)
 	}
 	if in.sends && in.alters != "" {
@@ -117,7 +115,7 @@ func (t *Tool) Call(parts []Part, arguments wire.JSON, disk files.Disk) ([]Part,
 	}
 	for _, f := range in.files {
 		if t.Traits.Packs && f.access == reads && !f.Guessed {
-			in.pack(f, in.excludes || len(in.filters) > 0)
+			in.judgePacked(f, in.excludes || len(in.filters) > 0)
 		}
 	}
 	if len(in.files) == 0 || !t.onlyReads() { // else the folder stands for them
@@ -137,14 +135,14 @@ func (in *inspection) assemble(parts []Part) []Part {
 			parts = append(parts, in.atOwnClass(p, understood))
 		}
 		if lowers || p.Level > annotations.Low && (p.Class != t.Own.Class || p.Opaque || p.Forced || p.Statement != "") {
-			parts = in.spread(parts, p)
+			parts = in.appendPerFile(parts, p)
 		}
 	}
 	if !lowers && (slices.ContainsFunc(in.files, func(f *File) bool { return f.access != lists }) || !slices.ContainsFunc(in.exact, func(p Part) bool { return p.Command != nil })) {
-		parts = in.spread(parts, in.ownPart(understood))
+		parts = in.appendPerFile(parts, in.ownPart(understood))
 	}
 	for _, p := range in.raised {
-		parts = in.spread(parts, p)
+		parts = in.appendPerFile(parts, p)
 	}
 	return parts
 }
@@ -189,17 +187,17 @@ func (in *inspection) lowerable() bool {
 	case annotations.SecuritySensitive:
 		return false
 	case annotations.Communication, annotations.Financial, annotations.IdentityAccess, annotations.PrivilegedAdmin:
-		return in.chosen && len(in.exact) == 1 && !t.Traits.Changes
+		return in.byAction && len(in.exact) == 1 && !t.Traits.Changes
 	case annotations.ProcessExecution, annotations.NetworkOpenWorld:
 		// Any text beside the action might be run, or sent.
-		return (!in.chosen || !in.worded) && !t.Traits.Changes
+		return (!in.byAction || !in.hasText) && !t.Traits.Changes
 	}
 	return !t.Traits.Changes
 }
 
-// spread appends a part, once for each of the call's paths unless it has a
+// appendPerFile appends a part, once for each of the call's paths unless it has a
 // path or command of its own.
-func (in *inspection) spread(parts []Part, p Part) []Part {
+func (in *inspection) appendPerFile(parts []Part, p Part) []Part {
 	if p.Command == nil && p.Targets == nil {
 		p.Targets = in.targets
 	}
@@ -243,12 +241,12 @@ func (p *Part) repeats(other Part) bool {
 
 func (in *inspection) forbid(reason string) {
 	if in.stop == nil {
-		in.stop = &Breach{Reason: reason, Next: nextByHand, Argument: in.argument}
+		in.stop = &Refusal{Reason: reason, Next: nextByHand, Argument: in.argument}
 	}
 }
 
-// admit counts one more place, and reports whether to go on.
-func (in *inspection) admit() bool {
+// countPlace counts one more place, and reports whether to go on.
+func (in *inspection) countPlace() bool {
 	if in.places++; in.places > maxPlaces {
 		in.refuseSize(fmt.Sprintf("The call names more than %d paths, hosts and commands.", maxPlaces))
 	}
@@ -257,12 +255,12 @@ func (in *inspection) admit() bool {
 
 func (in *inspection) refuseSize(reason string) {
 	if in.stop == nil {
-		in.stop = &Breach{TooLarge: true, Reason: reason, Next: "Split the work into smaller calls.", Argument: in.argument}
+		in.stop = &Refusal{TooLarge: true, Reason: reason, Next: "Split the work into smaller calls.", Argument: in.argument}
 	}
 }
 
 // Resource inspects the URI of a resources/read.
-func (t *Tool) Resource(uri string, disk files.Disk) ([]Part, Result) {
+func (t *Inspector) Resource(uri string, disk files.Disk) ([]Part, Result) {
 	in := inspection{tool: t, disk: disk, argument: "uri"}
 	scheme := address.Scheme(address.Clean(uri))
 	switch {

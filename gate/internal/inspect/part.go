@@ -74,9 +74,9 @@ func (p *Part) Destinations(tool string) []string {
 	return []string{tool}
 }
 
-// Gravity orders the parts of one level: what destroys or leaves the machine
+// Severity orders the parts of one level: what destroys or leaves the machine
 // comes before what merely runs.
-func (p *Part) Gravity() int {
+func (p *Part) Severity() int {
 	switch {
 	case p.Class == annotations.Destructive, p.Outbound():
 		return 2

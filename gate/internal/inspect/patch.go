@@ -16,7 +16,7 @@ var (
 
 // patch reads the files that a patch changes, and reports whether it names any.
 func (in *inspection) patch(text string, dirs []string) bool {
-	seen := map[string]bool{"": true}
+	seen := map[string]bool{"": true} // a name that was only guessed may come again for certain
 	add := func(name string, guessed bool) {
 		if !seen[name] && in.stop == nil {
 			seen[name] = !guessed

@@ -79,13 +79,13 @@ func (in *inspection) path(text string, role argument.Role, dirs []string, guess
 	case role.Kind == argument.Workdir:
 		f.access = lists
 	case role.Output:
-	case in.near.removes:
+	case in.context.removes:
 		f.access, f.Recursive = removes, true
 	case traits.Lists || in.namesOnly:
 		f.access = lists
 	case in.tool.onlyReads() || role.Source || class == annotations.Communication || class == annotations.SecuritySensitive:
-		f.access, f.Recursive = reads, in.near.copies || in.near.recursive || in.searches()
-	case in.near.copies && (traits.Packs || !guessed && traits.HasOutput):
+		f.access, f.Recursive = reads, in.context.copies || in.context.recursive || in.searches()
+	case in.context.copies && (traits.Packs || !guessed && traits.HasOutput):
 		f.access, f.Recursive = reads, true
 	}
 	// Some servers, git's among them, take a path for a pattern.
@@ -172,14 +172,14 @@ func (in *inspection) searchDefault() {
 
 // writesFiles reports whether writing is what the tool is for, so that its own
 // class, or the one that the operator gave it, already accounts for an output.
-func (t *Tool) writesFiles() bool {
+func (t *Inspector) writesFiles() bool {
 	return t.Own.Class == annotations.WriteLocal ||
 		t.Claimed == annotations.WriteLocal && (t.Traits.Changes || t.Traits.Removes || t.Traits.Copies)
 }
 
 // onlyReads reports whether the tool leaves the paths that it is given alone.
 // A level says how much to ask, not what the tool does.
-func (t *Tool) onlyReads() bool {
+func (t *Inspector) onlyReads() bool {
 	return cmp.Or(t.Own.Class, t.Claimed).Level() == annotations.Low && (!t.Traits.Changes || !t.Overridden)
 }
 
@@ -192,7 +192,7 @@ func (in *inspection) locate(f *File, glob bool) bool {
 		in.refuseSize("A path is over 32 KiB long.")
 		return false
 	}
-	if !in.admit() {
+	if !in.countPlace() {
 		return false
 	}
 	locator := in.locator(f.dirs)
@@ -219,21 +219,20 @@ func (in *inspection) judgeFile(f *File, user Part) {
 	if f.Glob && f.lister != nil {
 		in.expand(f, user)
 	}
-	user.File = f
 	f.Secret = f.Place.Secret()
+	raise := func(class annotations.Class, why string) {
+		user.File, user.Risk = f, ClassRisk(class, why)
+		in.addRaised(user)
+	}
 	switch {
 	case f.Secret:
-		user.Risk = ClassRisk(annotations.SecuritySensitive, f.Label()+" is or leads to a file of secrets.")
-		in.addRaised(user)
+		raise(annotations.SecuritySensitive, f.Label()+" is or leads to a file of secrets.")
 	case f.access == reads && f.Recursive && g.foldedHome != "" && f.Holds(g.foldedHome):
-		user.Risk = ClassRisk(annotations.SecuritySensitive, "It reads the whole home folder, secrets included.")
-		in.addRaised(user)
+		raise(annotations.SecuritySensitive, "It reads the whole home folder, secrets included.")
 	case f.access == reads && !f.Guessed && f.NearSecret(g.foldedHome, f.Recursive):
-		user.Risk = ClassRisk(annotations.ProcessExecution, "It reads a folder in which credentials are kept.")
-		in.addRaised(user)
+		raise(annotations.ProcessExecution, "It reads a folder in which credentials are kept.")
 	case f.Changed() && !f.Guessed && f.Accounts():
-		user.Risk = ClassRisk(annotations.IdentityAccess, f.Label()+" says who may log in.")
-		in.addRaised(user)
+		raise(annotations.IdentityAccess, f.Label()+" says who may log in.")
 	}
 	if f.Executed = f.Changed() && f.Place.Executed(); f.Executed && !f.Guessed {
 		// No command: allowing a program does not let it plant code.

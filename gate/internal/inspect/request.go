@@ -72,7 +72,7 @@ func (in *inspection) addTarget(target string, targets *[]string) {
 	const longest = 320 // a mail address
 	if len(target) > longest {
 		in.notUnderstood("It is too long to be a host or recipient.")
-	} else if in.places <= maxPlaces && !slices.Contains(*targets, target) && in.admit() {
+	} else if in.places <= maxPlaces && !slices.Contains(*targets, target) && in.countPlace() {
 		*targets = append(*targets, target)
 	}
 }
@@ -145,7 +145,7 @@ func (in *inspection) action(text string, role argument.Role, depth int) {
 		in.addExact(Part{Risk: ClassRisk(annotations.WriteLocal, "It selects "+Quote(text)+", which can move the branch but keeps the files."), Forced: true})
 		return
 	case class == annotations.ReadOnly && selects && in.tool.Traits.OnlyLooks(text, role, in.tool.Own.Class):
-		in.chosen = in.chosen || !role.Configured
+		in.byAction = in.byAction || !role.Configured
 		in.addExact(Part{Risk: ClassRisk(class, "The chosen action only reads.")})
 		return
 	case class.Level() == annotations.Critical && class != "", class != "" && class.Level() > in.tool.Own.Level:

@@ -14,7 +14,6 @@ import (
 
 // siblings holds the members of one object that only make sense together.
 type siblings struct {
-	any              bool
 	commands, others []member
 }
 
@@ -35,11 +34,10 @@ func (s *siblings) collect(kind argument.Kind, key string, value wire.JSON, topL
 	default:
 		return false
 	}
-	s.any = true
 	return true
 }
 
-func (in *inspection) together(s *siblings, dirs []string, depth int) {
+func (in *inspection) commands(s *siblings, dirs []string, depth int) {
 	var r run
 	for _, m := range s.others {
 		if len(s.commands) == 0 || m.kind == argument.Args && m.value.Kind() == '{' {
@@ -162,7 +160,7 @@ func (in *inspection) report(report shell.Report, r run, dirs []string) {
 		c := &report.Commands[i]
 		c.Literal = c.Literal && !r.altered && report.Understood
 		readsScript = readsScript || len(c.Words) > 0 && slices.Contains(shells, c.Words[0])
-		if in.admit() {
+		if in.countPlace() {
 			in.shellCommand(c, dirs)
 		}
 	}
@@ -220,7 +218,7 @@ func (in *inspection) operands(c *shell.Command, dirs []string, user Part) []*Fi
 	}
 	for _, f := range used {
 		if f.access == reads && f.Recursive && len(c.Words) > 0 && (slices.Contains(packers, c.Words[0]) || len(c.Hosts) > 0) {
-			in.pack(f, true)
+			in.judgePacked(f, true)
 		}
 	}
 	return used

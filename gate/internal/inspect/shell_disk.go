@@ -18,7 +18,7 @@ func (in *inspection) consultDisk(c *shell.Command, dirs []string) {
 		c.Doubt("a file's name would be taken for a flag")
 	}
 	for _, p := range c.Reads {
-		if p.Creates && slices.ContainsFunc(in.placesOf(p, dirs[:min(len(dirs), 1)]), func(place files.Place) bool { return !in.contents().Exists(&place) }) {
+		if p.Creates && slices.ContainsFunc(in.placesOf(p, dirs[:min(len(dirs), 1)]), func(place files.Place) bool { return !in.contents().Exists(place) }) {
 			c.Doubt("it creates the database, which does not exist")
 			c.Writes = append(c.Writes, shell.Path{Text: p.Text})
 		}
@@ -27,7 +27,7 @@ func (in *inspection) consultDisk(c *shell.Command, dirs []string) {
 
 // placesOf returns the place of a shell's path, or what it matches.
 func (in *inspection) placesOf(p shell.Path, dirs []string) []files.Place {
-	if len(p.Text) > maxPath || !in.admit() {
+	if len(p.Text) > maxPath || !in.countPlace() {
 		return nil // the first is refused as an operand, or is too long for the system
 	}
 	locator := in.locator(dirs)

@@ -12,9 +12,9 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// leftovers names the first argument of each kind that no inspector has read.
+// unreadArguments names the first argument of each kind that no inspector has read.
 // Whether it could name a target depends on what else the call turns out to hold.
-type leftovers struct {
+type unreadArguments struct {
 	// bulk may hold the names of files, if the call gives only their folder.
 	bulk string
 	// setting may say how or where a command runs.
@@ -28,7 +28,7 @@ type leftovers struct {
 // leaveUnread says why the call's targets are not all known. The first reason stands.
 func (in *inspection) leaveUnread(why string) { in.unread = cmp.Or(in.unread, why) }
 
-// settleUnread decides which leftovers could name a target.
+// settleUnread decides which unread arguments could name a target.
 func (in *inspection) settleUnread() {
 	left := &in.left
 	unread := func(key, why string) {
@@ -53,7 +53,7 @@ func (in *inspection) writesOnlyFolders() bool {
 	for _, f := range in.files {
 		switch {
 		case f.Guessed || !f.Changed() && !f.Folder:
-		case f.Folder || in.contents().IsFolder(&f.Place):
+		case f.Folder || in.contents().IsFolder(f.Place):
 			folders = true
 		default:
 			return false
@@ -114,7 +114,7 @@ func (in *inspection) guess(text string, role argument.Role, dirs []string) bool
 	if !files.CanBeOpened(text) {
 		return false
 	}
-	in.path(text, role, dirs, !role.Name || len(in.near.parents) == 0)
+	in.path(text, role, dirs, !role.Name || len(in.context.parents) == 0)
 	return true
 }
 
@@ -129,20 +129,20 @@ func (in *inspection) mention(text string, role argument.Role) {
 			in.mentioned = append(in.mentioned, host.Host)
 		}
 	}
-	if !role.Harmless && !role.Source && !in.near.nested {
+	if !role.Harmless && !role.Source && !in.context.nested {
 		in.left.host = cmp.Or(in.left.host, in.argument)
 	}
 }
 
 func (in *inspection) mayNameFile(text string, role argument.Role, dirs []string, oneWord bool) bool {
-	traits, inFolder := in.tool.Traits, len(in.near.parents) > 0
+	traits, inFolder := in.tool.Traits, len(in.context.parents) > 0
 	switch {
 	case role.Content:
 		return false
 	case !traits.Files && !inFolder:
-		return in.disk != nil && oneWord && len(text) <= maxPath && files.IsSecret(text) && in.exists(text, dirs)
+		return in.disk != nil && oneWord && len(text) <= maxPath && files.IsSecret(text) && in.contents().Exists(in.place(text, dirs))
 	case traits.Git && in.disk != nil: // most are branches
-		return len(text) <= maxPath && strings.ContainsAny(text, "/.") && in.exists(text, dirs)
+		return len(text) <= maxPath && strings.ContainsAny(text, "/.") && in.contents().Exists(in.place(text, dirs))
 	case role.Name && (inFolder || !traits.HasPath):
 		return true
 	case strings.ContainsAny(text, `/\`):
@@ -151,9 +151,4 @@ func (in *inspection) mayNameFile(text string, role argument.Role, dirs []string
 		return oneWord && !strings.Contains(text, ":") || role.Name
 	}
 	return oneWord && inFolder && !role.Harmless && !traits.Git && !in.tool.onlyReads()
-}
-
-func (in *inspection) exists(text string, dirs []string) bool {
-	place := in.place(text, dirs)
-	return in.contents().Exists(&place)
 }

@@ -19,12 +19,12 @@ import (
 // object hands each member to the inspector for its kind.
 func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []string, depth int) {
 	var beside siblings
-	around, first := in.near, len(in.files)
+	around, first := in.context, len(in.files)
 	if in.tool.Traits.HasContext || depth > 0 || len(in.tool.Kinds) > 0 {
-		dirs = in.survey(object, dirs, depth)
+		dirs = in.readContext(object, dirs, depth)
 	}
-	in.near.nested = depth > 0
-	near := in.near
+	in.context.nested = depth > 0
+	context := in.context
 	for key, value := range object.Members() {
 		role := inherit(in.role(key, depth), key, outer)
 		if depth == 0 {
@@ -33,8 +33,8 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 			}
 		}
 		// A folder is not below itself.
-		if in.near = near; near.isParent(key) {
-			in.near.parents, in.near.based = around.parents, around.based
+		if in.context = context; context.isParent(key) {
+			in.context.parents, in.context.based = around.parents, around.based
 		}
 		if depth > 0 && in.key(key, role, outer, dirs) && value.Kind() == '"' {
 			in.entry(value, dirs)
@@ -42,13 +42,12 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 			in.value(key, value, role, dirs, depth)
 		}
 	}
-	if in.near = near; beside.any {
-		in.together(&beside, dirs, depth)
-	}
-	if (near.removes || near.copies) && !in.tool.Traits.Packs {
+	in.context = context
+	in.commands(&beside, dirs, depth)
+	if (context.removes || context.copies) && !in.tool.Traits.Packs {
 		in.transfer(in.files[first:])
 	}
-	in.near = around
+	in.context = around
 }
 
 // inherit gives a member what the argument around it says of it.
@@ -91,7 +90,7 @@ func (in *inspection) key(key string, role, outer argument.Role, dirs []string) 
 // entry reads the text that a path maps to: its new name, or else its content.
 func (in *inspection) entry(value wire.JSON, dirs []string) {
 	in.unexplained = true
-	if first := len(in.files) - 1; first >= 0 && (in.near.removes || in.near.copies) {
+	if first := len(in.files) - 1; first >= 0 && (in.context.removes || in.context.copies) {
 		in.path(value.Text(), argument.Role{Kind: argument.Path, Output: true}, dirs, false)
 		in.transfer(in.files[first:])
 	}
@@ -151,7 +150,7 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 		in.dryRun = in.dryRun || depth == 0 && key != "" && key == in.tool.Traits.DryRun
 		in.flag(key, depth)
 	case '"':
-		in.worded = in.worded || role.Kind != argument.Action
+		in.hasText = in.hasText || role.Kind != argument.Action
 		if in.tool.Traits.Git || in.tool.Traits.Resets {
 			in.gitOperand(value.Text(), role)
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/files"
 	"github.com/mcpgate/mcpgate/internal/userdir"
 )
 
@@ -59,7 +60,7 @@ func Wrap(box config.Sandbox, c Command, private []string, find func(string) (st
 func hostOnly() []string {
 	home, _ := os.UserHomeDir() // "" is skipped
 	paths := slices.Concat(socketPaths, []string{home, os.Getenv("XDG_RUNTIME_DIR"), os.Getenv("SSH_AUTH_SOCK")},
-		inHome(homeSecrets), inHome(homeSockets))
+		inHome(files.HiddenInHome()), inHome(homeSockets))
 	// A service account's home may be the root, which cannot be left out.
 	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) || path == "/" })
 }

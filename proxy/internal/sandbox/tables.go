@@ -18,19 +18,6 @@ var (
 	// homeSockets are folders of agents' and engines' sockets below the home folder.
 	homeSockets = []string{".ssh/agent", ".docker/run", ".docker/desktop", ".1password"}
 
-	// homeSecrets hold credentials. Where it can be, an entry is a folder, as the server restarts when one is replaced.
-	homeSecrets = []string{
-		".ssh", ".gnupg", ".password-store", ".local/share/keyrings", "Library/Keychains", ".config/op", ".config/sops",
-		".aws", ".azure", ".config/gcloud", ".oci", ".config/doctl", ".fly", ".config/rclone", ".s3cfg", ".boto",
-		".kube", ".docker", ".config/containers/auth.json", ".vault-token", ".terraformrc", ".terraform.d/credentials.tfrc.json",
-		".netrc", ".git-credentials", ".config/git/credentials", ".config/gh", ".config/glab-cli", ".config/github-copilot",
-		".npmrc", ".pypirc", ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".m2/settings.xml",
-		".gradle/gradle.properties", ".composer/auth.json", ".cache/huggingface/token",
-		".pgpass", ".pg_service.conf", ".my.cnf", ".mylogin.cnf", ".dbt", ".databrickscfg", ".snowsql", ".env",
-		".claude", ".codex", ".gemini", ".cursor", ".codeium", ".copilot", ".config/Claude", ".config/Code", ".config/zed",
-		".mozilla", ".thunderbird", ".config/google-chrome", ".config/chromium", ".config/BraveSoftware", ".config/microsoft-edge",
-	}
-
 	// homeStartup are run outside the sandbox without anybody asking for it.
 	homeStartup = []string{
 		".profile", ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".bashrc.d",

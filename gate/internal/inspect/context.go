@@ -12,8 +12,8 @@ import (
 // maxReadings bounds the readings of a folder, as nested ones multiply.
 const maxReadings = 16
 
-// surroundings is what some members of an object say of the others, and of those below.
-type surroundings struct {
+// objectContext is what some members of an object say of the others, and of those below.
+type objectContext struct {
 	// parents holds the folders to which a name may be joined, and keys the members that gave them.
 	parents, keys []string
 	// based means that one member plainly is the base of the others.
@@ -25,31 +25,31 @@ type surroundings struct {
 	ports  []int
 }
 
-func (s *surroundings) isParent(key string) bool { return slices.Contains(s.keys, key) }
+func (s *objectContext) isParent(key string) bool { return slices.Contains(s.keys, key) }
 
-// survey notes an object's surroundings, and returns the bases of its relative paths.
-func (in *inspection) survey(object wire.JSON, dirs []string, depth int) []string {
+// readContext notes an object's context, and returns the bases of its relative paths.
+func (in *inspection) readContext(object wire.JSON, dirs []string, depth int) []string {
 	const mostParents = 8
 	var parents, workdirs []member
 	others := false
-	in.near.keys = nil
+	in.context.keys = nil
 	for key, value := range object.Members() {
 		role := in.role(key, depth)
 		isText := value.Kind() == '"' && len(value) > len(`""`) && len(value) <= maxPath
 		switch {
 		case role.Kind == argument.Port:
-			in.near.ports = ports(slices.Clip(in.near.ports), value)
+			in.context.ports = ports(slices.Clip(in.context.ports), value)
 		case role.Kind == argument.Workdir && isText:
 			workdirs = append(workdirs, member{value: value})
 		case role.Kind == argument.Action && isText && in.tool.Traits.Files && !in.tool.onlyReads():
 			removes, copies := argument.Moves(value.Text())
-			in.near.removes, in.near.copies = in.near.removes || removes && !in.tool.Traits.Git, in.near.copies || copies
+			in.context.removes, in.context.copies = in.context.removes || removes && !in.tool.Traits.Git, in.context.copies || copies
 		case role.Kind == argument.Path && isText && (role.Parent || in.tool.Traits.Renames && !role.Output):
 			parents = append(parents, member{key: key, value: value})
 		case role.Kind == argument.Unknown && isText && !role.Content && (role.Base && in.tool.Traits.Files || files.LooksLikePath(value.Text())):
 			parents = append(parents, member{key: key, value: value})
 		case key == "recursive" && value.Kind() != 'f':
-			in.near.recursive = true
+			in.context.recursive = true
 		default:
 			others = others || role.Kind != argument.Text && (isText || value.Kind() == '[' || value.Kind() == '{')
 		}
@@ -59,7 +59,7 @@ func (in *inspection) survey(object wire.JSON, dirs []string, depth int) []strin
 		for _, m := range workdirs[:min(len(workdirs), mostParents)] {
 			bases = append(bases, in.place(m.value.Text(), dirs).Forms...)
 		}
-		dirs = in.few(bases, dirs)
+		dirs = in.limitReadings(bases, dirs)
 	}
 	if others || len(parents) > 1 {
 		in.noteParents(parents[:min(len(parents), mostParents)], dirs, depth)
@@ -75,8 +75,8 @@ func (in *inspection) noteParents(candidates []member, dirs []string, depth int)
 		base = slices.IndexFunc(candidates, isBase)
 	}
 	if base >= 0 {
-		in.near.parents = in.few(in.place(candidates[base].value.Text(), dirs).Forms, nil)
-		in.near.based, in.near.keys = true, []string{candidates[base].key}
+		in.context.parents = in.limitReadings(in.place(candidates[base].value.Text(), dirs).Forms, nil)
+		in.context.based, in.context.keys = true, []string{candidates[base].key}
 	}
 	var parents []string
 	for i, m := range candidates {
@@ -89,17 +89,17 @@ func (in *inspection) noteParents(candidates []member, dirs []string, depth int)
 			for _, form := range place.Forms {
 				parents = append(parents, path.Dir(form))
 			}
-		case role.Base || role.Kind == argument.Path && (role.Folder || in.searches()) || in.contents().IsFolder(&place):
+		case role.Base || role.Kind == argument.Path && (role.Folder || in.searches()) || in.contents().IsFolder(place):
 			parents = append(parents, place.Forms...)
 		default:
 			continue
 		}
 		if base < 0 { // below a base, it stays relative to that
-			in.near.keys = append(in.near.keys, m.key)
+			in.context.keys = append(in.context.keys, m.key)
 		}
 	}
 	if parents != nil {
-		in.near.parents, in.near.based = in.few(slices.Concat(in.near.parents, parents), nil), base >= 0
+		in.context.parents, in.context.based = in.limitReadings(slices.Concat(in.context.parents, parents), nil), base >= 0
 	}
 }
 
@@ -108,11 +108,11 @@ func (in *inspection) place(text string, dirs []string) files.Place {
 }
 
 func (in *inspection) locator(dirs []string) files.Locator {
-	return files.Locator{Home: in.tool.Guard.Home, Dirs: dirs, Parents: in.near.parents, Based: in.near.based, Disk: in.disk}
+	return files.Locator{Home: in.tool.Guard.Home, Dirs: dirs, Parents: in.context.parents, Based: in.context.based, Disk: in.disk}
 }
 
-// few returns folders, unless they are too many.
-func (in *inspection) few(folders, otherwise []string) []string {
+// limitReadings returns folders, unless they are too many.
+func (in *inspection) limitReadings(folders, otherwise []string) []string {
 	if len(folders) <= maxReadings*max(1, len(in.tool.Dirs)) {
 		return folders
 	}

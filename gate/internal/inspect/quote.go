@@ -26,7 +26,9 @@ func Sentence(phrase string) string {
 	if phrase == "" {
 		return ""
 	}
-	phrase = SentenceCase(phrase)
+	if first := phrase[0]; 'a' <= first && first <= 'z' {
+		phrase = string(first-'a'+'A') + phrase[1:]
+	}
 	if strings.ContainsAny(phrase[len(phrase)-1:], ".!?") {
 		return phrase
 	}
@@ -65,14 +67,6 @@ func (f *File) Label() string {
 		names = names[len(names)-2:]
 	}
 	return QuotePath(strings.Join(names, "/"))
-}
-
-// SentenceCase gives a phrase, which is not empty, a capital.
-func SentenceCase(phrase string) string {
-	if first := phrase[0]; 'a' <= first && first <= 'z' {
-		return string(first-'a'+'A') + phrase[1:]
-	}
-	return phrase
 }
 
 // flagEffect says what a call does once a flag has given it a class.
