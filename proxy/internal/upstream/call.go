@@ -124,7 +124,7 @@ type ownCall struct {
 	done   chan struct{} // closed once the fields below are set
 	result wire.JSON
 	err    error // a server's refusal is a [*wire.Error]
-	// acknowledged gets the part of a subscription's filter that the server agreed to.
+	// acknowledged gets the params of a subscription's acknowledgement, or nil if the call ends first.
 	acknowledged chan wire.JSON
 }
 
@@ -137,6 +137,7 @@ func (o *ownCall) Finish(reply *wire.Message, err error) {
 	default:
 		o.result = bytes.Clone(reply.Result)
 	}
+	offer(o.acknowledged, nil)
 	close(o.done)
 }
 

@@ -187,7 +187,7 @@ func (c *conn) notified(m *wire.Message, via *pending) {
 	case "notifications/subscriptions/acknowledged":
 		if call := c.callOf(ourID(m.Params.Get("_meta").Get(wire.MetaSubscription))); call != nil {
 			if own, ok := call.Owner.(*ownCall); ok {
-				offer(own.acknowledged, bytes.Clone(m.Params.Get("notifications")))
+				offer(own.acknowledged, bytes.Clone(m.Params))
 			}
 		}
 	case "notifications/prompts/list_changed", "notifications/resources/list_changed",

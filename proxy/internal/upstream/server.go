@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -251,18 +250,4 @@ func offer[T any](c chan T, value T) {
 	case c <- value:
 	default:
 	}
-}
-
-// pause waits for d, or for soon if a call is waiting. It is false once the
-// server has been closed.
-func (s *Server) pause(d, soon time.Duration) bool {
-	if !sleep(s.ctx, min(d, soon)) {
-		return false
-	}
-	select {
-	case <-time.After(d - soon):
-	case <-s.wanted:
-	case <-s.ctx.Done():
-	}
-	return s.ctx.Err() == nil
 }

@@ -184,24 +184,17 @@ func (c *conn) listen(ctx, life context.Context, filter wire.JSON, missed func()
 }
 
 func (c *conn) listenOnce(life context.Context, filter wire.JSON, acknowledged func()) error {
-	s := c.begin("subscriptions/listen", wire.Object("notifications", filter))
-	defer s.Cancel()
-	var agreed wire.JSON
-	select {
-	case agreed = <-s.acknowledged:
-	case <-s.done:
-		if len(s.acknowledged) == 0 {
-			return s.err
+	call := c.begin("subscriptions/listen", wire.Object("notifications", filter))
+	defer call.Cancel()
+	defer context.AfterFunc(life, call.Cancel)()
+	if params := <-call.acknowledged; params != nil {
+		const resources = "resourceSubscriptions"
+		agreed := params.Get("notifications")
+		if filter.Get(resources) != nil && agreed != nil && len(slices.Collect(agreed.Get(resources).Elements())) == 0 {
+			return wire.Errorf(wire.CodeInvalidParams, "the server does not report changes of this resource")
 		}
-		agreed = <-s.acknowledged
-	case <-life.Done():
-		return context.Cause(life)
+		acknowledged()
 	}
-	const resources = "resourceSubscriptions"
-	if filter.Get(resources) != nil && agreed != nil && len(slices.Collect(agreed.Get(resources).Elements())) == 0 {
-		return wire.Errorf(wire.CodeInvalidParams, "the server does not report changes of this resource")
-	}
-	acknowledged()
-	_, err := s.wait(life)
-	return err
+	<-call.done
+	return call.err
 }

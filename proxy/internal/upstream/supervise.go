@@ -32,7 +32,7 @@ var errExpired = errors.New("its session expired")
 
 // supervise keeps a connection up until the server is closed.
 func (s *Server) supervise() {
-	for backoff := firstBackoff; ; backoff = min(2*backoff, maxBackoff) {
+	for backoff := firstBackoff; s.ctx.Err() == nil; backoff = min(2*backoff, maxBackoff) {
 		began := time.Now()
 		c, err := s.connect()
 		served := false
@@ -54,8 +54,11 @@ func (s *Server) supervise() {
 		} else {
 			s.events.Failed(err)
 		}
-		if !s.pause(backoff, shortBackoff) {
-			return
+		sleep(s.ctx, min(backoff, shortBackoff))
+		select {
+		case <-time.After(backoff - shortBackoff):
+		case <-s.wanted:
+		case <-s.ctx.Done():
 		}
 	}
 }
