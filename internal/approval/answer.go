@@ -55,7 +55,7 @@ func (d *Service) settle(ctx context.Context, q Question, a Answer) error {
 	}
 	d.poller.wake(q.ID)
 	if a.Choice == Trust || settlement.Pins != "" {
-		d.spreadRevision()
+		d.publishRevision()
 	}
 	return nil
 }
@@ -72,12 +72,12 @@ func (d *Service) settlement(q Question, a Answer) (store.Settlement, error) {
 	case q.Change != nil:
 		s.Pins, s.EditPins = q.Change.ServerDigest, q.Change.accept
 	default:
-		s.Grants, err = grantsGiven(q, a, s.Time)
+		s.Grants, err = newGrants(q, a, s.Time)
 	}
 	return s, err
 }
 
-// check holds an answer to the question's terms.
+// check returns an error unless the answer meets the question's requirements.
 func (a Answer) check(q Question) error {
 	if a.Choice == No && a.By.sees(q) {
 		return nil

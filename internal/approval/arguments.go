@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// Past maxUnfold levels, or under a name longer than maxLabel, a value is shown as the JSON that it is.
-	maxUnfold = 6
-	maxLabel  = 80
+	// Past maxFlattened levels, or under a name longer than maxLabel, a value is shown as the JSON that it is.
+	maxFlattened = 6
+	maxLabel     = 80
 
 	plainKeyCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 )
@@ -49,7 +49,7 @@ func argumentBlocks(arguments wire.JSON, risky string) []string {
 	var blocks []string
 	for _, a := range InReadingOrder(arguments, risky) {
 		var text strings.Builder
-		unfold(&text, keyLabel(a.Name), a.Value, 0)
+		flatten(&text, keyLabel(a.Name), a.Value, 0)
 		blocks = append(blocks, text.String())
 	}
 	return blocks
@@ -65,16 +65,16 @@ func rank(key, risky string) int {
 	return len(messageKeys)
 }
 
-// unfold writes a line for each plain value, named by its path. The lines of a long text are indented under its name.
-func unfold(out *strings.Builder, label string, value wire.JSON, depth int) {
+// flatten writes a line for each plain value, named by its path. The lines of a long text are indented under its name.
+func flatten(out *strings.Builder, label string, value wire.JSON, depth int) {
 	before := out.Len()
-	if depth < maxUnfold && len(label) <= maxLabel {
+	if depth < maxFlattened && len(label) <= maxLabel {
 		for key, member := range value.Members() {
-			unfold(out, label+"."+keyLabel(key), member, depth+1)
+			flatten(out, label+"."+keyLabel(key), member, depth+1)
 		}
 		i := 0
 		for element := range value.Elements() {
-			unfold(out, fmt.Sprintf("%s[%d]", label, i), element, depth+1)
+			flatten(out, fmt.Sprintf("%s[%d]", label, i), element, depth+1)
 			i++
 		}
 	}

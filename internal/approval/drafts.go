@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/approval/preview"
@@ -72,20 +73,8 @@ func asDraft(q Question, id string, created time.Time) Question {
 // Drafts lists the drafts that viewer may see, in every state, oldest first.
 func (d *Service) Drafts(ctx context.Context, viewer Person) ([]Draft, error) {
 	rows, err := d.store.Drafts(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var drafts []Draft
-	for _, row := range rows {
-		draft, err := draftFrom(row)
-		if err != nil {
-			return nil, err
-		}
-		if viewer.sees(draft.Question) {
-			drafts = append(drafts, draft)
-		}
-	}
-	return drafts, nil
+	drafts, err := decodeAll(rows, err, draftFrom)
+	return slices.DeleteFunc(drafts, func(draft Draft) bool { return !viewer.sees(draft.Question) }), err
 }
 
 // Draft reads one draft that viewer may see.

@@ -33,7 +33,7 @@ var (
 	ErrSelfApproval = errors.New("a rule forbids approving your own call: ask another approver")
 )
 
-// ifMissing gives a row that the store did not find its meaning here.
+// ifMissing replaces the store's ErrNoSuchRow with meaning.
 func ifMissing(err, meaning error) error {
 	if errors.Is(err, store.ErrNoSuchRow) {
 		return meaning

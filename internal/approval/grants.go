@@ -13,10 +13,10 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// longestSession clears away the grants of a process that died without ending its session.
+// longestSession expires the grants of a process that died without ending its session.
 const longestSession = 7 * 24 * time.Hour
 
-// Grant is a kept answer.
+// Grant is a stored approval that covers later calls.
 type Grant struct {
 	ID string `json:"id"`
 	// Choice is Session, Always, or Trust, which covers a server and has no tool or scope.
@@ -75,36 +75,21 @@ func (q *Question) OfferToConfirm(grants []gate.Grant) {
 
 func (d *Service) scopes(ctx context.Context, s Subject, lookups []string) ([]gate.Grant, error) {
 	rows, err := d.store.GrantsLike(ctx, grantRow(s), lookups, d.now())
-	if err != nil {
-		return nil, err
-	}
+	grants, err := decodeAll(rows, err, grantFrom)
 	var scopes []gate.Grant
-	for _, row := range rows {
-		g, err := grantFrom(row)
-		if err != nil {
-			return nil, err
-		}
+	for _, g := range grants {
 		if g.Choice != Trust {
 			g.Scope.Always = g.Choice == Always
 			scopes = append(scopes, g.Scope)
 		}
 	}
-	return scopes, nil
+	return scopes, err
 }
 
 // Grants lists the grants and trust that viewer holds or gave, or everyone's for the owner, oldest first.
 func (d *Service) Grants(ctx context.Context, viewer Person) ([]Grant, error) {
 	rows, err := d.grantRows(ctx, viewer)
-	if err != nil {
-		return nil, err
-	}
-	grants := make([]Grant, len(rows))
-	for i, row := range rows {
-		if grants[i], err = grantFrom(row); err != nil {
-			return nil, err
-		}
-	}
-	return grants, nil
+	return decodeAll(rows, err, grantFrom)
 }
 
 // Revoke takes back a grant or trust that viewer can list. Once it returns, no process decides by it.
@@ -121,7 +106,7 @@ func (d *Service) Revoke(ctx context.Context, viewer Person, id string) error {
 		return ifMissing(err, ErrNotFound)
 	}
 	if isTrust(rows[i]) {
-		d.spreadRevision()
+		d.publishRevision()
 	}
 	return nil
 }
@@ -137,8 +122,8 @@ func (d *Service) grantRows(ctx context.Context, viewer Person) ([]store.Grant, 
 	return slices.DeleteFunc(rows, func(row store.Grant) bool { return !viewer.owns(row.Principal) && !viewer.owns(row.By) }), err
 }
 
-// grantsGiven turns a yes into what it keeps.
-func grantsGiven(q Question, a Answer, now time.Time) ([]store.Grant, error) {
+// newGrants returns the grants that an answer creates.
+func newGrants(q Question, a Answer, now time.Time) ([]store.Grant, error) {
 	s, scopes, lasts := q.Subject, q.Offer, a.For
 	switch a.Choice {
 	case Session:

@@ -14,8 +14,8 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// Pin compares a server's tool definitions, as it sent them and with distinct names, with those pinned. At first
-// sight it pins them all. It returns nil if none has changed or been added; otherwise the change is saved for review,
+// Pin compares a server's tool definitions, as it sent them and with distinct names, with those pinned. For a new
+// server it pins them all. It returns nil if none has changed or been added; otherwise the change is saved for review,
 // and changed tools lose their grants. A tool that goes away stays pinned.
 func (d *Service) Pin(ctx context.Context, server, serverDigest string, tools []wire.JSON) (*Change, error) {
 	if len(tools) == 0 {
@@ -36,7 +36,7 @@ func (d *Service) Pin(ctx context.Context, server, serverDigest string, tools []
 			pins.Seen, pins.Pending = seen, nil
 			return nil
 		}
-		return change.hold(pins)
+		return change.savePending(pins)
 	})
 	if err != nil || len(change.Tools) == 0 {
 		return nil, err
@@ -47,17 +47,12 @@ func (d *Service) Pin(ctx context.Context, server, serverDigest string, tools []
 // Changes lists the changes that await a person, by server. Pins are shared by all principals.
 func (d *Service) Changes(ctx context.Context) ([]*Change, error) {
 	pending, err := d.store.PendingPins(ctx)
-	if err != nil {
-		return nil, err
-	}
-	changes := make([]*Change, len(pending))
-	for i, encoded := range pending {
-		if err := json.Unmarshal(encoded, &changes[i]); err != nil {
-			return nil, err
-		}
-	}
+	changes, err := decodeAll(pending, err, func(encoded []byte) (*Change, error) {
+		c := new(Change)
+		return c, json.Unmarshal(encoded, c)
+	})
 	slices.SortStableFunc(changes, func(a, b *Change) int { return strings.Compare(a.Server, b.Server) })
-	return changes, nil
+	return changes, err
 }
 
 // Accept pins exactly the definitions in c, which a person has seen. The caller decides who may do so.
@@ -65,12 +60,12 @@ func (d *Service) Accept(ctx context.Context, c *Change) error {
 	if err := d.store.EditPins(ctx, c.ServerDigest, c.accept); err != nil {
 		return err
 	}
-	d.spreadRevision()
+	d.publishRevision()
 	return nil
 }
 
-// hold saves c for review.
-func (c *Change) hold(pins *store.Pins) error {
+// savePending saves c for review.
+func (c *Change) savePending(pins *store.Pins) error {
 	pending, err := encode(c)
 	if err != nil || bytes.Equal(pending, pins.Pending) {
 		return err
@@ -105,7 +100,7 @@ func (c *Change) accept(pins *store.Pins) error {
 	}
 	*pins = store.Pins{Tools: wire.Array(slices.Collect(maps.Values(pinned))...), Accepted: true}
 	if latest.Tools = compare(pinned, offered); len(latest.Tools) > 0 {
-		return latest.hold(pins)
+		return latest.savePending(pins)
 	}
 	return nil
 }

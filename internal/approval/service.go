@@ -1,4 +1,4 @@
-// Package approval is where calls wait for a person, and where that person's answers are kept: questions, grants,
+// Package approval keeps the calls that wait for a person, and that person's answers: questions, grants,
 // trust, pinned tool definitions and drafts. All of its state is in the store, so a question can be asked in one
 // process, answered in a second and collected in a third.
 package approval
@@ -8,6 +8,7 @@ import (
 	"errors"
 	"iter"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -21,7 +22,7 @@ const (
 	maxOpen = 100
 )
 
-// Service takes questions and answers. It is safe for concurrent use, does nothing in the background unless something
+// Service stores questions and their answers. It is safe for concurrent use, does nothing in the background unless something
 // waits, and needs no closing. Use one for each process.
 type Service struct {
 	store    *store.Store
@@ -83,20 +84,8 @@ func (d *Service) Ask(ctx context.Context, q Question) (*Ticket, error) {
 // Questions lists the open questions that viewer may see, oldest first.
 func (d *Service) Questions(ctx context.Context, viewer Person) ([]Question, error) {
 	rows, err := d.store.OpenQuestions(ctx, d.now())
-	if err != nil {
-		return nil, err
-	}
-	var questions []Question
-	for _, row := range rows {
-		q, err := questionFrom(row)
-		if err != nil {
-			return nil, err
-		}
-		if viewer.sees(q) {
-			questions = append(questions, q)
-		}
-	}
-	return questions, nil
+	questions, err := decodeAll(rows, err, questionFrom)
+	return slices.DeleteFunc(questions, func(q Question) bool { return !viewer.sees(q) }), err
 }
 
 // Watch yields [Service.Questions] at once, and again whenever that list changes, until ctx ends or after an error.
@@ -104,7 +93,8 @@ func (d *Service) Watch(ctx context.Context, viewer Person) iter.Seq2[[]Question
 	return func(yield func([]Question, error) bool) {
 		changed, stop := d.poller.listen(anyQuestion)
 		defer stop()
-		for last := ""; ; {
+		var last []Question
+		for first := true; ; first = false {
 			questions, err := d.Questions(ctx, viewer)
 			if ctx.Err() != nil {
 				return
@@ -113,8 +103,8 @@ func (d *Service) Watch(ctx context.Context, viewer Person) iter.Seq2[[]Question
 				yield(nil, err)
 				return
 			}
-			if current := listDigest(questions); current != last {
-				if last = current; !yield(questions, nil) {
+			if first || !slices.EqualFunc(questions, last, func(a, b Question) bool { return a.ID == b.ID }) {
+				if last = slices.Clone(questions); !yield(questions, nil) {
 					return
 				}
 			}
@@ -125,12 +115,4 @@ func (d *Service) Watch(ctx context.Context, viewer Person) iter.Seq2[[]Question
 			}
 		}
 	}
-}
-
-func listDigest(questions []Question) string {
-	ids := make([]string, len(questions))
-	for i, q := range questions {
-		ids[i] = q.ID
-	}
-	return digestOf(ids...)
 }

@@ -32,20 +32,20 @@ func (q Question) Title() string {
 // Text shows the question in plain text, for elicitation and the terminal. Every line that comes from arguments,
 // files or definitions starts with a bar, unseen characters are made visible, and each cut is announced.
 func (q Question) Text(layout Layout) string {
-	p := &page{width: layout.Width}
+	w := &textWriter{width: layout.Width}
 	// Some clients show three lines and no more, so these say what, why and on what.
-	p.say(strings.TrimSpace(q.Title() + " " + q.risk()))
-	p.fact("Why", q.Reason)
-	p.quote(argumentBlocks(wire.JSON(q.Arguments), q.Argument), layout.Limit, "arguments")
-	q.writeDiff(p, layout.Limit)
-	p.say("")
-	q.writeFacts(p)
-	p.say("")
-	p.say("Choices:")
+	w.writeOwn(strings.TrimSpace(q.Title() + " " + q.risk()))
+	w.writeField("Why", q.Reason)
+	w.writeQuoted(argumentBlocks(wire.JSON(q.Arguments), q.Argument), layout.Limit, "arguments")
+	q.writeDiff(w, layout.Limit)
+	w.writeOwn("")
+	q.writeFields(w)
+	w.writeOwn("")
+	w.writeOwn("Choices:")
 	for _, choice := range q.Choices {
-		p.say(fmt.Sprintf("  %s: %s", choice, q.Meaning(choice)))
+		w.writeOwn(fmt.Sprintf("  %s: %s", choice, q.Meaning(choice)))
 	}
-	return p.String()
+	return w.String()
 }
 
 func (q Question) risk() string {
@@ -58,16 +58,16 @@ func (q Question) risk() string {
 	return ""
 }
 
-func (q Question) writeFacts(p *page) {
-	p.fact("Server", q.Server)
-	p.fact("Runs in", q.Place.Folder)
-	p.fact("Tool", q.Tool)
-	p.fact("Client", q.ClientLabel())
+func (q Question) writeFields(w *textWriter) {
+	w.writeField("Server", q.Server)
+	w.writeField("Runs in", q.Place.Folder)
+	w.writeField("Tool", q.Tool)
+	w.writeField("Client", q.ClientLabel())
 	if q.Principal != LocalPrincipal {
-		p.fact("Caller", q.Principal)
+		w.writeField("Caller", q.Principal)
 	}
-	p.fact("To confirm", q.ToConfirm())
-	p.fact("Risk is in", q.Argument)
+	w.writeField("To confirm", q.ToConfirm())
+	w.writeField("Risk is in", q.Argument)
 	var needs []string
 	if q.Typed {
 		needs = append(needs, "the tool's name, typed")
@@ -81,7 +81,7 @@ func (q Question) writeFacts(p *page) {
 	if q.NoSelfApproval {
 		needs = append(needs, "someone other than the caller")
 	}
-	p.fact("Needs", strings.Join(needs, "; "))
+	w.writeField("Needs", strings.Join(needs, "; "))
 }
 
 // ClientLabel names the client, with its folder unless that is the server's.
@@ -105,7 +105,7 @@ func (q Question) ToConfirm() string {
 	return "Where this draft was made is not on record. Release it only if it is meant for this server, in this place."
 }
 
-func (q Question) writeDiff(p *page, limit int) {
+func (q Question) writeDiff(w *textWriter, limit int) {
 	var diffs []string
 	if q.Preview.Diff != "" {
 		diffs = append(diffs, q.Preview.Diff)
@@ -118,11 +118,11 @@ func (q Question) writeDiff(p *page, limit int) {
 	if len(diffs)+len(q.Preview.Notes) == 0 {
 		return
 	}
-	p.say("")
-	p.say("What would change:")
-	p.quote(diffs, limit, "tools")
+	w.writeOwn("")
+	w.writeOwn("What would change:")
+	w.writeQuoted(diffs, limit, "tools")
 	for _, note := range q.Preview.Notes {
-		p.fact("Note", note)
+		w.writeField("Note", note)
 	}
 }
 

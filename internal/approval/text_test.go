@@ -50,7 +50,7 @@ func TestLongArgumentsCannotHideOthers(t *testing.T) {
 	}
 	q = call(string(many))
 	q.Argument = "k99"
-	wantInOrder(t, q.Text(Layout{Limit: 10 * leastShare}), "| k99: 1", "[90 more arguments not shown; the mcpgate console shows all]")
+	wantInOrder(t, q.Text(Layout{Limit: 10 * minBlockSize}), "| k99: 1", "[90 more arguments not shown; the mcpgate console shows all]")
 }
 
 func FuzzTextKeepsOthersTextApart(f *testing.F) {

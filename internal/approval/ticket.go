@@ -25,7 +25,7 @@ const (
 	Approved Status = "approved"
 	Declined Status = "declined"
 	// Superseded means that the call must be decided and asked about afresh: an identical call took the yes, or the
-	// question was overtaken.
+	// question became void.
 	Superseded Status = "superseded"
 	Expired    Status = "expired"
 	Withdrawn  Status = "withdrawn"
@@ -40,7 +40,7 @@ type Outcome struct {
 	Via string `json:"via"`
 }
 
-// A Ticket is one call's place at a question. It is safe for concurrent use.
+// A Ticket is one call's handle on a question, which identical calls share. It is safe for concurrent use.
 type Ticket struct {
 	service  *Service
 	question Question
@@ -92,7 +92,7 @@ func (t *Ticket) Collect(ctx context.Context) (Outcome, error) {
 	if err := ctx.Err(); err != nil {
 		return Outcome{Status: Pending}, err
 	}
-	// A cancellation between taking a yes and hearing so would lose it.
+	// A cancellation after the store has marked the approval as used would lose it.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
 	outcome, err := t.take(ctx)

@@ -49,8 +49,8 @@ func (d *Service) storedRevision(ctx context.Context) (int64, error) {
 	return read.revision, nil
 }
 
-// spreadRevision returns when no process relies on a revision read before the call.
-func (d *Service) spreadRevision() {
+// publishRevision returns when no process relies on a revision read before the call.
+func (d *Service) publishRevision() {
 	d.revision.Store(nil)
 	time.Sleep(revisionLease)
 }

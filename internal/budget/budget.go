@@ -23,28 +23,28 @@ type SpentError struct{ why string }
 
 func (e *SpentError) Error() string { return e.why }
 
-// spent says what b allows, and when it frees some of that, if it does.
-func spent(b gate.Budget, allows string, frees time.Time) error {
+// spentError says what b allows, and when it frees some of that, if it does.
+func spentError(b gate.Budget, allows string, frees time.Time) error {
 	per := "this session"
 	if b.Per > 0 {
-		per = "any " + span(b.Per)
+		per = "any " + formatDuration(b.Per)
 	}
 	tools := "all tools"
 	if b.Tool != "*" {
 		tools = b.Tool
 	}
 	if !frees.IsZero() {
-		allows += ", and has room again in " + span(max(time.Until(frees), time.Second).Round(time.Second))
+		allows += ", and has room again in " + formatDuration(max(time.Until(frees), time.Second).Round(time.Second))
 	}
 	return &SpentError{fmt.Sprintf("The budget for %s in %s is spent: it allows %s.", tools, per, allows)}
 }
 
-func crowded(b gate.Budget) error {
+func parallelError(b gate.Budget) error {
 	return &SpentError{fmt.Sprintf("A budget allows %s at a time, and as many are running.", calls(b.Parallel))}
 }
 
-// span spells a duration as a config does: 1h, not 1h0m0s.
-func span(d time.Duration) string {
+// formatDuration writes a duration as a config does: 1h, not 1h0m0s.
+func formatDuration(d time.Duration) string {
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }
 
@@ -55,7 +55,7 @@ func calls(n int) string {
 	return fmt.Sprintf("%d calls", n)
 }
 
-func runningTime(b gate.Budget) string { return span(b.Time) + " of running time" }
+func runningTime(b gate.Budget) string { return formatDuration(b.Time) + " of running time" }
 
 // Caller is whose budgets a call counts against.
 type Caller struct {
@@ -66,8 +66,8 @@ type Caller struct {
 
 // Ledger keeps the counts. It is safe for concurrent use.
 type Ledger struct {
-	store      *store.Store
-	leaseLasts time.Duration
+	store     *store.Store
+	leaseTime time.Duration
 
 	mu     sync.Mutex
 	counts map[countName]*count
@@ -109,7 +109,7 @@ type count struct {
 
 // New returns a Ledger with nothing counted in memory.
 func New(s *store.Store) *Ledger {
-	l := &Ledger{store: s, leaseLasts: leaseLasts, counts: map[countName]*count{}, settled: make(chan struct{})}
+	l := &Ledger{store: s, leaseTime: leaseTime, counts: map[countName]*count{}, settled: make(chan struct{})}
 	close(l.settled)
 	return l
 }
@@ -140,21 +140,9 @@ func (l *Ledger) Reserve(ctx context.Context, who Caller, budgets []gate.Budget)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.inherit(ctx); err != nil {
+	if err := r.countStored(ctx, running, true); err != nil {
 		r.Refund()
 		return nil, err
-	}
-	for i, k := range r.keys {
-		if !k.stored {
-			continue
-		}
-		if err = r.fitsStoredTime(ctx, k, running[i]); err == nil {
-			err = r.charge(ctx, k)
-		}
-		if err != nil {
-			r.Refund()
-			return nil, err
-		}
 	}
 	if len(r.slots)+len(r.times) > 0 && l.store.Replicated() {
 		r.keepLeases()
@@ -166,15 +154,10 @@ func (l *Ledger) Reserve(ctx context.Context, who Caller, budgets []gate.Budget)
 func (l *Ledger) Check(ctx context.Context, who Caller, budgets []gate.Budget) error {
 	r := l.newReservation(who, budgets)
 	running, err := r.count(false)
-	if err == nil {
-		err = r.inherit(ctx)
+	if err != nil {
+		return err
 	}
-	for i := 0; i < len(r.keys) && err == nil; i++ {
-		if k := r.keys[i]; k.stored {
-			err = r.fitsStored(ctx, k, running[i])
-		}
-	}
-	return err
+	return r.countStored(ctx, running, false)
 }
 
 func (l *Ledger) newReservation(who Caller, budgets []gate.Budget) *Reservation {
@@ -219,11 +202,11 @@ func (r *Reservation) count(take bool) ([]time.Duration, error) {
 func (r *Reservation) fits(k key, c *count, running time.Duration) error {
 	switch b := k.budget; {
 	case b.Parallel > 0 && len(c.open) >= b.Parallel:
-		return crowded(b)
+		return parallelError(b)
 	case k.stored:
 		return nil
 	case b.Calls > 0 && c.calls >= b.Calls:
-		return spent(b, calls(b.Calls), time.Time{})
+		return spentError(b, calls(b.Calls), time.Time{})
 	case b.Time > 0:
 		return r.limitTime(b, c.time+running, time.Time{})
 	}
@@ -233,7 +216,7 @@ func (r *Reservation) fits(k key, c *count, running time.Duration) error {
 func (r *Reservation) limitTime(b gate.Budget, used time.Duration, frees time.Time) error {
 	left := b.Time - used
 	if left <= 0 {
-		return spent(b, runningTime(b), frees)
+		return spentError(b, runningTime(b), frees)
 	}
 	if r.TimeLeft == 0 || left < r.TimeLeft {
 		r.TimeLeft = left

@@ -37,7 +37,7 @@ func merge(budgets []gate.Budget) (merged []gate.Budget) {
 // stricter takes zero for no limit.
 func stricter[T int | time.Duration](a, b T) T { return min(cmp.Or(a, b), cmp.Or(b, a)) }
 
-// globOf gives one spelling for all tools.
+// globOf writes "all tools" as *.
 func globOf(tool string) string { return cmp.Or(tool, "*") }
 
 // covers reports whether the calls that narrow has counted would have counted for wide.
@@ -45,7 +45,7 @@ func covers(wide, narrow string) bool {
 	return wide == "*" || wide == narrow || doublestar.MatchUnvalidated(wide, narrow)
 }
 
-// newCount starts from the fullest count that it covers. It needs the ledger's lock.
+// newCount starts from the highest count that it covers. It needs the ledger's lock.
 func (l *Ledger) newCount(name countName) *count {
 	c := &count{open: map[*Reservation]struct{}{}}
 	for other, earlier := range l.counts {
@@ -57,7 +57,7 @@ func (l *Ledger) newCount(name countName) *count {
 }
 
 // inherit brings the stored counts up to date with edits. It goes to the store when the ledger
-// first meets a glob, and when that glob's budgets have changed.
+// first sees a glob, and when that glob's budgets have changed.
 func (r *Reservation) inherit(ctx context.Context) error {
 	l := r.ledger
 	for _, k := range r.keys {

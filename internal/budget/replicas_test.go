@@ -77,7 +77,7 @@ func TestASlotIsFreeAsSoonAsItsCallEnds(t *testing.T) {
 // awaitSlot takes the only slot. It outwaits a slow store, but not a lease of the usual length.
 func awaitSlot(t *testing.T, l *Ledger) *Reservation {
 	t.Helper()
-	for range leaseLasts / slotWait * 2 / 3 {
+	for range leaseTime / slotWait * 2 / 3 {
 		if h, err := l.Reserve(t.Context(), roaming, []gate.Budget{{Parallel: 1}}); err == nil {
 			return h
 		} else if !isSpent(err) {
@@ -92,10 +92,10 @@ func TestALeaseLastsWhileItsReplicaDoes(t *testing.T) {
 	a, b := replicas(t)
 	budgets := []gate.Budget{{Parallel: 1}}
 	// A replica that stalls for a whole lease rightly loses it, so each try has a longer one.
-	for lasts := 750 * time.Millisecond; lasts < leaseLasts/2; lasts *= 2 {
+	for lasts := 750 * time.Millisecond; lasts < leaseTime/2; lasts *= 2 {
 		a = New(a.store)
 		t.Cleanup(a.Close)
-		a.leaseLasts = lasts
+		a.leaseTime = lasts
 		h := awaitSlot(t, a)
 		time.Sleep(lasts)
 		held := isSpent(b.Check(t.Context(), roaming, budgets))

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// leaseLasts is how long a killed replica's calls still count as running.
-	leaseLasts = 30 * time.Second
+	// leaseTime is how long a killed replica's calls still count as running.
+	leaseTime = 30 * time.Second
 	// A replica frees a slot just after it has replied, so a call that finds none looks again.
 	slotWait, slotPoll = 500 * time.Millisecond, 25 * time.Millisecond
 )
@@ -28,7 +28,7 @@ func (r *Reservation) stored(k key, limit int64, unit string, meter store.Meter)
 		stored.Session = k.owner
 	}
 	if k.leased {
-		stored.Meter, stored.Lease = meter, r.ledger.leaseLasts
+		stored.Meter, stored.Lease = meter, r.ledger.leaseTime
 	}
 	return stored
 }
@@ -54,25 +54,34 @@ func (l *Ledger) used(ctx context.Context, b store.Budget) (*store.SpentError, e
 	return nil, fmt.Errorf("read a budget: %w", err)
 }
 
-func (r *Reservation) fitsStored(ctx context.Context, k key, running time.Duration) error {
-	if err := r.fitsStoredTime(ctx, k, running); err != nil {
-		return err
-	}
-	if err := r.fitsStoredCalls(ctx, k); err != nil {
-		return err
-	}
-	return r.findSlot(ctx, k, false)
-}
-
-func (r *Reservation) fitsStoredCalls(ctx context.Context, k key) error {
-	if k.budget.Calls == 0 {
-		return nil
-	}
-	count, err := r.ledger.used(ctx, r.storedCalls(k))
-	if err == nil && count.Used >= count.Limit {
-		return spent(k.budget, calls(k.budget.Calls), count.Frees)
+// countStored checks what the store counts, and with take adds the call to it.
+func (r *Reservation) countStored(ctx context.Context, running []time.Duration, take bool) error {
+	err := r.inherit(ctx)
+	for i, k := range r.keys {
+		if err != nil || !k.stored {
+			continue
+		}
+		if err = r.fitsStoredTime(ctx, k, running[i]); err == nil && take {
+			err = r.charge(ctx, k)
+		} else if err == nil {
+			err = r.fitsStoredCalls(ctx, k)
+		}
 	}
 	return err
+}
+
+// fitsStoredCalls checks the number of calls, and of those that are running.
+func (r *Reservation) fitsStoredCalls(ctx context.Context, k key) error {
+	if k.budget.Calls > 0 {
+		count, err := r.ledger.used(ctx, r.storedCalls(k))
+		if err != nil {
+			return err
+		}
+		if count.Used >= count.Limit {
+			return spentError(k.budget, calls(k.budget.Calls), count.Frees)
+		}
+	}
+	return r.findSlot(ctx, k, false)
 }
 
 func (r *Reservation) fitsStoredTime(ctx context.Context, k key, running time.Duration) error {
@@ -108,7 +117,7 @@ func (r *Reservation) findSlot(ctx context.Context, k key, take bool) error {
 		case count.Used < count.Limit:
 			return nil
 		case time.Now().After(deadline):
-			return crowded(k.budget)
+			return parallelError(k.budget)
 		}
 	}
 }
@@ -121,7 +130,7 @@ func (r *Reservation) charge(ctx context.Context, k key) error {
 		}
 		charge, err := r.ledger.store.Spend(ctx, b, amount)
 		if full, ok := errors.AsType[*store.SpentError](err); ok {
-			return spent(k.budget, allows, full.Frees)
+			return spentError(k.budget, allows, full.Frees)
 		} else if err == nil {
 			*charges = append(*charges, charge)
 		}
@@ -142,14 +151,14 @@ func (r *Reservation) keepLeases() {
 	r.stopRenewing = stop
 	go func() {
 		l := r.ledger
-		for tick := time.Tick(l.leaseLasts / 6); ; {
+		for tick := time.Tick(l.leaseTime / 6); ; {
 			select {
 			case <-ctx.Done():
 				return
 			case <-tick:
 			}
 			for _, charge := range slices.Concat(r.slots, r.times) {
-				_ = l.store.Renew(ctx, charge, l.leaseLasts) // the next tick tries again
+				_ = l.store.Renew(ctx, charge, l.leaseTime) // the next tick tries again
 			}
 		}
 	}()

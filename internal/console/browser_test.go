@@ -131,7 +131,7 @@ func TestAnOpenPageFollowsTheConsoleToAnotherProcess(t *testing.T) {
 	b.await("#connection", "Live")
 	b.do(chromedp.Reload())
 	b.await("#connection", "Live")
-	check(t, second.summon())
+	check(t, second.openPage(t.Context(), "", true))
 	second.ask(t, fileWrite())
 	first.Close()
 	second.standBy()
@@ -141,7 +141,7 @@ func TestAnOpenPageFollowsTheConsoleToAnotherProcess(t *testing.T) {
 	b.await(".card h2", "mail__send")
 	b.choose("once")
 	expect(t, ticket, approval.Approved)
-	if check(t, second.summon()); len(second.opened) > 0 {
+	if check(t, second.openPage(t.Context(), "", true)); len(second.opened) > 0 {
 		t.Error("a second page was opened")
 	}
 

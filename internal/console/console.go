@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// standbyInterval is how often a process that has summoned the console looks whether it must take over.
+	// standbyInterval is how often a process that has called Notify checks whether it must take over.
 	standbyInterval = 500 * time.Millisecond
 	// findTimeout bounds the wait for a process that holds the lock to answer.
 	findTimeout = 8 * time.Second
@@ -48,8 +48,8 @@ type Console struct {
 	options      Options
 	open         func(address string) error
 	notify       func(title, text string) error
-	life         context.Context
-	end          context.CancelFunc
+	ctx          context.Context
+	cancel       context.CancelFunc
 	background   sync.WaitGroup
 	standby      sync.Once
 	startingWork sync.Mutex // orders background.Go before Close's Wait
@@ -60,11 +60,11 @@ type Console struct {
 
 // New returns a Console, which does nothing until it is used.
 func New(o Options) *Console {
-	life, end := context.WithCancel(context.Background())
-	return &Console{options: o, open: desktop.Open, notify: desktop.Notify, life: life, end: end}
+	ctx, cancel := context.WithCancel(context.Background())
+	return &Console{options: o, open: desktop.Open, notify: desktop.Notify, ctx: ctx, cancel: cancel}
 }
 
-// Notify calls the person to q, without blocking: it sees that the console is served, sends one notification for
+// Notify tells the person of q, without blocking: it makes sure that the console is served, sends one notification for
 // each question, and opens the browser unless a page is watching. From then on this process takes over if the
 // serving one exits.
 func (c *Console) Notify(q approval.Question) {
@@ -72,29 +72,25 @@ func (c *Console) Notify(q approval.Question) {
 		if err := c.announce(q); err != nil {
 			c.options.Log.Debug("no desktop notification", "error", err)
 		}
-		if err := c.summon(); err != nil && c.life.Err() == nil {
+		if err := c.openPage(c.ctx, "", true); err != nil && c.ctx.Err() == nil {
 			c.options.Log.Warn("cannot open the console; answer with `mcpgate approvals watch`", "error", err)
 		}
 	})
 	c.standby.Do(func() { c.inBackground(c.standBy) })
 }
 
-// Open sees that the console is served, and opens a page of it in the browser, signed in. The page "" is the first.
+// Open makes sure that the console is served, and opens a page of it in the browser, signed in. The page "" is the first.
 func (c *Console) Open(ctx context.Context, page string) error {
-	found, err := c.find(ctx, false)
-	if err != nil {
-		return err
-	}
-	return c.openAt(ctx, found.port, page)
+	return c.openPage(ctx, page, false)
 }
 
-// Link sees that the console is served, and returns a link that signs in once. Show it to the person only.
+// Link makes sure that the console is served, and returns a link that signs in once. Show it to the person only.
 func (c *Console) Link(ctx context.Context, page string) (string, error) {
-	found, err := c.find(ctx, false)
+	port, _, err := c.find(ctx, false)
 	if err != nil {
 		return "", err
 	}
-	return pages.SignInLink(ctx, c.options.Store, pages.SignIn{URL: urlOf(found.port), Person: approval.Owner(), Page: page})
+	return pages.SignInLink(ctx, c.options.Store, pages.SignIn{URL: urlOf(port), Person: approval.Owner(), Page: page})
 }
 
 // Serving reports whether this process is the one that listens.
@@ -107,7 +103,7 @@ func (c *Console) Serving() bool {
 // Close stops serving, so that another process can. Close the store after it.
 func (c *Console) Close() {
 	c.startingWork.Lock()
-	c.end()
+	c.cancel()
 	c.startingWork.Unlock()
 	c.background.Wait()
 	c.mu.Lock()
@@ -121,20 +117,16 @@ func (c *Console) Close() {
 func (c *Console) inBackground(work func()) {
 	c.startingWork.Lock()
 	defer c.startingWork.Unlock()
-	if c.life.Err() == nil {
+	if c.ctx.Err() == nil {
 		c.background.Go(work)
 	}
 }
 
-func (c *Console) summon() error {
-	found, err := c.find(c.life, true)
-	if err != nil || !found.needsPage {
+func (c *Console) openPage(ctx context.Context, page string, unlessWatched bool) error {
+	port, needsPage, err := c.find(ctx, unlessWatched)
+	if err != nil || unlessWatched && !needsPage {
 		return err
 	}
-	return c.openAt(c.life, found.port, "")
-}
-
-func (c *Console) openAt(ctx context.Context, port int, page string) error {
 	link, err := pages.SignInLink(ctx, c.options.Store, pages.SignIn{URL: urlOf(port), Person: approval.Owner(), Page: page, Exposed: true})
 	if err != nil {
 		return err
@@ -145,43 +137,40 @@ func (c *Console) openAt(ctx context.Context, port int, page string) error {
 // announce leaves the arguments out, as notifications show on locked screens and command lines.
 func (c *Console) announce(q approval.Question) error {
 	s := c.options.Store
-	if first, err := s.Claim(c.life, "console notice "+q.ID, time.Now().Add(time.Hour)); err != nil || !first {
+	if first, err := s.Claim(c.ctx, "console notice "+q.ID, time.Now().Add(time.Hour)); err != nil || !first {
 		return err
 	}
-	if _, err := s.Spend(c.life, store.Budget{Key: "console notices " + c.options.StateDir, Limit: maxNotices, Window: noticeWindow}, 1); err != nil {
+	if _, err := s.Spend(c.ctx, store.Budget{Key: "console notices " + c.options.StateDir, Limit: maxNotices, Window: noticeWindow}, 1); err != nil {
 		return err
 	}
 	return c.notify("mcpgate needs your answer", q.Title())
 }
 
 func (c *Console) standBy() {
-	tick := time.NewTicker(standbyInterval)
-	defer tick.Stop()
 	for !c.Serving() {
 		select {
-		case <-c.life.Done():
+		case <-c.ctx.Done():
 			return
-		case <-tick.C:
-			_ = c.serveIfFree(c.life) // the next Notify reports a lasting failure
+		case <-time.After(standbyInterval):
+			_ = c.serveIfFree(c.ctx) // the next Notify reports a lasting failure
 		}
 	}
 }
 
-// find returns the console, from whichever process serves it.
-func (c *Console) find(ctx context.Context, summon bool) (sighting, error) {
+// find returns the console's port, whichever process serves it. With askPage it also says whether to open a page.
+func (c *Console) find(ctx context.Context, askPage bool) (port int, needsPage bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, findTimeout)
 	defer cancel()
 	for {
 		if err := c.serveIfFree(ctx); err != nil {
-			return sighting{}, err
+			return 0, false, err
 		}
-		found, err := greet(ctx, c.options, summon)
-		if err == nil {
-			return found, nil
+		if port, needsPage, err = shakeHands(ctx, c.options, askPage); err == nil {
+			return port, needsPage, nil
 		}
 		select {
 		case <-ctx.Done():
-			return sighting{}, errors.Join(errUnanswered, err)
+			return 0, false, errors.Join(errUnanswered, err)
 		case <-time.After(100 * time.Millisecond):
 		}
 	}
@@ -190,7 +179,7 @@ func (c *Console) find(ctx context.Context, summon bool) (sighting, error) {
 func (c *Console) serveIfFree(ctx context.Context) (err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := c.life.Err(); err != nil || c.server != nil {
+	if err := c.ctx.Err(); err != nil || c.server != nil {
 		return err
 	}
 	c.server, err = startServer(ctx, c.options)

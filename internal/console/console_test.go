@@ -94,7 +94,7 @@ func TestProcessesShareOneConsoleAndOpenItOnce(t *testing.T) {
 		b.Notify(q)
 	}
 	eventually(t, "a page and a notice", func() bool { return len(a.opened)+len(b.opened) > 0 && len(a.notified)+len(b.notified) > 0 })
-	check(t, errors.Join(a.summon(), b.summon()))
+	check(t, errors.Join(a.openPage(t.Context(), "", true), b.openPage(t.Context(), "", true)))
 	if pages, notices := len(a.opened)+len(b.opened), len(a.notified)+len(b.notified); pages != 1 || notices != 1 || a.Serving() == b.Serving() {
 		t.Errorf("%d pages, %d notices, serving %t and %t", pages, notices, a.Serving(), b.Serving())
 	}
@@ -112,11 +112,11 @@ func TestAPageGetsTimeToFindTheNextProcess(t *testing.T) {
 	for _, comesBack := range []bool{true, false} {
 		synctest.Test(t, func(t *testing.T) {
 			dir := t.TempDir()
-			last := newAudience(dir)
+			last := newOpenPages(dir)
 			leave := last.join()
 			last.close()
 			leave()
-			next := newAudience(dir)
+			next := newOpenPages(dir)
 			if comesBack {
 				time.AfterFunc(reconnectTime-time.Millisecond, func() { next.join() })
 			}
@@ -173,7 +173,7 @@ func TestAStrangerOnTheLastPortIsNotTakenForTheConsole(t *testing.T) {
 	port := candidatePorts(p.StateDir)[0]
 	stranger(t, "127.0.0.1", port)
 	check(t, os.WriteFile(filepath.Join(p.StateDir, portFile), []byte(strconv.Itoa(port)), 0o600))
-	if _, err := greet(t.Context(), p.Options, true); !errors.Is(err, errStranger) {
+	if _, _, err := shakeHands(t.Context(), p.Options, true); !errors.Is(err, errNotConsole) {
 		t.Errorf("got %v", err)
 	}
 }

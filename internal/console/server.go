@@ -43,7 +43,7 @@ func startServer(ctx context.Context, o Options) (*server, error) {
 }
 
 func (s *server) start(ctx context.Context, o Options) error {
-	key, err := o.Store.Key(ctx, greetingKey)
+	key, err := o.Store.Key(ctx, handshakeKey)
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (s *server) start(ctx context.Context, o Options) error {
 		return err
 	}
 	s.listeners = listeners
-	watchers := newAudience(o.StateDir)
+	watchers := newOpenPages(o.StateDir)
 	site, err := pages.New(ctx, pages.Options{
 		URL: urlOf(port), Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release,
 		Watching: watchers.join, SameUser: fromSameUser,
@@ -65,20 +65,20 @@ func (s *server) start(ctx context.Context, o Options) error {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/", site)
-	mux.Handle("POST /greet", greeter{key: key, port: port, audience: watchers})
+	mux.Handle("POST /greet", handshakeHandler{key: key, port: port, openPages: watchers})
 	s.serve(mux, watchers, o.Log)
 	o.Log.Debug("serving the console", "url", urlOf(port))
 	return nil
 }
 
-// fromSameUser vouches for a link that was on a command line, which other users can read. Root passes, as WSL's relay
+// fromSameUser checks who uses a link that was on a command line, which other users can read. Root passes, as WSL's relay
 // brings the browser's connections, and so does everybody where the system cannot tell.
 func fromSameUser(r *http.Request) bool {
 	user := peer.Of(r)
 	return user == peer.Self || user == peer.Root || runtime.GOOS != "linux"
 }
 
-func (s *server) serve(handler http.Handler, watchers *audience, log *slog.Logger) {
+func (s *server) serve(handler http.Handler, watchers *openPages, log *slog.Logger) {
 	streams, cancel := context.WithCancel(context.Background())
 	s.endStreams = func() {
 		watchers.close()

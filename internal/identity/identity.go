@@ -108,8 +108,8 @@ func (c *Checker) Check(ctx context.Context, authorization string) (Caller, erro
 	return caller, err
 }
 
-// Current returns a principal of some time ago as they stand today. A key may have been
-// removed or regrouped; of a person, only their next token would tell.
+// Current returns a stored principal with their present groups. A key may have been
+// removed or regrouped; a person's changes show only in their next token.
 func (c *Checker) Current(then gate.Principal) (principal gate.Principal, known bool) {
 	for _, key := range c.keys {
 		if key.Name == then.Name {
@@ -150,5 +150,12 @@ func NewKey() (key string, hash [sha256.Size]byte) {
 func groupsOf(names []string) []string {
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool {
 		return name == approval.LocalPrincipal || strings.HasPrefix(name, keyPrefix) || strings.HasPrefix(name, userPrefix)
+	})
+}
+
+// Admits reports whether a server's access list lets who see it. No list admits all.
+func Admits(access []string, who gate.Principal) bool {
+	return access == nil || slices.ContainsFunc(access, func(name string) bool {
+		return name == who.Name || slices.Contains(who.Groups, name)
 	})
 }

@@ -25,11 +25,11 @@ const (
 	retryAfter = 2 * time.Second
 	// rediscoverAfter bounds how long a signing key that was withdrawn is believed.
 	rediscoverAfter = 15 * time.Minute
-	// rememberFor and maxRemembered bound the tokens that need no second verification.
-	rememberFor   = time.Minute
-	maxRemembered = 10_000
-	maxToken      = 32 << 10
-	maxName       = 255
+	// cacheFor and maxCached bound the tokens that need no second verification.
+	cacheFor  = time.Minute
+	maxCached = 10_000
+	maxToken  = 32 << 10
+	maxName   = 255
 )
 
 var errNoTLS = errors.New("the provider names an address without https; correct its public address there")
@@ -53,17 +53,17 @@ type Provider struct {
 	failure     error
 	askAgain    time.Time
 
-	mu         sync.RWMutex
-	remembered map[[sha256.Size]byte]remembered
+	mu     sync.RWMutex
+	cached map[[sha256.Size]byte]cached
 }
 
 type discovery struct {
 	*oidc.Provider
-	keys   *pacedFetch
+	keys   *throttledKeyFetch
 	access *oidc.IDTokenVerifier
 }
 
-type remembered struct {
+type cached struct {
 	Caller
 	until time.Time
 }
@@ -73,7 +73,7 @@ func newProvider(cfg config.OIDC) *Provider {
 	if strings.HasPrefix(strings.ToLower(cfg.Issuer), "https:") {
 		client.Transport = httpsOnly{}
 	}
-	return &Provider{config: cfg, client: client, remembered: map[[sha256.Size]byte]remembered{}}
+	return &Provider{config: cfg, client: client, cached: map[[sha256.Size]byte]cached{}}
 }
 
 // httpsOnly keeps a provider's metadata or redirects from taking keys and secrets off TLS, which go-oidc would allow.
@@ -97,11 +97,11 @@ func (p *Provider) discover() (*discovery, error) {
 		provider, err := oidc.NewProvider(oidc.ClientContext(context.Background(), p.client), p.config.Issuer)
 		switch {
 		case err == nil:
-			d := &discovery{Provider: provider, keys: &pacedFetch{client: p.client}}
+			d := &discovery{Provider: provider, keys: &throttledKeyFetch{client: p.client}}
 			d.access = d.verifier(p.config.Audience)
 			p.found, p.askAgain = d, time.Now().Add(rediscoverAfter)
 		case p.found != nil:
-			p.askAgain = time.Now().Add(rememberFor)
+			p.askAgain = time.Now().Add(cacheFor)
 		default:
 			p.failure, p.askAgain = fmt.Errorf("%w: %w", ErrUnavailable, err), time.Now().Add(retryAfter)
 		}
@@ -121,7 +121,7 @@ func (d *discovery) verifier(audience string) *oidc.IDTokenVerifier {
 func (p *Provider) check(ctx context.Context, token string, hash [sha256.Size]byte) (Caller, error) {
 	now := time.Now()
 	p.mu.RLock()
-	known := p.remembered[hash]
+	known := p.cached[hash]
 	p.mu.RUnlock()
 	if now.Before(known.until) && now.Before(known.Expires) {
 		return known.Caller, nil
@@ -135,7 +135,7 @@ func (p *Provider) check(ctx context.Context, token string, hash [sha256.Size]by
 	}
 	verified, err := found.access.Verify(ctx, token)
 	if err != nil {
-		return Caller{}, found.blame(err)
+		return Caller{}, found.classify(err)
 	}
 	caller, err := p.callerOf(verified)
 	if err != nil {
@@ -143,15 +143,15 @@ func (p *Provider) check(ctx context.Context, token string, hash [sha256.Size]by
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.remembered) >= maxRemembered {
-		clear(p.remembered)
+	if len(p.cached) >= maxCached {
+		clear(p.cached)
 	}
-	p.remembered[hash] = remembered{caller, now.Add(rememberFor)}
+	p.cached[hash] = cached{caller, now.Add(cacheFor)}
 	return caller, nil
 }
 
-// blame keeps a client from throwing away a good token because the provider's keys could not be fetched.
-func (d *discovery) blame(err error) error {
+// classify keeps a client from throwing away a good token because the provider's keys could not be fetched.
+func (d *discovery) classify(err error) error {
 	if _, expired := errors.AsType[*oidc.TokenExpiredError](err); !expired && d.keys.failing() {
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}

@@ -79,7 +79,7 @@ func TestSecureProviderIsNeverAskedWithoutTLS(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	keys := pacedFetch{client: newProvider(config.OIDC{Issuer: "https://id.example"}).client}
+	keys := throttledKeyFetch{client: newProvider(config.OIDC{Issuer: "https://id.example"}).client}
 	if _, err := keys.download(request); !errors.Is(err, errNoTLS) {
 		t.Errorf("got %v", err)
 	}

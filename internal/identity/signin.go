@@ -106,7 +106,7 @@ func (p *Provider) FinishSignIn(w http.ResponseWriter, r *http.Request, callback
 	raw, _ := tokens.Extra("id_token").(string) // a missing one fails to verify
 	token, err := found.verifier(p.config.ClientID).Verify(ctx, raw)
 	if err != nil {
-		return gate.Principal{}, found.blame(err)
+		return gate.Principal{}, found.classify(err)
 	}
 	if token.Nonce != a.derive("nonce") {
 		return gate.Principal{}, errOtherSignIn

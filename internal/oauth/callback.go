@@ -3,7 +3,6 @@ package oauth
 import (
 	"context"
 	"crypto/subtle"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -12,25 +11,9 @@ import (
 	"time"
 )
 
-// callback is the loopback address to which the browser brings the answer.
-type callback struct {
-	listener net.Listener
-	address  string
-}
-
-func listen(port int) (*callback, error) {
-	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
-	if err != nil {
-		return nil, fmt.Errorf("cannot wait for the browser: %w; choose another --port", err)
-	}
-	return &callback{listener, "http://" + listener.Addr().String() + "/callback"}, nil
-}
-
-func (c *callback) close() { _ = c.listener.Close() }
-
-// await calls finish with the first answer that has the right state. Other
-// requests are turned away, so that no web page can spoil a login.
-func (c *callback) await(ctx context.Context, state string, finish func(url.Values) error) error {
+// awaitCallback calls finish with the browser's first answer that has the right state.
+// Other requests are refused, so that no web page can make a login fail.
+func awaitCallback(ctx context.Context, listener net.Listener, state string, finish func(url.Values) error) error {
 	var (
 		once   sync.Once
 		result error
@@ -57,7 +40,7 @@ func (c *callback) await(ctx context.Context, state string, finish func(url.Valu
 		_, _ = io.WriteString(w, "mcpgate is logged in. You can close this page.\n")
 	})
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
-	go func() { _ = server.Serve(c.listener) }() // ends with Close below
+	go func() { _ = server.Serve(listener) }() // ends with Close below
 	select {
 	case <-done:
 	case <-ctx.Done():

@@ -2,50 +2,23 @@ package oauth
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
 )
 
 // parseChallenge returns the parameters of the Bearer challenge in a
 // response's WWW-Authenticate headers, by lower-case name.
 func parseChallenge(header http.Header) map[string]string {
-	params := map[string]string{}
-	scheme := ""
-	for rest := strings.Join(header.Values("WWW-Authenticate"), ","); rest != ""; {
-		var name, value string
-		name, rest = cutWord(strings.TrimLeft(rest, " \t,"), " \t,=")
-		after, isParam := strings.CutPrefix(strings.TrimLeft(rest, " \t"), "=")
-		if !isParam {
+	// An item is a scheme, or a name with a quoted or a bare value. Few runs get here, so nothing is compiled at start-up.
+	item := regexp.MustCompile(`(?s)([^\s,=]+)(\s*=\s*(?:"((?:[^"\\]|\\.)*)"?|([^\s,]*)))?`)
+	escape := regexp.MustCompile(`(?s)\\(.)`)
+	params, scheme := map[string]string{}, ""
+	for _, match := range item.FindAllStringSubmatch(strings.Join(header.Values("WWW-Authenticate"), ","), -1) {
+		if name, assignment, quoted, bare := match[1], match[2], match[3], match[4]; assignment == "" {
 			scheme = name
-			continue
-		}
-		value, rest = cutValue(strings.TrimLeft(after, " \t"))
-		if strings.EqualFold(scheme, "Bearer") {
-			params[strings.ToLower(name)] = value
+		} else if strings.EqualFold(scheme, "Bearer") {
+			params[strings.ToLower(name)] = escape.ReplaceAllString(quoted, "$1") + bare
 		}
 	}
 	return params
-}
-
-func cutWord(text, delimiters string) (word, rest string) {
-	if i := strings.IndexAny(text, delimiters); i >= 0 {
-		return text[:i], text[i:]
-	}
-	return text, ""
-}
-
-func cutValue(text string) (value, rest string) {
-	if !strings.HasPrefix(text, `"`) {
-		return cutWord(text, " \t,")
-	}
-	var unquoted []byte
-	for i := 1; i < len(text); i++ {
-		if text[i] == '"' {
-			return string(unquoted), text[i+1:]
-		}
-		if text[i] == '\\' && i+1 < len(text) {
-			i++
-		}
-		unquoted = append(unquoted, text[i])
-	}
-	return string(unquoted), ""
 }

@@ -40,7 +40,7 @@ func (l *login) expiresSoon() bool {
 
 // handler completes c with the login's client. Once there is a token, the
 // handler will talk only to the authorization server that issued it.
-func (l *login) handler(s config.Server, g *guard, c transport.OAuthConfig) *transport.OAuthHandler {
+func (l *login) handler(s config.Server, t *loginTransport, c transport.OAuthConfig) *transport.OAuthHandler {
 	c.ClientID, c.ClientSecret, c.TokenEndpointAuthMethod = l.ClientID, l.ClientSecret, l.AuthMethod
 	if l.ClientID == s.OAuth.ClientID {
 		c.ClientSecret = s.OAuth.ClientSecret
@@ -48,7 +48,7 @@ func (l *login) handler(s config.Server, g *guard, c transport.OAuthConfig) *tra
 	c.CredentialsIssuer = l.Token.Issuer
 	c.ProtectedResourceMetadataURL = l.MetadataURL
 	c.PKCEEnabled = true
-	c.HTTPClient = g.client()
+	c.HTTPClient = t.client()
 	h := transport.NewOAuthHandler(c)
 	h.SetBaseURL(l.Resource)
 	return h

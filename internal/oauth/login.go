@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -38,26 +39,26 @@ func Login(ctx context.Context, s config.Server, stateDir string, o LoginOptions
 	if setsAuthorization(s) {
 		return Stored{}, errors.New("its config sets an Authorization header, which would be sent instead; remove that first")
 	}
-	browser, err := listen(o.Port)
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", o.Port))
 	if err != nil {
-		return Stored{}, err
+		return Stored{}, fmt.Errorf("cannot wait for the browser: %w; choose another --port", err)
 	}
-	defer browser.close()
-	g := newGuard(s, http.DefaultTransport)
-	a, err := begin(ctx, s, g, browser.address)
+	defer func() { _ = listener.Close() }()
+	t := newLoginTransport(s, http.DefaultTransport)
+	a, err := begin(ctx, s, t, "http://"+listener.Addr().String()+"/callback")
 	if err != nil {
-		return Stored{}, cmp.Or(g.outage, err)
+		return Stored{}, cmp.Or(t.outage, err)
 	}
-	v := newVault(s, stateDir)
-	if bound := v.binding(); s.OAuth.ClientID != "" && bound.ClientID == s.OAuth.ClientID && bound.Issuer != a.issuer {
+	file := newTokenFile(s, stateDir)
+	if bound := file.binding(); s.OAuth.ClientID != "" && bound.ClientID == s.OAuth.ClientID && bound.Issuer != a.issuer {
 		return Stored{}, fmt.Errorf("it now names the authorization server %q, but its oauth.client_id belongs to %q; if the move is genuine, set a client of the new one, or delete %s",
-			a.issuer, bound.Issuer, v.path)
+			a.issuer, bound.Issuer, file.path)
 	}
 	o.Visit(a.address)
 	var stored Stored
-	err = browser.await(ctx, a.state, func(answer url.Values) (err error) {
+	err = awaitCallback(ctx, listener, a.state, func(answer url.Values) (err error) {
 		if err = a.finish(ctx, answer); err == nil {
-			stored, err = save(ctx, v, &a.login, o.NoKeyring)
+			stored, err = save(ctx, file, &a.login, o.NoKeyring)
 		}
 		return err
 	})
@@ -73,8 +74,8 @@ type attempt struct {
 	issuer                   string
 }
 
-func begin(ctx context.Context, s config.Server, g *guard, redirect string) (*attempt, error) {
-	r, err := discover(ctx, g.client(), g.server)
+func begin(ctx context.Context, s config.Server, t *loginTransport, redirect string) (*attempt, error) {
+	r, err := discover(ctx, t.client(), t.server)
 	if err != nil {
 		return nil, err
 	}
@@ -87,13 +88,13 @@ func begin(ctx context.Context, s config.Server, g *guard, redirect string) (*at
 		state:    rand.Text(),
 		verifier: rand.Text() + rand.Text(),
 	}
-	a.handler = a.login.handler(s, g, transport.OAuthConfig{RedirectURI: redirect, Scopes: r.Scopes, TokenStore: a.tokens})
+	a.handler = a.login.handler(s, t, transport.OAuthConfig{RedirectURI: redirect, Scopes: r.Scopes, TokenStore: a.tokens})
 	metadata, err := a.handler.GetServerMetadata(ctx)
-	if err = cmp.Or(g.outage, err); err != nil {
+	if err = cmp.Or(t.outage, err); err != nil {
 		return nil, err
 	}
 	a.issuer = metadata.Issuer
-	endpoint, err := checkMetadata(metadata, g)
+	endpoint, err := checkMetadata(metadata, t)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +111,7 @@ func begin(ctx context.Context, s config.Server, g *guard, redirect string) (*at
 }
 
 // checkMetadata returns the endpoint to which the browser may be sent.
-func checkMetadata(metadata *transport.AuthServerMetadata, g *guard) (*url.URL, error) {
+func checkMetadata(metadata *transport.AuthServerMetadata, t *loginTransport) (*url.URL, error) {
 	if methods := metadata.CodeChallengeMethodsSupported; len(methods) > 0 && !slices.Contains(methods, "S256") {
 		return nil, errors.New("its authorization server does not support PKCE with S256; use a token in headers instead")
 	}
@@ -118,7 +119,7 @@ func checkMetadata(metadata *transport.AuthServerMetadata, g *guard) (*url.URL, 
 	if err != nil {
 		return nil, err
 	}
-	return endpoint, g.checkAddress(endpoint)
+	return endpoint, t.checkAddress(endpoint)
 }
 
 func (a *attempt) register(ctx context.Context) error {
@@ -147,15 +148,15 @@ func (a *attempt) finish(ctx context.Context, answer url.Values) error {
 	return checkToken(token)
 }
 
-func save(ctx context.Context, v *vault, l *login, noKeyring bool) (Stored, error) {
-	unlock, err := v.lock(ctx)
+func save(ctx context.Context, file *tokenFile, l *login, noKeyring bool) (Stored, error) {
+	unlock, err := file.lock(ctx)
 	if err != nil {
 		return Stored{}, err
 	}
 	defer unlock()
 	if !noKeyring {
-		v.seal, _ = keyringCipher(v.digest, true) // nil where there is no keyring
+		file.seal, _ = keyringCipher(file.digest, true) // nil where there is no keyring
 	}
-	_, err = v.write(l)
-	return Stored{Path: v.path, Encrypted: v.seal != nil}, err
+	_, err = file.write(l)
+	return Stored{Path: file.path, Encrypted: file.seal != nil}, err
 }

@@ -232,7 +232,7 @@ func TestLoginSendsTheConfigsHeadersToTheServerAlone(t *testing.T) {
 		}
 	})
 	f.login(0)
-	if _, err := newSource(f.server, f.state, http.DefaultTransport, nil).current(t.Context()); err != nil {
+	if _, err := newTokenSource(f.server, f.state, http.DefaultTransport, ignore).current(t.Context()); err != nil {
 		t.Error(err)
 	}
 	f.wantRefreshes(1)

@@ -36,7 +36,7 @@ func TestReleasedLoginsStillServe(t *testing.T) {
 		); err != nil {
 			t.Fatal(err)
 		}
-		resp, err := Transport(config.Server{Name: "tracker", URL: address}, state, headerEcho{}).RoundTrip(httptest.NewRequest(http.MethodGet, address, nil))
+		resp, err := Transport(config.Server{Name: "tracker", URL: address}, state, headerEcho{}, ignore).RoundTrip(httptest.NewRequest(http.MethodGet, address, nil))
 		if err != nil {
 			t.Fatalf("%s: %v", file, err)
 		}

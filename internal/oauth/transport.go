@@ -20,13 +20,13 @@ import (
 // It renews a token shortly before it expires, and once if it is refused. A
 // request that gets an [*LoginRequiredError] or a [*RefreshError] did not run.
 //
-// Each onSecret is told of every token before it is used, so that it can be masked.
-func Transport(s config.Server, stateDir string, base http.RoundTripper, onSecret ...func(...string)) http.RoundTripper {
+// onSecret is told of every token before it is used, so that it can be masked.
+func Transport(s config.Server, stateDir string, base http.RoundTripper, onSecret func(...string)) http.RoundTripper {
 	origin, err := url.Parse(s.URL)
 	if err != nil || setsAuthorization(s) {
 		return base
 	}
-	return &bearer{base: base, origin: origin, tokens: newSource(s, stateDir, base, onSecret)}
+	return &bearer{base: base, origin: origin, tokens: newTokenSource(s, stateDir, base, onSecret)}
 }
 
 func setsAuthorization(s config.Server) bool {
@@ -41,12 +41,12 @@ func setsAuthorization(s config.Server) bool {
 type bearer struct {
 	base   http.RoundTripper
 	origin *url.URL
-	tokens *source
+	tokens *tokenSource
 }
 
 // RoundTrip implements http.RoundTripper.
 func (b *bearer) RoundTrip(req *http.Request) (*http.Response, error) {
-	// Redirects come through here too, so this is what keeps a token at home.
+	// Redirects come through here too, so this keeps a token from other origins.
 	if !web.SameOrigin(req.URL, b.origin) || req.Header.Get("Authorization") != "" {
 		return b.base.RoundTrip(req)
 	}

@@ -35,8 +35,12 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func (f *fixture) client(onSecret ...func(...string)) *http.Client {
-	return &http.Client{Transport: Transport(f.server, f.state, http.DefaultTransport, onSecret...)}
+func (f *fixture) client() *http.Client { return f.maskingClient(ignore) }
+
+func ignore(...string) {}
+
+func (f *fixture) maskingClient(onSecret func(...string)) *http.Client {
+	return &http.Client{Transport: Transport(f.server, f.state, http.DefaultTransport, onSecret)}
 }
 
 func (f *fixture) mustCall(client *http.Client) {
@@ -149,7 +153,7 @@ func TestTemporaryErrorKeepsTheLogin(t *testing.T) {
 func TestRefreshesBeforeExpiry(t *testing.T) {
 	f := newFixture(t)
 	f.login(3600)
-	v := newVault(f.server, f.state)
+	v := newTokenFile(f.server, f.state)
 	l, err := v.decode(readFile(t, v.path))
 	if err != nil {
 		t.Fatal(err)
@@ -169,7 +173,7 @@ func TestRefusedTokenIsRenewedOnceAndReported(t *testing.T) {
 	f := newFixture(t)
 	f.login(3600)
 	var masked []string
-	client := f.client(func(secrets ...string) { masked = append(masked, secrets...) })
+	client := f.maskingClient(func(secrets ...string) { masked = append(masked, secrets...) })
 	old := f.Update(nil)
 	f.Update(func(s *oauthtest.State) { s.Access = "revoked" })
 	if err := callTenTimes(client, f.URL); err != nil {
@@ -213,7 +217,7 @@ func TestCancelledCallDoesNotLoseTheRefresh(t *testing.T) {
 
 func TestLaterLoginIsPickedUp(t *testing.T) {
 	f := newFixture(t)
-	client, path := f.client(), newVault(f.server, f.state).path
+	client, path := f.client(), newTokenFile(f.server, f.state).path
 	for _, spoil := range []func() error{
 		func() error { return nil },
 		func() error { return os.Remove(path) },
@@ -269,7 +273,7 @@ func TestMissingScopesAreNamedWithTheEarlierOnes(t *testing.T) {
 
 func TestConfiguredHeaderWins(t *testing.T) {
 	s := config.Server{URL: "https://tracker.example/mcp", Headers: map[string]string{"authorization": "Bearer mine"}}
-	if Transport(s, t.TempDir(), http.DefaultTransport) != http.DefaultTransport {
+	if Transport(s, t.TempDir(), http.DefaultTransport, ignore) != http.DefaultTransport {
 		t.Error("a server with its own header was given OAuth")
 	}
 }

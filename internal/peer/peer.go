@@ -11,8 +11,8 @@ import (
 	"sync"
 )
 
-// maxRemembered bounds a [Cache], which is not told when a connection ends.
-const maxRemembered = 1024
+// maxCached bounds a [Cache], which is not told when a connection ends.
+const maxCached = 1024
 
 // ErrUnsupported reports a system on which every connection's user is [Unknown].
 var ErrUnsupported = errors.New("this system cannot tell which user makes a connection")
@@ -90,7 +90,7 @@ func (c *Cache) Of(r *http.Request) User {
 	user = Of(r)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.users == nil || len(c.users) >= maxRemembered {
+	if c.users == nil || len(c.users) >= maxCached {
 		c.users = map[connection]User{}
 	}
 	c.users[key] = user

@@ -24,9 +24,9 @@ const (
 	blanks   = " \t"
 	quotes   = `"'`
 	lineEnds = "\r\n"
-	// judged is how much of a value is enough to judge it by.
-	judged   = 128
-	minValue = 8
+	// judgedPrefix is how much of a value is enough to judge it by.
+	judgedPrefix = 128
+	minValue     = 8
 	// maxName is how far a name is followed in either direction.
 	maxName = 96
 )
@@ -299,7 +299,7 @@ func quotedValue(open cursor) (span, cursor) {
 		switch c, n := end.peek(); {
 		case c == quote && (n <= size || n == len(`\u0022`)):
 			return generated(start, end, false), end.next()
-		case !end.is(quotes), end.at-start.at > judged:
+		case !end.is(quotes), end.at-start.at > judgedPrefix:
 			return span{}, end
 		}
 	}
@@ -317,7 +317,7 @@ func afterScheme(at cursor) cursor {
 // generated returns the span from start to end if it looks generated, and, where
 // it is bare, not like an expression.
 func generated(start, end cursor, bare bool) span {
-	var buffer [judged]byte
+	var buffer [judgedPrefix]byte
 	value := start.decode(end, buffer[:])
 	if !secrets.Generated(value) || bare && isExpression(value) {
 		return span{}

@@ -28,7 +28,7 @@ const (
 
 type needle struct {
 	text  string
-	by    speller
+	set   spellingSet
 	chars [][]string // each character's spellings
 	label int        // how many of them only lead up to the secret
 	kind  needleKind
@@ -36,50 +36,50 @@ type needle struct {
 
 // compare orders needles so that those that start alike, in the same spellings, are together.
 func (n *needle) compare(other *needle) int {
-	switch n.by {
-	case other.by:
+	switch n.set {
+	case other.set:
 		return cmp.Or(cmp.Compare(n.text, other.text), cmp.Compare(n.kind, other.kind))
-	case spell:
+	case allSpellings:
 		return -1
 	}
 	return 1
 }
 
-// alike counts the leading needles that share the first one's first characters.
-func alike(needles []*needle, chars int) int {
+// countWithPrefix counts the leading needles that share the first one's first characters.
+func countWithPrefix(needles []*needle, chars int) int {
 	first, size := needles[0], 0
 	for _, spellings := range first.chars[:chars] {
 		size += len(spellings[0])
 	}
 	return sort.Search(len(needles), func(i int) bool {
-		return needles[i].by != first.by || !strings.HasPrefix(needles[i].text, first.text[:size])
+		return needles[i].set != first.set || !strings.HasPrefix(needles[i].text, first.text[:size])
 	})
 }
 
 // An index finds any number of needles, in any spelling, in one pass.
 type index struct {
-	grams     [1 << 18]uint8       // by hash; bit n: some head has this gram at offset n
-	heads     map[uint64][]*needle // by headKey of each spelling, in order
+	grams     [1 << 18]uint8       // set hash; bit n: some head has this gram at offset n
+	heads     map[uint64][]*needle // set headKey of each spelling, in order
 	added     map[string]*needle
-	spellings map[spelled][]string // shared between needles
-	escapes   bool                 // whether to look into needlessly escaped words
+	spellings map[spellingKey][]string // shared between needles
+	escapes   bool                     // whether to look into needlessly escaped words
 }
 
 func newIndex() *index {
-	return &index{heads: map[uint64][]*needle{}, added: map[string]*needle{}, spellings: map[spelled][]string{}}
+	return &index{heads: map[uint64][]*needle{}, added: map[string]*needle{}, spellings: map[spellingKey][]string{}}
 }
 
 // add indexes a value after its label, which together have at least headSize bytes.
-func (x *index) add(label, value string, kind needleKind, spellings speller) {
+func (x *index) add(label, value string, kind needleKind, spellings spellingSet) {
 	text := label + value
 	if known := x.added[text]; known != nil && (known.kind == kind || kind == secretValue) {
 		return
 	}
-	n := &needle{text: text, by: spellings, kind: kind, label: utf8.RuneCountInString(label), chars: make([][]string, 0, len(text))}
+	n := &needle{text: text, set: spellings, kind: kind, label: utf8.RuneCountInString(label), chars: make([][]string, 0, len(text))}
 	x.added[text] = n
 	for text != "" {
 		_, size := utf8.DecodeRuneInString(text)
-		char := spelled{text[:size], spellings}
+		char := spellingKey{text[:size], spellings}
 		if x.spellings[char] == nil {
 			x.spellings[char] = spellings.of(char.text)
 		}
@@ -155,7 +155,7 @@ func headKey(b []byte) uint64 {
 }
 
 // find returns the secrets that the needles and names lead to in data.
-func (x *index) find(data []byte, r reach) (found spans) {
+func (x *index) find(data []byte, r searchScope) (found spans) {
 	wordEnd, context := 0, scan{data: data}
 	for at := 0; ; at += gramSize {
 		if at = x.nextGram(data, at); at < 0 {
@@ -201,12 +201,12 @@ func (x *index) mayBeHead(b []byte) bool {
 		x.grams[hashGram(b)]&(x.grams[hashGram(b[1:])]>>1)&(x.grams[hashGram(b[2:])]>>2)&(x.grams[hashGram(b[3:])]>>3)&1 != 0
 }
 
-func (x *index) match(data []byte, start int, r reach, found spans) spans {
+func (x *index) match(data []byte, start int, r searchScope, found spans) spans {
 	for needles := x.heads[headKey(data[start:])]; len(needles) > 0; {
 		n := needles[0]
 		size, tried := matchEnd(data[start:], n.chars)
 		if size == 0 {
-			needles = needles[alike(needles, tried):] // they would fail at the same character
+			needles = needles[countWithPrefix(needles, tried):] // they would fail at the same character
 			continue
 		}
 		switch needles = needles[1:]; {

@@ -20,12 +20,12 @@ const Mask = "[masked by mcpgate]"
 // maxLearned bounds the secrets of each [secrets.Source], and so memory and the scan's speed.
 const maxLearned = 5000
 
-// A reach says which secrets a search is for.
-type reach int
+// A searchScope says which secrets a search is for.
+type searchScope int
 
 const (
-	// protectedOnly is for those that no read reveals.
-	protectedOnly reach = iota
+	// protectedOnly is for those that are masked even in a call that may read secrets.
+	protectedOnly searchScope = iota
 	// byValue is for all known values, tokens and private keys.
 	byValue
 	// byContext is also for those that a name or a URL gives away.
@@ -45,8 +45,8 @@ type Masker struct {
 // New returns a Masker that knows the given secrets.
 func New(secrets ...string) *Masker {
 	m := &Masker{secrets: newIndex()}
-	m.secrets.add("", keyAnchor, privateKeyAnchor, spell)
-	m.secrets.add("", footerAnchor, privateKeyFooter, spell)
+	m.secrets.add("", keyAnchor, privateKeyAnchor, allSpellings)
+	m.secrets.add("", footerAnchor, privateKeyFooter, allSpellings)
 	m.secrets.watchEscapes()
 	m.Add(secrets...)
 	return m
@@ -63,7 +63,7 @@ func (m *Masker) addAll(secrets []string, kind needleKind) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, secret := range secrets {
-		m.add("", strings.TrimSpace(secret), kind, spell)
+		m.add("", strings.TrimSpace(secret), kind, allSpellings)
 	}
 }
 
@@ -77,7 +77,7 @@ func (m *Masker) AddFromFile(found []secrets.Secret) (all bool) {
 		switch {
 		case m.secrets.added[s.Label+s.Value] != nil:
 		case m.learned[s.Source] < maxLearned:
-			m.add(s.Label, s.Value, secretValue, spellSigns)
+			m.add(s.Label, s.Value, secretValue, symbolSpellings)
 			m.learned[s.Source]++
 		case s.Source != secrets.PrivateKey:
 			all = false
@@ -86,7 +86,7 @@ func (m *Masker) AddFromFile(found []secrets.Secret) (all bool) {
 	return all
 }
 
-func (m *Masker) add(label, secret string, kind needleKind, spellings speller) {
+func (m *Masker) add(label, secret string, kind needleKind, spellings spellingSet) {
 	if len(label)+len(secret) < headSize || strings.Contains(Mask, secret) {
 		return
 	}
@@ -94,7 +94,7 @@ func (m *Masker) add(label, secret string, kind needleKind, spellings speller) {
 	// In base64 a secret has three forms, by where it starts in a group of three bytes.
 	for skip := 0; skip < 3 && label == "" && len(secret) >= 12; skip++ {
 		whole := secret[skip:][:(len(secret)-skip)/3*3]
-		m.secrets.add("", base64.StdEncoding.EncodeToString([]byte(whole)), kind, spellSigns)
+		m.secrets.add("", base64.StdEncoding.EncodeToString([]byte(whole)), kind, symbolSpellings)
 	}
 }
 
@@ -130,13 +130,13 @@ func (m *Masker) HasMask(raw []byte) bool {
 var maskIndex = sync.OnceValue(func() *index {
 	x := newIndex()
 	for _, mark := range []string{Mask, strings.TrimSpace(stringNotice), resultNotice} {
-		x.add("", mark, secretValue, spell)
+		x.add("", mark, secretValue, allSpellings)
 	}
 	return x
 })
 
 // find returns where the secrets in data are, in order and without overlaps.
-func (m *Masker) find(data []byte, r reach) spans {
+func (m *Masker) find(data []byte, r searchScope) spans {
 	if r == byContext {
 		m.names.Do(func() {
 			m.mu.Lock()

@@ -2,6 +2,8 @@ package redact
 
 import (
 	"bytes"
+	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,26 +17,26 @@ const (
 	escapedBytes  = "\"\\/\b\f\n\r\t"
 )
 
-// A speller says which spellings of a needle's characters are looked for.
-type speller bool
+// A spellingSet says which spellings of a needle's characters are looked for.
+type spellingSet bool
 
 const (
-	// spell is for all of them.
-	spell speller = true
-	// spellSigns leaves letters and digits as they are, as every encoder does.
+	// allSpellings is for all of them.
+	allSpellings spellingSet = true
+	// symbolSpellings leaves letters and digits as they are, as every encoder does.
 	// Such a needle has few heads.
-	spellSigns speller = false
+	symbolSpellings spellingSet = false
 )
 
-type spelled struct {
+type spellingKey struct {
 	text string
-	by   speller
+	set  spellingSet
 }
 
 // of lists the ways to write one character: as it is, URL-encoded once or
 // twice, and JSON-escaped up to three times. The first is the character itself.
-func (s speller) of(char string) []string {
-	if s == spellSigns && classes[char[0]]&alphanumeric != 0 {
+func (s spellingSet) of(char string) []string {
+	if s == symbolSpellings && classes[char[0]]&alphanumeric != 0 {
 		return []string{char}
 	}
 	var percent, unicode string
@@ -136,21 +138,11 @@ var escaped = func() (table [256]byte) {
 	return table
 }()
 
+// hexNumber reads two or four digits.
 func hexNumber(data []byte, digits int) (n rune, ok bool) {
-	if len(data) < digits {
-		return 0, false
-	}
-	for _, c := range data[:digits] {
-		switch {
-		case classes[c] == digit:
-			n = n<<4 | rune(c-'0')
-		case 'a' <= c|0x20 && c|0x20 <= 'f':
-			n = n<<4 | rune(c|0x20-'a'+10)
-		default:
-			return 0, false
-		}
-	}
-	return n, true
+	var number [2]byte
+	size, _ := hex.Decode(number[2-digits/2:], data[:min(len(data), digits)])
+	return rune(binary.BigEndian.Uint16(number[:])), size == digits/2
 }
 
 // characterSize is the length of the first character in a JSON string's text.

@@ -69,7 +69,7 @@ func findTokens(data []byte, found spans) spans {
 			if !filter[hashPrefix(binary.LittleEndian.Uint64(data[start:]))] || !startsWord(data[:start]) {
 				continue
 			}
-			if size := tokenSize(data[start:]); size > 0 && !isSigner(data, start) {
+			if size := tokenSize(data[start:]); size > 0 && !isSignedURLKeyID(data, start) {
 				found = found.with(start, start+size)
 			}
 		}
@@ -110,9 +110,9 @@ func startsWord(before []byte) bool {
 	return endsInEscape(before)
 }
 
-// isSigner reports whether the token at start is the key id in a signed URL or
+// isSignedURLKeyID reports whether the token at start is the key id in a signed URL or
 // form, which does not work without it and is given out with it.
-func isSigner(data []byte, start int) bool {
+func isSignedURLKeyID(data []byte, start int) bool {
 	token := cursor{data, start}
 	if !token.hasPrefixFold("AKIA") && !token.hasPrefixFold("ASIA") {
 		return false

@@ -53,7 +53,7 @@ func findInUserinfo(start, end cursor, found spans) spans {
 	if !colon.is(":") || colon.until(blanks+lineEnds).at < end.at {
 		return found
 	}
-	var buffers [2][judged]byte
+	var buffers [2][judgedPrefix]byte
 	user, password := start.decode(colon, buffers[0][:]), colon.next().decode(end, buffers[1][:])
 	port, _, hasPath := bytes.Cut(password, []byte("/"))
 	isPort := hasPath && classesIn(port)&^digit == 0

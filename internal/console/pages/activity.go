@@ -38,7 +38,7 @@ type activityPage struct {
 }
 
 // principal is whose records the visitor may read; "" is everyone's.
-func (v visit) principal() (string, error) {
+func (v userRequest) principal() (string, error) {
 	switch {
 	case v.person.Owner:
 		return "", nil
@@ -48,7 +48,7 @@ func (v visit) principal() (string, error) {
 	return v.person.Name, nil
 }
 
-func (v visit) number(name string, most int64) (int64, error) {
+func (v userRequest) number(name string, most int64) (int64, error) {
 	n, err := strconv.ParseInt(cmp.Or(v.URL.Query().Get(name), "0"), 10, 64)
 	if err != nil || n < 0 || n > most {
 		return 0, refuse(http.StatusBadRequest, "%s must be a whole number from 0 to %d", name, most)
@@ -56,7 +56,7 @@ func (v visit) number(name string, most int64) (int64, error) {
 	return n, nil
 }
 
-func (v visit) filter() (f store.Filter, err error) {
+func (v userRequest) filter() (f store.Filter, err error) {
 	q := v.URL.Query()
 	f = store.Filter{
 		Server: q.Get("server"), Tool: q.Get("tool"), Level: q.Get("level"), Decision: q.Get("decision"), Outcome: q.Get("outcome"),
@@ -75,7 +75,7 @@ func (v visit) filter() (f store.Filter, err error) {
 	return f, err
 }
 
-func (s *site) activity(v visit, _ none) (activityPage, error) {
+func (s *site) activity(v userRequest, _ none) (activityPage, error) {
 	page := activityPage{Rows: []activityRow{}}
 	f, err := v.filter()
 	if err != nil {
@@ -103,7 +103,7 @@ type bar struct {
 }
 
 // chart covers the last day unless told otherwise. Its first bar starts before that time, and its last holds now.
-func (s *site) chart(v visit, _ none) ([]bar, error) {
+func (s *site) chart(v userRequest, _ none) ([]bar, error) {
 	const spans = 30
 	principal, err := v.principal()
 	if err != nil {

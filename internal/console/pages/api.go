@@ -12,8 +12,8 @@ const maxBody = 64 << 10
 // none is the body of a request or reply that says nothing.
 type none struct{}
 
-// visit is a request from someone who is signed in.
-type visit struct {
+// userRequest is a request from someone who is signed in.
+type userRequest struct {
 	*http.Request
 	person approval.Person
 }
@@ -38,14 +38,14 @@ func public[In, Out any](s *site, handle func(*http.Request, In) (Out, error)) h
 }
 
 // private is public for those who are signed in.
-func private[In, Out any](s *site, handle func(visit, In) (Out, error)) http.HandlerFunc {
+func private[In, Out any](s *site, handle func(userRequest, In) (Out, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		person, _, err := s.identify(r)
 		if err != nil {
 			s.fail(w, err)
 			return
 		}
-		public(s, func(r *http.Request, in In) (Out, error) { return handle(visit{r, person}, in) })(w, r)
+		public(s, func(r *http.Request, in In) (Out, error) { return handle(userRequest{r, person}, in) })(w, r)
 	}
 }
 

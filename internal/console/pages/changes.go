@@ -15,7 +15,7 @@ func (s *site) changesFor(ctx context.Context, viewer approval.Person) ([]*appro
 }
 
 // changes names each by its digest, so that a yes is to the definitions that were shown.
-func (s *site) changes(v visit, _ none) ([]card, error) {
+func (s *site) changes(v userRequest, _ none) ([]card, error) {
 	changes, err := s.changesFor(v.Context(), v.person)
 	cards := make([]card, len(changes))
 	for i, change := range changes {
@@ -25,7 +25,7 @@ func (s *site) changes(v visit, _ none) ([]card, error) {
 	return cards, err
 }
 
-func (s *site) acceptChange(v visit, in answerBody) (none, error) {
+func (s *site) acceptChange(v userRequest, in answerBody) (none, error) {
 	if in.Choice != approval.Once {
 		return none{}, approval.ErrNotOffered
 	}

@@ -14,7 +14,7 @@ type draftCard struct {
 	Outcome string              `json:"outcome"`
 }
 
-func (s *site) drafts(v visit, _ none) ([]draftCard, error) {
+func (s *site) drafts(v userRequest, _ none) ([]draftCard, error) {
 	drafts, err := s.Approvals.Drafts(v.Context(), v.person)
 	cards := []draftCard{}
 	for _, d := range slices.Backward(drafts) {
@@ -30,7 +30,7 @@ type outcomeBody struct {
 	Outcome string `json:"outcome"`
 }
 
-func (s *site) settleDraft(v visit, in answerBody) (outcomeBody, error) {
+func (s *site) settleDraft(v userRequest, in answerBody) (outcomeBody, error) {
 	id := v.PathValue("id")
 	if in.Choice == approval.No {
 		return outcomeBody{}, s.Approvals.DiscardDraft(v.Context(), v.person, id)

@@ -38,7 +38,7 @@ var knownErrors = []refusal{
 }
 
 func (s *site) fail(w http.ResponseWriter, err error) {
-	shown := s.reworded(err)
+	shown := s.errorToShow(err)
 	status := statusOf(shown)
 	if status >= http.StatusInternalServerError {
 		s.Log.Debug("a console request failed", "error", err)
@@ -46,9 +46,9 @@ func (s *site) fail(w http.ResponseWriter, err error) {
 	reply(w, status, map[string]string{"error": shown.Error()})
 }
 
-// reworded replaces what a visitor cannot act on. A team's people have no terminal here, and where the store is, is
+// errorToShow replaces what a visitor cannot act on. A team's people have no terminal here, and where the store is, is
 // not for them to know.
-func (s *site) reworded(err error) error {
+func (s *site) errorToShow(err error) error {
 	switch team := s.Login != ""; {
 	case errors.Is(err, factor.ErrNotEnrolled):
 		return refuse(http.StatusForbidden, "you have no such second factor: add one on the Security page")

@@ -20,7 +20,7 @@ type proofBody struct {
 }
 
 // prove returns nil if no factor was given, which whatever needs one refuses.
-func (s *site) prove(v visit, purpose string, in proofBody) (*factor.Proof, error) {
+func (s *site) prove(v userRequest, purpose string, in proofBody) (*factor.Proof, error) {
 	switch {
 	case in.Passkey != nil:
 		return s.checkPasskey(v, purpose, *in.Passkey)
@@ -30,7 +30,7 @@ func (s *site) prove(v visit, purpose string, in proofBody) (*factor.Proof, erro
 	return nil, nil
 }
 
-func (s *site) listFactors(v visit, _ none) ([]factor.Factor, error) {
+func (s *site) listFactors(v userRequest, _ none) ([]factor.Factor, error) {
 	factors, err := s.factors.List(v.Context(), v.person.Name)
 	return append([]factor.Factor{}, factors...), err
 }
@@ -40,7 +40,7 @@ type removalBody struct {
 	Proof proofBody `json:"proof"`
 }
 
-func (s *site) removeFactor(v visit, in removalBody) (none, error) {
+func (s *site) removeFactor(v userRequest, in removalBody) (none, error) {
 	proof, err := s.prove(v, forFactors, in.Proof)
 	if err != nil {
 		return none{}, err
@@ -54,7 +54,7 @@ type secretBody struct {
 	QR []byte `json:"qr"`
 }
 
-func (s *site) beginTOTP(v visit, _ none) (secretBody, error) {
+func (s *site) beginTOTP(v userRequest, _ none) (secretBody, error) {
 	const pixels = 400
 	key, err := factor.NewTOTP(v.person.Name)
 	if err != nil {
@@ -75,7 +75,7 @@ type totpBody struct {
 	Proof  proofBody `json:"proof"`
 }
 
-func (s *site) finishTOTP(v visit, in totpBody) (none, error) {
+func (s *site) finishTOTP(v userRequest, in totpBody) (none, error) {
 	// Looked at first, so that a slip here does not use up a code of the old factor.
 	if !totp.Validate(in.Code, in.Secret) {
 		return none{}, refuse(http.StatusForbidden, "that is not the new entry's code: %w", factor.ErrWrongCode)

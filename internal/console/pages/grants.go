@@ -19,7 +19,7 @@ type grantRow struct {
 	Expires   time.Time       `json:"expires,omitzero"`
 }
 
-func (s *site) grants(v visit, _ none) ([]grantRow, error) {
+func (s *site) grants(v userRequest, _ none) ([]grantRow, error) {
 	grants, err := s.Approvals.Grants(v.Context(), v.person)
 	rows := []grantRow{}
 	for _, g := range slices.Backward(grants) {
@@ -28,6 +28,6 @@ func (s *site) grants(v visit, _ none) ([]grantRow, error) {
 	return rows, err
 }
 
-func (s *site) revoke(v visit, _ none) (none, error) {
+func (s *site) revoke(v userRequest, _ none) (none, error) {
 	return none{}, s.Approvals.Revoke(v.Context(), v.person, v.PathValue("id"))
 }

@@ -35,7 +35,7 @@ type Options struct {
 	Release func(ctx context.Context, draftID string, a approval.Answer) (outcome string, err error)
 	// Watching is called when a page starts to watch for questions, and leave when it stops.
 	Watching func() (leave func())
-	// SameUser vouches for the sender of a link that was [SignIn.Exposed]. Without it such links are refused.
+	// SameUser checks the sender of a link that was [SignIn.Exposed]. Without it such links are refused.
 	SameUser func(*http.Request) bool
 	// Login, if set, is the relative URL at which a visitor who is not signed in gets a [SignInLink].
 	Login string
@@ -46,7 +46,7 @@ type Options struct {
 type site struct {
 	Options
 	address *url.URL
-	seals   sealer
+	tokens  signer
 	factors *factor.Service
 	mux     *http.ServeMux
 }
@@ -57,11 +57,11 @@ func New(ctx context.Context, o Options) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	seals, err := newSealer(ctx, o.Store, o.URL)
+	tokens, err := newSigner(ctx, o.Store, o.URL)
 	if err != nil {
 		return nil, err
 	}
-	s := &site{Options: o, address: address, seals: seals, factors: factor.New(o.Store), mux: http.NewServeMux()}
+	s := &site{Options: o, address: address, tokens: tokens, factors: factor.New(o.Store), mux: http.NewServeMux()}
 	s.route()
 	return s, nil
 }

@@ -88,7 +88,7 @@ func TestOnlyAFreshLinkForThisSiteSignsIn(t *testing.T) {
 	for name, token := range map[string]string{
 		"used": used, "empty": "", "a session": session, "another user's": exposed,
 		"another site's": s.link(SignIn{URL: "https://other.example/"}),
-		"expired":        must(seal(must(newSealer(t.Context(), s.Store, siteURL)), forLink, -time.Second, link{})),
+		"expired":        must(sign(must(newSigner(t.Context(), s.Store, siteURL)), forLink, -time.Second, link{})),
 		"altered":        s.link(SignIn{URL: siteURL}) + "A",
 	} {
 		if s.trade(token) != "" {

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	ceremonyLife              = 5 * time.Minute
+	ceremonyLifetime          = 5 * time.Minute
 	forCreation, forAssertion = "passkey creation", "passkey assertion "
 )
 
@@ -28,22 +28,22 @@ type ceremonyBody struct {
 	Response json.RawMessage `json:"response"`
 }
 
-// holder is a person with their passkeys.
-type holder struct {
+// passkeyUser is a person with their passkeys.
+type passkeyUser struct {
 	name     string
 	passkeys []webauthn.Credential
 }
 
-func (h holder) WebAuthnID() []byte {
+func (h passkeyUser) WebAuthnID() []byte {
 	id := sha256.Sum256([]byte("mcpgate " + h.name))
 	return id[:]
 }
-func (h holder) WebAuthnName() string                       { return "mcpgate (" + h.name + ")" }
-func (h holder) WebAuthnDisplayName() string                { return h.WebAuthnName() }
-func (h holder) WebAuthnCredentials() []webauthn.Credential { return h.passkeys }
+func (h passkeyUser) WebAuthnName() string                       { return "mcpgate (" + h.name + ")" }
+func (h passkeyUser) WebAuthnDisplayName() string                { return h.WebAuthnName() }
+func (h passkeyUser) WebAuthnCredentials() []webauthn.Credential { return h.passkeys }
 
-func (s *site) relyingParty(v visit) (*webauthn.WebAuthn, holder, error) {
-	h := holder{name: v.person.Name}
+func (s *site) relyingParty(v userRequest) (*webauthn.WebAuthn, passkeyUser, error) {
+	h := passkeyUser{name: v.person.Name}
 	factors, err := s.factors.List(v.Context(), h.name)
 	if err != nil {
 		return nil, h, err
@@ -65,16 +65,16 @@ func (s *site) relyingParty(v visit) (*webauthn.WebAuthn, holder, error) {
 	return party, h, err
 }
 
-func (s *site) resume(v visit, purpose, token string) (webauthn.SessionData, error) {
+func (s *site) resume(v userRequest, purpose, token string) (webauthn.SessionData, error) {
 	spent := refuse(http.StatusForbidden, "the passkey's challenge has expired, has been used or was for something else: try again")
-	return redeem[webauthn.SessionData](v.Context(), s.seals, purpose, token, spent)
+	return redeem[webauthn.SessionData](v.Context(), s.tokens, purpose, token, spent)
 }
 
 func rejected(err error) error {
 	return refuse(http.StatusForbidden, "the passkey was not accepted: %w", err)
 }
 
-func (s *site) beginPasskey(v visit, _ none) (c ceremony[protocol.PublicKeyCredentialCreationOptions], err error) {
+func (s *site) beginPasskey(v userRequest, _ none) (c ceremony[protocol.PublicKeyCredentialCreationOptions], err error) {
 	party, h, err := s.relyingParty(v)
 	if err != nil {
 		return c, err
@@ -84,7 +84,7 @@ func (s *site) beginPasskey(v visit, _ none) (c ceremony[protocol.PublicKeyCrede
 		return c, err
 	}
 	c.Options = creation.Response
-	c.Token, err = seal(s.seals, forCreation, ceremonyLife, session)
+	c.Token, err = sign(s.tokens, forCreation, ceremonyLifetime, session)
 	return c, err
 }
 
@@ -93,7 +93,7 @@ type passkeyBody struct {
 	Proof proofBody `json:"proof"`
 }
 
-func (s *site) finishPasskey(v visit, in passkeyBody) (none, error) {
+func (s *site) finishPasskey(v userRequest, in passkeyBody) (none, error) {
 	party, h, err := s.relyingParty(v)
 	if err != nil {
 		return none{}, err
@@ -127,7 +127,7 @@ type purposeBody struct {
 	Purpose string `json:"purpose"`
 }
 
-func (s *site) challenge(v visit, in purposeBody) (c ceremony[protocol.PublicKeyCredentialRequestOptions], err error) {
+func (s *site) challenge(v userRequest, in purposeBody) (c ceremony[protocol.PublicKeyCredentialRequestOptions], err error) {
 	party, h, err := s.relyingParty(v)
 	if err != nil {
 		return c, err
@@ -140,11 +140,11 @@ func (s *site) challenge(v visit, in purposeBody) (c ceremony[protocol.PublicKey
 		return c, err
 	}
 	c.Options = assertion.Response
-	c.Token, err = seal(s.seals, forAssertion+in.Purpose, ceremonyLife, session)
+	c.Token, err = sign(s.tokens, forAssertion+in.Purpose, ceremonyLifetime, session)
 	return c, err
 }
 
-func (s *site) checkPasskey(v visit, purpose string, in ceremonyBody) (*factor.Proof, error) {
+func (s *site) checkPasskey(v userRequest, purpose string, in ceremonyBody) (*factor.Proof, error) {
 	party, h, err := s.relyingParty(v)
 	if err != nil {
 		return nil, err

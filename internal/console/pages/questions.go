@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -12,17 +13,17 @@ import (
 	"github.com/mcpgate/mcpgate/internal/approval"
 )
 
-// pulseInterval is how often a watching page hears from us when no question comes or goes.
-const pulseInterval = 4 * time.Second
+// updateInterval is how often a watching page gets an update when no question comes or goes.
+const updateInterval = 4 * time.Second
 
-// pulse is a line of the stream that keeps a page live.
-type pulse struct {
-	Waiting []headline `json:"waiting"`
-	Drafts  int        `json:"drafts"`
-	Changes int        `json:"changes"`
+// update is a line of the stream that keeps a page live.
+type update struct {
+	Waiting []questionSummary `json:"waiting"`
+	Drafts  int               `json:"drafts"`
+	Changes int               `json:"changes"`
 }
 
-type headline struct {
+type questionSummary struct {
 	ID     string            `json:"id"`
 	Kind   approval.Kind     `json:"kind"`
 	Server string            `json:"server"`
@@ -32,7 +33,7 @@ type headline struct {
 	Gist string `json:"gist"`
 }
 
-// watch streams pulses until the page leaves, its session ends or the store fails. The page then connects again.
+// watch streams updates until the page leaves, its session ends or the store fails. The page then connects again.
 func (s *site) watch(w http.ResponseWriter, r *http.Request) {
 	person, expires, err := s.identify(r)
 	if err != nil {
@@ -46,40 +47,29 @@ func (s *site) watch(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	w.Header().Set("X-Accel-Buffering", "no")
-	lists := s.headlines(ctx, person)
-	for waiting, open := <-lists; open; {
-		p, err := s.pulseOf(ctx, person, waiting)
-		if err != nil || json.NewEncoder(w).Encode(p) != nil || http.NewResponseController(w).Flush() != nil {
-			return
-		}
-		select {
-		case waiting, open = <-lists:
-		case <-time.After(pulseInterval):
-		}
+	for err == nil && ctx.Err() == nil {
+		err = s.sendUpdates(ctx, w, person)
 	}
 }
 
-func (s *site) headlines(ctx context.Context, viewer approval.Person) <-chan []headline {
-	lists := make(chan []headline)
-	go func() {
-		defer close(lists)
-		for questions, err := range s.Approvals.Watch(ctx, viewer) {
-			if err != nil {
-				s.Log.Debug("the console cannot watch for questions", "error", err)
-				return
-			}
-			list := make([]headline, len(questions))
-			for i, q := range questions {
-				list[i] = headline{q.ID, q.Kind, q.Server, q.Tool, q.Level, gistOf(q)}
-			}
-			select {
-			case lists <- list:
-			case <-ctx.Done():
-				return
-			}
+// sendUpdates sends one at once, and one for each change of the open questions, for updateInterval.
+func (s *site) sendUpdates(ctx context.Context, w http.ResponseWriter, viewer approval.Person) error {
+	round, cancel := context.WithTimeout(ctx, updateInterval)
+	defer cancel()
+	for questions, err := range s.Approvals.Watch(round, viewer) {
+		var p update
+		if err == nil {
+			p, err = s.updateFor(ctx, viewer, questions)
 		}
-	}()
-	return lists
+		if err != nil {
+			s.Log.Debug("the console cannot watch for questions", "error", err)
+			return err
+		}
+		if err := cmp.Or(json.NewEncoder(w).Encode(p), http.NewResponseController(w).Flush()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func gistOf(q approval.Question) string {
@@ -96,17 +86,21 @@ func gistOf(q approval.Question) string {
 	return arguments[0].Value
 }
 
-func (s *site) pulseOf(ctx context.Context, viewer approval.Person, waiting []headline) (pulse, error) {
+func (s *site) updateFor(ctx context.Context, viewer approval.Person, questions []approval.Question) (update, error) {
+	waiting := make([]questionSummary, len(questions))
+	for i, q := range questions {
+		waiting[i] = questionSummary{q.ID, q.Kind, q.Server, q.Tool, q.Level, gistOf(q)}
+	}
 	drafts, err := s.Approvals.Drafts(ctx, viewer)
 	if err != nil {
-		return pulse{}, err
+		return update{}, err
 	}
 	drafts = slices.DeleteFunc(drafts, func(d approval.Draft) bool { return d.State != approval.DraftWaiting })
 	changes, err := s.changesFor(ctx, viewer)
-	return pulse{waiting, len(drafts), len(changes)}, err
+	return update{waiting, len(drafts), len(changes)}, err
 }
 
-func (s *site) question(v visit, _ none) (card, error) {
+func (s *site) question(v userRequest, _ none) (card, error) {
 	questions, err := s.Approvals.Questions(v.Context(), v.person)
 	if err != nil {
 		return card{}, err
@@ -130,7 +124,7 @@ type answerBody struct {
 }
 
 // answerOf checks any second factor, which must have been given for this very choice on this very thing.
-func (s *site) answerOf(v visit, in answerBody) (approval.Answer, error) {
+func (s *site) answerOf(v userRequest, in answerBody) (approval.Answer, error) {
 	proof, err := s.prove(v, v.PathValue("id")+" "+string(in.Choice), in.Proof)
 	return approval.Answer{
 		Choice: in.Choice, Confirm: in.Confirm, For: time.Duration(in.Minutes) * time.Minute,
@@ -138,7 +132,7 @@ func (s *site) answerOf(v visit, in answerBody) (approval.Answer, error) {
 	}, err
 }
 
-func (s *site) answer(v visit, in answerBody) (none, error) {
+func (s *site) answer(v userRequest, in answerBody) (none, error) {
 	a, err := s.answerOf(v, in)
 	if err != nil {
 		return none{}, err

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	linkLife    = 2 * time.Minute
-	sessionLife = 12 * time.Hour
-	// memberLife is shorter, as a session keeps the groups that it began with.
-	memberLife = time.Hour
+	linkLifetime         = 2 * time.Minute
+	ownerSessionLifetime = 12 * time.Hour
+	// memberSessionLifetime is shorter, as a session keeps the groups that it began with.
+	memberSessionLifetime = time.Hour
 
 	forLink, forSession = "link", "session"
 )
@@ -38,11 +38,11 @@ type link struct {
 // SignInLink returns a link that signs a person in, once and within two minutes. Its token is in the fragment, which
 // reaches no log and no other site.
 func SignInLink(ctx context.Context, s *store.Store, in SignIn) (string, error) {
-	seals, err := newSealer(ctx, s, in.URL)
+	tokens, err := newSigner(ctx, s, in.URL)
 	if err != nil {
 		return "", err
 	}
-	token, err := seal(seals, forLink, linkLife, link{in.Person, in.Exposed})
+	token, err := sign(tokens, forLink, linkLifetime, link{in.Person, in.Exposed})
 	return in.URL + "#" + in.Page + "~" + token, err
 }
 
@@ -53,24 +53,24 @@ type tokenBody struct {
 // signIn trades a link for a session. That is no cookie, which every other port of localhost would get too: the page
 // sends it in a header, so no other site can make a browser send it.
 func (s *site) signIn(r *http.Request, in tokenBody) (tokenBody, error) {
-	if peek, ok := unseal[link](s.seals, forLink, in.Token); ok && peek.Value.Exposed && (s.SameUser == nil || !s.SameUser(r)) {
+	if peek, ok := verify[link](s.tokens, forLink, in.Token); ok && peek.Value.Exposed && (s.SameUser == nil || !s.SameUser(r)) {
 		return tokenBody{}, refuse(http.StatusUnauthorized, "this browser does not seem to run as the user who runs mcpgate: use `mcpgate console --print`")
 	}
-	given, err := redeem[link](r.Context(), s.seals, forLink, in.Token, refuse(http.StatusUnauthorized, "this sign-in link has expired or has been used"))
+	given, err := redeem[link](r.Context(), s.tokens, forLink, in.Token, refuse(http.StatusUnauthorized, "this sign-in link has expired or has been used"))
 	if err != nil {
 		return tokenBody{}, err
 	}
-	life := memberLife
+	life := memberSessionLifetime
 	if given.Person.Owner {
-		life = sessionLife
+		life = ownerSessionLifetime
 	}
-	token, err := seal(s.seals, forSession, life, given.Person)
+	token, err := sign(s.tokens, forSession, life, given.Person)
 	return tokenBody{token}, err
 }
 
 // identify returns who sent r, and until when they are signed in.
 func (s *site) identify(r *http.Request) (approval.Person, time.Time, error) {
-	session, ok := unseal[approval.Person](s.seals, forSession, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+	session, ok := verify[approval.Person](s.tokens, forSession, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 	if !ok {
 		return approval.Person{}, time.Time{}, refuse(http.StatusUnauthorized, "you are not signed in")
 	}
@@ -86,5 +86,5 @@ type helloBody struct {
 // hello shows a page that we know its session's signature, before it sends that: while no console runs, any program
 // can take the port.
 func (s *site) hello(_ *http.Request, in helloBody) (tokenBody, error) {
-	return tokenBody{mac([]byte(s.seals.signature(forSession, in.Contents)), in.Nonce)}, nil
+	return tokenBody{mac([]byte(s.tokens.signature(forSession, in.Contents)), in.Nonce)}, nil
 }

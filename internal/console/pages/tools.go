@@ -43,7 +43,7 @@ func PublishTools(ctx context.Context, s *store.Store, serverDigest string, tool
 	return s.SaveList(ctx, serverDigest, toolsKind, list)
 }
 
-func (s *site) tools(v visit, _ none) ([]serverTools, error) {
+func (s *site) tools(v userRequest, _ none) ([]serverTools, error) {
 	if v.person.Owner {
 		return s.publishedTools(v)
 	}
@@ -57,7 +57,7 @@ func (s *site) tools(v visit, _ none) ([]serverTools, error) {
 	return servers, err
 }
 
-func (s *site) publishedTools(v visit) ([]serverTools, error) {
+func (s *site) publishedTools(v userRequest) ([]serverTools, error) {
 	lists, err := s.Store.SavedLists(v.Context(), toolsKind)
 	if err != nil {
 		return nil, err

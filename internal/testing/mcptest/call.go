@@ -10,13 +10,13 @@ import (
 
 const unknownMethod = `{"code":-32601,"message":"no such method"}`
 
-// link is one connection to a Server: a process, or an HTTP session.
-type link struct {
-	session string
-	ctx     context.Context
-	end     context.CancelFunc
-	greeted atomic.Bool
-	probed  atomic.Bool
+// connection is a Server's process, or an HTTP session.
+type connection struct {
+	session     string
+	ctx         context.Context
+	end         context.CancelFunc
+	initialized atomic.Bool
+	probed      atomic.Bool
 	// send writes a line outside any request's own stream.
 	send func(line string)
 	// events is where send leaves the lines of an HTTP session.
@@ -25,9 +25,9 @@ type link struct {
 	calls, asks sync.Map
 }
 
-// newLink returns a link whose lines go to send, or if that is nil to its events.
-func (s *Server) newLink(session string, send func(string)) *link {
-	l := &link{session: session, send: send}
+// newConnection returns a connection whose lines go to send, or if that is nil to its events.
+func (s *Server) newConnection(session string, send func(string)) *connection {
+	l := &connection{session: session, send: send}
 	l.ctx, l.end = context.WithCancel(s.ctx)
 	if send == nil {
 		l.events = make(chan string, 1024)
@@ -35,7 +35,7 @@ func (s *Server) newLink(session string, send func(string)) *link {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.links = append(s.links, l)
+	s.connections = append(s.connections, l)
 	return l
 }
 
@@ -46,7 +46,7 @@ func offer(ctx context.Context, c chan<- string, line string) {
 	}
 }
 
-func (l *link) ask(ctx context.Context, send func(string), id, method, params string) Message {
+func (l *connection) ask(ctx context.Context, send func(string), id, method, params string) Message {
 	answer := make(chan Message, 1)
 	l.asks.Store(id, answer)
 	send(encode(id, method, params))
@@ -68,14 +68,14 @@ type Call struct {
 	// Drop ends the process, or breaks the HTTP connection.
 	Drop func()
 
-	server *Server
-	link   *link
-	ctx    context.Context
+	server     *Server
+	connection *connection
+	ctx        context.Context
 }
 
 // receive takes one message. c says where to answer it and how long that lasts.
 func (s *Server) receive(c *Call) {
-	l := c.link
+	l := c.connection
 	if c.IsRequest() {
 		ctx, cancel := context.WithCancel(c.ctx)
 		l.calls.Store(string(c.ID), cancel)
@@ -87,7 +87,7 @@ func (s *Server) receive(c *Call) {
 		handle := s.handler(c)
 		s.running.Go(func() { handle(c) })
 	case c.Method == "notifications/initialized":
-		l.greeted.Store(true)
+		l.initialized.Store(true)
 	case c.Method == "notifications/cancelled":
 		if cancel, ok := l.calls.Load(string(c.Params.Get("requestId"))); ok {
 			cancel.(context.CancelFunc)()
@@ -104,10 +104,10 @@ func (s *Server) handler(c *Call) Handler {
 	defer s.mu.Unlock()
 	opening := c.Method == "initialize" || c.Method == "server/discover"
 	if c.Method == "server/discover" {
-		c.link.probed.Store(true)
+		c.connection.probed.Store(true)
 	}
 	switch {
-	case s.era == Both && c.Method == "initialize" && c.link.probed.Load():
+	case s.era == Both && c.Method == "initialize" && c.connection.probed.Load():
 		// The first opening decides the era, however long its answer takes.
 		return func(c *Call) { c.Fail(`{"code":-32600,"message":"the connection is modern"}`) }
 	case !opening && (c.Modern && s.era == Legacy || !c.Modern && s.era == Modern):
@@ -156,5 +156,5 @@ func (c *Call) Ask(method, params string) (answer Message, ok bool) {
 // AskWithID makes a request of the handshake era. The reply is empty if the call
 // ended first.
 func (c *Call) AskWithID(id, method, params string) Message {
-	return c.link.ask(c.ctx, c.Send, id, method, params)
+	return c.connection.ask(c.ctx, c.Send, id, method, params)
 }

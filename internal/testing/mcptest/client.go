@@ -39,11 +39,11 @@ type Client struct {
 
 	options ClientOptions
 	// write sends a line. Over HTTP, the end of ctx breaks its connection.
-	write   func(ctx context.Context, line string)
-	overWeb bool
-	ctx     context.Context
-	running sync.WaitGroup
-	lastID  atomic.Int64
+	write    func(ctx context.Context, line string)
+	overHTTP bool
+	ctx      context.Context
+	running  sync.WaitGroup
+	lastID   atomic.Int64
 }
 
 func newClient(t testing.TB, o ClientOptions, disconnect func()) *Client {
@@ -65,7 +65,7 @@ func newClient(t testing.TB, o ClientOptions, disconnect func()) *Client {
 	return c
 }
 
-// DialStdio greets a proxy that reads in and writes out.
+// DialStdio connects to a proxy that reads in and writes out.
 func DialStdio(t testing.TB, in io.WriteCloser, out io.ReadCloser, o ClientOptions) *Client {
 	t.Helper()
 	c := newClient(t, o, func() { _, _ = in.Close(), out.Close() })
@@ -76,13 +76,13 @@ func DialStdio(t testing.TB, in io.WriteCloser, out io.ReadCloser, o ClientOptio
 		_, _ = io.WriteString(in, line+"\n") // the reply will be missed
 	}
 	c.running.Go(func() { eachLine(out, func(line []byte) { c.receive(parse(line, nil, 0)) }) })
-	c.greet()
+	c.initialize()
 	return c
 }
 
 const clientInfo = `{"name":"mcptest","version":"1"}`
 
-func (c *Client) greet() {
+func (c *Client) initialize() {
 	c.t.Helper()
 	if c.options.Era == Modern {
 		c.Hello = c.Call("server/discover", `{}`)
@@ -123,16 +123,16 @@ func (c *Client) Line(id, method, params string) string {
 // Pending is a request that has been sent.
 type Pending struct {
 	// ID is raw JSON.
-	ID     string
-	client *Client
-	from   int // in the client's log
-	hangUp context.CancelFunc
+	ID         string
+	client     *Client
+	from       int // in the client's log
+	disconnect context.CancelFunc
 }
 
 // StartLine sends a line as it is, whose reply will have this raw id.
 func (c *Client) StartLine(id, line string) *Pending {
-	ctx, hangUp := context.WithCancel(c.ctx)
-	p := &Pending{id, c, len(c.All()), hangUp}
+	ctx, disconnect := context.WithCancel(c.ctx)
+	p := &Pending{id, c, len(c.All()), disconnect}
 	c.write(ctx, line)
 	return p
 }
@@ -153,15 +153,12 @@ func (p *Pending) Wait() Message {
 
 // Cancel cancels the request in the way of the client's era and transport.
 func (p *Pending) Cancel() {
-	if p.client.overWeb && p.client.options.Era == Modern {
-		p.hangUp()
+	if p.client.overHTTP && p.client.options.Era == Modern {
+		p.disconnect()
 	} else {
 		p.client.Notify("notifications/cancelled", `{"requestId":`+p.ID+`}`)
 	}
 }
-
-// HangUp breaks the request's HTTP connection.
-func (p *Pending) HangUp() { p.hangUp() }
 
 // Call makes a request and follows input_required, as far as Answer answers.
 func (c *Client) Call(method, params string) Message {

@@ -14,22 +14,22 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// web is a client's end of Streamable HTTP.
-type web struct {
+// httpClient is a client's end of Streamable HTTP.
+type httpClient struct {
 	*Client
 	url       string
 	transport http.Transport
 	session   atomic.Pointer[string]
 }
 
-// DialHTTP greets a proxy at the URL of its MCP endpoint. In the handshake era
+// DialHTTP connects to a proxy at the URL of its MCP endpoint. In the handshake era
 // it also opens the GET stream.
 func DialHTTP(t testing.TB, url string, o ClientOptions) *Client {
 	t.Helper()
-	w := &web{url: url}
+	w := &httpClient{url: url}
 	w.Client = newClient(t, o, w.transport.CloseIdleConnections)
-	w.write, w.overWeb = w.post, true
-	w.greet()
+	w.write, w.overHTTP = w.post, true
+	w.initialize()
 	if w.session.Load() != nil {
 		if resp := w.do(w.ctx, http.MethodGet, "", Message{}); resp != nil {
 			w.running.Go(func() { w.read(resp, nil) })
@@ -39,7 +39,7 @@ func DialHTTP(t testing.TB, url string, o ClientOptions) *Client {
 }
 
 // post waits until a notification has been taken, which keeps the order of messages.
-func (w *web) post(ctx context.Context, line string) {
+func (w *httpClient) post(ctx context.Context, line string) {
 	m := parse([]byte(line), nil, 0)
 	exchange := func() {
 		if resp := w.do(ctx, http.MethodPost, line, m); resp != nil { //nolint:bodyclose // read closes it
@@ -53,7 +53,7 @@ func (w *web) post(ctx context.Context, line string) {
 	}
 }
 
-func (w *web) do(ctx context.Context, method, body string, m Message) *http.Response {
+func (w *httpClient) do(ctx context.Context, method, body string, m Message) *http.Response {
 	req, err := http.NewRequestWithContext(ctx, method, w.url, strings.NewReader(body))
 	if err != nil {
 		panic(err)
@@ -72,7 +72,7 @@ func (w *web) do(ctx context.Context, method, body string, m Message) *http.Resp
 	return resp
 }
 
-func (w *web) header(m Message) http.Header {
+func (w *httpClient) header(m Message) http.Header {
 	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
 	if session := w.session.Load(); session != nil {
 		header.Set(sessionHeader, *session)
@@ -91,7 +91,7 @@ func (w *web) header(m Message) http.Header {
 }
 
 // read takes a response's messages. A refusal that has no id gets the request's.
-func (w *web) read(resp *http.Response, id wire.JSON) {
+func (w *httpClient) read(resp *http.Response, id wire.JSON) {
 	defer func() { _ = resp.Body.Close() }()
 	if resp.Header.Get("Content-Type") == "text/event-stream" {
 		eachLine(resp.Body, func(line []byte) {

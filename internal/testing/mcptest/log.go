@@ -115,7 +115,7 @@ func (l *Log) find(seen int, what string, matches func(Message) bool) Message {
 			for _, m := range l.All()[max(0, seen-20):] {
 				l.t.Logf("got %.400s", m.Line)
 			}
-			l.t.Fatalf("waited in vain for %s", what)
+			l.t.Fatalf("timed out waiting for %s", what)
 		}
 	}
 }
@@ -126,7 +126,7 @@ func Receive[T any](t testing.TB, c <-chan T) (value T) {
 	select {
 	case value = <-c:
 	case <-time.After(Patience):
-		t.Fatal("waited in vain on a channel")
+		t.Fatal("timed out waiting on a channel")
 	}
 	return value
 }
@@ -136,7 +136,7 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(Patience); !holds(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain until %s", what)
+			t.Fatalf("timed out waiting until %s", what)
 		}
 	}
 }

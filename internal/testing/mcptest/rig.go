@@ -31,16 +31,16 @@ func Main(m *testing.M) {
 		name, value, _ := strings.Cut(entry, "=")
 		_ = os.Setenv(name, value)
 	}
-	goleak.VerifyTestMain(settling{m}, goleak.Cleanup(func(code int) {
+	goleak.VerifyTestMain(leakGrace{m}, goleak.Cleanup(func(code int) {
 		_ = os.RemoveAll(dir)
 		os.Exit(code)
 	}))
 }
 
-// settling gives goroutines that are on their way out longer than goleak's half a second.
-type settling struct{ *testing.M }
+// leakGrace gives goroutines that are on their way out longer than goleak's half a second.
+type leakGrace struct{ *testing.M }
 
-func (s settling) Run() int {
+func (s leakGrace) Run() int {
 	code := s.M.Run()
 	for range 6 {
 		if goleak.Find() == nil {
@@ -168,7 +168,7 @@ func (r *Rig) pipe() (read, write *os.File) {
 	return read, write
 }
 
-// Connect returns a client that has greeted the proxy on a front: Stdio or HTTP.
+// Connect returns a client that is connected to the proxy on a front: Stdio or HTTP.
 func (r *Rig) Connect(front Transport, o ClientOptions) *Client {
 	r.t.Helper()
 	if front == HTTP {

@@ -61,13 +61,13 @@ type Server struct {
 	ctx       context.Context
 	running   sync.WaitGroup
 
-	mu        sync.Mutex
-	handlers  map[string]Handler
-	tools     []tool
-	links     []*link
-	listeners []*Call
-	processes []Process
-	lastID    int
+	mu          sync.Mutex
+	handlers    map[string]Handler
+	tools       []tool
+	connections []*connection
+	listeners   []*Call
+	processes   []Process
+	lastID      int
 }
 
 type tool struct {
@@ -204,10 +204,10 @@ func (s *Server) callTool(c *Call) {
 // had a handshake, and on each modern stream that asked for it.
 func (s *Server) Notify(method, params string) {
 	s.mu.Lock()
-	links, listeners := slices.Clone(s.links), slices.Clone(s.listeners)
+	connections, listeners := slices.Clone(s.connections), slices.Clone(s.listeners)
 	s.mu.Unlock()
-	for _, l := range links {
-		if l.greeted.Load() {
+	for _, l := range connections {
+		if l.initialized.Load() {
 			l.send(encode("", method, params))
 		}
 	}
@@ -231,7 +231,7 @@ func wanted(filter wire.JSON, method string, params wire.JSON) bool {
 // Ask makes a request that belongs to no call, on the newest connection.
 func (s *Server) Ask(method, params string) Message {
 	s.mu.Lock()
-	l := s.links[len(s.links)-1]
+	l := s.connections[len(s.connections)-1]
 	s.mu.Unlock()
 	return l.ask(l.ctx, l.send, s.newID(), method, params)
 }
@@ -240,7 +240,7 @@ func (s *Server) Ask(method, params string) Message {
 func (s *Server) Kill() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, l := range s.links {
+	for _, l := range s.connections {
 		l.end()
 	}
 }

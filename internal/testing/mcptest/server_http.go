@@ -30,7 +30,7 @@ func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	case session != "" && l == nil:
 		http.Error(w, "no such session", http.StatusNotFound)
 	case r.Method == http.MethodGet && s.transport == SSE:
-		l = s.newLink(rand.Text(), nil)
+		l = s.newConnection(rand.Text(), nil)
 		defer l.end()
 		writeEvent(w, "endpoint", "/mcp?session="+l.session)
 		stream(w, r, l)
@@ -46,10 +46,10 @@ func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Server) session(id string) *link {
+func (s *Server) session(id string) *connection {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, l := range s.links {
+	for _, l := range s.connections {
 		if id != "" && l.session == id && l.ctx.Err() == nil {
 			return l
 		}
@@ -57,19 +57,19 @@ func (s *Server) session(id string) *link {
 	return nil
 }
 
-func (s *Server) post(w http.ResponseWriter, r *http.Request, l *link) {
+func (s *Server) post(w http.ResponseWriter, r *http.Request, l *connection) {
 	body, _ := io.ReadAll(r.Body) // a short one is recorded as it came
 	m := parse(body, r.Header, 0)
 	switch {
 	case l != nil:
 	case m.Method == "initialize" && s.era != Modern:
-		l = s.newLink(rand.Text(), nil)
+		l = s.newConnection(rand.Text(), nil)
 		w.Header().Set(sessionHeader, l.session)
 	default:
-		l = &link{ctx: s.ctx}
+		l = &connection{ctx: s.ctx}
 	}
 	if s.transport == SSE || !m.IsRequest() {
-		s.receive(&Call{Message: m, Send: l.send, Drop: l.end, link: l, ctx: l.ctx})
+		s.receive(&Call{Message: m, Send: l.send, Drop: l.end, connection: l, ctx: l.ctx})
 		w.WriteHeader(http.StatusAccepted)
 		return
 	}
@@ -77,7 +77,7 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request, l *link) {
 	defer drop()
 	defer context.AfterFunc(l.ctx, drop)()
 	lines := make(chan string)
-	s.receive(&Call{Message: m, Send: func(line string) { offer(ctx, lines, line) }, Drop: drop, link: l, ctx: ctx})
+	s.receive(&Call{Message: m, Send: func(line string) { offer(ctx, lines, line) }, Drop: drop, connection: l, ctx: ctx})
 	respond(ctx, w, lines)
 }
 
@@ -102,7 +102,7 @@ func respond(ctx context.Context, w http.ResponseWriter, lines <-chan string) {
 	}
 }
 
-func stream(w http.ResponseWriter, r *http.Request, l *link) {
+func stream(w http.ResponseWriter, r *http.Request, l *connection) {
 	for {
 		select {
 		case line := <-l.events:

@@ -100,7 +100,7 @@ func (s *Server) startStdio() (shut func()) {
 
 func (s *Server) serveProcess(conn net.Conn) {
 	var writing sync.Mutex
-	l := s.newLink("", func(line string) {
+	l := s.newConnection("", func(line string) {
 		writing.Lock()
 		defer writing.Unlock()
 		_, _ = io.WriteString(conn, line+"\n") // the process may have gone
@@ -110,7 +110,7 @@ func (s *Server) serveProcess(conn net.Conn) {
 	var process Process
 	eachLine(conn, func(line []byte) {
 		if process.PID != 0 {
-			s.receive(&Call{Message: parse(line, nil, 0), Send: l.send, Drop: l.end, link: l, ctx: l.ctx})
+			s.receive(&Call{Message: parse(line, nil, 0), Send: l.send, Drop: l.end, connection: l, ctx: l.ctx})
 		} else if json.Unmarshal(line, &process) == nil {
 			s.mu.Lock()
 			defer s.mu.Unlock()

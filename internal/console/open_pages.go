@@ -15,8 +15,8 @@ const (
 	reopenTime = 2 * time.Minute
 )
 
-// audience knows whether a page is watching, and so whether to open one.
-type audience struct {
+// openPages knows whether a page is watching, and so whether to open one.
+type openPages struct {
 	// marker is a file that exists while a page watches, and outlives the process.
 	marker string
 	// expected is until when a page may be on its way back.
@@ -28,15 +28,15 @@ type audience struct {
 	closed   bool
 }
 
-func newAudience(stateDir string) *audience {
-	a := &audience{marker: filepath.Join(stateDir, "console.watched")}
+func newOpenPages(stateDir string) *openPages {
+	a := &openPages{marker: filepath.Join(stateDir, "console.watched")}
 	if os.Remove(a.marker) == nil {
 		a.expected = time.Now().Add(reconnectTime)
 	}
 	return a
 }
 
-func (a *audience) join() (leave func()) {
+func (a *openPages) join() (leave func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.watching++
@@ -51,15 +51,15 @@ func (a *audience) join() (leave func()) {
 	}
 }
 
-// close keeps the marker for the next process: it is the server that leaves, not the pages.
-func (a *audience) close() {
+// close keeps the marker for the next process, as the pages stay open.
+func (a *openPages) close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.closed = true
 }
 
 // needsPage is true for one caller, who must then open the browser.
-func (a *audience) needsPage(ctx context.Context) bool {
+func (a *openPages) needsPage(ctx context.Context) bool {
 	select {
 	case <-time.After(time.Until(a.expected)):
 	case <-ctx.Done():

@@ -13,9 +13,9 @@ import (
 
 const maxKeySet = 1 << 20
 
-// pacedFetch fetches a provider's keys, and repeats its last answer for a while. They are asked for again after each
+// throttledKeyFetch fetches a provider's keys, and repeats its last answer for a while. They are asked for again after each
 // signature that fails, which anybody can send.
-type pacedFetch struct {
+type throttledKeyFetch struct {
 	client *http.Client
 
 	mu    sync.Mutex
@@ -24,7 +24,7 @@ type pacedFetch struct {
 	err   error
 }
 
-func (f *pacedFetch) RoundTrip(r *http.Request) (*http.Response, error) {
+func (f *throttledKeyFetch) RoundTrip(r *http.Request) (*http.Response, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if time.Now().After(f.until) {
@@ -37,13 +37,13 @@ func (f *pacedFetch) RoundTrip(r *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(f.body))}, nil
 }
 
-func (f *pacedFetch) failing() bool {
+func (f *throttledKeyFetch) failing() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.err != nil && time.Now().Before(f.until)
 }
 
-func (f *pacedFetch) download(r *http.Request) ([]byte, error) {
+func (f *throttledKeyFetch) download(r *http.Request) ([]byte, error) {
 	response, err := f.client.Do(r)
 	if err != nil {
 		return nil, err

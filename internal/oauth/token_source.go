@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/mcpgate/mcpgate/config"
 )
@@ -21,37 +22,29 @@ const (
 	earlyRetry = 10 * time.Second
 )
 
-// finalCodes are the OAuth errors that no retry can mend.
+// finalCodes are the OAuth errors that no retry can fix.
 var finalCodes = []string{"invalid_grant", "invalid_client", "unauthorized_client", "invalid_scope", "invalid_target"}
 
-// source hands out one server's access token.
-type source struct {
-	server   config.Server
-	vault    *vault
-	base     http.RoundTripper
-	onSecret []func(...string)
+// tokenSource keeps one server's access token.
+type tokenSource struct {
+	server    config.Server
+	tokenFile *tokenFile
+	base      http.RoundTripper
+	onSecret  func(...string)
+	refreshes singleflight.Group // by the token to replace
 
 	mu         sync.Mutex
 	file       []byte // as last read or written
 	login      *login // nil if there is none; replaced, never changed
-	refreshing *flight
 	quietUntil time.Time
 }
 
-// flight is a refresh whose result every waiting request shares.
-type flight struct {
-	done    chan struct{}
-	refused string
-	token   string
-	err     error
-}
-
-func newSource(s config.Server, stateDir string, base http.RoundTripper, onSecret []func(...string)) *source {
-	return &source{server: s, vault: newVault(s, stateDir), base: base, onSecret: onSecret}
+func newTokenSource(s config.Server, stateDir string, base http.RoundTripper, onSecret func(...string)) *tokenSource {
+	return &tokenSource{server: s, tokenFile: newTokenFile(s, stateDir), base: base, onSecret: onSecret}
 }
 
 // current returns the token to send, or "" if nobody has logged in.
-func (s *source) current(ctx context.Context) (string, error) {
+func (s *tokenSource) current(ctx context.Context) (string, error) {
 	l, err := s.load()
 	if l == nil {
 		return "", err
@@ -74,15 +67,15 @@ func (s *source) current(ctx context.Context) (string, error) {
 
 // load reads the file each time, which is how a login, a logout or another
 // process's refresh takes effect at once.
-func (s *source) load() (*login, error) {
+func (s *tokenSource) load() (*login, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	file, err := s.vault.read()
+	file, err := s.tokenFile.read()
 	if err != nil {
 		return nil, &LoginRequiredError{s.server.Name, err}
 	}
 	if !bytes.Equal(file, s.file) {
-		l, err := s.vault.decode(file)
+		l, err := s.tokenFile.decode(file)
 		if err != nil {
 			return nil, &LoginRequiredError{s.server.Name, err}
 		}
@@ -92,59 +85,30 @@ func (s *source) load() (*login, error) {
 }
 
 // adopt needs s.mu.
-func (s *source) adopt(l *login, file []byte) {
+func (s *tokenSource) adopt(l *login, file []byte) {
 	s.login, s.file = l, file
-	if l == nil {
-		return
-	}
-	secrets := slices.DeleteFunc([]string{l.Token.AccessToken, l.Token.RefreshToken, l.ClientSecret},
-		func(secret string) bool { return secret == "" })
-	for _, report := range s.onSecret {
-		report(secrets...)
+	if l != nil {
+		s.onSecret(slices.DeleteFunc([]string{l.Token.AccessToken, l.Token.RefreshToken, l.ClientSecret},
+			func(secret string) bool { return secret == "" })...)
 	}
 }
 
-// replace returns a token other than the refused one.
-func (s *source) replace(ctx context.Context, refused string) (string, error) {
-	for {
-		f := s.join(refused)
-		select {
-		case <-ctx.Done():
-			return "", &RefreshError{s.server.Name, context.Cause(ctx)}
-		case <-f.done:
-		}
-		// A flight for an older token may only have found the one we were refused.
-		if f.refused == refused || f.token != refused {
-			return f.token, f.err
-		}
+// replace returns a token other than the refused one. The refresh is shared, and outlives its
+// callers: dropping the answer would lose the only refresh token that still works.
+func (s *tokenSource) replace(ctx context.Context, refused string) (string, error) {
+	select {
+	case <-ctx.Done():
+		return "", &RefreshError{s.server.Name, context.Cause(ctx)}
+	case result := <-s.refreshes.DoChan(refused, func() (any, error) { return s.refresh(refused) }):
+		return result.Val.(string), result.Err
 	}
 }
 
-// join returns the refresh under way, or starts one. It outlives its callers:
-// dropping the answer would lose the only refresh token that still works.
-func (s *source) join(refused string) *flight {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.refreshing != nil {
-		return s.refreshing
-	}
-	f := &flight{done: make(chan struct{}), refused: refused}
-	s.refreshing = f
-	go func() {
-		f.token, f.err = s.refresh(refused)
-		s.mu.Lock()
-		s.refreshing = nil
-		s.mu.Unlock()
-		close(f.done)
-	}()
-	return f
-}
-
-func (s *source) refresh(refused string) (string, error) {
+func (s *tokenSource) refresh(refused string) (string, error) {
 	if _, err := s.requireLogin(); err != nil { // before the lock, which would create files
 		return "", err
 	}
-	unlock, err := s.vault.lock(context.Background())
+	unlock, err := s.tokenFile.lock(context.Background())
 	if err != nil {
 		return "", &RefreshError{s.server.Name, err}
 	}
@@ -162,7 +126,7 @@ func (s *source) refresh(refused string) (string, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	file, err := s.vault.write(&renewed)
+	file, err := s.tokenFile.write(&renewed)
 	if err != nil {
 		// The old refresh token is spent, so keep the new one for as long as we run.
 		s.adopt(&renewed, s.file)
@@ -172,7 +136,7 @@ func (s *source) refresh(refused string) (string, error) {
 	return renewed.Token.AccessToken, nil
 }
 
-func (s *source) requireLogin() (*login, error) {
+func (s *tokenSource) requireLogin() (*login, error) {
 	l, err := s.load()
 	if l == nil && err == nil {
 		err = &LoginRequiredError{Server: s.server.Name}
@@ -181,22 +145,22 @@ func (s *source) requireLogin() (*login, error) {
 }
 
 // exchange trades the refresh token for a new token.
-func (s *source) exchange(l *login) (transport.Token, error) {
+func (s *tokenSource) exchange(l *login) (transport.Token, error) {
 	if l.Token.RefreshToken == "" {
 		return transport.Token{}, &LoginRequiredError{s.server.Name, errors.New("its token has run out and cannot be renewed")}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), refreshLimit)
 	defer cancel()
-	g := newGuard(s.server, s.base)
-	token, err := l.handler(s.server, g, transport.OAuthConfig{}).RefreshToken(ctx, l.Token.RefreshToken)
+	t := newLoginTransport(s.server, s.base)
+	token, err := l.handler(s.server, t, transport.OAuthConfig{}).RefreshToken(ctx, l.Token.RefreshToken)
 	if err == nil {
 		err = checkToken(token)
 	}
 	if err == nil {
 		return *token, nil
 	}
-	if g.outage != nil {
-		return transport.Token{}, &RefreshError{s.server.Name, g.outage}
+	if t.outage != nil {
+		return transport.Token{}, &RefreshError{s.server.Name, t.outage}
 	}
 	answer, _ := errors.AsType[transport.OAuthError](err)
 	if slices.Contains(finalCodes, answer.ErrorCode) || errors.Is(err, transport.ErrOAuthAuthorizationRequired) {

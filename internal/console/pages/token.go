@@ -13,9 +13,9 @@ import (
 	"github.com/mcpgate/mcpgate/internal/store"
 )
 
-// sealer signs the tokens that stand in for state on the server: links, sessions and challenges. A token is its
+// signer signs the tokens that stand in for state on the server: links, sessions and challenges. A token is its
 // contents, a dot and a signature, and is good for one purpose at one URL.
-type sealer struct {
+type signer struct {
 	key   []byte
 	url   string
 	store *store.Store
@@ -27,12 +27,12 @@ type envelope[T any] struct {
 	Value   T         `json:"v"`
 }
 
-func newSealer(ctx context.Context, s *store.Store, url string) (sealer, error) {
+func newSigner(ctx context.Context, s *store.Store, url string) (signer, error) {
 	key, err := s.Key(ctx, "console tokens")
-	return sealer{key: key, url: url, store: s}, err
+	return signer{key: key, url: url, store: s}, err
 }
 
-func (s sealer) signature(purpose, contents string) string {
+func (s signer) signature(purpose, contents string) string {
 	return mac(s.key, s.url, purpose, contents)
 }
 
@@ -42,13 +42,13 @@ func mac(key []byte, parts ...string) string {
 	return base64.RawURLEncoding.EncodeToString(h.Sum(nil))
 }
 
-func seal[T any](s sealer, purpose string, life time.Duration, value T) (string, error) {
+func sign[T any](s signer, purpose string, life time.Duration, value T) (string, error) {
 	data, err := json.Marshal(envelope[T]{rand.Text(), time.Now().Add(life).UTC().Truncate(time.Second), value})
 	contents := base64.RawURLEncoding.EncodeToString(data)
 	return contents + "." + s.signature(purpose, contents), err
 }
 
-func unseal[T any](s sealer, purpose, token string) (e envelope[T], ok bool) {
+func verify[T any](s signer, purpose, token string) (e envelope[T], ok bool) {
 	contents, signature, _ := strings.Cut(token, ".")
 	data, err := base64.RawURLEncoding.DecodeString(contents)
 	ok = err == nil && hmac.Equal([]byte(signature), []byte(s.signature(purpose, contents))) &&
@@ -56,9 +56,9 @@ func unseal[T any](s sealer, purpose, token string) (e envelope[T], ok bool) {
 	return e, ok
 }
 
-// redeem unseals a token once, and returns spent for one that is used, expired or false.
-func redeem[T any](ctx context.Context, s sealer, purpose, token string, spent error) (T, error) {
-	e, ok := unseal[T](s, purpose, token)
+// redeem accepts a token once, and returns spent for one that is used, expired or forged.
+func redeem[T any](ctx context.Context, s signer, purpose, token string, spent error) (T, error) {
+	e, ok := verify[T](s, purpose, token)
 	if !ok {
 		return e.Value, spent
 	}

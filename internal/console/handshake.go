@@ -14,59 +14,53 @@ import (
 )
 
 const (
-	greetingKey = "console greeting"
-	maxGreeting = 1 << 10
+	handshakeKey = "console greeting"
+	maxHandshake = 1 << 10
 )
 
 var (
 	errUnanswered = errors.New("another mcpgate process has the console but does not answer: end it, or check that it uses the same store")
-	errStranger   = errors.New("the program on the console's port is not this user's console")
+	errNotConsole = errors.New("the program on the console's port is not this user's console")
 )
 
-// greeting goes from a process to the console and back. Each side shows that it has the store's key, without giving
+// handshake goes from a process to the console and back. Each side shows that it has the store's key, without giving
 // away anything that signs in.
-type greeting struct {
+type handshake struct {
 	Nonce string `json:"nonce"`
 	// Page asks whether to open a page, and in the reply says so.
 	Page bool   `json:"page"`
 	MAC  []byte `json:"mac"`
 }
 
-// mac covers the port, so that a stranger cannot pass on the reply of the real console.
-func (g greeting) mac(key []byte, direction string, port int) []byte {
+// mac covers the port, so that another program cannot pass on the reply of the real console.
+func (g handshake) mac(key []byte, direction string, port int) []byte {
 	h := hmac.New(sha256.New, key)
 	_, _ = fmt.Fprintf(h, "%s %d %t %s", direction, port, g.Page, g.Nonce)
 	return h.Sum(nil)
 }
 
-// sighting is a console that has proved itself.
-type sighting struct {
-	port      int
-	needsPage bool
-}
-
-func greet(ctx context.Context, o Options, summon bool) (sighting, error) {
-	key, err := o.Store.Key(ctx, greetingKey)
+// shakeHands checks that the program on the last port used is the console.
+func shakeHands(ctx context.Context, o Options, askPage bool) (port int, needsPage bool, err error) {
+	key, err := o.Store.Key(ctx, handshakeKey)
 	if err != nil {
-		return sighting{}, err
+		return 0, false, err
 	}
-	port, err := lastPort(o.StateDir)
-	if err != nil {
-		return sighting{}, err
+	if port, err = lastPort(o.StateDir); err != nil {
+		return 0, false, err
 	}
-	sent := greeting{Nonce: rand.Text(), Page: summon}
+	sent := handshake{Nonce: rand.Text(), Page: askPage}
 	sent.MAC = sent.mac(key, "ask", port)
 	reply, err := exchange(ctx, port, sent)
 	if err != nil {
-		return sighting{}, err
+		return 0, false, err
 	}
 	if reply.Nonce != sent.Nonce || !hmac.Equal(reply.MAC, reply.mac(key, "reply", port)) {
-		return sighting{}, errStranger
+		return 0, false, errNotConsole
 	}
-	return sighting{port: port, needsPage: reply.Page}, nil
+	return port, reply.Page, nil
 }
 
-func exchange(ctx context.Context, port int, sent greeting) (reply greeting, err error) {
+func exchange(ctx context.Context, port int, sent handshake) (reply handshake, err error) {
 	body, err := json.Marshal(sent)
 	if err != nil {
 		return reply, err
@@ -81,26 +75,26 @@ func exchange(ctx context.Context, port int, sent greeting) (reply greeting, err
 		return reply, err
 	}
 	defer func() { _ = response.Body.Close() }()
-	if json.NewDecoder(io.LimitReader(response.Body, maxGreeting)).Decode(&reply) != nil {
-		return reply, errStranger
+	if json.NewDecoder(io.LimitReader(response.Body, maxHandshake)).Decode(&reply) != nil {
+		return reply, errNotConsole
 	}
 	return reply, nil
 }
 
-type greeter struct {
-	key      []byte
-	port     int
-	audience *audience
+type handshakeHandler struct {
+	key       []byte
+	port      int
+	openPages *openPages
 }
 
-func (g greeter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var asked greeting
-	err := json.NewDecoder(io.LimitReader(r.Body, maxGreeting)).Decode(&asked)
+func (g handshakeHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var asked handshake
+	err := json.NewDecoder(io.LimitReader(r.Body, maxHandshake)).Decode(&asked)
 	if err != nil || !hmac.Equal(asked.MAC, asked.mac(g.key, "ask", g.port)) {
 		http.Error(w, "This address is for mcpgate's own processes.", http.StatusForbidden)
 		return
 	}
-	reply := greeting{Nonce: asked.Nonce, Page: asked.Page && g.audience.needsPage(r.Context())}
+	reply := handshake{Nonce: asked.Nonce, Page: asked.Page && g.openPages.needsPage(r.Context())}
 	reply.MAC = reply.mac(g.key, "reply", g.port)
 	_ = json.NewEncoder(w).Encode(reply)
 }

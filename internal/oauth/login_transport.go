@@ -11,8 +11,8 @@ import (
 	"github.com/mcpgate/mcpgate/internal/web"
 )
 
-// guard carries the requests of one login or refresh, which come one at a time.
-type guard struct {
+// loginTransport carries the requests of one login or refresh, which come one at a time.
+type loginTransport struct {
 	base    http.RoundTripper
 	server  *url.URL
 	headers map[string]string // the config's, for the server's origin alone
@@ -21,16 +21,16 @@ type guard struct {
 	outage error
 }
 
-func newGuard(s config.Server, base http.RoundTripper) *guard {
+func newLoginTransport(s config.Server, base http.RoundTripper) *loginTransport {
 	u, err := url.Parse(s.URL)
 	if err != nil {
-		return &guard{server: new(url.URL), outage: errors.New("its url is not valid")}
+		return &loginTransport{server: new(url.URL), outage: errors.New("its url is not valid")}
 	}
-	return &guard{base: base, server: u, headers: s.Headers}
+	return &loginTransport{base: base, server: u, headers: s.Headers}
 }
 
-func (g *guard) client() *http.Client {
-	return &http.Client{Transport: g, Timeout: refreshLimit, CheckRedirect: func(req *http.Request, via []*http.Request) error {
+func (t *loginTransport) client() *http.Client {
+	return &http.Client{Transport: t, Timeout: refreshLimit, CheckRedirect: func(req *http.Request, via []*http.Request) error {
 		if len(via) >= 10 {
 			return errors.New("too many redirects")
 		}
@@ -42,35 +42,35 @@ func (g *guard) client() *http.Client {
 }
 
 // RoundTrip implements http.RoundTripper.
-func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
-	if g.outage = cmp.Or(g.outage, g.checkAddress(req.URL)); g.outage != nil {
+func (t *loginTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if t.outage = cmp.Or(t.outage, t.checkAddress(req.URL)); t.outage != nil {
 		if req.Body != nil {
 			_ = req.Body.Close()
 		}
-		return nil, g.outage
+		return nil, t.outage
 	}
-	resp, err := g.base.RoundTrip(g.withHeaders(req))
+	resp, err := t.base.RoundTrip(t.withHeaders(req))
 	if err == nil && (resp.StatusCode >= http.StatusInternalServerError || resp.StatusCode == http.StatusTooManyRequests) {
 		_ = resp.Body.Close()
 		resp, err = nil, fmt.Errorf("%s answered with status %d", req.URL.Host, resp.StatusCode)
 	}
-	g.outage = err
+	t.outage = err
 	return resp, err
 }
 
 // withHeaders gets a request past whatever stands in front of the server, such as an access proxy.
-func (g *guard) withHeaders(req *http.Request) *http.Request {
-	if !web.SameOrigin(req.URL, g.server) {
+func (t *loginTransport) withHeaders(req *http.Request) *http.Request {
+	if !web.SameOrigin(req.URL, t.server) {
 		return req
 	}
 	req = req.Clone(req.Context())
-	web.AddHeaders(req, g.headers)
+	web.AddHeaders(req, t.headers)
 	return req
 }
 
 // checkAddress requires TLS, except between a local server and local endpoints.
-func (g *guard) checkAddress(u *url.URL) error {
-	if u.Scheme == "https" || u.Scheme == "http" && web.IsLoopback(g.server.Host) && web.IsLoopback(u.Host) {
+func (t *loginTransport) checkAddress(u *url.URL) error {
+	if u.Scheme == "https" || u.Scheme == "http" && web.IsLoopback(t.server.Host) && web.IsLoopback(u.Host) {
 		return nil
 	}
 	return fmt.Errorf("OAuth needs https, but would use %s://%s", u.Scheme, u.Host)

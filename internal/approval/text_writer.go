@@ -13,69 +13,69 @@ const (
 	// bar starts each line of someone else's text, and wrapBar the rest of a line that was too wide.
 	bar     = "| "
 	wrapBar = ": "
-	// leastShare is the fewest bytes of a block that are worth showing.
-	leastShare = 120
-	// maxFact bounds a fact, which may quote from the arguments.
-	maxFact = 2000
+	// minBlockSize is the fewest bytes of a block that are worth showing.
+	minBlockSize = 120
+	// maxFieldSize bounds a field, which may quote from the arguments.
+	maxFieldSize = 2000
 )
 
-// A page is plain text in which our own lines can be told from all others.
-type page struct {
+// A textWriter writes plain text in which our own lines can be told from quoted ones.
+type textWriter struct {
 	strings.Builder
 	width int
 }
 
-// say writes a line of our own.
-func (p *page) say(text string) { p.line("", "    ", text) }
+// writeOwn writes a line of our own.
+func (w *textWriter) writeOwn(text string) { w.line("", "    ", text) }
 
-func (p *page) fact(label, value string) {
+func (w *textWriter) writeField(label, value string) {
 	if value == "" {
 		return
 	}
-	shown := cut(value, maxFact)
-	p.say(label + ": " + wire.Visible(shown))
-	p.sayCut(len(value)-len(shown), "bytes")
+	shown := cut(value, maxFieldSize)
+	w.writeOwn(label + ": " + wire.Visible(shown))
+	w.noteCut(len(value)-len(shown), "bytes")
 }
 
-// quote writes blocks of others' text in about limit bytes. They share it, so a long one cannot hide the next.
-func (p *page) quote(blocks []string, limit int, plural string) {
+// writeQuoted writes blocks of others' text in about limit bytes. They share it, so a long one cannot hide the next.
+func (w *textWriter) writeQuoted(blocks []string, limit int, plural string) {
 	shown := blocks
 	if limit > 0 {
-		shown = blocks[:min(len(blocks), max(1, limit/leastShare))]
+		shown = blocks[:min(len(blocks), max(1, limit/minBlockSize))]
 	}
 	share := fairShare(shown, limit)
 	for _, block := range shown {
 		part := cut(block, share)
 		for line := range strings.Lines(part) {
-			p.line(bar, wrapBar, wire.Visible(strings.TrimSuffix(line, "\n")))
+			w.line(bar, wrapBar, wire.Visible(strings.TrimSuffix(line, "\n")))
 		}
-		p.sayCut(len(block)-len(part), "bytes")
+		w.noteCut(len(block)-len(part), "bytes")
 	}
-	p.sayCut(len(blocks)-len(shown), plural)
+	w.noteCut(len(blocks)-len(shown), plural)
 }
 
-func (p *page) sayCut(count int, plural string) {
+func (w *textWriter) noteCut(count int, plural string) {
 	if count > 0 {
-		p.say(fmt.Sprintf("[%d more %s not shown; the mcpgate console shows all]", count, plural))
+		w.writeOwn(fmt.Sprintf("[%d more %s not shown; the mcpgate console shows all]", count, plural))
 	}
 }
 
 // line wraps text to the page's width, after a space where it can.
-func (p *page) line(prefix, wrapPrefix, text string) {
+func (w *textWriter) line(prefix, wrapPrefix, text string) {
 	for {
 		end := len(text)
-		if p.width > 0 {
-			end = fitting(text, p.width-len(prefix))
+		if w.width > 0 {
+			end = fittingBytes(text, w.width-len(prefix))
 		}
-		p.WriteString(prefix + text[:end] + "\n")
+		w.WriteString(prefix + text[:end] + "\n")
 		if text, prefix = text[end:], wrapPrefix; text == "" {
 			return
 		}
 	}
 }
 
-// fitting is how many bytes of text to put in so many columns. It takes any character past ASCII to be wide.
-func fitting(text string, columns int) int {
+// fittingBytes is how many bytes of text to put in so many columns. It takes any character past ASCII to be wide.
+func fittingBytes(text string, columns int) int {
 	afterSpace := 0
 	for i, r := range text {
 		if columns--; r >= utf8.RuneSelf {
