@@ -17,28 +17,26 @@ func approvalsWatchCommand(a *app) *cobra.Command {
 		Use:   "watch",
 		Short: "Answer waiting calls in this terminal as they come",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: a.withStore(func(cmd *cobra.Command, _ []string, s *store.Store) error {
 			t, err := openTerminal("approving calls")
 			if err != nil {
 				return err
 			}
-			return a.withStore(cmd.Context(), func(s *store.Store) error {
-				w := &approvalWatcher{terminal: t, approvals: approval.New(s, a.log), factors: factor.New(s), putOff: map[string]bool{}}
-				if err := w.run(cmd.Context()); cmd.Context().Err() == nil && !errors.Is(err, errInputEnded) {
-					return err
-				}
-				return nil
-			})
-		},
+			w := &approvalWatcher{terminal: t, approvals: approval.New(s, a.log), factors: factor.New(s), postponed: map[string]bool{}}
+			if err := w.run(cmd.Context()); cmd.Context().Err() == nil && !errors.Is(err, errInputEnded) {
+				return err
+			}
+			return nil
+		}),
 	}
 }
 
-// approvalWatcher puts open questions to the person one at a time, oldest first.
+// approvalWatcher asks the person the open questions one at a time, oldest first.
 type approvalWatcher struct {
 	*terminal
 	approvals *approval.Service
 	factors   *factor.Service
-	putOff    map[string]bool
+	postponed map[string]bool
 }
 
 func (w *approvalWatcher) run(ctx context.Context) error {
@@ -48,16 +46,16 @@ func (w *approvalWatcher) run(ctx context.Context) error {
 			return err
 		}
 		switch err := w.handle(ctx, q); {
-		case errors.Is(err, errPutOff):
-			w.putOff[q.ID] = true
+		case errors.Is(err, errPostponed):
+			w.postponed[q.ID] = true
 		case errors.Is(err, approval.ErrSettled), errors.Is(err, approval.ErrNotFound):
 			// Waiting for Enter keeps a half-typed answer from going to the next question.
 			if _, err := w.ask(ctx, "That one was answered elsewhere, withdrawn or has expired. Press Enter to go on."); err != nil {
 				return err
 			}
 		case errors.Is(err, approval.ErrOutdated):
-			w.sayf("Not accepted: %v.", err)
-			w.putOff[q.ID] = true
+			w.printf("Not accepted: %v.", err)
+			w.postponed[q.ID] = true
 		case err != nil:
 			return err
 		}
@@ -70,11 +68,11 @@ func (w *approvalWatcher) next(ctx context.Context) (approval.Question, error) {
 		if err != nil {
 			return approval.Question{}, err
 		}
-		if i := slices.IndexFunc(open, func(q approval.Question) bool { return !w.putOff[q.ID] }); i >= 0 {
+		if i := slices.IndexFunc(open, func(q approval.Question) bool { return !w.postponed[q.ID] }); i >= 0 {
 			return open[i], nil
 		}
 		if !announced {
-			w.sayf("Waiting for calls. Ctrl-C ends.")
+			w.printf("Waiting for calls. Ctrl-C ends.")
 			announced = true
 		}
 	}
@@ -90,9 +88,9 @@ func (w *approvalWatcher) handle(ctx context.Context, q approval.Question) error
 		return err
 	}
 	if answer.Choice == approval.No {
-		w.sayf("Refused.")
+		w.printf("Refused.")
 	} else {
-		w.sayf("Approved (%s).", answer.Choice)
+		w.printf("Approved (%s).", answer.Choice)
 	}
 	return nil
 }

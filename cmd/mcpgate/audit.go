@@ -21,7 +21,7 @@ func auditCommand(a *app) *cobra.Command {
 			"--json and --csv export all that match, unless --limit is given.",
 		Example: "  mcpgate audit --decision deny --since 24h\n  mcpgate audit --follow\n  mcpgate audit --csv > calls.csv",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: a.withStore(func(cmd *cobra.Command, _ []string, s *store.Store) error {
 			out := newAuditPrinter(cmd)
 			if filter.Limit < 0 {
 				return usagef("--limit is %d; give a number of records, or 0 for all", filter.Limit)
@@ -29,19 +29,17 @@ func auditCommand(a *app) *cobra.Command {
 			if !cmd.Flags().Changed("limit") && (follow || !out.exports()) {
 				filter.Limit = auditTableRows
 			}
-			return a.withStore(cmd.Context(), func(s *store.Store) error {
-				if follow {
-					return followAudit(cmd.Context(), s, filter, out)
-				}
-				return listAudit(cmd, s, filter, out)
-			})
-		},
+			if follow {
+				return followAudit(cmd.Context(), s, filter, out)
+			}
+			return listAudit(cmd, s, filter, out)
+		}),
 	}
 	addAuditFilterFlags(cmd, &filter)
 	addJSONFlag(cmd)
 	cmd.Flags().Bool("csv", false, "print CSV that is safe to open in a spreadsheet")
-	cmd.Flags().IntVarP(&filter.Limit, "limit", "n", 0, "show the last `n` records; 0 for all")
-	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing calls as they end")
+	cmd.Flags().IntVar(&filter.Limit, "limit", 0, "show the last `n` records; 0 for all")
+	cmd.Flags().BoolVar(&follow, "follow", false, "keep printing calls as they end")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
 	cmd.AddCommand(auditVerifyCommand(a), auditReplayCommand(a), auditPruneCommand(a))
 	return cmd

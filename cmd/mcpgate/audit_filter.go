@@ -15,11 +15,11 @@ import (
 func addAuditFilterFlags(cmd *cobra.Command, f *store.Filter) {
 	flags := cmd.Flags()
 	flags.Func("since", "only calls from this `time`: an age (90m, 7d), a date or an RFC 3339 time", func(text string) (err error) {
-		f.Since, err = parseMoment(text)
+		f.Since, err = parseTime(text)
 		return err
 	})
 	flags.Func("until", "only calls before this `time`", func(text string) (err error) {
-		f.Until, err = parseMoment(text)
+		f.Until, err = parseTime(text)
 		return err
 	})
 	flags.StringVar(&f.Tool, "tool", "", "only calls of the tool listed under this `name`")
@@ -31,12 +31,12 @@ func addAuditFilterFlags(cmd *cobra.Command, f *store.Filter) {
 	wordFlag(flags, &f.Outcome, "outcome", "only calls with this `outcome`")
 }
 
-// parseMoment reads an age, a local date or an RFC 3339 time.
-func parseMoment(text string) (time.Time, error) {
+// parseTime reads an age, a local date or an RFC 3339 time.
+func parseTime(text string) (time.Time, error) {
 	if age, err := parseAge(text); err == nil {
 		return time.Now().Add(-age), nil
 	}
-	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime} {
+	for _, layout := range []string{time.RFC3339, time.DateOnly} {
 		if moment, err := time.ParseInLocation(layout, text, time.Local); err == nil {
 			return moment, nil
 		}

@@ -67,7 +67,7 @@ func (p *auditPrinter) print(e store.Entry) error {
 		p.row(newAuditRecord(e))
 	default:
 		p.row(nil, strconv.FormatInt(e.ID, 10), e.Time.Format(time.DateTime), e.Tool, e.Level, e.Decision, e.Outcome,
-			e.Approver, argumentsGlimpse(e.Arguments), e.Reason)
+			e.Approver, argumentsExcerpt(e.Arguments), e.Reason)
 		// A table is held in memory until it is flushed.
 		if p.printed%store.MaxPage == 0 {
 			return p.flush()
@@ -120,8 +120,8 @@ func spreadsheetText(cell string) string {
 	return cell
 }
 
-// argumentsGlimpse is as much of the arguments as fits in the table.
-func argumentsGlimpse(arguments []byte) string {
+// argumentsExcerpt is as much of the arguments as fits in the table.
+func argumentsExcerpt(arguments []byte) string {
 	const width = 48
 	start := []rune(string(arguments[:min(len(arguments), (width+1)*utf8.UTFMax)]))
 	if len(start) <= width {

@@ -10,6 +10,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/console"
 	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/proxy"
 )
 
 func consoleCommand(a *app) *cobra.Command {
@@ -28,7 +29,7 @@ func consoleCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-// showConsole brings a person to a page of the console, and serves it if no other process does.
+// showConsole opens a page of the console, and serves it if no other process does.
 func (a *app) showConsole(cmd *cobra.Command, page string, printOnly bool) error {
 	if printOnly && !isTerminal(os.Stdout) {
 		return usagef("a sign-in link is printed only to a real terminal: run this command yourself, without pipes or redirection")
@@ -82,7 +83,11 @@ func (a *app) releaseFromConsole(ctx context.Context, approvals *approval.Servic
 	if err != nil {
 		return "", err
 	}
-	if _, err := a.runDraft(ctx, cfg, id, yes); err != nil {
+	err = withProxy(ctx, cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) error {
+		_, err := p.ReleaseDraft(approval.WithAnswer(ctx, yes), id, proxy.Answer{})
+		return err
+	})
+	if err != nil {
 		return "", err
 	}
 	draft, err := approvals.Draft(ctx, yes.By, id)

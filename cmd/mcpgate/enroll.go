@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"image/color"
@@ -24,22 +23,23 @@ func enrollCommand(a *app) *cobra.Command {
 			"authentication. Replacing it takes a code from the old one. With --passkey it\n" +
 			"opens the console, where a browser can add a passkey.",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if passkey {
 				return a.showConsole(cmd, "security", false)
 			}
-			t, err := openTerminal("enrolling")
-			if err != nil {
-				return err
-			}
-			return a.withStore(cmd.Context(), func(s *store.Store) error { return enrollTOTP(cmd.Context(), t, factor.New(s)) })
+			return a.withStore(enrollTOTP)(cmd, args)
 		},
 	}
 	cmd.Flags().BoolVar(&passkey, "passkey", false, "add a passkey, in the browser")
 	return cmd
 }
 
-func enrollTOTP(ctx context.Context, t *terminal, factors *factor.Service) error {
+func enrollTOTP(cmd *cobra.Command, _ []string, s *store.Store) error {
+	ctx, factors := cmd.Context(), factor.New(s)
+	t, err := openTerminal("enrolling")
+	if err != nil {
+		return err
+	}
 	proof, err := t.prove(ctx, factors, "You are enrolled already. To replace that, enter a code from your current authenticator:")
 	if err != nil && !errors.Is(err, factor.ErrNotEnrolled) {
 		return err
@@ -53,7 +53,7 @@ func enrollTOTP(ctx context.Context, t *terminal, factors *factor.Service) error
 		return err
 	}
 	fmt.Print(picture)
-	t.sayf("Scan this, or give the app this secret: %s", key.Secret())
+	t.printf("Scan this, or give the app this secret: %s", key.Secret())
 	for {
 		code, err := t.ask(ctx, "Code that the app shows:")
 		if err != nil {
@@ -61,11 +61,11 @@ func enrollTOTP(ctx context.Context, t *terminal, factors *factor.Service) error
 		}
 		switch err := factors.AddTOTP(ctx, approval.LocalPrincipal, key.Secret(), code, proof); {
 		case errors.Is(err, factor.ErrWrongCode):
-			t.sayf("Not enrolled yet: %v.", err)
+			t.printf("Not enrolled yet: %v.", err)
 		case err != nil:
 			return err
 		default:
-			t.sayf("Enrolled. Clear this screen, as it shows the secret.")
+			t.printf("Enrolled. Clear this screen, as it shows the secret.")
 			return nil
 		}
 	}

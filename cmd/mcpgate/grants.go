@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -15,25 +16,19 @@ func grantsCommand(a *app) *cobra.Command {
 		Use:   "grants",
 		Short: "List kept answers and trusted servers",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withApprovals(cmd.Context(), func(approvals *approval.Service) error { return listGrants(cmd, approvals) })
-		},
+		RunE:  a.withApprovals(listGrants),
 	}
 	addJSONFlag(cmd)
 	cmd.AddCommand(&cobra.Command{
 		Use:   "revoke ID...",
 		Short: "Take back grants or trust, at once and in every process",
 		Args:  cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, ids []string) error {
-			return a.withApprovals(cmd.Context(), func(approvals *approval.Service) error {
-				return forEachID(cmd, ids, "Revoked", func(id string) error { return approvals.Revoke(cmd.Context(), approval.Owner(), id) })
-			})
-		},
+		RunE:  a.forEachID("Revoked", (*approval.Service).Revoke),
 	})
 	return cmd
 }
 
-func listGrants(cmd *cobra.Command, approvals *approval.Service) error {
+func listGrants(cmd *cobra.Command, _ []string, approvals *approval.Service) error {
 	grants, err := approvals.Grants(cmd.Context(), approval.Owner())
 	if err != nil {
 		return err
@@ -46,21 +41,19 @@ func listGrants(cmd *cobra.Command, approvals *approval.Service) error {
 		}
 		out.row(g, g.ID, string(g.Choice), g.Principal, g.Server, g.Tool, expires, g.Covers())
 	}
-	if len(grants) == 0 && !out.json {
-		cmd.PrintErrln("There are no grants.")
-	}
-	return out.flush()
+	return out.flushOr("There are no grants.")
 }
 
-// forEachID carries on past a failure, so that one mistyped id does not leave the others standing.
-func forEachID(cmd *cobra.Command, ids []string, done string, do func(id string) error) error {
-	var failures []error
-	for _, id := range ids {
-		if err := do(id); err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w; see `%s`", id, err, cmd.Parent().CommandPath()))
-		} else {
-			cmd.PrintErrf("%s %s.\n", done, id)
+// forEachID makes a RunE that carries on past a failure, so that one mistyped id does not stop the others.
+func (a *app) forEachID(done string, do func(*approval.Service, context.Context, approval.Person, string) error) func(*cobra.Command, []string) error {
+	return a.withApprovals(func(cmd *cobra.Command, ids []string, approvals *approval.Service) (failures error) {
+		for _, id := range ids {
+			if err := do(approvals, cmd.Context(), approval.Owner(), id); err != nil {
+				failures = errors.Join(failures, fmt.Errorf("%s: %w; see `%s`", id, err, cmd.Parent().CommandPath()))
+			} else {
+				cmd.PrintErrf("%s %s.\n", done, id)
+			}
 		}
-	}
-	return errors.Join(failures...)
+		return failures
+	})
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/mcpgate/mcpgate/internal/userdir"
 )
 
-// mover is one run of install or uninstall.
-type mover struct {
+// installer is one run of install or uninstall.
+type installer struct {
 	file        string
 	dryRun, yes bool
 
@@ -32,16 +32,16 @@ type mover struct {
 }
 
 func installCommand(*app) *cobra.Command {
-	m := &mover{plan: clients.Setup.Install, done: "behind mcpgate", offersTrust: true}
-	return m.command("install", "Put mcpgate in front of a client's servers")
+	in := &installer{plan: clients.Setup.Install, done: "behind mcpgate", offersTrust: true}
+	return in.command("install", "Put mcpgate in front of a client's servers")
 }
 
 func uninstallCommand(*app) *cobra.Command {
-	m := &mover{plan: clients.Setup.Uninstall, done: "back to the client"}
-	return m.command("uninstall", "Give a client its servers back")
+	in := &installer{plan: clients.Setup.Uninstall, done: "back to the client"}
+	return in.command("uninstall", "Give a client its servers back")
 }
 
-func (m *mover) command(name, short string) *cobra.Command {
+func (in *installer) command(name, short string) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   name + " [CLIENT]",
 		Short: short,
@@ -49,11 +49,11 @@ func (m *mover) command(name, short string) *cobra.Command {
 			"CLIENT is one of " + strings.Join(clientIDs(), ", ") + ".\nWithout it, every client that has a config is offered.",
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: clientIDs(),
-		RunE:      func(cmd *cobra.Command, args []string) error { return m.run(cmd.Context(), args) },
+		RunE:      func(cmd *cobra.Command, args []string) error { return in.run(cmd.Context(), args) },
 	}
-	cmd.Flags().StringVar(&m.file, "file", "", "the client's config `file`, if it is not in the usual place")
-	cmd.Flags().BoolVar(&m.dryRun, "dry-run", false, "show the change and write nothing")
-	cmd.Flags().BoolVarP(&m.yes, "yes", "y", false, "apply the change without asking; trusts no server")
+	cmd.Flags().StringVar(&in.file, "file", "", "the client's config `file`, if it is not in the usual place")
+	cmd.Flags().BoolVar(&in.dryRun, "dry-run", false, "show the change and write nothing")
+	cmd.Flags().BoolVar(&in.yes, "yes", false, "apply the change without asking; trusts no server")
 	return cmd
 }
 
@@ -64,8 +64,8 @@ func clientIDs() (ids []string) {
 	return ids
 }
 
-func (m *mover) run(ctx context.Context, args []string) error {
-	chosen, err := m.choose(args)
+func (in *installer) run(ctx context.Context, args []string) error {
+	chosen, err := in.choose(args)
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (m *mover) run(ctx context.Context, args []string) error {
 	}
 	var failures error // one client's broken file does not hold up the others
 	for _, c := range chosen {
-		err := m.move(ctx, setup, c)
+		err := in.move(ctx, setup, c)
 		if _, broken := errors.AsType[*clients.ParseError](err); broken {
 			err = usageError{err}
 		}
@@ -87,7 +87,7 @@ func (m *mover) run(ctx context.Context, args []string) error {
 }
 
 // choose returns the clients to work on, each of which has a config file.
-func (m *mover) choose(args []string) ([]clients.Client, error) {
+func (in *installer) choose(args []string) ([]clients.Client, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return nil, err
@@ -99,8 +99,8 @@ func (m *mover) choose(args []string) ([]clients.Client, error) {
 			return nil, usagef("unknown client %q; use one of %s, or name its config with --file", args[0], strings.Join(clientIDs(), ", "))
 		}
 	}
-	if m.file != "" {
-		path, err := filepath.Abs(m.file)
+	if in.file != "" {
+		path, err := filepath.Abs(in.file)
 		if err != nil {
 			return nil, err
 		}
@@ -156,26 +156,26 @@ func stableExecutable() (string, error) {
 	return self, nil
 }
 
-func (m *mover) move(ctx context.Context, setup clients.Setup, c clients.Client) error {
-	m.sayf("%s: %s", c.Name, c.Path)
-	plan, err := m.plan(setup, c)
+func (in *installer) move(ctx context.Context, setup clients.Setup, c clients.Client) error {
+	in.printf("%s: %s", c.Name, c.Path)
+	plan, err := in.plan(setup, c)
 	if err != nil {
 		return err
 	}
-	m.showPlan(plan)
+	in.showPlan(plan)
 	switch {
 	case len(plan.Changes) == 0:
-		m.sayf("Nothing to change.")
+		in.printf("Nothing to change.")
 		return nil
-	case m.dryRun:
-		m.sayf("Dry run: nothing was written.")
+	case in.dryRun:
+		in.printf("Dry run: nothing was written.")
 		return nil
 	}
-	if !m.yes {
-		if agreed, err := m.agrees(ctx, "Apply this change?"); err != nil {
+	if !in.yes {
+		if agreed, err := in.agrees(ctx, "Apply this change?"); err != nil {
 			return fmt.Errorf("%w, so nothing was written; use --yes to apply without asking", err)
 		} else if !agreed {
-			m.sayf("Nothing was written.")
+			in.printf("Nothing was written.")
 			return nil
 		}
 	}
@@ -183,35 +183,33 @@ func (m *mover) move(ctx context.Context, setup clients.Setup, c clients.Client)
 		return err
 	}
 	for _, move := range plan.Moved {
-		m.sayf("Moved %q %s.", move.Server, m.done)
+		in.printf("Moved %q %s.", move.Server, in.done)
 	}
-	m.sayf("The backup is %s. Restart the client to use the change.", plan.Backup)
-	if m.offersTrust && !m.yes {
-		return m.offerTrust(ctx, plan.Moved)
+	in.printf("The backup is %s. Restart the client to use the change.", plan.Backup)
+	if in.offersTrust && !in.yes {
+		return in.offerTrust(ctx, plan.Moved)
 	}
 	return nil
 }
 
-func (m *mover) showPlan(plan *clients.Plan) {
+func (in *installer) showPlan(plan *clients.Plan) {
 	masker := redact.New(plan.Secrets...)
 	plain := strings.NewReplacer("\r\n", "\n", "\t", "    ")
 	for _, change := range plan.Changes {
 		diff := udiff.Unified(change.Path, change.Path, plain.Replace(change.Before), plain.Replace(change.After))
 		for line := range strings.Lines(masker.Content(diff)) {
-			m.sayf("%s", strings.TrimSuffix(line, "\n"))
+			in.printf("%s", strings.TrimSuffix(line, "\n"))
 		}
 	}
 	for _, note := range plan.Notes {
-		m.sayf("%s", masker.Text(note))
+		in.printf("%s", masker.Text(note))
 	}
 }
 
 // agrees asks a question whose answer is no unless it is a plain yes. Unlike an
 // approval it may come from a pipe: a script could edit these files anyway.
-func (m *mover) agrees(ctx context.Context, question string) (bool, error) {
-	if m.lines == nil {
-		m.lines = inputLines()
-	}
-	answer, err := m.ask(ctx, question+" [y/N]")
+func (in *installer) agrees(ctx context.Context, question string) (bool, error) {
+	in.lines = inputLines()
+	answer, err := in.ask(ctx, question+" [y/N]")
 	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes"), err
 }

@@ -16,18 +16,18 @@ import (
 
 // offerTrust shows what each moved server's tools would do if it were trusted,
 // and asks whether it is.
-func (m *mover) offerTrust(ctx context.Context, moved []clients.Move) error {
+func (in *installer) offerTrust(ctx context.Context, moved []clients.Move) error {
 	for _, move := range moved {
-		m.sayf("Starting %q to read its tools...", move.Server)
+		in.printf("Starting %q to read its tools...", move.Server)
 		tools, err := toolsIfTrusted(ctx, move)
 		if err != nil {
-			m.sayf("Could not read the tools of %q: %v", move.Server, err)
+			in.printf("Could not read the tools of %q: %v", move.Server, err)
 		}
 		if len(tools) == 0 {
 			continue
 		}
-		m.showDecisions(move, tools)
-		agreed, err := m.agrees(ctx, fmt.Sprintf("Trust what %q says of its tools? If not, each call asks.", move.Server))
+		in.showDecisions(move, tools)
+		agreed, err := in.agrees(ctx, fmt.Sprintf("Trust what %q says of its tools? If not, each call asks.", move.Server))
 		if errors.Is(err, errInputEnded) {
 			return nil
 		}
@@ -67,7 +67,7 @@ func toolsIfTrusted(ctx context.Context, move clients.Move) ([]proxy.Tool, error
 	return servers[0].Tools, servers[0].Err
 }
 
-func (m *mover) showDecisions(move clients.Move, tools []proxy.Tool) {
+func (in *installer) showDecisions(move clients.Move, tools []proxy.Tool) {
 	groups := map[string][]string{}
 	var order []string
 	for _, tool := range slices.SortedStableFunc(slices.Values(tools), func(a, b proxy.Tool) int { return cmp.Compare(a.Verdict.Level, b.Verdict.Level) }) {
@@ -77,14 +77,14 @@ func (m *mover) showDecisions(move clients.Move, tools []proxy.Tool) {
 		}
 		groups[group] = append(groups[group], tool.OwnName)
 	}
-	m.sayf("If %q is trusted:", move.Server)
+	in.printf("If %q is trusted:", move.Server)
 	for _, group := range order {
-		m.sayf("  %s: %s", group, strings.Join(groups[group], ", "))
+		in.printf("  %s: %s", group, strings.Join(groups[group], ", "))
 	}
 	if slices.ContainsFunc(tools, func(t proxy.Tool) bool { return t.Verdict.Class == annotations.ProcessExecution }) {
-		m.sayf("  If a tool takes a shell command or SQL, each call is judged, and runs unasked if it only reads.")
+		in.printf("  If a tool takes a shell command or SQL, each call is judged, and runs unasked if it only reads.")
 	}
 	if slices.ContainsFunc(tools, func(t proxy.Tool) bool { return t.Verdict.Class == annotations.WriteLocal }) {
-		m.sayf(`  To let it write in a folder unasked, give it "scope": ["FOLDER"] in %s.`, move.Config)
+		in.printf(`  To let it write in a folder unasked, give it "scope": ["FOLDER"] in %s.`, move.Config)
 	}
 }

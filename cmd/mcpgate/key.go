@@ -23,20 +23,17 @@ func keyCommand(*app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			key, hash := identity.NewKey()
 			entry := keyEntry{SHA256: hex.EncodeToString(hash[:]), Groups: groups}
-			if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
-				out := newPrinter(cmd)
-				out.row(struct {
-					Name string `json:"name"`
-					Key  string `json:"key"`
-					keyEntry
-				}{args[0], key, entry})
-				return out.flush()
+			line, _ := json.Marshal(entry) // strings cannot fail, and JSON is YAML too
+			out := newPrinter(cmd)
+			out.row(struct {
+				Name string `json:"name"`
+				Key  string `json:"key"`
+				keyEntry
+			}{args[0], key, entry})
+			if !out.json {
+				fmt.Fprintf(out.out, "The key, shown only now:\n\n  %s\n\nAdd this under api_keys in the config:\n\n  %q: %s\n", key, args[0], line)
 			}
-			line, err := json.Marshal(entry) // which is YAML too
-			if err == nil {
-				_, err = fmt.Fprintf(cmd.OutOrStdout(), "The key, shown only now:\n\n  %s\n\nAdd this under api_keys in the config:\n\n  %q: %s\n", key, args[0], line)
-			}
-			return err
+			return out.flush()
 		},
 	}
 	cmd.Flags().StringSliceVar(&groups, "group", nil, "a `group` that the key is in; may be repeated")

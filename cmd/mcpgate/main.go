@@ -14,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/spf13/cobra"
+
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -68,4 +70,25 @@ func exitCode(err error) int {
 		return exitUsage
 	}
 	return exitFailed
+}
+
+// commands lists the constructor of each subcommand.
+var commands = []func(*app) *cobra.Command{
+	serveCommand,
+	toolsCommand,
+	explainCommand,
+	callCommand,
+	checkCommand,
+	testCommand,
+	loginCommand,
+	auditCommand,
+	approvalsCommand,
+	grantsCommand,
+	draftsCommand,
+	reviewCommand,
+	enrollCommand,
+	consoleCommand,
+	keyCommand,
+	installCommand,
+	uninstallCommand,
 }

@@ -27,6 +27,7 @@ type printer struct {
 	// json is whether --json was given.
 	json bool
 
+	cmd    *cobra.Command
 	out    *bufio.Writer
 	table  *tabwriter.Writer
 	header []string
@@ -37,7 +38,7 @@ type printer struct {
 func newPrinter(cmd *cobra.Command, header ...string) *printer {
 	asJSON, _ := cmd.Flags().GetBool("json") // a command without the flag prints tables
 	out := bufio.NewWriter(cmd.OutOrStdout())
-	return &printer{json: asJSON, out: out, table: tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), header: header}
+	return &printer{json: asJSON, cmd: cmd, out: out, table: tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), header: header}
 }
 
 // row prints the cells, or with --json the object. Errors wait for flush.
@@ -65,6 +66,14 @@ func (p *printer) verdict(passed bool) error {
 		return err
 	}
 	return errReported
+}
+
+// flushOr is flush that says on stderr if the table has no rows.
+func (p *printer) flushOr(empty string) error {
+	if !p.json && p.header != nil {
+		p.cmd.PrintErrln(empty)
+	}
+	return p.flush()
 }
 
 // flush ends the table and returns the first error.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
@@ -18,8 +19,8 @@ const promptLimit = 3000
 
 const codePrompt = "One-time code:"
 
-// errPutOff reports a question that the person left for later.
-var errPutOff = errors.New("left unanswered")
+// errPostponed reports a question that the person left for later.
+var errPostponed = errors.New("left unanswered")
 
 // A prompt is a question that has been shown, and waits for its answer.
 type prompt struct {
@@ -39,7 +40,7 @@ type prompt struct {
 func (t *terminal) answerTo(ctx context.Context, factors *factor.Service, q approval.Question) (approval.Answer, error) {
 	t.show(q, promptLimit)
 	if err := approval.Owner().MayApprove(q); err != nil {
-		t.sayf("You can only refuse this: %v.", err)
+		t.printf("You can only refuse this: %v.", err)
 		q.Choices = nil
 	}
 	p := prompt{title: q.Title(), tool: q.Tool, typed: q.Typed, timed: true, view: func() { t.show(q, 0) }}
@@ -58,8 +59,17 @@ func (t *terminal) answerTo(ctx context.Context, factors *factor.Service, q appr
 	return a, err
 }
 
-// approve shows a question of this process's own proxy, which checks the one-time code itself.
-func (t *terminal) approve(ctx context.Context, q proxy.Question) (proxy.Answer, error) {
+// terminalApprover asks the person who ran the command, one question at a time.
+type terminalApprover struct{ mu sync.Mutex }
+
+// Approve shows a question of this process's own proxy, which checks the one-time code itself.
+func (ta *terminalApprover) Approve(ctx context.Context, q proxy.Question) (proxy.Answer, error) {
+	ta.mu.Lock()
+	defer ta.mu.Unlock()
+	t, err := openTerminal("approving a call")
+	if err != nil {
+		return proxy.Answer{}, err
+	}
 	t.showText(q.Text)
 	p := prompt{title: "Allow it?", tool: q.Tool, choices: q.Choices, typed: q.NeedsConfirm}
 	var code string
@@ -70,10 +80,10 @@ func (t *terminal) approve(ctx context.Context, q proxy.Question) (proxy.Answer,
 		}
 	}
 	a, err := t.decide(ctx, p)
-	if err != nil || a.Choice == approval.No {
-		return proxy.Answer{}, err
+	if errors.Is(err, errInputEnded) || a.Choice == approval.No {
+		return proxy.Answer{}, nil
 	}
-	return proxy.Answer{Choice: string(a.Choice), Confirm: a.Confirm, Code: code}, nil
+	return proxy.Answer{Choice: string(a.Choice), Confirm: a.Confirm, Code: code}, err
 }
 
 // decide asks until it has a no, or a yes with all that the yes needs.
@@ -89,11 +99,11 @@ func (t *terminal) decide(ctx context.Context, p prompt) (approval.Answer, error
 		}
 		switch word, lasts := p.parseReply(line, words); word {
 		case "":
-			t.sayf("%s", p.help())
+			t.printf("%s", p.help())
 		case string(approval.No):
 			return approval.Answer{Choice: approval.No}, nil
 		case "later":
-			return approval.Answer{}, errPutOff
+			return approval.Answer{}, errPostponed
 		case "view":
 			p.view()
 		default:
@@ -104,7 +114,7 @@ func (t *terminal) decide(ctx context.Context, p prompt) (approval.Answer, error
 			if !canRetry(err) {
 				return approval.Answer{}, err
 			}
-			t.sayf("Not approved: %v.", err)
+			t.printf("Not approved: %v.", err)
 		}
 	}
 }

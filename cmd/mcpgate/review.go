@@ -19,15 +19,13 @@ func reviewCommand(a *app) *cobra.Command {
 		Long: "Review shows one diff for each server whose tools differ from those pinned, and\n" +
 			"asks whether to accept it. Without a terminal it only shows, and exits 1 if\n" +
 			"any change is waiting.",
-		RunE: func(cmd *cobra.Command, servers []string) error {
-			return a.withApprovals(cmd.Context(), func(approvals *approval.Service) error { return reviewChanges(cmd, approvals, servers) })
-		},
+		RunE: a.withApprovals(reviewChanges),
 	}
 	addJSONFlag(cmd)
 	return cmd
 }
 
-func reviewChanges(cmd *cobra.Command, approvals *approval.Service, servers []string) error {
+func reviewChanges(cmd *cobra.Command, servers []string, approvals *approval.Service) error {
 	changes, err := approvals.Changes(cmd.Context())
 	if err != nil {
 		return err
@@ -72,13 +70,13 @@ func offerChanges(ctx context.Context, approvals *approval.Service, changes []*a
 			return err
 		}
 		if !slices.Contains([]string{"y", "yes", string(approval.Once)}, strings.ToLower(reply)) {
-			t.sayf("Not accepted. Changed tools stay quarantined, and new ones untrusted.")
+			t.printf("Not accepted. Changed tools stay quarantined, and new ones untrusted.")
 			continue
 		}
 		if err := approvals.Accept(ctx, change); err != nil {
 			return err
 		}
-		t.sayf("Accepted.")
+		t.printf("Accepted.")
 	}
 	return nil
 }

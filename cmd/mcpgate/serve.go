@@ -90,11 +90,9 @@ func stopWithParent(ctx context.Context, stop func()) {
 }
 
 func every(ctx context.Context, period time.Duration, do func()) {
-	ticker := time.NewTicker(period)
-	defer ticker.Stop()
-	for {
+	for tick := time.Tick(period); ; {
 		select {
-		case <-ticker.C:
+		case <-tick:
 			do()
 		case <-ctx.Done():
 			return

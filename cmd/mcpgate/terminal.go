@@ -13,13 +13,12 @@ import (
 
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/wire"
-	"github.com/mcpgate/mcpgate/proxy"
 )
 
 // errInputEnded reports Ctrl-D at a prompt.
 var errInputEnded = errors.New("the input ended before an answer")
 
-// terminal is a conversation with the person who ran the command.
+// terminal talks to the person who ran the command.
 type terminal struct {
 	lines <-chan string
 }
@@ -38,8 +37,8 @@ func openTerminal(action string) (*terminal, error) {
 	return &terminal{lines: inputLines()}, nil
 }
 
-// inputLines starts to read stdin, so that waiting for a line can be given up.
-func inputLines() <-chan string {
+// inputLines starts to read stdin at its first call, so that waiting for a line can be given up.
+var inputLines = sync.OnceValue(func() <-chan string {
 	lines := make(chan string, 64)
 	go func() {
 		defer close(lines)
@@ -48,10 +47,10 @@ func inputLines() <-chan string {
 		}
 	}()
 	return lines
-}
+})
 
-// sayf prints a line, with any unseen characters made visible.
-func (t *terminal) sayf(format string, args ...any) {
+// printf prints a line, with any unseen characters made visible.
+func (t *terminal) printf(format string, args ...any) {
 	fmt.Println(wire.Visible(fmt.Sprintf(format, args...)))
 }
 
@@ -88,26 +87,4 @@ func (t *terminal) showText(text string) {
 func terminalLayout(limit int) approval.Layout {
 	width, _, _ := term.GetSize(int(os.Stdout.Fd()))
 	return approval.Layout{Limit: limit, Width: width}
-}
-
-// terminalApprover asks the person who ran the command.
-type terminalApprover struct {
-	mu       sync.Mutex
-	terminal *terminal
-}
-
-func (ta *terminalApprover) Approve(ctx context.Context, q proxy.Question) (proxy.Answer, error) {
-	ta.mu.Lock()
-	defer ta.mu.Unlock()
-	if ta.terminal == nil {
-		var err error
-		if ta.terminal, err = openTerminal("approving a call"); err != nil {
-			return proxy.Answer{}, err
-		}
-	}
-	answer, err := ta.terminal.approve(ctx, q)
-	if errors.Is(err, errInputEnded) {
-		return proxy.Answer{}, nil
-	}
-	return answer, err
 }
