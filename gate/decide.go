@@ -58,7 +58,7 @@ func (t *Tool) Decide(c Call) Verdict {
 	var few [2]inspect.Part
 	parts, found := t.inspectorAt(e.risk).Call(few[:0], c.Arguments, e.disk())
 	if c.CarriesSecret {
-		parts = withSecret(parts)
+		parts = e.withSecret(parts)
 	}
 	e.unread, e.mentioned = found.Unread, found.Mentioned
 	v := e.decide(parts)
@@ -69,10 +69,10 @@ func (t *Tool) Decide(c Call) Verdict {
 }
 
 // withSecret adds a part for each one that would take a secret in the arguments out.
-func withSecret(parts []inspect.Part) []inspect.Part {
+func (e *evaluation) withSecret(parts []inspect.Part) []inspect.Part {
 	for _, p := range parts {
-		// A program that is not known to stay local may send it anywhere.
-		if p.Outbound() || len(p.Targets) > 0 && p.Level > annotations.Medium {
+		// A level does not change what a tool does, and a program that is not known to stay local may send it anywhere.
+		if p.Outbound() || p.Class == "" && e.risk.relabelled.Outbound() || len(p.Targets) > 0 && p.Level > annotations.Medium {
 			p.Risk = inspect.ClassRisk(annotations.SecuritySensitive, "The call would send out a secret that is in its arguments.")
 			parts = append(parts, p)
 		}

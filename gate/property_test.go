@@ -137,3 +137,15 @@ func TestGrantsOnlyAnswerQuestions(t *testing.T) {
 		}
 	})
 }
+
+func TestNoEntryLowersAnUntrustedTool(t *testing.T) {
+	check(t, func(t *rapid.T) {
+		def, c := drawCall(t)
+		tool := bind(t, drawPolicy(t), def, withRiskDefault(untrusted, pick(t, levels...)))
+		before := tool.Decide(c)
+		c.Level, c.Unregistered = pick(t, levels...), rapid.Bool().Draw(t, "unregistered")
+		if after := tool.Decide(c); looser(after, before) || after.Level < before.Level {
+			t.Fatalf("before %+v\nafter %+v", before, after)
+		}
+	})
+}

@@ -97,3 +97,19 @@ func TestRegistryDecides(t *testing.T) {
 		}
 	}
 }
+
+func TestALevelDoesNotHideWhatAToolDoes(t *testing.T) {
+	runCode := define("run_python", "Run Python code.", "code")
+	for _, low := range []struct{ config, entry a.Level }{{config: a.Low}, {entry: a.Low}} {
+		decide := func(def a.Tool, c gate.Call) gate.Verdict {
+			c.Level = low.entry
+			return newGate(t, gate.Policy{}).Bind("t", def, trusted, gate.Override{Level: low.config}).Decide(c)
+		}
+		mail := call("to", "bo@a.example", "text", "hello")
+		expect(t, "mail", decide(sendMail, mail), gate.Allow)
+		mail.CarriesSecret = true
+		expect(t, "mail with a secret", decide(sendMail, mail), gate.Deny)
+		expect(t, "code", decide(runCode, call("code", "print(1)")), gate.Allow)
+		expect(t, "code that names the console", decide(runCode, call("code", "get('http://127.0.0.1:7717/')")), gate.Deny)
+	}
+}

@@ -110,16 +110,17 @@ func (g *Pattern) MayLieBelow(p *Place, disk Disk) bool {
 // pattern covers only what is below one of dirs.
 func (g *Pattern) Covers(p *Place, dirs []string, disk Disk) bool {
 	other := g.real(disk)
-	if g.anchored && len(dirs) > 0 {
-		all := Locator{Disk: disk}.Forms(dirs)
-		return !p.Glob && !slices.ContainsFunc(p.Forms, func(form string) bool {
-			if !isAbsolute(form) { // the server's folder is not known
-				return !Within(".", form) || !match("", g.written.rest, form)
-			}
-			return !slices.ContainsFunc(all, func(dir string) bool { return dir != "." && match(dir, g.written.rest, form) })
-		})
+	if g.anchored {
+		dirs = Locator{Disk: disk}.Forms(dirs)
 	}
-	return !p.Glob && !slices.ContainsFunc(p.Forms, func(form string) bool {
-		return g.anchored && !Within(".", form) || !match(g.written.base, g.written.rest, form) && !match(other.base, other.rest, form)
-	})
+	covers := func(form string) bool {
+		switch {
+		case !g.anchored:
+			return match(g.written.base, g.written.rest, form) || match(other.base, other.rest, form)
+		case !isAbsolute(form): // the server's folder is not known
+			return Within(".", form) && match("", g.written.rest, form)
+		}
+		return slices.ContainsFunc(dirs, func(dir string) bool { return dir != "." && match(dir, g.written.rest, form) })
+	}
+	return !p.Glob && !slices.ContainsFunc(p.Forms, func(form string) bool { return !covers(form) })
 }

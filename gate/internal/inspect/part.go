@@ -24,6 +24,11 @@ func (r Risk) String() string {
 	return string(r.Class) + " (" + r.Level.String() + ")"
 }
 
+// Outbound reports whether the class sends something out.
+func (r Risk) Outbound() bool {
+	return r.Class == annotations.WriteExternal || r.Class == annotations.Communication || r.Class == annotations.NetworkOpenWorld
+}
+
 // Part is one thing that a call does: one class, on at most one path, by at
 // most one command. Each is decided alone, and the strictest stands.
 type Part struct {
@@ -43,11 +48,6 @@ type Part struct {
 	Forced bool
 	// UnprovenRead means that the part would be low on a trusted server.
 	UnprovenRead bool
-}
-
-// Outbound reports whether the part sends something out.
-func (p *Part) Outbound() bool {
-	return p.Class == annotations.WriteExternal || p.Class == annotations.Communication || p.Class == annotations.NetworkOpenWorld
 }
 
 // Exact reports whether the part is known well enough for a grant or a narrow

@@ -79,7 +79,7 @@ func (in *inspection) addTarget(target string, targets *[]string) {
 
 func (in *inspection) recipient(text string, role argument.Role, dirs []string) {
 	in.unexplained = true
-	switch own := (Part{Risk: in.tool.Own}); {
+	switch own := in.tool.Own; {
 	case files.LooksLikePath(text):
 		in.path(text, role, dirs, true)
 	case own.Outbound() || own.Class == "" || own.Level == annotations.Critical:

@@ -64,7 +64,7 @@ func (in *inspection) writesOnlyFolders() bool {
 
 // unnamed reads a value whose name says nothing, as whatever place it may be.
 func (in *inspection) unnamed(value wire.JSON, role argument.Role, dirs []string) {
-	if class := in.tool.Own.Class; class == annotations.ProcessExecution || class == annotations.NetworkOpenWorld {
+	if class := cmp.Or(in.tool.Own.Class, in.tool.Claimed); class == annotations.ProcessExecution || class == annotations.NetworkOpenWorld {
 		if g := in.tool.Guard; len(g.console) > 0 && g.mentionsConsole(value.Text()) {
 			in.forbid(reachesConsole)
 		}
