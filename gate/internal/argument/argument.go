@@ -84,11 +84,10 @@ type Traits struct {
 	Runs bool
 	// Changes says that its name has a verb that changes something.
 	Changes bool
-	// Removes says that it moves or deletes, Copies that it copies or packs,
-	// and Pushes that it pushes.
-	Removes, Copies, Pushes bool
-	// Resets says that it moves a git branch, and Rewrites that it updates or deletes rows.
-	Resets, Rewrites bool
+	// Removes says that it moves or deletes, and Copies that it copies or packs.
+	Removes, Copies bool
+	// Resets and ChecksOut say that it is git's reset or checkout, and Rewrites that it updates or deletes rows.
+	Resets, ChecksOut, Rewrites bool
 	// Lists says that it sees names but no content, and Filters that its
 	// arguments only narrow a search.
 	Lists, Filters bool
@@ -111,7 +110,7 @@ type Traits struct {
 	// DryRun is the flag, if any, that makes the whole call a preview.
 	DryRun string
 
-	low, database, folders, shell, checksOut bool
+	low, database, folders, shell, pushes bool
 	// produces says that its name is of making a file, and captures of making a picture.
 	produces, captures bool
 	// holdsKeys says that its name is of something that may be a credential.
@@ -131,15 +130,16 @@ func Describe(def annotations.Tool, class annotations.Class) *Traits {
 	properties := wire.JSON(def.InputSchema).Get("properties")
 	t := &Traits{
 		Changes: lexicon.ChangeVerbs.HasAny(name), Removes: lexicon.RemoveVerbs.HasAny(name), Copies: lexicon.CopyVerbs.HasAny(name),
-		Pushes: slices.Contains(name, "push"), low: class.Level() == annotations.Low,
+		pushes: slices.Contains(name, "push"), low: class.Level() == annotations.Low,
 		database: databaseWords.HasAny(about), Files: fileWords.HasAny(about), folders: folderWords.HasAny(name),
-		shell: shellWords.HasAny(about), checksOut: slices.Contains(name, "checkout") && gitWords.HasAny(about), listed: map[string]Role{},
-		fields: map[string]bool{}, outputs: map[string]bool{},
+		shell: shellWords.HasAny(about), ChecksOut: slices.Contains(name, "checkout") && gitWords.HasAny(about),
+		listed: map[string]Role{}, fields: map[string]bool{}, outputs: map[string]bool{},
 	}
 	t.Runs = (runWords.HasAny(name) || runWords.HasAny(lexicon.Split(def.Description[:min(len(def.Description), 12)]))) &&
 		!t.Changes && !otherLanguages.HasAny(about)
 	t.Lists, t.Filters = t.low && lexicon.ListVerbs.HasAny(name), t.low && lexicon.FilterVerbs.HasAny(name)
-	t.Resets, t.Rewrites, t.holdsKeys = slices.Contains(name, "reset") && slices.Contains(about, "git"), lexicon.RewriteVerbs.HasAny(name), lexicon.MaybeSecretSubjects.HasAny(name)
+	t.Resets = slices.Contains(name, "reset") && slices.Contains(about, "git")
+	t.Rewrites, t.holdsKeys = lexicon.RewriteVerbs.HasAny(name), lexicon.MaybeSecretSubjects.HasAny(name)
 	t.captures = captureWords.HasAny(name) && !readingWords.HasAny(name) && !t.Filters
 	t.produces = t.captures || lexicon.ExportVerbs.HasAny(name) && !readingWords.HasAny(name) && !t.Filters
 	t.SQL = sqlWords.HasAny(about) && !otherLanguages.HasAny(about) && (!t.Filters || t.Runs)
@@ -212,7 +212,7 @@ func (t *Traits) recognise(key string, schema wire.JSON, aboutTool string) Role 
 		Harmless: lexicon.HarmlessNames.Has(name) || harmlessEndings.Has(last), Choices: choices(schema),
 		OffByDefault: schema.Get("default").Kind() == 'f',
 		Numeric:      schema.Get("type").Is("integer") || schema.Get("type").Is("number"),
-		Default:      schema.Get("default").Text(), Restores: t.checksOut && lexicon.RestoredNames.Has(name),
+		Default:      schema.Get("default").Text(), Restores: t.ChecksOut && lexicon.RestoredNames.Has(name),
 	}
 	role.Harmless = role.Harmless || t.Resets && lexicon.RevisionNames.Has(name) || isFlag(schema) && detailWords.Has(words[0]) && !namesSecrets(words)
 	if role.Kind = t.byContext(name, role, about); role.Kind == Unknown {
@@ -233,32 +233,31 @@ func (t *Traits) recognise(key string, schema wire.JSON, aboutTool string) Role 
 
 // byContext recognises the names whose meaning depends on the tool.
 func (t *Traits) byContext(name string, role Role, about []string) Kind {
-	in := func(names *lexicon.Set) bool { return names.Has(name) }
 	sql := t.SQL || sqlWords.HasAny(about) && !otherLanguages.HasAny(about) && !t.Filters
-	command := in(lexicon.CommandNames)
+	command := lexicon.CommandNames.Has(name)
 	switch {
-	case in(lexicon.RunFolderNames) && t.Runs && t.shell:
+	case lexicon.RunFolderNames.Has(name) && t.Runs && t.shell:
 		return Workdir
-	case in(lexicon.MethodNames) && t.HTTP:
+	case lexicon.MethodNames.Has(name) && t.HTTP:
 		return Method
-	case in(lexicon.RouteNames) && t.HTTP:
+	case lexicon.RouteNames.Has(name) && t.HTTP:
 		return Route
-	case in(lexicon.ConditionNames) && t.SQL:
+	case lexicon.ConditionNames.Has(name) && t.SQL:
 		return Condition
 	case command && len(role.Choices) > 0:
 		return Action
-	case (in(lexicon.QueryNames) || command && !t.shell) && sql:
+	case (lexicon.QueryNames.Has(name) || command && !t.shell) && sql:
 		return SQL
-	case in(lexicon.QueryNames) && (t.database || t.Runs) && !t.Filters:
+	case lexicon.QueryNames.Has(name) && (t.database || t.Runs) && !t.Filters:
 		return MaybeSQL
-	case command && (!t.low || t.Runs || t.shell), in(lexicon.ScriptNames) && (t.shell || shellWords.HasAny(about)) && !t.Changes:
+	case command && (!t.low || t.Runs || t.shell), lexicon.ScriptNames.Has(name) && (t.shell || shellWords.HasAny(about)) && !t.Changes:
 		if name == "commands" {
 			return Scripts
 		}
 		return Shell
-	case in(lexicon.PatchNames) && t.patches:
+	case lexicon.PatchNames.Has(name) && t.patches:
 		return Patch
-	case in(lexicon.PlaceNames) && len(role.Choices) == 0 && (fileWords.HasAny(about) || t.Files && (t.Removes || t.Copies || !t.low && !t.Git && in(lexicon.EndNames))):
+	case lexicon.PlaceNames.Has(name) && len(role.Choices) == 0 && (fileWords.HasAny(about) || t.Files && (t.Removes || t.Copies || !t.low && !t.Git && lexicon.EndNames.Has(name))):
 		return Path
 	}
 	return Unknown

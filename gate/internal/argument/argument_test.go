@@ -6,7 +6,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 )
 
-func TestRoutes(t *testing.T) {
+func TestClassOfRoute(t *testing.T) {
 	for route, want := range map[string]annotations.Class{
 		"/repos/4/merge_requests":        "",
 		"/find?q=remove the banner":      "",
@@ -18,10 +18,12 @@ func TestRoutes(t *testing.T) {
 		"/cards?q=/../purge":             annotations.Destructive,
 		"/cards/delete_requests":         annotations.Destructive,
 		"/cards/update/1/remove":         annotations.Destructive,
+		"/account/recovery-codes":        annotations.SecuritySensitive,
+		"/repos/facebook/react/3add4f":   "",
 		"/account/api-keys":              annotations.SecuritySensitive,
 		"/repos/4/variables?sort=update": annotations.SecuritySensitive,
 	} {
-		if got := Routes(route); got != want {
+		if got := ClassOfRoute(route); got != want {
 			t.Errorf("%s: got %q, want %q", route, got, want)
 		}
 	}
@@ -56,7 +58,7 @@ func TestFlagsTurnAReadIntoAChange(t *testing.T) {
 		"delete":     annotations.Destructive,
 		"recursive":  "",
 	} {
-		if got := tool.Switches(flag); got != want {
+		if got := tool.ClassOfFlag(flag); got != want {
 			t.Errorf("%s: got %q, want %q", flag, got, want)
 		}
 	}

@@ -90,8 +90,8 @@ func Moves(action string) (removes, copies bool) {
 	return lexicon.RemoveVerbs.HasAny(words), lexicon.CopyVerbs.HasAny(words)
 }
 
-// Stage returns the class of a key that is a writing stage of a query's pipeline.
-func Stage(key string) (annotations.Class, bool) {
+// ClassOfStage returns the class of a key that is a writing stage of a query's pipeline.
+func ClassOfStage(key string) (annotations.Class, bool) {
 	class, writes := writingStages[key]
 	return class, writes
 }
@@ -112,6 +112,3 @@ func (t *Traits) OnlyNames(arguments wire.JSON) bool {
 	}
 	return false
 }
-
-// ChecksOut reports whether the tool is git's checkout.
-func (t *Traits) ChecksOut() bool { return t.checksOut }

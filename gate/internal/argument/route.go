@@ -7,9 +7,9 @@ import (
 	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
-// Routes returns the class that a decoded route shows whatever its method, or "".
+// ClassOfRoute returns the class that a decoded route shows whatever its method, or "".
 // Some APIs act on a GET, and name the act in the route.
-func Routes(route string) annotations.Class {
+func ClassOfRoute(route string) annotations.Class {
 	path, query, _ := strings.Cut(route, "?")
 	var worst annotations.Class
 	note := func(class annotations.Class) {
@@ -18,18 +18,18 @@ func Routes(route string) annotations.Class {
 		}
 	}
 	for segment := range strings.SplitSeq(path, "/") {
-		note(segmentSelects(segment))
+		note(classOfSegment(segment))
 	}
 	for pair := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' || r == ';' || r == '?' }) {
 		if !onlyNarrows(pair) {
-			note(Selects(pair))
+			note(ClassOfAction(pair))
 		}
 	}
 	return worst
 }
 
-// Alters returns the critical class that a write to a decoded route has, or "".
-func Alters(route string) annotations.Class {
+// ClassOfWriteTo returns the critical class that a write to a decoded route has, or "".
+func ClassOfWriteTo(route string) annotations.Class {
 	path, _, _ := strings.Cut(route, "?")
 	if strings.HasSuffix(path, "/search") { // often a POST, and still a read
 		return ""
@@ -45,8 +45,8 @@ func Alters(route string) annotations.Class {
 	return ""
 }
 
-// segmentSelects tells the act in "merge" from the things in "merge_requests".
-func segmentSelects(segment string) annotations.Class {
+// classOfSegment tells the act in "merge" from the things in "merge_requests".
+func classOfSegment(segment string) annotations.Class {
 	words := lexicon.Split(segment)
 	if len(words) == 1 && lexicon.SecretSegments.Has(words[0]) || namesSecrets(words) {
 		return annotations.SecuritySensitive
@@ -54,7 +54,7 @@ func segmentSelects(segment string) annotations.Class {
 	if len(words) == 2 && nounVerbs.Has(words[0]) && recordWords.Has(words[1]) {
 		return ""
 	}
-	return Selects(segment)
+	return ClassOfAction(segment)
 }
 
 // onlyNarrows reports whether a query parameter is a search, a filter or paging.

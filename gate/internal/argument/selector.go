@@ -9,9 +9,9 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// Selects returns the class that an action's value selects, or "" if its words
+// ClassOfAction returns the class that an action's value selects, or "" if its words
 // do not say.
-func Selects(value string) annotations.Class {
+func ClassOfAction(value string) annotations.Class {
 	words := lexicon.Split(value)
 	switch {
 	case len(words) == 0:
@@ -34,9 +34,9 @@ func Selects(value string) annotations.Class {
 	return ""
 }
 
-// OnlyLooks reports whether a reading action is plain enough to stand for a tool
+// OnlyReads reports whether a reading action is plain enough to stand for a tool
 // that would otherwise be of the given class.
-func (t *Traits) OnlyLooks(action string, role Role, class annotations.Class) bool {
+func (t *Traits) OnlyReads(action string, role Role, class annotations.Class) bool {
 	words := lexicon.Split(action)
 	mayBeSecret := t.holdsKeys || lexicon.MaybeSecretSubjects.HasAny(words)
 	switch class {
@@ -61,8 +61,8 @@ func Rewrites(action string) bool { return lexicon.RewriteVerbs.HasAny(lexicon.S
 // Overrides reports whether a flag, when true, sets a safeguard aside.
 func Overrides(flag string) bool { return overridingFlags.Has(lexicon.Normalize(flag)) }
 
-// Requests returns the class of an HTTP method, or "" if it is not one.
-func Requests(method string) annotations.Class {
+// ClassOfMethod returns the class of an HTTP method, or "" if it is not one.
+func ClassOfMethod(method string) annotations.Class {
 	switch strings.ToLower(strings.TrimSpace(method)) {
 	case "get", "head", "options":
 		return annotations.ReadOnly
@@ -86,8 +86,8 @@ func namesSecrets(words []string) bool {
 	return lexicon.SecretSubjects.HasAny(words)
 }
 
-// Switches returns the class that setting a flag to true gives a call, or "".
-func (t *Traits) Switches(flag string) annotations.Class {
+// ClassOfFlag returns the class that setting a flag to true gives a call, or "".
+func (t *Traits) ClassOfFlag(flag string) annotations.Class {
 	name := lexicon.Normalize(flag)
 	switch {
 	case elevatingFlags.Has(name):
@@ -96,7 +96,7 @@ func (t *Traits) Switches(flag string) annotations.Class {
 		return annotations.WriteInternal
 	case t.Filters && name != "delete":
 		return ""
-	case discardingFlags.Has(name), (t.Pushes || t.checksOut) && forcingFlags.Has(name):
+	case discardingFlags.Has(name), (t.pushes || t.ChecksOut) && forcingFlags.Has(name):
 		return annotations.Destructive
 	case (t.database || t.SQL) && !t.low && !t.Runs && emptyingVerbs.Match(name, strings.HasPrefix):
 		return annotations.Destructive
@@ -108,7 +108,7 @@ func (t *Traits) decidesByDefault(role Role) bool {
 	if role.Kind != Action || !slices.Contains(role.Choices, role.Default) {
 		return false
 	}
-	class := Selects(role.Default)
+	class := ClassOfAction(role.Default)
 	return class == annotations.ReadOnly && !t.Runs || class.Level() == annotations.Critical || t.KeepsFiles(role.Default, role)
 }
 

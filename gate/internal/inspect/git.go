@@ -36,7 +36,7 @@ func (in *inspection) gitTool(arguments wire.JSON) {
 		if in.countPlace() {
 			place := in.place(folder, in.tool.Dirs)
 			in.repository(place, use)
-			if in.tool.Traits.ChecksOut() && in.restores(place, operands) && !slices.ContainsFunc(args, makesBranch) {
+			if in.tool.Traits.ChecksOut && in.restores(place, operands) && !slices.ContainsFunc(args, makesBranch) {
 				in.raise(annotations.Destructive, discardsChanges)
 			}
 		}

@@ -90,7 +90,7 @@ func (in *inspection) recipient(text string, role argument.Role, dirs []string) 
 }
 
 func (in *inspection) method(text string) {
-	switch class := argument.Requests(text); class {
+	switch class := argument.ClassOfMethod(text); class {
 	case "":
 		in.notUnderstood("It is not an HTTP method that mcpgate knows.")
 	case annotations.ReadOnly:
@@ -119,8 +119,8 @@ func (in *inspection) route(text string, role argument.Role, dirs []string) {
 	}
 	decoded, err := url.QueryUnescape(cleaned)
 	in.routed, in.unexplained = true, in.unexplained || err != nil
-	in.alters = cmp.Or(in.alters, argument.Alters(decoded))
-	if class := argument.Routes(decoded); class != "" {
+	in.alters = cmp.Or(in.alters, argument.ClassOfWriteTo(decoded))
+	if class := argument.ClassOfRoute(decoded); class != "" {
 		in.unexplained = true
 		if class.Level() == annotations.Critical {
 			in.raise(class, "The route names such an act.")
@@ -133,7 +133,7 @@ func (in *inspection) action(text string, role argument.Role, depth int) {
 	const longest = 64 // more is prose, not a selector
 	class := annotations.Class("")
 	if len(text) <= longest && (!in.tool.Traits.Filters || role.Configured) {
-		class = argument.Selects(text)
+		class = argument.ClassOfAction(text)
 		in.rewrites = in.rewrites || argument.Rewrites(text)
 	}
 	// A read stands for the whole call only among choices that do something else.
@@ -144,7 +144,7 @@ func (in *inspection) action(text string, role argument.Role, depth int) {
 	case selects && in.tool.Traits.KeepsFiles(text, role):
 		in.addExact(Part{Risk: ClassRisk(annotations.WriteLocal, "It selects "+Quote(text)+", which can move the branch but keeps the files."), Forced: true})
 		return
-	case class == annotations.ReadOnly && selects && in.tool.Traits.OnlyLooks(text, role, in.tool.Own.Class):
+	case class == annotations.ReadOnly && selects && in.tool.Traits.OnlyReads(text, role, in.tool.Own.Class):
 		in.byAction = in.byAction || !role.Configured
 		in.addExact(Part{Risk: ClassRisk(class, "The chosen action only reads.")})
 		return

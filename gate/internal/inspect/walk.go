@@ -177,7 +177,7 @@ func (in *inspection) gitOperand(text string, role argument.Role) {
 
 // flag reads a switch that is on.
 func (in *inspection) flag(key string, depth int) {
-	if class := in.tool.Traits.Switches(key); class != "" && depth == 0 {
+	if class := in.tool.Traits.ClassOfFlag(key); class != "" && depth == 0 {
 		in.raise(class, "The flag "+Quote(key)+" is set, so the call "+flagEffect(class)+".")
 	} else if in.tool.Own.Class == annotations.WriteLocal && argument.Overrides(key) {
 		in.addRaised(Part{Risk: ClassRisk(annotations.WriteLocal, "The flag "+Quote(key)+" is set, so it is no ordinary write."), Forced: true})
