@@ -55,6 +55,37 @@ linters:
           list-mode: lax
           deny:
             - {pkg: github.com/mcpgate/mcpgate/proxy, desc: internal packages serve the proxy}
+        # In internal, everything is below catalog, catalog below admit, and only dry runs above that.
+        below-catalog:
+          files: ["**/internal/**", "!**/internal/{catalog,admit,policytest,replay,testing}/**", "!**/proxy/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/mcpgate/mcpgate/internal/catalog, desc: this package serves catalog}
+            - {pkg: github.com/mcpgate/mcpgate/internal/admit, desc: this package serves admit}
+        admit:
+          files: ["**/internal/{catalog,admit}/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/mark3labs/mcp-go, desc: admission knows nothing of MCP}
+            - {pkg: net, desc: admission knows nothing of transports}
+            - {pkg: os/exec, desc: admission knows nothing of processes}
+            - {pkg: github.com/mcpgate/mcpgate/internal/console, desc: admission is handed a way to notify}
+        # In proxy/internal: the edges, servers, views, dispatch, httpapi.
+        edges:
+          files: ["**/proxy/internal/{front,upstream,launch,sandbox,telemetry}/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/mcpgate/mcpgate/proxy/internal/launch, github.com/mcpgate/mcpgate/proxy/internal/sandbox]
+          deny:
+            - {pkg: github.com/mcpgate/mcpgate/proxy, desc: an edge knows only its own side}
+            - {pkg: github.com/mcpgate/mcpgate/internal/admit, desc: an edge decides nothing}
+            - {pkg: github.com/mcpgate/mcpgate/internal/catalog, desc: an edge decides nothing}
+        servers:
+          files: ["**/proxy/internal/{servers,views}/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/mcpgate/mcpgate/proxy/internal/launch, github.com/mcpgate/mcpgate/proxy/internal/upstream, github.com/mcpgate/mcpgate/proxy/internal/servers]
+          deny:
+            - {pkg: github.com/mcpgate/mcpgate/proxy, desc: servers and views know nothing of clients' sessions}
+            - {pkg: github.com/mcpgate/mcpgate/internal/admit, desc: servers and views admit nothing}
         examples:
           files: ["**/examples/**", "!$test"]
           list-mode: lax

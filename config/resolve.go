@@ -99,9 +99,10 @@ func (s *Server) fillDefaults() {
 	s.makeAbsolute("")
 	// The folder of a relative script goes into the digest, so that trust in one
 	// project's server.js does not pass to another's.
-	if s.Cwd == "" && s.Command != "" && namesFileIn(".", s.Args) {
+	if !s.located && s.Cwd == "" && s.Command != "" && namesFileIn(".", s.Args) {
 		s.Cwd, _ = os.Getwd() // it exists, as a file was just found in it
 	}
+	s.located = true
 	s.findSecrets()
 }
 

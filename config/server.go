@@ -97,6 +97,8 @@ type Server struct {
 	// twin means that another server runs the same program. It stays set when
 	// servers are dropped from a config, so that the digest stays the same.
 	twin bool
+	// located means that the disk has been looked at for Cwd, which a file made later must not change.
+	located bool
 }
 
 // Sandbox confines a stdio server. The zero value gives it no network and none of the user's files.

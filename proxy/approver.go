@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/admit"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/approval/factor"
 )
@@ -56,22 +57,28 @@ func publicQuestion(q approval.Question) Question {
 	return question
 }
 
-func (s *session) askApprover(ctx context.Context, q approval.Question) (approval.Answer, error) {
-	given, err := s.proxy.options.Approver.Approve(ctx, publicQuestion(q))
-	if err != nil {
-		return approval.Answer{Via: viaApprover}, err
+// approver adapts the program's Approver, if it has one.
+func (p *Proxy) approver() func(context.Context, approval.Question, approval.Person) (approval.Answer, error) {
+	if p.options.Approver == nil {
+		return nil
 	}
-	answer, err := s.proxy.answerOf(ctx, given, s.person())
-	if err != nil {
-		s.proxy.log.Warn("a one-time code was not accepted", "error", err)
-		answer.Choice = approval.No
+	return func(ctx context.Context, q approval.Question, by approval.Person) (approval.Answer, error) {
+		given, err := p.options.Approver.Approve(ctx, publicQuestion(q))
+		if err != nil {
+			return approval.Answer{Via: admit.ViaApprover}, err
+		}
+		answer, err := p.answerOf(ctx, given, by)
+		if err != nil {
+			p.masker.Log.Warn("a one-time code was not accepted", "error", err)
+			answer.Choice = approval.No
+		}
+		return answer, nil
 	}
-	return answer, nil
 }
 
 // answerOf checks the one-time code, if the answer has one.
 func (p *Proxy) answerOf(ctx context.Context, a Answer, by approval.Person) (answer approval.Answer, err error) {
-	answer = approval.Answer{Choice: approval.Choice(a.Choice), Confirm: a.Confirm, Revision: a.Revision, By: by, Via: viaApprover}
+	answer = approval.Answer{Choice: approval.Choice(a.Choice), Confirm: a.Confirm, Revision: a.Revision, By: by, Via: admit.ViaApprover}
 	if a.Choice == "" {
 		answer.Choice = approval.No
 	}

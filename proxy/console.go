@@ -4,19 +4,19 @@ import (
 	"context"
 	"time"
 
-	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/admit"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/console"
-	"github.com/mcpgate/mcpgate/internal/webhook"
+	"github.com/mcpgate/mcpgate/proxy/internal/views"
 )
 
 // publishDelay keeps the console's tools page out of the way of start-up.
 const publishDelay = 300 * time.Millisecond
 
-func (p *Proxy) newConsole(cfg *config.Config) *console.Console {
+func (p *Proxy) newConsole() *console.Console {
 	return console.New(console.Options{
-		StateDir: cfg.StateDir, Store: p.store, Approvals: p.desk, Log: p.log,
+		StateDir: p.servers.Config().StateDir, Store: p.store, Approvals: p.approvals, Log: p.masker.Log,
 		Release: func(ctx context.Context, id string, yes approval.Answer) (string, error) {
 			_, outcome, err := p.releaseDraft(ctx, id, yes)
 			return outcome, err
@@ -24,49 +24,54 @@ func (p *Proxy) newConsole(cfg *config.Config) *console.Console {
 	})
 }
 
-// summon draws a person to a question that no client can show.
-func (p *Proxy) summon(q approval.Question, opened bool) {
-	if opened {
-		p.log.Info("a call waits for approval in `mcpgate console` or `mcpgate approvals watch`", "tool", q.Tool)
-	}
-	p.tellWebhook(q, webhook.Announce)
-	// A team's people are not at this machine, and a process that makes one call would take the page down with it.
-	if !p.settings.Load().team && p.serving.Load() {
+// notify opens the console on this machine. A team's people are not at it, and a
+// process that makes one call would take the page down with it.
+func (p *Proxy) notify(q approval.Question) {
+	if !p.servers.Config().Team && p.serving.Load() {
 		p.console.Notify(q)
 	}
 }
 
-// publishTools puts a catalogue that a client has seen on the console's tools page.
-func (p *Proxy) publishTools(c *catalogue) {
-	c.published.Do(func() {
-		p.spawn(func() {
-			select {
-			case <-time.After(publishDelay):
-			case <-p.ctx.Done():
-				return
-			}
-			for _, src := range c.sources {
-				tools := p.consoleRows(c, src, local)
-				if len(tools) == 0 {
-					continue
-				}
-				if err := console.PublishTools(p.ctx, p.store, src.digest, tools); err != nil {
-					p.log.Debug("tools not published to the console", "error", err)
+// publishTools puts a view that a client has listed on the console's tools page.
+func (p *Proxy) publishTools(view *views.View) {
+	p.tasks.Go(func() {
+		ctx := p.tasks.Context()
+		select {
+		case <-time.After(publishDelay):
+		case <-ctx.Done():
+			return
+		}
+		for _, src := range view.Sources {
+			if rows := p.toolRows(view, src, admit.Local); len(rows) > 0 {
+				if err := console.PublishTools(ctx, p.store, src.Program, rows); err != nil {
+					p.masker.Log.Debug("tools not published to the console", "error", err)
 				}
 			}
-		})
+		}
 	})
 }
 
-func (p *Proxy) consoleRows(c *catalogue, src *source, who gate.Principal) (rows []console.ToolRow) {
-	for _, t := range c.tools {
-		if t.source == src {
-			v := t.baseline(who)
-			rows = append(rows, console.ToolRow{
-				Name: t.name, Server: src.Name, Description: p.masker.Text(t.def.Description),
-				Class: v.Class, Level: v.Level, Decision: v.Decision, Reason: v.Reason,
-			})
-		}
+// toolsOf lists, by server, the tools that a person's own client would get.
+func (p *Proxy) toolsOf(ctx context.Context, person approval.Person) (servers [][]console.ToolRow, err error) {
+	s := p.NewSession(gate.Principal{Name: person.Name, Groups: person.Groups})
+	defer s.Close()
+	view, err := s.direct.View(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	for _, src := range view.Sources {
+		servers = append(servers, p.toolRows(view, src, s.principal))
+	}
+	return servers, nil
+}
+
+func (p *Proxy) toolRows(view *views.View, src *views.Source, who gate.Principal) (rows []console.ToolRow) {
+	for t := range view.Catalog.ToolsOf(src.Source) {
+		v := t.Baseline(who)
+		rows = append(rows, console.ToolRow{
+			Name: t.Name, Server: src.Name, Description: p.masker.Text(t.Definition.Description),
+			Class: v.Class, Level: v.Level, Decision: v.Decision, Reason: v.Reason,
+		})
 	}
 	return rows
 }

@@ -62,7 +62,7 @@ func TestApproverThatFailsApprovesNothing(t *testing.T) {
 	g.ran(0)
 }
 
-func TestOwnRecorderHearsBeforeAndAfter(t *testing.T) {
+func TestOwnRecorderHearsBeforeAndAfterBesideTheStore(t *testing.T) {
 	t.Parallel()
 	records := make(chan proxy.Record, 10)
 	g := newGated(t, gateSetup{options: proxy.Options{Recorder: recorderFunc(func(r proxy.Record) error {
@@ -72,7 +72,7 @@ func TestOwnRecorderHearsBeforeAndAfter(t *testing.T) {
 	u := g.user(mcptest.Legacy)
 	u.asked("create_note", `{}`, sayOnce, "ran")
 	u.unasked("get_note", `{}`, "ran")
-	g.recorded()
+	g.recorded("ok", "ok")
 	before, after, read := <-records, <-records, <-records
 	if before.Outcome != "" || after.Outcome != "ok" || before.ID != after.ID || before.Approver == "" ||
 		read.Tool != "get_note" || read.ID == after.ID || len(records) > 0 {
@@ -90,6 +90,7 @@ func TestRecorderThatFailsStopsAllButReads(t *testing.T) {
 	g.mentions(u.unasked("create_note", `{}`, "denied").Text(), "the log is down")
 	g.ran(0)
 	u.unasked("get_note", `{}`, "ran")
+	g.recorded("denied", "ok")
 }
 
 func TestConfigInCodeIsValidated(t *testing.T) {

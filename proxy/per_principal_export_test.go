@@ -1,15 +1,9 @@
 package proxy
 
-// PassIdleTime does to a principal's own instances what the time of idleInstance would.
+// PassIdleTime does to a principal's own instances what a long time without requests would.
 func (p *Proxy) PassIdleTime(principal string) {
-	for _, b := range p.settings.Load().backends {
-		for _, in := range b.pool.all() {
-			if in.lane.principal == principal {
-				in.lastUsed.Add(-int64(idleInstance))
-			}
-			if server := in.server.Load(); server != nil {
-				in.sleepIfIdle(server)
-			}
-		}
+	for _, pool := range p.servers.Running().Pools {
+		in := pool.Instance(principal, true)
+		in.SleepIfIdle(in.Server(), 0)
 	}
 }

@@ -5,32 +5,26 @@ import (
 	"context"
 	"io"
 	"log/slog"
-	"maps"
 	"net/http"
-	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
-
-	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config"
-	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/admit"
 	"github.com/mcpgate/mcpgate/internal/approval"
-	"github.com/mcpgate/mcpgate/internal/budget"
+	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/console"
-	"github.com/mcpgate/mcpgate/internal/history"
-	"github.com/mcpgate/mcpgate/internal/redact"
-	"github.com/mcpgate/mcpgate/internal/secretfiles"
+	"github.com/mcpgate/mcpgate/internal/masking"
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
+	"github.com/mcpgate/mcpgate/proxy/internal/dispatch"
 	"github.com/mcpgate/mcpgate/proxy/internal/front"
+	"github.com/mcpgate/mcpgate/proxy/internal/httpapi"
+	"github.com/mcpgate/mcpgate/proxy/internal/servers"
 	"github.com/mcpgate/mcpgate/proxy/internal/telemetry"
+	"github.com/mcpgate/mcpgate/proxy/internal/views"
 )
-
-// storeWait bounds a wait in line for the store, which bounds each use itself, and a Recorder.
-const storeWait = 4 * time.Second
 
 // Options adapts a Proxy to the program that runs it. The zero value works.
 type Options struct {
@@ -40,7 +34,7 @@ type Options struct {
 	Version string
 	// Approver, if set, is asked in place of the client.
 	Approver Approver
-	// Recorder, if set, gets the audit records in place of the store.
+	// Recorder, if set, gets the audit records too, beside the store.
 	Recorder Recorder
 
 	// folder, if set, is where servers without a cwd run, in place of ours.
@@ -49,214 +43,126 @@ type Options struct {
 
 // Proxy is a set of running servers behind one gate. It is safe for concurrent use.
 type Proxy struct {
-	options   Options
-	log       *slog.Logger
-	masker    *redact.Masker
-	finder    *secretfiles.Finder
-	store     *store.Store
-	opening   sync.RWMutex // held until store is set, or known to stay nil
-	desk      *approval.Service
-	console   *console.Console
-	ledger    *budget.Ledger
-	histories *history.Keeper
-	remote    *http.Transport
-	fronts    front.Options
-	http      *front.HTTP
+	options    Options
+	tasks      *background.Group
+	masker     *masking.Masker
+	servers    *servers.Set
+	store      *store.Store
+	approvals  *approval.Service
+	admitter   *admit.Admitter
+	views      *views.Cache
+	dispatcher *dispatch.Dispatcher
+	console    *console.Console
 
-	// ctx ends at Close, which waits for tasks.
-	ctx   context.Context
-	stop  context.CancelFunc
-	tasks sync.WaitGroup
-
-	settings atomic.Pointer[settings]
-	// greeting is the client that servers are told of; sole is its session, if
-	// it is the only one.
-	greeting atomic.Pointer[wire.Client]
-	sole     atomic.Pointer[session]
-	// serving is set once there is a front.
+	// serving is set once there is a front, and api once that is HTTP.
 	serving atomic.Bool
-	catalogues
-	operations
-
-	reloading sync.Mutex
-	mu        sync.Mutex
-	sessions  map[*session]struct{}
-	closed    bool
+	api     atomic.Pointer[httpapi.API]
+	// lifecycle orders Handler, Reload and Close.
+	lifecycle sync.Mutex
 }
-
-// local makes the calls that nobody signed in for.
-var local = gate.Principal{Name: approval.LocalPrincipal}
 
 // New opens the store and starts cfg's servers in the background. It does not
 // wait for them, and a server that fails costs only its own tools. The caller
 // must not change cfg afterwards, and must call [Proxy.Close].
 func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
-	cfg, err := cfg.Resolve()
+	p := &Proxy{options: o, tasks: background.NewGroup(), masker: masking.New(cmp.Or(o.Logger, slog.New(slog.DiscardHandler)))}
+	sessions, log := new(dispatch.Sessions), p.masker.Log
+	p.servers = servers.NewSet(sessions, p.masker, p.tasks)
+	first, err := p.compile(cfg)
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{options: o, masker: redact.New(), sessions: map[*session]struct{}{}, remote: newRemoteTransport()}
-	p.log = slog.New(p.masker.Handler(cmp.Or(o.Logger, slog.New(slog.DiscardHandler)).Handler()))
-	p.finder = p.newFinder()
-	p.fronts = front.Options{
-		Open:       func(f *front.Session) front.Handler { return p.newSession(f) },
-		Info:       wire.Object("name", wire.Quote("mcpgate")).With("version", wire.Quote(cmp.Or(o.Version, "(devel)"))),
-		MaxMessage: cfg.MaxMessage,
-	}
-	p.http = front.NewHTTP(p.fronts)
-	first, err := p.newSettings(cfg, nil)
-	if err != nil {
-		return nil, err
-	}
-	p.ctx, p.stop = context.WithCancel(context.Background())
-	p.draining, p.beginDrain = context.WithCancel(context.Background())
-	p.changed = make(chan struct{}, 1)
-	p.opening.Lock()
-	p.apply(first) // the servers start while the store opens
-	p.store, err = store.Open(ctx, cfg.StateDir, cfg.Store)
-	p.opening.Unlock()
-	if err != nil {
+	p.servers.Apply(first) // they start while the store opens
+	if p.store, err = store.Open(ctx, first.StateDir, first.Store); err != nil {
+		p.tasks.Stop()
 		p.stopServers()
 		return nil, err
 	}
-	p.desk, p.ledger = approval.New(p.store, p.log), budget.New(p.store)
-	p.histories = history.NewKeeper(p.store)
-	p.console = p.newConsole(cfg)
-	p.telemetry = telemetry.New(p.log)
-	p.spawn(func() { annotations.Assess(annotations.Tool{Name: "get"}) }) // builds its tables while the servers start
-	p.spawn(p.announceChanges)
-	if p.store.Replicated() {
-		p.spawn(p.keepSharedSessions)
-	}
+	p.approvals = approval.New(p.store, log)
+	p.servers.UseStore(p.store, p.approvals)
+	p.console = p.newConsole()
+	p.admitter = admit.New(admit.Options{
+		Config: p.servers.Config, Store: p.store, Approvals: p.approvals, Masker: p.masker, Log: log, Tasks: p.tasks,
+		Approver: p.approver(), Recorder: p.recorder(), Notify: p.notify,
+	})
+	p.views = views.NewCache(p.servers, p.approvals)
+	p.dispatcher = dispatch.New(dispatch.Options{
+		Sessions: sessions, Servers: p.servers, Views: p.views, Admitter: p.admitter, Masker: p.masker,
+		Telemetry: telemetry.New(log), Tasks: p.tasks, Listed: p.publishTools, MaxMessage: first.MaxMessage,
+		Info: wire.Object("name", wire.Quote("mcpgate")).With("version", wire.Quote(cmp.Or(o.Version, "(devel)"))),
+	})
+	p.tasks.Go(func() { annotations.Assess(annotations.Tool{Name: "get"}) }) // builds its tables while the servers start
 	return p, nil
 }
 
-func newRemoteTransport() *http.Transport {
-	return &http.Transport{
-		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
-		MaxIdleConnsPerHost: 64, IdleConnTimeout: 4 * time.Second, // before Node.js drops them, at 5 s
-		TLSHandshakeTimeout: 10 * time.Second,
-	}
-}
+// Registry returns the registry that each call's level is read from, by listed name.
+//
+// The proxy registers each tool that has evidence or an override, and unregisters those that
+// have gone; any other is high, or its server's risk_default. A program's own Register or
+// Unregister changes the next decision, and stands until that tool's definition or override
+// changes. No entry lowers an untrusted server's tool or a critical class.
+func (p *Proxy) Registry() *annotations.Registry { return p.views.Registry() }
 
 // ServeStdio serves one client until in ends, out breaks or ctx ends.
 func (p *Proxy) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer context.AfterFunc(p.ctx, cancel)()
+	defer context.AfterFunc(p.tasks.Context(), cancel)()
 	p.serving.Store(true)
-	return front.ServeStdio(ctx, in, out, local, p.fronts)
+	return front.ServeStdio(ctx, in, out, admit.Local, p.dispatcher.Front())
+}
+
+// Handler returns the Streamable HTTP front, which answers at /mcp, with /healthz,
+// /readyz, /metrics and a team's /console/ beside it. Without authentication in
+// the config it serves only this process's user, over TCP on loopback. Only Linux
+// can tell who that is, so other systems, and other kinds of listener, need a token.
+func (p *Proxy) Handler() http.Handler {
+	p.lifecycle.Lock()
+	defer p.lifecycle.Unlock()
+	if d := p.dispatcher; p.api.Load() == nil {
+		p.serving.Store(true)
+		d.Share()
+		p.api.Store(httpapi.New(httpapi.Options{
+			Front: front.NewHTTP(d.Front()), Sessions: d.Sessions, Servers: p.servers, Admitter: p.admitter, Store: p.store,
+			Console: p.console, Masker: p.masker, Telemetry: d.Telemetry, Tasks: p.tasks, Tools: p.toolsOf,
+		}))
+	}
+	return p.api.Load()
+}
+
+// Drain winds the HTTP front down for good. /readyz fails and new requests get
+// status 503. Calls that wait for a person return as pending, and their questions
+// stay open. Once the running calls have finished, or ctx or the config's drain
+// time has ended, sessions and their streams are closed. Call [Proxy.Close] after it.
+func (p *Proxy) Drain(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, p.servers.Config().Drain)
+	defer cancel()
+	if api := p.api.Load(); api != nil {
+		api.Drain(ctx)
+	}
 }
 
 // Close ends every session, stops the servers and writes out the audit record.
 func (p *Proxy) Close() error {
-	p.reloading.Lock()
-	defer p.reloading.Unlock()
-	if p.ctx.Err() != nil {
+	p.lifecycle.Lock()
+	defer p.lifecycle.Unlock()
+	if p.tasks.Context().Err() != nil {
 		return nil
 	}
-	p.stop()
-	p.http.Close()
+	p.tasks.Stop()
+	if api := p.api.Load(); api != nil {
+		api.Front.Close()
+	}
 	p.console.Close()
 	p.stopServers()
-	p.telemetry.Close()
-	p.finder.Close()
-	p.ledger.Close()
-	p.remote.CloseIdleConnections()
+	p.dispatcher.Telemetry.Close()
+	p.admitter.Close()
 	return p.store.Close()
 }
 
 // stopServers also waits for every task.
 func (p *Proxy) stopServers() {
-	p.stop()
-	for _, b := range p.settings.Load().backends {
-		p.spawn(func() { b.pool.close(p.ctx) })
-	}
-	p.mu.Lock()
-	p.closed = true
-	p.mu.Unlock()
+	p.servers.Close()
 	p.tasks.Wait()
-}
-
-// enter makes Close wait until tasks.Done, unless it is too late for that.
-func (p *Proxy) enter() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !p.closed {
-		p.tasks.Add(1)
-	}
-	return !p.closed
-}
-
-// spawn runs a task that Close waits for. After Close it does nothing.
-func (p *Proxy) spawn(task func()) {
-	if p.enter() {
-		go func() {
-			defer p.tasks.Done()
-			task()
-		}()
-	}
-}
-
-// queueContext bounds a wait in line for the store. If that has stalled, the call may have waited already.
-func (p *Proxy) queueContext(ctx context.Context) (context.Context, context.CancelFunc) {
-	if p.store.Stalled() {
-		return context.WithTimeout(ctx, storeWait/2)
-	}
-	return context.WithTimeout(ctx, storeWait)
-}
-
-func (p *Proxy) openSessions() []*session {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return slices.Collect(maps.Keys(p.sessions))
-}
-
-// sharedCapabilities is what we claim for clients that we have yet to meet. Each
-// request of a server is checked against the client that it is for.
-const sharedCapabilities = `{"elicitation":{"form":{},"url":{}},"sampling":{},"roots":{},` +
-	`"extensions":{"io.modelcontextprotocol/ui":{"mimeTypes":["text/html;profile=mcp-app"]}}}`
-
-// share prepares the servers for any number of clients.
-func (p *Proxy) share() {
-	p.serving.Store(true)
-	p.sole.Store(nil)
-	p.greet(sharedClient(true))
-}
-
-func sharedClient(modern bool) *wire.Client {
-	return &wire.Client{Modern: modern, Version: mcp.LATEST_LEGACY_PROTOCOL_VERSION, Capabilities: wire.JSON(sharedCapabilities)}
-}
-
-// claimable is the client's capabilities as we serve them. Its list of tasks would
-// show one server another's, and we announce a modern client's roots when they come.
-func claimable(client *wire.Client) wire.JSON {
-	claimed := client.Capabilities
-	if tasks := claimed.Get("tasks"); tasks != nil {
-		claimed = claimed.With("tasks", tasks.Without("list"))
-	}
-	if roots := claimed.Get("roots"); client.Modern && roots.Kind() == '{' {
-		claimed = claimed.With("roots", roots.With("listChanged", wire.True))
-	}
-	return claimed
-}
-
-// greet lets the handshakes begin, if client is the first.
-func (p *Proxy) greet(client *wire.Client) {
-	if p.greeting.Load() != nil {
-		return
-	}
-	greeting := *client
-	greeting.LogLevel, greeting.Capabilities = "", claimable(client)
-	if greeting.Info.Kind() != '{' {
-		greeting.Info = p.fronts.Info
-	}
-	if !p.greeting.CompareAndSwap(nil, &greeting) {
-		return
-	}
-	for _, b := range p.settings.Load().backends {
-		for _, in := range b.pool.all() {
-			in.greet()
-		}
-	}
+	p.masker.Close()
 }

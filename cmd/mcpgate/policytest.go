@@ -8,7 +8,9 @@ import (
 
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
-	"github.com/mcpgate/mcpgate/internal/dryrun"
+	"github.com/mcpgate/mcpgate/internal/admit"
+	"github.com/mcpgate/mcpgate/internal/catalog"
+	"github.com/mcpgate/mcpgate/internal/compiled"
 	"github.com/mcpgate/mcpgate/internal/policytest"
 )
 
@@ -53,11 +55,11 @@ func (a *app) test(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	policy, err := dryrun.New(cfg)
+	policy, err := compiled.New(cfg, nil)
 	if err != nil {
 		return err
 	}
-	run := testRun{app: a, cmd: cmd, cfg: cfg, policy: policy, live: map[string]dryrun.Source{}}
+	run := testRun{app: a, cmd: cmd, cfg: policy, dry: admit.NewDryRun(policy), live: map[string]*catalog.Source{}}
 	var results []policytest.Result
 	for _, path := range paths {
 		more, err := run.file(path)
@@ -71,12 +73,12 @@ func (a *app) test(cmd *cobra.Command, args []string) error {
 
 // testRun is what the files of one command share.
 type testRun struct {
-	app    *app
-	cmd    *cobra.Command
-	cfg    *config.Config
-	policy *dryrun.Policy
+	app *app
+	cmd *cobra.Command
+	cfg *compiled.Config
+	dry *admit.DryRun
 	// live holds, by name, the servers that have been asked for their tools.
-	live map[string]dryrun.Source
+	live map[string]*catalog.Source
 }
 
 func (r *testRun) file(path string) (results []policytest.Result, err error) {
@@ -92,24 +94,24 @@ func (r *testRun) file(path string) (results []policytest.Result, err error) {
 	if len(sources)+len(r.cfg.Servers) == 0 {
 		return nil, usagef("%s: there are no tools to test: name a config that has servers with -c FILE, or define tools in the file", path)
 	}
-	tools := r.policy.Catalogue(sources...)
+	tools := catalog.Standalone(r.cfg, sources...)
 	if !file.CoveredBy(tools) {
 		if sources, err = r.withLive(sources); err != nil {
 			return nil, err
 		}
-		tools = r.policy.Catalogue(sources...)
+		tools = catalog.Standalone(r.cfg, sources...)
 	}
 	for _, test := range file.Tests {
-		results = append(results, test.Run(r.cmd.Context(), r.policy, tools))
+		results = append(results, test.Run(r.dry, tools))
 	}
 	return results, nil
 }
 
 // withLive adds each server that is not among sources. None is started twice.
-func (r *testRun) withLive(sources []dryrun.Source) ([]dryrun.Source, error) {
+func (r *testRun) withLive(sources []*catalog.Source) ([]*catalog.Source, error) {
 	var unasked []config.Server
 	for _, server := range r.cfg.Servers {
-		if slices.ContainsFunc(sources, func(s dryrun.Source) bool { return s.Server.Name == server.Name }) {
+		if slices.ContainsFunc(sources, func(s *catalog.Source) bool { return s.Name == server.Name }) {
 			continue
 		}
 		if source, asked := r.live[server.Name]; asked {
@@ -121,9 +123,9 @@ func (r *testRun) withLive(sources []dryrun.Source) ([]dryrun.Source, error) {
 	if len(unasked) == 0 {
 		return sources, nil
 	}
-	listed, err := r.app.liveSources(r.cmd, *r.cfg, unasked)
+	listed, err := r.app.liveSources(r.cmd, *r.cfg.Config, unasked)
 	for _, source := range listed {
-		r.live[source.Server.Name] = source
+		r.live[source.Name] = source
 	}
 	return append(sources, listed...), err
 }

@@ -9,12 +9,12 @@ import (
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config"
-	"github.com/mcpgate/mcpgate/internal/dryrun"
+	"github.com/mcpgate/mcpgate/internal/catalog"
 	"github.com/mcpgate/mcpgate/proxy"
 )
 
 // liveSources starts servers to get their tools. One that fails has none.
-func (a *app) liveSources(cmd *cobra.Command, cfg config.Config, servers []config.Server) (sources []dryrun.Source, err error) {
+func (a *app) liveSources(cmd *cobra.Command, cfg config.Config, servers []config.Server) (sources []*catalog.Source, err error) {
 	cfg.Servers, cfg.Store = servers, ""
 	// The user's state holds logins, and a sandbox has to know where it is to hide it.
 	if !slices.ContainsFunc(servers, func(s config.Server) bool { return s.URL != "" || s.Sandbox != nil }) {
@@ -33,22 +33,22 @@ func (a *app) liveSources(cmd *cobra.Command, cfg config.Config, servers []confi
 		if err != nil {
 			return nil, err
 		}
-		sources = append(sources, dryrun.Source{Server: server, Tools: tools})
+		sources = append(sources, catalog.NewSource(server, tools))
 	}
 	return sources, nil
 }
 
 // ownTools returns a server's definitions. A hidden tool needs only its name.
-func ownTools(server proxy.Server) (tools []annotations.Tool, err error) {
+func ownTools(server proxy.Server) (tools []catalog.Definition, err error) {
 	for _, tool := range server.Tools {
 		def, err := annotations.ParseTool(tool.Definition)
 		if err != nil {
 			return nil, err
 		}
-		tools = append(tools, def)
+		tools = append(tools, catalog.Definition{Tool: def})
 	}
 	for _, name := range server.Hidden {
-		tools = append(tools, annotations.Tool{Name: name})
+		tools = append(tools, catalog.Definition{Tool: annotations.Tool{Name: name}})
 	}
 	return tools, nil
 }

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/catalog"
 	"github.com/mcpgate/mcpgate/internal/document"
-	"github.com/mcpgate/mcpgate/internal/dryrun"
 )
 
 // File is a file of tests.
@@ -24,7 +23,7 @@ type File struct {
 type toolList struct {
 	at     document.Pos
 	server string
-	tools  []annotations.Tool
+	tools  []catalog.Definition
 }
 
 // Load reads a file strictly. Its error names the file, the line and the fix.
@@ -97,19 +96,19 @@ func (f *File) addList(server string, at document.Pos, list *document.Node) erro
 	return err
 }
 
-func parseList(list *document.Node) ([]annotations.Tool, error) {
+func parseList(list *document.Node) ([]catalog.Definition, error) {
 	encoded, err := list.JSON()
 	if err != nil {
 		return nil, err
 	}
-	tools, err := dryrun.ParseList(encoded)
+	tools, err := catalog.ParseList(encoded)
 	if err != nil {
 		return nil, list.Errorf("%w", err)
 	}
 	return tools, nil
 }
 
-func (f *File) readSaved(name *document.Node) (tools []annotations.Tool, err error) {
+func (f *File) readSaved(name *document.Node) (tools []catalog.Definition, err error) {
 	path := name.Text
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(f.path), path)

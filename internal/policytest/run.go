@@ -2,8 +2,6 @@ package policytest
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,9 +11,9 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
-	"github.com/mcpgate/mcpgate/internal/budget"
+	"github.com/mcpgate/mcpgate/internal/admit"
+	"github.com/mcpgate/mcpgate/internal/catalog"
 	"github.com/mcpgate/mcpgate/internal/document"
-	"github.com/mcpgate/mcpgate/internal/dryrun"
 	"github.com/mcpgate/mcpgate/internal/spelling"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -35,8 +33,8 @@ type Result struct {
 
 // Sources pairs the file's tool lists with the servers that they stand in for. If
 // there are no servers, each list is that of a local one with default settings.
-func (f *File) Sources(servers []config.Server, trust bool) ([]dryrun.Source, error) {
-	var sources []dryrun.Source
+func (f *File) Sources(servers []config.Server, trust bool) ([]*catalog.Source, error) {
+	var sources []*catalog.Source
 	var known []string
 	for _, server := range servers {
 		known = append(known, server.Name)
@@ -53,33 +51,36 @@ func (f *File) Sources(servers []config.Server, trust bool) ([]dryrun.Source, er
 		case len(servers) > 0:
 			return nil, document.InFile(f.path, list.at.Errorf("the config has no server %q; %s", list.server, spelling.OneOf(list.server, known)))
 		}
-		if slices.ContainsFunc(sources, func(s dryrun.Source) bool { return s.Server.Name == server.Name }) {
+		if slices.ContainsFunc(sources, func(s *catalog.Source) bool { return s.Name == server.Name }) {
 			return nil, document.InFile(f.path, list.at.Errorf("the tools of %q are given twice; join the two lists", server.Name))
 		}
 		if server.Disabled && server.Problem == nil {
 			list.tools = nil
 		}
-		sources = append(sources, dryrun.Source{Server: server, Tools: list.tools})
+		sources = append(sources, catalog.NewSource(server, list.tools))
 	}
 	return sources, nil
 }
 
 // CoveredBy reports whether c has every tool that the tests call.
-func (f *File) CoveredBy(c dryrun.Catalogue) bool {
-	unknown := func(call Call) bool { return c[call.Tool] == nil }
+func (f *File) CoveredBy(c *catalog.Catalog) bool {
+	unknown := func(call Call) bool { return c.Tool(call.Tool) == nil }
 	return !slices.ContainsFunc(f.Tests, func(t Test) bool { return unknown(t.Call) || slices.ContainsFunc(t.Earlier, unknown) })
 }
 
 // Run decides the test's calls in a session of their own.
-func (t Test) Run(ctx context.Context, policy *dryrun.Policy, tools dryrun.Catalogue) Result {
-	s := session{policy: policy, tools: tools, principal: t.Principal, ledger: budget.New(nil)}
-	s.history.Contacted = map[string]bool{}
+func (t Test) Run(dry *admit.DryRun, tools *catalog.Catalog) Result {
+	session := dry.Rehearse(t.Principal)
 	var verdict gate.Verdict
 	for _, call := range slices.Concat(t.Earlier, []Call{t.Call}) {
-		var err error
-		if verdict, err = s.call(ctx, call); err != nil {
-			return Result{Test: t, Failure: err.Error()}
+		tool := tools.Tool(call.Tool)
+		if tool == nil {
+			return Result{Test: t, Failure: fmt.Sprintf("there is no tool %q; %s", call.Tool, spelling.Hint(call.Tool, tools.Names(), "`mcpgate tools` lists the tools"))}
 		}
+		if call.Arguments == nil {
+			call.Arguments = wire.Empty
+		}
+		verdict = session.Call(tool, call.Arguments)
 	}
 	got := outcomeOf(verdict)
 	return Result{Test: t, Got: got, Reason: verdict.Reason, Failure: t.Want.differences(got)}
@@ -107,53 +108,4 @@ func (o Outcome) differences(got Outcome) string {
 		}
 	}
 	return strings.Join(all, "; ")
-}
-
-// session is a client whose person says yes, once, to every question.
-type session struct {
-	policy    *dryrun.Policy
-	tools     dryrun.Catalogue
-	principal gate.Principal
-	history   gate.History
-	ledger    *budget.Ledger
-}
-
-func (s *session) call(ctx context.Context, c Call) (gate.Verdict, error) {
-	tool := s.tools[c.Tool]
-	if tool == nil {
-		return gate.Verdict{}, fmt.Errorf("there is no tool %q; %s", c.Tool, spelling.Hint(c.Tool, s.tools.Names(), "`mcpgate tools` lists the tools"))
-	}
-	if c.Arguments == nil {
-		c.Arguments = wire.Empty
-	}
-	facts := s.policy.Facts(c.Arguments, s.principal)
-	facts.History = s.history
-	v := tool.Decide(facts)
-	if !v.Runs() && (v.Decision == gate.Deny || v.Decision == gate.RunAsDraftOnly) {
-		return v, nil
-	}
-	err := s.spend(ctx, tool.Budgets())
-	if spent, ok := errors.AsType[*budget.SpentError](err); ok {
-		facts.Spent = spent.Error()
-		return tool.Decide(facts), nil
-	}
-	s.history.Read(&v)
-	for _, target := range v.Outbound {
-		s.history.Contacted[target] = true
-	}
-	return v, err
-}
-
-// spend counts calls alone. A test's calls take no time, so all fall in one window.
-func (s *session) spend(ctx context.Context, budgets []gate.Budget) error {
-	var counted []gate.Budget
-	seen := map[gate.Budget]bool{}
-	for _, b := range budgets {
-		if b = (gate.Budget{Tool: b.Tool, Calls: b.Calls}); !seen[b] {
-			counted, seen[b] = append(counted, b), true
-		}
-	}
-	hold, err := s.ledger.Reserve(ctx, budget.Caller{Principal: s.principal.Name}, counted)
-	hold.Release()
-	return err
 }

@@ -1,3 +1,4 @@
+// Package replay decides recorded calls again, under another config.
 package replay
 
 import (
@@ -7,7 +8,9 @@ import (
 
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
-	"github.com/mcpgate/mcpgate/internal/dryrun"
+	"github.com/mcpgate/mcpgate/internal/admit"
+	"github.com/mcpgate/mcpgate/internal/catalog"
+	"github.com/mcpgate/mcpgate/internal/compiled"
 	"github.com/mcpgate/mcpgate/internal/store"
 )
 
@@ -39,9 +42,10 @@ type Summary struct {
 
 type replayer struct {
 	store   *store.Store
-	policy  *dryrun.Policy
+	cfg     *compiled.Config
+	dry     *admit.DryRun
 	servers []config.Server
-	tools   map[toolSet]map[string]*dryrun.Tool
+	tools   map[toolSet]map[string]*catalog.Tool
 	// contacted holds each session's hosts and recipients, which records leave out.
 	contacted map[string]map[string]bool
 }
@@ -57,12 +61,12 @@ type toolSet struct {
 // visit those that come out differently. It starts no server.
 func Run(ctx context.Context, s *store.Store, cfg *config.Config, filter store.Filter, visit func(Change)) (Summary, error) {
 	summary := Summary{Skipped: map[Gap]int{}}
-	policy, err := dryrun.New(cfg)
+	under, err := compiled.New(cfg, nil)
 	if err != nil {
 		return summary, err
 	}
 	r := &replayer{
-		store: s, policy: policy, tools: map[toolSet]map[string]*dryrun.Tool{}, contacted: map[string]map[string]bool{},
+		store: s, cfg: under, dry: admit.NewDryRun(under), tools: map[toolSet]map[string]*catalog.Tool{}, contacted: map[string]map[string]bool{},
 		servers: slices.DeleteFunc(slices.Clone(cfg.Servers), func(s config.Server) bool { return s.Disabled && s.Problem == nil }),
 	}
 	err = s.Each(ctx, filter, func(e store.Entry) error {
@@ -84,7 +88,7 @@ func Run(ctx context.Context, s *store.Store, cfg *config.Config, filter store.F
 }
 
 func (r *replayer) replay(ctx context.Context, e store.Entry) (Change, Gap, error) {
-	var facts Facts
+	var facts admit.Facts
 	if json.Unmarshal(e.Facts, &facts) != nil || facts.Policy == "" {
 		return Change{}, NotJudged, nil
 	}
@@ -101,14 +105,10 @@ func (r *replayer) replay(ctx context.Context, e store.Entry) (Change, Gap, erro
 	if err != nil || tools[facts.Name] == nil {
 		return Change{}, NoDefinition, err
 	}
-	call := r.policy.Facts(e.Arguments, gate.Principal{Name: e.Principal, Groups: facts.Groups})
-	if call.CarriesMask && e.Outcome == string(gate.Invalid) {
+	now, ok := r.dry.Replay(tools[facts.Name], e, facts, r.contacted[e.Session])
+	if !ok {
 		return Change{}, Masked, nil
 	}
-	call.CarriesSecret, call.CarriesMask = call.CarriesSecret || call.CarriesMask, false // the record masked it
-	call.Quarantined = facts.Quarantined && !server.NoPin
-	call.History = gate.History{ReadPrivate: facts.ReadPrivate, ReadPage: facts.ReadPage, SawOutside: facts.SawOutside, Contacted: r.contacted[e.Session]}
-	now := tools[facts.Name].Decide(call)
 	r.noteContacts(e, now.Outbound)
 	return Change{Entry: e, Was: facts.Policy, Now: now}, "", nil
 }
@@ -122,22 +122,23 @@ func (r *replayer) serverOf(name, digest string) int {
 }
 
 // toolsOf returns a set's tools by their server's own names.
-func (r *replayer) toolsOf(ctx context.Context, set toolSet) (map[string]*dryrun.Tool, error) {
+func (r *replayer) toolsOf(ctx context.Context, set toolSet) (map[string]*catalog.Tool, error) {
 	if tools, ok := r.tools[set]; ok {
 		return tools, nil
 	}
-	saved, err := r.store.SavedList(ctx, set.digest, "tools")
+	saved, err := r.store.SavedList(ctx, set.digest, catalog.SavedTools)
 	if err != nil {
 		return nil, err
 	}
-	source := dryrun.Source{Server: r.servers[set.server]}
-	source.Server.Trust = set.trusted
-	source.Tools, _ = dryrun.ParseList(saved) // without a list, each call is a gap
-	r.tools[set] = map[string]*dryrun.Tool{}
-	for _, tool := range r.policy.Catalogue(source) {
-		r.tools[set][tool.OwnName] = tool
+	definitions, _ := catalog.ParseList(saved) // without a list, each call is a gap
+	source := catalog.NewSource(r.servers[set.server], definitions)
+	source.Trusted = set.trusted
+	c, tools := catalog.Standalone(r.cfg, source), map[string]*catalog.Tool{}
+	for _, name := range c.Names() {
+		tools[c.Tool(name).Definition.Name] = c.Tool(name)
 	}
-	return r.tools[set], nil
+	r.tools[set] = tools
+	return tools, nil
 }
 
 func (r *replayer) noteContacts(e store.Entry, targets []string) {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -24,8 +25,9 @@ func TestASessionIsReplayedAsItWas(t *testing.T) {
 		t.Fatal(err)
 	}
 	record := func(session, tool, url, outcome string) {
-		facts := Facts{Digest: digest, Name: tool, Policy: gate.ApprovalRequired, StoredTrust: true, ReadPrivate: true, SawOutside: true}
-		s.Append(store.Record{Session: session, Server: "web", Arguments: []byte(`{"url":"` + url + `"}`), Outcome: outcome, Facts: facts.Encode()})
+		// As they are stored, which later releases must go on reading.
+		facts := fmt.Appendf(nil, `{"digest":%q,"name":%q,"policy":"approval_required","stored_trust":true,"read_private":true,"saw_outside":true}`, digest, tool)
+		s.Append(store.Record{Session: session, Server: "web", Arguments: []byte(`{"url":"` + url + `"}`), Outcome: outcome, Facts: facts})
 	}
 	record("1", "fetch", "https://a.example", string(gate.Declined))
 	record("1", "fetch", "https://a.example", store.OutcomeOK)

@@ -139,6 +139,14 @@ func (j JSON) With(key string, value JSON) JSON {
 	return slices.Concat(j[:last], JSON(","), Quote(key), JSON(":"), value, j[last:])
 }
 
+// WithText is [JSON.With] for a string, and keeps the member's spelling if it says that already.
+func (j JSON) WithText(key, text string) JSON {
+	if j.Get(key).Is(text) {
+		return j
+	}
+	return j.With(key, Quote(text))
+}
+
 // Without returns the object without these keys, and the receiver itself if it
 // has none of them.
 func (j JSON) Without(keys ...string) JSON {

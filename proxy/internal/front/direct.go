@@ -2,24 +2,28 @@ package front
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // Direct is a session for calls made from inside the process. Its client can
-// answer no questions and hears no notifications.
-type Direct struct{ session *Session }
+// answer no questions and hears no notifications. It is safe for concurrent use.
+type Direct struct {
+	session *Session
+	lastID  atomic.Int64
+}
 
 // NewDirect opens a Direct session.
 func NewDirect(principal gate.Principal, o Options) *Direct {
-	return &Direct{newSession(o, principal, directStream(nil), false)}
+	return &Direct{session: newSession(o, principal, directStream(nil), false)}
 }
 
 // Do makes a request, which handle serves in place of the session's handler, and
 // waits for its result. A protocol error is a [*wire.Error].
 func (d *Direct) Do(ctx context.Context, method string, params wire.JSON, handle func(*Request)) (wire.JSON, error) {
-	m, err := wire.Parse(wire.Request(1, method, params))
+	m, err := wire.Parse(wire.Request(d.lastID.Add(1), method, params))
 	if err != nil {
 		return nil, unreadable(err)
 	}

@@ -1,0 +1,60 @@
+package proxy
+
+import (
+	"errors"
+
+	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/compiled"
+	"github.com/mcpgate/mcpgate/internal/machine"
+)
+
+// Reload puts cfg in force. Only servers that are launched differently restart.
+// After an error the config in force stays.
+func (p *Proxy) Reload(cfg *config.Config) error {
+	p.lifecycle.Lock()
+	defer p.lifecycle.Unlock()
+	if p.tasks.Context().Err() != nil {
+		return errors.New("the proxy is closed")
+	}
+	old := p.servers.Config()
+	next, err := p.compile(cfg)
+	if err != nil {
+		return err
+	}
+	if p.servers.Apply(next) {
+		p.dispatcher.Reconfigured()
+	}
+	if api := p.api.Load(); api != nil {
+		api.Revoke(old, next)
+	}
+	return nil
+}
+
+// compile prepares cfg to replace the config in force, if there is one, and has its secrets masked.
+func (p *Proxy) compile(cfg *config.Config) (*compiled.Config, error) {
+	cfg, err := cfg.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	old := p.servers.Config()
+	if old != nil && (cfg.Store != old.Store || cfg.StateDir != old.StateDir || cfg.MaxMessage != old.MaxMessage || cfg.TLS != old.TLS) {
+		return nil, errors.New("a change of store, max_message or tls needs a restart of mcpgate")
+	}
+	next, err := compiled.New(cfg, old)
+	if err != nil {
+		return nil, err
+	}
+	for _, server := range next.Enabled {
+		if server.Cwd == "" && p.options.folder != "" { // it is still the same program
+			server.Cwd = p.options.folder
+			server.Facts = machine.Server(server.Server)
+		}
+	}
+	p.masker.AddConfig(next)
+	for _, server := range cfg.Servers {
+		if server.Problem != nil {
+			p.masker.Log.Warn("server is off", "server", server.Name, "error", server.Problem)
+		}
+	}
+	return next, nil
+}
