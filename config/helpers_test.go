@@ -70,7 +70,7 @@ func contains(t *testing.T, err error, want string) {
 func serverWith(name string, transport Transport, change func(*Server)) Server {
 	s := Server{
 		Name: name, Prefix: name, Transport: transport, RiskDefault: annotations.High,
-		Timeout: 5 * time.Minute, StartTimeout: 30 * time.Second, MaxResult: 16 << 20,
+		Timeout: 5 * time.Minute, StartTimeout: 30 * time.Second, MaxResult: 16 << 20, located: true,
 	}
 	change(&s)
 	return s
