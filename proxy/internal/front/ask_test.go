@@ -21,7 +21,7 @@ func TestLegacyClientGetsARequest(t *testing.T) {
 		c.expect(`{"id":1,"method":"elicitation/create","params":{"message":"Name?"}}`)
 		c.send(`{"id":2,"result":{"action":"decline"}}`) // of no request
 		c.send(`{"id":1,"result":{"action":"accept"}}`)
-		q.expectAnswer(accepted)
+		q.expectAccepted()
 
 		q = c.ask(r.Session.Ask, elicit, `{"mode":"url"}`)
 		c.expect(`{"id":2,"method":"elicitation/create","params":{"mode":"url","elicitationId":"` + r.Session.ID + `-2"}}`)
@@ -92,12 +92,12 @@ func TestRoundTripStaysOneRequest(t *testing.T) {
 		c.retry("2", state, `"arguments":{"other":1}`)
 		c.expect(`{"id":2,"error":{"code":-32602,*`)
 		c.retry("3", state)
-		first.expectAnswer(accepted)
+		first.expectAccepted()
 		next := c.expectInputRequired("3")
 		c.retry("4", state)
 		c.expect(`{"id":4,"error":{"code":-32602,*`)
 		c.retry("5", next)
-		second.expectAnswer(accepted)
+		second.expectAccepted()
 
 		r.Notify("notifications/progress", wire.JSON(`{"progress":1}`))
 		r.Relay(wire.Empty)

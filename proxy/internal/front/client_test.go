@@ -354,10 +354,10 @@ func (c *client) ask(ask func(context.Context, wire.JSON) (wire.JSON, error), me
 	return q
 }
 
-func (q *question) expectAnswer(want string) {
+func (q *question) expectAccepted() {
 	q.t.Helper()
-	if synctest.Wait(); string(q.responses) != want || q.err != nil {
-		q.t.Fatalf("the answer is %s, %v; want %s", q.responses, q.err, want)
+	if synctest.Wait(); string(q.responses) != accepted || q.err != nil {
+		q.t.Fatalf("the answer is %s, %v; want %s", q.responses, q.err, accepted)
 	}
 }
 

@@ -244,7 +244,7 @@ func TestDrainLetsOnlyAnswersIn(t *testing.T) {
 			} else {
 				c.send(`{"id":1,"result":{"action":"accept"}}`)
 			}
-			q.expectAnswer(accepted)
+			q.expectAccepted()
 			r.Relay(wire.Empty)
 			c.sleep(time.Second)
 			c.expect(`{"id":1,"result":*`)
