@@ -77,7 +77,7 @@ func signIn(ctx context.Context, c *console.Console, page string, printOnly bool
 	return err
 }
 
-// releaseFromConsole reads the config afresh, as the console may have run for long.
+// releaseFromConsole reads the config again, as the console may have run for long.
 func (a *app) releaseFromConsole(ctx context.Context, approvals *approval.Service, id string, yes approval.Answer) (outcome string, err error) {
 	cfg, err := a.config()
 	if err != nil {

@@ -108,7 +108,7 @@ func (a *app) releaseDraft(cmd *cobra.Command, args []string) error {
 	return printResult(cmd, wire.JSON(result))
 }
 
-// release shows a draft as it would run now, and runs it on a yes.
+// release shows a draft as it would run now, and runs it on an approval.
 func (t *terminal) release(ctx context.Context, p *proxy.Proxy, approvals *approval.Service, factors *factor.Service, id string) (json.RawMessage, error) {
 	if _, err := p.ReviewDraft(ctx, id); err != nil {
 		return nil, fmt.Errorf("the draft cannot be released: %w", err)

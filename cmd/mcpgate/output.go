@@ -104,7 +104,7 @@ func (p *printer) writeObject(object any) error {
 	return err
 }
 
-// escapeInvisible spells as \uXXXX the control and direction characters that
+// escapeInvisible writes as \uXXXX the control and direction characters that
 // JSON allows raw, which leaves the value the same.
 func escapeInvisible(encoded string) []byte {
 	out := make([]byte, 0, len(encoded))

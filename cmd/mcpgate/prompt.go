@@ -25,11 +25,11 @@ var errPostponed = errors.New("left unanswered")
 // A prompt is a question that has been shown, and waits for its answer.
 type prompt struct {
 	title, tool string
-	// choices are the ways to say yes.
+	// choices are the ways to approve.
 	choices []string
 	// timed is whether a grant can be given a duration.
 	timed bool
-	// typed is whether a yes needs the tool's name, and takeCode, if set, asks for the one-time code that it needs.
+	// typed is whether an approval needs the tool's name, and takeCode, if set, asks for the one-time code that it needs.
 	typed    bool
 	takeCode func() error
 	// view, if set, shows all of a question that was cut, and that can be left for later.
@@ -86,7 +86,7 @@ func (ta *terminalApprover) Approve(ctx context.Context, q proxy.Question) (prox
 	return proxy.Answer{Choice: string(a.Choice), Confirm: a.Confirm, Code: code}, err
 }
 
-// decide asks until it has a no, or a yes with all that the yes needs.
+// decide asks until it has a refusal, or an approval with any confirmation that it needs.
 func (t *terminal) decide(ctx context.Context, p prompt) (approval.Answer, error) {
 	words := slices.Concat(p.choices, []string{string(approval.No)})
 	if p.view != nil {
@@ -150,7 +150,7 @@ func (p prompt) parseReply(line string, words []string) (word string, lasts time
 	return words[i], lasts
 }
 
-// confirm takes what a yes needs, and returns the tool's name if that had to be typed.
+// confirm takes what an approval needs, and returns the tool's name if that had to be typed.
 func (t *terminal) confirm(ctx context.Context, p prompt) (name string, err error) {
 	if p.typed {
 		if name, err = t.ask(ctx, fmt.Sprintf("Type %s to confirm:", p.tool)); err != nil {

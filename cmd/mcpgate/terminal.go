@@ -28,7 +28,7 @@ func atTerminal() bool {
 	return isTerminal(os.Stdin) && isTerminal(os.Stdout)
 }
 
-// openTerminal refuses pipes and files, so that a script cannot simply feed in a yes. action completes
+// openTerminal refuses pipes and files, so that a script cannot simply feed in an approval. action completes
 // "... needs a real terminal".
 func openTerminal(action string) (*terminal, error) {
 	if !atTerminal() {

@@ -26,7 +26,7 @@ type Answer struct {
 }
 
 // Answer settles the question with this id. The first answer wins, and later ones get ErrSettled. Grants, trust and
-// accepted tools take effect with it; a yes runs nothing until a call collects it.
+// accepted tools take effect with it; an approval runs nothing until a call collects it.
 func (d *Service) Answer(ctx context.Context, id string, a Answer) error {
 	row, err := d.store.Question(ctx, id)
 	if err != nil {

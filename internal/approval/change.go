@@ -32,7 +32,7 @@ type ToolChange struct {
 // Added reports whether the tool appeared after its server was pinned.
 func (t ToolChange) Added() bool { return len(t.Old) == 0 }
 
-// Digest stands for exactly these definitions. A page that shows a change sends it back, to say which was accepted.
+// Digest covers exactly these definitions. A page that shows a change sends it back, to say which was accepted.
 func (c *Change) Digest() string {
 	parts := []string{c.Server, c.ServerDigest}
 	for _, tool := range c.Tools {
@@ -77,7 +77,7 @@ func indented(definition []byte) string {
 	return b.String() + "\n"
 }
 
-// Question asks principal to accept c. A yes accepts the definitions and runs nothing: decide the call afresh.
+// Question asks principal to accept c. An approval accepts the definitions and runs nothing: decide the call again.
 func (c *Change) Question(principal, session string) Question {
 	return Question{
 		Kind:            KindChangedTools,

@@ -129,7 +129,7 @@ func keptArguments(q Question) json.RawMessage {
 	return json.RawMessage(kept)
 }
 
-// ReviseDraft brings a waiting draft up to date, if a yes to it would not hold for now: the question that its call
+// ReviseDraft brings a waiting draft up to date, if an approval of it would not hold for now: the question that its call
 // would raise at this moment. It returns the draft as it then is, and why it changed, if it did.
 func (d *Service) ReviseDraft(ctx context.Context, by Person, id string, now Question) (draft Draft, why string, err error) {
 	if draft, err = d.Draft(ctx, by, id); err != nil {

@@ -18,7 +18,7 @@ var (
 // Errors from answering. After any but the first three, the question is still open. They name no command, as a
 // team's people read them too.
 var (
-	// ErrNotFound also stands for what the person may not see.
+	// ErrNotFound is also returned for what the person may not see.
 	ErrNotFound = errors.New("there is nothing with that id")
 	ErrSettled  = errors.New("too late: it has been answered or withdrawn, or has expired")
 	ErrOutdated = errors.New("these tools have changed again since they were shown: review them anew")

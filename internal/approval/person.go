@@ -17,7 +17,7 @@ type Person struct {
 // Owner is the person at the terminal or the local console.
 func Owner() Person { return Person{Name: LocalPrincipal, Owner: true} }
 
-// MayApprove returns why p may not say yes to q, or nil. Anyone who sees a question may say no to it.
+// MayApprove returns why p may not approve q, or nil. Anyone who sees a question may refuse it.
 func (p Person) MayApprove(q Question) error {
 	switch {
 	case !p.sees(q):

@@ -37,7 +37,7 @@ const (
 // Subject is who uses which tool, and where: what answers and grants are bound to.
 type Subject struct {
 	Principal string `json:"principal"`
-	// Session bounds a "session" grant, and must be unique across processes. A yes itself is not bound to it.
+	// Session bounds a "session" grant, and must be unique across processes. An approval itself is not bound to it.
 	Session      string `json:"session,omitempty"`
 	Server       string `json:"server"`
 	ServerDigest string `json:"server_digest"`
@@ -79,13 +79,13 @@ type Question struct {
 	// Change is set for KindChangedTools.
 	Change *Change `json:"change,omitempty"`
 
-	// Choices are the ways to say yes. Offer is what Session and Always would grant, and TrustTools how many tools
+	// Choices are the ways to approve. Offer is what Session and Always would grant, and TrustTools how many tools
 	// Trust would let run unasked.
 	Choices    []Choice     `json:"choices"`
 	Offer      []gate.Grant `json:"offer,omitempty"`
 	TrustTools int          `json:"trust_tools,omitempty"`
 	// Unconfirmed means that the place is not certain: the question is a draft, or offers grants, that were stored
-	// without one. A yes confirms it.
+	// without one. An approval confirms it.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
 	// Revision counts the times that a draft has been brought up to date.
 	Revision int `json:"revision,omitempty"`

@@ -43,7 +43,7 @@ func New(s *store.Store, log *slog.Logger) *Service {
 }
 
 // Ask joins the open question or the uncollected answer for an identical call, or else opens a question.
-// A question whose yes would not hold for q is not joined.
+// A question whose approval would not hold for q is not joined.
 // The caller must end the ticket: with an outcome, [Ticket.Leave] or [Ticket.Withdraw].
 func (d *Service) Ask(ctx context.Context, q Question) (*Ticket, error) {
 	q.ID, q.Created = newID(), d.now()
@@ -60,7 +60,7 @@ func (d *Service) Ask(ctx context.Context, q Question) (*Ticket, error) {
 		fresh.Pins = q.Change.ServerDigest
 	}
 	row, err := d.store.JoinQuestion(ctx, fresh, maxOpen, func(row store.Question) bool {
-		// In its own session the repeated call runs by the grant, and leaves this yes behind.
+		// In its own session the repeated call runs by the grant, and leaves this approval behind.
 		if given, _ := answered(Approved, row); given.Choice == Session && row.Session != q.Session {
 			return false
 		}

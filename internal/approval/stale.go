@@ -6,7 +6,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 )
 
-// StaleReason says why a yes to q does not hold for the call as it would be asked about now, or "" if it holds: the
+// StaleReason says why an approval of q does not hold for the call as it would be asked about now, or "" if it holds: the
 // person saw the same call, with the same effect, on terms at least as strict. It is the one test for a call that
 // has waited, for an answer that is collected later and for the release of a draft.
 func (q Question) StaleReason(now Question) string {

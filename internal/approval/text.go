@@ -92,7 +92,7 @@ func (q Question) ClientLabel() string {
 	return cmp.Or(q.Client, "unnamed") + ", in " + q.ClientFolder
 }
 
-// ToConfirm says what a yes would confirm, if the place is not certain.
+// ToConfirm says what an approval would confirm, if the place is not certain.
 func (q Question) ToConfirm() string {
 	switch {
 	case !q.Unconfirmed:

@@ -20,11 +20,11 @@ type Status string
 const (
 	// Pending means that there is no answer yet.
 	Pending Status = "pending"
-	// Approved means that this call, and no other, has the yes. For changed tools it means that they are accepted,
+	// Approved means that this call, and no other, has the approval. For changed tools it means that they are accepted,
 	// and every waiter gets it. Time has passed, so a call must still check [Question.StaleReason].
 	Approved Status = "approved"
 	Declined Status = "declined"
-	// Superseded means that the call must be decided and asked about afresh: an identical call took the yes, or the
+	// Superseded means that the call must be decided and asked about again: an identical call took the approval, or the
 	// question became void.
 	Superseded Status = "superseded"
 	Expired    Status = "expired"
@@ -147,7 +147,7 @@ func answered(status Status, row store.Question) (Outcome, error) {
 // collects the answer. Leave does nothing to a ticket that has ended, so it can be deferred.
 func (t *Ticket) Leave() { t.leave(false) }
 
-// Withdraw ends the ticket of a cancelled call. Unless other calls wait on it, the question goes, with any yes.
+// Withdraw ends the ticket of a cancelled call. Unless other calls wait on it, the question goes, with any approval.
 // Withdraw does nothing to a ticket that has ended.
 func (t *Ticket) Withdraw() { t.leave(true) }
 

@@ -23,7 +23,7 @@ const (
 	providerWait = 5 * time.Second
 	// retryAfter is the least time between two requests for the same document.
 	retryAfter = 2 * time.Second
-	// rediscoverAfter bounds how long a signing key that was withdrawn is believed.
+	// rediscoverAfter bounds how long a signing key that was withdrawn is accepted.
 	rediscoverAfter = 15 * time.Minute
 	// cacheFor and maxCached bound the tokens that need no second verification.
 	cacheFor  = time.Minute

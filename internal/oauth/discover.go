@@ -60,15 +60,10 @@ func discover(ctx context.Context, client *http.Client, server *url.URL) (resour
 // probe returns the challenge with which the server refuses a ping, or nil.
 func probe(ctx context.Context, client *http.Client, server *url.URL) (map[string]string, error) {
 	for _, try := range [][2]string{{http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"ping"}`}, {http.MethodGet, ""}} {
-		req, err := http.NewRequestWithContext(ctx, try[0], server.String(), strings.NewReader(try[1]))
+		resp, err := send(ctx, client, try[0], server.String(), try[1],
+			http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}})
 		if err != nil {
-			return nil, withoutURL(err)
-		}
-		req.Header.Set("Content-Type", "application/json")
-		req.Header.Set("Accept", "application/json, text/event-stream")
-		resp, err := client.Do(req)
-		if err != nil {
-			return nil, withoutURL(err)
+			return nil, err
 		}
 		_ = resp.Body.Close()
 		if resp.StatusCode == http.StatusUnauthorized {
@@ -78,22 +73,22 @@ func probe(ctx context.Context, client *http.Client, server *url.URL) (map[strin
 	return nil, nil
 }
 
-// withoutURL drops the address from an error, as its query may hold a secret.
-func withoutURL(err error) error {
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return failure.Err
+// send drops the address from its error, as the query may hold a secret.
+func send(ctx context.Context, client *http.Client, method, address, body string, header http.Header) (resp *http.Response, err error) {
+	req, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(body))
+	if err == nil {
+		req.Header = header
+		resp, err = client.Do(req)
 	}
-	return err
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		err = failure.Err
+	}
+	return resp, err
 }
 
 // fetchResource returns a resource without an ID if the address has no metadata.
 func fetchResource(ctx context.Context, client *http.Client, address string) (resource, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return resource{}, err
-	}
-	req.Header.Set("Accept", "application/json")
-	resp, err := client.Do(req)
+	resp, err := send(ctx, client, http.MethodGet, address, "", http.Header{"Accept": {"application/json"}})
 	if err != nil {
 		return resource{}, err
 	}

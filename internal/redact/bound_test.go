@@ -40,9 +40,9 @@ func TestBoundKeepsWhatFits(t *testing.T) {
 }
 
 func TestBoundCutsOnACharacter(t *testing.T) {
-	spellingKey, text := strings.Repeat(`é😀\ud83d\ude00\n\\u`, 200), strings.Repeat("é😀😀\n\\u", 200)
+	encodingKey, text := strings.Repeat(`é😀\ud83d\ude00\n\\u`, 200), strings.Repeat("é😀😀\n\\u", 200)
 	for limit := 400; limit < 440; limit++ {
-		got := bounded(t, `{"_meta":{"k":"v"},"content":[{"type":"text","text":"`+spellingKey+`"},{"type":"text","text":"x"}]}`, limit)
+		got := bounded(t, `{"_meta":{"k":"v"},"content":[{"type":"text","text":"`+encodingKey+`"},{"type":"text","text":"x"}]}`, limit)
 		if cut, marked := strings.CutSuffix(got.Content[0].Text, stringNotice); !marked || len(cut) < 80 || !strings.HasPrefix(text, cut) || len(got.Content) != 2 || got.IsError || got.Meta["k"] != "v" {
 			t.Fatalf("limit %d: %+v", limit, got)
 		}

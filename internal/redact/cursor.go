@@ -11,7 +11,7 @@ type cursor struct {
 	at   int
 }
 
-// peek returns the next character and the size of its spelling. The end of the
+// peek returns the next character and the size of its encoding. The end of the
 // data reads as a line's end.
 func (c cursor) peek() (char byte, size int) {
 	switch {

@@ -19,8 +19,8 @@ func (m *Masker) Derived(text string, source []byte) string {
 			plain.WriteByte(c)
 			at += size
 		}
-		for _, spelling := range []string{plain.String(), string(source[s.start:s.end])} {
-			eachFragment(spelling, func(f fragment, _ span) { known[f] = true })
+		for _, encoding := range []string{plain.String(), string(source[s.start:s.end])} {
+			eachFragment(encoding, func(f fragment, _ span) { known[f] = true })
 		}
 	}
 	if len(known) == 0 {

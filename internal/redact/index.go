@@ -28,18 +28,18 @@ const (
 
 type needle struct {
 	text  string
-	set   spellingSet
-	chars [][]string // each character's spellings
+	set   encodingSet
+	chars [][]string // each character's encodings
 	label int        // how many of them only lead up to the secret
 	kind  needleKind
 }
 
-// compare orders needles so that those that start alike, in the same spellings, are together.
+// compare orders needles so that those that start alike, in the same encodings, are together.
 func (n *needle) compare(other *needle) int {
 	switch n.set {
 	case other.set:
 		return cmp.Or(cmp.Compare(n.text, other.text), cmp.Compare(n.kind, other.kind))
-	case allSpellings:
+	case allEncodings:
 		return -1
 	}
 	return 1
@@ -48,42 +48,42 @@ func (n *needle) compare(other *needle) int {
 // countWithPrefix counts the leading needles that share the first one's first characters.
 func countWithPrefix(needles []*needle, chars int) int {
 	first, size := needles[0], 0
-	for _, spellings := range first.chars[:chars] {
-		size += len(spellings[0])
+	for _, encodings := range first.chars[:chars] {
+		size += len(encodings[0])
 	}
 	return sort.Search(len(needles), func(i int) bool {
 		return needles[i].set != first.set || !strings.HasPrefix(needles[i].text, first.text[:size])
 	})
 }
 
-// An index finds any number of needles, in any spelling, in one pass.
+// An index finds any number of needles, in any encoding, in one pass.
 type index struct {
 	grams     [1 << 18]uint8       // set hash; bit n: some head has this gram at offset n
-	heads     map[uint64][]*needle // set headKey of each spelling, in order
+	heads     map[uint64][]*needle // set headKey of each encoding, in order
 	added     map[string]*needle
-	spellings map[spellingKey][]string // shared between needles
+	encodings map[encodingKey][]string // shared between needles
 	escapes   bool                     // whether to look into needlessly escaped words
 }
 
 func newIndex() *index {
-	return &index{heads: map[uint64][]*needle{}, added: map[string]*needle{}, spellings: map[spellingKey][]string{}}
+	return &index{heads: map[uint64][]*needle{}, added: map[string]*needle{}, encodings: map[encodingKey][]string{}}
 }
 
 // add indexes a value after its label, which together have at least headSize bytes.
-func (x *index) add(label, value string, kind needleKind, spellings spellingSet) {
+func (x *index) add(label, value string, kind needleKind, encodings encodingSet) {
 	text := label + value
 	if known := x.added[text]; known != nil && (known.kind == kind || kind == secretValue) {
 		return
 	}
-	n := &needle{text: text, set: spellings, kind: kind, label: utf8.RuneCountInString(label), chars: make([][]string, 0, len(text))}
+	n := &needle{text: text, set: encodings, kind: kind, label: utf8.RuneCountInString(label), chars: make([][]string, 0, len(text))}
 	x.added[text] = n
 	for text != "" {
 		_, size := utf8.DecodeRuneInString(text)
-		char := spellingKey{text[:size], spellings}
-		if x.spellings[char] == nil {
-			x.spellings[char] = spellings.of(char.text)
+		char := encodingKey{text[:size], encodings}
+		if x.encodings[char] == nil {
+			x.encodings[char] = encodings.of(char.text)
 		}
-		n.chars, text = append(n.chars, x.spellings[char]), text[size:]
+		n.chars, text = append(n.chars, x.encodings[char]), text[size:]
 	}
 	x.addHeads(n, make([]byte, 0, 64), n.chars)
 }
@@ -101,8 +101,8 @@ func (x *index) addHeads(n *needle, head []byte, rest [][]string) {
 	if len(rest) == 0 {
 		return
 	}
-	for _, spelling := range rest[0] {
-		x.addHeads(n, append(head, spelling...), rest[1:])
+	for _, encoding := range rest[0] {
+		x.addHeads(n, append(head, encoding...), rest[1:])
 	}
 }
 

@@ -45,8 +45,8 @@ type Masker struct {
 // New returns a Masker that knows the given secrets.
 func New(secrets ...string) *Masker {
 	m := &Masker{secrets: newIndex()}
-	m.secrets.add("", keyAnchor, privateKeyAnchor, allSpellings)
-	m.secrets.add("", footerAnchor, privateKeyFooter, allSpellings)
+	m.secrets.add("", keyAnchor, privateKeyAnchor, allEncodings)
+	m.secrets.add("", footerAnchor, privateKeyFooter, allEncodings)
 	m.secrets.watchEscapes()
 	m.Add(secrets...)
 	return m
@@ -63,7 +63,7 @@ func (m *Masker) addAll(secrets []string, kind needleKind) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, secret := range secrets {
-		m.add("", strings.TrimSpace(secret), kind, allSpellings)
+		m.add("", strings.TrimSpace(secret), kind, allEncodings)
 	}
 }
 
@@ -77,7 +77,7 @@ func (m *Masker) AddFromFile(found []secrets.Secret) (all bool) {
 		switch {
 		case m.secrets.added[s.Label+s.Value] != nil:
 		case m.learned[s.Source] < maxLearned:
-			m.add(s.Label, s.Value, secretValue, symbolSpellings)
+			m.add(s.Label, s.Value, secretValue, symbolEncodings)
 			m.learned[s.Source]++
 		case s.Source != secrets.PrivateKey:
 			all = false
@@ -86,15 +86,15 @@ func (m *Masker) AddFromFile(found []secrets.Secret) (all bool) {
 	return all
 }
 
-func (m *Masker) add(label, secret string, kind needleKind, spellings spellingSet) {
+func (m *Masker) add(label, secret string, kind needleKind, encodings encodingSet) {
 	if len(label)+len(secret) < headSize || strings.Contains(Mask, secret) {
 		return
 	}
-	m.secrets.add(label, secret, kind, spellings)
+	m.secrets.add(label, secret, kind, encodings)
 	// In base64 a secret has three forms, by where it starts in a group of three bytes.
 	for skip := 0; skip < 3 && label == "" && len(secret) >= 12; skip++ {
 		whole := secret[skip:][:(len(secret)-skip)/3*3]
-		m.secrets.add("", base64.StdEncoding.EncodeToString([]byte(whole)), kind, symbolSpellings)
+		m.secrets.add("", base64.StdEncoding.EncodeToString([]byte(whole)), kind, symbolEncodings)
 	}
 }
 
@@ -122,7 +122,7 @@ func (m *Masker) HasSecret(raw []byte) bool {
 	return len(m.find(raw, byValue)) > 0
 }
 
-// HasMask reports whether raw, JSON or plain text, holds [Mask] or the notice of a cut, in any spelling.
+// HasMask reports whether raw, JSON or plain text, holds [Mask] or the notice of a cut, in any encoding.
 func (m *Masker) HasMask(raw []byte) bool {
 	return len(maskIndex().find(raw, byValue)) > 0
 }
@@ -130,7 +130,7 @@ func (m *Masker) HasMask(raw []byte) bool {
 var maskIndex = sync.OnceValue(func() *index {
 	x := newIndex()
 	for _, mark := range []string{Mask, strings.TrimSpace(stringNotice), resultNotice} {
-		x.add("", mark, secretValue, allSpellings)
+		x.add("", mark, secretValue, allEncodings)
 	}
 	return x
 })

@@ -59,11 +59,11 @@ func TestKnownSecretsInEverySpelling(t *testing.T) {
 	}
 	secrets := []string{"hunter2", `p@ss/w"rd\ 100%`, "clé-secrète-😀", "line one\nline <two>", `\\\\server\\share`, "%25%2541%", "秘密の鍵"}
 	m := New(secrets...)
-	for name, allSpellings := range spellings {
+	for name, allEncodings := range spellings {
 		for _, secret := range secrets {
 			for pad := range 17 {
 				around := `{"n":1.50,"a":"` + strings.Repeat(".", pad) + `%s!"}`
-				raw := fmt.Appendf(nil, around, allSpellings(secret))
+				raw := fmt.Appendf(nil, around, allEncodings(secret))
 				if got, want := string(m.JSON(raw)), fmt.Sprintf(around, Mask); got != want || !m.HasSecret(raw) {
 					t.Fatalf("%s: %s became %s", name, raw, got)
 				}

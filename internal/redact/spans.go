@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// A span is the byte range of a secret as it is spelled in the input.
+// A span is the byte range of a secret as it is encoded in the input.
 type span struct{ start, end int }
 
 type spans []span

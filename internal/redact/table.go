@@ -16,7 +16,7 @@ const (
 
 // A layout says how a table is written.
 type layout struct {
-	// delimiter parts the cells. A space stands for two or more.
+	// delimiter separates the cells. A space stands for two or more.
 	delimiter byte
 	// arrays means that rows are JSON arrays, and not lines.
 	arrays bool

@@ -137,7 +137,7 @@ func endsInEscape(before []byte) bool {
 }
 
 // endsInBlob reports whether before ends in a long stretch of random base64,
-// which sooner or later spells every prefix.
+// which sooner or later contains every prefix.
 func endsInBlob(before []byte) bool {
 	const stretch = 64
 	if len(before) < stretch {
@@ -160,7 +160,7 @@ func tokenSize(word []byte) int {
 	for i := range shapes {
 		s := &shapes[i]
 		for _, prefix := range s.prefixes {
-			if !hasSpelling(word, prefix, false) {
+			if !hasEncoded(word, prefix, false) {
 				continue
 			}
 			if size := s.bodySize(word[len(prefix):]); size > 0 {

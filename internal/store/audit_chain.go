@@ -61,14 +61,43 @@ func lockChain(tx *txn) (chainState, error) {
 	return readChain(tx, "")
 }
 
-func moveHead(tx *txn, head Head) {
-	tx.exec(`UPDATE audit_chain SET seq = $1, hash = $2`, head.ID, head.Hash[:])
+// batch is what one transaction adds to the chain.
+type batch struct {
+	tx               *txn
+	head             Head
+	hasher           hasher
+	summary          summary
+	entries, details inserter
+	// placed holds the queued items that the batch has given a seq.
+	placed []placement
 }
 
-func newAuditInserter() inserter { return inserter{table: "audit", columns: 9} }
+type placement struct {
+	item *auditItem
+	seq  int64
+}
 
-func insertRow(tx *txn, rows *inserter, row *auditRow, hash digest) {
-	rows.add(tx, row.seq, row.time, row.kindID, row.detailsID, row.duration, row.arguments, row.cutFrom, row.link, hash[:])
+// newBatch starts after head, which tx has locked.
+func newBatch(tx *txn, head Head) *batch {
+	return &batch{
+		tx: tx, head: head, summary: summary{masks: map[blockKey]int64{}, minutes: map[countKey]int64{}},
+		entries: inserter{tx: tx, table: "audit", columns: 9}, details: inserter{tx: tx, table: "audit_details", columns: 6},
+	}
+}
+
+// add appends row, whose seq must follow the head's.
+func (b *batch) add(row *auditRow, kind, details digest) {
+	hash := b.hasher.next(b.head.Hash, row, kind, details)
+	b.head = Head{row.seq, hash}
+	b.entries.add(row.seq, row.time, row.kindID, row.detailsID, row.duration, row.arguments, row.cutFrom, row.link, hash[:])
+}
+
+// finish writes what is buffered, and the new head.
+func (b *batch) finish() {
+	b.summary.write(b.tx)
+	b.details.flush()
+	b.entries.flush()
+	b.tx.exec(`UPDATE audit_chain SET seq = $1, hash = $2`, b.head.ID, b.head.Hash[:])
 }
 
 // storedEntry is an entry of the chain with all that it refers to.

@@ -42,7 +42,7 @@ func pruneOnce(tx *txn, cutoff int64) (removed int64, err error) {
 	}
 	var (
 		last    Head
-		tally   summary
+		b       = newBatch(tx, chain.head)
 		reached bool
 	)
 	err = tx.each(`
@@ -59,29 +59,19 @@ func pruneOnce(tx *txn, cutoff int64) (removed int64, err error) {
 		copy(last.Hash[:], e.hash)
 		if e.kindID > 0 {
 			removed++
-			tally.count(e.time, e.kind.principal, e.kind.decision, -1)
+			b.summary.count(e.time, e.kind.principal, e.kind.decision, -1)
 		}
 		return nil
 	})
 	if err != nil || removed == 0 {
 		return 0, err
 	}
-	counts := newCountInserter()
-	tally.writeCounts(tx, &counts)
-	cutChain(tx, chain.head, last)
-	return removed, nil
-}
-
-// cutChain removes the entries through last, and appends a note that records the new start.
-func cutChain(tx *txn, head, last Head) {
 	tx.exec(`DELETE FROM audit WHERE seq <= $1`, last.ID)
 	tx.exec(`UPDATE audit_chain SET pruned = $1, pruned_hash = $2`, last.ID, last.Hash[:])
-	note := auditRow{seq: head.ID + 1, time: time.Now().UnixMicro(), kindID: kindPruned, link: last.ID, arguments: last.Hash[:]}
-	head = Head{note.seq, new(hasher).next(head.Hash, &note, digest{}, digest{})}
-	rows := newAuditInserter()
-	insertRow(tx, &rows, &note, head.Hash)
-	rows.flush(tx)
-	moveHead(tx, head)
+	// A note in the chain records its new start.
+	b.add(&auditRow{seq: b.head.ID + 1, time: time.Now().UnixMicro(), kindID: kindPruned, link: last.ID, arguments: last.Hash[:]}, digest{}, digest{})
+	b.finish()
+	return removed, nil
 }
 
 // sweep removes what only pruned records needed.

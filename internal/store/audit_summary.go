@@ -29,16 +29,6 @@ type countKey struct {
 	principal, decision string
 }
 
-func newBlockInserter() inserter {
-	return inserter{table: "audit_blocks", columns: 3,
-		onConflict: "ON CONFLICT (kind, block) DO UPDATE SET mask = audit_blocks.mask + excluded.mask"}
-}
-
-func newCountInserter() inserter {
-	return inserter{table: "audit_counts", columns: 5,
-		onConflict: "ON CONFLICT (width, principal, start, decision) DO UPDATE SET calls = audit_counts.calls + excluded.calls"}
-}
-
 func (s *summary) addCall(row *auditRow, principal, decision string) {
 	if s.firstSeq == 0 {
 		s.firstSeq, s.oldest, s.newest = row.seq, row.time, row.time
@@ -54,32 +44,28 @@ func (s *summary) moveCall(seq, fromKind, toKind int64) {
 }
 
 func (s *summary) mark(seq, kind, sign int64) {
-	if s.masks == nil {
-		s.masks = map[blockKey]int64{}
-	}
 	s.masks[blockKey{kind, seq / blockSize}] += sign << (seq % blockSize)
 }
 
 func (s *summary) count(at int64, principal, decision string, calls int64) {
-	if s.minutes == nil {
-		s.minutes = map[countKey]int64{}
-	}
 	s.minutes[countKey{start: at - at%countWidths[0], principal: principal, decision: decision}] += calls
 }
 
-func (s *summary) write(tx *txn, blocks, counts *inserter) {
+func (s *summary) write(tx *txn) {
+	blocks := inserter{tx: tx, table: "audit_blocks", columns: 3,
+		onConflict: "ON CONFLICT (kind, block) DO UPDATE SET mask = audit_blocks.mask + excluded.mask"}
 	for key, mask := range s.masks {
 		// An emptied row is deleted, so that a search for unknown outcomes does not read it.
 		if mask >= 0 || tx.exec(`DELETE FROM audit_blocks WHERE kind = $1 AND block = $2 AND mask = $3`, key.kind, key.block, -mask) == 0 {
-			blocks.add(tx, key.kind, key.block, mask)
+			blocks.add(key.kind, key.block, mask)
 		}
 	}
-	blocks.flush(tx)
-	s.writeCounts(tx, counts)
+	blocks.flush()
+	s.writeCounts(tx)
 	s.writeTimes(tx)
 }
 
-func (s *summary) writeCounts(tx *txn, counts *inserter) {
+func (s *summary) writeCounts(tx *txn) {
 	totals := map[countKey]int64{}
 	for minute, calls := range s.minutes {
 		for _, width := range countWidths {
@@ -90,10 +76,12 @@ func (s *summary) writeCounts(tx *txn, counts *inserter) {
 			}
 		}
 	}
+	counts := inserter{tx: tx, table: "audit_counts", columns: 5,
+		onConflict: "ON CONFLICT (width, principal, start, decision) DO UPDATE SET calls = audit_counts.calls + excluded.calls"}
 	for key, calls := range totals {
-		counts.add(tx, key.width, key.principal, key.start, key.decision, calls)
+		counts.add(key.width, key.principal, key.start, key.decision, calls)
 	}
-	counts.flush(tx)
+	counts.flush()
 }
 
 // writeTimes keeps audit_starts and audit_ends rising in both time and seq,

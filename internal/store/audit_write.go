@@ -16,7 +16,6 @@ type auditWriter struct {
 	db       *database
 	written  int64
 	prepared statements
-	hasher   hasher
 
 	kinds      map[callKind]storedKind
 	details    map[callDetails]storedDetails
@@ -25,9 +24,6 @@ type auditWriter struct {
 
 	// unconfirmed is the last batch if its commit failed, as the commit may have gone through all the same.
 	unconfirmed *batch
-
-	// The tables keep their buffers between batches.
-	auditRows, detailRows, blockRows, countRows inserter
 }
 
 type storedKind struct {
@@ -41,29 +37,8 @@ type storedDetails struct {
 	digest digest
 }
 
-// batch is one transaction's work.
-type batch struct {
-	tx      *txn
-	head    Head
-	placed  []placement
-	summary summary
-}
-
-type placement struct {
-	item *auditItem
-	seq  int64
-}
-
 func newAuditWriter(s *Store) *auditWriter {
-	w := &auditWriter{
-		store:      s,
-		kinds:      map[callKind]storedKind{},
-		details:    map[callDetails]storedDetails{},
-		auditRows:  newAuditInserter(),
-		detailRows: inserter{table: "audit_details", columns: 6},
-		blockRows:  newBlockInserter(),
-		countRows:  newCountInserter(),
-	}
+	w := &auditWriter{store: s, kinds: map[callKind]storedKind{}, details: map[callDetails]storedDetails{}}
 	if !s.dialect.postgres { // pgx keeps its own.
 		w.prepared = statements{}
 	}
@@ -84,7 +59,7 @@ func (w *auditWriter) write(ctx context.Context, items []*auditItem) error {
 
 func (w *auditWriter) try(ctx context.Context, items []*auditItem) error {
 	err := w.store.use(ctx, writing, func(ctx context.Context, db *database) error {
-		if db != w.db { // The store was opened anew.
+		if db != w.db { // The store was opened again.
 			w.db, w.unconfirmed = db, nil
 			w.clearCache()
 			clear(w.prepared)
@@ -114,7 +89,7 @@ func (w *auditWriter) extendChain(tx *txn, items []*auditItem) error {
 	if err := w.resolveUnconfirmed(tx); err != nil {
 		return err
 	}
-	return w.fill(&batch{tx: tx, head: chain.head, placed: make([]placement, 0, len(items))}, items)
+	return w.fill(newBatch(tx, chain.head), items)
 }
 
 // clearCache drops what the writer holds of rows that may not exist.
@@ -122,9 +97,6 @@ func (w *auditWriter) clearCache() {
 	clear(w.kinds)
 	clear(w.details)
 	w.cachedSize = 0
-	for _, rows := range []*inserter{&w.auditRows, &w.detailRows, &w.blockRows, &w.countRows} {
-		rows.reset()
-	}
 }
 
 // confirm notes that the last batch is in the chain.
@@ -155,38 +127,39 @@ func (w *auditWriter) fill(b *batch, items []*auditItem) error {
 		var err error
 		switch {
 		case item.row.seq != 0, item.unless != nil && item.unless.row.seq != 0:
+			continue
 		case item.finishes == nil:
-			err = w.addCall(b, item, item.kind, item.details, item.row)
+			err = w.addCall(b, item.kind, item.details, item.row)
 		case item.finishes.db == w.db:
 			err = w.addOutcome(b, item)
 		case item.finishes.row.seq != 0: // It began in a store that has since been deleted or replaced.
 			kind, row := item.finishes.kind, item.finishes.row
 			kind.outcome, row.duration, row.link = string(item.row.arguments), item.row.duration, 0
-			err = w.addCall(b, item, kind, item.finishes.details, row)
+			err = w.addCall(b, kind, item.finishes.details, row)
+		default: // The call was never written.
+			continue
 		}
 		if err != nil {
 			return err
 		}
+		b.placed = append(b.placed, placement{item, b.head.ID})
 	}
-	b.summary.write(b.tx, &w.blockRows, &w.countRows)
-	w.detailRows.flush(b.tx)
-	w.auditRows.flush(b.tx)
-	if moveHead(b.tx, b.head); b.tx.err == nil {
+	if b.finish(); b.tx.err == nil {
 		w.unconfirmed = b
 	}
 	return nil
 }
 
-func (w *auditWriter) addCall(b *batch, item *auditItem, k callKind, d callDetails, row auditRow) error {
+func (w *auditWriter) addCall(b *batch, k callKind, d callDetails, row auditRow) error {
 	kind, err := w.findKind(b.tx, k)
 	if err != nil {
 		return err
 	}
 	row.seq = b.head.ID + 1
-	details := w.findDetails(b.tx, d, row.seq)
+	details := w.findDetails(b, d, row.seq)
 	row.kindID, row.detailsID = kind.id, details.id
 	b.summary.addCall(&row, kind.principal, kind.decision)
-	w.extend(b, item, &row, kind.digest, details.digest)
+	b.add(&row, kind.digest, details.digest)
 	return nil
 }
 
@@ -209,14 +182,8 @@ func (w *auditWriter) addOutcome(b *batch, outcome *auditItem) error {
 	if changed > 0 { // Otherwise the call has been pruned.
 		b.summary.moveCall(call.row.seq, before.id, after.id)
 	}
-	w.extend(b, outcome, &row, digest{}, digest{})
+	b.add(&row, digest{}, digest{})
 	return nil
-}
-
-func (w *auditWriter) extend(b *batch, item *auditItem, row *auditRow, kind, details digest) {
-	b.head = Head{row.seq, w.hasher.next(b.head.Hash, row, kind, details)}
-	b.placed = append(b.placed, placement{item, row.seq})
-	insertRow(b.tx, &w.auditRows, row, b.head.Hash)
 }
 
 func (w *auditWriter) findKind(tx *txn, kind callKind) (storedKind, error) {
@@ -239,7 +206,7 @@ func (w *auditWriter) findKind(tx *txn, kind callKind) (storedKind, error) {
 }
 
 // findDetails asks only the cache: a second copy in the table costs less than looking for the first.
-func (w *auditWriter) findDetails(tx *txn, details callDetails, seq int64) storedDetails {
+func (w *auditWriter) findDetails(b *batch, details callDetails, seq int64) storedDetails {
 	if stored, ok := w.details[details]; ok {
 		return stored
 	}
@@ -247,6 +214,6 @@ func (w *auditWriter) findDetails(tx *txn, details callDetails, seq int64) store
 	stored := storedDetails{seq, d.digest()}
 	w.details[details] = stored
 	w.cachedSize += cacheEntryBytes + details.size()
-	w.detailRows.add(tx, seq, d.session, d.rule, d.reason, d.approver, []byte(d.facts))
+	b.details.add(seq, d.session, d.rule, d.reason, d.approver, []byte(d.facts))
 	return stored
 }

@@ -80,7 +80,7 @@ func (t *txn) putGrants(grants []Grant, now time.Time) {
 	}
 }
 
-// RevokeGrant deletes a grant, and with it the yes that gave it, if no call has used that.
+// RevokeGrant deletes a grant, and with it the approval that gave it, if no call has used that.
 func (s *Store) RevokeGrant(ctx context.Context, g Grant) error {
 	return s.transact(ctx, func(tx *txn) error {
 		tx.exec(`UPDATE questions SET state = 'void', subject = '' WHERE id = $1 AND state = 'approved'`, g.Question)

@@ -10,6 +10,7 @@ var insertSizes = [...]int{32, 4, 1}
 
 // inserter gathers rows of one table into multi-row INSERTs.
 type inserter struct {
+	tx         *txn
 	table      string
 	columns    int
 	onConflict string
@@ -18,33 +19,28 @@ type inserter struct {
 	queries [len(insertSizes)]string
 }
 
-func (in *inserter) add(tx *txn, row ...any) {
+func (in *inserter) add(row ...any) {
 	if in.values = append(in.values, row...); len(in.values) >= insertSizes[0]*in.columns {
-		in.flush(tx)
+		in.flush()
 	}
 }
 
-func (in *inserter) flush(tx *txn) {
-	defer in.reset()
+func (in *inserter) flush() {
 	values := in.values
 	for i, rows := range insertSizes {
 		for n := rows * in.columns; len(values) >= n; values = values[n:] {
 			if in.queries[i] == "" {
-				in.queries[i] = in.query(tx.dialect, rows)
+				in.queries[i] = in.query(rows)
 			}
-			tx.exec(in.queries[i], values[:n]...)
+			in.tx.exec(in.queries[i], values[:n]...)
 		}
 	}
-}
-
-func (in *inserter) reset() {
-	clear(in.values)
 	in.values = in.values[:0]
 }
 
-func (in *inserter) query(d dialect, rows int) string {
+func (in *inserter) query(rows int) string {
 	verb := "INSERT OR FAIL" // spares SQLite a journal for undoing half of the statement
-	if d.postgres {
+	if in.tx.dialect.postgres {
 		verb = "INSERT"
 	}
 	tuples := make([]string, rows)

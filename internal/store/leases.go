@@ -5,11 +5,11 @@ import (
 	"time"
 )
 
-// leaseGrace keeps a lapsed lease, so that a call which outlasts an outage can renew it.
+// leaseGrace keeps an expired lease, so that a call which outlasts an outage can renew it.
 const leaseGrace = time.Hour
 
 // Meter says what the charges that are not settled yet add to a budget's use.
-// Each such charge has a lease, and adds nothing once that has lapsed.
+// Each such charge has a lease, and adds nothing once that has expired.
 type Meter int
 
 // The meters. The zero Meter adds nothing, and takes no lease.

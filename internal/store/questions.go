@@ -9,7 +9,7 @@ import (
 // QuestionState is how far a question has come. Expiry is not a state: read it from the time.
 type QuestionState string
 
-// A question leaves QuestionOpen once, and a yes leaves QuestionApproved once. The final states
+// A question leaves QuestionOpen once, and an approval leaves QuestionApproved once. The final states
 // "used", "withdrawn" and "void" are named only in SQL.
 const (
 	QuestionOpen     QuestionState = "open"
@@ -144,7 +144,7 @@ func (s *Store) SettleQuestion(ctx context.Context, answer Settlement) error {
 	})
 }
 
-// UseQuestion spends a yes. Of all callers one succeeds, and the rest get ErrNoSuchRow.
+// UseQuestion spends an approval. Of all callers one succeeds, and the rest get ErrNoSuchRow.
 func (s *Store) UseQuestion(ctx context.Context, id string) error {
 	return changedRow(s.exec(ctx, `UPDATE questions SET state = 'used', subject = '' WHERE id = $1 AND state = 'approved'`, id))
 }
@@ -155,7 +155,7 @@ func (s *Store) CloseQuestion(ctx context.Context, id string) error {
 	return err
 }
 
-// LeaveQuestion takes away a waiter. With withdraw, the last waiter takes the question and any unused yes with it.
+// LeaveQuestion takes away a waiter. With withdraw, the last waiter takes the question and any unused approval with it.
 func (s *Store) LeaveQuestion(ctx context.Context, id string, withdraw bool) error {
 	return s.transact(ctx, func(tx *txn) error {
 		tx.exec(`UPDATE questions SET waiters = waiters - 1 WHERE id = $1`, id)

@@ -65,7 +65,7 @@ func (f *sqliteFiles) diagnose(err error) error {
 	return err
 }
 
-// current returns the open database, after opening it anew if its files are no longer at their paths.
+// current returns the open database, after opening it again if its files are no longer at their paths.
 func (s *Store) current(ctx context.Context) (*database, error) {
 	if db := s.db.Load(); db.files == nil || !db.retired.Load() && db.files.inPlace() {
 		return db, nil

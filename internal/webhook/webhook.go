@@ -50,25 +50,19 @@ type question struct {
 // Announce posts q, with the console's address if link is not "". It tries again while the receiver is down or busy.
 // Its error never holds the URL, which is a secret.
 func Announce(ctx context.Context, to config.Webhook, q approval.Question, link string) error {
-	return deliver(ctx, to, describe(q, link))
+	return announce(ctx, to, q, link, false)
 }
 
 // AnnounceDraft is [Announce] for the question of a saved draft.
 func AnnounceDraft(ctx context.Context, to config.Webhook, q approval.Question, link string) error {
-	about := describe(q, link)
-	about.Draft = true
-	return deliver(ctx, to, about)
+	return announce(ctx, to, q, link, true)
 }
 
-func describe(q approval.Question, link string) question {
-	about := question{ID: q.ID, Principal: q.Principal, Server: q.Server, Tool: q.Tool, Approvers: q.Approvers, Expires: q.Expires, Link: link}
+func announce(ctx context.Context, to config.Webhook, q approval.Question, link string, draft bool) error {
+	about := question{ID: q.ID, Principal: q.Principal, Server: q.Server, Tool: q.Tool, Approvers: q.Approvers, Draft: draft, Expires: q.Expires, Link: link}
 	if q.Level.Valid() {
 		about.Level = q.Level.String()
 	}
-	return about
-}
-
-func deliver(ctx context.Context, to config.Webhook, about question) error {
 	body, err := json.Marshal(message{Text: about.text(), Question: about})
 	if err != nil {
 		return err

@@ -1,5 +1,5 @@
 // Package place says where a server really runs. One program may run in several folders, or against several
-// accounts, and a person's yes is for one of them.
+// accounts, and a person's approval is for one of them.
 package place
 
 import (
@@ -18,7 +18,7 @@ import (
 
 // Place is where a server runs. Two places are the same if their digests are. The zero value is not known.
 type Place struct {
-	// Digest stands for the folders, the sandbox and the environment, or for the headers and the OAuth client.
+	// Digest covers the folders, the sandbox and the environment, or else the headers and the OAuth client.
 	Digest string `json:"digest"`
 	// Folder is the working folder, with links resolved. It is empty for a remote server.
 	Folder string `json:"folder,omitempty"`
@@ -33,7 +33,7 @@ type Place struct {
 // keyMode finds the start of a key that says which side of an account it opens, as in sk_live_ and sk_test_.
 var keyMode = regexp.MustCompile(`^(?:[A-Z]\w+ )?[a-z]{2,4}_(?:live|test|sdbx)_`)
 
-// Origin names where cfg's secrets are set down: a secret that changes there is a new key to the same account,
+// Origin names where cfg's secrets are stored: a secret that changes there is a new key to the same account,
 // and one from elsewhere may open another. Replicas may keep their config at any path, so their address names it.
 // It is "" if nothing does.
 func Origin(cfg *config.Config) string {

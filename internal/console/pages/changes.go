@@ -14,7 +14,7 @@ func (s *site) changesFor(ctx context.Context, viewer approval.Person) ([]*appro
 	return s.Approvals.Changes(ctx)
 }
 
-// changes names each by its digest, so that a yes is to the definitions that were shown.
+// changes names each by its digest, so that an approval is of the definitions that were shown.
 func (s *site) changes(v userRequest, _ none) ([]card, error) {
 	changes, err := s.changesFor(v.Context(), v.person)
 	cards := make([]card, len(changes))

@@ -21,25 +21,17 @@ func (d Database) LoadReleased(t testing.TB) (rows []byte) {
 		administer(t, d.URL, string(unpack(t, "postgres.sql")))
 		return unpack(t, "postgres.json")
 	}
-	if err := errors.Join(os.MkdirAll(d.StateDir, 0o700), os.WriteFile(filepath.Join(d.StateDir, "mcpgate.db"), unpack(t, "sqlite.db"), 0o600)); err != nil {
-		t.Fatal(err)
-	}
+	must(t, errors.Join(os.MkdirAll(d.StateDir, 0o700), os.WriteFile(filepath.Join(d.StateDir, "mcpgate.db"), unpack(t, "sqlite.db"), 0o600)))
 	return unpack(t, "sqlite.json")
 }
 
 func unpack(t testing.TB, name string) []byte {
 	t.Helper()
 	file, err := released.Open("testdata/" + name + ".gz")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	packed, err := gzip.NewReader(file)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	content, err := io.ReadAll(packed)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	return content
 }

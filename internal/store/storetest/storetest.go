@@ -33,9 +33,7 @@ func Run(t *testing.T, test func(t *testing.T, db Database)) {
 func (d Database) Open(t testing.TB) *store.Store {
 	t.Helper()
 	s, err := store.Open(t.Context(), d.StateDir, d.URL)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	t.Cleanup(func() {
 		if err := s.Close(); err != nil {
 			t.Errorf("close the store: %v", err)
@@ -68,24 +66,26 @@ func administer(t testing.TB, server, statement string) {
 	t.Helper()
 	ctx := context.Background() // The test's own context has ended by the time of its cleanups.
 	conn, err := pgx.Connect(ctx, server)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	defer func() { _ = conn.Close(ctx) }()
-	if _, err := conn.Exec(ctx, statement); err != nil {
-		t.Fatal(err)
-	}
+	_, err = conn.Exec(ctx, statement)
+	must(t, err)
 }
 
 // Interrupt makes a Postgres database drop and refuse connections until resume is called.
 func (d Database) Interrupt(t testing.TB) (resume func()) {
 	t.Helper()
 	address, err := url.Parse(d.URL)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	server, name := need.Postgres(t), strings.TrimPrefix(address.Path, "/")
 	administer(t, server, "ALTER DATABASE "+name+" ALLOW_CONNECTIONS false")
 	administer(t, server, "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = '"+name+"'")
 	return func() { administer(t, server, "ALTER DATABASE "+name+" ALLOW_CONNECTIONS true") }
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }

@@ -17,26 +17,26 @@ const (
 	escapedBytes  = "\"\\/\b\f\n\r\t"
 )
 
-// A spellingSet says which spellings of a needle's characters are looked for.
-type spellingSet bool
+// A encodingSet says which encodings of a needle's characters are looked for.
+type encodingSet bool
 
 const (
-	// allSpellings is for all of them.
-	allSpellings spellingSet = true
-	// symbolSpellings leaves letters and digits as they are, as every encoder does.
+	// allEncodings is for all of them.
+	allEncodings encodingSet = true
+	// symbolEncodings leaves letters and digits as they are, as every encoder does.
 	// Such a needle has few heads.
-	symbolSpellings spellingSet = false
+	symbolEncodings encodingSet = false
 )
 
-type spellingKey struct {
+type encodingKey struct {
 	text string
-	set  spellingSet
+	set  encodingSet
 }
 
 // of lists the ways to write one character: as it is, URL-encoded once or
 // twice, and JSON-escaped up to three times. The first is the character itself.
-func (s spellingSet) of(char string) []string {
-	if s == symbolSpellings && classes[char[0]]&alphanumeric != 0 {
+func (s encodingSet) of(char string) []string {
+	if s == symbolEncodings && classes[char[0]]&alphanumeric != 0 {
 		return []string{char}
 	}
 	var percent, unicode string
@@ -67,16 +67,16 @@ func (s spellingSet) of(char string) []string {
 	return append([]string{char, percent, strings.ReplaceAll(percent, "%", "%25")}, escapes...)
 }
 
-// matchEnd returns the length of the longest spelling of chars that data starts
+// matchEnd returns the length of the longest encoding of chars that data starts
 // with, or 0, and how many of chars it tried. A backslash or a percent sign can be
 // read in several ways, so all readings advance together.
 func matchEnd(data []byte, chars [][]string) (size, tried int) {
 	var a, b [16]int
 	ends, next := a[:1], b[:0]
-	for n, spellings := range chars {
+	for n, encodings := range chars {
 		for _, at := range ends {
-			for i, s := range spellings {
-				if end := at + len(s); hasSpelling(data[at:], s, i > 0) && !slices.Contains(next, end) {
+			for i, s := range encodings {
+				if end := at + len(s); hasEncoded(data[at:], s, i > 0) && !slices.Contains(next, end) {
 					next = append(next, end)
 				}
 			}
@@ -89,9 +89,9 @@ func matchEnd(data []byte, chars [][]string) (size, tried int) {
 	return slices.Max(ends), len(chars)
 }
 
-// hasSpelling reports whether data starts with s. An escape's hexadecimal
+// hasEncoded reports whether data starts with s. An escape's hexadecimal
 // digits may be in either case.
-func hasSpelling(data []byte, s string, isEscape bool) bool {
+func hasEncoded(data []byte, s string, isEscape bool) bool {
 	if len(data) < len(s) {
 		return false
 	}
