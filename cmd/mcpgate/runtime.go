@@ -37,7 +37,7 @@ func trimWhenIdle(ctx context.Context) {
 }
 
 // useOneCore is for one person's proxy, which mostly waits. With more, each call
-// wakes a second thread that finds nothing to do: a quarter of its cost over HTTP.
+// wakes a second thread that finds nothing to do: see docs/performance.md.
 func useOneCore() {
 	if os.Getenv("GOMAXPROCS") == "" {
 		time.AfterFunc(startTime, func() { runtime.GOMAXPROCS(1) })

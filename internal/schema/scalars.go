@@ -2,6 +2,7 @@ package schema
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"math/big"
@@ -95,8 +96,8 @@ func (r *validation) checkBounds(s *jsonschema.Schema, v wire.JSON) bool {
 }
 
 func (r *validation) compare(v wire.JSON, bound *big.Rat) int {
-	if n, whole := v.Int(); whole && bound.IsInt() {
-		return big.NewInt(n).Cmp(bound.Num())
+	if n, whole := v.Int(); whole && bound.IsInt() && bound.Num().IsInt64() {
+		return cmp.Compare(n, bound.Num().Int64())
 	}
 	return r.fraction(v).Cmp(bound)
 }

@@ -18,19 +18,19 @@ import (
 const (
 	// maxWait is how long a call waits for the disk. The reading goes on without it.
 	maxWait = 2 * time.Second
-	// maxPlaces bounds the paths given to [Finder.Cover]. The oldest go first.
-	maxPlaces = 1024
+	// maxRoots bounds the paths given to [Finder.Cover]. The oldest go first.
+	maxRoots = 1024
 )
 
 // A Finder passes on the secrets in the files that it finds. It is safe for concurrent use.
 type Finder struct {
-	// wantedMu guards places and calls.
+	// wantedMu guards roots and calls.
 	wantedMu sync.Mutex
-	places   []string
+	roots    []string
 	// calls wait for their own folders, which a running pass turns to before its next one.
-	calls []call
-	// moved means that places has changed since the last pass.
-	moved atomic.Bool
+	calls []waiter
+	// rootsChanged means that roots has changed since the last pass.
+	rootsChanged atomic.Bool
 
 	// mu guards tree, and is held for a whole pass.
 	mu   sync.Mutex
@@ -39,8 +39,8 @@ type Finder struct {
 	began, stepped atomic.Pointer[time.Time]
 }
 
-// A call is what one [Finder.Update] waits for.
-type call struct {
+// A waiter is one [Finder.Update], with the arguments whose folders it waits for.
+type waiter struct {
 	dirs      []string
 	arguments wire.JSON
 	served    chan struct{}
@@ -58,15 +58,15 @@ func (f *Finder) Cover(paths ...string) {
 	f.wantedMu.Lock()
 	defer f.wantedMu.Unlock()
 	for _, path := range paths {
-		if !slices.Contains(f.places, path) {
-			f.places = append(f.places[max(0, len(f.places)+1-maxPlaces):], path)
-			f.moved.Store(true)
+		if !slices.Contains(f.roots, path) {
+			f.roots = append(f.roots[max(0, len(f.roots)+1-maxRoots):], path)
+			f.rootsChanged.Store(true)
 		}
 	}
 }
 
 // Covered reports whether a pass has begun on all that was given to [Finder.Cover].
-func (f *Finder) Covered() bool { return !f.moved.Load() }
+func (f *Finder) Covered() bool { return !f.rootsChanged.Load() }
 
 // Current reports whether [Finder.Update] has nothing to do. It never waits for the disk.
 func (f *Finder) Current(dirs []string, arguments wire.JSON) bool {
@@ -74,7 +74,7 @@ func (f *Finder) Current(dirs []string, arguments wire.JSON) bool {
 		return false
 	}
 	defer f.mu.Unlock()
-	return !f.moved.Load() && !f.tree.changed() && len(f.tree.unread(dirs, arguments)) == 0
+	return !f.rootsChanged.Load() && !f.tree.changed() && len(f.tree.unread(dirs, arguments)) == 0
 }
 
 // Update reads what has changed, and the folders that a call's arguments name.
@@ -88,7 +88,7 @@ func (f *Finder) Update(dirs []string, arguments wire.JSON) {
 	}
 	// The call's own folders get the whole wait, and the rest what the running pass has left of it.
 	own, rest := time.After(maxWait), time.After(timeLeft(f.began.Load()))
-	c, done := call{dirs, slices.Clone(arguments), make(chan struct{})}, make(chan struct{})
+	c, done := waiter{dirs, slices.Clone(arguments), make(chan struct{})}, make(chan struct{})
 	f.wantedMu.Lock()
 	f.calls = append(f.calls, c)
 	f.wantedMu.Unlock()
@@ -124,14 +124,14 @@ func (f *Finder) pass() {
 	f.stepped.Store(f.began.Load())
 	defer f.began.Store(nil)
 	defer f.stepped.Store(nil)
-	f.tree.refresh(f.takePlaces())
+	f.tree.refresh(f.takeRoots())
 	f.serveCalls()
 }
 
-func (f *Finder) takePlaces() (places []string, moved bool) {
+func (f *Finder) takeRoots() (roots []string, rootsChanged bool) {
 	f.wantedMu.Lock()
 	defer f.wantedMu.Unlock()
-	return slices.Clone(f.places), f.moved.Swap(false)
+	return slices.Clone(f.roots), f.rootsChanged.Swap(false)
 }
 
 // serveCalls reads what has changed and what the waiting calls name, tops first.

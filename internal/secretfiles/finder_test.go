@@ -69,7 +69,7 @@ func TestChangesAreKnownAtOnce(t *testing.T) {
 			d.tree.watcher.close()
 			d.tree.watcher = nil
 			d.tree.forget(d.root)
-			d.moved.Store(true)
+			d.rootsChanged.Store(true)
 		}
 		for _, name := range []string{
 			"project/.env", "project/.env", "project/a/b/.env.local", "project/a/b/.env.local", "project/a/.mcp.json", "home/.tool/settings", "home/.tool/settings",
@@ -128,10 +128,10 @@ func TestNearAndNamedFoldersComeFirst(t *testing.T) {
 	d.tree.learn = func(path string, _ []secrets.Secret) {
 		name := filepath.ToSlash(path[len(d.root)+1:])
 		if got = append(got, name); name == "project/a/.env" { // a call arrives during the search
-			d.calls = append(d.calls, call{[]string{d.root}, wire.Quote("far"), make(chan struct{})})
+			d.calls = append(d.calls, waiter{[]string{d.root}, wire.Quote("far"), make(chan struct{})})
 		}
 	}
-	d.calls = append(d.calls, call{[]string{d.root}, wire.Quote("project/z/z"), make(chan struct{})})
+	d.calls = append(d.calls, waiter{[]string{d.root}, wire.Quote("project/z/z"), make(chan struct{})})
 	if d.pass(); !slices.Equal(got, want) {
 		t.Errorf("read %q", got)
 	}

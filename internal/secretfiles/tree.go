@@ -59,11 +59,11 @@ type tree struct {
 
 	watcher *watcher
 	folders map[string]*folder
-	// stamps holds the files that were read, and polled what the watcher cannot tell of.
+	// stamps holds the files that were read, and polled the paths that cannot be watched.
 	stamps, polled map[string]stamp
-	// places holds the paths that are read whatever their names.
-	places map[string]bool
-	dirty  map[string]bool
+	// roots holds the paths that are read whatever their names.
+	roots map[string]bool
+	dirty map[string]bool
 	// limit is the number of folders at which the tree starts afresh.
 	limit    int
 	nextPoll time.Time
@@ -105,7 +105,7 @@ func (t *tree) changed() bool {
 	return len(t.dirty) > 0 || len(t.folders) > t.limit || len(t.polled) > 0 && time.Now().After(t.nextPoll)
 }
 
-// created is the watcher's news of a name in a folder.
+// created handles the event for a new name in a folder.
 func (t *tree) created(dir, name string) {
 	path := filepath.Join(dir, name)
 	t.forget(path)
@@ -114,7 +114,7 @@ func (t *tree) created(dir, name string) {
 	}
 }
 
-// touched is the watcher's news that a file has changed, or that a folder has gone.
+// touched handles the event for a file that has changed, or a folder that has gone.
 func (t *tree) touched(path string) {
 	if t.folders[path] != nil {
 		t.forget(path)
@@ -137,7 +137,7 @@ func (t *tree) forget(path string) {
 }
 
 func (t *tree) wanted(path string) bool {
-	return t.places[path] || files.IsSecret(path) && !endsIn(path, notSettings) && !isTranslation(path) ||
+	return t.roots[path] || files.IsSecret(path) && !endsIn(path, notSettings) && !isTranslation(path) ||
 		endsIn(path, dataEndings) && files.IsClientConfig(path) || isSettings(path)
 }
 
@@ -165,27 +165,27 @@ func endsIn(path string, endings []string) bool {
 	return slices.ContainsFunc(endings, func(end string) bool { return strings.HasSuffix(path, end) })
 }
 
-// refresh reads what has changed, and what of places has not been read.
-func (t *tree) refresh(places []string, moved bool) {
+// refresh reads what has changed, and what of roots has not been read.
+func (t *tree) refresh(roots []string, rootsChanged bool) {
 	t.changed()
 	if t.folders == nil || len(t.folders) > t.limit {
 		t.watcher.close()
-		t.watcher, t.limit, moved = newWatcher(), 0, true
+		t.watcher, t.limit, rootsChanged = newWatcher(), 0, true
 		t.folders, t.stamps, t.polled, t.dirty = map[string]*folder{}, map[string]stamp{}, map[string]stamp{}, map[string]bool{}
 	}
 	t.poll()
-	if !moved && len(t.dirty) == 0 {
+	if !rootsChanged && len(t.dirty) == 0 {
 		return
 	}
-	t.places = map[string]bool{}
-	for _, place := range places {
-		t.places[place] = true
+	t.roots = map[string]bool{}
+	for _, root := range roots {
+		t.roots[root] = true
 	}
 	changed := t.readChanges()
 	var folders []string
-	for _, place := range places {
-		if t.readPlace(place) {
-			folders = append(folders, place)
+	for _, root := range roots {
+		if t.readRoot(root) {
+			folders = append(folders, root)
 		}
 	}
 	t.yield()
@@ -193,7 +193,7 @@ func (t *tree) refresh(places []string, moved bool) {
 	for _, path := range folders {
 		t.searchFrom(path)
 	}
-	if moved && t.limit >= 0 { // events may have been lost during the search
+	if rootsChanged && t.limit >= 0 { // events may have been lost during the search
 		t.limit = len(t.folders) + maxGrowth
 	}
 }
@@ -227,9 +227,9 @@ func (t *tree) poll() {
 	t.nextPoll = time.Now().Add(time.Since(began) * pollShare)
 }
 
-// readPlace lists a folder or reads a file, and watches the nearest folder above it, in
+// readRoot lists a folder or reads a file, and watches the nearest folder above it, in
 // which it may appear or be replaced. It reports whether there is a folder to search.
-func (t *tree) readPlace(path string) (search bool) {
+func (t *tree) readRoot(path string) (search bool) {
 	if f := t.folders[path]; f != nil && f.searched {
 		return false
 	}

@@ -12,13 +12,13 @@ import (
 // maxWatches leaves most of a user's inotify watches to editors.
 const maxWatches = 8192
 
-// remoteSystems are the file systems whose changes inotify may not hear of.
+// remoteSystems are the file systems whose changes inotify may miss.
 var remoteSystems = []uint32{
 	unix.NFS_SUPER_MAGIC, unix.FUSE_SUPER_MAGIC, unix.V9FS_MAGIC, unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC, unix.CEPH_SUPER_MAGIC,
 }
 
-// A watcher is read when its news is needed, and not by a goroutine as
-// fsnotify's is: only so is a change known as soon as it has been made.
+// A watcher is an inotify instance that is read on demand. fsnotify reads in a
+// goroutine, so a result could be masked before an earlier change was known.
 // A nil watcher watches nothing.
 type watcher struct {
 	fd      int
@@ -35,7 +35,7 @@ func newWatcher() *watcher {
 	return &watcher{fd: fd, paths: map[int][]string{}, watches: map[string]int{}}
 }
 
-// add reports whether changes to path will be heard of.
+// add reports whether changes to path will be reported.
 func (w *watcher) add(path string, isDir bool) bool {
 	var system unix.Statfs_t
 	if w == nil || len(w.paths) >= maxWatches || unix.Statfs(path, &system) != nil || slices.Contains(remoteSystems, uint32(system.Type)) {
@@ -65,11 +65,11 @@ func (w *watcher) remove(path string) {
 	}
 }
 
-// drain tells t of the events so far. It reports false if some were lost.
+// drain passes the events so far to t. It reports false if some were lost.
 func (w *watcher) drain(t *tree) (whole bool) {
 	const maxReads = 1024 // enough for a full queue, and an end if events never stop
 	for reads := 0; w != nil; reads++ {
-		// It never blocks. An ordinary read would wake the runtime's monitor, which adds half to a small call's cost.
+		// It never blocks. An ordinary read would wake the runtime's monitor thread; see docs/performance.md.
 		n, _, errno := unix.RawSyscall(unix.SYS_READ, uintptr(w.fd), uintptr(unsafe.Pointer(&w.buffer)), uintptr(len(w.buffer)))
 		if errno != 0 || reads == maxReads {
 			return errno == unix.EAGAIN

@@ -49,6 +49,9 @@ func (j JSON) Is(text string) bool {
 	if len(j) < len(text)+2 { // no spelling is shorter than the plain one
 		return false
 	}
+	if j[0] == '"' && text != "" && j[1] != text[0] && j[1] != '\\' { // most keys differ at once
+		return false
+	}
 	if j[0] == '"' && j[len(j)-1] == '"' && bytes.IndexByte(j, '\\') < 0 {
 		return string(j[1:len(j)-1]) == text
 	}
@@ -210,7 +213,8 @@ func appendComma(out JSON) JSON {
 // Unambiguous checks that every parser reads j alike: that it is UTF-8 and that
 // no object in it has a key twice.
 func (j JSON) Unambiguous() bool {
-	return utf8.Valid(j) && jsontext.Value(j).IsValid(jsontext.AllowInvalidUTF8(true))
+	// The second check lets an escaped lone surrogate pass.
+	return jsontext.Value(j).IsValid() || utf8.Valid(j) && jsontext.Value(j).IsValid(jsontext.AllowInvalidUTF8(true))
 }
 
 // The skip functions trust that data is valid, but stay in bounds if it is not.

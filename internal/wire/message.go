@@ -23,6 +23,9 @@ type Message struct {
 	// scanned once.
 	IsError          bool
 	ResultType, Task JSON
+
+	// otherKeys means that Raw has a member that JSON-RPC does not define.
+	otherKeys bool
 }
 
 // IsRequest reports whether the message expects a reply.
@@ -95,6 +98,8 @@ func (m *Message) noteMember(key, value JSON) {
 		m.Result = value
 	case key.Is("error") && value.Kind() != 'n':
 		m.Error = value
+	default:
+		m.otherKeys = true
 	}
 }
 

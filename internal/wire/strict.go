@@ -19,8 +19,10 @@ func (m *Message) CheckStrict() error {
 	if !m.Raw.Unambiguous() {
 		return errors.New("the message has a duplicate key or is not UTF-8; send each key once")
 	}
-	if err := checkCase(m.Raw, envelopeKeys); err != nil {
-		return err
+	if m.otherKeys {
+		if err := checkCase(m.Raw, envelopeKeys); err != nil {
+			return err
+		}
 	}
 	if err := checkCase(m.Params, paramKeys); err != nil {
 		return err

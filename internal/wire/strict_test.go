@@ -35,6 +35,18 @@ func TestStrictCheckFindsEveryRepeatedKey(t *testing.T) {
 	}
 }
 
+func TestStrictCheckFindsAVariantInTheEnvelope(t *testing.T) {
+	for member, passes := range map[string]bool{`"Params":{}`: false, `"\u004dethod":"x"`: false, `"other":"\ud800"`: true, `"p\u0061rams":{}`: true} {
+		m, err := wire.Parse([]byte(`{"id":1,"method":"ping",` + member + `}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := m.CheckStrict(); (err == nil) != passes {
+			t.Errorf("%s: %v", member, err)
+		}
+	}
+}
+
 func TestVariantsOfAKey(t *testing.T) {
 	for key, variant := range map[string]bool{"task": false, "Task": true, "taſk": true, `\u0054ask`: true, "tasks": false, "tas": false} {
 		if got := wire.JSON(`{"` + key + `":1}`).HasVariant("task"); got != variant {

@@ -7,8 +7,7 @@ import (
 	"runtime/debug"
 )
 
-// gcPercent spares calls a tenth of their CPU. The heap is so small that Go's
-// default collects every few hundred calls.
+// gcPercent is raised because the heap is so small that Go's default collects every few hundred calls.
 const gcPercent = 200
 
 func init() {

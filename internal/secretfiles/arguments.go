@@ -27,7 +27,7 @@ func (t *tree) unread(dirs []string, arguments wire.JSON) (paths []string) {
 		if i := strings.IndexAny(word, "*?["); i >= 0 {
 			word = word[:strings.LastIndexAny(word[:i], `/\`)+1]
 		}
-		for _, path := range t.readings(dirs, word) {
+		for _, path := range t.candidatePaths(dirs, word) {
 			if t.isUnread(path) && !slices.Contains(paths, path) {
 				paths = append(paths, path)
 			}
@@ -36,7 +36,7 @@ func (t *tree) unread(dirs []string, arguments wire.JSON) (paths []string) {
 	return paths
 }
 
-func (t *tree) readings(dirs []string, word string) (paths []string) {
+func (t *tree) candidatePaths(dirs []string, word string) (paths []string) {
 	switch {
 	case strings.Trim(word, `/\`) == "":
 	case word[0] == '~' || word[0] == '$' || word[0] == '%' || files.IsURL(word):
