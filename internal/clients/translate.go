@@ -109,7 +109,7 @@ func variables(server wire.JSON) (names []string, err error) {
 	if args := server.Get("args"); args != nil {
 		server = server.With("args", mapStrings(args, expand.KeepOwn(own)))
 	}
-	lookup := func(source, name string) (string, error) {
+	lookup := expand.Lookup(func(source, name string) (string, error) {
 		switch {
 		case source == "keyring" || source == "" && slices.Contains([]string{"userHome", "pathSeparator", "/"}, name):
 		case source == "env" || source == "" && !slices.Contains(editorVariables, name):
@@ -118,7 +118,7 @@ func variables(server wire.JSON) (names []string, err error) {
 			err = cmp.Or(err, fmt.Errorf("only the client can fill in ${%s}", strings.TrimPrefix(source+":"+name, ":")))
 		}
 		return "", nil
-	}
+	})
 	mapStrings(server, func(text string) string {
 		_, expandErr := expand.Text(text, lookup)
 		err = cmp.Or(err, expandErr)
