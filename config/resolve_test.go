@@ -63,6 +63,13 @@ tls: {cert: c.pem, key: k.pem}`)
 	equal(t, "a twin's digest alone", mustResolve(t, &Config{Servers: []Server{work}}).Servers[0].Digest(), work.Digest())
 }
 
+func TestALaterFileLeavesTheFolderAlone(t *testing.T) {
+	t.Chdir(t.TempDir())
+	first := mustResolve(t, &Config{Servers: []Server{{Name: "a", Command: "x", Args: []string{"log"}}}})
+	write(t, "log", "")
+	equal(t, "resolved again", mustResolve(t, first), first)
+}
+
 func TestResolveKeepsWhatIsSet(t *testing.T) {
 	t.Setenv("A", "a")
 	c := mustResolve(t, &Config{
