@@ -82,7 +82,7 @@ func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
 	p.servers.UseStore(p.store, p.approvals)
 	p.console = p.newConsole()
 	p.admitter = admit.New(admit.Options{
-		Config: p.servers.Config, Store: p.store, Approvals: p.approvals, Masker: p.masker, Log: log, Tasks: p.tasks,
+		Config: p.servers.Config, Store: p.store, Approvals: p.approvals, Masker: p.masker, Tasks: p.tasks,
 		Approver: p.approver(), Recorder: p.recorder(), Notify: p.notify,
 	})
 	p.views = views.NewCache(p.servers, p.approvals)

@@ -7,7 +7,6 @@ package admit
 
 import (
 	"context"
-	"log/slog"
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
@@ -30,7 +29,6 @@ type Options struct {
 	Store     *store.Store
 	Approvals *approval.Service
 	Masker    *masking.Masker
-	Log       *slog.Logger
 	Tasks     *background.Group
 
 	// Approver is asked in place of any client, on behalf of a person.

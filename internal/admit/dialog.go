@@ -162,7 +162,7 @@ func (d *dialog) notify() {
 	}
 	s, q := d.session, d.ticket.Question()
 	if d.ticket.Opened() {
-		s.options.Log.Info("a call waits for approval in `mcpgate console` or `mcpgate approvals watch`", "tool", q.Tool)
+		s.options.Masker.Log.Info("a call waits for approval in `mcpgate console` or `mcpgate approvals watch`", "tool", q.Tool)
 	}
 	s.announce(q, webhook.Announce)
 	if s.options.Notify != nil {
@@ -183,7 +183,7 @@ func (d *dialog) settle(ctx context.Context, answer approval.Answer, took time.D
 		if errors.Is(err, store.ErrUnavailable) { // the person did not say no
 			return err
 		}
-		d.session.options.Log.Info("an answer did not count as a yes", "error", err)
+		d.session.options.Masker.Log.Info("an answer did not count as a yes", "error", err)
 	}
 	if answer.Via == ViaClient && took < tooQuick && d.inConsole && d.canStayOpen(ctx) {
 		d.notify()

@@ -73,7 +73,7 @@ func (a *Admitter) flushHistories() {
 	ctx, cancel := a.queueContext(context.Background())
 	defer cancel()
 	if err := a.histories.Flush(ctx); err != nil {
-		a.options.Log.Debug("a client's history is not in the store yet", "error", err)
+		a.options.Masker.Log.Debug("a client's history is not in the store yet", "error", err)
 	}
 }
 

@@ -83,7 +83,7 @@ func (d *dialog) prompt(ctx context.Context, question approval.Question) error {
 	case err == nil:
 		return d.settle(ctx, answer, time.Since(began))
 	}
-	d.session.options.Log.Info("a prompt got no answer", "error", err)
+	d.session.options.Masker.Log.Info("a prompt got no answer", "error", err)
 	if d.inConsole {
 		d.notify()
 		return nil

@@ -64,7 +64,7 @@ func (a *Admitter) endRecord(ref recordRef, entry store.Record) {
 	ctx, cancel := context.WithTimeout(context.Background(), storeWait)
 	defer cancel()
 	if err := a.options.Recorder(ctx, cmp.Or(ref.id, rand.Text()), entry); err != nil {
-		a.options.Log.Error("the Recorder did not take a call's outcome", "tool", entry.Tool, "error", err)
+		a.options.Masker.Log.Error("the Recorder did not take a call's outcome", "tool", entry.Tool, "error", err)
 	}
 }
 

@@ -53,7 +53,7 @@ func (a *Admitter) refusalFor(err error) *Refusal {
 		return &Refusal{Status: gate.Denied, Outcome: store.OutcomeCancelled, Reason: "The call was cancelled before it was sent."}
 	}
 	if cfg.Team && errors.Is(err, store.ErrUnavailable) {
-		a.options.Log.Debug("a call was refused", "error", err)
+		a.options.Masker.Log.Debug("a call was refused", "error", err)
 		err = store.ErrUnavailable // where the store is, is not for members to know
 	}
 	return &Refusal{

@@ -89,7 +89,7 @@ func (s *Session) Close() {
 	} else if s.asked.Load() {
 		s.options.Tasks.Go(func() {
 			if err := s.options.Approvals.EndSession(context.Background(), s.about.ID); err != nil {
-				s.options.Log.Debug("the session's grants were not dropped; no other session can use them", "error", err)
+				s.options.Masker.Log.Debug("the session's grants were not dropped; no other session can use them", "error", err)
 			}
 		})
 	}

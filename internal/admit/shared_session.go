@@ -141,7 +141,7 @@ func (sh *sharedSession) keep(ctx context.Context) error {
 // leave ends this replica's part. The session goes on until it is idle on all.
 func (sh *sharedSession) leave() {
 	if s, err := sh.session, sh.save(context.Background()); err != nil {
-		s.options.Log.Warn("other replicas may not know all that a session has read", "principal", s.about.Principal.Name, "error", err)
+		s.options.Masker.Log.Warn("other replicas may not know all that a session has read", "principal", s.about.Principal.Name, "error", err)
 	}
 }
 
@@ -160,7 +160,7 @@ func (a *Admitter) keepSharedSessions() {
 			}
 		case <-sweep:
 			if err := a.options.Store.SweepSessions(ctx); err != nil {
-				a.options.Log.Debug("idle sessions were not swept; nobody can use them", "error", err)
+				a.options.Masker.Log.Debug("idle sessions were not swept; nobody can use them", "error", err)
 			}
 		}
 	}
@@ -174,7 +174,7 @@ func (a *Admitter) RevokeShared(revoked func(gate.Principal) bool) {
 			continue
 		}
 		if err := a.options.Approvals.EndSession(context.Background(), s.id()); err != nil {
-			a.options.Log.Warn("a revoked caller's session grants were not dropped; see `mcpgate grants`", "principal", s.about.Principal.Name, "error", err)
+			a.options.Masker.Log.Warn("a revoked caller's session grants were not dropped; see `mcpgate grants`", "principal", s.about.Principal.Name, "error", err)
 		}
 	}
 }

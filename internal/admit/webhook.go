@@ -38,7 +38,7 @@ func (a *Admitter) announce(q approval.Question, post poster) {
 		a.options.Tasks.Go(func() {
 			if err := a.announceOnce(cfg, q, post); err != nil {
 				a.webhooks.failed.Add(1)
-				a.options.Log.Warn("a waiting call was not announced to the webhook", "tool", q.Tool, "error", err)
+				a.options.Masker.Log.Warn("a waiting call was not announced to the webhook", "tool", q.Tool, "error", err)
 			}
 		})
 	}

@@ -56,6 +56,8 @@ func (d *Direct) do(ctx context.Context, method string, params wire.JSON, handle
 func (d *Direct) withCall(ctx context.Context, tool string, arguments []byte, handle func(*call)) (wire.JSON, error) {
 	if len(arguments) == 0 {
 		arguments = wire.Empty
+	} else if err := wire.Valid(arguments); err != nil { // they could add members to the request
+		return nil, wire.Errorf(wire.CodeInvalidParams, "the arguments are %v; give one JSON object", err)
 	}
 	params := wire.Object("name", wire.Quote(tool)).With("arguments", arguments)
 	return d.do(ctx, "tools/call", params, func(r *front.Request) { handle(d.session.newCall(r)) })
