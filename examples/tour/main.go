@@ -12,8 +12,8 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"syscall"
+	"time"
 
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/client/transport"
@@ -26,14 +26,6 @@ import (
 const (
 	todo     = "[x] write the changelog\n[ ] tag the release\n[ ] tell the team\n"
 	todoDone = "[x] write the changelog\n[x] tag the release\n[ ] tell the team\n"
-
-	// There are no rules: all that the tour shows is mcpgate's defaults.
-	settings = `
-mcpServers:
-  files: {command: %[1]q, args: [serve, files], cwd: project, trust: true}
-  search: {command: %[1]q, args: [serve, search], cwd: project, trust: true}
-approval: {via: [elicitation], wait: 10m}
-`
 )
 
 func main() {
@@ -101,22 +93,23 @@ func play(ctx context.Context, s *stage, gate *proxy.Proxy) error {
 
 // prepare fills the scratch folder, and keeps mcpgate's state in it too.
 func prepare(scratch string) (*config.Config, error) {
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "MCPGATE_") {
-			_ = os.Unsetenv(name) // the user's own settings stay out of the tour
-		}
-	}
 	project := filepath.Join(scratch, "project")
 	self, err := os.Executable()
 	if err := errors.Join(err,
-		os.Setenv("MCPGATE_STATE_DIR", filepath.Join(scratch, "state")),
 		os.Mkdir(project, 0o700),
 		os.WriteFile(filepath.Join(project, "todo.txt"), []byte(todo), 0o600),
 		os.WriteFile(filepath.Join(project, ".env"), []byte("DB_PASSWORD=not-a-real-one\n"), 0o600),
 	); err != nil {
 		return nil, err
 	}
-	return config.Parse(filepath.Join(scratch, "mcpgate.yaml"), fmt.Appendf(nil, settings, self))
+	return &config.Config{ // there are no rules: all that the tour shows is mcpgate's defaults
+		StateDir: filepath.Join(scratch, "state"),
+		Servers: []config.Server{
+			{Name: "files", Command: self, Args: []string{"serve", "files"}, Cwd: project, Trust: true},
+			{Name: "search", Command: self, Args: []string{"serve", "search"}, Cwd: project, Trust: true},
+		},
+		Approval: config.Approval{Via: []config.Channel{config.Elicitation}, Wait: 10 * time.Minute},
+	}, nil
 }
 
 // connect joins an ordinary MCP client to the proxy, which serves it until it is closed.
