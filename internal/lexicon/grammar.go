@@ -71,6 +71,8 @@ const trueWords, falseWords = `true yes on 1`, `false no off 0`
 
 // The spellings of a switch. The lax ones are those that some server takes.
 var (
-	True, LaxTrue   = NewSet(trueWords), NewSet(trueWords + ` t y`)
-	False, LaxFalse = NewSet(falseWords), NewSet(falseWords + ` f n null none`)
+	True     = NewSet(trueWords)
+	False    = NewSet(falseWords)
+	LaxTrue  = NewSet(trueWords + ` t y`)
+	LaxFalse = NewSet(falseWords + ` f n null none`)
 )

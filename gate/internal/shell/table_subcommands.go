@@ -2,7 +2,7 @@ package shell
 
 import "github.com/mcpgate/mcpgate/internal/lexicon"
 
-// These tables tell a subcommand from an operand, so that a grant names the one and never the other.
+// These tables and the lexicon's verbs tell a subcommand from an operand, so that a grant names the one and never the other.
 var (
 	// plainPrograms have no subcommands.
 	plainPrograms = lexicon.NewSet(`pytest py.test nosetests jest mocha ava rspec phpunit ctest tox nox tsc eslint prettier stylelint black isort flake8
