@@ -125,9 +125,7 @@ func (e *evaluation) meter() work.Meter { return work.For(len(e.call.Arguments),
 func (e *evaluation) refuse(v *Verdict, status Status, reason, next string) {
 	v.deny(status, reason, next)
 	v.Rule, v.Argument = "", ""
-	if e.call.Explain {
-		e.step("Refused as %s, whatever the rules say. %s", status, reason)
-	}
+	e.step("Refused as %s, whatever the rules say. %s", status, reason)
 }
 
 // decide judges each part and joins the outcomes. There is at least one part.
@@ -242,18 +240,19 @@ func (o *outcome) outranks(other *outcome) bool {
 		return o.Level > other.Level
 	case o.part.Level != other.part.Level:
 		return o.part.Level > other.part.Level
-	}
-	if (o.rule == nil) != (other.rule == nil) {
+	case (o.rule == nil) != (other.rule == nil):
 		return o.rule != nil
-	}
-	if o.part.Command != nil && other.part.Command != nil && o.part.Severity() != other.part.Severity() {
+	case o.part.Command != nil && other.part.Command != nil && o.part.Severity() != other.part.Severity():
 		return o.part.Severity() > other.part.Severity()
 	}
 	return other.part.UnprovenRead && !o.part.UnprovenRead
 }
 
+// step notes one for [Call.Explain]. What every call passes checks that first, as args cost allocations.
 func (e *evaluation) step(format string, args ...any) {
-	e.steps = appendNew(e.steps, fmt.Sprintf(format, args...))
+	if e.call.Explain {
+		e.steps = appendNew(e.steps, fmt.Sprintf(format, args...))
+	}
 }
 
 // finish applies the mode, or a refusal that holds in every mode.

@@ -51,7 +51,7 @@ func (e *evaluation) applyRules(o *outcome) {
 			if d != Allow {
 				o.contained = e.contained(strictest, o.part.File)
 			}
-		} else if e.call.Explain {
+		} else {
 			e.step("%s cannot loosen %s: it must match exactly, and name the class if that is critical or denied.", strictest.title, o.Risk)
 		}
 	}

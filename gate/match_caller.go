@@ -10,11 +10,11 @@ import (
 
 // RestrictsGroup reports whether a caller could gain under the rule by being in no group.
 func (r Rule) RestrictsGroup() bool {
-	reads, negates := condition.GroupUse(r.When)
+	use := condition.Groups(r.When)
 	if r.Decision == Allow {
-		return negates
+		return use.Negates
 	}
-	return reads || len(r.Group) > 0
+	return use.Reads || len(r.Group) > 0
 }
 
 // fitCaller matches broadly to tighten, and exactly to loosen: providers spell one group in many ways, but two

@@ -34,9 +34,7 @@ func (e *evaluation) fitCondition(r *rule, as inspect.Risk) fit {
 	switch holds, err := r.when.Eval(e.input); {
 	case err != nil:
 		result = conditionResult{partly, err}
-		if e.call.Explain {
-			e.step("The condition of %s cannot allow the call: %v.", r.Name, err)
-		}
+		e.step("The condition of %s cannot allow the call: %v.", r.Name, err)
 	case len(r.whenGroupTexts) > 0 && e.dependsOnSpelling(r, e.input, holds):
 		result.fit = partly
 	case holds:

@@ -98,7 +98,7 @@ func (r *rule) compile(home string) (key string, err error) {
 		if r.when, err = condition.Compile(r.When); err != nil {
 			return "when", err
 		}
-		r.whenGroupTexts = condition.Groups(r.When)
+		r.whenGroupTexts = condition.Groups(r.When).Names
 	}
 	r.groups, r.whenGroups = group.ParseAll(r.Group), group.ParseAll(r.whenGroupTexts)
 	return "", nil

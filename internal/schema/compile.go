@@ -187,7 +187,7 @@ func (ps *patterns) compile(source string) (jsonschema.Regexp, error) {
 
 func (p *pattern) String() string { return p.source }
 
-// MatchString completes the library's interface, for its own validation.
+// MatchString completes the library's interface. Only the tests let the library validate a value.
 func (p *pattern) MatchString(text string) bool {
-	return (&validation{Schema: new(Schema), meter: work.For(len(text), nil)}).matches(p, text)
+	return p.re == nil || p.re.Match(new(work.For(len(text), nil)), text)
 }

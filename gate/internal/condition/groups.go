@@ -6,40 +6,33 @@ import (
 	"cel.dev/cel-go/common"
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/parser"
 )
 
-// Groups returns the strings that a valid expression may compare with the caller's groups: all that it has, if it
-// reads those.
-func Groups(source string) (names []string) {
-	expr := parsed(source)
-	if !readsGroups(expr) {
-		return nil
-	}
-	ast.PreOrderVisit(expr, ast.NewExprVisitor(func(e ast.Expr) {
-		if e.Kind() == ast.LiteralKind {
-			if text, ok := e.AsLiteral().Value().(string); ok {
-				names = append(names, text)
-			}
-		}
-	}))
-	return names
+// GroupUse is what an expression does with the caller's groups.
+type GroupUse struct {
+	// Reads means that it reads them, and Negates that it may hold for want of one.
+	Reads, Negates bool
+	// Names holds the strings that it may compare them with: all that it has.
+	Names []string
 }
 
-// GroupUse reports whether an expression reads the caller's groups, and whether it may hold for want of one.
-func GroupUse(source string) (reads, negates bool) {
-	expr := parsed(source)
-	return readsGroups(expr), !onlyNeedsGroups(expr)
-}
-
-// parsed leaves macros such as exists as the calls that they are written as.
-func parsed(source string) ast.Expr {
+// Groups reads a valid expression, or none.
+func Groups(source string) (use GroupUse) {
 	if source == "" {
-		return ast.NewExprFactory().NewUnspecifiedExpr(0)
+		return use
 	}
+	// This parser leaves macros such as exists as the calls that they are written as.
 	p, _ := parser.NewParser(parser.EnableOptionalSyntax(true)) // the option is valid
 	tree, _ := p.Parse(common.NewTextSource(source))            // Compile reports the errors
-	return tree.Expr()
+	use.Reads, use.Negates = readsGroups(tree.Expr()), !onlyNeedsGroups(tree.Expr())
+	ast.PreOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		if text, ok := e.AsLiteral().(types.String); ok && use.Reads {
+			use.Names = append(use.Names, string(text))
+		}
+	}))
+	return use
 }
 
 // readsGroups counts every use of the principal but that of its name.
