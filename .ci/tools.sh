@@ -54,10 +54,11 @@ start_postgres() {
 }
 
 # concurrent_packages lists the product's packages that start a goroutine or hold a
-# lock, and the tests that run several replicas in one process.
+# lock or an atomic, and the tests that run several replicas in one process. The
+# gate's own tests are long and sequential; the proxy's use it concurrently.
 concurrent_packages() {
-	grep -rlE --include='*.go' --exclude='*_test.go' --exclude-dir=testing --exclude-dir=examples \
-		'^\s*go [A-Za-z_.]+\(|sync\.(Mutex|RWMutex|WaitGroup)' . | xargs dirname | sort -u
+	grep -rlE --include='*.go' --exclude='*_test.go' --exclude-dir={testing,examples,gate} \
+		'^\s*go [A-Za-z_.]+\(|sync\.(Mutex|RWMutex|WaitGroup)|"sync/atomic"' . | xargs dirname | sort -u
 	printf '%s\n' ./proxy/... ./internal/testing/e2e/team
 }
 
