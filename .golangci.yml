@@ -12,7 +12,7 @@ linters:
     depguard:
       rules:
         annotations:
-          files: ["**/annotations/**", "!$test"]
+          files: ["${base-path}/annotations/**", "!$test"]
           list-mode: strict
           allow:
             - $gostd
@@ -20,7 +20,7 @@ linters:
             - github.com/mcpgate/mcpgate/internal/lexicon
             - github.com/mcpgate/mcpgate/internal/wire
         gate:
-          files: ["**/gate/**", "**/internal/files/**", "!$test"]
+          files: ["${base-path}/gate/**", "${base-path}/internal/files/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/mcpgate/mcpgate/annotations
@@ -35,7 +35,7 @@ linters:
             - {pkg: os, desc: the gate does no I/O}
             - {pkg: net/http, desc: the gate does no I/O}
         config:
-          files: ["**/config/**", "!$test"]
+          files: ["${base-path}/config/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/mcpgate/mcpgate/annotations
@@ -51,19 +51,19 @@ linters:
           deny:
             - {pkg: github.com/mcpgate/mcpgate, desc: "config knows only annotations, gate and how to read a file, a URL or the keyring"}
         internal:
-          files: ["**/internal/**", "!**/internal/testing/**", "!**/proxy/**", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/testing/**", "!${base-path}/proxy/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: github.com/mcpgate/mcpgate/proxy, desc: internal packages serve the proxy}
         # In internal, everything is below catalog, catalog below admit, and only dry runs above that.
         below-catalog:
-          files: ["**/internal/**", "!**/internal/{catalog,admit,policytest,replay,testing}/**", "!**/proxy/**", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/{catalog,admit,policytest,replay,testing}/**", "!${base-path}/proxy/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: github.com/mcpgate/mcpgate/internal/catalog, desc: this package serves catalog}
             - {pkg: github.com/mcpgate/mcpgate/internal/admit, desc: this package serves admit}
         admit:
-          files: ["**/internal/{catalog,admit}/**", "!$test"]
+          files: ["${base-path}/internal/{catalog,admit}/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: github.com/mark3labs/mcp-go, desc: admission knows nothing of MCP}
@@ -72,7 +72,7 @@ linters:
             - {pkg: github.com/mcpgate/mcpgate/internal/console, desc: admission is handed a way to notify}
         # In proxy/internal: the edges, servers, views, dispatch, httpapi.
         edges:
-          files: ["**/proxy/internal/{front,upstream,launch,sandbox,telemetry}/**", "!$test"]
+          files: ["${base-path}/proxy/internal/{front,upstream,launch,sandbox,telemetry}/**", "!$test"]
           list-mode: lax
           allow: [github.com/mcpgate/mcpgate/proxy/internal/launch, github.com/mcpgate/mcpgate/proxy/internal/sandbox]
           deny:
@@ -80,14 +80,14 @@ linters:
             - {pkg: github.com/mcpgate/mcpgate/internal/admit, desc: an edge decides nothing}
             - {pkg: github.com/mcpgate/mcpgate/internal/catalog, desc: an edge decides nothing}
         servers:
-          files: ["**/proxy/internal/{servers,views}/**", "!$test"]
+          files: ["${base-path}/proxy/internal/{servers,views}/**", "!$test"]
           list-mode: lax
           allow: [github.com/mcpgate/mcpgate/proxy/internal/launch, github.com/mcpgate/mcpgate/proxy/internal/upstream, github.com/mcpgate/mcpgate/proxy/internal/servers]
           deny:
             - {pkg: github.com/mcpgate/mcpgate/proxy, desc: servers and views know nothing of clients' sessions}
             - {pkg: github.com/mcpgate/mcpgate/internal/admit, desc: servers and views admit nothing}
         examples:
-          files: ["**/examples/**", "!$test"]
+          files: ["${base-path}/examples/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: github.com/mcpgate/mcpgate/internal, desc: examples use what an embedder can}

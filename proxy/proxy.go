@@ -119,13 +119,9 @@ func (p *Proxy) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) err
 func (p *Proxy) Handler() http.Handler {
 	p.lifecycle.Lock()
 	defer p.lifecycle.Unlock()
-	if d := p.dispatcher; p.api.Load() == nil {
+	if p.api.Load() == nil {
 		p.serving.Store(true)
-		d.Share()
-		p.api.Store(httpapi.New(httpapi.Options{
-			Front: front.NewHTTP(d.Front()), Sessions: d.Sessions, Servers: p.servers, Admitter: p.admitter, Store: p.store,
-			Console: p.console, Masker: p.masker, Telemetry: d.Telemetry, Tasks: p.tasks, Tools: p.toolsOf,
-		}))
+		p.api.Store(httpapi.New(httpapi.Options{Dispatcher: p.dispatcher, Store: p.store, Console: p.console, Tools: p.toolsOf}))
 	}
 	return p.api.Load()
 }
@@ -151,7 +147,7 @@ func (p *Proxy) Close() error {
 	}
 	p.tasks.Stop()
 	if api := p.api.Load(); api != nil {
-		api.Front.Close()
+		api.Close()
 	}
 	p.console.Close()
 	p.stopServers()

@@ -168,7 +168,9 @@ func TestACallThatCouldNotStartGetsItsBudgetBack(t *testing.T) {
 	r := newRig(t, config.Config{Gate: gate.Policy{AutoApprove: "medium", Budgets: []gate.Budget{{Calls: 1}}}})
 	c, _ := r.call(admit.Client{}, "create_note", `{}`)
 	r.must(c.Admit())
-	c.Refuse(errors.New("no way to run it"))
+	if no := c.Refuse(errors.New("no way to run it")); no.Status != gate.Denied {
+		t.Errorf("refused as %s", no.Status)
+	}
 	c, _ = r.call(admit.Client{}, "create_note", `{}`)
 	r.must(c.Admit())
 	c.Finish(store.OutcomeOK)

@@ -9,32 +9,21 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/mcpgate/mcpgate/internal/admit"
 	"github.com/mcpgate/mcpgate/internal/approval"
-	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/compiled"
 	"github.com/mcpgate/mcpgate/internal/console"
 	"github.com/mcpgate/mcpgate/internal/identity"
-	"github.com/mcpgate/mcpgate/internal/masking"
 	"github.com/mcpgate/mcpgate/internal/peer"
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/proxy/internal/dispatch"
 	"github.com/mcpgate/mcpgate/proxy/internal/front"
-	"github.com/mcpgate/mcpgate/proxy/internal/servers"
-	"github.com/mcpgate/mcpgate/proxy/internal/telemetry"
 )
 
 // Options are what an API needs. All are required.
 type Options struct {
-	Front     *front.HTTP
-	Sessions  *dispatch.Sessions
-	Servers   *servers.Set
-	Admitter  *admit.Admitter
-	Store     *store.Store
-	Console   *console.Console
-	Masker    *masking.Masker
-	Telemetry *telemetry.Telemetry
-	Tasks     *background.Group
+	*dispatch.Dispatcher
+	Store   *store.Store
+	Console *console.Console
 	// Tools lists, by server, the tools that a person's own client would get.
 	Tools func(context.Context, approval.Person) ([][]console.ToolRow, error)
 }
@@ -42,6 +31,7 @@ type Options struct {
 // API is the HTTP front's handler. It is safe for concurrent use.
 type API struct {
 	Options
+	front *front.HTTP
 	// draining ends when Drain begins.
 	draining context.Context
 	drain    context.CancelFunc
@@ -55,9 +45,10 @@ type API struct {
 	ping           ping
 }
 
-// New returns an API.
+// New returns an API, and prepares the servers for its clients.
 func New(o Options) *API {
-	a := &API{Options: o}
+	a := &API{Options: o, front: front.NewHTTP(o.Front())}
+	o.Share()
 	a.metrics = o.Telemetry.MetricsHandler(a.status)
 	a.draining, a.drain = context.WithCancel(o.Tasks.Context())
 	return a
@@ -67,10 +58,13 @@ func New(o Options) *API {
 func (a *API) Drain(ctx context.Context) {
 	a.drain()
 	a.Admitter.Drain()
-	if left := a.Front.Drain(ctx); left > 0 {
+	if left := a.front.Drain(ctx); left > 0 {
 		a.Masker.Log.Warn("requests were still running when the time to drain ran out; they are cancelled", "requests", left)
 	}
 }
+
+// Close ends every session.
+func (a *API) Close() { a.front.Close() }
 
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	cfg := a.Servers.Config()
@@ -119,7 +113,7 @@ func (a *API) serveMCP(w http.ResponseWriter, r *http.Request, cfg *compiled.Con
 		defer cancel()
 		r = r.WithContext(ctx)
 	}
-	a.Front.Serve(w, r, caller.Principal)
+	a.front.Serve(w, r, caller.Principal)
 }
 
 // site is a team's console under one config, made at the first visit.

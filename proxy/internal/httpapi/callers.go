@@ -46,7 +46,7 @@ func (a *API) Revoke(old, next *compiled.Config) {
 	}
 	revoked := func(who gate.Principal) bool { return !next.Callers.StillAccepts(old.Callers, who) }
 	a.Admitter.RevokeShared(revoked)
-	a.Front.EndIf(revoked)
+	a.front.EndIf(revoked)
 }
 
 // authenticate returns who made a request, or else answers it.

@@ -67,7 +67,7 @@ func (a *API) mayReadMetrics(w http.ResponseWriter, r *http.Request, cfg *compil
 
 func (a *API) status() telemetry.Status {
 	status := telemetry.Status{
-		ServersUp: map[string]bool{}, StoreUp: a.storeAnswers(), Sessions: a.Sessions.Count(), RequestsRunning: a.Front.Running(),
+		ServersUp: map[string]bool{}, StoreUp: a.storeAnswers(), Sessions: a.Sessions.Count(), RequestsRunning: a.front.Running(),
 		Unauthorized: a.refusedTokens.Load(), WebhookFailures: a.Admitter.FailedWebhooks(),
 	}
 	running := a.Servers.Running()

@@ -19,9 +19,10 @@ import (
 const (
 	// idleLimit is how long a principal's own instance runs without a request.
 	idleLimit = 10 * time.Minute
-	// ListWait is how long a server is given to start and list, and BriefWait
-	// how long if there is a list from before to serve.
-	ListWait, BriefWait = 8 * time.Second, time.Second
+	// ListWait is how long a server is given to start and list.
+	ListWait = 8 * time.Second
+	// BriefWait is how long it is given if the request can do without it.
+	BriefWait = time.Second
 )
 
 // ErrStopped means that an instance has been shut down.
