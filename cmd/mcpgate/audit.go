@@ -38,8 +38,8 @@ func auditCommand(a *app) *cobra.Command {
 	addAuditFilterFlags(cmd, &filter)
 	addJSONFlag(cmd)
 	cmd.Flags().Bool("csv", false, "print CSV that is safe to open in a spreadsheet")
-	cmd.Flags().IntVar(&filter.Limit, "limit", 0, "show the last `n` records; 0 for all")
-	cmd.Flags().BoolVar(&follow, "follow", false, "keep printing calls as they end")
+	cmd.Flags().IntVarP(&filter.Limit, "limit", "n", 0, "show the last `n` records; 0 for all")
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing calls as they end")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
 	cmd.AddCommand(auditVerifyCommand(a), auditReplayCommand(a), auditPruneCommand(a))
 	return cmd

@@ -53,7 +53,7 @@ func (in *installer) command(name, short string) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&in.file, "file", "", "the client's config `file`, if it is not in the usual place")
 	cmd.Flags().BoolVar(&in.dryRun, "dry-run", false, "show the change and write nothing")
-	cmd.Flags().BoolVar(&in.yes, "yes", false, "apply the change without asking; trusts no server")
+	cmd.Flags().BoolVarP(&in.yes, "yes", "y", false, "apply the change without asking; trusts no server")
 	return cmd
 }
 
