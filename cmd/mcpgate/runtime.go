@@ -7,8 +7,6 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
-
-	_ "github.com/mcpgate/mcpgate/cmd/mcpgate/internal/heap" // for its init
 )
 
 const (
@@ -16,13 +14,18 @@ const (
 	// quietTime, gives back what it no longer needs.
 	trimAfter, quietBelow = 3 << 20, 256 << 10
 	quietTime             = 2 * time.Second
+	// gcPercent is raised because the heap is so small that Go's default collects every few hundred calls.
+	gcPercent = 200
 	// startTime is how long all cores are used, since starting servers blocks threads.
 	startTime = 100 * time.Millisecond
 )
 
-// trimWhenIdle gives memory back. Left alone, Go would hold the garbage of one
-// large result for minutes.
-func trimWhenIdle(ctx context.Context) {
+// tuneMemory collects less often, and gives memory back when idle. Left alone, Go
+// would hold the garbage of one large result for minutes.
+func tuneMemory(ctx context.Context) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	var last, trimmed uint64
 	go every(ctx, quietTime, func() {

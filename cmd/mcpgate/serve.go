@@ -38,7 +38,7 @@ func serveCommand(a *app) *cobra.Command {
 }
 
 func (a *app) serve(ctx context.Context, address string, load func() (*config.Config, error)) error {
-	trimWhenIdle(ctx)
+	tuneMemory(ctx)
 	watcher := newConfigWatcher(a.configPath)
 	cfg, err := load()
 	if err != nil {

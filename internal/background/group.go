@@ -4,6 +4,7 @@ package background
 import (
 	"context"
 	"sync"
+	"time"
 )
 
 // A Group is a set of tasks with one end. It is safe for concurrent use.
@@ -58,4 +59,14 @@ func (g *Group) Wait() {
 	g.closed = true
 	g.mu.Unlock()
 	g.tasks.Wait()
+}
+
+// Sleep reports whether d passed before ctx ended.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }

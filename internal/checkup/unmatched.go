@@ -35,33 +35,29 @@ func (s *Server) unmatchedSettings() (found []Finding) {
 // matcher is one tool glob of a rule or budget.
 type matcher struct {
 	kind, subject, glob string
-	matches             func(name string) bool
 	// loosens means that only the listed name counts.
 	loosens bool
 }
 
+func (m matcher) matches(name string) bool {
+	return gate.Rule{Tool: []string{m.glob}}.MatchesTool(name)
+}
+
 func unmatchedGlobs(policy gate.Policy, servers []Server) (found []Finding) {
-	var matchers []matcher
 	for i, rule := range policy.Rules {
 		for _, glob := range rule.Tool {
-			matches := gate.Rule{Tool: []string{glob}}.MatchesTool
-			matchers = append(matchers, matcher{"rule", ruleName(rule, i), glob, matches, rule.Decision == gate.Allow})
+			found = append(found, matcher{"rule", ruleName(rule, i), glob, rule.Decision == gate.Allow}.check(servers)...)
 		}
 	}
 	for i, budget := range policy.Budgets {
 		if budget.Tool != "" {
-			matchers = append(matchers, matcher{"budget", fmt.Sprintf("budget %d", i+1), budget.Tool, gate.Rule{Tool: []string{budget.Tool}}.MatchesTool, false})
-		}
-	}
-	for _, m := range matchers {
-		if finding, unmatched := m.check(servers); unmatched {
-			found = append(found, finding)
+			found = append(found, matcher{"budget", fmt.Sprintf("budget %d", i+1), budget.Tool, false}.check(servers)...)
 		}
 	}
 	return found
 }
 
-func (m matcher) check(servers []Server) (finding Finding, unmatched bool) {
+func (m matcher) check(servers []Server) []Finding {
 	var listed, renamed, absent []string
 	for _, s := range servers {
 		if !s.runs() && s.couldOffer(m) {
@@ -69,7 +65,7 @@ func (m matcher) check(servers []Server) (finding Finding, unmatched bool) {
 		}
 		for _, own := range s.Hidden {
 			if full := s.fullName(own); m.matches(full) || m.matches(cmp.Or(s.Tools[own].Alias, full)) {
-				return Finding{}, false
+				return nil
 			}
 		}
 		listed = append(listed, s.listedNames()...)
@@ -77,13 +73,13 @@ func (m matcher) check(servers []Server) (finding Finding, unmatched bool) {
 	}
 	switch {
 	case slices.ContainsFunc(listed, m.matches), len(renamed) > 0 && !m.loosens:
-		return Finding{}, false
+		return nil
 	case len(renamed) > 0:
-		return Finding{Error, m.kind, m.subject, fmt.Sprintf("%q allows nothing, as an allow must match the listed name", m.glob), "name " + summarize(renamed)}, true
+		return []Finding{{Error, m.kind, m.subject, fmt.Sprintf("%q allows nothing, as an allow must match the listed name", m.glob), "name " + summarize(renamed)}}
 	case len(absent) > 0:
-		return Finding{Warning, m.kind, m.subject, fmt.Sprintf("%q was not checked, as it may be for %s", m.glob, summarize(absent)), "check again when that server runs"}, true
+		return []Finding{{Warning, m.kind, m.subject, fmt.Sprintf("%q was not checked, as it may be for %s", m.glob, summarize(absent)), "check again when that server runs"}}
 	}
-	return Finding{Error, m.kind, m.subject, fmt.Sprintf("%q matches no tool", m.glob), spelling.Hint(m.glob, likeGlob(m.glob, listed), seeTools)}, true
+	return []Finding{{Error, m.kind, m.subject, fmt.Sprintf("%q matches no tool", m.glob), spelling.Hint(m.glob, likeGlob(m.glob, listed), seeTools)}}
 }
 
 // couldOffer reports whether a server whose tools are unknown might have one that matches.

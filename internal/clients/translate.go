@@ -6,16 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/expand"
 	"github.com/mcpgate/mcpgate/internal/wire"
-)
-
-var (
-	bareReference    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$([A-Za-z_]\w*)`) })
-	percentReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%([A-Za-z_]\w*)%`) })
 )
 
 // translate returns a client's server as mcpgate's config spells it.
@@ -28,15 +22,17 @@ func (d dialect) translate(server wire.JSON) wire.JSON {
 		return mapStrings(shared, strings.NewReplacer("${", "$${").Replace)
 	}
 	if d.bareVariables {
-		shared = mapStrings(shared, braces(bareReference()))
+		shared = mapStrings(shared, braces(`\$([A-Za-z_]\w*)`))
 	}
 	if env := shared.Get("env"); d.percentVariables && env != nil {
-		shared = shared.With("env", mapStrings(env, braces(percentReference())))
+		shared = shared.With("env", mapStrings(env, braces(`%([A-Za-z_]\w*)%`)))
 	}
 	return shared
 }
 
-func braces(variable *regexp.Regexp) func(string) string {
+// braces rewrites as ${NAME} the references that match a pattern.
+func braces(pattern string) func(string) string {
+	variable := regexp.MustCompile(pattern)
 	return func(text string) string { return variable.ReplaceAllString(text, "$${$1}") }
 }
 

@@ -39,18 +39,9 @@ type Outcome struct {
 	Status   string `json:"status,omitempty"`
 }
 
-func readTest(file string, v *document.Node) (Test, error) {
-	t := Test{File: file, Line: v.Line, Principal: gate.Principal{Name: approval.LocalPrincipal}}
-	groups := field{"groups group", func(v *document.Node) error {
-		for _, item := range listOf(v) {
-			var group string
-			if err := text(&group)(item); err != nil {
-				return err
-			}
-			t.Principal.Groups = append(t.Principal.Groups, group)
-		}
-		return nil
-	}}
+func (f *File) readTest(v *document.Node) error {
+	t := Test{File: f.path, Line: v.Line}
+	groups := field{"groups group", listOf(t.readGroup)}
 	err := readMap(v, slices.Concat(t.fields(), t.Want.fields(), []field{
 		{"expect expected want", textOrMap(t.Want.fields())},
 		{"call", textOrMap(t.fields())},
@@ -58,34 +49,42 @@ func readTest(file string, v *document.Node) (Test, error) {
 		{"description note", ignore},
 		{"principal as", textOrMap([]field{{"name", text(&t.Principal.Name)}, groups})},
 		groups,
-		{"after history earlier before given", t.readEarlier},
+		{"after history earlier before given", listOf(t.readEarlier)},
 	}))
 	switch {
 	case err != nil:
+		return err
 	case t.Tool == "":
-		err = v.Errorf("this test names no tool; add one, such as tool: files__read_file")
+		return v.Errorf("this test names no tool; add one, such as tool: files__read_file")
 	case t.Want == Outcome{}:
-		err = v.Errorf("this test expects nothing; add a decision, such as expect: allow")
+		return v.Errorf("this test expects nothing; add a decision, such as expect: allow")
 	}
-	return t, err
+	t.Principal.Name = cmp.Or(t.Principal.Name, approval.LocalPrincipal)
+	f.Tests = append(f.Tests, t)
+	return nil
+}
+
+func (t *Test) readGroup(v *document.Node) error {
+	var group string
+	err := text(&group)(v)
+	t.Principal.Groups = append(t.Principal.Groups, group)
+	return err
 }
 
 func (t *Test) readEarlier(v *document.Node) error {
-	for _, item := range listOf(v) {
-		var c Call
-		if err := textOrMap(c.fields())(item); err != nil {
-			return err
-		}
-		if c.Tool == "" {
-			return item.Errorf("this call names no tool; add one, such as tool: files__read_file")
-		}
-		t.Earlier = append(t.Earlier, c)
+	var c Call
+	if err := textOrMap(c.fields())(v); err != nil {
+		return err
 	}
+	if c.Tool == "" {
+		return v.Errorf("this call names no tool; add one, such as tool: files__read_file")
+	}
+	t.Earlier = append(t.Earlier, c)
 	return nil
 }
 
 func (c *Call) fields() []field {
-	return []field{{"tool", once(&c.Tool, text(&c.Tool))}, {"arguments args input", c.readArguments}}
+	return []field{{"tool", text(&c.Tool)}, {"arguments args input", c.readArguments}}
 }
 
 func (c *Call) readArguments(v *document.Node) (err error) {
@@ -101,22 +100,18 @@ func (c *Call) readArguments(v *document.Node) (err error) {
 }
 
 func (o *Outcome) fields() []field {
-	classes := []string{none}
-	for _, class := range annotations.Classes() {
-		classes = append(classes, string(class))
-	}
 	return []field{
 		// A verdict never says run_in_sandbox: the server's sandbox settles it.
 		{"decision", word(&o.Decision, gate.Allow, gate.AskUser, gate.ApprovalRequired, gate.RunAsDraftOnly, gate.RequireStrongerAuth, gate.Deny)},
-		{"class", word(&o.Class, classes...)},
+		{"class", word(&o.Class, append([]annotations.Class{none}, annotations.Classes()...)...)},
 		{"level", word(&o.Level, "low", "medium", "high", "critical")},
-		{"rule", once(&o.Rule, text(&o.Rule))},
+		{"rule", text(&o.Rule)},
 		{"status", word(&o.Status, gate.Denied, gate.Invalid, gate.OverBudget, gate.Drafted)},
 	}
 }
 
 // textOrMap reads a map of fields, or the first field's value alone.
-func textOrMap(fields []field) func(*document.Node) error {
+func textOrMap(fields []field) reader {
 	return func(v *document.Node) error {
 		if v.Kind == document.Map {
 			return readMap(v, fields)
@@ -125,35 +120,27 @@ func textOrMap(fields []field) func(*document.Node) error {
 	}
 }
 
-func text(into *string) func(*document.Node) error {
+// text refuses a second value, as some fields can be given in two places.
+func text(into *string) reader {
 	return func(v *document.Node) error {
-		if *into = v.Text; v.Text == "" || v.Kind == document.Null {
+		switch {
+		case *into != "":
+			return v.Errorf("this test has already given %q for the same thing; remove one", *into)
+		case v.Text == "" || v.Kind == document.Null:
 			return v.Errorf("expected a word or some text here; fill it in, or remove the key")
 		}
+		*into = v.Text
 		return nil
 	}
 }
 
-// once refuses a second value, for a field that can be given in two places.
-func once(into *string, read func(*document.Node) error) func(*document.Node) error {
+// word is [text] for one of a few choices.
+func word[S ~string](into *string, choices ...S) reader {
 	return func(v *document.Node) error {
-		if *into != "" {
-			return v.Errorf("this test has already given %q for the same thing; remove one", *into)
-		}
-		return read(v)
-	}
-}
-
-func word[S ~string](into *string, choices ...S) func(*document.Node) error {
-	words := make([]string, len(choices))
-	for i, choice := range choices {
-		words[i] = string(choice)
-	}
-	return once(into, func(v *document.Node) error {
-		if *into = v.Text; !slices.Contains(words, v.Text) {
+		if *into == "" && !slices.Contains(choices, S(v.Text)) {
 			given, err := v.JSON()
-			return cmp.Or(err, v.Errorf("cannot expect %.60s; %s", given, spelling.OneOf(v.Text, words)))
+			return cmp.Or(err, v.Errorf("cannot expect %.60s; %s", given, spelling.OneOf(S(v.Text), choices)))
 		}
-		return nil
-	})
+		return text(into)(v)
+	}
 }

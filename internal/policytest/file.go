@@ -29,48 +29,25 @@ type toolList struct {
 // Load reads a file strictly. Its error names the file, the line and the fix.
 func Load(path string) (*File, error) {
 	f := &File{path: path}
-	if err := f.load(); err != nil {
-		return nil, document.InFile(path, err)
+	values, err := document.Read(path)
+	if err == nil {
+		err = listOf(f.read)(&document.Node{Kind: document.List, Items: values})
 	}
-	return f, nil
-}
-
-func (f *File) load() error {
-	values, err := document.Read(f.path)
-	if err != nil {
-		return err
+	if err == nil && len(f.Tests) == 0 {
+		err = errors.New("the file has no tests; add one, such as: - {tool: files__read_file, expect: allow}")
 	}
-	for _, v := range values {
-		if err := f.read(v); err != nil {
-			return err
-		}
-	}
-	if len(f.Tests) == 0 {
-		return errors.New("the file has no tests; add one, such as: - {tool: files__read_file, expect: allow}")
-	}
-	return nil
+	return f, document.InFile(path, err)
 }
 
 // read takes a list of tests, one test, or a map that has tests or tools.
 func (f *File) read(v *document.Node) error {
 	isSection := func(m document.Member) bool {
-		return slices.Contains([]string{"tests", "cases", "tools"}, m.Key) || m.Value.Kind == document.List && len(v.Members) == 1
+		return m.Key == "tests" || m.Key == "tools" || m.Value.Kind == document.List && len(v.Members) == 1
 	}
 	if !slices.ContainsFunc(v.Members, isSection) {
-		return f.readTests(v)
+		return listOf(f.readTest)(v)
 	}
-	return readMap(v, []field{{"tests cases", f.readTests}, {"tools", f.readTools}, {"name", ignore}, {"description", ignore}})
-}
-
-func (f *File) readTests(v *document.Node) error {
-	for _, item := range listOf(v) {
-		test, err := readTest(f.path, item)
-		if err != nil {
-			return err
-		}
-		f.Tests = append(f.Tests, test)
-	}
-	return nil
+	return readMap(v, []field{{"tests", listOf(f.readTest)}, {"tools", f.readTools}, {"name", ignore}, {"description", ignore}})
 }
 
 func (f *File) readTools(v *document.Node) error {
@@ -126,10 +103,13 @@ func (f *File) readSaved(name *document.Node) (tools []catalog.Definition, err e
 	return tools, nil
 }
 
+// A reader takes one value of the file.
+type reader func(*document.Node) error
+
 // field reads one key, which has the given spellings with spaces between them.
 type field struct {
 	spellings string
-	read      func(*document.Node) error
+	read      reader
 }
 
 func ignore(*document.Node) error { return nil }
@@ -145,17 +125,16 @@ func readMap(v *document.Node, fields []field) error {
 	}
 	given := map[int]string{}
 	for _, m := range v.Members {
-		key := m.Key
-		i := slices.IndexFunc(fields, func(f field) bool { return slices.Contains(strings.Fields(f.spellings), key) })
+		i := slices.IndexFunc(fields, func(f field) bool { return slices.Contains(strings.Fields(f.spellings), m.Key) })
 		switch {
-		case strings.HasPrefix(key, "x-"):
+		case strings.HasPrefix(m.Key, "x-"):
 			continue
 		case i < 0:
 			return m.Unknown(known)
 		case given[i] != "":
-			return m.Errorf("%s and %s mean the same; remove one", given[i], key)
+			return m.Errorf("%s and %s mean the same; remove one", given[i], m.Key)
 		}
-		given[i] = key
+		given[i] = m.Key
 		if err := fields[i].read(m.Value); err != nil {
 			return err
 		}
@@ -163,10 +142,17 @@ func readMap(v *document.Node, fields []field) error {
 	return nil
 }
 
-// listOf takes a lone value as a list of one.
-func listOf(v *document.Node) []*document.Node {
-	if v.Kind == document.List || v.Kind == document.Null {
-		return v.Items
+// listOf reads each item of a list, or a lone value as a list of one.
+func listOf(read reader) reader {
+	return func(v *document.Node) error {
+		if v.Kind != document.List && v.Kind != document.Null {
+			return read(v)
+		}
+		for _, item := range v.Items {
+			if err := read(item); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-	return []*document.Node{v}
 }

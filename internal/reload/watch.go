@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/background"
 )
 
 const (
@@ -36,7 +37,7 @@ func NewWatcher(path string) *Watcher {
 // Watch hands apply what load gives after each save, until ctx ends. Apply reports
 // whether that config is now the one in force.
 func (w *Watcher) Watch(ctx context.Context, inForce *config.Config, load func() (*config.Config, error), apply func(*config.Config, error) bool) {
-	for sleep(ctx, watchEvery) {
+	for background.Sleep(ctx, watchEvery) {
 		// A missing file keeps the policy.
 		for unread := w.changed(); unread && w.last != nil && ctx.Err() == nil; {
 			if !w.staysUnchanged(ctx, saveTime) {
@@ -57,7 +58,7 @@ func (w *Watcher) Watch(ctx context.Context, inForce *config.Config, load func()
 // staysUnchanged counts looks rather than time, which also passes while the machine sleeps.
 func (w *Watcher) staysUnchanged(ctx context.Context, d time.Duration) bool {
 	for range d / saveTime {
-		if !sleep(ctx, saveTime) || w.changed() {
+		if !background.Sleep(ctx, saveTime) || w.changed() {
 			return false
 		}
 	}
@@ -74,13 +75,4 @@ func (w *Watcher) changed() bool {
 	}
 	w.last = now
 	return last == nil || !os.SameFile(last, now) || !last.ModTime().Equal(now.ModTime()) || last.Size() != now.Size()
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

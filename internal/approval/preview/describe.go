@@ -19,27 +19,27 @@ var (
 
 // A description is the diff and the notes of one call, as they are written.
 type description struct {
-	call  Call
-	edits []edit
-	files map[string]file
-	meant map[string][]gate.Write // the writes that may mean each file
+	call     Call
+	edits    []edit
+	unparsed error // why the edits are not known
+	files    map[string]file
 
 	diff  string
 	notes []string
 }
 
-// describe gives each written path a diff or a note. unparsed says why the call's edits are not known.
-func (d *description) describe(unparsed error) {
+// describe gives each written path a diff or a note.
+func (d *description) describe() {
 	var ends, others []gate.Write
 	named := destinations(d.call.Arguments)
 	for _, w := range d.call.Writes {
-		if unparsed != nil && named[w.Text] {
+		if d.unparsed != nil && named[w.Text] {
 			ends = append(ends, w)
 		} else {
 			others = append(others, w)
 		}
 	}
-	textless := errors.Is(unparsed, errNoText)
+	textless := errors.Is(d.unparsed, errNoText)
 	if textless && len(ends) > 0 {
 		others = nil // the source of a move is expected to exist
 	}
@@ -59,8 +59,8 @@ func (d *description) describe(unparsed error) {
 			d.describePresence(w, "be changed, overwritten or removed")
 		case len(w.Files) > 1:
 			d.note("No diff for %s: depending on the server, it is %s.", w.Text, d.readings(w))
-		case unparsed != nil:
-			d.note("No diff for %s: %v.", w.Files[0], unparsed)
+		case d.unparsed != nil:
+			d.note("No diff for %s: %v.", w.Files[0], d.unparsed)
 		case !shown[w.Files[0]]:
 			shown[w.Files[0]] = true
 			d.describeEdits(d.files[w.Files[0]])
@@ -120,7 +120,10 @@ func (d *description) describeEdits(f file) {
 // result is what a file would hold, after the edits under each of its spellings.
 func (d *description) result(f file) (string, error) {
 	spellings := map[string]bool{}
-	for _, w := range d.meant[f.path] {
+	for _, w := range d.call.Writes {
+		if !slices.Contains(w.Files, f.path) {
+			continue
+		}
 		if len(w.Files) > 1 {
 			return "", errShared
 		}

@@ -44,47 +44,30 @@ func Build(call Call) Preview {
 	if len(call.Writes) == 0 {
 		return Preview{}
 	}
-	edits, err := parse(call)
-	d := description{call: call, edits: edits, files: map[string]file{}, meant: map[string][]gate.Write{}}
-	var paths []string
+	d := description{call: call, files: map[string]file{}}
+	d.edits, d.unparsed = parse(call)
+	states := sha256.New()
 	for _, w := range call.Writes {
 		for _, path := range w.Files {
-			if d.meant[path] == nil {
-				paths = append(paths, path)
+			if _, seen := d.files[path]; !seen {
+				d.files[path] = d.read(path)
+				fmt.Fprintf(states, "%q %s\n", path, d.files[path].state)
 			}
-			d.meant[path] = append(d.meant[path], w)
 		}
 	}
-	// Content is left out where no text is written, or a log that grows could never be deleted.
-	namesOnly := errors.Is(err, errNoText) && !call.WantsDiff
-	files := readFiles(paths, call.Readable, namesOnly)
-	for _, f := range files {
-		d.files[f.path] = f
-	}
-	d.describe(err)
-	return Preview{Diff: d.diff, Notes: d.notes, Fingerprint: fingerprint(files)}
+	d.describe()
+	return Preview{Diff: d.diff, Notes: d.notes, Fingerprint: hex.EncodeToString(states.Sum(nil))}
 }
 
-func readFiles(paths, readable []string, namesOnly bool) []file {
-	files := make([]file, len(paths))
-	for i, path := range paths {
-		switch {
-		case namesOnly:
-			files[i] = statFile(path, errNoText)
-			files[i].state = fmt.Sprint(files[i].absent, files[i].folder)
-		case i < maxFiles:
-			files[i] = readFile(path, readable)
-		default:
-			files[i] = statFile(path, errTooManyFiles)
-		}
+func (d *description) read(path string) file {
+	switch {
+	case errors.Is(d.unparsed, errNoText) && !d.call.WantsDiff:
+		// Content is left out where no text is written, or a log that grows could never be deleted.
+		f := statFile(path, errNoText)
+		f.state = fmt.Sprint(f.absent, f.folder)
+		return f
+	case len(d.files) >= maxFiles:
+		return statFile(path, errTooManyFiles)
 	}
-	return files
-}
-
-func fingerprint(files []file) string {
-	hash := sha256.New()
-	for _, f := range files {
-		fmt.Fprintf(hash, "%q %s\n", f.path, f.state)
-	}
-	return hex.EncodeToString(hash.Sum(nil))
+	return readFile(path, d.call.Readable)
 }

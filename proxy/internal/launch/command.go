@@ -95,11 +95,8 @@ func isFile(path string) bool {
 // withExtensions lists the file names that Windows tries for a command. The
 // bare name is not one: Node installs a Unix script npx beside npx.cmd.
 func withExtensions(name, pathExt string) []string {
-	if pathExt == "" {
-		pathExt = ".COM;.EXE;.BAT;.CMD"
-	}
 	var names []string
-	for ext := range strings.SplitSeq(strings.ToLower(pathExt), ";") {
+	for ext := range strings.SplitSeq(strings.ToLower(cmp.Or(pathExt, ".COM;.EXE;.BAT;.CMD")), ";") {
 		if ext == "" {
 			continue
 		}

@@ -80,11 +80,7 @@ func (v *view) addRuntime(program string, private []string, find func(string) (s
 	if err := v.hideSecrets(private); err != nil {
 		return err
 	}
-	for _, path := range systemPaths {
-		if r, err := trace(path); err == nil && !v.couldRedirect(r) {
-			v.reveal(r)
-		}
-	}
+	v.revealFixed(systemPaths)
 	if err := v.revealInstallation(program, find); err != nil {
 		return err
 	}

@@ -27,9 +27,11 @@ func (v *view) revealInstallation(program string, find func(string) (string, err
 		redirectable = redirectable || v.couldRedirect(r)
 		switch {
 		case !redirectable:
-			v.revealWithLibraries(r, r)
+			v.reveal(r)
+			v.revealFixed(libraries(r))
 		case isRuntime(r.real):
-			v.revealWithLibraries(r, route{real: r.real})
+			v.reveal(r)
+			v.revealFixed(libraries(route{real: r.real})) // the links on the way cannot be trusted
 		case v.at(r.real).showsHost():
 			v.reveal(r)
 		default:
@@ -48,11 +50,10 @@ func (v *view) revealInstallation(program string, find func(string) (string, err
 	return nil
 }
 
-// revealWithLibraries reveals a program, and the libraries along the part of its route that can be trusted.
-func (v *view) revealWithLibraries(program, trusted route) {
-	v.reveal(program)
-	for _, part := range libraries(trusted) {
-		if r, err := trace(part); err == nil && !v.couldRedirect(r) {
+// revealFixed reveals those of the paths that exist and that the server could not have redirected.
+func (v *view) revealFixed(paths []string) {
+	for _, path := range paths {
+		if r, err := trace(path); err == nil && !v.couldRedirect(r) {
 			v.reveal(r)
 		}
 	}

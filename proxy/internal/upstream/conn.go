@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -63,6 +64,8 @@ type conn struct {
 
 func newConn(s *Server, kind config.Transport) *conn {
 	c := &conn{server: s, kind: kind, pending: map[int64]*pending{}, retired: make(chan error, 1)}
+	c.sweeper = time.AfterFunc(time.Hour, c.sweep)
+	c.sweeper.Stop() // until there is a deadline
 	c.asks = map[string]context.CancelFunc{}
 	c.ctx, c.end = context.WithCancelCause(context.WithoutCancel(s.ctx))
 	return c
@@ -169,11 +172,7 @@ func (c *conn) sweepBy(deadline time.Time) {
 		return
 	}
 	c.nextSweep = deadline
-	if c.sweeper == nil {
-		c.sweeper = time.AfterFunc(time.Until(deadline), c.sweep)
-	} else {
-		c.sweeper.Reset(time.Until(deadline))
-	}
+	c.sweeper.Reset(time.Until(deadline))
 }
 
 func (c *conn) sweep() {
@@ -221,9 +220,7 @@ func (c *conn) fail(err error) {
 	c.mu.Lock()
 	lost := c.pending
 	c.pending = nil
-	if c.sweeper != nil {
-		c.sweeper.Stop()
-	}
+	c.sweeper.Stop()
 	c.mu.Unlock()
 	for _, p := range lost {
 		p.call.finish(nil, err)
@@ -235,20 +232,8 @@ var errClosed = errors.New("mcpgate closed the connection")
 // close gives calls until ctx ends to finish, then disconnects.
 func (c *conn) close(ctx context.Context) {
 	for c.busy() && ctx.Err() == nil {
-		sleep(ctx, 10*time.Millisecond)
+		background.Sleep(ctx, 10*time.Millisecond)
 	}
 	c.fail(errClosed)
 	c.transport.close()
-}
-
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	t := time.NewTimer(d)
-	defer t.Stop()
-	select {
-	case <-t.C:
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

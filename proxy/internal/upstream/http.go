@@ -89,7 +89,7 @@ func (s *Server) deliver(ctx context.Context, address string, header http.Header
 		return err
 	}
 	defer closeBody(resp)
-	if isEventStream(resp) && succeeded(resp) {
+	if isEventStream(resp) {
 		return nil
 	}
 	return failure(resp)
@@ -108,9 +108,10 @@ func failure(resp *http.Response) error {
 
 func closeBody(resp *http.Response) { _ = resp.Body.Close() }
 
+// isEventStream is true only of a success.
 func isEventStream(resp *http.Response) bool {
 	media, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type")) // a broken parameter does no harm
-	return media == "text/event-stream"
+	return succeeded(resp) && media == "text/event-stream"
 }
 
 // readEvents hands a stream's messages to the connection until it ends.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -116,7 +117,7 @@ func (c *conn) roundTrip(call *Call, question wire.JSON) {
 		if question.Get("requestState") == nil {
 			return errors.New("it answered input_required, and asked for nothing")
 		}
-		sleep(ctx, time.Duration(call.rounds)*20*time.Millisecond) // the server only said "come back"
+		background.Sleep(ctx, time.Duration(call.rounds)*20*time.Millisecond) // the server only said "come back"
 		return err
 	})
 	if !answered {

@@ -42,7 +42,7 @@ func openSSE(c *conn) (transport, error) {
 }
 
 func readEndpoint(resp *http.Response, events *wire.EventReader) (string, error) {
-	if !succeeded(resp) || !isEventStream(resp) {
+	if !isEventStream(resp) {
 		return "", cmp.Or(failure(resp), errors.New("its url serves no MCP; check the path"))
 	}
 	for {

@@ -59,11 +59,9 @@ func (t *stdio) read() {
 	}
 }
 
-func (t *stdio) request(_ *pending, line []byte) error { return t.write(line) }
+func (t *stdio) request(_ *pending, line []byte) error { return t.post(t.conn.ctx, line) }
 
-func (t *stdio) post(_ context.Context, line []byte) error { return t.write(line) }
-
-func (t *stdio) write(line []byte) error {
+func (t *stdio) post(_ context.Context, line []byte) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.draining {

@@ -87,7 +87,7 @@ func (t *streamable) exchange(p *pending, line []byte) error {
 	if id := resp.Header.Get("Mcp-Session-Id"); id != "" && p.call.Method == "initialize" && succeeded(resp) {
 		t.session.Store(&id)
 	}
-	if isEventStream(resp) && succeeded(resp) {
+	if isEventStream(resp) {
 		return t.follow(p, resp)
 	}
 	body, err := wire.ReadAll(resp.Body, resp.ContentLength, s.maxMessage)

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -43,7 +44,7 @@ func (t *streamable) follow(p *pending, resp *http.Response) error {
 	var at position
 	at.advance(events)
 	for tries := 0; err != nil && wire.AsTooLarge(err) == nil && at.lastID != "" && !c.modern.Load() && tries < maxResumes; tries++ {
-		if !sleep(p.ctx, cmp.Or(at.retry, firstBackoff<<tries)) {
+		if !background.Sleep(p.ctx, cmp.Or(at.retry, firstBackoff<<tries)) {
 			break
 		}
 		if events, err = t.stream(p.ctx, at.lastID, p, func() {}); at.advance(events) {
@@ -76,7 +77,7 @@ func (t *streamable) stream(ctx context.Context, lastID string, via *pending, op
 		return nil, err
 	}
 	defer closeBody(resp)
-	if !succeeded(resp) || !isEventStream(resp) {
+	if !isEventStream(resp) {
 		return nil, cmp.Or(failure(resp), refusal(http.StatusNotAcceptable, nil))
 	}
 	events := wire.NewEventReader(resp.Body, s.maxMessage)
@@ -112,7 +113,7 @@ func (t *streamable) keepListening(opened func()) {
 		if at.advance(events); events != nil && at.retry > 0 || time.Since(began) > steadyAfter {
 			backoff = firstBackoff
 		}
-		if !sleep(c.ctx, max(at.retry, backoff)) {
+		if !background.Sleep(c.ctx, max(at.retry, backoff)) {
 			return
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -170,7 +171,7 @@ func (c *conn) listen(ctx, life context.Context, filter wire.JSON, missed func()
 			if time.Since(began) > steadyAfter {
 				backoff = firstBackoff
 			}
-			if _, refused := errors.AsType[*wire.Error](err); refused && !worked || !sleep(life, backoff) {
+			if _, refused := errors.AsType[*wire.Error](err); refused && !worked || !background.Sleep(life, backoff) {
 				return
 			}
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -54,7 +55,7 @@ func (s *Server) supervise() {
 		} else {
 			s.events.Failed(err)
 		}
-		sleep(s.ctx, min(backoff, shortBackoff))
+		background.Sleep(s.ctx, min(backoff, shortBackoff))
 		select {
 		case <-time.After(backoff - shortBackoff):
 		case <-s.wanted:
@@ -107,7 +108,7 @@ func (s *Server) serve(c *conn) (served bool, err error) {
 			s.events.Failed(err)
 			again = time.After(shortBackoff)
 		}
-		sleep(s.ctx, relistInterval)
+		background.Sleep(s.ctx, relistInterval)
 	}
 }
 
@@ -176,9 +177,7 @@ func (c *conn) list(ctx context.Context, capability, method, key string) (items 
 		case first == nil:
 			first = page
 		}
-		for item := range page.Get(key).Elements() {
-			items = append(items, item)
-		}
+		items = slices.AppendSeq(items, page.Get(key).Elements())
 		cursor := page.Get("nextCursor")
 		if cursor.Kind() != '"' || cursor.Is("") && !c.modern.Load() || seen[cursor.Text()] {
 			return items, nil
@@ -199,7 +198,7 @@ func (c *conn) watchHealth() {
 		method = "server/discover"
 	}
 	answers, missed := false, 0
-	for wait := time.Second; sleep(c.ctx, wait); wait = healthEvery {
+	for wait := time.Second; background.Sleep(c.ctx, wait); wait = healthEvery {
 		if c.busy() {
 			continue
 		}
