@@ -33,14 +33,13 @@ func (j JSON) IsTrue() bool { return j.Kind() == 't' }
 
 // Text is a string's content, and "" for any other value.
 func (j JSON) Text() string {
+	if last := len(j) - 1; last > 0 && j[0] == '"' && j[last] == '"' && bytes.IndexByte(j, '\\') < 0 {
+		return string(j[1:last])
+	}
 	if j.Kind() != '"' {
 		return ""
 	}
-	quoted := bytes.TrimSpace(j)
-	if len(quoted) >= 2 && bytes.IndexByte(quoted, '\\') < 0 {
-		return string(quoted[1 : len(quoted)-1])
-	}
-	text, _ := jsontext.AppendUnquote(nil, quoted) // lone surrogates become U+FFFD
+	text, _ := jsontext.AppendUnquote(nil, bytes.TrimSpace(j)) // lone surrogates become U+FFFD
 	return string(text)
 }
 
@@ -244,6 +243,12 @@ func skipValue(data []byte, i int) int {
 }
 
 func skipText(data []byte, i int) int {
+	// Most strings are keys, which end sooner than a search can start.
+	for short := min(i+16, len(data)-1); i < short && data[i+1] != '\\'; {
+		if i++; data[i] == '"' {
+			return i + 1
+		}
+	}
 	for i++; ; {
 		n := bytes.IndexByte(data[i:], '"')
 		if n < 0 {

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"strconv"
 	"strings"
@@ -43,8 +44,6 @@ func Parse(line []byte) (Message, error) {
 		o.add(line)
 		return o.message(), err
 	}
-	flatten(m.Raw, '\r')
-	flatten(m.Raw, '\n')
 	return m, err
 }
 
@@ -52,10 +51,7 @@ func parse(line []byte) (Message, error) {
 	line = bytes.TrimSpace(line)
 	m, s := Message{Raw: line}, scanner{data: line}
 	if s.at(0) != '{' {
-		if err := Valid(line); err != nil {
-			return m, err
-		}
-		return m, ErrNotRPC
+		return m, cmp.Or(s.flatten(s.value(0, 1)), ErrNotRPC)
 	}
 	resultMember := func(key JSON, start int) int {
 		end := s.value(start, 3)
@@ -75,7 +71,7 @@ func parse(line []byte) (Message, error) {
 		}
 		return end
 	})
-	if err := s.finish(end); err != nil {
+	if err := s.flatten(end); err != nil {
 		return m, err
 	}
 	if m.Method == "" && m.Result == nil && m.Error == nil {
@@ -116,15 +112,17 @@ func (m *Message) noteResultMember(key, value JSON) {
 	}
 }
 
-func flatten(data []byte, lineBreak byte) {
-	for {
-		i := bytes.IndexByte(data, lineBreak)
-		if i < 0 {
-			return
-		}
-		data[i] = ' '
-		data = data[i+1:]
+// flatten is [scanner.finish], and then overwrites the line breaks in valid JSON.
+func (s *scanner) flatten(end int) error {
+	if err := s.finish(end); err != nil || !s.broken {
+		return err
 	}
+	for i, c := range s.data {
+		if c == '\r' || c == '\n' {
+			s.data[i] = ' '
+		}
+	}
+	return nil
 }
 
 // Clone returns a copy that shares no memory with m.

@@ -21,7 +21,7 @@ var ErrSyntax = errors.New("not valid JSON")
 // surrogates and duplicate keys pass.
 func Valid(data []byte) error {
 	s := scanner{data: data}
-	return s.finish(s.value(skipSpace(data, 0), 1))
+	return s.finish(s.value(s.space(0), 1))
 }
 
 // scanner validates JSON without allocating. Each method takes the offset of a
@@ -29,6 +29,8 @@ func Valid(data []byte) error {
 type scanner struct {
 	data []byte
 	err  error
+	// broken means that there may be a line break between tokens.
+	broken bool
 }
 
 func (s *scanner) fail(at int) int {
@@ -38,7 +40,7 @@ func (s *scanner) fail(at int) int {
 
 // finish checks that only space follows the value that ended at end.
 func (s *scanner) finish(end int) error {
-	if end >= 0 && skipSpace(s.data, end) != len(s.data) {
+	if end >= 0 && s.space(end) != len(s.data) {
 		s.fail(end)
 	}
 	return s.err
@@ -75,7 +77,7 @@ func (s *scanner) object(i, depth int, scanValue func(key JSON, start int) int) 
 		s.err = ErrTooDeep
 		return -1
 	}
-	if i = skipSpace(s.data, i+1); s.at(i) == '}' {
+	if i = s.space(i + 1); s.at(i) == '}' {
 		return i + 1
 	}
 	for {
@@ -86,12 +88,12 @@ func (s *scanner) object(i, depth int, scanValue func(key JSON, start int) int) 
 		if keyEnd < 0 {
 			return -1
 		}
-		colon := skipSpace(s.data, keyEnd)
+		colon := s.space(keyEnd)
 		if s.at(colon) != ':' {
 			return s.fail(colon)
 		}
 		var end int
-		if start := skipSpace(s.data, colon+1); scanValue != nil {
+		if start := s.space(colon + 1); scanValue != nil {
 			end = scanValue(s.data[i:keyEnd], start)
 		} else {
 			end = s.value(start, depth+1)
@@ -99,9 +101,9 @@ func (s *scanner) object(i, depth int, scanValue func(key JSON, start int) int) 
 		if end < 0 {
 			return -1
 		}
-		switch i = skipSpace(s.data, end); s.at(i) {
+		switch i = s.space(end); s.at(i) {
 		case ',':
-			i = skipSpace(s.data, i+1)
+			i = s.space(i + 1)
 		case '}':
 			return i + 1
 		default:
@@ -115,16 +117,16 @@ func (s *scanner) array(i, depth int) int {
 		s.err = ErrTooDeep
 		return -1
 	}
-	if i = skipSpace(s.data, i+1); s.at(i) == ']' {
+	if i = s.space(i + 1); s.at(i) == ']' {
 		return i + 1
 	}
 	for {
 		if i = s.value(i, depth+1); i < 0 {
 			return -1
 		}
-		switch i = skipSpace(s.data, i); s.at(i) {
+		switch i = s.space(i); s.at(i) {
 		case ',':
-			i = skipSpace(s.data, i+1)
+			i = s.space(i + 1)
 		case ']':
 			return i + 1
 		default:
@@ -136,48 +138,35 @@ func (s *scanner) array(i, depth int) int {
 // text passes over a string eight bytes at a time: large results are nearly
 // all string.
 func (s *scanner) text(i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	data := s.data
-	for i++; i < len(data); {
-		if i+8 <= len(data) {
-			word := binary.LittleEndian.Uint64(data[i:])
-			quotes, slashes := word^(ones*'"'), word^(ones*'\\')
-			special := ((quotes - ones) | (slashes - ones) | (word - ones*' ')) &^ word & highs
-			if special == 0 {
-				i += 8
-				continue
+	for i++; ; {
+		for i <= len(data)-8 {
+			// Flipping one bit makes the quote the lowest character after the control characters.
+			const ones, highs = 0x0101010101010101, 0x8080808080808080
+			word := binary.LittleEndian.Uint64(data[i : i+8])
+			if special := (((word ^ ones*2) - ones*0x21) | ((word ^ ones*'\\') - ones)) &^ word & highs; special != 0 {
+				i += bits.TrailingZeros64(special) >> 3
+				break
 			}
-			i += bits.TrailingZeros64(special) / 8
+			i += 8
 		}
-		switch c := data[i]; {
-		case c == '"':
-			return i + 1
-		case c == '\\':
-			n := escapeLength(data[i:])
-			if n == 0 {
-				return s.fail(i)
-			}
-			i += n
-		case c < ' ':
+		switch rest := data[i:]; {
+		case len(rest) > 1 && rest[0] == '\\' && shortEscapes[rest[1]]:
+			i += 2
+		case len(rest) == 0 || rest[0] < ' ' || rest[0] == '\\' && !isUnicodeEscape(rest):
 			return s.fail(i)
+		case rest[0] == '"':
+			return i + 1
 		default:
 			i++
 		}
 	}
-	return s.fail(i)
 }
 
 var shortEscapes = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': true, 'n': true, 'r': true, 't': true}
 
-// escapeLength is the length of the escape that starts data, or 0 if it is none.
-func escapeLength(data []byte) int {
-	if len(data) > 1 && shortEscapes[data[1]] {
-		return 2
-	}
-	if len(data) > 5 && data[1] == 'u' && isHex(data[2]) && isHex(data[3]) && isHex(data[4]) && isHex(data[5]) {
-		return 6
-	}
-	return 0
+func isUnicodeEscape(data []byte) bool {
+	return len(data) > 5 && data[1] == 'u' && isHex(data[2]) && isHex(data[3]) && isHex(data[4]) && isHex(data[5])
 }
 
 func isHex(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 6 }
@@ -217,6 +206,13 @@ func (s *scanner) digits(start int) int {
 	}
 	if i == start {
 		return s.fail(i)
+	}
+	return i
+}
+
+func (s *scanner) space(i int) int {
+	for ; i < len(s.data) && isSpace(s.data[i]); i++ {
+		s.broken = s.broken || s.data[i] != ' '
 	}
 	return i
 }
