@@ -69,10 +69,14 @@ func (w *watcher) remove(path string) {
 func (w *watcher) drain(t *tree) (whole bool) {
 	const maxReads = 1024 // enough for a full queue, and an end if events never stop
 	for reads := 0; w != nil; reads++ {
-		// It never blocks. An ordinary read would wake the runtime's monitor thread; see docs/performance.md.
-		n, _, errno := unix.RawSyscall(unix.SYS_READ, uintptr(w.fd), uintptr(unsafe.Pointer(&w.buffer)), uintptr(len(w.buffer)))
-		if errno != 0 || reads == maxReads {
-			return errno == unix.EAGAIN
+		// Every result asks this. An ordinary call would wake the runtime's monitor thread; see docs/performance.md.
+		var waiting int32
+		if _, _, errno := unix.RawSyscall(unix.SYS_IOCTL, uintptr(w.fd), unix.TIOCINQ, uintptr(unsafe.Pointer(&waiting))); errno == 0 && waiting == 0 {
+			break
+		}
+		n, err := unix.Read(w.fd, w.buffer[:])
+		if err != nil || reads == maxReads {
+			return false
 		}
 		for events := w.buffer[:n]; len(events) >= unix.SizeofInotifyEvent; {
 			watch, mask := int(binary.NativeEndian.Uint32(events)), binary.NativeEndian.Uint32(events[4:])

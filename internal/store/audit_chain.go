@@ -68,6 +68,7 @@ type batch struct {
 	hasher           hasher
 	summary          summary
 	entries, details inserter
+	last             resolvedCall
 	// placed holds the queued items that the batch has given a seq.
 	placed []placement
 }

@@ -37,6 +37,14 @@ type storedDetails struct {
 	digest digest
 }
 
+// resolvedCall is a call's kind and details, with their rows.
+type resolvedCall struct {
+	callKind
+	callDetails
+	kind    storedKind
+	details storedDetails
+}
+
 func newAuditWriter(s *Store) *auditWriter {
 	w := &auditWriter{store: s, kinds: map[callKind]storedKind{}, details: map[callDetails]storedDetails{}}
 	if !s.dialect.postgres { // pgx keeps its own.
@@ -123,6 +131,7 @@ func (w *auditWriter) resolveUnconfirmed(tx *txn) error {
 }
 
 func (w *auditWriter) fill(b *batch, items []*auditItem) error {
+	b.placed = make([]placement, 0, len(items))
 	for _, item := range items {
 		var err error
 		switch {
@@ -151,15 +160,18 @@ func (w *auditWriter) fill(b *batch, items []*auditItem) error {
 }
 
 func (w *auditWriter) addCall(b *batch, k callKind, d callDetails, row auditRow) error {
-	kind, err := w.findKind(b.tx, k)
-	if err != nil {
-		return err
-	}
 	row.seq = b.head.ID + 1
-	details := w.findDetails(b, d, row.seq)
-	row.kindID, row.detailsID = kind.id, details.id
-	b.summary.addCall(&row, kind.principal, kind.decision)
-	b.add(&row, kind.digest, details.digest)
+	last := &b.last
+	if last.kind.id == 0 || k != last.callKind || d != last.callDetails { // comparing costs less than hashing
+		kind, err := w.findKind(b.tx, k)
+		if err != nil {
+			return err
+		}
+		*last = resolvedCall{k, d, kind, w.findDetails(b, d, row.seq)}
+	}
+	row.kindID, row.detailsID = last.kind.id, last.details.id
+	b.summary.addCall(&row, last.kind.principal, last.kind.decision)
+	b.add(&row, last.kind.digest, last.details.digest)
 	return nil
 }
 

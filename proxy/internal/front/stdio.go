@@ -76,6 +76,7 @@ type stdio struct {
 // this goroutine and leaves the reading to a new one.
 func (f *stdio) read() {
 	s, handOff := f.session, func() { go f.read() }
+	var m wire.Message // one allocation serves all
 	for {
 		line, err := f.lines.Line()
 		if tooLarge := wire.AsTooLarge(err); tooLarge != nil {
@@ -86,7 +87,7 @@ func (f *stdio) read() {
 			return
 		}
 		line = bytes.TrimPrefix(line, byteOrderMark)
-		m, err := wire.Parse(bytes.Clone(line))
+		m, err = wire.Parse(bytes.Clone(line))
 		switch {
 		case err == nil:
 			if r, isNew := s.receive(&m, f); isNew && r.serve(handOff) {
