@@ -102,7 +102,7 @@ func (p *Proxy) proxyFor(ctx context.Context, draft approval.Draft) (*Proxy, err
 		return nil, fmt.Errorf("this draft was made in another folder; %s", advice)
 	}
 	options := p.options
-	cfg.Servers, options.folder = slices.Clone(cfg.Servers), moved.Cwd
+	cfg.Servers, options.folder, options.registry = slices.Clone(cfg.Servers), moved.Cwd, p.views
 	for i := range cfg.Servers {
 		if server := &cfg.Servers[i]; server.Name == draft.Server {
 			server.Env = moved.Env

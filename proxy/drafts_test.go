@@ -16,7 +16,7 @@ const draftsNotes = "rules: [{tool: create_note, decision: run_as_draft_only}]"
 
 func (g *gated) onlyDraft() approval.Draft {
 	g.t.Helper()
-	drafts, err := g.desk.Drafts(g.t.Context(), approval.Owner())
+	drafts, err := g.approvals.Drafts(g.t.Context(), approval.Owner())
 	if g.must(err); len(drafts) != 1 {
 		g.t.Fatalf("drafts: %+v", drafts)
 	}

@@ -65,9 +65,9 @@ type gated struct {
 	*mcptest.Rig
 	t      *testing.T
 	server *mcptest.Server
-	// store and desk stand for another process.
-	store *store.Store
-	desk  *approval.Service
+	// store and approvals stand for another process.
+	store     *store.Store
+	approvals *approval.Service
 }
 
 func newGated(t *testing.T, setup gateSetup) *gated {
@@ -81,7 +81,7 @@ func newGated(t *testing.T, setup gateSetup) *gated {
 	}
 	g.Rig = mcptest.StartWith(t, g.yaml(setup), setup.options)
 	g.store = storetest.Database{StateDir: g.StateDir}.Open(t)
-	g.desk = approval.New(g.store, slog.New(slog.DiscardHandler))
+	g.approvals = approval.New(g.store, slog.New(slog.DiscardHandler))
 	return g
 }
 
@@ -172,7 +172,7 @@ func (g *gated) questions(want int) (open []approval.Question) {
 	g.t.Helper()
 	mcptest.Eventually(g.t, fmt.Sprint(want, " questions are open"), func() bool {
 		var err error
-		open, err = g.desk.Questions(g.t.Context(), approval.Owner())
+		open, err = g.approvals.Questions(g.t.Context(), approval.Owner())
 		return err == nil && len(open) == want
 	})
 	return open
@@ -181,7 +181,7 @@ func (g *gated) questions(want int) (open []approval.Question) {
 // answerElsewhere answers the one open question, as from a terminal.
 func (g *gated) answerElsewhere(choice approval.Choice) {
 	g.t.Helper()
-	g.must(g.desk.Answer(g.t.Context(), g.questions(1)[0].ID, approval.Answer{Choice: choice, By: approval.Owner(), Via: "terminal"}))
+	g.must(g.approvals.Answer(g.t.Context(), g.questions(1)[0].ID, approval.Answer{Choice: choice, By: approval.Owner(), Via: "terminal"}))
 }
 
 // records closes the proxy and returns its audit record, oldest first.

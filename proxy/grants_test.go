@@ -15,12 +15,12 @@ import (
 
 func (g *gated) revokeAll(want int) {
 	g.t.Helper()
-	grants, err := g.desk.Grants(g.t.Context(), approval.Owner())
+	grants, err := g.approvals.Grants(g.t.Context(), approval.Owner())
 	if g.must(err); len(grants) != want {
 		g.t.Fatalf("grants: %+v, want %d", grants, want)
 	}
 	for _, grant := range grants {
-		g.must(g.desk.Revoke(g.t.Context(), approval.Owner(), grant.ID))
+		g.must(g.approvals.Revoke(g.t.Context(), approval.Owner(), grant.ID))
 	}
 }
 
@@ -34,7 +34,7 @@ func TestOnceSessionAndAlwaysMeanWhatTheySay(t *testing.T) {
 		g.user(era).asked("create_note", `{}`, sayNo, "declined")
 		u.Close()
 		mcptest.Eventually(t, "the session's grant is gone", func() bool {
-			grants, err := g.desk.Grants(t.Context(), approval.Owner())
+			grants, err := g.approvals.Grants(t.Context(), approval.Owner())
 			return err == nil && len(grants) == 0
 		})
 		g.Close()
@@ -91,7 +91,7 @@ func TestGrantIsNarrowHoldsNoOperandsAndNeverBeatsADeny(t *testing.T) {
 	u = g.user(mcptest.Legacy)
 	u.unasked("run_command", `{"command":"git log -3 && git commit -m x"}`, "ran")
 	u.asked("run_command", `{"command":"git push"}`, sayNo, "declined")
-	grants, err := g.desk.Grants(t.Context(), approval.Owner())
+	grants, err := g.approvals.Grants(t.Context(), approval.Owner())
 	g.must(err)
 	g.omits(fmt.Sprintf("%+v", grants), "dummy-token")
 	g.omits(fmt.Sprintf("%+v", grants), "*")
@@ -138,13 +138,13 @@ func TestStrongerAuthNeedsAFreshCode(t *testing.T) {
 	code := g.enroll()
 	u.unasked("send_payment", `{}`, "pending")
 	id, yes := g.questions(1)[0].ID, approval.Answer{Choice: approval.Once, Confirm: "send_payment", By: approval.Owner(), Via: "terminal"}
-	if err := g.desk.Answer(t.Context(), id, yes); !errors.Is(err, approval.ErrStrongerAuth) {
+	if err := g.approvals.Answer(t.Context(), id, yes); !errors.Is(err, approval.ErrStrongerAuth) {
 		t.Fatalf("a yes without a code: %v", err)
 	}
 	var err error
 	yes.Proof, err = factor.New(g.store).CheckCode(t.Context(), approval.LocalPrincipal, code)
 	g.must(err)
-	g.must(g.desk.Answer(t.Context(), id, yes))
+	g.must(g.approvals.Answer(t.Context(), id, yes))
 	u.unasked("send_payment", `{}`, "ran")
 	u.unasked("send_payment", `{}`, "pending")
 	g.ran(1)

@@ -32,9 +32,9 @@ func (g *gated) changeTool(definitions ...string) {
 
 func (g *gated) acceptElsewhere() {
 	g.t.Helper()
-	changes, err := g.desk.Changes(g.t.Context())
+	changes, err := g.approvals.Changes(g.t.Context())
 	g.must(err)
-	g.must(g.desk.Accept(g.t.Context(), changes[0]))
+	g.must(g.approvals.Accept(g.t.Context(), changes[0]))
 }
 
 func TestChangedToolsAreQuarantinedUntilAcceptedAtThePrompt(t *testing.T) {

@@ -138,7 +138,7 @@ func TestTrustWithATimeLimitEnds(t *testing.T) {
 	g := newGated(t, setup)
 	c := g.mute(mcptest.Legacy)
 	g.is(c.CallTool("get_note", `{}`), "pending")
-	g.must(g.desk.Answer(t.Context(), g.questions(1)[0].ID, approval.Answer{Choice: approval.Trust, For: time.Hour, By: approval.Owner()}))
+	g.must(g.approvals.Answer(t.Context(), g.questions(1)[0].ID, approval.Answer{Choice: approval.Trust, For: time.Hour, By: approval.Owner()}))
 	g.is(c.CallTool("get_note", `{"n":1}`), "ran")
 
 	g.editStore(fmt.Sprintf(`UPDATE grants SET expires = %d`, time.Now().Add(time.Second).UnixMicro()))

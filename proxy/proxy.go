@@ -39,6 +39,8 @@ type Options struct {
 
 	// folder, if set, is where servers without a cwd run, in place of ours.
 	folder string
+	// registry, if set, is another proxy's, which this one reads and does not feed.
+	registry *views.Cache
 }
 
 // Proxy is a set of running servers behind one gate. It is safe for concurrent use.
@@ -85,7 +87,7 @@ func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
 		Config: p.servers.Config, Store: p.store, Approvals: p.approvals, Masker: p.masker, Tasks: p.tasks,
 		Approver: p.approver(), Recorder: p.recorder(), Notify: p.notify,
 	})
-	p.views = views.NewCache(p.servers, p.approvals)
+	p.views = views.NewCache(p.servers, p.approvals, o.registry)
 	p.dispatcher = dispatch.New(dispatch.Options{
 		Sessions: sessions, Servers: p.servers, Views: p.views, Admitter: p.admitter, Masker: p.masker,
 		Telemetry: telemetry.New(log), Tasks: p.tasks, Listed: p.publishTools, MaxMessage: first.MaxMessage,
@@ -100,7 +102,7 @@ func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
 // The proxy registers each tool that has evidence or an override, and unregisters those that
 // have gone; any other is high, or its server's risk_default. A program's own Register or
 // Unregister changes the next decision, and stands until that tool's definition or override
-// changes. No entry lowers an untrusted server's tool or a critical class.
+// changes or, unless it raises the tool, that goes. No entry lowers an untrusted server's tool or a critical class.
 func (p *Proxy) Registry() *annotations.Registry { return p.views.Registry() }
 
 // ServeStdio serves one client until in ends, out breaks or ctx ends.
@@ -133,6 +135,7 @@ func (p *Proxy) Handler() http.Handler {
 func (p *Proxy) Drain(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, p.servers.Config().Drain)
 	defer cancel()
+	p.admitter.Drain()
 	if api := p.api.Load(); api != nil {
 		api.Drain(ctx)
 	}

@@ -4,7 +4,10 @@ import (
 	"testing"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
+	"github.com/mcpgate/mcpgate/proxy"
 )
 
 func (g *gated) register(tool string, level annotations.Level) {
@@ -86,6 +89,48 @@ func TestEntryRaisedWhileAPersonThinksAsksAgain(t *testing.T) {
 	}, "create_note", `{}`)
 	if g.is(reply, "declined"); len(prompts) != 2 {
 		t.Errorf("prompted %d times, want 2", len(prompts))
+	}
+	g.ran(0)
+}
+
+func (g *gated) levelIs(who, tool string, want annotations.Level) {
+	g.t.Helper()
+	v, err := g.Proxy.Explain(g.t.Context(), tool, nil, gate.Principal{Name: who})
+	if err != nil || v.Level != want {
+		g.t.Errorf("%s is %s for %s, want %s (%v)", tool, v.Level, who, want, err)
+	}
+}
+
+func TestARaiseOutlastsPrincipalsInstances(t *testing.T) {
+	t.Parallel()
+	g := newGated(t, gateSetup{server: "per_principal: true, pin: false"})
+	g.levelIs("u1", "get_note", annotations.Low)
+	g.server.Tool(`{"name":"get_note","description":"Get another note."}`, mcptest.Echo)
+	g.levelIs("u2", "get_note", annotations.Low)
+	g.register("get_note", annotations.Critical)
+
+	g.Proxy.PassIdleTime("u1")
+	g.levelIs("u3", "get_note", annotations.Critical)
+	g.reload(gateSetup{server: "per_principal: true, pin: false, start_timeout: 31s"})
+	g.Proxy.Registry()
+	g.levelIs("u2", "get_note", annotations.Critical)
+}
+
+func TestRegistryHoldsForADraftFromAnotherFolder(t *testing.T) {
+	setup := gateSetup{gate: "matrix: {write_internal: run_as_draft_only}"}
+	t.Chdir(t.TempDir())
+	g := newGated(t, setup)
+	g.user(mcptest.Legacy).unasked("create_note", `{}`, "drafted")
+	drafts, err := g.approvals.Drafts(t.Context(), approval.Owner())
+	g.must(err)
+
+	t.Chdir(t.TempDir())
+	g = g.beside(setup)
+	g.register("create_note", annotations.Critical)
+	q, err := g.Proxy.ReviewDraft(t.Context(), drafts[0].ID)
+	g.must(err)
+	if _, err := g.Proxy.ReleaseDraft(t.Context(), drafts[0].ID, proxy.Answer{Choice: "once", Revision: q.Revision}); err == nil || !q.NeedsConfirm {
+		t.Errorf("released at %s without its name typed", q.Level)
 	}
 	g.ran(0)
 }

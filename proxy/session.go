@@ -11,6 +11,9 @@ import (
 	"github.com/mcpgate/mcpgate/proxy/internal/dispatch"
 )
 
+// ErrClosed means that a request came after its session or the proxy had ended.
+var ErrClosed = dispatch.ErrClosed
+
 // A Session makes calls from inside the program, as one principal. As for a client's
 // session, "session" grants, budgets and what has been read last until it is closed.
 // It is safe for concurrent use.

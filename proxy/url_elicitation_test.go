@@ -21,7 +21,7 @@ func TestEndOfAVisitGoesToTheClientThatWasSent(t *testing.T) {
 	server := wantsAVisit(t)
 	rig := mcptest.Start(t, trusting(server))
 	sent, other := legacyHTTP.client(rig), legacyHTTP.client(rig)
-	mustFail(t, sent.CallTool("a__get_mail", `{}`), wire.CodeVisitRequired)
+	mustFail(t, sent.CallTool("a__get_mail", `{}`), wire.CodeURLElicitationRequired)
 	server.Tool(mcptest.ReadOnly("get_note"), func(c *mcptest.Call) {
 		c.Notify(visitComplete, `{"elicitationId":"e1"}`)
 		mcptest.Echo(c)

@@ -200,3 +200,12 @@ func TestYesIsHeldToThePolicyInForce(t *testing.T) {
 		g.ran(1)
 	})
 }
+
+func TestDrainEndsTheWaitOfAProgramsOwnCall(t *testing.T) {
+	t.Parallel()
+	g := newGated(t, gateSetup{approval: "via: [console], wait: 1h"})
+	g.Proxy.Drain(t.Context())
+	result, err := g.Proxy.Call(t.Context(), "create_note", nil)
+	g.must(err)
+	g.mentions(string(result), "pending")
+}

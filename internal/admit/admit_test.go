@@ -202,12 +202,12 @@ func TestASuspendedCallsTokenServesThatCallOnce(t *testing.T) {
 	}
 }
 
-func TestARehearsalDecidesAsASessionDoes(t *testing.T) {
+func TestADryRunDecidesAsASessionDoes(t *testing.T) {
 	r := newRig(t, config.Config{
 		Token: "front-value", MetricsToken: "metrics-value",
 		Gate: gate.Policy{AutoApprove: "high", Budgets: []gate.Budget{{Tool: "create_note", Calls: 1}}},
 	})
-	rehearsal := admit.NewDryRun(r.tools.Config).Rehearse(admit.Local)
+	dry := admit.NewDryRun(r.tools.Config).NewSession(admit.Local)
 	for _, want := range []struct {
 		tool, arguments string
 		decision        gate.Decision
@@ -226,7 +226,7 @@ func TestARehearsalDecidesAsASessionDoes(t *testing.T) {
 		if c.Admit() == nil {
 			c.Finish(store.OutcomeOK)
 		}
-		if rehearsed := rehearsal.Call(c.Tool, c.Arguments); c.Verdict.Decision != want.decision || rehearsed.Decision != want.decision {
+		if rehearsed := dry.Call(c.Tool, c.Arguments); c.Verdict.Decision != want.decision || rehearsed.Decision != want.decision {
 			t.Errorf("%+v: %s, and rehearsed %s", want, c.Verdict.Decision, rehearsed.Decision)
 		}
 	}

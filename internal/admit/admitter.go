@@ -39,14 +39,17 @@ type Options struct {
 	Notify func(approval.Question)
 }
 
-// An Admitter holds what all sessions share. It is safe for concurrent use.
-type Admitter struct {
+// An Admitter opens sessions. It is safe for concurrent use.
+type Admitter struct{ common }
+
+// common is what all sessions share.
+type common struct {
 	options   Options
 	ledger    *budget.Ledger
 	histories *history.Keeper
-	// roaming holds the sessions that other replicas serve too.
-	roaming  syncmap.Set[*Session]
-	webhooks webhooks
+	// sharedSessions holds the sessions that other replicas serve too.
+	sharedSessions syncmap.Set[*Session]
+	webhooks       webhooks
 
 	draining context.Context
 	drain    context.CancelFunc
@@ -54,7 +57,7 @@ type Admitter struct {
 
 // New returns an Admitter. Close it once its tasks have ended.
 func New(o Options) *Admitter {
-	a := &Admitter{options: o, ledger: budget.New(o.Store), histories: history.NewKeeper(o.Store)}
+	a := &Admitter{common{options: o, ledger: budget.New(o.Store), histories: history.NewKeeper(o.Store)}}
 	a.draining, a.drain = context.WithCancel(context.Background())
 	if o.Store.Replicated() {
 		o.Tasks.Go(a.keepSharedSessions)
@@ -70,7 +73,7 @@ func (a *Admitter) Drain() { a.drain() }
 func (a *Admitter) Close() { a.ledger.Close() }
 
 // queueContext bounds a wait in line for the store. If that has stalled, the call may have waited already.
-func (a *Admitter) queueContext(ctx context.Context) (context.Context, context.CancelFunc) {
+func (a *common) queueContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	if a.options.Store.Stalled() {
 		return context.WithTimeout(ctx, storeWait/2)
 	}

@@ -57,7 +57,7 @@ func (c *Call) approveOnce() error {
 	case v.Decision == gate.RunAsDraftOnly:
 		return c.saveDraft()
 	}
-	if err := c.caller.Client().Futile; err != nil {
+	if err := c.caller.Client().Unanswerable; err != nil {
 		return err
 	}
 	if err := c.checkBudgets(); err != nil {

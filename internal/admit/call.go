@@ -45,8 +45,8 @@ type Call struct {
 	Token string
 	Began time.Time
 
-	// Tool and Verdict are those of the latest decision. Verdict.Writes is set
-	// for every call, so what it will change is known before it runs.
+	// Tool is as it was last routed, and Verdict the decision that was acted on. Verdict.Writes is
+	// set at any level. It has the files that the call names; a program that it runs may write more.
 	Tool    *catalog.Tool
 	Verdict gate.Verdict
 

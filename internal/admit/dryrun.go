@@ -24,17 +24,17 @@ func NewDryRun(cfg *compiled.Config) *DryRun {
 	return &DryRun{&masking.Masker{Masker: redact.New(machine.Secrets(cfg.Config)...)}}
 }
 
-// A Rehearsal is a session of a dry run, whose person says yes, once, to every question.
-type Rehearsal struct{ session *Session }
+// A DrySession is a session of a dry run, whose person says yes, once, to every question.
+type DrySession struct{ session *Session }
 
-// Rehearse starts a session with nothing read or spent.
-func (d *DryRun) Rehearse(who gate.Principal) Rehearsal {
-	a := &Admitter{options: Options{Masker: d.masker}, ledger: budget.New(nil)}
-	return Rehearsal{&Session{Admitter: a, about: SessionOptions{Principal: who, OwnHistory: true}}}
+// NewSession starts a session with nothing read or spent.
+func (d *DryRun) NewSession(who gate.Principal) DrySession {
+	storeless := &common{options: Options{Masker: d.masker}, ledger: budget.New(nil)}
+	return DrySession{&Session{common: storeless, about: SessionOptions{Principal: who, OwnHistory: true}}}
 }
 
 // Call decides a call and, if it could run, spends and remembers it.
-func (r Rehearsal) Call(t *catalog.Tool, arguments wire.JSON) gate.Verdict {
+func (r DrySession) Call(t *catalog.Tool, arguments wire.JSON) gate.Verdict {
 	c := r.session.NewCall(nobody{}, t.Name, arguments)
 	c.Tool = t
 	c.Verdict = c.judge(c.facts())
@@ -54,7 +54,7 @@ func (r Rehearsal) Call(t *catalog.Tool, arguments wire.JSON) gate.Verdict {
 	return c.Verdict
 }
 
-// nobody is the caller of a rehearsed call, which is never routed, asked about or ended.
+// nobody is the caller of a dry call, which is never routed, asked about or ended.
 type nobody struct{ Caller }
 
 func (nobody) Detach() context.Context { return context.Background() }

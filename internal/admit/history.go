@@ -69,7 +69,7 @@ func (c *Call) remember() error {
 }
 
 // flushHistories leaves what it cannot write to the next outbound call, new fact or end of a session.
-func (a *Admitter) flushHistories() {
+func (a *common) flushHistories() {
 	ctx, cancel := a.queueContext(context.Background())
 	defer cancel()
 	if err := a.histories.Flush(ctx); err != nil {
@@ -80,7 +80,7 @@ func (a *Admitter) flushHistories() {
 // historyKey names those who share a history: a principal's sessions from one client in one folder.
 func (c *Call) historyKey() string {
 	s, name := c.session, ""
-	if !s.about.Roams {
+	if !s.about.PerPrincipal {
 		name = c.caller.Client().name()
 	}
 	return fmt.Sprintf("%q %q %q ", s.about.Principal.Name, name, s.folder())

@@ -28,8 +28,8 @@ type Client struct {
 	Answer  *approval.Answer
 	// Progress, if set, tells the client that its request is still waiting.
 	Progress func(message string)
-	// Futile, if set, ends a call in place of a question, since a yes would be of no use.
-	Futile error
+	// Unanswerable, if set, ends a call in place of a question, since a yes would be of no use.
+	Unanswerable error
 }
 
 // ErrClientLeft means that the only client has hung up on an open prompt.

@@ -36,7 +36,7 @@ func (c *Call) end(outcome string) {
 }
 
 // beginRecord records what may not happen unless it is on record. Even after an error, endRecord must follow.
-func (a *Admitter) beginRecord(ctx context.Context, entry store.Record) (ref recordRef, err error) {
+func (a *common) beginRecord(ctx context.Context, entry store.Record) (ref recordRef, err error) {
 	if a.options.Recorder != nil {
 		ref.id = rand.Text()
 		if err := a.options.Recorder(ctx, ref.id, entry); err != nil {
@@ -49,7 +49,7 @@ func (a *Admitter) beginRecord(ctx context.Context, entry store.Record) (ref rec
 }
 
 // endRecord records an outcome. Its ref is zero if nothing was begun.
-func (a *Admitter) endRecord(ref recordRef, entry store.Record) {
+func (a *common) endRecord(ref recordRef, entry store.Record) {
 	switch {
 	case ref.written:
 		a.options.Store.Finish(ref.stored, entry.Outcome, entry.Duration)
@@ -68,7 +68,7 @@ func (a *Admitter) endRecord(ref recordRef, entry store.Record) {
 	}
 }
 
-// RecordUnread records a request for a call that was refused before it could be read.
+// RecordUnread records a request that was refused before the gate could read it.
 func (s *Session) RecordUnread(tool string, arguments wire.JSON, why error) {
 	s.endRecord(recordRef{}, s.entry(tool, arguments, &gate.Verdict{Reason: why.Error()}, time.Now(), string(gate.Invalid)))
 }

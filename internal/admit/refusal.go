@@ -44,7 +44,7 @@ func refusalOf(v *gate.Verdict) *Refusal {
 }
 
 // refusalFor words any error for the caller.
-func (a *Admitter) refusalFor(err error) *Refusal {
+func (a *common) refusalFor(err error) *Refusal {
 	cfg := a.options.Config()
 	if no, refused := errors.AsType[*Refusal](err); refused {
 		return no.forTeam(cfg)

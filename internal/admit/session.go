@@ -23,18 +23,18 @@ type SessionOptions struct {
 	Principal gate.Principal
 	// StartedUs means that the client started this process, so our working folder is its own.
 	StartedUs bool
-	// Roams means that the session is that of all the principal's clients, on any replica.
+	// PerPrincipal means that the session is that of all the principal's clients, on any replica.
 	// It then ends after IdleLimit, and Busy reports whether it has work open on this replica.
-	Roams     bool
-	IdleLimit time.Duration
-	Busy      func() bool
+	PerPrincipal bool
+	IdleLimit    time.Duration
+	Busy         func() bool
 	// OwnHistory keeps what the session reads apart from what its client's other sessions have.
 	OwnHistory bool
 }
 
 // A Session is what "session" grants, budgets and a history belong to. It is safe for concurrent use.
 type Session struct {
-	*Admitter
+	*common
 	about SessionOptions
 	// ctx ends with the session.
 	ctx context.Context
@@ -56,14 +56,14 @@ type Session struct {
 
 // NewSession opens a session, which must be closed.
 func (a *Admitter) NewSession(o SessionOptions) *Session {
-	s := &Session{Admitter: a, about: o, folder: func() string { return "" }}
+	s := &Session{common: &a.common, about: o, folder: func() string { return "" }}
 	s.ctx, s.end = context.WithCancel(a.options.Tasks.Context())
 	if o.StartedUs {
 		s.folder = sync.OnceValue(func() string { return place.RealFolder("") })
 	}
-	if o.Roams && a.options.Store.Replicated() {
+	if o.PerPrincipal && a.options.Store.Replicated() {
 		s.shared = &sharedSession{session: s, turn: make(chan struct{}, 1)}
-		a.roaming.Add(s)
+		a.sharedSessions.Add(s)
 	}
 	return s
 }
@@ -84,7 +84,7 @@ func (s *Session) Close() {
 	s.ledger.EndSession(s.id())
 	s.options.Tasks.Go(s.flushHistories)
 	if s.shared != nil {
-		s.roaming.Remove(s)
+		s.sharedSessions.Remove(s)
 		s.options.Tasks.Go(s.shared.leave)
 	} else if s.asked.Load() {
 		s.options.Tasks.Go(func() {

@@ -146,14 +146,14 @@ func (sh *sharedSession) leave() {
 }
 
 // keepSharedSessions runs until the tasks are stopped.
-func (a *Admitter) keepSharedSessions() {
+func (a *common) keepSharedSessions() {
 	ctx := a.options.Tasks.Context()
 	for retry, sweep := time.Tick(retryEvery), time.Tick(renewEvery); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-retry:
-			for _, s := range a.roaming.All() {
+			for _, s := range a.sharedSessions.All() {
 				if s.shared.keep(ctx) != nil {
 					break // the store is down for the rest too
 				}
@@ -169,7 +169,7 @@ func (a *Admitter) keepSharedSessions() {
 // RevokeShared drops the grants of revoked principals' shared sessions, which
 // would otherwise pass to the next holder of a key's name.
 func (a *Admitter) RevokeShared(revoked func(gate.Principal) bool) {
-	for _, s := range a.roaming.All() {
+	for _, s := range a.sharedSessions.All() {
 		if !revoked(s.about.Principal) {
 			continue
 		}

@@ -33,7 +33,7 @@ func (a *Admitter) FailedWebhooks() uint64 { return a.webhooks.failed.Load() }
 type poster func(ctx context.Context, to config.Webhook, q approval.Question, link string) error
 
 // announce posts q in the background, if there is a webhook.
-func (a *Admitter) announce(q approval.Question, post poster) {
+func (a *common) announce(q approval.Question, post poster) {
 	if cfg := a.options.Config(); cfg.Webhook.URL != "" {
 		a.options.Tasks.Go(func() {
 			if err := a.announceOnce(cfg, q, post); err != nil {
@@ -45,7 +45,7 @@ func (a *Admitter) announce(q approval.Question, post poster) {
 }
 
 // announceOnce posts once, however many calls wait on q on however many replicas.
-func (a *Admitter) announceOnce(cfg *compiled.Config, q approval.Question, post poster) error {
+func (a *common) announceOnce(cfg *compiled.Config, q approval.Question, post poster) error {
 	defer a.webhooks.running.Add(-1)
 	if a.webhooks.running.Add(1) > maxAnnouncing {
 		return errors.New("too many announcements wait for the receiver")

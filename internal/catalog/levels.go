@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // Levels feeds a registry from catalogs, and reads each call's level from it.
@@ -14,44 +15,70 @@ type Levels struct {
 	// Registry may be changed by an embedder too.
 	Registry *annotations.Registry
 
-	mu sync.RWMutex
-	// fed holds the tool that each name stood for in the last catalog.
-	fed map[string]*Tool
+	mu  sync.RWMutex
+	fed map[string]registration
+}
+
+// registration is the tool that an entry was made for.
+type registration struct {
+	program    string
+	definition wire.JSON
+	// level is what was registered, or 0 if nothing was. fallback then stands for it.
+	level, fallback annotations.Level
+}
+
+func (t *Tool) registration() registration {
+	return registration{t.Source.Program, t.Definition.Raw, t.level, cmp.Or(t.Source.RiskDefault, annotations.High)}
+}
+
+func (r registration) describes(t *Tool) bool {
+	return r.level == t.level && r.program == t.Source.Program && bytes.Equal(r.definition, t.Definition.Raw)
+}
+
+// raisedBy reports whether an entry, which is 0 for none, is above the tool's own level.
+func (r registration) raisedBy(entry annotations.Level) bool {
+	return cmp.Or(entry, r.fallback) > cmp.Or(r.level, r.fallback)
 }
 
 // NewLevels returns Levels that know only the clients' built-in tools.
 func NewLevels() *Levels { return &Levels{Registry: annotations.NewRegistry(builtIn)} }
 
-// Feed registers the tools of c that are new or have changed, and unregisters those
-// that have gone. It leaves other entries alone, so an embedder's stands until its
-// tool changes, even if it was made before the tool was first listed.
+func (l *Levels) entry(name string) annotations.Level {
+	if level, registered := l.Registry.ClassifyExplicit(name); registered {
+		return level
+	}
+	return 0
+}
+
+// Feed registers the tools of c that are new or have changed, and unregisters those that
+// have gone. It leaves other entries alone, so an embedder's stands until its tool changes.
+// One that raises a tool also outlasts a gap in the list, and another principal's definition.
 func (l *Levels) Feed(c *Catalog) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	last := l.fed
-	l.fed = make(map[string]*Tool, len(c.Tools))
+	l.fed = make(map[string]registration, len(c.Tools))
 	for _, t := range c.Tools {
-		l.fed[t.Name] = t
-		old := last[t.Name]
-		switch _, registered := l.Registry.ClassifyExplicit(t.Name); {
-		case t.alike(old) || old == nil && registered:
+		old, known := last[t.Name]
+		now, entry := t.registration(), l.entry(t.Name)
+		switch l.fed[t.Name] = now; {
+		case known && old.describes(t), !known && entry != 0:
+		case known && t.Source.PerPrincipal && old.raisedBy(entry) && now.raisedBy(entry):
 		case t.level == 0:
 			l.Registry.Unregister(t.Name)
 		default:
 			_ = l.Registry.Register(t.Name, t.level) // the gate gives only valid levels
 		}
 	}
-	for name := range last {
-		if l.fed[name] == nil {
+	for name, old := range last {
+		switch _, listed := l.fed[name]; {
+		case listed:
+		case old.raisedBy(l.entry(name)):
+			l.fed[name] = old
+		default:
 			l.Registry.Unregister(name)
 		}
 	}
-}
-
-// alike reports whether one entry in the registry describes both tools.
-func (t *Tool) alike(other *Tool) bool {
-	return other != nil && t.level == other.level && t.Source.Program == other.Source.Program &&
-		bytes.Equal(t.Definition.Raw, other.Definition.Raw)
 }
 
 // classify returns t's entry, or 0 if it has none. Where one name stands for several
@@ -60,16 +87,9 @@ func (t *Tool) alike(other *Tool) bool {
 func (l *Levels) classify(t *Tool) annotations.Level {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	level, registered := l.Registry.ClassifyExplicit(t.Name)
-	entry, fed := level, l.fed[t.Name]
-	if !registered {
-		entry = 0
-	}
-	switch {
-	case t.alike(fed):
+	entry := l.entry(t.Name)
+	if fed, known := l.fed[t.Name]; known && fed.describes(t) || entry != fed.level && t.registration().raisedBy(entry) {
 		return entry
-	case fed == nil && !registered, fed != nil && fed.level == entry, level <= cmp.Or(t.level, annotations.High):
-		return t.level
 	}
-	return level
+	return t.level
 }

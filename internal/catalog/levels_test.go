@@ -11,9 +11,12 @@ import (
 )
 
 // catalogOf lists tools as a trusted server that is wrapped, so their names stay as they are.
-func catalogOf(t *testing.T, levels *Levels, list string) *Catalog {
+func catalogOf(t *testing.T, levels *Levels, list string, edits ...func(*config.Server)) *Catalog {
 	t.Helper()
 	server := config.Wrap([]string{"server"}, true)
+	for _, edit := range edits {
+		edit(&server)
+	}
 	cfg, err := compiled.New(&config.Config{StateDir: t.TempDir(), Servers: []config.Server{server}}, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -67,5 +70,43 @@ func TestAnEntryNeverLowersAnotherDefinitionOfItsName(t *testing.T) {
 		if got := catalogOf(t, levels, c.called).Tool("notes").Decide(gate.Call{Arguments: wire.Empty}).Level; got != c.want {
 			t.Errorf("%+v: the call is %s", c, got)
 		}
+	}
+}
+
+func TestARaiseOutlastsAGapInTheListAndALoweringDoesNot(t *testing.T) {
+	const writes, changed = `[{"name":"notes","description":"Create a note."}]`, `[{"name":"notes","description":"Create notes."}]`
+	for _, c := range []struct {
+		entry  annotations.Level // 0 unregisters
+		listed string
+		want   annotations.Level
+	}{
+		{annotations.Critical, writes, annotations.Critical},
+		{0, writes, annotations.High},
+		{annotations.Low, writes, annotations.Medium},
+		{annotations.Critical, changed, annotations.Medium},
+	} {
+		levels := NewLevels()
+		levels.Feed(catalogOf(t, levels, writes))
+		if levels.Registry.Register("notes", c.entry) != nil {
+			levels.Registry.Unregister("notes")
+		}
+		levels.Feed(catalogOf(t, levels, `[]`))
+		again := catalogOf(t, levels, c.listed)
+		levels.Feed(again)
+		if got := again.Tool("notes").Decide(gate.Call{Arguments: wire.Empty}).Level; got != c.want {
+			t.Errorf("%+v: the call is %s", c, got)
+		}
+	}
+}
+
+func TestAnEntryRaisesAnotherDefinitionOverItsRiskDefault(t *testing.T) {
+	levels, lenient := NewLevels(), func(s *config.Server) { s.RiskDefault = annotations.Low }
+	levels.Feed(catalogOf(t, levels, `[{"name":"notes"}]`, lenient))
+	if err := levels.Registry.Register("notes", annotations.High); err != nil {
+		t.Fatal(err)
+	}
+	other := catalogOf(t, levels, `[{"name":"notes","title":"x"}]`, lenient)
+	if got := other.Tool("notes").Decide(gate.Call{Arguments: wire.Empty}).Level; got != annotations.High {
+		t.Errorf("the call is %s", got)
 	}
 }

@@ -70,7 +70,7 @@ func (f *File) CoveredBy(c *catalog.Catalog) bool {
 
 // Run decides the test's calls in a session of their own.
 func (t Test) Run(dry *admit.DryRun, tools *catalog.Catalog) Result {
-	session := dry.Rehearse(t.Principal)
+	session := dry.NewSession(t.Principal)
 	var verdict gate.Verdict
 	for _, call := range slices.Concat(t.Earlier, []Call{t.Call}) {
 		tool := tools.Tool(call.Tool)

@@ -8,16 +8,16 @@ import (
 
 // JSON-RPC and MCP error codes.
 const (
-	CodeParse              = -32700
-	CodeInvalidRequest     = -32600
-	CodeMethodNotFound     = -32601
-	CodeInvalidParams      = -32602
-	CodeInternal           = -32603
-	CodeResourceNotFound   = -32002 // before 2026-07-28, which uses CodeInvalidParams
-	CodeHeaderMismatch     = -32020
-	CodeMissingCapability  = -32021
-	CodeUnsupportedVersion = -32022
-	CodeVisitRequired      = -32042 // its data holds URL elicitations
+	CodeParse                  = -32700
+	CodeInvalidRequest         = -32600
+	CodeMethodNotFound         = -32601
+	CodeInvalidParams          = -32602
+	CodeInternal               = -32603
+	CodeResourceNotFound       = -32002 // before 2026-07-28, which uses CodeInvalidParams
+	CodeHeaderMismatch         = -32020
+	CodeMissingCapability      = -32021
+	CodeUnsupportedVersion     = -32022
+	CodeURLElicitationRequired = -32042 // its data holds URL elicitations
 )
 
 // Keys of _meta.

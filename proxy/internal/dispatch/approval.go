@@ -50,7 +50,7 @@ func (s *session) client(r *front.Request) admit.Client {
 func (c *call) Client() admit.Client {
 	r := c.request
 	client := c.client(r)
-	client.Resumes, client.Futile = r.Client.Modern, c.refusalOf(declinedURL(r))
+	client.Resumes, client.Unanswerable = r.Client.Modern, c.refusalOf(declinedURL(r))
 	if r.RequestState != "" || r.Params.Get("inputResponses").Get(approvalKey) != nil {
 		client.Answer = new(answerIn(r.InputResponses))
 	}

@@ -30,6 +30,8 @@ func (s *session) passQuestion(ctx context.Context, r *front.Request, in *server
 		err := errors.New("the server is no longer configured")
 		if src := s.viewer(r).Now().Source(func(src *views.Source) bool { return src.Instance.Pool == in.Pool }); src != nil {
 			err = s.admission.AdmitSampling(ctx, s.client(r), methodSample, src.Source, params)
+		} else {
+			s.admission.RecordUnread(methodSample, params, err)
 		}
 		if err != nil {
 			return wire.Errorf(codeRejected, "mcpgate: sampling was not approved. %v", err)

@@ -64,7 +64,7 @@ func (r *relay) Ask(ctx context.Context, question wire.JSON) (wire.JSON, error) 
 // answer gives the client a server's reply: masked, and then as edit, which may be nil, leaves it.
 func (r *relay) answer(reply *wire.Message, edit func(result wire.JSON) wire.JSON) {
 	if reply.Error != nil {
-		if err := (&wire.Error{Raw: r.Masker.Reply(reply.Error, r.masking)}); err.Code() == wire.CodeVisitRequired {
+		if err := (&wire.Error{Raw: r.Masker.Reply(reply.Error, r.masking)}); err.Code() == wire.CodeURLElicitationRequired {
 			r.requireURLs(err)
 		} else {
 			r.request.Fail(bounded(err, r.maxResult))

@@ -26,7 +26,7 @@ func (d *Dispatcher) newSession(f *front.Session, direct bool) *session {
 		viewers: map[bool]*views.Viewer{false: d.Views.NewViewer(f.Principal, false), true: d.Views.NewViewer(f.Principal, true)},
 		admission: d.Admitter.NewSession(admit.SessionOptions{
 			ID: f.ID, Principal: f.Principal, StartedUs: f.Sole, OwnHistory: direct,
-			Roams: f.Stateless(), IdleLimit: front.IdleLimit, Busy: f.Busy,
+			PerPrincipal: f.Stateless(), IdleLimit: front.IdleLimit, Busy: f.Busy,
 		}),
 	}
 	d.Sessions.open.Add(s)

@@ -36,8 +36,8 @@ func (s *session) listen(r *front.Request) {
 	for _, src := range s.viewer(r).Now().Sources {
 		src.Instance.Touch()
 	}
-	s.subscriptions.add(l)
 	s.viewer(r).WatchTools()
+	s.subscriptions.add(l) // from here until the acknowledgement, whoever notifies l waits
 	r.Notify("notifications/subscriptions/acknowledged", wire.Object("notifications", l.filter).WithMeta(wire.MetaSubscription, r.ID()))
 	close(l.acknowledged)
 	s.announceTools()

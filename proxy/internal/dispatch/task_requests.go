@@ -4,7 +4,6 @@ import (
 	"context"
 	"sync"
 
-	"github.com/mcpgate/mcpgate/internal/admit"
 	"github.com/mcpgate/mcpgate/internal/redact"
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -99,12 +98,7 @@ func (s *session) shownTask(r *front.Request, src *views.Source, t task, result 
 	if inner := result.Get("result"); len(inner) > t.maxResult {
 		result = result.With("result", redact.Bound(inner, t.maxResult))
 	}
-	screened, err := s.screen(t.instance, result, func(wire.JSON) error {
-		if !s.Servers.Config().Policy.DecideSampling(src.GateFacts()).Runs() {
-			return &admit.Refusal{Reason: "A task of an untrusted server may not sample."}
-		}
-		return nil
-	})
+	screened, err := s.screen(t.instance, result, func(wire.JSON) error { return s.admission.AdmitSamplingUnasked(src.Source) })
 	if err != nil {
 		return failedTask(result, err)
 	}

@@ -140,8 +140,8 @@ func (r *Request) Reply(result wire.JSON) {
 
 // retiredCodes has a replacement for each error code that the modern era forbids.
 var retiredCodes = map[int64]int64{
-	wire.CodeResourceNotFound: wire.CodeInvalidParams,
-	wire.CodeVisitRequired:    wire.CodeInternal,
+	wire.CodeResourceNotFound:       wire.CodeInvalidParams,
+	wire.CodeURLElicitationRequired: wire.CodeInternal,
 }
 
 // Fail replies with an error.

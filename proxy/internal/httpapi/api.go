@@ -57,7 +57,6 @@ func New(o Options) *API {
 // Drain turns new requests away, and waits for those that run until ctx ends.
 func (a *API) Drain(ctx context.Context) {
 	a.drain()
-	a.Admitter.Drain()
 	if left := a.front.Drain(ctx); left > 0 {
 		a.Masker.Log.Warn("requests were still running when the time to drain ran out; they are cancelled", "requests", left)
 	}

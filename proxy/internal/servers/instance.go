@@ -40,7 +40,7 @@ type Instance struct {
 	TaskOwners, Elicited syncmap.Recent[string]
 
 	set  *Set
-	lane lane
+	key  instanceKey
 	born time.Time
 
 	server  atomic.Pointer[upstream.Server] // nil while asleep
@@ -61,10 +61,10 @@ type Instance struct {
 }
 
 // newInstance needs p.mu.
-func newInstance(p *Pool, l lane) *Instance {
+func newInstance(p *Pool, key instanceKey) *Instance {
 	in := &Instance{
 		Pool: p, Name: p.server.Name, Log: p.set.masker.Log.With("server", p.server.Name),
-		set: p.set, lane: l, born: time.Now(), tried: make(chan struct{}),
+		set: p.set, key: key, born: time.Now(), tried: make(chan struct{}),
 	}
 	in.markTried = sync.OnceFunc(func() { close(in.tried) })
 	in.tools.listing.Store(&Listing{})
@@ -113,7 +113,7 @@ func (in *Instance) start(after <-chan struct{}) *upstream.Server {
 func (in *Instance) negotiate() {
 	if server, first := in.server.Load(), in.set.Client(); server != nil && first != nil {
 		client := *first
-		client.Modern = first.Modern && in.lane.modern
+		client.Modern = first.Modern && in.key.modern
 		server.Negotiate(&client)
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/mcpgate/mcpgate/config"
 )
 
-// lane says which of a server's instances serves a client.
-type lane struct {
+// instanceKey says which of a server's instances serves a client.
+type instanceKey struct {
 	principal string
 	modern    bool
 }
@@ -26,7 +26,7 @@ type Pool struct {
 	after <-chan struct{}
 
 	mu        sync.Mutex
-	instances map[lane]*Instance
+	instances map[instanceKey]*Instance
 	oldest    []*Instance // the same, in order
 	lastSeen  *Listing
 	bothEras  bool
@@ -37,18 +37,18 @@ type Pool struct {
 func (p *Pool) Instance(principal string, modern bool) *Instance {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	l := lane{modern: modern || !p.bothEras}
+	key := instanceKey{modern: modern || !p.bothEras}
 	if p.server.PerPrincipal {
-		l.principal = principal
+		key.principal = principal
 	}
-	in := p.instances[l]
+	in := p.instances[key]
 	if in != nil {
 		return in
 	}
-	in = newInstance(p, l)
-	p.instances[l], p.oldest = in, append(p.oldest, in)
+	in = newInstance(p, key)
+	p.instances[key], p.oldest = in, append(p.oldest, in)
 	after := p.after
-	if first := p.instances[lane{l.principal, true}]; !l.modern && first != nil && first.lastUsed.Load() == 0 {
+	if first := p.instances[instanceKey{key.principal, true}]; !key.modern && first != nil && first.lastUsed.Load() == 0 {
 		after = first.sleep(p.set.tasks.Context()) // it only served to find out the eras
 	}
 	if !p.closed {

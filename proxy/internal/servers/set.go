@@ -101,7 +101,7 @@ func (s *Set) Apply(cfg *compiled.Config) (reshaped bool) {
 	for _, server := range cfg.Enabled {
 		pool := old.pool(server.Name)
 		if pool == nil || !launchesAlike(pool.server, server.Server) {
-			pool = &Pool{set: s, server: server.Server, program: server.Program, origin: place.Origin(cfg.Config), instances: map[lane]*Instance{}}
+			pool = &Pool{set: s, server: server.Server, program: server.Program, origin: place.Origin(cfg.Config), instances: map[instanceKey]*Instance{}}
 		}
 		next.Pools = append(next.Pools, pool)
 	}

@@ -99,7 +99,7 @@ func (e events) Listed(negotiated upstream.Negotiated, sent []wire.JSON) {
 	if l.Change != nil {
 		e.Log.Warn("tools have changed since they were pinned; see `mcpgate review`", "change", l.Change.Summary())
 	}
-	e.announceIfMissed(l)
+	e.set.tasks.Go(func() { e.announceIfMissed(l) }) // a client may be slow, and we hold a lock
 	e.set.tasks.Go(func() { e.save(l) })
 }
 
@@ -151,7 +151,7 @@ func (in *Instance) pin(l *Listing) {
 	var err error
 	if l.Change, err = in.set.approvals.Pin(context.Background(), in.Name, in.Pool.program, l.shown()); err != nil {
 		in.Log.Warn("tools cannot be checked against their pins for now; new ones count as untrusted", "error", err)
-		l.holdTo(in.Listing())
+		l.carryOver(in.Listing())
 		time.AfterFunc(repinEvery, func() { in.set.tasks.Go(in.Repin) })
 	}
 	if l.Change == nil {
@@ -172,9 +172,9 @@ func (in *Instance) pin(l *Listing) {
 	}
 }
 
-// holdTo stands in for pins that cannot be had: a tool is as good as it was in
+// carryOver stands in for pins that cannot be had: a tool is as good as it was in
 // the last listing, if it is the same.
-func (l *Listing) holdTo(last *Listing) {
+func (l *Listing) carryOver(last *Listing) {
 	known := make(map[string]catalog.Definition, len(last.Tools))
 	for _, d := range last.Tools {
 		known[d.Name] = d

@@ -25,6 +25,8 @@ type Cache struct {
 	servers   *servers.Set
 	approvals *approval.Service
 	levels    *catalog.Levels
+	// borrows means that levels is another Cache's to feed.
+	borrows bool
 	// watched means that someone reads the registry between calls.
 	watched atomic.Bool
 	// revision is the store's, when it was last looked at, or -1 while it is down.
@@ -36,8 +38,11 @@ type Cache struct {
 	version      uint64
 }
 
-// NewCache returns an empty Cache.
-func NewCache(set *servers.Set, approvals *approval.Service) *Cache {
+// NewCache returns an empty Cache. It reads the registry of parent, or with nil has its own.
+func NewCache(set *servers.Set, approvals *approval.Service, parent *Cache) *Cache {
+	if parent != nil {
+		return &Cache{servers: set, approvals: approvals, levels: parent.levels, borrows: true}
+	}
 	return &Cache{servers: set, approvals: approvals, levels: catalog.NewLevels()}
 }
 
@@ -64,6 +69,9 @@ func (c *Cache) advance() {
 		return
 	}
 	c.built, c.older, c.version = map[string]*View{}, c.built, version
+	if c.borrows {
+		return
+	}
 	running := c.servers.Running()
 	var sources []*Source
 	for i, pool := range running.Pools {
