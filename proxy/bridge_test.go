@@ -228,3 +228,17 @@ func TestOldestRevisionsCompletionsAreOffered(t *testing.T) {
 	mustEcho(t, legacyHTTP.client(rig), "a__get_note")
 	mustHold(t, legacyHTTP.client(rig).Hello.Result, "completions")
 }
+
+func TestSamplingByARemovedServerIsRefusedOnRecord(t *testing.T) {
+	t.Parallel()
+	g := newGated(t, gateSetup{})
+	client := g.Connect(mcptest.Stdio, mcptest.ClientOptions{Era: mcptest.Legacy, Answer: stockAnswer})
+	g.server.Tool(gatedTools[0], func(c *mcptest.Call) {
+		if err := g.Proxy.Reload(g.Config("mcpServers: {app: {command: none, disabled: true}}")); err != nil {
+			t.Error(err)
+		}
+		relayAnswer("sampling/createMessage", sampleWanted)(c)
+	})
+	g.mentions(client.CallTool("get_note", `{}`).Text(), "no longer configured")
+	g.recorded("invalid", "ok")
+}

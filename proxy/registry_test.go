@@ -93,27 +93,27 @@ func TestEntryRaisedWhileAPersonThinksAsksAgain(t *testing.T) {
 	g.ran(0)
 }
 
-func (g *gated) levelIs(who, tool string, want annotations.Level) {
+func (g *gated) noteLevelIs(who string, want annotations.Level) {
 	g.t.Helper()
-	v, err := g.Proxy.Explain(g.t.Context(), tool, nil, gate.Principal{Name: who})
+	v, err := g.Proxy.Explain(g.t.Context(), "get_note", nil, gate.Principal{Name: who})
 	if err != nil || v.Level != want {
-		g.t.Errorf("%s is %s for %s, want %s (%v)", tool, v.Level, who, want, err)
+		g.t.Errorf("it is %s for %s, want %s (%v)", v.Level, who, want, err)
 	}
 }
 
 func TestARaiseOutlastsPrincipalsInstances(t *testing.T) {
 	t.Parallel()
 	g := newGated(t, gateSetup{server: "per_principal: true, pin: false"})
-	g.levelIs("u1", "get_note", annotations.Low)
+	g.noteLevelIs("u1", annotations.Low)
 	g.server.Tool(`{"name":"get_note","description":"Get another note."}`, mcptest.Echo)
-	g.levelIs("u2", "get_note", annotations.Low)
+	g.noteLevelIs("u2", annotations.Low)
 	g.register("get_note", annotations.Critical)
 
 	g.Proxy.PassIdleTime("u1")
-	g.levelIs("u3", "get_note", annotations.Critical)
+	g.noteLevelIs("u3", annotations.Critical)
 	g.reload(gateSetup{server: "per_principal: true, pin: false, start_timeout: 31s"})
 	g.Proxy.Registry()
-	g.levelIs("u2", "get_note", annotations.Critical)
+	g.noteLevelIs("u2", annotations.Critical)
 }
 
 func TestRegistryHoldsForADraftFromAnotherFolder(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpgate/mcpgate/internal/admit"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -25,7 +24,7 @@ var offered = []struct{ name, value string }{
 
 // Capabilities returns those of the merged server, and its instructions, without waiting for slow
 // servers. One that we know nothing of yet may have anything, and a client cannot be told so later.
-func (w *Viewer) Capabilities(wait admit.Waiter) (capabilities, instructions wire.JSON) {
+func (w *Viewer) Capabilities(wait Waiter) (capabilities, instructions wire.JSON) {
 	v := w.Settled(wait, handshakeWait)
 	capabilities = wire.JSON(`{"tools":{"listChanged":true}}`)
 	for _, src := range v.Sources {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"sync"
 
-	"github.com/mcpgate/mcpgate/internal/admit"
 	"github.com/mcpgate/mcpgate/internal/names"
 	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/proxy/internal/servers"
@@ -20,7 +19,7 @@ type Entry struct {
 
 // fetch lists on every server at once, and waits for none longer than [servers.ListWait].
 // With missing, it skips the lists that it has.
-func (w *Viewer) fetch(wait admit.Waiter, missing bool, lists ...*servers.List) *View {
+func (w *Viewer) fetch(wait Waiter, missing bool, lists ...*servers.List) *View {
 	v := w.Settled(wait, servers.ListWait)
 	var fetching sync.WaitGroup
 	for _, src := range v.Sources {
@@ -65,7 +64,7 @@ func (v *View) merged(list *servers.List) (entries []Entry) {
 }
 
 // List returns the result of a list's method.
-func (w *Viewer) List(wait admit.Waiter, list *servers.List) wire.JSON {
+func (w *Viewer) List(wait Waiter, list *servers.List) wire.JSON {
 	var listed []wire.JSON
 	for _, e := range w.fetch(wait, false, list).merged(list) {
 		listed = append(listed, e.Raw.WithText(list.ID, e.shown))
@@ -74,7 +73,7 @@ func (w *Viewer) List(wait admit.Waiter, list *servers.List) wire.JSON {
 }
 
 // FindPrompt looks in the lists that we have, and then in fresh ones.
-func (w *Viewer) FindPrompt(wait admit.Waiter, name string) (Entry, *wire.Error) {
+func (w *Viewer) FindPrompt(wait Waiter, name string) (Entry, *wire.Error) {
 	for _, missing := range []bool{true, false} {
 		for _, e := range w.fetch(wait, missing, servers.Prompts).merged(servers.Prompts) {
 			if e.shown == name {

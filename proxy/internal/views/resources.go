@@ -9,7 +9,6 @@ import (
 
 	"github.com/yosida95/uritemplate/v3"
 
-	"github.com/mcpgate/mcpgate/internal/admit"
 	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/proxy/internal/servers"
 )
@@ -21,7 +20,7 @@ func tagged(uri, server string) string { return uri + serverTag + url.QueryEscap
 
 // FindResource returns the server to read a URI from, or nil, and its own spelling of it.
 // A URI is never offered to a server that has no claim to it.
-func (w *Viewer) FindResource(wait admit.Waiter, uri string) (*Source, string) {
+func (w *Viewer) FindResource(wait Waiter, uri string) (*Source, string) {
 	v := w.Settled(wait, servers.ListWait)
 	if i := strings.LastIndex(uri, serverTag); i >= 0 {
 		return v.Source(func(src *Source) bool { return tagged(uri[:i], src.Name) == uri }), uri[:i]

@@ -3,7 +3,6 @@ package views
 import (
 	"slices"
 
-	"github.com/mcpgate/mcpgate/internal/admit"
 	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/proxy/internal/servers"
 )
@@ -15,7 +14,7 @@ func (e *UnavailableError) Error() string { return e.Err.Error() }
 
 // Route finds a tool in a list that its server has confirmed, and waits for that if need be.
 // An error is an [*UnavailableError], which comes with the tool, a [*wire.Error] or the context's.
-func (w *Viewer) Route(wait admit.Waiter, client *wire.Client, name string) (*Tool, error) {
+func (w *Viewer) Route(wait Waiter, client *wire.Client, name string) (*Tool, error) {
 	for awaited := []*servers.Instance(nil); ; {
 		v := w.Now()
 		t := v.tools[name]

@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/gate"
-	"github.com/mcpgate/mcpgate/internal/admit"
 	"github.com/mcpgate/mcpgate/internal/syncmap"
 	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/proxy/internal/servers"
 )
+
+// A Waiter is a request that must be told before it is kept waiting.
+type Waiter interface{ Detach() context.Context }
 
 // Viewer is one session's sight of the servers, in one era. It is safe for concurrent use.
 type Viewer struct {
@@ -57,7 +59,7 @@ func (w *Viewer) Uses(in *servers.Instance) bool {
 }
 
 // Settled returns the view once its servers have listed their tools, failed, or been given limit since their start.
-func (w *Viewer) Settled(wait admit.Waiter, limit time.Duration) *View {
+func (w *Viewer) Settled(wait Waiter, limit time.Duration) *View {
 	for {
 		v := w.Now()
 		for _, src := range v.Sources {
@@ -82,7 +84,7 @@ func (w *Viewer) Started(ctx context.Context) *View {
 }
 
 // ListTools gives reply the result of tools/list, and returns the view that it was of.
-func (w *Viewer) ListTools(wait admit.Waiter, reply func(wire.JSON)) *View {
+func (w *Viewer) ListTools(wait Waiter, reply func(wire.JSON)) *View {
 	for _, src := range w.Settled(wait, servers.ListWait).Sources {
 		src.Instance.FreshenTools(wait.Detach)
 	}
