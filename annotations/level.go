@@ -70,5 +70,5 @@ func AutoApprove(threshold, risk Level) bool {
 }
 
 // WantsDiff reports whether a prompt at this level shows a diff of the change.
-// It is true for Medium alone.
+// It is true for Medium alone. A write that is raised above that keeps its diff.
 func WantsDiff(level Level) bool { return level == Medium }

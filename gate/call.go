@@ -74,7 +74,7 @@ type Call struct {
 	// is not [Tool.Level] it raises or lowers the tool, like a level in the config,
 	// but it lowers neither a critical class nor an untrusted server's tool.
 	Level annotations.Level
-	// Unregistered means that the registry has no entry, which counts as one at the server's RiskDefault.
+	// Unregistered means that the registry has no entry, which raises the tool to the server's RiskDefault.
 	Unregistered bool
 	Principal    Principal
 	// Grants holds the caller's grants for this server.

@@ -78,7 +78,7 @@ func (t *Tool) riskFor(c *Call) *toolRisk {
 	entry := inspect.Risk{Level: c.Level, Why: "The registry sets this tool's level."}
 	switch {
 	case c.Unregistered && known:
-		entry = inspect.Risk{Level: t.server.RiskDefault, Why: "The registry has no entry for this tool."}
+		entry = inspect.Risk{Level: max(level, t.server.RiskDefault), Why: "The registry has no entry for this tool."}
 	case c.Unregistered || cmp.Or(c.Level, level) == level:
 		return &t.risk
 	case !c.Level.Valid():

@@ -69,6 +69,7 @@ func TestRegistryDecides(t *testing.T) {
 		"invalid":                {def: readFile, server: trusted, entry: -2, want: gate.ApprovalRequired, named: true},
 		"unregistered":           {def: readFile, server: trusted, entry: none, want: gate.ApprovalRequired, named: true},
 		"risk_default":           {def: readFile, server: withRiskDefault(trusted, a.Medium), entry: none, want: gate.AskUser, named: true},
+		"risk_default is lower":  {def: writeFile, server: withRiskDefault(trusted, a.Low), entry: none, want: gate.AskUser},
 		"untrusted":              {def: writeFile, server: untrusted, entry: a.Low, want: gate.ApprovalRequired},
 		"untrusted, a little up": {def: readFile, server: untrusted, entry: a.Medium, want: gate.ApprovalRequired},
 		"untrusted, up":          {def: readFile, server: untrusted, entry: a.Critical, want: gate.ApprovalRequired, named: true},
