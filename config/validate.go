@@ -67,15 +67,20 @@ func (c *Config) checkPolicy() error {
 		}
 		lastCompiled.Store(string(policy))
 	}
-	if err := c.checkPeople(); err != nil {
+	if err := c.checkRules(); err != nil {
 		return fmt.Errorf("gate.%w", err)
 	}
 	return nil
 }
 
-// checkPeople refuses names in rules that could never match, so that a rule would silently not apply.
-func (c *Config) checkPeople() error {
+func isEmpty[T any](list []T) bool { return list != nil && len(list) == 0 }
+
+// checkRules refuses what would silently make a rule apply to all, or never.
+func (c *Config) checkRules() error {
 	for i, rule := range c.Gate.Rules {
+		if isEmpty(rule.Class) || slices.ContainsFunc([][]string{rule.Tool, rule.Path, rule.Command, rule.Host, rule.Principal, rule.Group, rule.Approvers}, isEmpty) {
+			return &gate.PolicyError{Section: "rules", Index: i, Err: errors.New("a list is empty; add an entry, or make it nil to leave it open")}
+		}
 		for _, name := range slices.Concat(rule.Approvers, rule.Group) {
 			if isPrincipal(name) {
 				return &gate.PolicyError{Section: "rules", Index: i, Err: fmt.Errorf("%q is a principal, but approvers and group take groups", name)}

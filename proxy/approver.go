@@ -27,7 +27,7 @@ type Question struct {
 	// Arguments has its secrets masked.
 	Arguments json.RawMessage
 	Class     annotations.Class
-	Level     annotations.Level
+	Level     annotations.Level `json:",omitzero"`
 	// Choices are the ways to say yes: "once", and perhaps "session", "always" and "trust".
 	Choices []string
 	// NeedsConfirm and NeedsCode say which fields of the [Answer] a yes needs.

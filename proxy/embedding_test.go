@@ -2,11 +2,14 @@ package proxy_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"testing"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
 	"github.com/mcpgate/mcpgate/proxy"
 )
@@ -97,4 +100,33 @@ func TestConfigInCodeIsValidated(t *testing.T) {
 	t.Parallel()
 	_, err := proxy.New(t.Context(), &config.Config{StateDir: t.TempDir(), Servers: []config.Server{{Name: "fs"}}}, proxy.Options{})
 	mustHold(t, fmt.Sprint(err), "mcpServers.fs: the server has nothing to run")
+	_, err = proxy.New(t.Context(), nil, proxy.Options{})
+	mustHold(t, fmt.Sprint(err), "the config is nil")
+}
+
+func TestAnEmptyListInARuleIsRefusedAsInAFile(t *testing.T) {
+	t.Parallel()
+	lists := 0
+	for field := range reflect.TypeFor[gate.Rule]().Fields() {
+		if field.Type.Kind() != reflect.Slice {
+			continue
+		}
+		rule := gate.Rule{Tool: []string{"*"}, Decision: gate.ApprovalRequired}
+		reflect.ValueOf(&rule).Elem().FieldByIndex(field.Index).Set(reflect.MakeSlice(field.Type, 0, 0))
+		_, err := (&config.Config{StateDir: t.TempDir(), Gate: gate.Policy{Rules: []gate.Rule{rule}}}).Resolve()
+		mustHold(t, fmt.Sprint(field.Name, err), "a list is empty")
+		lists++
+	}
+	if lists == 0 {
+		t.Error("a rule has no lists")
+	}
+}
+
+func TestARecordWithoutALevelEncodes(t *testing.T) {
+	t.Parallel()
+	for _, value := range []any{proxy.Record{Tool: "unknown"}, proxy.Question{Server: "changed"}} {
+		if _, err := json.Marshal(value); err != nil {
+			t.Error(err)
+		}
+	}
 }

@@ -27,9 +27,10 @@ type Record struct {
 	Principal, Session, Server, Tool string
 	Arguments                        json.RawMessage
 	Class                            annotations.Class
-	Level                            annotations.Level
-	Decision                         gate.Decision
-	Rule, Reason, Approver           string
+	// Level is zero if the call was refused before it was judged.
+	Level                  annotations.Level `json:",omitzero"`
+	Decision               gate.Decision
+	Rule, Reason, Approver string
 	// Outcome is ok, tool_error, error, cancelled, unknown, task or a [gate.Status].
 	Outcome  string
 	Duration time.Duration

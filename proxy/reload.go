@@ -14,7 +14,7 @@ func (p *Proxy) Reload(cfg *config.Config) error {
 	p.lifecycle.Lock()
 	defer p.lifecycle.Unlock()
 	if p.tasks.Context().Err() != nil {
-		return errors.New("the proxy is closed")
+		return ErrClosed
 	}
 	old := p.servers.Config()
 	next, err := p.compile(cfg)
@@ -32,13 +32,16 @@ func (p *Proxy) Reload(cfg *config.Config) error {
 
 // compile prepares cfg to replace the config in force, if there is one, and has its secrets masked.
 func (p *Proxy) compile(cfg *config.Config) (*compiled.Config, error) {
+	if cfg == nil {
+		return nil, errors.New("the config is nil; give one from config.Load, or a config.Config")
+	}
 	cfg, err := cfg.Resolve()
 	if err != nil {
 		return nil, err
 	}
 	old := p.servers.Config()
 	if old != nil && (cfg.Store != old.Store || cfg.StateDir != old.StateDir || cfg.MaxMessage != old.MaxMessage || cfg.TLS != old.TLS) {
-		return nil, errors.New("a change of store, max_message or tls needs a restart of mcpgate")
+		return nil, errors.New("a change of store, state folder, max_message or tls needs a restart of mcpgate")
 	}
 	next, err := compiled.New(cfg, old)
 	if err != nil {
