@@ -30,7 +30,9 @@ func TestDraftIsReleasedExactlyOnce(t *testing.T) {
 	u, other := g.user(mcptest.Legacy), g.beside(setup)
 	const arguments = `{"z": 9007199254740993, "a": "<b>"}`
 	u.unasked("create_note", arguments, "drafted")
-	g.mentions(u.unasked("create_note", arguments, "drafted").Text(), g.onlyDraft().ID)
+	again := u.unasked("create_note", arguments, "drafted")
+	g.mentions(again.Text(), g.onlyDraft().ID)
+	g.mentions(again.Result.Get("_meta").Get("mcpgate/decision").Get("draft").Text(), g.onlyDraft().ID)
 	g.ran(0)
 
 	id := g.onlyDraft().ID

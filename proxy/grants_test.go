@@ -120,6 +120,18 @@ func TestTrustGivenAtAPromptHoldsEverywhereUntilRevoked(t *testing.T) {
 	})
 }
 
+func TestTheCallThatGaveTrustIsOnRecordAsUntrusted(t *testing.T) {
+	inEachEra(t, func(t *testing.T, era mcptest.Era) {
+		g := newGated(t, gateSetup{server: "trust: false"})
+		u := g.user(era)
+		u.asked("get_note", `{}`, sayTrust, "ran")
+		u.unasked("get_note", `{}`, "ran")
+		records := g.records()
+		g.omits(string(records[0].Facts), "stored_trust")
+		g.mentions(string(records[1].Facts), `"policy":"allow"`, "stored_trust")
+	})
+}
+
 func TestTrustBelongsToACommandAndNotToAName(t *testing.T) {
 	t.Parallel()
 	g := newGated(t, gateSetup{server: "trust: false"})

@@ -56,8 +56,9 @@ type Call struct {
 	grants  []gate.Grant
 	history *gate.History
 	disk    machine.Disk
-	// policy is the decision before grants, and approver who said yes.
+	// policy is the decision before grants, judged the tool as it was then, and approver who said yes.
 	policy   gate.Decision
+	judged   *catalog.Tool
 	approver string
 	// approved is the question to which a person said yes, if one did.
 	approved *approval.Question

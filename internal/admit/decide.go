@@ -25,7 +25,7 @@ func (c *Call) decide() error {
 	if err := c.route(); err != nil {
 		return err
 	}
-	c.grants, c.approver = nil, ""
+	c.judged, c.grants, c.approver = c.Tool, nil, ""
 	c.Verdict = c.judge(c.facts())
 	// The gate must know a secret in the arguments. A read that runs sends nothing out,
 	// so it leaves changed files to the look before its result.

@@ -35,7 +35,7 @@ func (c *Call) saveDraft() error {
 	}
 	s.announce(draft.Question, webhook.AnnounceDraft)
 	return &Refusal{
-		Status: gate.Drafted, Reason: fmt.Sprintf("%s It was saved as draft %s.", c.Verdict.Reason, draft.ID),
+		Status: gate.Drafted, Draft: draft.ID, Reason: fmt.Sprintf("%s It was saved as draft %s.", c.Verdict.Reason, draft.ID),
 		Next: "Do not make the call again. The user can release or discard it with `mcpgate drafts` or in `mcpgate console`.",
 	}
 }

@@ -125,8 +125,8 @@ type encodedFacts struct {
 }
 
 func (c *Call) replayFacts() []byte {
-	s, t := c.session, c.Tool
-	if c.history == nil { // the gate never saw the call
+	s, t := c.session, c.judged
+	if t == nil { // the gate never saw the call
 		return nil
 	}
 	if last := s.replayFacts.Load(); last != nil && last.tool == t && last.history == c.history && last.policy == c.policy {

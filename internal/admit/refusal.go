@@ -21,6 +21,8 @@ type Refusal struct {
 	Reason, Next string
 	// Outcome is what the record says, if that is not the status.
 	Outcome string
+	// Draft is the id that the call was saved under, if it was.
+	Draft string
 	// Malformed is set if the request itself was at fault: see [Malformed].
 	Malformed error
 	// Verdict is the gate's, once the refusal is on record.

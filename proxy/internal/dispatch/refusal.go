@@ -54,8 +54,12 @@ func describe(no *admit.Refusal) wire.JSON {
 	if v.Level.Valid() {
 		level = v.Level.String()
 	}
-	return wire.Object("status", wire.Quote(string(no.Status))).
+	described := wire.Object("status", wire.Quote(string(no.Status))).
 		With("decision", wire.Quote(string(cmp.Or(v.Decision, gate.Deny)))).
 		With("class", wire.Quote(string(v.Class))).With("level", wire.Quote(level)).With("rule", wire.Quote(v.Rule)).
 		With("reason", wire.Quote(no.Reason)).With("next", wire.Quote(no.Next))
+	if no.Draft != "" {
+		return described.With("draft", wire.Quote(no.Draft))
+	}
+	return described
 }
