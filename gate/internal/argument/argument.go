@@ -43,6 +43,7 @@ const (
 	Patch                  // changes to the files that it names
 	Filter                 // a pattern for the names of the files to take
 	Exclusion              // what to leave out
+	kinds
 )
 
 // Role is what one argument is for.
@@ -78,6 +79,16 @@ type Role struct {
 	Restores bool
 }
 
+// Inside returns the role of the member key, given what the argument around it says of it.
+func (r Role) Inside(outer Role, key string) Role {
+	r.Source = r.Source || outer.Source
+	r.Output = r.Output || outer.Output && !r.Source
+	if names := valueFields[outer.Kind]; names != nil && (r.Kind == Unknown || r.Kind == MaybeHost) && names.Has(strings.ToLower(key)) {
+		r.Kind = outer.Kind
+	}
+	return r
+}
+
 // Traits is what a definition shows about how to read its arguments.
 type Traits struct {
 	// Runs says that it runs the text it is given at once, in a language we read.
@@ -111,16 +122,13 @@ type Traits struct {
 	DryRun string
 
 	low, database, folders, shell, pushes bool
-	// produces says that its name is of making a file, and captures of making a picture.
-	produces, captures bool
+	// produces says that its name is of making a file, captures of making a picture, and patches of applying a patch.
+	produces, captures, patches bool
 	// holdsKeys says that its name is of something that may be a credential.
 	holdsKeys bool
 	listed    map[string]Role
-	// outputs holds the nested arguments that the schema describes as outputs.
-	outputs map[string]bool
-	// fields holds the names of members at any depth, and patches says that its name is of applying a patch.
-	fields  map[string]bool
-	patches bool
+	// fields holds the names of members at any depth, and whether the schema describes a nested one as an output.
+	fields map[string]bool
 }
 
 // Describe reads a definition, given the class that it claims.
@@ -130,21 +138,21 @@ func Describe(def annotations.Tool, class annotations.Class) *Traits {
 	properties := wire.JSON(def.InputSchema).Get("properties")
 	t := &Traits{
 		Changes: lexicon.ChangeVerbs.HasAny(name), Removes: lexicon.RemoveVerbs.HasAny(name), Copies: lexicon.CopyVerbs.HasAny(name),
-		pushes: slices.Contains(name, "push"), low: class.Level() == annotations.Low,
+		pushes: pushWords.HasAny(name), low: class.Level() == annotations.Low,
 		database: databaseWords.HasAny(about), Files: fileWords.HasAny(about), folders: folderWords.HasAny(name),
-		shell: shellWords.HasAny(about), ChecksOut: slices.Contains(name, "checkout") && gitWords.HasAny(about),
-		listed: map[string]Role{}, fields: map[string]bool{}, outputs: map[string]bool{},
+		shell: shellWords.HasAny(about), ChecksOut: checkoutWords.HasAny(name) && gitWords.HasAny(about),
+		listed: map[string]Role{}, fields: map[string]bool{},
 	}
 	t.Runs = (runWords.HasAny(name) || runWords.HasAny(lexicon.Split(def.Description[:min(len(def.Description), 12)]))) &&
 		!t.Changes && !otherLanguages.HasAny(about)
 	t.Lists, t.Filters = t.low && lexicon.ListVerbs.HasAny(name), t.low && lexicon.FilterVerbs.HasAny(name)
-	t.Resets = slices.Contains(name, "reset") && slices.Contains(about, "git")
+	t.Resets = resetWords.HasAny(name) && gitNames.HasAny(about)
 	t.Rewrites, t.holdsKeys = lexicon.RewriteVerbs.HasAny(name), lexicon.MaybeSecretSubjects.HasAny(name)
 	t.captures = captureWords.HasAny(name) && !readingWords.HasAny(name) && !t.Filters
 	t.produces = t.captures || lexicon.ExportVerbs.HasAny(name) && !readingWords.HasAny(name) && !t.Filters
 	t.SQL = sqlWords.HasAny(about) && !otherLanguages.HasAny(about) && (!t.Filters || t.Runs)
 	t.GitCommand, t.Git = gitCommand(name, properties)
-	t.Renames, t.patches = slices.Contains(name, "rename"), patchWords.HasAny(name)
+	t.Renames, t.patches = renameWords.HasAny(name), patchWords.HasAny(name)
 	t.ReadsRows = t.low && !structureWords.HasAny(name)
 	t.Searches = lexicon.SearchVerbs.HasAny(name) // until the arguments are known
 	for key, schema := range properties.Members() {
@@ -190,7 +198,7 @@ func (t *Traits) Role(key string, top bool) Role {
 		return role
 	}
 	role := t.recognise(key, nil, "")
-	if t.outputs[key] {
+	if t.fields[key] {
 		role.Kind, role.Output = Path, true
 	}
 	return role
@@ -216,14 +224,17 @@ func (t *Traits) recognise(key string, schema wire.JSON, aboutTool string) Role 
 	}
 	role.Harmless = role.Harmless || t.Resets && lexicon.RevisionNames.Has(name) || isFlag(schema) && detailWords.Has(words[0]) && !namesSecrets(words)
 	if role.Kind = t.byContext(name, role, about); role.Kind == Unknown {
-		role.Kind = byName(name, last, schema.Get("format").Text())
+		role.Kind = kindsByName.Find(name)
+	}
+	if role.Kind == Unknown {
+		role.Kind = kindsByName.Find("*"+last, ":"+schema.Get("format").Text())
 	}
 	if description == "" && (role.Kind == Path || role.Kind == Unknown) {
 		description = mentions(aboutTool, key)
 	}
 	t.markOutput(&role, words, description[:min(len(description), maxAbout)])
 	// json_path is no file, but json_output_path is.
-	if role.Kind == Path && notFileWords.HasAny(words) && (!role.Output || !outputWords.HasAny(words) && !slices.Contains(about, "file")) {
+	if role.Kind == Path && notFileWords.HasAny(words) && (!role.Output || !outputWords.HasAny(words) && !singleFileWords.HasAny(about)) {
 		role.Kind, role.Output = Unknown, false
 	}
 	role.Query = lexicon.PipelineNames.Has(name) && (!t.Filters || t.database)
@@ -251,7 +262,7 @@ func (t *Traits) byContext(name string, role Role, about []string) Kind {
 	case lexicon.QueryNames.Has(name) && (t.database || t.Runs) && !t.Filters:
 		return MaybeSQL
 	case command && (!t.low || t.Runs || t.shell), lexicon.ScriptNames.Has(name) && (t.shell || shellWords.HasAny(about)) && !t.Changes:
-		if name == "commands" {
+		if scriptListNames.Has(name) {
 			return Scripts
 		}
 		return Shell
@@ -263,17 +274,6 @@ func (t *Traits) byContext(name string, role Role, about []string) Kind {
 	return Unknown
 }
 
-func byName(name, last, format string) Kind {
-	for _, entries := range [][]string{{name}, {"*" + last, ":" + format}} {
-		for _, row := range kindsByName {
-			if row.names.HasAny(entries) {
-				return row.kind
-			}
-		}
-	}
-	return Unknown
-}
-
 func isMethod(name string, schema wire.JSON, aboutTool []string) bool {
 	if !lexicon.MethodNames.Has(name) {
 		return false
@@ -281,7 +281,7 @@ func isMethod(name string, schema wire.JSON, aboutTool []string) bool {
 	if values := choices(schema); len(values) > 0 {
 		return !slices.ContainsFunc(values, func(value string) bool { return !httpMethods.Has(strings.ToLower(value)) })
 	}
-	return name != "method" || httpWords.HasAny(aboutTool) || httpWords.HasAny(lexicon.Split(summary(schema.Get("description").Text())))
+	return !vagueMethodNames.Has(name) || httpWords.HasAny(aboutTool) || httpWords.HasAny(lexicon.Split(summary(schema.Get("description").Text())))
 }
 
 func isFlag(schema wire.JSON) bool { return schema.Get("type").Text() == "boolean" }

@@ -4,14 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // describeFiles notes what the tool does with the paths that it is given.
 func (t *Traits) describeFiles(name, about []string) {
-	t.Unpacks = lexicon.UnpackVerbs.HasAny(name) || slices.Contains(name, "extract") && archiveWords.HasAny(name)
+	t.Unpacks = lexicon.UnpackVerbs.HasAny(name) || lexicon.Extracting.HasAny(name) && archiveWords.HasAny(name)
 	t.Packs = lexicon.PackVerbs.HasAny(name) && !t.Unpacks
 	if t.Searches = t.Searches && !t.Changes; !t.Searches {
 		return
@@ -20,7 +19,7 @@ func (t *Traits) describeFiles(name, about []string) {
 	for key := range t.listed {
 		about = append(about, lexicon.Split(key)...)
 	}
-	ofContent := contentWords.HasAny(about) || !nameWords.HasAny(about) && !slices.Contains(name, "find")
+	ofContent := contentWords.HasAny(about) || !nameWords.HasAny(about) && !findWords.HasAny(name)
 	t.Searches = ofContent && (t.Files || grepWords.HasAny(about))
 	t.Lists = t.Lists && !t.Searches
 }
@@ -33,10 +32,11 @@ func (t *Traits) findFields(schema wire.JSON, depth int) {
 	for keyword, value := range schema.Members() {
 		if keyword == "properties" {
 			for key, inner := range value.Members() {
-				if t.fields[key] = true; depth > 0 {
-					role := t.recognise(key, inner, "")
-					t.outputs[key] = t.outputs[key] || role.Output && role.Kind == Path
+				var role Role
+				if depth > 0 {
+					role = t.recognise(key, inner, "")
 				}
+				t.fields[key] = t.fields[key] || role.Output && role.Kind == Path
 			}
 		}
 		t.findFields(value, depth+1)
@@ -48,7 +48,8 @@ func (t *Traits) findFields(schema wire.JSON, depth int) {
 
 // IsField reports whether a key names a member, rather than being data itself.
 func (t *Traits) IsField(key string, role Role) bool {
-	return t.fields[key] || !strings.ContainsAny(key, `./\~`) && (commonFields.Has(lexicon.Normalize(key)) || role.Kind != Unknown)
+	_, described := t.fields[key]
+	return described || !strings.ContainsAny(key, `./\~`) && (commonFields.Has(lexicon.Normalize(key)) || role.Kind != Unknown)
 }
 
 // Unlisted reports whether the schema lists arguments, but not this one.
@@ -63,7 +64,7 @@ func (t *Traits) markFileRole(role *Role, words, about []string) {
 	moves := t.Removes || t.Copies
 	role.Name = fileNames.Has(name) && !t.Git
 	role.Content = lexicon.DataNames.Has(name)
-	role.Plural = strings.HasSuffix(name, "s")
+	role.Plural = lexicon.Word{Text: name}.IsPlural()
 	role.Prose = proseEndings.Has(words[len(words)-1])
 	switch {
 	case len(role.Choices) > 0:
@@ -71,41 +72,24 @@ func (t *Traits) markFileRole(role *Role, words, about []string) {
 		role.Kind = Exclusion
 	case filterNames.Has(name) && (t.Files || t.Searches):
 		role.Kind = Filter
-	case strings.HasPrefix(name, "pattern") && t.Files && !t.Searches && (slices.Contains(about, "glob") || slices.Contains(about, "wildcard") || t.Removes):
+	case patternStems.Match(name, strings.HasPrefix) && t.Files && !t.Searches && (globWords.HasAny(about) || t.Removes):
 		role.Kind = Filter
 	case moves && t.Files && role.Kind == Unknown && renamingNames.Has(name):
 		role.Kind = Path
 	}
-	role.Base = baseNames.Has(name) || name == "path" && t.Git
+	role.Base = baseNames.Has(name) || barePathNames.Has(name) && t.Git
 	if role.Kind != Path {
 		return
 	}
 	role.Output = role.Output || moves && !role.Source && arrivalWords.HasAny(words)
-	role.Parent = folderWords.HasAny(words) || baseNames.Has(name) || name == "path"
-}
-
-// Moves reports whether an action moves or deletes its source, and whether it copies it.
-func Moves(action string) (removes, copies bool) {
-	words := lexicon.Split(action)
-	return lexicon.RemoveVerbs.HasAny(words), lexicon.CopyVerbs.HasAny(words)
-}
-
-// ClassOfStage returns the class of a key that is a writing stage of a query's pipeline.
-func ClassOfStage(key string) (annotations.Class, bool) {
-	class, writes := writingStages[key]
-	return class, writes
-}
-
-// HoldsAccounts reports whether a name is that of a database's own collection of logins.
-func HoldsAccounts(name string) bool {
-	return accountCollections.Has(strings.TrimPrefix(name, "admin."))
+	role.Parent = folderWords.HasAny(words) || baseNames.Has(name) || barePathNames.Has(name)
 }
 
 // OnlyNames reports whether a search that can read contents is told not to, by a choice or a flag that is off.
 func (t *Traits) OnlyNames(arguments wire.JSON) bool {
 	for key, role := range t.listed {
 		value := arguments.Get(key)
-		if slices.Contains(role.Choices, "content") && slices.Contains(role.Choices, value.Text()) && nameChoices.Has(value.Text()) ||
+		if contentChoices.HasAny(role.Choices) && slices.Contains(role.Choices, value.Text()) && nameChoices.Has(value.Text()) ||
 			role.OffByDefault && contentFlags.Has(lexicon.Normalize(key)) && (value == nil || value.Kind() == 'f') {
 			return true
 		}

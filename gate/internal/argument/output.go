@@ -19,7 +19,7 @@ const (
 func (t *Traits) markOutput(role *Role, name []string, about string) {
 	words := lexicon.Split(about)
 	last := name[len(name)-1]
-	isPlace := role.Kind == Unknown && len(role.Choices) == 0 && last != "id" && last != "ids"
+	isPlace := role.Kind == Unknown && len(role.Choices) == 0 && !idEndings.Has(last)
 	switch {
 	case isPlace && namesOutput(name):
 		role.Kind, role.Output = Path, true
@@ -50,7 +50,7 @@ func describesPath(words []string) bool {
 	case savingVerbs.Has(words[i]):
 		return pathWords.HasAny(words)
 	}
-	return (words[i] == "where" || pathWords.Has(words[i])) && !fileParts.HasAny(words[i+1:min(i+2, len(words))])
+	return placeWords.Has(words[i]) && !fileParts.HasAny(words[i+1:min(i+2, len(words))])
 }
 
 // saysWritten reports whether a path's description says that something is put
@@ -62,11 +62,11 @@ func saysWritten(words []string) bool {
 		verb, done := savingVerbs.Has(word), savedWords.Has(word)
 		switch {
 		case !verb && !done && !productWords.Has(word), done && pastWords.HasAny(before):
-		case previous == "to" && lexicon.ExportVerbs.Has(word) && pathWords.HasAny(before) && !towardWords.HasAny(after) && !localWords.HasAny(words):
+		case lexicon.Infinitive.Has(previous) && lexicon.ExportVerbs.Has(word) && pathWords.HasAny(before) && !towardWords.HasAny(after) && !localWords.HasAny(words):
 			// "The file to download" is what is fetched.
-		case verb && (previous == "to" || i == 0 || !productWords.Has(word)), done && slices.Contains(before, "be"):
+		case verb && (lexicon.Infinitive.Has(previous) || i == 0 || !productWords.Has(word)), done && passiveWords.HasAny(before):
 			return true
-		case !readingWords.HasAny(words) && (!done || previous != "a" && previous != "an"):
+		case !readingWords.HasAny(words) && (!done || !indefiniteWords.Has(previous)):
 			return true
 		}
 	}

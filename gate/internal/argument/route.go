@@ -31,15 +31,12 @@ func ClassOfRoute(route string) annotations.Class {
 // ClassOfWriteTo returns the critical class that a write to a decoded route has, or "".
 func ClassOfWriteTo(route string) annotations.Class {
 	path, _, _ := strings.Cut(route, "?")
-	if strings.HasSuffix(path, "/search") { // often a POST, and still a read
+	if readingRoutes.Match(path, strings.HasSuffix) {
 		return ""
 	}
 	for segment := range strings.SplitSeq(path, "/") {
-		switch name := lexicon.Normalize(segment); {
-		case moneySegments.Has(name):
-			return annotations.Financial
-		case accessSegments.Has(name):
-			return annotations.IdentityAccess
+		if class := classesBySegment.Find(lexicon.Normalize(segment)); class != "" {
+			return class
 		}
 	}
 	return ""

@@ -24,10 +24,10 @@ func ClassOfAction(value string) annotations.Class {
 			return row.class
 		}
 	}
-	if len(words) > 1 && (words[0] == "bulk" || words[0] == "batch") {
+	if len(words) > 1 && bulkWords.Has(words[0]) {
 		words = words[1:]
 	}
-	reports := (words[0] == "analyze" || words[0] == "analyse") && reportWords.HasAny(words)
+	reports := analysingVerbs.Has(words[0]) && reportWords.HasAny(words)
 	if (reports || lexicon.VerbOf(words[0]).Selects == lexicon.Read) && !lexicon.Joining.HasAny(words) {
 		return annotations.ReadOnly
 	}
@@ -43,11 +43,11 @@ func (t *Traits) OnlyReads(action string, role Role, class annotations.Class) bo
 	case annotations.SecuritySensitive:
 		return false
 	case annotations.ProcessExecution, annotations.NetworkOpenWorld: // to these, "get" may be a fetch
-		return role.Configured || words[0] == "list" && !mayBeSecret
+		return role.Configured || listingVerbs.Has(words[0]) && !mayBeSecret
 	case annotations.Communication, annotations.Financial, annotations.IdentityAccess, annotations.PrivilegedAdmin:
 		return plainReadVerbs.Has(words[0]) && !mayBeSecret
 	}
-	return !slices.Contains(role.Choices, "un"+action) // beside "unread", "read" is a mark
+	return !slices.Contains(role.Choices, undoingPrefix+action) // beside "unread", "read" is a mark
 }
 
 // KeepsFiles reports whether an action is a git reset that discards no work.
@@ -55,31 +55,12 @@ func (t *Traits) KeepsFiles(action string, role Role) bool {
 	return t.Resets && gentleResets.Has(action) && slices.Contains(role.Choices, action)
 }
 
-// Rewrites reports whether an action updates or deletes the rows that a Condition picks.
-func Rewrites(action string) bool { return lexicon.RewriteVerbs.HasAny(lexicon.Split(action)) }
-
-// Overrides reports whether a flag, when true, sets a safeguard aside.
-func Overrides(flag string) bool { return overridingFlags.Has(lexicon.Normalize(flag)) }
-
-// ClassOfMethod returns the class of an HTTP method, or "" if it is not one.
-func ClassOfMethod(method string) annotations.Class {
-	switch strings.ToLower(strings.TrimSpace(method)) {
-	case "get", "head", "options":
-		return annotations.ReadOnly
-	case "post", "put", "patch":
-		return annotations.WriteInternal
-	case "delete":
-		return annotations.Destructive
-	}
-	return ""
-}
-
 // NamesSecrets reports whether a kind of object, such as "Secret", holds secrets.
 func NamesSecrets(subject string) bool { return namesSecrets(lexicon.Split(subject)) }
 
 func namesSecrets(words []string) bool {
 	for i := 1; i < len(words); i++ {
-		if lexicon.SecretSubjects.Has(words[i-1] + "_" + strings.TrimSuffix(words[i], "s")) {
+		if lexicon.SecretSubjects.Has(words[i-1] + "_" + strings.TrimSuffix(words[i], pluralSuffix)) {
 			return true
 		}
 	}
@@ -94,7 +75,7 @@ func (t *Traits) ClassOfFlag(flag string) annotations.Class {
 		return annotations.PrivilegedAdmin
 	case t.low && lexicon.ChangingFlags.Has(name):
 		return annotations.WriteInternal
-	case t.Filters && name != "delete":
+	case t.Filters && !deletingFlags.Has(name):
 		return ""
 	case discardingFlags.Has(name), (t.pushes || t.ChecksOut) && forcingFlags.Has(name):
 		return annotations.Destructive
@@ -114,7 +95,7 @@ func (t *Traits) decidesByDefault(role Role) bool {
 
 // LeavesToSQL reports whether an action only says how to run the SQL beside it.
 func (t *Traits) LeavesToSQL(action string, role Role) bool {
-	return t.SQL && slices.Contains(role.Choices, action) && (queryActions.Has(strings.ToLower(action)) || t.Runs && strings.EqualFold(action, "count"))
+	return t.SQL && slices.Contains(role.Choices, action) && (queryActions.Has(strings.ToLower(action)) || t.Runs && countingActions.Match(action, strings.EqualFold))
 }
 
 // dryRunFlag finds the flag that makes every call a preview. There is none beside
@@ -126,7 +107,7 @@ func (t *Traits) dryRunFlag(properties wire.JSON) (flag string) {
 		case slices.Contains([]Kind{Action, Method, SQL, MaybeSQL, Shell, Scripts, Args}, role.Kind), len(role.Choices) > 0,
 			lexicon.ChangingFlags.Has(name), confirmingFlags.Has(name):
 			return ""
-		case name == "dryrun" && isFlag(schema):
+		case dryRunFlags.Has(name) && isFlag(schema):
 			flag = key
 		}
 	}

@@ -5,11 +5,23 @@ import (
 	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
-// The first row that matches stands.
-var kindsByName = []struct {
-	kind  Kind
-	names *lexicon.Set
-}{
+// A Meanings table says what words stand for.
+type Meanings[T any] []struct {
+	meaning T
+	words   *lexicon.Set
+}
+
+// Find returns the meaning of the first row that has one of the words, or the zero value.
+func (m Meanings[T]) Find(words ...string) (none T) {
+	for _, row := range m {
+		if row.words.HasAny(words) {
+			return row.meaning
+		}
+	}
+	return none
+}
+
+var kindsByName = Meanings[Kind]{
 	{SQL, lexicon.SQLArgument}, {Args, lexicon.ArgsArgument}, {Stdin, lexicon.StdinArgument}, {Env, lexicon.EnvArgument},
 	{Workdir, lexicon.WorkdirArgument}, {Action, lexicon.ActionArgument}, {Host, lexicon.HostArgument}, {Port, lexicon.PortArgument},
 	{MaybeHost, lexicon.MaybeHostArgument}, {Connection, lexicon.ConnectionArgument}, {Table, lexicon.TableArgument},
@@ -17,12 +29,22 @@ var kindsByName = []struct {
 	{URL, lexicon.URLArgument}, {Path, lexicon.PathArgument}, {Text, lexicon.TextArgument},
 }
 
+// valueFields name the member that holds the value, where an argument of a kind is an object.
+var valueFields = [kinds]*lexicon.Set{
+	Recipient: lexicon.NewSet(`address`), Action: lexicon.NewSet(`type`), Host: lexicon.NewSet(`name address`), Path: lexicon.NewSet(`name`),
+}
+
+const undoingPrefix, pluralSuffix = "un", "s"
+
 // Words in an argument's name.
 var (
-	sourceWords     = lexicon.NewSet(`source sources src from input attachment attachments template`)
-	outputWords     = lexicon.NewSet(`output out save destination dest dst download downloads export write`)
-	folderWords     = lexicon.NewSet(`dir dirs directory directories folder repo repository root git tree`)
-	harmlessEndings = lexicon.NewSet(`id ids name timeout ms seconds limit offset page rows count size`)
+	idEndings        = lexicon.NewSet(`id ids`)
+	scriptListNames  = lexicon.NewSet(`commands`)
+	vagueMethodNames = lexicon.NewSet(`method`) // need not be HTTP's
+	sourceWords      = lexicon.NewSet(`source sources src from input attachment attachments template`)
+	outputWords      = lexicon.NewSet(`output out save destination dest dst download downloads export write`)
+	folderWords      = lexicon.NewSet(`dir dirs directory directories folder repo repository root git tree`)
+	harmlessEndings  = lexicon.NewSet(`id ids name timeout ms seconds limit offset page rows count size`)
 	// detailWords open the name of a flag that only shows more.
 	detailWords = lexicon.NewSet(`include show all`)
 	// One of typeWords after one of typedWords adds nothing: path_string is a path.
@@ -30,6 +52,8 @@ var (
 	typedWords   = lexicon.NewSet(`path filepath filename url uri host`)
 	notFileWords = lexicon.NewSet(`json field property exclude ignore url sort xml`)
 )
+
+const pathNouns = `file filename filepath path folder directory`
 
 // Words that show an argument to be where a result is put.
 var (
@@ -48,10 +72,14 @@ var (
 	readingWords = lexicon.NewSet(`read load open parse analyze analyse inspect compare search view import restore upload existing`)
 	openingWords = lexicon.NewSet(`the a an optional optionally absolute relative or local full name of output target destination if set given
 		provided str string`)
-	pathWords    = lexicon.NewSet(`file filename filepath path folder directory`)
-	fileParts    = lexicon.NewSet(`content contents data text format type extension encoding mode id permissions`)
-	localWords   = lexicon.NewSet(`where which local`)
-	captureWords = lexicon.NewSet(`screenshot screencast capture take`)
+	pathWords       = lexicon.NewSet(pathNouns)
+	placeWords      = lexicon.NewSet(pathNouns + ` where`)
+	singleFileWords = lexicon.NewSet(`file`)
+	passiveWords    = lexicon.NewSet(`be`)
+	indefiniteWords = lexicon.NewSet(`a an`)
+	fileParts       = lexicon.NewSet(`content contents data text format type extension encoding mode id permissions`)
+	localWords      = lexicon.NewSet(`where which local`)
+	captureWords    = lexicon.NewSet(`screenshot screencast capture take`)
 )
 
 // Words in a tool's name or description.
@@ -70,18 +98,33 @@ var (
 	httpMethods   = lexicon.NewSet(`get head options post put patch delete trace connect`)
 )
 
+// What shows that a tool runs git, and which command.
+var (
+	gitNames      = lexicon.NewSet(`git`)
+	pushWords     = lexicon.NewSet(`push`)
+	checkoutWords = lexicon.NewSet(`checkout`)
+	resetWords    = lexicon.NewSet(`reset`)
+	// repositoryNames name a repository in any tool, and RepositoryFolders in one that runs git.
+	repositoryNames   = lexicon.NewSet(repositories)
+	RepositoryFolders = lexicon.NewSet(repositories + ` repo repository path dir directory folder cwd workdir workingdir workingdirectory projectpath`)
+)
+
+const repositories = `repopath repositorypath repodir reporoot gitdir`
+
 // Words in the value of an action, or in a route.
 var (
 	// plainReadVerbs cannot be taken for a level of access or a kind of post, as "view" and "status" can.
 	plainReadVerbs = lexicon.NewSet(`list get describe`)
-	// reportWords make "analyze" a read; by itself it rewrites a database's statistics.
-	reportWords = lexicon.NewSet(`usage health performance size`)
+	listingVerbs   = lexicon.NewSet(`list`)
+	bulkWords      = lexicon.NewSet(`bulk batch`)
+	// reportWords make one of analysingVerbs a read; by itself it rewrites a database's statistics.
+	analysingVerbs = lexicon.NewSet(`analyze analyse`)
+	reportWords    = lexicon.NewSet(`usage health performance size`)
 	// gentleResets leave the working files alone.
-	gentleResets = lexicon.NewSet(`soft mixed`)
-	queryActions = lexicon.NewSet(`select exists explain query`)
-	// A write below one of these steps of a route moves money, or changes who has access.
-	moneySegments  = lexicon.NewSet(`refunds charges payments paymentintents payouts transfers withdrawals`)
-	accessSegments = lexicon.NewSet(`members memberships collaborators permissions roles invitations invites acl`)
+	gentleResets    = lexicon.NewSet(`soft mixed`)
+	queryActions    = lexicon.NewSet(`select exists explain query`)
+	countingActions = lexicon.NewSet(`count`)
+	readingRoutes   = lexicon.NewSet(`/search`) // often take a POST, and still only read
 	// One of nounVerbs before one of recordWords names things, not an act.
 	nounVerbs   = lexicon.NewSet(`merge archive deploy run update edit start trigger refund payout charge pay`)
 	recordWords = lexicon.NewSet(`requests request settings history status logs events reports`)
@@ -89,6 +132,19 @@ var (
 	narrowingNames = lexicon.NewSet(`q search term text keyword keywords jql filter title name label labels tag tags sort sortby order orderby
 		start startat startdate starttime startindex startcursor cursor branch ref`)
 )
+
+// A write below one of these steps of a route moves money, or changes who has access.
+var classesBySegment = Meanings[annotations.Class]{
+	{annotations.Financial, lexicon.NewSet(`refunds charges payments paymentintents payouts transfers withdrawals`)},
+	{annotations.IdentityAccess, lexicon.NewSet(`members memberships collaborators permissions roles invitations invites acl`)},
+}
+
+// Methods gives the class of an HTTP method.
+var Methods = Meanings[annotations.Class]{
+	{annotations.ReadOnly, lexicon.NewSet(`get head options`)},
+	{annotations.WriteInternal, lexicon.NewSet(`post put patch`)},
+	{annotations.Destructive, lexicon.NewSet(`delete`)},
+}
 
 // The first row that matches stands.
 var classesByAction = []struct {
@@ -104,30 +160,40 @@ var classesByAction = []struct {
 var (
 	elevatingFlags  = lexicon.NewSet(`sudo usesudo asroot runasroot privileged elevated`)
 	discardingFlags = lexicon.NewSet(`delete harddelete purge hard permanent permanently deleteextra deleteextraneous discardchanges`)
+	deletingFlags   = lexicon.NewSet(`delete`) // even in a search, where the others are filters
+	dryRunFlags     = lexicon.NewSet(`dryrun`)
+	RecursiveFlags  = lexicon.NewSet(`recursive`)
 	confirmingFlags = lexicon.NewSet(`confirm confirmed execute commit`)
 	// emptyingVerbs open the name of a flag that empties a table before a write.
 	emptyingVerbs = lexicon.NewSet(`truncate dropexisting dropifexists dropfirst droptable droptarget wipe`)
-	// overridingFlags set aside a check that keeps a local write ordinary.
-	overridingFlags = lexicon.NewSet(`force forced forcewithlease forceoverwrite amend noverify skipverify nohooks skiphooks bypasshooks
+	// OverridingFlags set aside a check that keeps a local write ordinary.
+	OverridingFlags = lexicon.NewSet(`force forced forcewithlease forceoverwrite amend noverify skipverify nohooks skiphooks bypasshooks
 		skipchecks includeignored noignore unsafe allowunsafe`)
 	forcingFlags = lexicon.NewSet(`force forcewithlease mirror`)
 )
 
 // What is done to files.
 var (
-	// A search is of content if it has one of contentWords, and else of names if it has one of nameWords.
+	// A search is of content if it has one of contentWords, and else of names if it has one of nameWords or findWords.
+	findWords    = lexicon.NewSet(`find`)
 	contentWords = lexicon.NewSet(`content contents text code line lines grep ripgrep rg inside containing regex snippets`)
 	// grepWords show that it is of files, where nothing else does.
 	grepWords = lexicon.NewSet(`grep ripgrep rg regex code codebase hidden glob file`)
 	nameWords = lexicon.NewSet(`glob name names filename filenames directories`)
-	// A search is told what to read by one of nameChoices or contentFlags.
-	nameChoices  = lexicon.NewSet(`files filename filenames name names`)
-	contentFlags = lexicon.NewSet(`contentsearch searchcontent searchcontents`)
-	archiveWords = lexicon.NewSet(`archive zip tar tarball`)
-	patchWords   = lexicon.NewSet(`patch diff`)
+	// A search is told what to read by one of nameChoices beside contentChoices, or by one of contentFlags.
+	contentChoices = lexicon.NewSet(`content`)
+	nameChoices    = lexicon.NewSet(`files filename filenames name names`)
+	contentFlags   = lexicon.NewSet(`contentsearch searchcontent searchcontents`)
+	archiveWords   = lexicon.NewSet(`archive zip tar tarball`)
+	renameWords    = lexicon.NewSet(`rename`)
+	patchWords     = lexicon.NewSet(`patch diff`)
 	// baseNames give the folder that the other paths of a call are relative to.
 	baseNames = lexicon.NewSet(`directory dir folder root basedir basedirectory basepath rootdir rootpath repopath repodir repositorypath
 		projectpath projectdir projectroot workspaceroot workspacepath workspacedir`)
+	barePathNames = lexicon.NewSet(`path`) // may give that folder
+	// A name that opens with one of patternStems is a filter, if its description has one of globWords.
+	patternStems  = lexicon.NewSet(`pattern`)
+	globWords     = lexicon.NewSet(`glob wildcard`)
 	fileNames     = lexicon.NewSet(`name names basename target item items entry entries`)
 	renamingNames = lexicon.NewSet(`old new oldname newname`)
 	arrivalWords  = lexicon.NewSet(`new to target into`)
@@ -141,9 +207,10 @@ var (
 
 // What a document query may do.
 var (
-	// $out replaces the whole of a collection.
-	writingStages      = map[string]annotations.Class{"$out": annotations.Destructive, "$merge": annotations.WriteInternal}
-	accountCollections = lexicon.NewSet(`system.users system.keys`)
+	// WritingStages gives the class of a stage of a pipeline. $out replaces the whole of a collection.
+	WritingStages = Meanings[annotations.Class]{{annotations.Destructive, lexicon.NewSet(`$out`)}, {annotations.WriteInternal, lexicon.NewSet(`$merge`)}}
+	// AccountCollections hold a database's own logins.
+	AccountCollections = lexicon.NewSet(`system.users system.keys admin.system.users admin.system.keys`)
 	// structureWords name a tool that shows how a table is built, not its rows.
 	structureWords = lexicon.NewSet(`describe schema indexes columns count size stats info list explain ddl details metadata constraints`)
 )

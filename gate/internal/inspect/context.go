@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
 	"github.com/mcpgate/mcpgate/internal/files"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -42,13 +43,14 @@ func (in *inspection) readContext(object wire.JSON, dirs []string, depth int) []
 		case role.Kind == argument.Workdir && isText:
 			workdirs = append(workdirs, member{value: value})
 		case role.Kind == argument.Action && isText && in.tool.Traits.Files && !in.tool.onlyReads():
-			removes, copies := argument.Moves(value.Text())
-			in.context.removes, in.context.copies = in.context.removes || removes && !in.tool.Traits.Git, in.context.copies || copies
+			verbs := lexicon.Split(value.Text())
+			in.context.removes = in.context.removes || lexicon.RemoveVerbs.HasAny(verbs) && !in.tool.Traits.Git
+			in.context.copies = in.context.copies || lexicon.CopyVerbs.HasAny(verbs)
 		case role.Kind == argument.Path && isText && (role.Parent || in.tool.Traits.Renames && !role.Output):
 			parents = append(parents, member{key: key, value: value})
 		case role.Kind == argument.Unknown && isText && !role.Content && (role.Base && in.tool.Traits.Files || files.LooksLikePath(value.Text())):
 			parents = append(parents, member{key: key, value: value})
-		case key == "recursive" && value.Kind() != 'f':
+		case argument.RecursiveFlags.Has(key) && value.Kind() != 'f':
 			in.context.recursive = true
 		default:
 			others = others || role.Kind != argument.Text && (isText || value.Kind() == '[' || value.Kind() == '{')

@@ -10,6 +10,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate/internal/gitconfig"
 	"github.com/mcpgate/mcpgate/gate/internal/shell"
 	"github.com/mcpgate/mcpgate/internal/files"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -19,7 +20,7 @@ func (in *inspection) gitTool(arguments wire.JSON) {
 	var operands []string
 	for key, value := range arguments.Members() {
 		switch text := value.Text(); {
-		case text != "" && len(text) <= maxPath && argument.NamesRepository(key):
+		case text != "" && len(text) <= maxPath && argument.RepositoryFolders.Has(lexicon.Normalize(key)):
 			folders = append(folders, text)
 		case value.Kind() == 't':
 			args = append(args, "--"+strings.ToLower(key))

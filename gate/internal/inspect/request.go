@@ -10,6 +10,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
 	"github.com/mcpgate/mcpgate/internal/files"
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
 func (in *inspection) url(text string, role argument.Role, dirs []string) {
@@ -90,7 +91,7 @@ func (in *inspection) recipient(text string, role argument.Role, dirs []string) 
 }
 
 func (in *inspection) method(text string) {
-	switch class := argument.ClassOfMethod(text); class {
+	switch class := argument.Methods.Find(strings.ToLower(strings.TrimSpace(text))); class {
 	case "":
 		in.notUnderstood("It is not an HTTP method that mcpgate knows.")
 	case annotations.ReadOnly:
@@ -134,7 +135,7 @@ func (in *inspection) action(text string, role argument.Role, depth int) {
 	class := annotations.Class("")
 	if len(text) <= longest && (!in.tool.Traits.Filters || role.Configured) {
 		class = argument.ClassOfAction(text)
-		in.rewrites = in.rewrites || argument.Rewrites(text)
+		in.rewrites = in.rewrites || lexicon.RewriteVerbs.HasAny(lexicon.Split(text))
 	}
 	// A read stands for the whole call only among choices that do something else.
 	selects := role.Configured || depth == 0 && slices.Contains(role.Choices, text)

@@ -59,7 +59,7 @@ func (in *inspection) raiseBySQL(text string, counts func(annotations.Class) boo
 
 // stage raises a call whose query, which may pass for a read, writes its result.
 func (in *inspection) stage(name string) {
-	if class, writes := argument.ClassOfStage(name); writes {
+	if class := argument.WritingStages.Find(name); class != "" {
 		in.unexplained = true
 		in.raise(class, "It has the stage "+name+", which writes a collection.")
 	}

@@ -26,7 +26,7 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 	in.context.nested = depth > 0
 	context := in.context
 	for key, value := range object.Members() {
-		role := inherit(in.role(key, depth), key, outer)
+		role := in.role(key, depth).Inside(outer, key)
 		if depth == 0 {
 			if in.argument = key; in.tool.Traits.Unlisted(key) && !role.Configured {
 				in.left.unlisted = cmp.Or(in.left.unlisted, key, " ")
@@ -48,21 +48,6 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 		in.transfer(in.files[first:])
 	}
 	in.context = around
-}
-
-// inherit gives a member what the argument around it says of it.
-func inherit(role argument.Role, key string, outer argument.Role) argument.Role {
-	role.Source = role.Source || outer.Source
-	role.Output = role.Output || outer.Output && !role.Source
-	if role.Kind != argument.Unknown && role.Kind != argument.MaybeHost {
-		return role
-	}
-	switch key = strings.ToLower(key); {
-	case outer.Kind == argument.Recipient && key == "address", outer.Kind == argument.Action && key == "type",
-		outer.Kind == argument.Host && (key == "name" || key == "address"), outer.Kind == argument.Path && key == "name":
-		role.Kind = outer.Kind
-	}
-	return role
 }
 
 // key reads a key that is data, as in a map from paths to contents, and reports whether it is a path.
@@ -179,7 +164,7 @@ func (in *inspection) gitOperand(text string, role argument.Role) {
 func (in *inspection) flag(key string, depth int) {
 	if class := in.tool.Traits.ClassOfFlag(key); class != "" && depth == 0 {
 		in.raise(class, "The flag "+Quote(key)+" is set, so the call "+flagEffect(class)+".")
-	} else if in.tool.Own.Class == annotations.WriteLocal && argument.Overrides(key) {
+	} else if in.tool.Own.Class == annotations.WriteLocal && argument.OverridingFlags.Has(lexicon.Normalize(key)) {
 		in.addRaised(Part{Risk: ClassRisk(annotations.WriteLocal, "The flag "+Quote(key)+" is set, so it is no ordinary write."), Forced: true})
 	}
 }
@@ -209,7 +194,7 @@ func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, d
 	if role.Query {
 		in.queryText(value.Text())
 	}
-	if len(value) < 64 && role.Kind != argument.Text && bytes.Contains(value, []byte("system")) && argument.HoldsAccounts(value.Text()) {
+	if len(value) < 64 && role.Kind != argument.Text && bytes.Contains(value, []byte("system")) && argument.AccountCollections.Has(value.Text()) {
 		in.raise(annotations.SecuritySensitive, "It names the collection of a database's logins.")
 	}
 	switch role.Kind {
