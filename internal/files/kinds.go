@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
 // Secret reports whether the place may hold credentials.
@@ -33,12 +35,7 @@ func (p *Place) ClientFolder() bool {
 
 // any tries each form and, for a pattern, the well-known names that it matches.
 func (p *Place) any(is func(string) bool) bool {
-	for _, form := range p.folded {
-		if is(form) || p.Glob && slices.ContainsFunc(instances(form), is) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.folded, func(form string) bool { return is(form) || p.Glob && slices.ContainsFunc(instances(form), is) })
 }
 
 // Selective reports whether a pattern picks files by their names, as * and *.json do not.
@@ -92,7 +89,7 @@ func (f *pathSet) has(p string) bool {
 	return slices.ContainsFunc(f.tails, func(tail string) bool { return hasTail(p, tail) }) ||
 		slices.ContainsFunc(f.suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) }) ||
 		slices.ContainsFunc(f.prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) ||
-		slices.ContainsFunc(f.folders, func(folder string) bool { return passesThrough(p, folder) }) ||
+		slices.ContainsFunc(f.folders, func(folder string) bool { return lexicon.Delimited(p, folder, "/") }) ||
 		slices.ContainsFunc(f.globs, func(glob string) bool { return matchesTail(p, glob) })
 }
 
@@ -108,19 +105,6 @@ func matchesTail(p, glob string) bool {
 func hasTail(p, tail string) bool {
 	rest := len(p) - len(tail)
 	return rest >= 0 && (rest == 0 || p[rest-1] == '/') && tail != "." && p[rest:] == tail
-}
-
-func passesThrough(p, folder string) bool {
-	for from := 0; ; from++ {
-		i := strings.Index(p[from:], folder)
-		if i < 0 {
-			return false
-		}
-		from += i
-		if end := from + len(folder); (from == 0 || p[from-1] == '/') && (end == len(p) || p[end] == '/') {
-			return true
-		}
-	}
 }
 
 func isSecret(p string) bool {

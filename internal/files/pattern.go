@@ -90,12 +90,8 @@ func (g *Pattern) Touches(p *Place, recursive bool, disk Disk) bool {
 }
 
 func (s *splitGlob) touches(p *Place, recursive bool) bool {
-	for _, form := range p.folded {
-		if match(s.foldedBase, s.foldedRest, form) {
-			return true
-		}
-	}
-	return s.base != "" && (recursive && p.Holds(s.foldedBase) || p.Glob && p.Under(s.foldedBase))
+	return slices.ContainsFunc(p.folded, func(form string) bool { return match(s.foldedBase, s.foldedRest, form) }) ||
+		s.base != "" && (recursive && p.Holds(s.foldedBase) || p.Glob && p.Under(s.foldedBase))
 }
 
 // MayLieBelow reports whether the pattern can match below a place that it does

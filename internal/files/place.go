@@ -192,12 +192,8 @@ func (p *Place) Holds(target string) bool {
 // sharePrefix reports whether a glob matches target for as far as both go.
 func sharePrefix(glob, target string) bool {
 	patterns, names := strings.Split(glob, "/"), strings.Split(target, "/")
-	for i := range min(len(patterns), len(names)) {
-		if !matchName(patterns[i], names[i]) {
-			return false
-		}
-	}
-	return true
+	n := min(len(patterns), len(names))
+	return slices.EqualFunc(patterns[:n], names[:n], matchName)
 }
 
 // matchName matches as a shell does: a wildcard skips names that start with a dot.

@@ -47,7 +47,7 @@ func (s *Set) HasFold(word []byte) bool {
 	return len(word) > 0 && slices.ContainsFunc(s.buckets[bucketOf(len(word), word[0])], func(entry string) bool { return Spells(word, entry) })
 }
 
-// Spells reports whether word is entry, in any case.
+// Spells reports whether word is entry, in any case. It is faster than bytes.EqualFold, which shows in masking.
 func Spells(word []byte, entry string) bool {
 	if len(word) != len(entry) {
 		return false
@@ -69,6 +69,20 @@ func (s *Set) Match(text string, match func(text, word string) bool) bool {
 func (s *Set) Words() []string {
 	s.once.Do(s.build)
 	return s.words
+}
+
+// Delimited reports whether text holds item, which is not empty, with a separator or an end on each side.
+func Delimited(text, item, separators string) bool {
+	for from := 0; ; from++ {
+		i := strings.Index(text[from:], item)
+		if i < 0 {
+			return false
+		}
+		from += i
+		if end := from + len(item); (from == 0 || strings.IndexByte(separators, text[from-1]) >= 0) && (end == len(text) || strings.IndexByte(separators, text[end]) >= 0) {
+			return true
+		}
+	}
 }
 
 // Phrases spells out a list of phrases, which commas separate. In a phrase, a|b stands for either word.

@@ -3,7 +3,8 @@ package lexicon
 // The words and phrases that name a secret wherever they stand. Each list below adds those that are sure
 // enough in its own place: a cookie is a secret in a tool's name, and may be a consent banner in a route.
 const (
-	secretWords   = `secret password passwd passphrase apikey `
+	passwordWords = `secret password passwd passphrase `
+	secretWords   = passwordWords + `apikey `
 	secretPhrases = `api_key private_key secret_key signing_key encryption_key master_key access_token api_token auth_token
 		refresh_token session_token connection_string recovery_code `
 )
@@ -61,6 +62,8 @@ var (
 	LikelySecrets = NewSet(`auth bearer credential credentials jwt sk`)
 	// PossibleSecrets name a secret in settings, and other things in data.
 	PossibleSecrets = NewSet(`key keys passwords pepper salt secrets sig signature tokens`)
+	// NeverPublic count anywhere in the name, even beside "public". An API key may be a public one.
+	NeverPublic = NewSet(passwordWords + `pass private`)
 	// SecretKeyKinds come before "key" in the name of a secret one.
 	SecretKeyKinds = NewSet(`access account admin api app application auth encryption hmac jwt licence license master private role secret
 		service shared signing subscription`)

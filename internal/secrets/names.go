@@ -64,7 +64,7 @@ func saysPublic(name, word, rest []byte) bool {
 		next, _ := cutWord(rest)
 		return len(next) == 0 || lexicon.Spells(next, "key")
 	}
-	return publicWords.HasFold(word) && !hasWord(name, privateWords)
+	return publicWords.HasFold(word) && !hasWord(name, lexicon.NeverPublic)
 }
 
 // ofGenerated judges the name of a generated value in a secret file, where only a name that

@@ -89,11 +89,9 @@ func Blank(value []byte) bool {
 			return true
 		}
 	}
-	for word, rest := cutWord(value); len(word) > 0; word, rest = cutWord(rest) {
-		if placeholderWords.HasFold(word) {
-			p := countPairs(value) // random text spells a short word now and then
-			return p.natural > p.odd
-		}
+	if hasWord(value, placeholderWords) {
+		p := countPairs(value) // random text spells a short word now and then
+		return p.natural > p.odd
 	}
 	return len(bytes.Trim(value, "xX*.-_0#?")) == 0
 }

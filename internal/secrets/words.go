@@ -13,11 +13,10 @@ var plainTokenWords = lexicon.NewSet(`after base before buy cancel cancellation 
 	offset output page pagination paging parent prev previous progress quote request resume resumption scroll sell sequence sheet skip
 	spreadsheet start sync task to update upload version wiki xsrf`)
 
-// sampleWords make a name no secret's, and so do publicWords unless one of privateWords is there too.
+// sampleWords make a name no secret's, and so do publicWords unless one of [lexicon.NeverPublic] is there too.
 var (
-	sampleWords  = lexicon.NewSet(`example sample`)
-	publicWords  = lexicon.NewSet(`public publishable`)
-	privateWords = lexicon.NewSet(`pass passphrase passwd password private secret`)
+	sampleWords = lexicon.NewSet(`example sample`)
+	publicWords = lexicon.NewSet(`public publishable`)
 )
 
 // These say plainly, even in a secret file, that a generated value is no secret.
