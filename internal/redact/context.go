@@ -7,7 +7,7 @@ import (
 )
 
 // nameHeads are heads, for the index, of the names that a secret stands under.
-// The fourth character is inside the name. See wildcards.
+// The fourth character is inside the name. See wildcards. A test ties them to the lexicon's words.
 var nameHeads = []string{
 	"assword", "passwd?", "sphrase", "?pass$?", "?+pwd$?", "secret?", "?token?", "@+key$?", "?auth$?", "edentia", "rizatio", "cookie?",
 }

@@ -9,10 +9,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
+	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/secrets"
 )
 
@@ -54,6 +56,24 @@ func TestSecretsAreMaskedByContext(t *testing.T) {
 			}
 			if raw := []byte(got); m.HasSecret(raw) || len(m.JSON(raw)) != len(raw) || len(m.ProtectedOnly(raw)) != len(raw) {
 				t.Errorf("%s counts outside a result", got)
+			}
+		}
+	}
+}
+
+// The scan stops only at nameHeads, so a word that is added to the lexicon needs one.
+func TestEverySecretWordHasAHead(t *testing.T) {
+	headless := []string{"bearer", "jwt", "pat", "pw", "sk"} // docs/secrets.md lists them
+	names := slices.Concat(lexicon.SecretEndings.Words(), lexicon.SecretAbbreviations.Words(), lexicon.LikelySecrets.Words())
+	for _, kind := range lexicon.SecretKeyKinds.Words() {
+		names = append(names, kind+"_key")
+	}
+	m := New()
+	for _, name := range names {
+		for pad := range gramSize {
+			text := strings.Repeat("\n", pad) + "db_" + name + "=" + random20
+			if masked, want := m.Content(text) != text, !slices.Contains(headless, name); masked != want {
+				t.Errorf("%q: masked is %v, want %v; change nameHeads or the exceptions", text, masked, want)
 			}
 		}
 	}
