@@ -1,7 +1,7 @@
 package redact
 
 import (
-	"strings"
+	"bytes"
 	"unicode"
 )
 
@@ -13,13 +13,8 @@ type fragment [6]rune
 func (m *Masker) Derived(text string, source []byte) string {
 	known := map[fragment]bool{}
 	for _, s := range m.find(source, byValue) {
-		var plain strings.Builder
-		for at := s.start; at < s.end; {
-			c, size := unescape(source[at:s.end])
-			plain.WriteByte(c)
-			at += size
-		}
-		for _, encoding := range []string{plain.String(), string(source[s.start:s.end])} {
+		raw := source[s.start:s.end]
+		for _, encoding := range []string{string(unescapeAll(bytes.Clone(raw))), string(raw)} {
 			eachFragment(encoding, func(f fragment, _ span) { known[f] = true })
 		}
 	}

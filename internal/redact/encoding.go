@@ -17,15 +17,15 @@ const (
 	escapedBytes  = "\"\\/\b\f\n\r\t"
 )
 
-// A encodingSet says which encodings of a needle's characters are looked for.
-type encodingSet bool
+// An encodingSet says which encodings of a needle's characters are looked for.
+type encodingSet uint8
 
 const (
 	// allEncodings is for all of them.
-	allEncodings encodingSet = true
+	allEncodings encodingSet = iota
 	// symbolEncodings leaves letters and digits as they are, as every encoder does.
 	// Such a needle has few heads.
-	symbolEncodings encodingSet = false
+	symbolEncodings
 )
 
 type encodingKey struct {

@@ -36,13 +36,7 @@ type needle struct {
 
 // compare orders needles so that those that start alike, in the same encodings, are together.
 func (n *needle) compare(other *needle) int {
-	switch n.set {
-	case other.set:
-		return cmp.Or(cmp.Compare(n.text, other.text), cmp.Compare(n.kind, other.kind))
-	case allEncodings:
-		return -1
-	}
-	return 1
+	return cmp.Or(cmp.Compare(n.set, other.set), cmp.Compare(n.text, other.text), cmp.Compare(n.kind, other.kind))
 }
 
 // countWithPrefix counts the leading needles that share the first one's first characters.

@@ -14,11 +14,7 @@ func (m *Masker) Handler(next slog.Handler) slog.Handler {
 
 type handler struct {
 	masker *Masker
-	next   slog.Handler
-}
-
-func (h handler) Enabled(ctx context.Context, level slog.Level) bool {
-	return h.next.Enabled(ctx, level)
+	slog.Handler
 }
 
 func (h handler) Handle(ctx context.Context, r slog.Record) error {
@@ -26,15 +22,15 @@ func (h handler) Handle(ctx context.Context, r slog.Record) error {
 	for attr := range r.Attrs {
 		masked.AddAttrs(h.mask(attr))
 	}
-	return h.next.Handle(ctx, masked)
+	return h.Handler.Handle(ctx, masked)
 }
 
 func (h handler) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return handler{h.masker, h.next.WithAttrs(h.maskAll(attrs))}
+	return handler{h.masker, h.Handler.WithAttrs(h.maskAll(attrs))}
 }
 
 func (h handler) WithGroup(name string) slog.Handler {
-	return handler{h.masker, h.next.WithGroup(h.masker.Content(name))}
+	return handler{h.masker, h.Handler.WithGroup(h.masker.Content(name))}
 }
 
 func (h handler) maskAll(attrs []slog.Attr) []slog.Attr {

@@ -166,8 +166,5 @@ func findKeyTail(data []byte, anchor span, found spans) spans {
 	if len(lines) > 0 && short.end > 0 {
 		lines = append(lines, short)
 	}
-	for _, line := range lines {
-		found = found.with(line.start, line.end)
-	}
-	return found
+	return append(found, lines...)
 }

@@ -58,7 +58,7 @@ func findInUserinfo(start, end cursor, found spans) spans {
 	port, _, hasPath := bytes.Cut(password, []byte("/"))
 	isPort := hasPath && classesIn(port)&^digit == 0
 	if bytes.IndexByte(password, '%') >= 0 {
-		password = percentDecoded(password)
+		password = unescapeAll(password)
 	}
 	switch {
 	case isPort, bytes.Equal(user, password), bytes.ContainsAny(user, "[?#"):
@@ -68,8 +68,8 @@ func findInUserinfo(start, end cursor, found spans) spans {
 	return found
 }
 
-// percentDecoded decodes text in place.
-func percentDecoded(text []byte) []byte {
+// unescapeAll decodes text in place.
+func unescapeAll(text []byte) []byte {
 	n := 0
 	for at := 0; at < len(text); n++ {
 		c, size := unescape(text[at:])
