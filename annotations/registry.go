@@ -1,6 +1,7 @@
 package annotations
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"sync"
@@ -56,13 +57,7 @@ func (r *Registry) Classify(tool string) Level {
 // tool has an entry.
 func (r *Registry) ClassifyExplicit(tool string) (Level, bool) {
 	r.mu.RLock()
-	level, ok := r.runtime[tool]
+	level := cmp.Or(r.runtime[tool], r.static[tool])
 	r.mu.RUnlock()
-	if ok {
-		return level, true
-	}
-	if level, ok := r.static[tool]; ok {
-		return level, true
-	}
-	return High, false
+	return cmp.Or(level, High), level != 0
 }

@@ -14,9 +14,6 @@ func (e *evidence) takes(kinds lexicon.Param) bool { return e.params&kinds != 0 
 
 func (e *evidence) readSchema(schema wire.JSON) {
 	wrapper := e.readArguments(schema)
-	if wrapper == nil {
-		return
-	}
 	if name, ok := strings.CutPrefix(wrapper.Get("$ref").Text(), "#/$defs/"); ok {
 		wrapper = schema.Get("$defs").Get(name)
 	}

@@ -76,9 +76,6 @@ func (e *evidence) mainVerb() int {
 		return first
 	}
 	agrees := func(w lexicon.Word) bool { return canBeVerb(w) && e.openerAgrees(w) }
-	if agrees(e.name[first]) {
-		return first
-	}
 	if i := slices.IndexFunc(e.name, agrees); i >= 0 {
 		return i
 	}
