@@ -90,10 +90,8 @@ func (a *arguments) takeCluster(w word, valued string) bool {
 // uses says whether a flag in the list is given, perhaps abbreviated.
 func (a *arguments) uses(list string) bool {
 	for entry := range strings.FieldsSeq(list) {
-		for _, flag := range a.flags {
-			if abbreviates(flag, entry) {
-				return true
-			}
+		if slices.ContainsFunc(a.flags, func(flag string) bool { return abbreviates(flag, entry) }) {
+			return true
 		}
 	}
 	return false
@@ -110,12 +108,7 @@ func abbreviates(flag, full string) bool {
 
 // usesOnly says whether every flag is in the list, in full.
 func (a *arguments) usesOnly(list string) bool {
-	for _, flag := range a.flags {
-		if !has(list, flag) && !isNumber(flag[1:]) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(a.flags, func(flag string) bool { return !has(list, flag) && !isNumber(flag[1:]) })
 }
 
 func (a *arguments) valuesOf(list string) (values []word) {
@@ -131,10 +124,8 @@ func (a *arguments) valuesOf(list string) (values []word) {
 // so that a mistake about which flags take a value cannot hide one.
 func mentions(args []word, patterns, valued string) bool {
 	for pattern := range strings.FieldsSeq(patterns) {
-		for _, w := range args {
-			if mentionedBy(w, pattern, valued) {
-				return true
-			}
+		if slices.ContainsFunc(args, func(w word) bool { return mentionedBy(w, pattern, valued) }) {
+			return true
 		}
 	}
 	return false

@@ -69,7 +69,7 @@ func (in *inspector) identify(words []word, around inherited) *invocation {
 		v.around.doubt = "the program is only known at run time"
 	case folder != "" && !has(systemFolders, folder) || name != base:
 		v.around.doubt = "the program is given by a path or an unusual spelling"
-		v.Reads = in.paths(nil, first, Path{Guessed: true})
+		v.Reads = in.paths(nil, Path{Guessed: true}, first)
 	}
 	if t := in.globals[name]; t != nil {
 		in.skipGlobalFlags(v, t)
@@ -92,7 +92,7 @@ func matchesGlob(pattern, name string) bool {
 	return ok
 }
 
-func (in *inspector) skipGlobalFlags(v *invocation, t *globalFlags) {
+func (in *inspector) skipGlobalFlags(v *invocation, t *wrapper) {
 	if len(v.args) < 2 || !isFlag(v.args[0]) {
 		return
 	}
@@ -102,15 +102,10 @@ func (in *inspector) skipGlobalFlags(v *invocation, t *globalFlags) {
 		n += 1 + a.takeFlag(v.args[n:], valued)
 	}
 	v.global, v.args = append(v.global, v.args[:n]...), v.args[n:]
-	if !a.usesOnly(t.flags+" "+t.values+" "+t.folder) || slices.ContainsFunc(v.global, isUnknown) || mentions(v.global, "*://* *git@*", "") {
+	if !in.followFlags(t, a) || slices.ContainsFunc(v.global, isUnknown) || mentions(v.global, "*://* *git@*", "") {
 		v.around.doubt = "a global flag may change what it does"
 	}
-	for _, folder := range a.valuesOf(t.folder) {
-		in.folders = in.locate(folder)
-	}
-	for _, value := range a.valuesOf(t.risky) {
-		v.Reads = in.paths(v.Reads, value, Path{Guessed: true, NameOnly: true})
-	}
+	v.Reads = in.paths(v.Reads, Path{Guessed: true, NameOnly: true}, a.valuesOf(t.risky)...)
 }
 
 // isUnknown says whether a word could turn out to be any flag or file.
@@ -165,11 +160,10 @@ func (in *inspector) judgeUnknown(v *invocation, args []word) {
 	marks := Path{Guessed: true, Recursive: has(archivers, v.names[0]) || mentions(args, "--recursive", "")}
 	onlyRecords := has(recorders, strings.ReplaceAll(v.name(), " ", ":"))
 	for _, w := range args {
-		for _, candidate := range pathsWithin(w) {
-			v.Reads = in.paths(v.Reads, candidate, marks)
-			if !onlyRecords {
-				v.Writes = in.paths(v.Writes, candidate, Path{Guessed: true})
-			}
+		candidates := pathsWithin(w)
+		v.Reads = in.paths(v.Reads, marks, candidates...)
+		if !onlyRecords {
+			v.Writes = in.paths(v.Writes, Path{Guessed: true}, candidates...)
 		}
 		v.RunsGate = v.RunsGate || v.name() == "go run" && strings.Contains(w.text, "cmd/mcpgate")
 	}

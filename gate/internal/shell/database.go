@@ -25,7 +25,7 @@ func (in *inspector) judgeClient(v *invocation, c *sqlClient) {
 	queries, operands := a.valuesOf(c.sql), a.operands
 	if c.embedded && len(operands) > 0 {
 		queries, operands = append(queries, operands[1:]...), operands[:1]
-		v.Reads = in.paths(v.Reads, operands[0], Path{Creates: !a.usesExactly("-readonly") && operands[0].text != ":memory:"})
+		v.Reads = in.paths(v.Reads, Path{Creates: !a.usesExactly("-readonly") && operands[0].text != ":memory:"}, operands[0])
 	}
 	if text := v.around.input.text; text != nil {
 		queries = append(queries, word{text: strings.Join(texts(text), " "), glob: len(text) > 1 || slices.ContainsFunc(text, isUnknown)})
@@ -50,7 +50,7 @@ func (in *inspector) judgeClient(v *invocation, c *sqlClient) {
 		in.judgeUnknown(v, slices.DeleteFunc(slices.Clone(v.args), func(w word) bool { return slices.Contains(queries, w) }))
 	}
 	if c.embedded && len(v.Classes) > 0 && len(operands) > 0 {
-		v.Writes = in.paths(v.Writes, operands[0], Path{})
+		v.Writes = in.paths(v.Writes, Path{}, operands[0])
 	}
 }
 

@@ -37,9 +37,9 @@ func (in *inspector) noteNames(v *invocation) {
 		case w.text == "--":
 			return
 		case w.from != "":
-			found = in.paths(nil, word{path: w.from, glob: strings.ContainsAny(w.from, "*?[")}, Path{Recursive: true})
+			found = in.paths(nil, Path{Recursive: true}, word{path: w.from, glob: strings.ContainsAny(w.from, "*?[")})
 		case w.glob && !w.dynamic && strings.IndexAny(first, "*?[") == 0:
-			found = in.paths(nil, word{path: first, glob: true}, Path{})
+			found = in.paths(nil, Path{}, word{path: first, glob: true})
 		}
 		if len(found) > 0 && !slices.Contains(v.Names[max(0, len(v.Names)-len(found)):], found[0]) {
 			v.Names = append(v.Names, found...)

@@ -22,9 +22,7 @@ func (in *inspector) judgeFind(v *invocation) input {
 	if slices.ContainsFunc(v.args, isUnknown) {
 		v.distrust("an argument of find is only known at run time")
 	}
-	for _, root := range roots {
-		v.Reads = in.paths(v.Reads, root, Path{Recursive: true, NameOnly: true})
-	}
+	v.Reads = in.paths(v.Reads, Path{Recursive: true, NameOnly: true}, roots...)
 	f := findState{roots: roots, listsOnly: true}
 	for i := 0; i < len(args) && in.spend(wordWork); i++ {
 		i += in.findPrimary(v, &f, args, i)
@@ -48,9 +46,7 @@ func (in *inspector) findPrimary(v *invocation, f *findState, args []word, i int
 	switch primary, last := args[i].text, i+1 == len(args); {
 	case primary == "-delete":
 		v.add(annotations.Destructive, "find deletes every file that matches")
-		for _, w := range in.found(f) {
-			v.Removes = in.paths(v.Removes, w, Path{})
-		}
+		v.Removes = in.paths(v.Removes, Path{}, in.found(f)...)
 	case has("-exec -execdir -ok -okdir", primary):
 		f.listsOnly = false
 		n := 1
@@ -76,7 +72,7 @@ func (in *inspector) findPrimary(v *invocation, f *findState, args []word, i int
 	default:
 		v.distrust("find is given an action that is not known to only read")
 		if !isFlag(args[i]) {
-			v.Writes = in.paths(v.Writes, args[i], Path{Guessed: true})
+			v.Writes = in.paths(v.Writes, Path{Guessed: true}, args[i])
 		}
 	}
 	return 0

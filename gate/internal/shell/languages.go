@@ -75,12 +75,7 @@ func bracketLength(s string) int {
 
 // awkOnlyPrints says whether an awk program surely has no way to write, run or open anything.
 func awkOnlyPrints(script string) bool {
-	for _, risky := range []string{"system", "getline", "ENVIRON", "ARGV", "SYMTAB", "PROCINFO", "extension", "@", "\\\n"} {
-		if strings.Contains(script, risky) {
-			return false
-		}
-	}
-	return !awkRedirects(strings.ReplaceAll(script, "||", "&&"))
+	return !awkRisks.Match(script, strings.Contains) && !strings.Contains(script, "\\\n") && !awkRedirects(strings.ReplaceAll(script, "||", "&&"))
 }
 
 // awkRedirects says whether a print statement may write to a file or a command.
@@ -117,7 +112,7 @@ func awkRedirects(s string) bool {
 
 // jqOnlyPrints says whether a jq or yq filter opens no file of its own.
 func jqOnlyPrints(filter string) bool {
-	return !usesWord(filter, "import include load load_str load_xml load_props load_base64 strload eval system")
+	return !usesWord(filter, jqLoaders)
 }
 
 // usesWord says whether a filter has one of the words, other than as a field such as .env.

@@ -112,10 +112,10 @@ func (in *inspector) addRead(v *invocation, file word, marks Path) {
 		if end := strings.LastIndexAny(file.path, ":)"); end >= 0 { // HEAD:file, :0:file, :(top)file
 			inner := file
 			inner.path = file.path[end+1:]
-			v.Reads = in.paths(v.Reads, inner, marks)
+			v.Reads = in.paths(v.Reads, marks, inner)
 		}
 	}
-	v.Reads = in.paths(v.Reads, file, marks)
+	v.Reads = in.paths(v.Reads, marks, file)
 }
 
 // outputOf says what a harmless command prints, where that is known.
@@ -174,28 +174,28 @@ func (in *inspector) judgeWriter(v *invocation, r role, a arguments, deep bool) 
 	for _, w := range sources {
 		switch r {
 		case writes:
-			v.Writes = in.paths(v.Writes, w, marks)
+			v.Writes = in.paths(v.Writes, marks, w)
 		case removes:
-			v.Removes = in.paths(v.Removes, w, marks)
+			v.Removes = in.paths(v.Removes, marks, w)
 			if w.tree || w.listed || w.glob && !w.dynamic && strings.Trim(path.Base(w.path), "*.") == "" {
 				v.add(annotations.Destructive, v.name()+" deletes every file that it finds")
 			}
 		case moves:
-			v.Removes = in.paths(v.Removes, w, marks)
+			v.Removes = in.paths(v.Removes, marks, w)
 			fallthrough
 		default:
-			v.Reads = in.paths(v.Reads, w, marks)
+			v.Reads = in.paths(v.Reads, marks, w)
 		}
 	}
 	for _, target := range targets {
-		v.Writes = in.paths(v.Writes, target, Path{})
+		v.Writes = in.paths(v.Writes, Path{}, target)
 		for _, w := range sources { // the target may be a folder
 			inside := target
 			inside.path, inside.glob = strings.TrimSuffix(target.path, "/")+"/"+path.Base(w.path), target.glob || w.glob
 			if !in.spend(len(inside.path)) {
 				return
 			}
-			v.Writes = in.paths(v.Writes, inside, marks)
+			v.Writes = in.paths(v.Writes, marks, inside)
 		}
 	}
 }

@@ -1,8 +1,8 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
-	"io"
 	"runtime"
 	"slices"
 	"strings"
@@ -72,11 +72,7 @@ func (in *inspector) report() Report {
 	return Report{Understood: in.gaveUp == "", Commands: in.commands}
 }
 
-func (in *inspector) giveUp(reason string) {
-	if in.gaveUp == "" {
-		in.gaveUp = reason
-	}
-}
+func (in *inspector) giveUp(reason string) { in.gaveUp = cmp.Or(in.gaveUp, reason) }
 
 // spend counts work and says whether to go on.
 func (in *inspector) spend(n int) bool {
@@ -130,7 +126,7 @@ func (in *inspector) parse(source string) (stmts []*syntax.Stmt) {
 			in.giveUp("the script does not parse")
 		}
 	}()
-	for stmt, err := range syntax.NewParser().StmtsSeq(&shallowReader{rest: source}) {
+	for stmt, err := range syntax.NewParser().StmtsSeq(&shallowReader{*strings.NewReader(source)}) {
 		if err != nil {
 			in.giveUp("the script does not parse")
 			break
@@ -152,21 +148,13 @@ func readDifferently(source string) bool {
 var errTooDeep = errors.New("nested too deeply")
 
 // shallowReader stops the parser, which recurses without a limit, once its stack is deep.
-type shallowReader struct {
-	rest    string
-	started bool
-}
+type shallowReader struct{ strings.Reader }
 
 func (r *shallowReader) Read(p []byte) (int, error) {
-	if r.rest == "" {
-		return 0, io.EOF
-	}
-	if r.started && runtime.Callers(maxParserFrames, make([]uintptr, 1)) > 0 {
+	if left := int64(r.Len()); 0 < left && left < r.Size() && runtime.Callers(maxParserFrames, make([]uintptr, 1)) > 0 {
 		return 0, errTooDeep
 	}
-	n := copy(p, r.rest)
-	r.rest, r.started = r.rest[n:], true
-	return n, nil
+	return r.Reader.Read(p)
 }
 
 func (in *inspector) sourceOf(node syntax.Node) string {
@@ -211,18 +199,20 @@ func (in *inspector) locate(w word) []word {
 	return located
 }
 
-// paths appends the places that a word may name, with the given marks.
-func (in *inspector) paths(list []Path, w word, marks Path) []Path {
-	if w.path == "" || w.path == "-" || w.dynamic && w.path == "*" {
-		return list
-	}
-	for _, at := range in.locate(w) {
-		p := marks
-		p.Text, p.Glob, p.Recursive = at.path, at.glob, marks.Recursive || w.tree
-		if w.tree {
-			p.Filter = nil // each file is an operand of its own
+// paths appends the places that words may name, with the given marks.
+func (in *inspector) paths(list []Path, marks Path, words ...word) []Path {
+	for _, w := range words {
+		if w.path == "" || w.path == "-" || w.dynamic && w.path == "*" {
+			continue
 		}
-		list = append(list, p)
+		for _, at := range in.locate(w) {
+			p := marks
+			p.Text, p.Glob, p.Recursive = at.path, at.glob, marks.Recursive || w.tree
+			if w.tree {
+				p.Filter = nil // each file is an operand of its own
+			}
+			list = append(list, p)
+		}
 	}
 	return list
 }

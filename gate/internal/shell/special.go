@@ -87,7 +87,7 @@ func (in *inspector) judgePrintenv(v *invocation) {
 		v.add(annotations.SecuritySensitive, "it prints the environment, which holds secrets")
 	}
 	for _, name := range names {
-		if class, reason := in.variableRisk(name.text); class != "" {
+		if class, reason := variableRisk(name.text); class != "" {
 			v.add(class, reason)
 		}
 	}
@@ -171,7 +171,7 @@ func (in *inspector) judgeTar(v *invocation) bool {
 		slices.ContainsFunc(args, isUnknown) || strings.Contains(a.values[0].text, ":") {
 		return false
 	}
-	v.Reads = in.paths(v.Reads, a.values[0].word, Path{})
+	v.Reads = in.paths(v.Reads, Path{}, a.values[0].word)
 	return true
 }
 
@@ -179,9 +179,9 @@ func (in *inspector) judgeDd(v *invocation) {
 	v.add(annotations.ProcessExecution, "dd copies raw data")
 	for _, w := range v.args {
 		if strings.HasPrefix(w.text, "if=") {
-			v.Reads = in.paths(v.Reads, w.after("="), Path{})
+			v.Reads = in.paths(v.Reads, Path{}, w.after("="))
 		} else if strings.HasPrefix(w.text, "of=") && w.text != "of=/dev/null" {
-			v.Writes = in.paths(v.Writes, w.after("="), Path{})
+			v.Writes = in.paths(v.Writes, Path{}, w.after("="))
 			v.add(annotations.Destructive, "dd overwrites a file or disk")
 		}
 	}
@@ -193,7 +193,7 @@ func (in *inspector) judgeGitHubAPI(v *invocation) bool {
 	for _, route := range a.operands {
 		file := route.after("/contents/")
 		file.path, _, _ = strings.Cut(file.path, "?")
-		v.Reads = in.paths(v.Reads, file, Path{})
+		v.Reads = in.paths(v.Reads, Path{}, file)
 	}
 	return len(a.operands) == 1 && a.usesOnly("-q --jq --paginate") && !slices.ContainsFunc(v.args, isUnknown) &&
 		matchesAny("repos/* /repos/* user /user", a.operands[0].text) && !matchesAny("*://* *secret* *variables* *hooks* *keys* *..* *%*", a.operands[0].text) &&

@@ -230,10 +230,10 @@ func (in *inspector) redirectTo(op syntax.RedirOperator, target word) {
 	}
 	c := Command{Literal: !target.dynamic}
 	if op == syntax.RdrIn || op == syntax.RdrInOut {
-		c.Reads = in.paths(nil, target, Path{})
+		c.Reads = in.paths(nil, Path{}, target)
 	}
 	if op != syntax.RdrIn {
-		c.Writes = in.paths(nil, target, Path{})
+		c.Writes = in.paths(nil, Path{}, target)
 		c.add(annotations.ProcessExecution, "a redirection writes a file")
 	}
 	if target.dynamic {

@@ -2,8 +2,11 @@ package shell
 
 import "github.com/mcpgate/mcpgate/internal/lexicon"
 
+const posixShells = "sh bash dash ash zsh ksh"
+
 var (
-	posixShells = "sh bash dash ash zsh ksh"
+	// POSIXShells read a script as this package does.
+	POSIXShells = lexicon.NewSet(posixShells)
 	shells      = posixShells + " mksh fish csh tcsh"
 	// interpreters run whatever they are given, so no grant for them is narrow.
 	interpreters = lexicon.NewSet(`python pypy ipython node nodejs deno bun tsx ts-node ruby irb perl php lua luajit rscript julia java groovy tclsh expect
@@ -17,6 +20,9 @@ var (
 	archivers   = "tar zip 7z rsync scp rclone cpio"
 	// environmentReads are how other languages read a variable.
 	environmentReads = "*environ* *getenv* *process.env* *env[* *env{*"
+	// awkRisks and jqLoaders let a script open or run something.
+	awkRisks  = lexicon.NewSet("system getline ENVIRON ARGV SYMTAB PROCINFO extension @")
+	jqLoaders = "import include load load_str load_xml load_props load_base64 strload eval system"
 	// recorders change something, but never the files that they are given.
 	recorders = "git:add git:stage git:commit"
 	// scriptFlags give a wrapper a script in place of a command.

@@ -1,6 +1,6 @@
 package shell
 
-var globals = []globalFlags{
+var globals = []wrapper{
 	{commands: "git", flags: "--no-pager -P --no-optional-locks --literal-pathspecs", folder: "-C", risky: "-c --git-dir --work-tree --namespace --config-env"},
 	{commands: "kubectl|oc|helm", values: "-n --namespace --context --kube-context", risky: "--kubeconfig -s --server --token --as --user --cluster"},
 	{commands: "docker|podman", risky: "-H --host -c --context --config -l --log-level"},
@@ -14,7 +14,7 @@ var globals = []globalFlags{
 }
 
 var wrappers = []wrapper{
-	{commands: "env", flags: "-i -0", values: "-u --unset -C --chdir", risky: "-S --split-string -P -a"},
+	{commands: "env", flags: "-i -0", values: "-u --unset", folder: "-C --chdir", risky: "-S --split-string -P -a"},
 	{commands: "command|builtin", flags: "-p"},
 	{commands: "time", flags: "-p -v -l", risky: "-o --output -f --format"},
 	{commands: "timeout|gtimeout", flags: "--foreground --preserve-status", values: "-s --signal -k --kill-after", operands: 1},

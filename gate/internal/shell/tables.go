@@ -53,22 +53,14 @@ type risk struct {
 	reason                 string
 }
 
-// globalFlags describes the flags that may come before a subcommand.
-type globalFlags struct {
-	commands string
-	flags    string // harmless, without a value
-	values   string // harmless, with one
-	risky    string // with a value, and not harmless
-	folder   string // with the folder to work in
-}
-
-// wrapper is a command that runs another.
+// wrapper is a command whose own flags come before another command, or before its subcommand.
 type wrapper struct {
 	commands string
 	kind     wrapping
 	flags    string // harmless, without a value
 	values   string // harmless, with one
 	risky    string // with a value, and not harmless
+	folder   string // with the folder to work in
 	operands int    // before the command
 }
 
@@ -87,7 +79,7 @@ const (
 type tables struct {
 	programs  map[string]*program
 	risks     map[string][]*risk
-	globals   map[string]*globalFlags
+	globals   map[string]*wrapper
 	wrappers  map[string]*wrapper
 	clients   map[string]*sqlClient
 	unpackers map[string]*unpacker
@@ -98,7 +90,7 @@ type tables struct {
 var known = sync.OnceValue(func() *tables {
 	k := &tables{risks: map[string][]*risk{}, groups: map[string]bool{}}
 	k.programs = index(k, programs, func(p *program) string { return p.commands })
-	k.globals = index(k, globals, func(t *globalFlags) string { return t.commands })
+	k.globals = index(k, globals, func(w *wrapper) string { return w.commands })
 	k.wrappers = index(k, wrappers, func(w *wrapper) string { return w.commands })
 	k.clients = index(k, sqlClients, func(c *sqlClient) string { return c.commands })
 	k.unpackers = index(k, unpackers, func(u *unpacker) string { return u.commands })
@@ -133,19 +125,8 @@ func (k *tables) names(commands string) (all []string) {
 
 // has says whether a list holds an item.
 func has(list, item string) bool {
-	if item == "" || strings.ContainsAny(item, " \t\n") {
-		return false
-	}
-	for from := 0; ; from++ {
-		i := strings.Index(list[from:], item)
-		if i < 0 {
-			return false
-		}
-		from += i
-		if end := from + len(item); (from == 0 || list[from-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
-			return true
-		}
-	}
+	const blanks = " \t\n"
+	return item != "" && !strings.ContainsAny(item, blanks) && lexicon.Delimited(list, item, blanks)
 }
 
 func matchesAny(patterns, s string) bool {

@@ -27,8 +27,6 @@ func (in *inspector) judgeUnpacking(v *invocation) {
 		if len(folders) == 0 {
 			folders = []word{plain(".")}
 		}
-		for _, folder := range folders {
-			v.Writes = in.paths(v.Writes, folder, Path{Guessed: true})
-		}
+		v.Writes = in.paths(v.Writes, Path{Guessed: true}, folders...)
 	}
 }

@@ -79,8 +79,8 @@ func (in *inspector) setEnvironment(name string, value word, around *inherited) 
 // suspect reports the paths in a value that some program may use as a file.
 func (in *inspector) suspect(value word, around inherited) {
 	if strings.ContainsAny(value.path, "/.") && around.doubt != "" {
-		c := Command{Reads: in.paths(nil, value, Path{Guessed: true, NameOnly: true})}
-		c.Writes = in.paths(nil, value, Path{Guessed: true})
+		c := Command{Reads: in.paths(nil, Path{Guessed: true, NameOnly: true}, value)}
+		c.Writes = in.paths(nil, Path{Guessed: true}, value)
 		c.distrust(around.doubt)
 		in.emit(c)
 	}
@@ -122,7 +122,9 @@ func (in *inspector) parameter(p *syntax.ParamExp, around inherited, q quoting) 
 	name := p.Param.Value
 	value, bound := in.variables[name]
 	if !bound {
-		in.judgeVariable(name)
+		if class, reason := variableRisk(name); class != "" {
+			in.note(class, reason)
+		}
 	}
 	simple := !p.Excl && p.Index == nil && p.Slice == nil && p.Repl == nil
 	switch {
@@ -146,13 +148,6 @@ func onlyEditsText(e *syntax.Expansion) bool {
 	return !assigns && e.Op != syntax.OtherParamOps && (e.Word == nil || e.Word.Lit() != "")
 }
 
-// judgeVariable judges the use of a variable from the environment.
-func (in *inspector) judgeVariable(name string) {
-	if class, reason := in.variableRisk(name); class != "" {
-		in.note(class, reason)
-	}
-}
-
 // namesSecretVariable says whether code in another language has an upper-case name such as API_TOKEN.
 func (in *inspector) namesSecretVariable(code word) bool {
 	for name := range strings.FieldsFuncSeq(code.text, func(r rune) bool { return r != '_' && (r < 'A' || r > 'Z') }) {
@@ -163,7 +158,8 @@ func (in *inspector) namesSecretVariable(code word) bool {
 	return false
 }
 
-func (in *inspector) variableRisk(name string) (annotations.Class, string) {
+// variableRisk judges the use of a variable from the environment.
+func variableRisk(name string) (annotations.Class, string) {
 	switch {
 	case publicVariables.Has(name), settingVariables.Has(name), isNumber(name):
 		return "", ""

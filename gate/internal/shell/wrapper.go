@@ -126,7 +126,7 @@ func (in *inspector) wrapped(w *wrapper, args []word, around *inherited) (a argu
 		if first.text == "--" && !ended {
 			ended = true
 		} else if isFlag(first) && !ended {
-			command = command[a.takeFlag(command, w.values+" "+w.risky):]
+			command = command[a.takeFlag(command, w.values+" "+w.risky+" "+w.folder):]
 		} else if assigns && has("env sudo|doas|pkexec|run0", w.commands) {
 			in.setEnvironment(name, first.after("="), around)
 		} else if operands--; operands < 0 {
@@ -134,15 +134,18 @@ func (in *inspector) wrapped(w *wrapper, args []word, around *inherited) (a argu
 		}
 	}
 	own := args[:len(args)-len(command)]
-	if !a.usesOnly(w.flags+" "+w.values) || slices.ContainsFunc(own, isPattern) {
+	if !in.followFlags(w, a) || slices.ContainsFunc(own, isPattern) {
 		around.doubt = "a wrapper's flag may change what it does"
 	}
-	if w.commands == "env" {
-		for _, folder := range a.valuesOf("-C --chdir") {
-			in.folders = in.locate(folder)
-		}
-	}
 	return a, command
+}
+
+// followFlags enters the folders that a wrapper's own flags name, and reports whether all of them are harmless.
+func (in *inspector) followFlags(w *wrapper, a arguments) bool {
+	for _, folder := range a.valuesOf(w.folder) {
+		in.folders = in.locate(folder)
+	}
+	return a.usesOnly(w.flags + " " + w.values + " " + w.folder)
 }
 
 // finishLauncher records a wrapper that has an effect of its own.
