@@ -59,14 +59,14 @@ func UseOf(args []string) Use {
 }
 
 // plainFlags start the flags that make no command show content.
-var plainFlags = strings.Fields(`--oneline --graph --decorate --all --format --pretty --date --since --until --after --before --author --grep
+var plainFlags = lexicon.NewSet(`--oneline --graph --decorate --all --format --pretty --date --since --until --after --before --author --grep
 	--max-count --reverse --no- --abbrev --first-parent --merges --short --porcelain --branch --untracked --ignored --show-toplevel
 	--show-current --sort --list --color=`)
 
 // askedFor returns the uses that arguments or formats turn on.
 func askedFor(args []string) (use Use) {
 	for _, arg := range args {
-		plain := strings.Trim(arg, "-abnrsl0123456789") == "" || slices.ContainsFunc(plainFlags, func(flag string) bool { return strings.HasPrefix(arg, flag) })
+		plain := strings.Trim(arg, "-abnrsl0123456789") == "" || plainFlags.Match(arg, strings.HasPrefix)
 		if strings.HasPrefix(arg, "-") && !plain {
 			use |= readsIndex | converts
 		}
@@ -125,11 +125,12 @@ var runners = map[string]runner{
 }
 
 // Everyday programs. They count when they are found on the PATH or in a folder of the system's.
-const (
-	systemFolders = "/bin/ /usr/ /opt/ /nix/store/ /Applications/"
-	pagers        = "less more most cat bat delta diff-so-fancy diff-highlight"
-	verifiers     = "gpg gpg2 gpgsm ssh-keygen op-ssh-sign"
-	stores        = "cache store osxkeychain manager manager-core libsecret wincred"
+var (
+	systemFolders = lexicon.NewSet("/bin/ /usr/ /opt/ /nix/store/ /Applications/")
+	pagers        = lexicon.NewSet("less more most cat bat delta diff-so-fancy diff-highlight")
+	oddPagerFlags = lexicon.NewSet("--pager --con --lo --les --cmd")
+	verifiers     = lexicon.NewSet("gpg gpg2 gpgsm ssh-keygen op-ssh-sign")
+	stores        = lexicon.NewSet("cache store osxkeychain manager manager-core libsecret wincred")
 )
 
 var filters = []string{
@@ -144,8 +145,8 @@ func isNever(value string) bool { return value == "never" }
 func isOff(value string) bool   { return value == "" || lexicon.False.Has(strings.ToLower(value)) }
 
 func isSwitch(value string) bool          { return isOff(value) || lexicon.True.Has(strings.ToLower(value)) }
-func isCredentialStore(value string) bool { return value == "" || in(stores, value) }
-func isVerifier(value string) bool        { return in(verifiers, installed(value)) }
+func isCredentialStore(value string) bool { return value == "" || stores.Has(value) }
+func isVerifier(value string) bool        { return verifiers.Has(installed(value)) }
 
 func isFilter(value string) bool {
 	program, args, _ := strings.Cut(value, " ")
@@ -159,7 +160,7 @@ func isPager(value string) bool {
 	}
 	for command := range strings.SplitSeq(value, "|") {
 		program, flags, _ := strings.Cut(strings.Trim(command, " "), " ")
-		if !in(pagers, installed(program)) || slices.ContainsFunc(strings.Fields(flags), isOddFlag) || !isPlain(flags, " =,-") {
+		if !pagers.Has(installed(program)) || slices.ContainsFunc(strings.Fields(flags), isOddFlag) || strings.Trim(flags, keyText+" =,") != "" {
 			return false
 		}
 	}
@@ -170,9 +171,7 @@ func isOddFlag(flag string) bool {
 	if !strings.HasPrefix(flag, "--") {
 		return flag[0] != '-' || strings.ContainsAny(flag, "oOk") // less's log and key files
 	}
-	return slices.ContainsFunc([]string{"--pager", "--con", "--lo", "--les", "--cmd"}, func(start string) bool {
-		return strings.HasPrefix(strings.ToLower(flag), start)
-	})
+	return oddPagerFlags.Match(strings.ToLower(flag), strings.HasPrefix)
 }
 
 // installed returns the name of a program that the repository cannot have brought along, or nothing.
@@ -181,18 +180,8 @@ func installed(program string) string {
 		program = program[1 : len(program)-1]
 	}
 	folder, name := path.Split(program)
-	system := slices.ContainsFunc(strings.Fields(systemFolders), func(start string) bool { return strings.HasPrefix(folder, start) })
-	if !isPlain(program, "/._-") || strings.Contains(folder, "..") || folder != "" && !system {
+	if strings.Trim(program, keyText+"/._") != "" || strings.Contains(folder, "..") || folder != "" && !systemFolders.Match(folder, strings.HasPrefix) {
 		return ""
 	}
 	return name
 }
-
-// isPlain says whether text has only letters, digits and the given marks.
-func isPlain(text, marks string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune(marks, r)
-	})
-}
-
-func in(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
