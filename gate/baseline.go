@@ -76,5 +76,5 @@ func (e *evaluation) disk() files.Disk {
 // hasUnreadTarget reports whether a part may have a target that was not read, so that
 // no scope, grant or rule on targets covers it.
 func (e *evaluation) hasUnreadTarget(p *inspect.Part) bool {
-	return e.unread != "" && p.Level > annotations.Low
+	return e.found.Unread != "" && p.Level > annotations.Low
 }

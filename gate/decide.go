@@ -25,11 +25,10 @@ type evaluation struct {
 	input   *condition.Input
 	results map[conditionKey]conditionResult
 	groups  []group.Name // the caller's, once a rule needs them
-	// unread and mentioned are what inspection left over.
-	unread    string
-	mentioned []string
-	reached   map[*inspect.File]reach
-	steps     []string
+	// found is what inspection shows besides the parts.
+	found   inspect.Result
+	reached map[*inspect.File]reach
+	steps   []string
 }
 
 // outcome is the decision on one part.
@@ -60,7 +59,7 @@ func (t *Tool) Decide(c Call) Verdict {
 	if c.CarriesSecret {
 		parts = e.withSecret(parts)
 	}
-	e.unread, e.mentioned = found.Unread, found.Mentioned
+	e.found = found
 	v := e.decide(parts)
 	if found.Stop == nil {
 		e.checkAdmissible(&v)
@@ -215,7 +214,7 @@ func (e *evaluation) decideAs(p *inspect.Part, r inspect.Risk) outcome {
 	e.baseline(&o)
 	e.applyRules(&o)
 	if e.hasUnreadTarget(p) && o.decision != Allow && o.decision != Deny {
-		o.once, o.note = true, e.unread
+		o.once, o.note = true, e.found.Unread
 	}
 	if p.Opaque {
 		o.atLeastAsk("What is not understood is never approved unseen.")

@@ -152,7 +152,7 @@ func (e *evaluation) fitHosts(r *rule, p *inspect.Part) fit {
 		}
 	}
 	switch {
-	case matched == 0 && slices.ContainsFunc(e.mentioned, r.namesHost):
+	case matched == 0 && slices.ContainsFunc(e.found.Mentioned, r.namesHost):
 		return partly
 	case matched == 0 && p.Outbound() && (!p.Exact() || e.hasUnreadTarget(p)):
 		return possibly

@@ -20,7 +20,7 @@ type conditionResult struct {
 func (e *evaluation) fitCondition(r *rule, as inspect.Risk) fit {
 	key := conditionKey{r, as.Class, as.Level}
 	result, known := e.results[key]
-	if known || e.noArguments && r.when.UsesArguments() {
+	if known || e.noArguments && r.when.UsesArguments {
 		return result.fit
 	}
 	if e.input == nil {

@@ -222,7 +222,7 @@ func (t *Traits) recognise(key string, schema wire.JSON, aboutTool string) Role 
 		Numeric:      schema.Get("type").Is("integer") || schema.Get("type").Is("number"),
 		Default:      schema.Get("default").Text(), Restores: t.ChecksOut && lexicon.RestoredNames.Has(name),
 	}
-	role.Harmless = role.Harmless || t.Resets && lexicon.RevisionNames.Has(name) || isFlag(schema) && detailWords.Has(words[0]) && !namesSecrets(words)
+	role.Harmless = role.Harmless || t.Resets && lexicon.RevisionNames.Has(name) || isFlag(schema) && detailWords.Has(words[0]) && !NamesSecrets(words)
 	if role.Kind = t.byContext(name, role, about); role.Kind == Unknown {
 		role.Kind = kindsByName.Find(name)
 	}

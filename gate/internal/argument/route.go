@@ -45,7 +45,7 @@ func ClassOfWriteTo(route string) annotations.Class {
 // classOfSegment tells the act in "merge" from the things in "merge_requests".
 func classOfSegment(segment string) annotations.Class {
 	words := lexicon.Split(segment)
-	if len(words) == 1 && lexicon.SecretSegments.Has(words[0]) || namesSecrets(words) {
+	if len(words) == 1 && lexicon.SecretSegments.Has(words[0]) || NamesSecrets(words) {
 		return annotations.SecuritySensitive
 	}
 	if len(words) == 2 && nounVerbs.Has(words[0]) && recordWords.Has(words[1]) {

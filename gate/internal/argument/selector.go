@@ -16,7 +16,7 @@ func ClassOfAction(value string) annotations.Class {
 	switch {
 	case len(words) == 0:
 		return ""
-	case namesSecrets(words):
+	case NamesSecrets(words):
 		return annotations.SecuritySensitive
 	}
 	for _, row := range classesByAction {
@@ -55,10 +55,8 @@ func (t *Traits) KeepsFiles(action string, role Role) bool {
 	return t.Resets && gentleResets.Has(action) && slices.Contains(role.Choices, action)
 }
 
-// NamesSecrets reports whether a kind of object, such as "Secret", holds secrets.
-func NamesSecrets(subject string) bool { return namesSecrets(lexicon.Split(subject)) }
-
-func namesSecrets(words []string) bool {
+// NamesSecrets reports whether the words of a kind of object, such as "Secret", say that it holds secrets.
+func NamesSecrets(words []string) bool {
 	for i := 1; i < len(words); i++ {
 		if lexicon.SecretSubjects.Has(words[i-1] + "_" + strings.TrimSuffix(words[i], pluralSuffix)) {
 			return true

@@ -35,9 +35,10 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 
 // Condition is a compiled expression, safe for concurrent use.
 type Condition struct {
-	program  cel.Program
-	usesArgs bool
-	sites    []site
+	// UsesArguments means that the expression reads args.
+	UsesArguments bool
+	program       cel.Program
+	sites         []site
 	// patterns holds the constant ones of matches.
 	patterns map[string]*work.Regexp
 	// keys holds those that the source spells out, which an error may name.
@@ -61,7 +62,7 @@ func Compile(source string) (*Condition, error) {
 	}
 	c := &Condition{keys: map[string]bool{}, patterns: map[string]*work.Regexp{}}
 	for _, reference := range ast.NativeRep().ReferenceMap() {
-		c.usesArgs = c.usesArgs || reference.Name == "args"
+		c.UsesArguments = c.UsesArguments || reference.Name == "args"
 	}
 	if err := c.rewrite(ast.NativeRep()); err != nil {
 		return nil, err
@@ -69,9 +70,6 @@ func Compile(source string) (*Condition, error) {
 	c.program, err = env.Program(ast, cel.EvalOptions(cel.OptOptimize))
 	return c, err
 }
-
-// UsesArguments reports whether the expression reads args.
-func (c *Condition) UsesArguments() bool { return c.usesArgs }
 
 // Eval reports whether the condition holds by every reading of the arguments. If
 // that is in doubt, the error says why and what to do, and quotes no argument.

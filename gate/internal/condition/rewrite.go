@@ -112,7 +112,9 @@ func (w *rewriter) visitCall(e ast.Expr) {
 }
 
 // maySend reports whether an expression's value may be or hold one of the arguments.
-func (w *rewriter) maySend(e ast.Expr) bool { return w.usesArgs && holdsDyn(w.tree.GetType(e.ID())) }
+func (w *rewriter) maySend(e ast.Expr) bool {
+	return w.UsesArguments && holdsDyn(w.tree.GetType(e.ID()))
+}
 
 func holdsDyn(t *types.Type) bool {
 	return t.Kind() == types.DynKind || slices.ContainsFunc(t.Parameters(), holdsDyn)

@@ -154,7 +154,7 @@ func (in *inspection) judgeCarried(source, destination *File) {
 		disk = in.disk // it may hold links
 	}
 	source.walk(func(e *files.Entry) bool {
-		if in.stop != nil {
+		if in.Stop != nil {
 			return false
 		}
 		from, before := fileAt(e.Place, source.access), fileAt(e.Place, writes)

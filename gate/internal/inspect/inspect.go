@@ -3,6 +3,7 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -50,6 +51,7 @@ type Result struct {
 
 // inspection gathers what the arguments of one call show.
 type inspection struct {
+	Result
 	tool *Inspector
 	// disk is nil where the server's paths are not this machine's.
 	disk files.Disk
@@ -70,11 +72,10 @@ type inspection struct {
 	files, filters []*File
 	only           []string
 	// namesOnly means that a search was told to leave contents alone.
-	namesOnly          bool
-	excludes           bool
-	targets, mentioned []string
-	left               unreadArguments
-	unread             string
+	namesOnly bool
+	excludes  bool
+	targets   []string
+	left      unreadArguments
 	// raised holds parts that stand beside the tool's own class. exact holds
 	// parts that say all the call does, and may stand instead of that class.
 	raised, exact []Part
@@ -93,7 +94,6 @@ type inspection struct {
 	rewrites   bool
 	dryRun     bool
 	places     int
-	stop       *Refusal
 }
 
 // Call inspects a call's arguments, and appends its parts to parts.
@@ -122,7 +122,7 @@ func (t *Inspector) Call(parts []Part, arguments wire.JSON, disk files.Disk) ([]
 		in.files = append(in.files, in.filters...)
 	}
 	in.settleUnread()
-	return in.assemble(parts), Result{Unread: in.unread, Mentioned: in.mentioned, Stop: in.stop}
+	return in.assemble(parts), in.Result
 }
 
 // assemble joins the tool's own class with what was found.
@@ -240,9 +240,7 @@ func (p *Part) repeats(other Part) bool {
 }
 
 func (in *inspection) forbid(reason string) {
-	if in.stop == nil {
-		in.stop = &Refusal{Reason: reason, Next: nextByHand, Argument: in.argument}
-	}
+	in.Stop = cmp.Or(in.Stop, &Refusal{Reason: reason, Next: nextByHand, Argument: in.argument})
 }
 
 // countPlace counts one more place, and reports whether to go on.
@@ -254,9 +252,7 @@ func (in *inspection) countPlace() bool {
 }
 
 func (in *inspection) refuseSize(reason string) {
-	if in.stop == nil {
-		in.stop = &Refusal{TooLarge: true, Reason: reason, Next: "Split the work into smaller calls.", Argument: in.argument}
-	}
+	in.Stop = cmp.Or(in.Stop, &Refusal{TooLarge: true, Reason: reason, Next: "Split the work into smaller calls.", Argument: in.argument})
 }
 
 // Resource inspects the URI of a resources/read.
@@ -273,5 +269,5 @@ func (t *Inspector) Resource(uri string, disk files.Disk) ([]Part, Result) {
 	default: // a scheme of the server's own may still lead to a file
 		in.path("file:"+address.Clean(uri)[len(scheme)+1:], argument.Role{Kind: argument.URL}, t.Dirs, false)
 	}
-	return in.assemble(nil), Result{Stop: in.stop}
+	return in.assemble(nil), in.Result
 }

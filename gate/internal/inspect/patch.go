@@ -18,7 +18,7 @@ var (
 func (in *inspection) patch(text string, dirs []string) bool {
 	seen := map[string]bool{"": true} // a name that was only guessed may come again for certain
 	add := func(name string, guessed bool) {
-		if !seen[name] && in.stop == nil {
+		if !seen[name] && in.Stop == nil {
 			seen[name] = !guessed
 			in.path(name, argument.Role{Kind: argument.Path, Output: true}, dirs, guessed)
 		}

@@ -12,42 +12,25 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// siblings holds the members of one object that only make sense together.
-type siblings struct {
-	commands, others []member
-}
-
+// member is one that is read later, together with others of its object.
 type member struct {
 	kind          argument.Kind
 	key, argument string
 	value         wire.JSON
 }
 
-// collect reports whether it has taken the member over.
-func (s *siblings) collect(kind argument.Kind, key string, value wire.JSON, topLevel string) bool {
-	m := member{kind, key, topLevel, value}
-	switch kind {
-	case argument.Shell, argument.Scripts:
-		s.commands = append(s.commands, m)
-	case argument.Args, argument.Stdin, argument.Env:
-		s.others = append(s.others, m)
-	default:
-		return false
-	}
-	return true
-}
-
-func (in *inspection) commands(s *siblings, dirs []string, depth int) {
+// commands reads the commands of one object, with the others that give them arguments, input or variables.
+func (in *inspection) commands(commands, others []member, dirs []string, depth int) {
 	var r run
-	for _, m := range s.others {
-		if len(s.commands) == 0 || m.kind == argument.Args && m.value.Kind() == '{' {
+	for _, m := range others {
+		if len(commands) == 0 || m.kind == argument.Args && m.value.Kind() == '{' {
 			in.argument = m.argument
-			in.value(m.key, m.value, argument.Role{Harmless: m.kind == argument.Args && len(s.commands) == 0 && in.tool.Traits.SQL}, dirs, depth)
+			in.value(m.key, m.value, argument.Role{Harmless: m.kind == argument.Args && len(commands) == 0 && in.tool.Traits.SQL}, dirs, depth)
 		} else {
 			r.add(m)
 		}
 	}
-	for _, m := range s.commands {
+	for _, m := range commands {
 		in.argument = m.argument
 		in.unexplained = in.unexplained || r.altered || depth > 0 || !in.tool.Traits.Runs && in.tool.Kinds[m.key] == argument.Unknown
 		in.command(m, r, dirs, depth)
@@ -89,9 +72,8 @@ func words(array wire.JSON) []string {
 }
 
 func (in *inspection) command(m member, r run, dirs []string, depth int) {
-	first := firstElement(m.value)
 	switch kind := m.value.Kind(); {
-	case kind == '{' || first.Kind() == '{':
+	case kind == '{' || kind == '[' && m.value[1:].Kind() == '{':
 		in.unexplained = true
 		in.value(m.key, m.value, argument.Role{}, dirs, depth)
 	case kind == '[' && m.kind == argument.Scripts:
@@ -104,13 +86,6 @@ func (in *inspection) command(m member, r run, dirs []string, depth int) {
 	case kind == '"':
 		in.argv(append([]string{m.value.Text()}, r.args...), r, dirs)
 	}
-}
-
-func firstElement(array wire.JSON) wire.JSON {
-	for element := range array.Elements() {
-		return element
-	}
-	return nil
 }
 
 // argv judges a list of words. A server may run them as they are, or join them
@@ -133,12 +108,10 @@ func (in *inspection) argv(list []string, r run, dirs []string) {
 }
 
 func (in *inspection) script(text string, r run, dirs []string) {
-	if len(text) > maxArgument {
-		in.notUnderstood("It is over 1 MiB, which is too long to inspect.")
-		return
+	if in.fits(text) {
+		in.report(shell.Inspect(text), r, dirs)
+		in.guardText(text)
 	}
-	in.report(shell.Inspect(text), r, dirs)
-	in.guardText(text)
 }
 
 // guardText finds the console's address in code that only an interpreter reads.
@@ -149,8 +122,6 @@ func (in *inspection) guardText(text string) {
 	}
 }
 
-var shells = []string{"sh", "bash", "zsh", "dash", "ksh", "ash"}
-
 func (in *inspection) report(report shell.Report, r run, dirs []string) {
 	if !report.Understood {
 		in.notUnderstood("It is not a shell script that mcpgate can read.")
@@ -159,7 +130,7 @@ func (in *inspection) report(report shell.Report, r run, dirs []string) {
 	for i := range report.Commands {
 		c := &report.Commands[i]
 		c.Literal = c.Literal && !r.altered && report.Understood
-		readsScript = readsScript || len(c.Words) > 0 && slices.Contains(shells, c.Words[0])
+		readsScript = readsScript || len(c.Words) > 0 && shell.POSIXShells.Has(c.Words[0])
 		if in.countPlace() {
 			in.shellCommand(c, dirs)
 		}

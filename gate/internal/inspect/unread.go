@@ -8,6 +8,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/gate/internal/shell"
 	"github.com/mcpgate/mcpgate/internal/files"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -26,7 +27,7 @@ type unreadArguments struct {
 }
 
 // leaveUnread says why the call's targets are not all known. The first reason stands.
-func (in *inspection) leaveUnread(why string) { in.unread = cmp.Or(in.unread, why) }
+func (in *inspection) leaveUnread(why string) { in.Unread = cmp.Or(in.Unread, why) }
 
 // settleUnread decides which unread arguments could name a target.
 func (in *inspection) settleUnread() {
@@ -79,7 +80,7 @@ func (in *inspection) unnamed(value wire.JSON, role argument.Role, dirs []string
 	if slices.Contains(role.Choices, text) {
 		return
 	}
-	if !role.Harmless && !slices.Contains(shells, text) {
+	if !role.Harmless && !shell.POSIXShells.Has(text) {
 		in.left.setting = cmp.Or(in.left.setting, in.argument)
 	}
 	if !in.guess(text, role, dirs) && !role.Harmless && (!in.tool.Traits.Git || strings.Contains(text, "\n")) {
@@ -125,8 +126,8 @@ func (in *inspection) mention(text string, role argument.Role) {
 		return
 	}
 	for _, host := range address.Parse("//" + text) {
-		if len(in.mentioned) < maxPlaces {
-			in.mentioned = append(in.mentioned, host.Host)
+		if len(in.Mentioned) < maxPlaces {
+			in.Mentioned = append(in.Mentioned, host.Host)
 		}
 	}
 	if !role.Harmless && !role.Source && !in.context.nested {

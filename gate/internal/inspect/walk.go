@@ -18,7 +18,7 @@ import (
 
 // object hands each member to the inspector for its kind.
 func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []string, depth int) {
-	var beside siblings
+	var commands, others []member
 	around, first := in.context, len(in.files)
 	if in.tool.Traits.HasContext || depth > 0 || len(in.tool.Kinds) > 0 {
 		dirs = in.readContext(object, dirs, depth)
@@ -36,14 +36,19 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 		if in.context = context; context.isParent(key) {
 			in.context.parents, in.context.based = around.parents, around.based
 		}
-		if depth > 0 && in.key(key, role, outer, dirs) && value.Kind() == '"' {
+		switch m := (member{role.Kind, key, in.argument, value}); {
+		case depth > 0 && in.key(key, role, outer, dirs) && value.Kind() == '"':
 			in.entry(value, dirs)
-		} else if !beside.collect(role.Kind, key, value, in.argument) {
+		case m.kind == argument.Shell, m.kind == argument.Scripts:
+			commands = append(commands, m)
+		case m.kind == argument.Args, m.kind == argument.Stdin, m.kind == argument.Env:
+			others = append(others, m)
+		default:
 			in.value(key, value, role, dirs, depth)
 		}
 	}
 	in.context = context
-	in.commands(&beside, dirs, depth)
+	in.commands(commands, others, dirs, depth)
 	if (context.removes || context.copies) && !in.tool.Traits.Packs {
 		in.transfer(in.files[first:])
 	}
@@ -53,7 +58,7 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 // key reads a key that is data, as in a map from paths to contents, and reports whether it is a path.
 func (in *inspection) key(key string, role, outer argument.Role, dirs []string) bool {
 	in.stage(key)
-	if key == "" || in.stop != nil || in.tool.Traits.IsField(key, role) {
+	if key == "" || in.Stop != nil || in.tool.Traits.IsField(key, role) {
 		return false
 	}
 	switch outer.Kind {
@@ -113,7 +118,7 @@ func (in *inspection) role(key string, depth int) argument.Role {
 }
 
 func (in *inspection) value(key string, value wire.JSON, role argument.Role, dirs []string, depth int) {
-	if in.stop != nil || role.Configured && role.Kind == argument.Text {
+	if in.Stop != nil || role.Configured && role.Kind == argument.Text {
 		return
 	}
 	if depth > maxDepth {
@@ -214,7 +219,7 @@ func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, d
 	if role.Kind == argument.Unknown || role.Kind == argument.Text {
 		in.unexplained = in.unexplained || !role.Harmless
 		in.unnamed(value, role, dirs)
-	} else if text, ok := in.bounded(value); ok {
+	} else if text := value.Text(); in.fits(text) {
 		in.named(text, role, dirs, depth)
 		if role.Plural && strings.ContainsAny(text, listSeparators) {
 			in.listed(text, role, dirs)
@@ -262,7 +267,7 @@ func (in *inspection) named(text string, role argument.Role, dirs []string, dept
 		in.unexplained = true
 		in.conditions = append(in.conditions, member{argument: in.argument, value: wire.Quote(text)})
 	case argument.Subject:
-		if argument.NamesSecrets(text) {
+		if argument.NamesSecrets(lexicon.Split(text)) {
 			in.raise(annotations.SecuritySensitive, "It selects secrets.")
 		}
 	case argument.Recipient:
@@ -270,12 +275,10 @@ func (in *inspection) named(text string, role argument.Role, dirs []string, dept
 	}
 }
 
-// bounded returns a string's text, unless it is too long to inspect.
-func (in *inspection) bounded(value wire.JSON) (string, bool) {
-	text := value.Text()
+// fits reports whether text is short enough to inspect.
+func (in *inspection) fits(text string) bool {
 	if len(text) > maxArgument {
 		in.notUnderstood("It is over 1 MiB, which is too long to inspect.")
-		return "", false
 	}
-	return text, true
+	return len(text) <= maxArgument
 }
