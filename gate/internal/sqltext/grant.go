@@ -48,19 +48,17 @@ func (s *scan) opening() (kind string, table int, next *lexicon.Set) {
 	if s.spells(0, "create", "index") || s.spells(0, "create", "unique", "index") {
 		return "CREATE INDEX ON", s.find(0, len(s.tokens), func(t token) bool { return t.is("on") }) + 1, afterIndexedTable
 	}
-	for _, c := range s.changes {
-		if !s.spells(0, c.words...) {
-			continue
-		}
-		table = len(c.words)
-		for _, filler := range [][]string{{"if", "not", "exists"}, {"if", "exists"}, {"only"}} {
-			if s.spells(table, filler...) {
-				table += len(filler)
-			}
-		}
-		return strings.ToUpper(strings.Join(c.words, " ")), table, c.next
+	c := s.phraseAt(s.changes, 0)
+	if c == nil {
+		return "", len(s.tokens), nil
 	}
-	return "", len(s.tokens), nil
+	table = len(c.words)
+	for _, filler := range [][]string{{"if", "not", "exists"}, {"if", "exists"}, {"only"}} {
+		if s.spells(table, filler...) {
+			table += len(filler)
+		}
+	}
+	return strings.ToUpper(strings.Join(c.words, " ")), table, c.next
 }
 
 // tableAt reads a name such as shop."Order", and returns the index after it.

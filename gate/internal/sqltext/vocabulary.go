@@ -18,27 +18,21 @@ type phrase struct {
 	words  []string
 	class  annotations.Class
 	reason string
-}
-
-// change is the first words of a statement, and the words that may follow its table.
-type change struct {
-	words []string
-	next  *lexicon.Set
+	next   *lexicon.Set // of a change: the words that may follow its table
 }
 
 // vocabulary is the tables in a form that is quick to search.
 type vocabulary struct {
-	leading, anywhere map[string][]phrase // by first word
-	riskyFunctions    map[string]Statement
-	changes           []change
+	leading, anywhere, changes map[string][]phrase // by first word
+	riskyFunctions             map[string]Statement
 }
 
 var words = sync.OnceValue(func() *vocabulary {
-	v := &vocabulary{leading: phrasesOf(leadingPhrases), anywhere: phrasesOf(anywherePhrases), riskyFunctions: map[string]Statement{}}
+	v := &vocabulary{leading: phrasesOf(leadingPhrases), anywhere: phrasesOf(anywherePhrases), changes: map[string][]phrase{}, riskyFunctions: map[string]Statement{}}
 	for _, c := range changes {
 		next := lexicon.NewSet(c.next)
 		for _, w := range lexicon.Phrases(c.starts) {
-			v.changes = append(v.changes, change{w, next})
+			v.changes[w[0]] = append(v.changes[w[0]], phrase{words: w, next: next})
 		}
 	}
 	for _, e := range riskyFunctions {
@@ -54,7 +48,7 @@ func phrasesOf(effects []effect) map[string][]phrase {
 	for _, e := range effects {
 		for _, w := range lexicon.Phrases(e.list) {
 			reason := strings.ToUpper(strings.Join(w, " ")) + " " + e.reason
-			byFirst[w[0]] = append(byFirst[w[0]], phrase{w, e.class, reason})
+			byFirst[w[0]] = append(byFirst[w[0]], phrase{words: w, class: e.class, reason: reason})
 		}
 	}
 	return byFirst
