@@ -184,11 +184,11 @@ func (in *inspection) operands(c *shell.Command, dirs []string, user Part) []*Fi
 			}
 		}
 	}
-	if len(c.Words) > 0 && (slices.Contains(copiers, c.Words[0]) || c.Name == "git mv") {
+	if len(c.Words) > 0 && (shell.Copiers.Has(c.Words[0]) || c.Name == "git mv") {
 		in.transfer(used)
 	}
 	for _, f := range used {
-		if f.access == reads && f.Recursive && len(c.Words) > 0 && (slices.Contains(packers, c.Words[0]) || len(c.Hosts) > 0) {
+		if f.access == reads && f.Recursive && len(c.Words) > 0 && (shell.Packers.Has(c.Words[0]) || len(c.Hosts) > 0) {
 			in.judgePacked(f, true)
 		}
 	}
@@ -207,8 +207,3 @@ func mayFollowLinks(word string) bool {
 func mayBePath(p shell.Path) bool {
 	return !p.Guessed || strings.Trim(p.Text, "*") != "" && (!strings.ContainsAny(p.Text, " \n") || files.LooksLikePath(p.Text))
 }
-
-var (
-	copiers = []string{"cp", "mv", "ln", "install", "rsync", "scp", "ditto"}
-	packers = []string{"tar", "bsdtar", "zip", "7z", "7za", "jar"}
-)

@@ -18,6 +18,10 @@ var (
 	testRunners = "node:--test deno:test bun:test"
 	testFlags   = "--test-only --test-name-pattern --test-skip-pattern --test-concurrency --test-timeout --filter"
 	archivers   = "tar zip 7z rsync scp rclone cpio"
+	// Copiers give files new names.
+	Copiers = lexicon.NewSet("cp mv ln install rsync scp ditto")
+	// Packers put files in an archive.
+	Packers = lexicon.NewSet("tar bsdtar zip 7z 7za jar")
 	// environmentReads are how other languages read a variable.
 	environmentReads = "*environ* *getenv* *process.env* *env[* *env{*"
 	// awkRisks and jqLoaders let a script open or run something.
