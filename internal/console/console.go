@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/console/pages"
 	"github.com/mcpgate/mcpgate/internal/desktop"
 	"github.com/mcpgate/mcpgate/internal/store"
@@ -45,14 +46,11 @@ type Options struct {
 
 // Console is one process's handle on the user's console. It is safe for concurrent use.
 type Console struct {
-	options      Options
-	open         func(address string) error
-	notify       func(title, text string) error
-	ctx          context.Context
-	cancel       context.CancelFunc
-	background   sync.WaitGroup
-	standby      sync.Once
-	startingWork sync.Mutex // orders background.Go before Close's Wait
+	options Options
+	open    func(address string) error
+	notify  func(title, text string) error
+	tasks   *background.Group
+	standby sync.Once
 
 	mu     sync.Mutex
 	server *server // nil unless this process serves
@@ -60,23 +58,23 @@ type Console struct {
 
 // New returns a Console, which does nothing until it is used.
 func New(o Options) *Console {
-	ctx, cancel := context.WithCancel(context.Background())
-	return &Console{options: o, open: desktop.Open, notify: desktop.Notify, ctx: ctx, cancel: cancel}
+	return &Console{options: o, open: desktop.Open, notify: desktop.Notify, tasks: background.NewGroup()}
 }
 
 // Notify tells the person of q, without blocking: it makes sure that the console is served, sends one notification for
 // each question, and opens the browser unless a page is watching. From then on this process takes over if the
 // serving one exits.
 func (c *Console) Notify(q approval.Question) {
-	c.inBackground(func() {
-		if err := c.announce(q); err != nil {
+	ctx := c.tasks.Context()
+	c.tasks.Go(func() {
+		if err := c.announce(ctx, q); err != nil {
 			c.options.Log.Debug("no desktop notification", "error", err)
 		}
-		if err := c.openPage(c.ctx, "", true); err != nil && c.ctx.Err() == nil {
+		if err := c.openPage(ctx, "", true); err != nil && ctx.Err() == nil {
 			c.options.Log.Warn("cannot open the console; answer with `mcpgate approvals watch`", "error", err)
 		}
 	})
-	c.standby.Do(func() { c.inBackground(c.standBy) })
+	c.standby.Do(func() { c.tasks.Go(c.standBy) })
 }
 
 // Open makes sure that the console is served, and opens a page of it in the browser, signed in. The page "" is the first.
@@ -102,23 +100,13 @@ func (c *Console) Serving() bool {
 
 // Close stops serving, so that another process can. Close the store after it.
 func (c *Console) Close() {
-	c.startingWork.Lock()
-	c.cancel()
-	c.startingWork.Unlock()
-	c.background.Wait()
+	c.tasks.Stop()
+	c.tasks.Wait()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.server != nil {
 		c.server.stop()
 		c.server = nil
-	}
-}
-
-func (c *Console) inBackground(work func()) {
-	c.startingWork.Lock()
-	defer c.startingWork.Unlock()
-	if c.ctx.Err() == nil {
-		c.background.Go(work)
 	}
 }
 
@@ -135,25 +123,20 @@ func (c *Console) openPage(ctx context.Context, page string, unlessWatched bool)
 }
 
 // announce leaves the arguments out, as notifications show on locked screens and command lines.
-func (c *Console) announce(q approval.Question) error {
+func (c *Console) announce(ctx context.Context, q approval.Question) error {
 	s := c.options.Store
-	if first, err := s.Claim(c.ctx, "console notice "+q.ID, time.Now().Add(time.Hour)); err != nil || !first {
+	if first, err := s.Claim(ctx, "console notice "+q.ID, time.Now().Add(time.Hour)); err != nil || !first {
 		return err
 	}
-	if _, err := s.Spend(c.ctx, store.Budget{Key: "console notices " + c.options.StateDir, Limit: maxNotices, Window: noticeWindow}, 1); err != nil {
+	if _, err := s.Spend(ctx, store.Budget{Key: "console notices " + c.options.StateDir, Limit: maxNotices, Window: noticeWindow}, 1); err != nil {
 		return err
 	}
 	return c.notify("mcpgate needs your answer", q.Title())
 }
 
 func (c *Console) standBy() {
-	for !c.Serving() {
-		select {
-		case <-c.ctx.Done():
-			return
-		case <-time.After(standbyInterval):
-			_ = c.serveIfFree(c.ctx) // the next Notify reports a lasting failure
-		}
+	for ctx := c.tasks.Context(); !c.Serving() && background.Sleep(ctx, standbyInterval); {
+		_ = c.serveIfFree(ctx) // the next Notify reports a lasting failure
 	}
 }
 
@@ -168,10 +151,8 @@ func (c *Console) find(ctx context.Context, askPage bool) (port int, needsPage b
 		if port, needsPage, err = shakeHands(ctx, c.options, askPage); err == nil {
 			return port, needsPage, nil
 		}
-		select {
-		case <-ctx.Done():
+		if !background.Sleep(ctx, 100*time.Millisecond) {
 			return 0, false, errors.Join(errUnanswered, err)
-		case <-time.After(100 * time.Millisecond):
 		}
 	}
 }
@@ -179,9 +160,9 @@ func (c *Console) find(ctx context.Context, askPage bool) (port int, needsPage b
 func (c *Console) serveIfFree(ctx context.Context) (err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := c.ctx.Err(); err != nil || c.server != nil {
+	if err := c.tasks.Context().Err(); err != nil || c.server != nil {
 		return err
 	}
-	c.server, err = startServer(ctx, c.options)
+	c.server, err = startServer(ctx, c.tasks.Context(), c.options)
 	return err
 }

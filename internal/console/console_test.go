@@ -113,12 +113,13 @@ func TestAPageGetsTimeToFindTheNextProcess(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			dir := t.TempDir()
 			last := newOpenPages(dir)
-			leave := last.join()
-			last.close()
+			serving, stop := context.WithCancel(t.Context())
+			leave := last.join(serving)
+			stop()
 			leave()
 			next := newOpenPages(dir)
 			if comesBack {
-				time.AfterFunc(reconnectTime-time.Millisecond, func() { next.join() })
+				time.AfterFunc(reconnectTime-time.Millisecond, func() { next.join(t.Context()) })
 			}
 			if next.needsPage(t.Context()) == comesBack {
 				t.Errorf("the page came back: %t; another was opened: %[1]t", comesBack)

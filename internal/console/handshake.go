@@ -14,7 +14,9 @@ import (
 )
 
 const (
-	handshakeKey = "console greeting"
+	// These two must stay as they are: the process that serves the console may be of an earlier release.
+	handshakeKey, handshakePath = "console greeting", "/greet"
+
 	maxHandshake = 1 << 10
 )
 
@@ -65,7 +67,7 @@ func exchange(ctx context.Context, port int, sent handshake) (reply handshake, e
 	if err != nil {
 		return reply, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, fmt.Sprintf("http://127.0.0.1:%d/greet", port), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, fmt.Sprintf("http://127.0.0.1:%d%s", port, handshakePath), bytes.NewReader(body))
 	if err != nil {
 		return reply, err
 	}

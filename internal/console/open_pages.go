@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/mcpgate/mcpgate/internal/background"
 )
 
 const (
@@ -25,7 +27,6 @@ type openPages struct {
 	mu       sync.Mutex
 	watching int
 	opened   time.Time
-	closed   bool
 }
 
 func newOpenPages(stateDir string) *openPages {
@@ -36,7 +37,8 @@ func newOpenPages(stateDir string) *openPages {
 	return a
 }
 
-func (a *openPages) join() (leave func()) {
+// join counts a page until it leaves. Once serving has ended the marker is kept for the next process, as the pages stay open.
+func (a *openPages) join(serving context.Context) (leave func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.watching++
@@ -45,24 +47,15 @@ func (a *openPages) join() (leave func()) {
 	return func() {
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		if a.watching--; a.watching == 0 && !a.closed {
+		if a.watching--; a.watching == 0 && serving.Err() == nil {
 			_ = os.Remove(a.marker)
 		}
 	}
 }
 
-// close keeps the marker for the next process, as the pages stay open.
-func (a *openPages) close() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.closed = true
-}
-
 // needsPage is true for one caller, who must then open the browser.
 func (a *openPages) needsPage(ctx context.Context) bool {
-	select {
-	case <-time.After(time.Until(a.expected)):
-	case <-ctx.Done():
+	if !background.Sleep(ctx, time.Until(a.expected)) {
 		return false
 	}
 	a.mu.Lock()

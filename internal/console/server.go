@@ -20,14 +20,13 @@ import (
 
 // server is the console while this process serves it.
 type server struct {
-	lock       *flock.Flock
-	listeners  []net.Listener
-	http       *http.Server
-	endStreams context.CancelFunc
+	lock      *flock.Flock
+	listeners []net.Listener
+	http      *http.Server
 }
 
-// startServer returns nil if another process has the lock.
-func startServer(ctx context.Context, o Options) (*server, error) {
+// startServer returns nil if another process has the lock. The end of serving ends the pages' streams.
+func startServer(ctx, serving context.Context, o Options) (*server, error) {
 	if err := os.MkdirAll(o.StateDir, 0o700); err != nil {
 		return nil, err
 	}
@@ -35,14 +34,14 @@ func startServer(ctx context.Context, o Options) (*server, error) {
 	if locked, err := s.lock.TryLock(); !locked {
 		return nil, err
 	}
-	if err := s.start(ctx, o); err != nil {
+	if err := s.start(ctx, serving, o); err != nil {
 		s.release()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *server) start(ctx context.Context, o Options) error {
+func (s *server) start(ctx, serving context.Context, o Options) error {
 	key, err := o.Store.Key(ctx, handshakeKey)
 	if err != nil {
 		return err
@@ -55,7 +54,7 @@ func (s *server) start(ctx context.Context, o Options) error {
 	watchers := newOpenPages(o.StateDir)
 	site, err := pages.New(ctx, pages.Options{
 		URL: urlOf(port), Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release,
-		Watching: watchers.join, SameUser: fromSameUser,
+		Watching: func() func() { return watchers.join(serving) }, SameUser: fromSameUser,
 	})
 	if err != nil {
 		return err
@@ -65,8 +64,8 @@ func (s *server) start(ctx context.Context, o Options) error {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/", site)
-	mux.Handle("POST /greet", handshakeHandler{key: key, port: port, openPages: watchers})
-	s.serve(mux, watchers, o.Log)
+	mux.Handle("POST "+handshakePath, handshakeHandler{key: key, port: port, openPages: watchers})
+	s.serve(serving, mux, o.Log)
 	o.Log.Debug("serving the console", "url", urlOf(port))
 	return nil
 }
@@ -78,15 +77,10 @@ func fromSameUser(r *http.Request) bool {
 	return user == peer.Self || user == peer.Root || runtime.GOOS != "linux"
 }
 
-func (s *server) serve(handler http.Handler, watchers *openPages, log *slog.Logger) {
-	streams, cancel := context.WithCancel(context.Background())
-	s.endStreams = func() {
-		watchers.close()
-		cancel()
-	}
+func (s *server) serve(serving context.Context, handler http.Handler, log *slog.Logger) {
 	s.http = &http.Server{
 		Handler:           handler,
-		BaseContext:       func(net.Listener) context.Context { return streams },
+		BaseContext:       func(net.Listener) context.Context { return serving },
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       time.Minute,
 		MaxHeaderBytes:    64 << 10,
@@ -103,7 +97,6 @@ func (s *server) serve(handler http.Handler, watchers *openPages, log *slog.Logg
 
 // stop lets a reply that is on its way get out: the answer that it confirms may be why this process is ending.
 func (s *server) stop() {
-	s.endStreams()
 	ctx, cancel := context.WithTimeout(context.Background(), 300*time.Millisecond)
 	defer cancel()
 	_ = s.http.Shutdown(ctx)
