@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/store"
 )
 
@@ -45,15 +46,6 @@ func (r *Reservation) storedSlots(k key) store.Budget {
 	return r.stored(k, int64(k.budget.Parallel), "slots", store.Slots)
 }
 
-// used reads a count by asking for more than its limit, which takes nothing.
-func (l *Ledger) used(ctx context.Context, b store.Budget) (*store.SpentError, error) {
-	_, err := l.store.Spend(ctx, b, b.Limit+1)
-	if count, ok := errors.AsType[*store.SpentError](err); ok {
-		return count, nil
-	}
-	return nil, fmt.Errorf("read a budget: %w", err)
-}
-
 // countStored checks what the store counts, and with take adds the call to it.
 func (r *Reservation) countStored(ctx context.Context, running []time.Duration, take bool) error {
 	err := r.inherit(ctx)
@@ -61,27 +53,11 @@ func (r *Reservation) countStored(ctx context.Context, running []time.Duration, 
 		if err != nil || !k.stored {
 			continue
 		}
-		if err = r.fitsStoredTime(ctx, k, running[i]); err == nil && take {
-			err = r.charge(ctx, k)
-		} else if err == nil {
-			err = r.fitsStoredCalls(ctx, k)
+		if err = r.fitsStoredTime(ctx, k, running[i]); err == nil {
+			err = r.charge(ctx, k, take)
 		}
 	}
 	return err
-}
-
-// fitsStoredCalls checks the number of calls, and of those that are running.
-func (r *Reservation) fitsStoredCalls(ctx context.Context, k key) error {
-	if k.budget.Calls > 0 {
-		count, err := r.ledger.used(ctx, r.storedCalls(k))
-		if err != nil {
-			return err
-		}
-		if count.Used >= count.Limit {
-			return spentError(k.budget, calls(k.budget.Calls), count.Frees)
-		}
-	}
-	return r.findSlot(ctx, k, false)
 }
 
 func (r *Reservation) fitsStoredTime(ctx context.Context, k key, running time.Duration) error {
@@ -89,57 +65,62 @@ func (r *Reservation) fitsStoredTime(ctx context.Context, k key, running time.Du
 		return nil
 	}
 	<-r.settled
-	count, err := r.ledger.used(ctx, r.storedTime(k))
+	count, err := r.spend(ctx, nil, r.storedTime(k), 0, false)
 	if err != nil {
 		return err
 	}
 	return r.limitTime(k.budget, time.Duration(count.Used)*time.Microsecond+running, count.Frees)
 }
 
+// spend takes amount from b and adds that to charges, or else returns b's count. Without take it always
+// returns the count, which it reads by asking for more than the limit.
+func (r *Reservation) spend(ctx context.Context, charges *[]store.Charge, b store.Budget, amount int64, take bool) (*store.SpentError, error) {
+	if !take {
+		amount = b.Limit + 1
+	}
+	charge, err := r.ledger.store.Spend(ctx, b, amount)
+	if count, refused := errors.AsType[*store.SpentError](err); refused {
+		return count, nil
+	}
+	if err == nil {
+		*charges = append(*charges, charge)
+	}
+	return nil, err
+}
+
+func isFull(count *store.SpentError) bool { return count != nil && count.Used >= count.Limit }
+
 // findSlot looks for room among the calls that run on all replicas, and with take occupies it.
 func (r *Reservation) findSlot(ctx context.Context, k key, take bool) error {
 	if !k.leased || k.budget.Parallel == 0 {
 		return nil
 	}
-	b, amount := r.storedSlots(k), int64(0)
-	if !take {
-		amount = b.Limit + 1
-	}
 	for deadline := time.Now().Add(slotWait); ; time.Sleep(slotPoll) {
-		charge, err := r.ledger.store.Spend(ctx, b, amount)
-		count, refused := errors.AsType[*store.SpentError](err)
-		switch {
-		case err == nil:
-			r.slots = append(r.slots, charge)
-			return nil
-		case !refused:
+		if count, err := r.spend(ctx, &r.slots, r.storedSlots(k), 0, take); !isFull(count) {
 			return err
-		case count.Used < count.Limit:
-			return nil
-		case time.Now().After(deadline):
+		}
+		if time.Now().After(deadline) {
 			return parallelError(k.budget)
 		}
 	}
 }
 
-// charge takes a slot, spends one call, and opens a charge for its time.
-func (r *Reservation) charge(ctx context.Context, k key) error {
+// charge looks for a slot and for room for one call. With take it spends both, and opens a charge for the call's time.
+func (r *Reservation) charge(ctx context.Context, k key, take bool) error {
 	spend := func(charges *[]store.Charge, b store.Budget, amount int64, allows string) error {
 		if b.Limit == 0 {
 			return nil
 		}
-		charge, err := r.ledger.store.Spend(ctx, b, amount)
-		if full, ok := errors.AsType[*store.SpentError](err); ok {
-			return spentError(k.budget, allows, full.Frees)
-		} else if err == nil {
-			*charges = append(*charges, charge)
+		count, err := r.spend(ctx, charges, b, amount, take)
+		if isFull(count) {
+			return spentError(k.budget, allows, count.Frees)
 		}
 		return err
 	}
-	if err := r.findSlot(ctx, k, true); err != nil {
+	if err := r.findSlot(ctx, k, take); err != nil {
 		return err
 	}
-	if err := spend(&r.calls, r.storedCalls(k), 1, calls(k.budget.Calls)); err != nil {
+	if err := spend(&r.calls, r.storedCalls(k), 1, calls(k.budget.Calls)); err != nil || !take {
 		return err
 	}
 	return spend(&r.times, r.storedTime(k), 0, runningTime(k.budget))
@@ -151,14 +132,9 @@ func (r *Reservation) keepLeases() {
 	r.stopRenewing = stop
 	go func() {
 		l := r.ledger
-		for tick := time.Tick(l.leaseTime / 6); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-tick:
-			}
+		for background.Sleep(ctx, l.leaseTime/6) {
 			for _, charge := range slices.Concat(r.slots, r.times) {
-				_ = l.store.Renew(ctx, charge, l.leaseTime) // the next tick tries again
+				_ = l.store.Renew(ctx, charge, l.leaseTime) // the next round tries again
 			}
 		}
 	}()
