@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/store"
 )
 
@@ -24,13 +25,8 @@ func followAudit(ctx context.Context, s *store.Store, filter store.Filter, out *
 	filter.Before = head.ID + 1
 	err = s.Each(ctx, filter, f.begin)
 	for err == nil {
-		if err = f.catchUp(ctx); err != nil {
+		if err = f.catchUp(ctx); err == nil && !background.Sleep(ctx, followPoll) {
 			break
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(followPoll):
 		}
 	}
 	if ctx.Err() != nil {

@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"github.com/mcpgate/mcpgate/internal/background"
 )
 
 const (
@@ -20,15 +22,15 @@ const (
 	startTime = 100 * time.Millisecond
 )
 
-// tuneMemory collects less often, and gives memory back when idle. Left alone, Go
-// would hold the garbage of one large result for minutes.
+// tuneMemory collects less often, and gives memory back when idle, until ctx ends.
+// Left alone, Go would hold the garbage of one large result for minutes.
 func tuneMemory(ctx context.Context) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
 	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	var last, trimmed uint64
-	go every(ctx, quietTime, func() {
+	for background.Sleep(ctx, quietTime) {
 		metrics.Read(allocated)
 		now := allocated[0].Value.Uint64()
 		if now-last < quietBelow && now-trimmed > trimAfter {
@@ -36,7 +38,7 @@ func tuneMemory(ctx context.Context) {
 			trimmed = now
 		}
 		last = now
-	})
+	}
 }
 
 // useOneCore is for one person's proxy, which mostly waits. With more, each call

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/identity"
 	"github.com/mcpgate/mcpgate/proxy"
 )
@@ -38,7 +39,7 @@ func serveCommand(a *app) *cobra.Command {
 }
 
 func (a *app) serve(ctx context.Context, address string, load func() (*config.Config, error)) error {
-	tuneMemory(ctx)
+	go tuneMemory(ctx)
 	watcher := newConfigWatcher(a.configPath)
 	cfg, err := load()
 	if err != nil {
@@ -81,21 +82,9 @@ func (a *app) serve(ctx context.Context, address string, load func() (*config.Co
 
 // stopWithParent notices a client that died while something else holds our stdin open.
 func stopWithParent(ctx context.Context, stop func()) {
-	parent := os.Getppid()
-	every(ctx, time.Second, func() {
+	for parent := os.Getppid(); background.Sleep(ctx, time.Second); {
 		if os.Getppid() != parent {
 			stop()
-		}
-	})
-}
-
-func every(ctx context.Context, period time.Duration, do func()) {
-	for tick := time.Tick(period); ; {
-		select {
-		case <-tick:
-			do()
-		case <-ctx.Done():
-			return
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/mcpgate/mcpgate/internal/background"
 )
 
 const (
@@ -64,18 +66,11 @@ func (p *poller) wake(id string) {
 }
 
 func (p *poller) run(ctx context.Context) {
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
 	var (
 		last             []string
 		changed, failing bool
 	)
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	for background.Sleep(ctx, pollInterval) {
 		open, err := p.read(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			p.log.Warn("cannot look for answers; still trying", "error", err)

@@ -19,6 +19,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -69,12 +70,7 @@ func announce(ctx context.Context, to config.Webhook, q approval.Question, link 
 	}
 	for try := 1; ; try++ {
 		again, err := post(ctx, to, body)
-		if !again || try == tries {
-			return err
-		}
-		select {
-		case <-time.After(time.Duration(try) * time.Second):
-		case <-ctx.Done():
+		if !again || try == tries || !background.Sleep(ctx, time.Duration(try)*time.Second) {
 			return err
 		}
 	}
