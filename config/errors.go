@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mcpgate/mcpgate/config/internal/shape"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/document"
+	"github.com/mcpgate/mcpgate/internal/document/shape"
 )
 
 // errEmpty keeps a file that an editor is still saving from loading as no policy.

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mcpgate/mcpgate/config/internal/foreign"
-	"github.com/mcpgate/mcpgate/config/internal/shape"
 	"github.com/mcpgate/mcpgate/internal/document"
+	"github.com/mcpgate/mcpgate/internal/document/shape"
 	"github.com/mcpgate/mcpgate/internal/secrets"
 	"github.com/mcpgate/mcpgate/internal/userdir"
 )

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
 
-	"github.com/mcpgate/mcpgate/config/internal/shape"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/document"
+	"github.com/mcpgate/mcpgate/internal/document/shape"
 )
 
 // A setting is a key that a variable or a flag can also set. Its values are reflect.Values.

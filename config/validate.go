@@ -14,8 +14,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/mcpgate/mcpgate/config/internal/shape"
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/document/shape"
 	"github.com/mcpgate/mcpgate/internal/spelling"
 	"github.com/mcpgate/mcpgate/internal/web"
 )

@@ -10,8 +10,8 @@ import (
 	"unicode"
 
 	"github.com/mcpgate/mcpgate/annotations"
-	"github.com/mcpgate/mcpgate/config/internal/shape"
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/document/shape"
 )
 
 var argumentKinds = []gate.ArgumentKind{

@@ -2,12 +2,12 @@ package main
 
 import (
 	"errors"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpgate/mcpgate/internal/document/shape"
 	"github.com/mcpgate/mcpgate/internal/store"
 )
 
@@ -44,14 +44,9 @@ func parseTime(text string) (time.Time, error) {
 	return time.Time{}, errors.New("give an age such as 90m or 7d, a date such as 2026-03-01, or a time such as 2026-03-01T09:00:00Z")
 }
 
-// parseAge reads a Go duration or a whole number of days.
+// parseAge reads a duration as a config does, or zero.
 func parseAge(text string) (time.Duration, error) {
-	if count, ok := strings.CutSuffix(text, "d"); ok {
-		if days, err := strconv.ParseUint(count, 10, 16); err == nil {
-			return time.Duration(days) * 24 * time.Hour, nil
-		}
-	}
-	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
+	if age, ok := shape.ParseDuration(text); ok || strings.TrimRight(text, "dhms") == "0" {
 		return age, nil
 	}
 	return 0, errors.New("give an age such as 12h or 90d")

@@ -2,13 +2,12 @@ package policytest
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/document"
-	"github.com/mcpgate/mcpgate/internal/spelling"
+	"github.com/mcpgate/mcpgate/internal/document/shape"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -39,18 +38,14 @@ type Outcome struct {
 	Status   string `json:"status,omitempty"`
 }
 
-func (f *File) readTest(v *document.Node) error {
-	t := Test{File: f.path, Line: v.Line}
-	groups := field{"groups group", listOf(t.readGroup)}
-	err := readMap(v, slices.Concat(t.fields(), t.Want.fields(), []field{
-		{"expect expected want", textOrMap(t.Want.fields())},
-		{"call", textOrMap(t.fields())},
-		{"name", text(&t.Name)},
-		{"description note", ignore},
-		{"principal as", textOrMap([]field{{"name", text(&t.Principal.Name)}, groups})},
-		groups,
-		{"after history earlier before given", listOf(t.readEarlier)},
-	}))
+func (f *File) readTest(r *shape.Reader, v *document.Node, t *Test) error {
+	t.File, t.Line = f.path, v.Line
+	groups := spelled(addTo("groups", &t.Principal.Groups, shape.Word), "group")
+	err := readMap(r, v, t.keys(), t.Want.keys(), groups, shape.Ignored("description", "note"),
+		spelled(textOrMap("expect", t.Want.keys()), "expected", "want"),
+		spelled(textOrMap("principal", append([]shape.Key{once("name", &t.Principal.Name, shape.Word)}, groups...)), "as"),
+		spelled(addTo("after", &t.Earlier, readEarlier), "history", "earlier", "before", "given"),
+		[]shape.Key{textOrMap("call", t.keys()), once("name", &t.Name, shape.Word)})
 	switch {
 	case err != nil:
 		return err
@@ -60,87 +55,63 @@ func (f *File) readTest(v *document.Node) error {
 		return v.Errorf("this test expects nothing; add a decision, such as expect: allow")
 	}
 	t.Principal.Name = cmp.Or(t.Principal.Name, approval.LocalPrincipal)
-	f.Tests = append(f.Tests, t)
 	return nil
 }
 
-func (t *Test) readGroup(v *document.Node) error {
-	var group string
-	err := text(&group)(v)
-	t.Principal.Groups = append(t.Principal.Groups, group)
-	return err
-}
-
-func (t *Test) readEarlier(v *document.Node) error {
-	var c Call
-	if err := textOrMap(c.fields())(v); err != nil {
+func readEarlier(r *shape.Reader, v *document.Node, c *Call) error {
+	if err := textOrMap("", c.keys()).Read(r, v); err != nil || c.Tool != "" {
 		return err
 	}
-	if c.Tool == "" {
-		return v.Errorf("this call names no tool; add one, such as tool: files__read_file")
-	}
-	t.Earlier = append(t.Earlier, c)
-	return nil
+	return v.Errorf("this call names no tool; add one, such as tool: files__read_file")
 }
 
-func (c *Call) fields() []field {
-	return []field{{"tool", text(&c.Tool)}, {"arguments args input", c.readArguments}}
+func (c *Call) keys() []shape.Key {
+	return append([]shape.Key{once("tool", &c.Tool, shape.Word)}, spelled(shape.Field("arguments", &c.Arguments, readArguments), "args", "input")...)
 }
 
-func (c *Call) readArguments(v *document.Node) (err error) {
+func readArguments(_ *shape.Reader, v *document.Node, arguments *wire.JSON) (err error) {
 	switch {
-	case c.Arguments != nil:
+	case *arguments != nil:
 		return v.Errorf("the arguments are given twice; remove one")
-	case v.Kind == document.Map:
-		c.Arguments, err = v.JSON()
-	case v.Kind != document.Null:
+	case v.Kind != document.Map:
 		return v.Errorf("the arguments must be a map, such as {path: notes.txt}")
 	}
+	*arguments, err = v.JSON()
 	return err
 }
 
-func (o *Outcome) fields() []field {
-	return []field{
+func (o *Outcome) keys() []shape.Key {
+	return []shape.Key{
 		// A verdict never says run_in_sandbox: the server's sandbox settles it.
-		{"decision", word(&o.Decision, gate.Allow, gate.AskUser, gate.ApprovalRequired, gate.RunAsDraftOnly, gate.RequireStrongerAuth, gate.Deny)},
-		{"class", word(&o.Class, append([]annotations.Class{none}, annotations.Classes()...)...)},
-		{"level", word(&o.Level, "low", "medium", "high", "critical")},
-		{"rule", text(&o.Rule)},
-		{"status", word(&o.Status, gate.Denied, gate.Invalid, gate.OverBudget, gate.Drafted)},
+		once("decision", &o.Decision, shape.Enum(gate.Allow, gate.AskUser, gate.ApprovalRequired, gate.RunAsDraftOnly, gate.RequireStrongerAuth, gate.Deny)),
+		once("class", &o.Class, shape.Enum(append([]annotations.Class{none}, annotations.Classes()...)...)),
+		once("level", &o.Level, shape.Enum("low", "medium", "high", "critical")),
+		once("rule", &o.Rule, shape.Word),
+		once("status", &o.Status, shape.Enum(gate.Denied, gate.Invalid, gate.OverBudget, gate.Drafted)),
 	}
 }
 
-// textOrMap reads a map of fields, or the first field's value alone.
-func textOrMap(fields []field) reader {
-	return func(v *document.Node) error {
+// spelled returns a key with its other spellings.
+func spelled(key shape.Key, others ...string) []shape.Key {
+	keys := []shape.Key{key}
+	for _, key.Name = range others {
+		keys = append(keys, shape.Hidden(key)...)
+	}
+	return keys
+}
+
+// textOrMap is a key that holds a map of keys, or the first one's value alone.
+func textOrMap(name string, keys []shape.Key) shape.Key {
+	return shape.NotNull(shape.Key{Name: name, Read: func(r *shape.Reader, v *document.Node) error {
 		if v.Kind == document.Map {
-			return readMap(v, fields)
+			return readMap(r, v, keys)
 		}
-		return fields[0].read(v)
-	}
+		return keys[0].Read(r, v)
+	}})[0]
 }
 
-// text refuses a second value, as some fields can be given in two places.
-func text(into *string) reader {
-	return func(v *document.Node) error {
-		switch {
-		case *into != "":
-			return v.Errorf("this test has already given %q for the same thing; remove one", *into)
-		case v.Text == "" || v.Kind == document.Null:
-			return v.Errorf("expected a word or some text here; fill it in, or remove the key")
-		}
-		*into = v.Text
-		return nil
-	}
-}
-
-// word is [text] for one of a few choices.
-func word[S ~string](into *string, choices ...S) reader {
-	return func(v *document.Node) error {
-		if *into == "" && !slices.Contains(choices, S(v.Text)) {
-			given, err := v.JSON()
-			return cmp.Or(err, v.Errorf("cannot expect %.60s; %s", given, spelling.OneOf(S(v.Text), choices)))
-		}
-		return text(into)(v)
-	}
+// once is a key that needs a value and refuses a second, as some things can be given in two places.
+func once[T ~string](name string, into *string, read shape.Type[T]) shape.Key {
+	first := shape.Check(read, func(T) bool { return *into == "" }, "this test gives that already; remove one")
+	return shape.NotNull(shape.Func(name, first, func(value T) { *into = string(value) }))[0]
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/internal/catalog"
 	"github.com/mcpgate/mcpgate/internal/document"
+	"github.com/mcpgate/mcpgate/internal/document/shape"
 )
 
 // File is a file of tests.
@@ -30,8 +31,8 @@ type toolList struct {
 func Load(path string) (*File, error) {
 	f := &File{path: path}
 	values, err := document.Read(path)
-	if err == nil {
-		err = listOf(f.read)(&document.Node{Kind: document.List, Items: values})
+	for i := 0; err == nil && i < len(values); i++ {
+		err = f.read(new(shape.Reader), values[i])
 	}
 	if err == nil && len(f.Tests) == 0 {
 		err = errors.New("the file has no tests; add one, such as: - {tool: files__read_file, expect: allow}")
@@ -40,17 +41,18 @@ func Load(path string) (*File, error) {
 }
 
 // read takes a list of tests, one test, or a map that has tests or tools.
-func (f *File) read(v *document.Node) error {
+func (f *File) read(r *shape.Reader, v *document.Node) error {
 	isSection := func(m document.Member) bool {
 		return m.Key == "tests" || m.Key == "tools" || m.Value.Kind == document.List && len(v.Members) == 1
 	}
+	tests := addTo("tests", &f.Tests, f.readTest)
 	if !slices.ContainsFunc(v.Members, isSection) {
-		return listOf(f.readTest)(v)
+		return tests.Read(r, v)
 	}
-	return readMap(v, []field{{"tests", listOf(f.readTest)}, {"tools", f.readTools}, {"name", ignore}, {"description", ignore}})
+	return readMap(r, v, []shape.Key{tests, {Name: "tools", Read: f.readTools}}, shape.Ignored("name", "description"))
 }
 
-func (f *File) readTools(v *document.Node) error {
+func (f *File) readTools(_ *shape.Reader, v *document.Node) error {
 	if v.Kind != document.Map {
 		return f.addList("", v.Pos, v)
 	}
@@ -103,56 +105,19 @@ func (f *File) readSaved(name *document.Node) (tools []catalog.Definition, err e
 	return tools, nil
 }
 
-// A reader takes one value of the file.
-type reader func(*document.Node) error
-
-// field reads one key, which has the given spellings with spaces between them.
-type field struct {
-	spellings string
-	read      reader
-}
-
-func ignore(*document.Node) error { return nil }
-
 // readMap refuses unknown keys, other than those that start with "x-".
-func readMap(v *document.Node, fields []field) error {
-	var known []string
-	for _, f := range fields {
-		known = append(known, strings.Fields(f.spellings)[0])
-	}
-	if v.Kind != document.Map {
-		return v.Errorf("expected a map here; its keys are %s", strings.Join(known, ", "))
-	}
-	given := map[int]string{}
-	for _, m := range v.Members {
-		i := slices.IndexFunc(fields, func(f field) bool { return slices.Contains(strings.Fields(f.spellings), m.Key) })
-		switch {
-		case strings.HasPrefix(m.Key, "x-"):
-			continue
-		case i < 0:
-			return m.Unknown(known)
-		case given[i] != "":
-			return m.Errorf("%s and %s mean the same; remove one", given[i], m.Key)
-		}
-		given[i] = m.Key
-		if err := fields[i].read(m.Value); err != nil {
-			return err
+func readMap(r *shape.Reader, v *document.Node, keys ...[]shape.Key) error {
+	own := *v
+	own.Members = slices.DeleteFunc(slices.Clone(v.Members), func(m document.Member) bool { return strings.HasPrefix(m.Key, "x-") })
+	for _, m := range own.Members {
+		if m.Value.Kind == document.Null {
+			m.Value.Text = "" // no key here takes a folder, so ~ is a null like any other
 		}
 	}
-	return nil
+	return r.Object(&own, keys...)
 }
 
-// listOf reads each item of a list, or a lone value as a list of one.
-func listOf(read reader) reader {
-	return func(v *document.Node) error {
-		if v.Kind != document.List && v.Kind != document.Null {
-			return read(v)
-		}
-		for _, item := range v.Items {
-			if err := read(item); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+// addTo is a key that adds its items to a list.
+func addTo[T any](name string, list *[]T, item shape.Type[T]) shape.Key {
+	return shape.Func(name, shape.List(item), func(items []T) { *list = append(*list, items...) })
 }

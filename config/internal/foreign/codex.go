@@ -5,8 +5,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/mcpgate/mcpgate/config/internal/shape"
 	"github.com/mcpgate/mcpgate/internal/document"
+	"github.com/mcpgate/mcpgate/internal/document/shape"
 	"github.com/mcpgate/mcpgate/internal/expand"
 )
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpgate/mcpgate/config/internal/shape"
 	"github.com/mcpgate/mcpgate/internal/document"
+	"github.com/mcpgate/mcpgate/internal/document/shape"
 	"github.com/mcpgate/mcpgate/internal/expand"
 	"github.com/mcpgate/mcpgate/internal/secrets"
 )

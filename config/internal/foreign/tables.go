@@ -1,6 +1,6 @@
 package foreign
 
-import "github.com/mcpgate/mcpgate/config/internal/shape"
+import "github.com/mcpgate/mcpgate/internal/document/shape"
 
 // settingsFiles are the names of files in which a client keeps all its settings.
 var settingsFiles = []string{".claude.json", "claude_desktop_config.json", "settings.json"}
