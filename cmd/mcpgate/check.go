@@ -6,12 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpgate/mcpgate/cmd/mcpgate/internal/checkup"
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/approval/factor"
-	"github.com/mcpgate/mcpgate/internal/checkup"
 	"github.com/mcpgate/mcpgate/internal/store"
-	"github.com/mcpgate/mcpgate/proxy"
 )
 
 func checkCommand(a *app) *cobra.Command {
@@ -53,7 +52,10 @@ func (a *app) check(cmd *cobra.Command, args, skills []string) error {
 	if err != nil {
 		return err
 	}
-	servers := serversAsFound(cfg, running)
+	var servers []checkup.Server
+	for _, server := range cfg.Servers {
+		servers = append(servers, checkup.Server{Server: server, Found: serverNamed(server.Name, running)})
+	}
 	return printFindings(cmd, slices.Concat(checkup.Check(cfg, servers, enrolled), checkup.CheckSkill(expected, servers)))
 }
 
@@ -64,19 +66,6 @@ func hasFactor(ctx context.Context, cfg *config.Config) (enrolled bool, err erro
 		return err
 	})
 	return enrolled, err
-}
-
-func serversAsFound(cfg *config.Config, running []proxy.Server) []checkup.Server {
-	servers := make([]checkup.Server, len(cfg.Servers))
-	for i, server := range cfg.Servers {
-		found := serverNamed(server.Name, running)
-		servers[i] = checkup.Server{Server: server, Trusted: found.Trusted, Err: found.Err, Hidden: found.Hidden, Faults: found.Problems}
-		for _, t := range found.Tools {
-			servers[i].Offered = append(servers[i].Offered,
-				checkup.ListedTool{Name: t.Name, OwnName: t.OwnName, Verdict: t.Verdict, Classified: t.Classified, Changed: t.Changed, New: t.New})
-		}
-	}
-	return servers
 }
 
 func printFindings(cmd *cobra.Command, findings []checkup.Finding) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/proxy"
 )
 
 // The ways in which people can sign in.
@@ -57,7 +58,7 @@ func TestARuleThatNobodyCanAnswerIsNamed(t *testing.T) {
 }
 
 func TestTheAdviceOnFactorsFitsWhoCalls(t *testing.T) {
-	bank := Server{Offered: []ListedTool{{Name: "pay", Verdict: gate.Verdict{Decision: gate.RequireStrongerAuth}}}}
+	bank := Server{Found: proxy.Server{Tools: []proxy.Tool{{Name: "pay", Verdict: gate.Verdict{Decision: gate.RequireStrongerAuth}}}}}
 	for _, c := range []struct {
 		people   string
 		enrolled bool

@@ -10,6 +10,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/proxy"
 )
 
 func loadSkill(t *testing.T, name, text string) ([]Expectation, error) {
@@ -62,8 +63,8 @@ func TestAToolIsComparedWithWhatIsDeclared(t *testing.T) {
 		{"other__act", annotations.Low, annotations.ReadOnly, gate.Allow, Error},
 		{"sact", annotations.Low, annotations.ReadOnly, gate.Allow, Error},
 	} {
-		tool := ListedTool{Name: "s__act", OwnName: "act", Verdict: gate.Verdict{Decision: c.decision, Class: c.class, Level: c.class.Level()}}
-		found := CheckSkill([]Expectation{{c.name, c.declared}}, []Server{{Server: config.Server{Name: "s", Prefix: "s"}, Offered: []ListedTool{tool}}})
+		tool := proxy.Tool{Name: "s__act", OwnName: "act", Verdict: gate.Verdict{Decision: c.decision, Class: c.class, Level: c.class.Level()}}
+		found := CheckSkill([]Expectation{{c.name, c.declared}}, []Server{{Server: config.Server{Name: "s", Prefix: "s"}, Found: proxy.Server{Tools: []proxy.Tool{tool}}}})
 		if len(found) != 1 || found[0].Severity != c.want {
 			t.Errorf("%+v gives %+v", c, found)
 		}

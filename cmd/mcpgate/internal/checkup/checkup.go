@@ -12,6 +12,7 @@ import (
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/names"
+	"github.com/mcpgate/mcpgate/proxy"
 )
 
 // Severity says whether a finding fails the check. Only Error does.
@@ -34,36 +35,21 @@ type Finding struct {
 	Fix     string `json:"fix,omitempty"`
 }
 
-// Server is a configured server as it was found.
+// Server is a configured server with how it was found, which is zero if it was not started.
 type Server struct {
 	config.Server
-	// Trusted is by the config or by a person's answer.
-	Trusted bool
-	// Err says why a server that is not disabled did not start.
-	Err     error
-	Offered []ListedTool
-	// Hidden holds the own names of the tools that the config hides.
-	Hidden []string
-	// Faults says why tools are left out or cannot be validated.
-	Faults []error
+	Found proxy.Server
 }
 
-// ListedTool is one listed tool, with its decision before any arguments are read.
-type ListedTool struct {
-	Name, OwnName            string
-	Verdict                  gate.Verdict
-	Classified, Changed, New bool
-}
-
-func (s *Server) runs() bool { return !s.Disabled && s.Err == nil }
+func (s *Server) runs() bool { return !s.Disabled && s.Found.Err == nil }
 
 func (s *Server) fullName(ownName string) string {
 	return names.Item{Prefix: s.Prefix, Name: ownName}.Full()
 }
 
 // namesOf lists the tools for which pick is true.
-func (s *Server) namesOf(pick func(ListedTool) bool) (picked []string) {
-	for _, tool := range s.Offered {
+func (s *Server) namesOf(pick func(proxy.Tool) bool) (picked []string) {
+	for _, tool := range s.Found.Tools {
 		if pick(tool) {
 			picked = append(picked, tool.Name)
 		}
@@ -71,7 +57,7 @@ func (s *Server) namesOf(pick func(ListedTool) bool) (picked []string) {
 	return picked
 }
 
-func (s *Server) listedNames() []string { return s.namesOf(func(ListedTool) bool { return true }) }
+func (s *Server) listedNames() []string { return s.namesOf(func(proxy.Tool) bool { return true }) }
 
 // Check looks at each server and then at the policy. Enrolled is whether the owner
 // has a passkey or one-time codes.
@@ -97,18 +83,18 @@ func (s *Server) health() Finding {
 		return Finding{Error, "variable", s.Name, "the server is off: " + s.Problem.Error(), "supply what it names where mcpgate is started, or set disabled: true"}
 	case s.Disabled:
 		return Finding{OK, "server", s.Name, "disabled", ""}
-	case s.Err != nil && s.URL != "":
-		return Finding{Error, "server", s.Name, "cannot be reached: " + s.Err.Error(), "check its url and headers; if it wants a login, run `mcpgate login " + s.Name + "`"}
-	case s.Err != nil:
-		return Finding{Error, "server", s.Name, "did not start: " + s.Err.Error(), "check its command, args and env; --log-level debug shows all that it prints"}
+	case s.Found.Err != nil && s.URL != "":
+		return Finding{Error, "server", s.Name, "cannot be reached: " + s.Found.Err.Error(), "check its url and headers; if it wants a login, run `mcpgate login " + s.Name + "`"}
+	case s.Found.Err != nil:
+		return Finding{Error, "server", s.Name, "did not start: " + s.Found.Err.Error(), "check its command, args and env; --log-level debug shows all that it prints"}
 	}
-	allowed := s.namesOf(func(t ListedTool) bool { return t.Verdict.Decision == gate.Allow })
-	return Finding{OK, "server", s.Name, fmt.Sprintf("running; tools: %d, allowed unasked: %d", len(s.Offered), len(allowed)), ""}
+	allowed := s.namesOf(func(t proxy.Tool) bool { return t.Verdict.Decision == gate.Allow })
+	return Finding{OK, "server", s.Name, fmt.Sprintf("running; tools: %d, allowed unasked: %d", len(s.Found.Tools), len(allowed)), ""}
 }
 
 func (s *Server) toolFindings() (found []Finding) {
 	review := "run `mcpgate review " + s.Name + "`"
-	for _, t := range s.Offered {
+	for _, t := range s.Found.Tools {
 		switch {
 		case t.Changed:
 			found = append(found, Finding{Error, "changed", t.Name, "has changed since it was pinned, so its calls are quarantined", review})
@@ -120,7 +106,7 @@ func (s *Server) toolFindings() (found []Finding) {
 				fmt.Sprintf("give it a class under server %s, such as tools: {%q: {class: write_internal}}", s.Name, t.OwnName)})
 		}
 	}
-	for _, fault := range s.Faults {
+	for _, fault := range s.Found.Problems {
 		found = append(found, Finding{Warning, "definition", s.Name, fault.Error(), "update the server, or tell its makers"})
 	}
 	return found
@@ -128,10 +114,10 @@ func (s *Server) toolFindings() (found []Finding) {
 
 // untrustedReads finds a server that will ask more than the person expects.
 func (s *Server) untrustedReads() (found []Finding) {
-	isRead := func(t ListedTool) bool { return t.Verdict.Class.Level() == annotations.Low }
-	asking := s.namesOf(func(t ListedTool) bool { return isRead(t) && t.Verdict.OffersTrust })
-	running := s.namesOf(func(t ListedTool) bool { return isRead(t) && t.Verdict.Decision == gate.Allow })
-	if !s.Trusted && len(asking) > 0 && len(running) == 0 {
+	isRead := func(t proxy.Tool) bool { return t.Verdict.Class.Level() == annotations.Low }
+	asking := s.namesOf(func(t proxy.Tool) bool { return isRead(t) && t.Verdict.OffersTrust })
+	running := s.namesOf(func(t proxy.Tool) bool { return isRead(t) && t.Verdict.Decision == gate.Allow })
+	if !s.Found.Trusted && len(asking) > 0 && len(running) == 0 {
 		found = append(found, Finding{Warning, "untrusted", s.Name, "the server is not trusted, so even its reads ask: " + summarize(asking),
 			`if you believe what it says of its tools, set trust: true or answer "trust" at its first prompt`})
 	}

@@ -11,14 +11,15 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/names"
 	"github.com/mcpgate/mcpgate/internal/spelling"
+	"github.com/mcpgate/mcpgate/proxy"
 )
 
 const seeTools = "correct or remove it; `mcpgate tools` lists the tools"
 
 // unmatchedSettings finds the settings for tools that the server does not have.
 func (s *Server) unmatchedSettings() (found []Finding) {
-	own := slices.Clone(s.Hidden)
-	for _, tool := range s.Offered {
+	own := slices.Clone(s.Found.Hidden)
+	for _, tool := range s.Found.Tools {
 		own = append(own, tool.OwnName)
 	}
 	named := slices.Concat(slices.Collect(maps.Keys(s.Tools)), s.OnlyTools)
@@ -63,13 +64,13 @@ func (m matcher) check(servers []Server) []Finding {
 		if !s.runs() && s.couldOffer(m) {
 			absent = append(absent, s.Name)
 		}
-		for _, own := range s.Hidden {
+		for _, own := range s.Found.Hidden {
 			if full := s.fullName(own); m.matches(full) || m.matches(cmp.Or(s.Tools[own].Alias, full)) {
 				return nil
 			}
 		}
 		listed = append(listed, s.listedNames()...)
-		renamed = append(renamed, s.namesOf(func(t ListedTool) bool { return m.matches(s.fullName(t.OwnName)) })...)
+		renamed = append(renamed, s.namesOf(func(t proxy.Tool) bool { return m.matches(s.fullName(t.OwnName)) })...)
 	}
 	switch {
 	case slices.ContainsFunc(listed, m.matches), len(renamed) > 0 && !m.loosens:

@@ -6,6 +6,7 @@ import (
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/identity"
+	"github.com/mcpgate/mcpgate/proxy"
 )
 
 const addTeamConsole = "set oidc.client_id, so that people can sign in to the console"
@@ -15,7 +16,7 @@ func hasTeamConsole(cfg *config.Config) bool { return cfg.OIDC != nil && cfg.OID
 // missingFactor finds the tools that need a second factor which no caller can have.
 // A team's people enrol for themselves, in the console.
 func (s *Server) missingFactor(cfg *config.Config, enrolled bool) []Finding {
-	guarded := s.namesOf(func(t ListedTool) bool { return t.Verdict.Decision == gate.RequireStrongerAuth })
+	guarded := s.namesOf(func(t proxy.Tool) bool { return t.Verdict.Decision == gate.RequireStrongerAuth })
 	switch team := identity.Team(cfg); {
 	case len(guarded) == 0, hasTeamConsole(cfg), enrolled && !team:
 		return nil

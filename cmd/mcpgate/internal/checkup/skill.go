@@ -1,11 +1,11 @@
 package checkup
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +13,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/document"
 	"github.com/mcpgate/mcpgate/internal/spelling"
+	"github.com/mcpgate/mcpgate/proxy"
 )
 
 // Expectation is a tool that a skill needs. Its Level is 0 if it declares none.
@@ -51,20 +52,11 @@ func readSkill(path string) ([]Expectation, error) {
 
 // frontMatter returns text up to the fence that closes its front matter, or nil if none opens.
 func frontMatter(text []byte) []byte {
-	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))) // Markdown's line ends
-	end, opened := 0, false
-	for line := range bytes.Lines(text) {
-		switch content := string(bytes.TrimRight(line, " \t\n")); {
-		case opened && (content == "---" || content == "..."):
-			return text[:end]
-		case content == "---":
-			opened = true
-		case !opened && content != "":
-			return nil
-		}
-		end += len(line)
+	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)) // Markdown's line ends
+	if match := regexp.MustCompile(`(?ms)\A(\s*^---[ \t]*\n.*?)(?:^(?:---|\.\.\.)[ \t]*$|\z)`).FindStringSubmatch(lines); match != nil {
+		return []byte(match[1])
 	}
-	return text
+	return nil
 }
 
 func readExpectations(list *document.Node) (all []Expectation, err error) {
@@ -104,11 +96,11 @@ func CheckSkill(expected []Expectation, servers []Server) (found []Finding) {
 }
 
 // toolsIn finds the tool with the listed name, or else all that may be meant.
-func (e Expectation) toolsIn(servers []Server) (tools []ListedTool) {
+func (e Expectation) toolsIn(servers []Server) (tools []proxy.Tool) {
 	for _, s := range servers {
-		for _, tool := range s.Offered {
+		for _, tool := range s.Found.Tools {
 			if tool.Name == e.Name {
-				return []ListedTool{tool}
+				return []proxy.Tool{tool}
 			}
 			if e.matches(&s, tool.OwnName) {
 				tools = append(tools, tool)
@@ -129,7 +121,7 @@ func (e Expectation) missingFrom(servers []Server) Finding {
 	var listed []string
 	fix := "add a server that has it"
 	for _, s := range servers {
-		if slices.ContainsFunc(s.Hidden, func(own string) bool { return e.matches(&s, own) }) {
+		if slices.ContainsFunc(s.Found.Hidden, func(own string) bool { return e.matches(&s, own) }) {
 			return Finding{Error, "missing", e.Name, "the skill expects it, but it is missing: the config hides it", "stop hiding it under server " + s.Name}
 		}
 		if !s.runs() {
@@ -153,7 +145,7 @@ func expectedLevel(v gate.Verdict) annotations.Level {
 	return annotations.Critical
 }
 
-func (e Expectation) compare(t ListedTool) Finding {
+func (e Expectation) compare(t proxy.Tool) Finding {
 	v := t.Verdict
 	enforced := fmt.Sprintf("%s (%s): %s", cmp.Or(string(v.Class), "unclassified"), v.Level, v.Decision)
 	declared := fmt.Sprintf("declared %s, enforced as %s", e.Level, enforced)
