@@ -1,7 +1,6 @@
 package oauth
 
 import (
-	"cmp"
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
@@ -20,6 +19,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/desktop"
+	"github.com/mcpgate/mcpgate/internal/document"
 )
 
 // tokenFile is the owner-only file that holds one server's login. Where there is a
@@ -130,16 +130,7 @@ func (f *tokenFile) write(l *login) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(f.path), "new-*") // owner-only
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.Remove(temp.Name()) }() // gone already if all went well
-	_, err = temp.Write(content)
-	if err := cmp.Or(err, temp.Sync(), temp.Close()); err != nil {
-		return nil, err
-	}
-	return retryOnWindows(func() ([]byte, error) { return content, os.Rename(temp.Name(), f.path) })
+	return retryOnWindows(func() ([]byte, error) { return content, document.Replace(f.path, content, 0o600) })
 }
 
 // retryOnWindows repeats an operation for a moment on Windows, where reading a file
