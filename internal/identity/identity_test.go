@@ -165,7 +165,8 @@ func TestARememberedTokenStillExpires(t *testing.T) {
 	}
 	caller.Expires = time.Now().Add(-time.Second)
 	expired := p.AccessToken(audience, "u1", claims{"exp": caller.Expires.Unix()})
-	c.Provider.cached[sha256.Sum256([]byte(expired))] = cached{caller, expiry}
+	hash := sha256.Sum256([]byte(expired))
+	c.Provider.cached.Put(string(hash[:]), cached{caller, expiry})
 	if _, err := c.Check(t.Context(), "Bearer "+expired); !errors.Is(err, ErrInvalid) {
 		t.Errorf("after its expiry: %v", err)
 	}

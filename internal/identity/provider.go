@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
+	"github.com/mcpgate/mcpgate/internal/syncmap"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -25,11 +26,10 @@ const (
 	retryAfter = 2 * time.Second
 	// rediscoverAfter bounds how long a signing key that was withdrawn is accepted.
 	rediscoverAfter = 15 * time.Minute
-	// cacheFor and maxCached bound the tokens that need no second verification.
-	cacheFor  = time.Minute
-	maxCached = 10_000
-	maxToken  = 32 << 10
-	maxName   = 255
+	// cacheFor is how long a token needs no second verification.
+	cacheFor = time.Minute
+	maxToken = 32 << 10
+	maxName  = 255
 )
 
 var errNoTLS = errors.New("the provider names an address without https; correct its public address there")
@@ -53,8 +53,7 @@ type Provider struct {
 	failure     error
 	askAgain    time.Time
 
-	mu     sync.RWMutex
-	cached map[[sha256.Size]byte]cached
+	cached syncmap.Recent[cached] // by the token's hash
 }
 
 type discovery struct {
@@ -73,7 +72,7 @@ func newProvider(cfg config.OIDC) *Provider {
 	if strings.HasPrefix(strings.ToLower(cfg.Issuer), "https:") {
 		client.Transport = httpsOnly{}
 	}
-	return &Provider{config: cfg, client: client, cached: map[[sha256.Size]byte]cached{}}
+	return &Provider{config: cfg, client: client}
 }
 
 // httpsOnly keeps a provider's metadata or redirects from taking keys and secrets off TLS, which go-oidc would allow.
@@ -120,9 +119,7 @@ func (d *discovery) verifier(audience string) *oidc.IDTokenVerifier {
 
 func (p *Provider) check(ctx context.Context, token string, hash [sha256.Size]byte) (Caller, error) {
 	now := time.Now()
-	p.mu.RLock()
-	known := p.cached[hash]
-	p.mu.RUnlock()
+	known := p.cached.Get(string(hash[:]))
 	if now.Before(known.until) && now.Before(known.Expires) {
 		return known.Caller, nil
 	}
@@ -141,12 +138,7 @@ func (p *Provider) check(ctx context.Context, token string, hash [sha256.Size]by
 	if err != nil {
 		return Caller{}, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.cached) >= maxCached {
-		clear(p.cached)
-	}
-	p.cached[hash] = cached{caller, now.Add(cacheFor)}
+	p.cached.Put(string(hash[:]), cached{caller, now.Add(cacheFor)})
 	return caller, nil
 }
 
