@@ -41,7 +41,9 @@ type auditQueue struct {
 const idle = time.Duration(1<<63 - 1)
 
 func newAuditQueue(s *Store) *auditQueue {
-	return &auditQueue{writeLock: make(chan struct{}, 1), writer: newAuditWriter(s), due: idle}
+	q := &auditQueue{writeLock: make(chan struct{}, 1), writer: newAuditWriter(s), due: idle}
+	q.timer = time.AfterFunc(idle, q.writeDue)
+	return q
 }
 
 // add reports whether there was room.
@@ -74,13 +76,8 @@ func (q *auditQueue) schedule() {
 	case len(q.backlog) >= batchRecords || q.size >= batchBytes:
 		delay = 0
 	}
-	if delay >= q.due {
-		return
-	}
-	q.due = delay
-	if q.timer == nil {
-		q.timer = time.AfterFunc(delay, q.writeDue)
-	} else {
+	if delay < q.due {
+		q.due = delay
 		q.timer.Reset(delay)
 	}
 }
@@ -185,9 +182,7 @@ func (q *auditQueue) flush(ctx context.Context) error {
 func (q *auditQueue) close() error {
 	q.mu.Lock()
 	q.closed = true
-	if q.timer != nil {
-		q.timer.Stop()
-	}
+	q.timer.Stop()
 	q.mu.Unlock()
 
 	err := q.flush(context.Background())

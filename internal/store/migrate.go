@@ -17,16 +17,6 @@ import (
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
 
-// NewerError reports a store that a later version of mcpgate has upgraded.
-type NewerError struct {
-	// Found is the store's schema version; Known is the latest that this program has.
-	Found, Known int
-}
-
-func (e *NewerError) Error() string {
-	return fmt.Sprintf("the store was written by a newer mcpgate (schema %d; this one knows up to %d): upgrade mcpgate, or use another MCPGATE_STATE_DIR or database", e.Found, e.Known)
-}
-
 // migrate costs one query when there is nothing to do, as it runs at every start.
 func (d dialect) migrate(ctx context.Context, db *database) error {
 	files, err := migrationFiles.ReadDir("migrations")
@@ -41,7 +31,7 @@ func (d dialect) migrate(ctx context.Context, db *database) error {
 	case err == nil && found == len(files):
 		return nil
 	case err == nil && found > len(files):
-		return &NewerError{Found: found, Known: len(files)}
+		return fmt.Errorf("the store was written by a newer mcpgate (schema %d; this one knows up to %d): upgrade mcpgate, or use another MCPGATE_STATE_DIR or database", found, len(files))
 	case err != nil && d.postgres && postgresDown(err):
 		return classify(err)
 	}

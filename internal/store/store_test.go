@@ -81,7 +81,7 @@ func TestNewerStoreIsRefused(t *testing.T) {
 	storetest.Run(t, func(t *testing.T, db storetest.Database) {
 		noError(t, db.Open(t).Exec(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, true)`))
 		_, err := store.Open(t.Context(), db.StateDir, db.URL)
-		if newer, ok := errors.AsType[*store.NewerError](err); !ok || newer.Found != 999 {
+		if err == nil || !strings.Contains(err.Error(), "newer mcpgate (schema 999;") {
 			t.Fatalf("got %v", err)
 		}
 	})
