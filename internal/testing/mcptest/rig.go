@@ -1,6 +1,7 @@
 package mcptest
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/http/httptest"
@@ -148,33 +149,21 @@ func (r *Rig) Config(yaml string) *config.Config {
 // Log is all that the proxy has logged, at debug level.
 func (r *Rig) Log() string { return r.log.String() }
 
-// Pipes starts the stdio front, and returns a client's ends of it.
-func (r *Rig) Pipes() (in, out *os.File) {
-	r.t.Helper()
-	proxyIn, in := r.pipe()
-	out, proxyOut := r.pipe()
-	r.serving.Go(func() {
-		_ = r.Proxy.ServeStdio(context.Background(), proxyIn, proxyOut) // a client may leave abruptly
-		_, _ = proxyIn.Close(), proxyOut.Close()
-	})
-	return in, out
-}
-
-func (r *Rig) pipe() (read, write *os.File) {
-	read, write, err := os.Pipe()
-	if err != nil {
-		r.t.Fatal(err)
-	}
-	return read, write
-}
-
 // Connect returns a client that is connected to the proxy on a front: Stdio or HTTP.
 func (r *Rig) Connect(front Transport, o ClientOptions) *Client {
 	r.t.Helper()
 	if front == HTTP {
 		return DialHTTP(r.t, r.URL(), o)
 	}
-	in, out := r.Pipes()
+	proxyIn, in, inErr := os.Pipe()
+	out, proxyOut, outErr := os.Pipe()
+	if err := cmp.Or(inErr, outErr); err != nil {
+		r.t.Fatal(err)
+	}
+	r.serving.Go(func() {
+		_ = r.Proxy.ServeStdio(context.Background(), proxyIn, proxyOut) // a client may leave abruptly
+		_, _ = proxyIn.Close(), proxyOut.Close()
+	})
 	return DialStdio(r.t, in, out, o)
 }
 
