@@ -27,8 +27,8 @@ type Answer struct {
 
 // Answer settles the question with this id. The first answer wins, and later ones get ErrSettled. Grants, trust and
 // accepted tools take effect with it; an approval runs nothing until a call collects it.
-func (d *Service) Answer(ctx context.Context, id string, a Answer) error {
-	row, err := d.store.Question(ctx, id)
+func (s *Service) Answer(ctx context.Context, id string, a Answer) error {
+	row, err := s.store.Question(ctx, id)
 	if err != nil {
 		return ifMissing(err, ErrNotFound)
 	}
@@ -36,45 +36,45 @@ func (d *Service) Answer(ctx context.Context, id string, a Answer) error {
 	if err != nil {
 		return err
 	}
-	if a.By.sees(q) && (row.State != store.QuestionOpen || !d.now().Before(row.Expires)) {
+	if a.By.sees(q) && (row.State != store.QuestionOpen || !s.now().Before(row.Expires)) {
 		return ErrSettled
 	}
-	return d.settle(ctx, q, a)
+	return s.settle(ctx, q, a)
 }
 
-func (d *Service) settle(ctx context.Context, q Question, a Answer) error {
+func (s *Service) settle(ctx context.Context, q Question, a Answer) error {
 	if err := a.check(q); err != nil {
 		return err
 	}
-	settlement, err := d.settlement(q, a)
+	settlement, err := s.settlement(q, a)
 	if err != nil {
 		return err
 	}
-	if err := d.store.SettleQuestion(ctx, settlement); err != nil {
+	if err := s.store.SettleQuestion(ctx, settlement); err != nil {
 		return ifMissing(err, ErrSettled)
 	}
-	d.poller.wake(q.ID)
+	s.poller.wake(q.ID)
 	if a.Choice == Trust || settlement.Pins != "" {
-		d.publishRevision()
+		s.publishRevision()
 	}
 	return nil
 }
 
-func (d *Service) settlement(q Question, a Answer) (store.Settlement, error) {
-	s := store.Settlement{Question: q.ID, State: store.QuestionApproved, Time: d.now()}
+func (s *Service) settlement(q Question, a Answer) (store.Settlement, error) {
+	settled := store.Settlement{Question: q.ID, State: store.QuestionApproved, Time: s.now()}
 	var err error
-	if s.Answer, err = encode(Outcome{Choice: a.Choice, By: a.By.Name, Via: a.Via}); err != nil {
-		return s, err
+	if settled.Answer, err = encode(Outcome{Choice: a.Choice, By: a.By.Name, Via: a.Via}); err != nil {
+		return settled, err
 	}
 	switch {
 	case a.Choice == No:
-		s.State = store.QuestionDeclined
+		settled.State = store.QuestionDeclined
 	case q.Change != nil:
-		s.Pins, s.EditPins = q.Change.ServerDigest, q.Change.accept
+		settled.Pins, settled.EditPins = q.Change.ServerDigest, q.Change.accept
 	default:
-		s.Grants, err = newGrants(q, a, s.Time)
+		settled.Grants, err = newGrants(q, a, settled.Time)
 	}
-	return s, err
+	return settled, err
 }
 
 // check returns an error unless the answer meets the question's requirements.

@@ -45,13 +45,13 @@ type Draft struct {
 
 // SaveDraft saves a call with its exact params, which are stored unmasked until it is released or discarded.
 // If an identical call is waiting, it returns that draft.
-func (d *Service) SaveDraft(ctx context.Context, q Question, params []byte) (Draft, error) {
-	q = asDraft(q, newID(), d.now())
+func (s *Service) SaveDraft(ctx context.Context, q Question, params []byte) (Draft, error) {
+	q = asDraft(q, newID(), s.now())
 	body, err := encode(q)
 	if err != nil {
 		return Draft{}, err
 	}
-	row, err := d.store.SaveDraft(ctx, store.Draft{
+	row, err := s.store.SaveDraft(ctx, store.Draft{
 		ID: q.ID, Subject: q.identity(), Principal: q.Principal, State: string(DraftWaiting),
 		Created: q.Created, Body: body, Params: params,
 	}, maxDrafts)
@@ -71,15 +71,15 @@ func asDraft(q Question, id string, created time.Time) Question {
 }
 
 // Drafts lists the drafts that viewer may see, in every state, oldest first.
-func (d *Service) Drafts(ctx context.Context, viewer Person) ([]Draft, error) {
-	rows, err := d.store.Drafts(ctx)
+func (s *Service) Drafts(ctx context.Context, viewer Person) ([]Draft, error) {
+	rows, err := s.store.Drafts(ctx)
 	drafts, err := decodeAll(rows, err, draftFrom)
 	return slices.DeleteFunc(drafts, func(draft Draft) bool { return !viewer.sees(draft.Question) }), err
 }
 
 // Draft reads one draft that viewer may see.
-func (d *Service) Draft(ctx context.Context, viewer Person, id string) (Draft, error) {
-	row, err := d.store.Draft(ctx, id)
+func (s *Service) Draft(ctx context.Context, viewer Person, id string) (Draft, error) {
+	row, err := s.store.Draft(ctx, id)
 	if err != nil {
 		return Draft{}, ifMissing(err, ErrNotFound)
 	}
@@ -91,22 +91,22 @@ func (d *Service) Draft(ctx context.Context, viewer Person, id string) (Draft, e
 }
 
 // DiscardDraft drops a waiting draft that by may see.
-func (d *Service) DiscardDraft(ctx context.Context, by Person, id string) error {
-	draft, err := d.Draft(ctx, by, id)
+func (s *Service) DiscardDraft(ctx context.Context, by Person, id string) error {
+	draft, err := s.Draft(ctx, by, id)
 	if err == nil {
-		_, err = d.closeDraft(ctx, draft.Question, DraftDiscarded, by)
+		_, err = s.closeDraft(ctx, draft.Question, DraftDiscarded, by)
 	}
 	return err
 }
 
 // closeDraft keeps enough of a draft to tell which it was, and nothing that was read from files.
-func (d *Service) closeDraft(ctx context.Context, q Question, state DraftState, by Person) (params []byte, err error) {
+func (s *Service) closeDraft(ctx context.Context, q Question, state DraftState, by Person) (params []byte, err error) {
 	q.Preview, q.Arguments = preview.Preview{}, keptArguments(q)
 	body, err := encode(q)
 	if err != nil {
 		return nil, err
 	}
-	params, err = d.store.CloseDraft(ctx, store.Draft{ID: q.ID, Principal: q.Principal, State: string(state), ClosedBy: by.Name, Body: body}, d.now())
+	params, err = s.store.CloseDraft(ctx, store.Draft{ID: q.ID, Principal: q.Principal, State: string(state), ClosedBy: by.Name, Body: body}, s.now())
 	return params, ifMissing(err, ErrSettled)
 }
 
@@ -131,8 +131,8 @@ func keptArguments(q Question) json.RawMessage {
 
 // ReviseDraft brings a waiting draft up to date, if an approval of it would not hold for now: the question that its call
 // would raise at this moment. It returns the draft as it then is, and why it changed, if it did.
-func (d *Service) ReviseDraft(ctx context.Context, by Person, id string, now Question) (draft Draft, why string, err error) {
-	if draft, err = d.Draft(ctx, by, id); err != nil {
+func (s *Service) ReviseDraft(ctx context.Context, by Person, id string, now Question) (draft Draft, why string, err error) {
+	if draft, err = s.Draft(ctx, by, id); err != nil {
 		return draft, "", err
 	}
 	if draft.State != DraftWaiting {
@@ -148,7 +148,7 @@ func (d *Service) ReviseDraft(ctx context.Context, by Person, id string, now Que
 	if err != nil {
 		return draft, "", err
 	}
-	err = d.store.ReviseDraft(ctx, id, draft.body, body)
+	err = s.store.ReviseDraft(ctx, id, draft.body, body)
 	draft.Question, draft.body = now, body
 	return draft, why, ifMissing(err, ErrDraftChanged)
 }
@@ -156,11 +156,11 @@ func (d *Service) ReviseDraft(ctx context.Context, by Person, id string, now Que
 // ClaimDraft releases a draft on the answer Once, and returns its params. It succeeds once; after that it returns
 // ErrSettled. A draft that must be revised for now, or has been since the person saw it, gives ErrDraftChanged.
 // After it, run the call and tell [Service.FinishDraft].
-func (d *Service) ClaimDraft(ctx context.Context, id string, a Answer, now Question) (params []byte, err error) {
+func (s *Service) ClaimDraft(ctx context.Context, id string, a Answer, now Question) (params []byte, err error) {
 	if a.Choice != Once {
 		return nil, ErrNotOffered
 	}
-	draft, why, err := d.ReviseDraft(ctx, a.By, id, now)
+	draft, why, err := s.ReviseDraft(ctx, a.By, id, now)
 	switch {
 	case err != nil:
 		return nil, err
@@ -172,12 +172,12 @@ func (d *Service) ClaimDraft(ctx context.Context, id string, a Answer, now Quest
 	if err := a.check(draft.Question); err != nil {
 		return nil, err
 	}
-	return d.closeDraft(ctx, draft.Question, DraftReleased, a.By)
+	return s.closeDraft(ctx, draft.Question, DraftReleased, a.By)
 }
 
 // FinishDraft records what came of a claimed draft.
-func (d *Service) FinishDraft(ctx context.Context, id, outcome string) error {
-	return ifMissing(d.store.SetDraftOutcome(ctx, id, outcome), ErrNotFound)
+func (s *Service) FinishDraft(ctx context.Context, id, outcome string) error {
+	return ifMissing(s.store.SetDraftOutcome(ctx, id, outcome), ErrNotFound)
 }
 
 func draftFrom(row store.Draft) (Draft, error) {

@@ -41,23 +41,23 @@ func (g Grant) Covers() string {
 	return wire.Visible(g.Scope.String())
 }
 
-// GrantsFor reads the grants that hold for s and may cover one of needs, for [gate.Call.Grants]. Its cost does not
+// GrantsFor reads the grants that hold for subject and may cover one of needs, for [gate.Call.Grants]. Its cost does not
 // grow with the number of other grants.
-func (d *Service) GrantsFor(ctx context.Context, s Subject, needs []gate.Grant) ([]gate.Grant, error) {
+func (s *Service) GrantsFor(ctx context.Context, subject Subject, needs []gate.Grant) ([]gate.Grant, error) {
 	var lookups []string
 	for _, need := range needs {
 		for _, key := range coveringKeys(need) {
-			lookups = append(lookups, digestOf(s.Place.Digest, key))
+			lookups = append(lookups, digestOf(subject.Place.Digest, key))
 		}
 	}
 	slices.Sort(lookups)
-	return d.scopes(ctx, s, slices.Compact(lookups))
+	return s.scopes(ctx, subject, slices.Compact(lookups))
 }
 
 // UnconfirmedFor is [Service.GrantsFor] for the grants that were stored without a place. They allow nothing until
 // a person has confirmed them: see [Question.OfferToConfirm].
-func (d *Service) UnconfirmedFor(ctx context.Context, s Subject, needs []gate.Grant) ([]gate.Grant, error) {
-	scopes, err := d.scopes(ctx, s, []string{""})
+func (s *Service) UnconfirmedFor(ctx context.Context, subject Subject, needs []gate.Grant) ([]gate.Grant, error) {
+	scopes, err := s.scopes(ctx, subject, []string{""})
 	var keys []string
 	for _, need := range needs {
 		keys = append(keys, coveringKeys(need)...)
@@ -73,8 +73,8 @@ func (q *Question) OfferToConfirm(grants []gate.Grant) {
 	}
 }
 
-func (d *Service) scopes(ctx context.Context, s Subject, lookups []string) ([]gate.Grant, error) {
-	rows, err := d.store.GrantsLike(ctx, grantRow(s), lookups, d.now())
+func (s *Service) scopes(ctx context.Context, subject Subject, lookups []string) ([]gate.Grant, error) {
+	rows, err := s.store.GrantsLike(ctx, grantRow(subject), lookups, s.now())
 	grants, err := decodeAll(rows, err, grantFrom)
 	var scopes []gate.Grant
 	for _, g := range grants {
@@ -87,14 +87,14 @@ func (d *Service) scopes(ctx context.Context, s Subject, lookups []string) ([]ga
 }
 
 // Grants lists the grants and trust that viewer holds or gave, or everyone's for the owner, oldest first.
-func (d *Service) Grants(ctx context.Context, viewer Person) ([]Grant, error) {
-	rows, err := d.grantRows(ctx, viewer)
+func (s *Service) Grants(ctx context.Context, viewer Person) ([]Grant, error) {
+	rows, err := s.grantRows(ctx, viewer)
 	return decodeAll(rows, err, grantFrom)
 }
 
 // Revoke takes back a grant or trust that viewer can list. Once it returns, no process decides by it.
-func (d *Service) Revoke(ctx context.Context, viewer Person, id string) error {
-	rows, err := d.grantRows(ctx, viewer)
+func (s *Service) Revoke(ctx context.Context, viewer Person, id string) error {
+	rows, err := s.grantRows(ctx, viewer)
 	if err != nil {
 		return err
 	}
@@ -102,23 +102,23 @@ func (d *Service) Revoke(ctx context.Context, viewer Person, id string) error {
 	if i < 0 {
 		return ErrNotFound
 	}
-	if err := d.store.RevokeGrant(ctx, rows[i]); err != nil {
+	if err := s.store.RevokeGrant(ctx, rows[i]); err != nil {
 		return ifMissing(err, ErrNotFound)
 	}
 	if isTrust(rows[i]) {
-		d.publishRevision()
+		s.publishRevision()
 	}
 	return nil
 }
 
 // EndSession drops the grants that were given for a session.
-func (d *Service) EndSession(ctx context.Context, session string) error {
-	return d.store.DeleteSessionGrants(ctx, session)
+func (s *Service) EndSession(ctx context.Context, session string) error {
+	return s.store.DeleteSessionGrants(ctx, session)
 }
 
 // grantRows gives viewer's own grants and those that viewer gave to others.
-func (d *Service) grantRows(ctx context.Context, viewer Person) ([]store.Grant, error) {
-	rows, err := d.store.Grants(ctx, d.now())
+func (s *Service) grantRows(ctx context.Context, viewer Person) ([]store.Grant, error) {
+	rows, err := s.store.Grants(ctx, s.now())
 	return slices.DeleteFunc(rows, func(row store.Grant) bool { return !viewer.owns(row.Principal) && !viewer.owns(row.By) }), err
 }
 

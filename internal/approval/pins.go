@@ -17,16 +17,16 @@ import (
 // Pin compares a server's tool definitions, as it sent them and with distinct names, with those pinned. For a new
 // server it pins them all. It returns nil if none has changed or been added; otherwise the change is saved for review,
 // and changed tools lose their grants. A tool that goes away stays pinned.
-func (d *Service) Pin(ctx context.Context, server, serverDigest string, tools []wire.JSON) (*Change, error) {
+func (s *Service) Pin(ctx context.Context, server, serverDigest string, tools []wire.JSON) (*Change, error) {
 	if len(tools) == 0 {
 		return nil, nil // a server that is still starting has not shown its tools yet
 	}
 	seen := rawDigest(tools)
-	if last, err := d.store.PinsSeen(ctx, serverDigest); err != nil || last == seen {
+	if last, err := s.store.PinsSeen(ctx, serverDigest); err != nil || last == seen {
 		return nil, err
 	}
 	change := &Change{Server: server, ServerDigest: serverDigest}
-	err := d.store.EditPins(ctx, serverDigest, func(pins *store.Pins) error {
+	err := s.store.EditPins(ctx, serverDigest, func(pins *store.Pins) error {
 		if len(pins.Tools) == 0 {
 			pins.Tools = wire.Array(tools...)
 		} else {
@@ -45,8 +45,8 @@ func (d *Service) Pin(ctx context.Context, server, serverDigest string, tools []
 }
 
 // Changes lists the changes that await a person, by server. Pins are shared by all principals.
-func (d *Service) Changes(ctx context.Context) ([]*Change, error) {
-	pending, err := d.store.PendingPins(ctx)
+func (s *Service) Changes(ctx context.Context) ([]*Change, error) {
+	pending, err := s.store.PendingPins(ctx)
 	changes, err := decodeAll(pending, err, func(encoded []byte) (*Change, error) {
 		c := new(Change)
 		return c, json.Unmarshal(encoded, c)
@@ -56,11 +56,11 @@ func (d *Service) Changes(ctx context.Context) ([]*Change, error) {
 }
 
 // Accept pins exactly the definitions in c, which a person has seen. The caller decides who may do so.
-func (d *Service) Accept(ctx context.Context, c *Change) error {
-	if err := d.store.EditPins(ctx, c.ServerDigest, c.accept); err != nil {
+func (s *Service) Accept(ctx context.Context, c *Change) error {
+	if err := s.store.EditPins(ctx, c.ServerDigest, c.accept); err != nil {
 		return err
 	}
-	d.publishRevision()
+	s.publishRevision()
 	return nil
 }
 

@@ -35,18 +35,18 @@ type Service struct {
 	trustEnds, trustEnded atomic.Int64
 }
 
-// New returns a Service on s.
-func New(s *store.Store, log *slog.Logger) *Service {
-	d := &Service{store: s, log: log, now: time.Now}
-	d.poller = poller{log: log, read: func(ctx context.Context) ([]string, error) { return s.OpenQuestionIDs(ctx, d.now()) }}
-	return d
+// New returns a Service on db.
+func New(db *store.Store, log *slog.Logger) *Service {
+	s := &Service{store: db, log: log, now: time.Now}
+	s.poller = poller{log: log, read: func(ctx context.Context) ([]string, error) { return db.OpenQuestionIDs(ctx, s.now()) }}
+	return s
 }
 
 // Ask joins the open question or the uncollected answer for an identical call, or else opens a question.
 // A question whose approval would not hold for q is not joined.
 // The caller must end the ticket: with an outcome, [Ticket.Leave] or [Ticket.Withdraw].
-func (d *Service) Ask(ctx context.Context, q Question) (*Ticket, error) {
-	q.ID, q.Created = newID(), d.now()
+func (s *Service) Ask(ctx context.Context, q Question) (*Ticket, error) {
+	q.ID, q.Created = newID(), s.now()
 	q.Expires = q.Created.Add(lifetime)
 	body, err := encode(q)
 	if err != nil {
@@ -59,7 +59,7 @@ func (d *Service) Ask(ctx context.Context, q Question) (*Ticket, error) {
 	if q.Change != nil {
 		fresh.Pins = q.Change.ServerDigest
 	}
-	row, err := d.store.JoinQuestion(ctx, fresh, maxOpen, func(row store.Question) bool {
+	row, err := s.store.JoinQuestion(ctx, fresh, maxOpen, func(row store.Question) bool {
 		// In its own session the repeated call runs by the grant, and leaves this approval behind.
 		if given, _ := answered(Approved, row); given.Choice == Session && row.Session != q.Session {
 			return false
@@ -77,25 +77,25 @@ func (d *Service) Ask(ctx context.Context, q Question) (*Ticket, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.poller.wake(q.ID)
-	return &Ticket{service: d, question: joined, opened: row.ID == q.ID}, nil
+	s.poller.wake(q.ID)
+	return &Ticket{service: s, question: joined, opened: row.ID == q.ID}, nil
 }
 
 // Questions lists the open questions that viewer may see, oldest first.
-func (d *Service) Questions(ctx context.Context, viewer Person) ([]Question, error) {
-	rows, err := d.store.OpenQuestions(ctx, d.now())
+func (s *Service) Questions(ctx context.Context, viewer Person) ([]Question, error) {
+	rows, err := s.store.OpenQuestions(ctx, s.now())
 	questions, err := decodeAll(rows, err, questionFrom)
 	return slices.DeleteFunc(questions, func(q Question) bool { return !viewer.sees(q) }), err
 }
 
 // Watch yields [Service.Questions] at once, and again whenever that list changes, until ctx ends or after an error.
-func (d *Service) Watch(ctx context.Context, viewer Person) iter.Seq2[[]Question, error] {
+func (s *Service) Watch(ctx context.Context, viewer Person) iter.Seq2[[]Question, error] {
 	return func(yield func([]Question, error) bool) {
-		changed, stop := d.poller.listen(anyQuestion)
+		changed, stop := s.poller.listen(anyQuestion)
 		defer stop()
 		var last []Question
 		for first := true; ; first = false {
-			questions, err := d.Questions(ctx, viewer)
+			questions, err := s.Questions(ctx, viewer)
 			if ctx.Err() != nil {
 				return
 			}

@@ -22,18 +22,18 @@ type revisionRead struct {
 // Revision is a positive number that changes when trust is given, is revoked or expires, or changed tools are
 // accepted, in any process. It is meant for every call: it reads the store at most 20 times a second. When it has
 // changed, ask [Service.Trusted] again, and [Service.Pin] again for the servers that have a Change outstanding.
-func (d *Service) Revision(ctx context.Context) (int64, error) {
-	if ends := d.trustEnds.Load(); ends != 0 && d.now().UnixMicro() >= ends && d.trustEnds.CompareAndSwap(ends, 0) {
-		d.trustEnded.Add(1)
+func (s *Service) Revision(ctx context.Context) (int64, error) {
+	if ends := s.trustEnds.Load(); ends != 0 && s.now().UnixMicro() >= ends && s.trustEnds.CompareAndSwap(ends, 0) {
+		s.trustEnded.Add(1)
 	}
-	stored, err := d.storedRevision(ctx)
-	return stored + d.trustEnded.Load(), err
+	stored, err := s.storedRevision(ctx)
+	return stored + s.trustEnded.Load(), err
 }
 
-func (d *Service) storedRevision(ctx context.Context) (int64, error) {
-	last := d.revision.Load()
+func (s *Service) storedRevision(ctx context.Context) (int64, error) {
+	last := s.revision.Load()
 	switch {
-	case d.store.Stalled():
+	case s.store.Stalled():
 		return 0, store.ErrUnavailable
 	case last != nil && time.Since(last.began) < revisionLease:
 		return last.revision, nil
@@ -42,35 +42,35 @@ func (d *Service) storedRevision(ctx context.Context) (int64, error) {
 	limited, cancel := context.WithTimeout(ctx, revisionWait)
 	defer cancel()
 	var err error
-	if read.revision, err = d.store.ApprovalRevision(limited); err != nil {
+	if read.revision, err = s.store.ApprovalRevision(limited); err != nil {
 		return 0, err
 	}
-	d.revision.CompareAndSwap(last, read)
+	s.revision.CompareAndSwap(last, read)
 	return read.revision, nil
 }
 
 // publishRevision returns when no process relies on a revision read before the call.
-func (d *Service) publishRevision() {
-	d.revision.Store(nil)
+func (s *Service) publishRevision() {
+	s.revision.Store(nil)
 	time.Sleep(revisionLease)
 }
 
 // Trusted reads whether principal has chosen to trust the server with this digest.
-func (d *Service) Trusted(ctx context.Context, principal, serverDigest string) (bool, error) {
-	rows, err := d.store.GrantsLike(ctx, store.Grant{Principal: principal, ServerDigest: serverDigest}, []string{""}, d.now())
+func (s *Service) Trusted(ctx context.Context, principal, serverDigest string) (bool, error) {
+	rows, err := s.store.GrantsLike(ctx, store.Grant{Principal: principal, ServerDigest: serverDigest}, []string{""}, s.now())
 	for _, row := range rows {
 		if isTrust(row) {
-			d.noteExpiry(row.Expires)
+			s.noteExpiry(row.Expires)
 			return true, nil
 		}
 	}
 	return false, err
 }
 
-func (d *Service) noteExpiry(expires time.Time) {
+func (s *Service) noteExpiry(expires time.Time) {
 	for !expires.IsZero() {
-		first := d.trustEnds.Load()
-		if first != 0 && first <= expires.UnixMicro() || d.trustEnds.CompareAndSwap(first, expires.UnixMicro()) {
+		first := s.trustEnds.Load()
+		if first != 0 && first <= expires.UnixMicro() || s.trustEnds.CompareAndSwap(first, expires.UnixMicro()) {
 			return
 		}
 	}

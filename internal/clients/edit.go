@@ -37,36 +37,36 @@ type syntax interface {
 	remove(text string, t table, name string) string
 }
 
-func (d configFile) syntax() syntax {
-	if d.format() == document.TOML {
+func (f configFile) syntax() syntax {
+	if f.format() == document.TOML {
 		return tomlSyntax{}
 	}
 	return jsonSyntax{}
 }
 
 // member returns the named member of a file that decodes.
-func (d configFile) member(t table, name string) member {
-	content, _ := d.decode()
+func (f configFile) member(t table, name string) member {
+	content, _ := f.decode()
 	m := member{name: name, value: t.in(content).Get(name)}
 	if m.value != nil {
-		m.source = d.syntax().source(d.text, t, name)
+		m.source = f.syntax().source(f.text, t, name)
 	}
 	return m
 }
 
 // replace puts added where the first of removed stands, or else at the end of
 // the table. It fails unless the result says exactly what was meant.
-func (d configFile) replace(t table, removed []string, added ...member) (configFile, error) {
-	before, err := d.decode()
+func (f configFile) replace(t table, removed []string, added ...member) (configFile, error) {
+	before, err := f.decode()
 	if err != nil {
-		return d, err
+		return f, err
 	}
-	if d.mark != "" && d.mark != "\uFEFF" {
-		return d, &ParseError{d.path, errors.New("it is UTF-16, and only UTF-8 can be edited; save the file as UTF-8")}
+	if f.mark != "" && f.mark != "\uFEFF" {
+		return f, &ParseError{f.path, errors.New("it is UTF-16, and only UTF-8 can be edited; save the file as UTF-8")}
 	}
 	// New members may reuse the removed ones' names, so a marker holds the place.
 	const marker = "mcpgate-marker"
-	anchor, text, s := "", d.text, d.syntax()
+	anchor, text, s := "", f.text, f.syntax()
 	if len(removed) > 0 {
 		anchor = marker
 		text, err = s.insert(text, t, removed[0], member{name: marker, value: wire.JSON("{}")})
@@ -81,10 +81,10 @@ func (d configFile) replace(t table, removed []string, added ...member) (configF
 			want = want.With(m.name, m.value)
 		}
 	}
-	edited := d.with(s.remove(text, t, marker))
+	edited := f.with(s.remove(text, t, marker))
 	after, decodeErr := edited.decode()
 	if err != nil || decodeErr != nil || !equal(before.Without(t[0]), after.Without(t[0])) || !equal(want, t.in(after)) {
-		return d, &ParseError{d.path, fmt.Errorf("the way %q is written cannot be edited safely; give each server a section of its own", t[0])}
+		return f, &ParseError{f.path, fmt.Errorf("the way %q is written cannot be edited safely; give each server a section of its own", t[0])}
 	}
 	return edited, nil
 }

@@ -43,43 +43,43 @@ func read(path string) (configFile, error) {
 }
 
 // with returns the file with another text, which is parsed at most once.
-func (d configFile) with(text string) configFile {
-	d.text = text
-	d.decode = sync.OnceValues(d.parse)
-	return d
+func (f configFile) with(text string) configFile {
+	f.text = text
+	f.decode = sync.OnceValues(f.parse)
+	return f
 }
 
 // format is JSON for any name but a TOML file's, as no client reads YAML.
-func (d configFile) format() document.Format {
-	if document.FormatOf(d.path) == document.TOML {
+func (f configFile) format() document.Format {
+	if document.FormatOf(f.path) == document.TOML {
 		return document.TOML
 	}
 	return document.JSON
 }
 
-func (d configFile) parse() (wire.JSON, error) {
-	content, err := document.ParseObject(d.format(), []byte(d.text))
+func (f configFile) parse() (wire.JSON, error) {
+	content, err := document.ParseObject(f.format(), []byte(f.text))
 	if err != nil {
-		return nil, &ParseError{d.path, err}
+		return nil, &ParseError{f.path, err}
 	}
 	return content, nil
 }
 
 // write replaces the file atomically, behind any symbolic link and with its mode
 // kept. A new file is the owner's alone. No text removes the file.
-func (d configFile) write() error {
-	path, mode := d.path, fs.FileMode(0o600)
+func (f configFile) write() error {
+	path, mode := f.path, fs.FileMode(0o600)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
 		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return err
 		}
 	}
-	if d.text == "" {
+	if f.text == "" {
 		return os.Remove(path)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return document.Replace(path, []byte(d.mark+d.text), mode)
+	return document.Replace(path, []byte(f.mark+f.text), mode)
 }

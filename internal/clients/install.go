@@ -153,11 +153,11 @@ func (m Move) Trust() error {
 }
 
 // set turns on one setting of a server in a gate config.
-func (d configFile) set(server, key string) (configFile, error) {
+func (f configFile) set(server, key string) (configFile, error) {
 	t := table{generic.key, server}
 	var replaced []string
-	if d.member(t, key).value != nil {
+	if f.member(t, key).value != nil {
 		replaced = []string{key}
 	}
-	return d.replace(t, replaced, member{name: key, value: wire.JSON("true")})
+	return f.replace(t, replaced, member{name: key, value: wire.JSON("true")})
 }

@@ -35,10 +35,10 @@ type handshake struct {
 }
 
 // mac covers the port, so that another program cannot pass on the reply of the real console.
-func (g handshake) mac(key []byte, direction string, port int) []byte {
-	h := hmac.New(sha256.New, key)
-	_, _ = fmt.Fprintf(h, "%s %d %t %s", direction, port, g.Page, g.Nonce)
-	return h.Sum(nil)
+func (h handshake) mac(key []byte, direction string, port int) []byte {
+	sum := hmac.New(sha256.New, key)
+	_, _ = fmt.Fprintf(sum, "%s %d %t %s", direction, port, h.Page, h.Nonce)
+	return sum.Sum(nil)
 }
 
 // shakeHands checks that the program on the last port used is the console.
@@ -89,14 +89,14 @@ type handshakeHandler struct {
 	openPages *openPages
 }
 
-func (g handshakeHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (h handshakeHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var asked handshake
 	err := json.NewDecoder(io.LimitReader(r.Body, maxHandshake)).Decode(&asked)
-	if err != nil || !hmac.Equal(asked.MAC, asked.mac(g.key, "ask", g.port)) {
+	if err != nil || !hmac.Equal(asked.MAC, asked.mac(h.key, "ask", h.port)) {
 		http.Error(w, "This address is for mcpgate's own processes.", http.StatusForbidden)
 		return
 	}
-	reply := handshake{Nonce: asked.Nonce, Page: asked.Page && g.openPages.needsPage(r.Context())}
-	reply.MAC = reply.mac(g.key, "reply", g.port)
+	reply := handshake{Nonce: asked.Nonce, Page: asked.Page && h.openPages.needsPage(r.Context())}
+	reply.MAC = reply.mac(h.key, "reply", h.port)
 	_ = json.NewEncoder(w).Encode(reply)
 }

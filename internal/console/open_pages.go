@@ -30,39 +30,39 @@ type openPages struct {
 }
 
 func newOpenPages(stateDir string) *openPages {
-	a := &openPages{marker: filepath.Join(stateDir, "console.watched")}
-	if os.Remove(a.marker) == nil {
-		a.expected = time.Now().Add(reconnectTime)
+	p := &openPages{marker: filepath.Join(stateDir, "console.watched")}
+	if os.Remove(p.marker) == nil {
+		p.expected = time.Now().Add(reconnectTime)
 	}
-	return a
+	return p
 }
 
 // join counts a page until it leaves. Once serving has ended the marker is kept for the next process, as the pages stay open.
-func (a *openPages) join(serving context.Context) (leave func()) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.watching++
-	a.opened = time.Time{}
-	_ = os.WriteFile(a.marker, nil, 0o600) // without it, a tab too many may open
+func (p *openPages) join(serving context.Context) (leave func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.watching++
+	p.opened = time.Time{}
+	_ = os.WriteFile(p.marker, nil, 0o600) // without it, a tab too many may open
 	return func() {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		if a.watching--; a.watching == 0 && serving.Err() == nil {
-			_ = os.Remove(a.marker)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.watching--; p.watching == 0 && serving.Err() == nil {
+			_ = os.Remove(p.marker)
 		}
 	}
 }
 
 // needsPage is true for one caller, who must then open the browser.
-func (a *openPages) needsPage(ctx context.Context) bool {
-	if !background.Sleep(ctx, time.Until(a.expected)) {
+func (p *openPages) needsPage(ctx context.Context) bool {
+	if !background.Sleep(ctx, time.Until(p.expected)) {
 		return false
 	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.watching > 0 || time.Since(a.opened) < reopenTime {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.watching > 0 || time.Since(p.opened) < reopenTime {
 		return false
 	}
-	a.opened = time.Now()
+	p.opened = time.Now()
 	return true
 }

@@ -38,50 +38,50 @@ type activityPage struct {
 }
 
 // principal is whose records the visitor may read; "" is everyone's.
-func (v userRequest) principal() (string, error) {
+func (r userRequest) principal() (string, error) {
 	switch {
-	case v.person.Owner:
+	case r.person.Owner:
 		return "", nil
-	case v.person.Name == "":
+	case r.person.Name == "":
 		return "", refuse(http.StatusForbidden, "your sign-in has no name, so no records are yours")
 	}
-	return v.person.Name, nil
+	return r.person.Name, nil
 }
 
-func (v userRequest) number(name string, most int64) (int64, error) {
-	n, err := strconv.ParseInt(cmp.Or(v.URL.Query().Get(name), "0"), 10, 64)
+func (r userRequest) number(name string, most int64) (int64, error) {
+	n, err := strconv.ParseInt(cmp.Or(r.URL.Query().Get(name), "0"), 10, 64)
 	if err != nil || n < 0 || n > most {
 		return 0, refuse(http.StatusBadRequest, "%s must be a whole number from 0 to %d", name, most)
 	}
 	return n, nil
 }
 
-func (v userRequest) filter() (f store.Filter, err error) {
-	q := v.URL.Query()
+func (r userRequest) filter() (f store.Filter, err error) {
+	q := r.URL.Query()
 	f = store.Filter{
 		Server: q.Get("server"), Tool: q.Get("tool"), Level: q.Get("level"), Decision: q.Get("decision"), Outcome: q.Get("outcome"),
 		Limit: pageSize + 1,
 	}
-	if f.Principal, err = v.principal(); err != nil {
+	if f.Principal, err = r.principal(); err != nil {
 		return f, err
 	}
-	if f.Before, err = v.number("before", 1<<62); err != nil {
+	if f.Before, err = r.number("before", 1<<62); err != nil {
 		return f, err
 	}
-	hours, err := v.number("hours", maxHours)
+	hours, err := r.number("hours", maxHours)
 	if hours > 0 {
 		f.Since = time.Now().Add(-time.Duration(hours) * time.Hour)
 	}
 	return f, err
 }
 
-func (s *site) activity(v userRequest, _ none) (activityPage, error) {
+func (s *site) activity(r userRequest, _ none) (activityPage, error) {
 	page := activityPage{Rows: []activityRow{}}
-	f, err := v.filter()
+	f, err := r.filter()
 	if err != nil {
 		return page, err
 	}
-	entries, err := s.Store.Query(v.Context(), f)
+	entries, err := s.Store.Query(r.Context(), f)
 	if len(entries) > pageSize {
 		entries = entries[:pageSize]
 		page.Older = entries[pageSize-1].ID
@@ -103,13 +103,13 @@ type bar struct {
 }
 
 // chart covers the last day unless told otherwise. Its first bar starts before that time, and its last holds now.
-func (s *site) chart(v userRequest, _ none) ([]bar, error) {
+func (s *site) chart(r userRequest, _ none) ([]bar, error) {
 	const spans = 30
-	principal, err := v.principal()
+	principal, err := r.principal()
 	if err != nil {
 		return nil, err
 	}
-	hours, err := v.number("hours", maxHours)
+	hours, err := r.number("hours", maxHours)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (s *site) chart(v userRequest, _ none) ([]bar, error) {
 	for i := range bars {
 		bars[i] = bar{first.Add(time.Duration(i) * width), map[string]int64{}}
 	}
-	counts, err := s.Store.Counts(v.Context(), principal, first, width)
+	counts, err := s.Store.Counts(r.Context(), principal, first, width)
 	for _, count := range counts {
 		if i := int(count.Start.Sub(first) / width); i >= 0 && i < len(bars) {
 			bars[i].Calls[count.Decision] += count.Calls

@@ -15,27 +15,27 @@ func (s *site) changesFor(ctx context.Context, viewer approval.Person) ([]*appro
 }
 
 // changes names each by its digest, so that an approval is of the definitions that were shown.
-func (s *site) changes(v userRequest, _ none) ([]card, error) {
-	changes, err := s.changesFor(v.Context(), v.person)
+func (s *site) changes(r userRequest, _ none) ([]card, error) {
+	changes, err := s.changesFor(r.Context(), r.person)
 	cards := make([]card, len(changes))
 	for i, change := range changes {
-		cards[i] = cardOf(change.Question(v.person.Name, ""), v.person)
+		cards[i] = cardOf(change.Question(r.person.Name, ""), r.person)
 		cards[i].ID = change.Digest()
 	}
 	return cards, err
 }
 
-func (s *site) acceptChange(v userRequest, in answerBody) (none, error) {
+func (s *site) acceptChange(r userRequest, in answerBody) (none, error) {
 	if in.Choice != approval.Once {
 		return none{}, approval.ErrNotOffered
 	}
-	changes, err := s.changesFor(v.Context(), v.person)
+	changes, err := s.changesFor(r.Context(), r.person)
 	if err != nil {
 		return none{}, err
 	}
 	for _, change := range changes {
-		if change.Digest() == v.PathValue("id") {
-			return none{}, s.Approvals.Accept(v.Context(), change)
+		if change.Digest() == r.PathValue("id") {
+			return none{}, s.Approvals.Accept(r.Context(), change)
 		}
 	}
 	return none{}, approval.ErrOutdated

@@ -14,14 +14,14 @@ type draftCard struct {
 	Outcome string              `json:"outcome"`
 }
 
-func (s *site) drafts(v userRequest, _ none) ([]draftCard, error) {
-	drafts, err := s.Approvals.Drafts(v.Context(), v.person)
+func (s *site) drafts(r userRequest, _ none) ([]draftCard, error) {
+	drafts, err := s.Approvals.Drafts(r.Context(), r.person)
 	cards := []draftCard{}
 	for _, d := range slices.Backward(drafts) {
 		if d.State != approval.DraftWaiting {
 			d.Arguments, d.Preview.Diff = nil, "" // listed on one line
 		}
-		cards = append(cards, draftCard{cardOf(d.Question, v.person), d.State, d.By, d.Outcome})
+		cards = append(cards, draftCard{cardOf(d.Question, r.person), d.State, d.By, d.Outcome})
 	}
 	return cards, err
 }
@@ -30,23 +30,23 @@ type outcomeBody struct {
 	Outcome string `json:"outcome"`
 }
 
-func (s *site) settleDraft(v userRequest, in answerBody) (outcomeBody, error) {
-	id := v.PathValue("id")
+func (s *site) settleDraft(r userRequest, in answerBody) (outcomeBody, error) {
+	id := r.PathValue("id")
 	if in.Choice == approval.No {
-		return outcomeBody{}, s.Approvals.DiscardDraft(v.Context(), v.person, id)
+		return outcomeBody{}, s.Approvals.DiscardDraft(r.Context(), r.person, id)
 	}
-	draft, err := s.Approvals.Draft(v.Context(), v.person, id)
+	draft, err := s.Approvals.Draft(r.Context(), r.person, id)
 	if err != nil {
 		return outcomeBody{}, err
 	}
-	if err := v.person.MayApprove(draft.Question); err != nil {
+	if err := r.person.MayApprove(draft.Question); err != nil {
 		return outcomeBody{}, err
 	}
-	a, err := s.answerOf(v, in)
+	a, err := s.answerOf(r, in)
 	if err != nil {
 		return outcomeBody{}, err
 	}
 	// Closing the tab must not cut the call short.
-	outcome, err := s.Release(context.WithoutCancel(v.Context()), id, a)
+	outcome, err := s.Release(context.WithoutCancel(r.Context()), id, a)
 	return outcomeBody{outcome}, err
 }

@@ -20,18 +20,18 @@ type proofBody struct {
 }
 
 // prove returns nil if no factor was given, which whatever needs one refuses.
-func (s *site) prove(v userRequest, purpose string, in proofBody) (*factor.Proof, error) {
+func (s *site) prove(r userRequest, purpose string, in proofBody) (*factor.Proof, error) {
 	switch {
 	case in.Passkey != nil:
-		return s.checkPasskey(v, purpose, *in.Passkey)
+		return s.checkPasskey(r, purpose, *in.Passkey)
 	case in.Code != "":
-		return s.factors.CheckCode(v.Context(), v.person.Name, in.Code)
+		return s.factors.CheckCode(r.Context(), r.person.Name, in.Code)
 	}
 	return nil, nil
 }
 
-func (s *site) listFactors(v userRequest, _ none) ([]factor.Factor, error) {
-	factors, err := s.factors.List(v.Context(), v.person.Name)
+func (s *site) listFactors(r userRequest, _ none) ([]factor.Factor, error) {
+	factors, err := s.factors.List(r.Context(), r.person.Name)
 	return append([]factor.Factor{}, factors...), err
 }
 
@@ -40,12 +40,12 @@ type removalBody struct {
 	Proof proofBody `json:"proof"`
 }
 
-func (s *site) removeFactor(v userRequest, in removalBody) (none, error) {
-	proof, err := s.prove(v, forFactors, in.Proof)
+func (s *site) removeFactor(r userRequest, in removalBody) (none, error) {
+	proof, err := s.prove(r, forFactors, in.Proof)
 	if err != nil {
 		return none{}, err
 	}
-	return none{}, s.factors.Remove(v.Context(), v.person.Name, in.ID, proof)
+	return none{}, s.factors.Remove(r.Context(), r.person.Name, in.ID, proof)
 }
 
 type secretBody struct {
@@ -54,9 +54,9 @@ type secretBody struct {
 	QR []byte `json:"qr"`
 }
 
-func (s *site) beginTOTP(v userRequest, _ none) (secretBody, error) {
+func (s *site) beginTOTP(r userRequest, _ none) (secretBody, error) {
 	const pixels = 400
-	key, err := factor.NewTOTP(v.person.Name)
+	key, err := factor.NewTOTP(r.person.Name)
 	if err != nil {
 		return secretBody{}, err
 	}
@@ -75,14 +75,14 @@ type totpBody struct {
 	Proof  proofBody `json:"proof"`
 }
 
-func (s *site) finishTOTP(v userRequest, in totpBody) (none, error) {
+func (s *site) finishTOTP(r userRequest, in totpBody) (none, error) {
 	// Looked at first, so that a slip here does not use up a code of the old factor.
 	if !totp.Validate(in.Code, in.Secret) {
 		return none{}, refuse(http.StatusForbidden, "that is not the new entry's code: %w", factor.ErrWrongCode)
 	}
-	proof, err := s.prove(v, forFactors, in.Proof)
+	proof, err := s.prove(r, forFactors, in.Proof)
 	if err != nil {
 		return none{}, err
 	}
-	return none{}, s.factors.AddTOTP(v.Context(), v.person.Name, in.Secret, in.Code, proof)
+	return none{}, s.factors.AddTOTP(r.Context(), r.person.Name, in.Secret, in.Code, proof)
 }

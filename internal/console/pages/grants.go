@@ -19,8 +19,8 @@ type grantRow struct {
 	Expires   time.Time       `json:"expires,omitzero"`
 }
 
-func (s *site) grants(v userRequest, _ none) ([]grantRow, error) {
-	grants, err := s.Approvals.Grants(v.Context(), v.person)
+func (s *site) grants(r userRequest, _ none) ([]grantRow, error) {
+	grants, err := s.Approvals.Grants(r.Context(), r.person)
 	rows := []grantRow{}
 	for _, g := range slices.Backward(grants) {
 		rows = append(rows, grantRow{g.ID, g.Choice, g.Principal, g.Server, g.Tool, g.Covers(), g.By, g.Created, g.Expires})
@@ -28,6 +28,6 @@ func (s *site) grants(v userRequest, _ none) ([]grantRow, error) {
 	return rows, err
 }
 
-func (s *site) revoke(v userRequest, _ none) (none, error) {
-	return none{}, s.Approvals.Revoke(v.Context(), v.person, v.PathValue("id"))
+func (s *site) revoke(r userRequest, _ none) (none, error) {
+	return none{}, s.Approvals.Revoke(r.Context(), r.person, r.PathValue("id"))
 }

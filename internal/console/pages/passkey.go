@@ -34,19 +34,19 @@ type passkeyUser struct {
 	passkeys []webauthn.Credential
 }
 
-func (h passkeyUser) WebAuthnID() []byte {
-	id := sha256.Sum256([]byte("mcpgate " + h.name))
+func (user passkeyUser) WebAuthnID() []byte {
+	id := sha256.Sum256([]byte("mcpgate " + user.name))
 	return id[:]
 }
-func (h passkeyUser) WebAuthnName() string                       { return "mcpgate (" + h.name + ")" }
-func (h passkeyUser) WebAuthnDisplayName() string                { return h.WebAuthnName() }
-func (h passkeyUser) WebAuthnCredentials() []webauthn.Credential { return h.passkeys }
+func (user passkeyUser) WebAuthnName() string                       { return "mcpgate (" + user.name + ")" }
+func (user passkeyUser) WebAuthnDisplayName() string                { return user.WebAuthnName() }
+func (user passkeyUser) WebAuthnCredentials() []webauthn.Credential { return user.passkeys }
 
-func (s *site) relyingParty(v userRequest) (*webauthn.WebAuthn, passkeyUser, error) {
-	h := passkeyUser{name: v.person.Name}
-	factors, err := s.factors.List(v.Context(), h.name)
+func (s *site) relyingParty(r userRequest) (*webauthn.WebAuthn, passkeyUser, error) {
+	user := passkeyUser{name: r.person.Name}
+	factors, err := s.factors.List(r.Context(), user.name)
 	if err != nil {
-		return nil, h, err
+		return nil, user, err
 	}
 	for _, f := range factors {
 		if f.Kind != factor.Passkey {
@@ -54,32 +54,32 @@ func (s *site) relyingParty(v userRequest) (*webauthn.WebAuthn, passkeyUser, err
 		}
 		var passkey webauthn.Credential
 		if err := json.Unmarshal(f.Credential, &passkey); err != nil {
-			return nil, h, err
+			return nil, user, err
 		}
-		h.passkeys = append(h.passkeys, passkey)
+		user.passkeys = append(user.passkeys, passkey)
 	}
 	party, err := webauthn.New(&webauthn.Config{
 		RPID: s.address.Hostname(), RPDisplayName: "mcpgate", RPOrigins: []string{s.origin()},
 		AuthenticatorSelection: protocol.AuthenticatorSelection{UserVerification: protocol.VerificationRequired},
 	})
-	return party, h, err
+	return party, user, err
 }
 
-func (s *site) resume(v userRequest, purpose, token string) (webauthn.SessionData, error) {
+func (s *site) resume(r userRequest, purpose, token string) (webauthn.SessionData, error) {
 	spent := refuse(http.StatusForbidden, "the passkey's challenge has expired, has been used or was for something else: try again")
-	return redeem[webauthn.SessionData](v.Context(), s.tokens, purpose, token, spent)
+	return redeem[webauthn.SessionData](r.Context(), s.tokens, purpose, token, spent)
 }
 
 func rejected(err error) error {
 	return refuse(http.StatusForbidden, "the passkey was not accepted: %w", err)
 }
 
-func (s *site) beginPasskey(v userRequest, _ none) (c ceremony[protocol.PublicKeyCredentialCreationOptions], err error) {
-	party, h, err := s.relyingParty(v)
+func (s *site) beginPasskey(r userRequest, _ none) (c ceremony[protocol.PublicKeyCredentialCreationOptions], err error) {
+	party, user, err := s.relyingParty(r)
 	if err != nil {
 		return c, err
 	}
-	creation, session, err := party.BeginRegistration(h, webauthn.WithExclusions(webauthn.Credentials(h.passkeys).CredentialDescriptors()))
+	creation, session, err := party.BeginRegistration(user, webauthn.WithExclusions(webauthn.Credentials(user.passkeys).CredentialDescriptors()))
 	if err != nil {
 		return c, err
 	}
@@ -93,17 +93,17 @@ type passkeyBody struct {
 	Proof proofBody `json:"proof"`
 }
 
-func (s *site) finishPasskey(v userRequest, in passkeyBody) (none, error) {
-	party, h, err := s.relyingParty(v)
+func (s *site) finishPasskey(r userRequest, in passkeyBody) (none, error) {
+	party, user, err := s.relyingParty(r)
 	if err != nil {
 		return none{}, err
 	}
 	// Before the challenge is spent, so that a mistyped code can be typed again.
-	proof, err := s.prove(v, forFactors, in.Proof)
+	proof, err := s.prove(r, forFactors, in.Proof)
 	if err != nil {
 		return none{}, err
 	}
-	session, err := s.resume(v, forCreation, in.Token)
+	session, err := s.resume(r, forCreation, in.Token)
 	if err != nil {
 		return none{}, err
 	}
@@ -111,7 +111,7 @@ func (s *site) finishPasskey(v userRequest, in passkeyBody) (none, error) {
 	if err != nil {
 		return none{}, rejected(err)
 	}
-	passkey, err := party.CreateCredential(h, session, response)
+	passkey, err := party.CreateCredential(user, session, response)
 	if err != nil {
 		return none{}, rejected(err)
 	}
@@ -119,7 +119,7 @@ func (s *site) finishPasskey(v userRequest, in passkeyBody) (none, error) {
 	if err != nil {
 		return none{}, err
 	}
-	return none{}, s.factors.AddPasskey(v.Context(), h.name, passkey.ID, record, proof)
+	return none{}, s.factors.AddPasskey(r.Context(), user.name, passkey.ID, record, proof)
 }
 
 type purposeBody struct {
@@ -127,15 +127,15 @@ type purposeBody struct {
 	Purpose string `json:"purpose"`
 }
 
-func (s *site) challenge(v userRequest, in purposeBody) (c ceremony[protocol.PublicKeyCredentialRequestOptions], err error) {
-	party, h, err := s.relyingParty(v)
+func (s *site) challenge(r userRequest, in purposeBody) (c ceremony[protocol.PublicKeyCredentialRequestOptions], err error) {
+	party, user, err := s.relyingParty(r)
 	if err != nil {
 		return c, err
 	}
-	if len(h.passkeys) == 0 {
+	if len(user.passkeys) == 0 {
 		return c, factor.ErrNotEnrolled
 	}
-	assertion, session, err := party.BeginLogin(h)
+	assertion, session, err := party.BeginLogin(user)
 	if err != nil {
 		return c, err
 	}
@@ -144,12 +144,12 @@ func (s *site) challenge(v userRequest, in purposeBody) (c ceremony[protocol.Pub
 	return c, err
 }
 
-func (s *site) checkPasskey(v userRequest, purpose string, in ceremonyBody) (*factor.Proof, error) {
-	party, h, err := s.relyingParty(v)
+func (s *site) checkPasskey(r userRequest, purpose string, in ceremonyBody) (*factor.Proof, error) {
+	party, user, err := s.relyingParty(r)
 	if err != nil {
 		return nil, err
 	}
-	session, err := s.resume(v, forAssertion+purpose, in.Token)
+	session, err := s.resume(r, forAssertion+purpose, in.Token)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +157,7 @@ func (s *site) checkPasskey(v userRequest, purpose string, in ceremonyBody) (*fa
 	if err != nil {
 		return nil, rejected(err)
 	}
-	passkey, err := party.ValidateLogin(h, session, response)
+	passkey, err := party.ValidateLogin(user, session, response)
 	if err != nil {
 		return nil, rejected(err)
 	}
@@ -168,5 +168,5 @@ func (s *site) checkPasskey(v userRequest, purpose string, in ceremonyBody) (*fa
 	if err != nil {
 		return nil, err
 	}
-	return s.factors.UsePasskey(v.Context(), h.name, passkey.ID, record)
+	return s.factors.UsePasskey(r.Context(), user.name, passkey.ID, record)
 }

@@ -57,15 +57,15 @@ func (s *site) sendUpdates(ctx context.Context, w http.ResponseWriter, viewer ap
 	round, cancel := context.WithTimeout(ctx, updateInterval)
 	defer cancel()
 	for questions, err := range s.Approvals.Watch(round, viewer) {
-		var p update
+		var next update
 		if err == nil {
-			p, err = s.updateFor(ctx, viewer, questions)
+			next, err = s.updateFor(ctx, viewer, questions)
 		}
 		if err != nil {
 			s.Log.Debug("the console cannot watch for questions", "error", err)
 			return err
 		}
-		if err := cmp.Or(json.NewEncoder(w).Encode(p), http.NewResponseController(w).Flush()); err != nil {
+		if err := cmp.Or(json.NewEncoder(w).Encode(next), http.NewResponseController(w).Flush()); err != nil {
 			return err
 		}
 	}
@@ -100,14 +100,14 @@ func (s *site) updateFor(ctx context.Context, viewer approval.Person, questions 
 	return update{waiting, len(drafts), len(changes)}, err
 }
 
-func (s *site) question(v userRequest, _ none) (card, error) {
-	questions, err := s.Approvals.Questions(v.Context(), v.person)
+func (s *site) question(r userRequest, _ none) (card, error) {
+	questions, err := s.Approvals.Questions(r.Context(), r.person)
 	if err != nil {
 		return card{}, err
 	}
 	for _, q := range questions {
-		if q.ID == v.PathValue("id") {
-			return cardOf(q, v.person), nil
+		if q.ID == r.PathValue("id") {
+			return cardOf(q, r.person), nil
 		}
 	}
 	return card{}, approval.ErrNotFound
@@ -124,19 +124,19 @@ type answerBody struct {
 }
 
 // answerOf checks any second factor, which must have been given for this very choice on this very thing.
-func (s *site) answerOf(v userRequest, in answerBody) (approval.Answer, error) {
-	proof, err := s.prove(v, v.PathValue("id")+" "+string(in.Choice), in.Proof)
+func (s *site) answerOf(r userRequest, in answerBody) (approval.Answer, error) {
+	proof, err := s.prove(r, r.PathValue("id")+" "+string(in.Choice), in.Proof)
 	return approval.Answer{
 		Choice: in.Choice, Confirm: in.Confirm, For: time.Duration(in.Minutes) * time.Minute,
-		By: v.person, Via: "console", Proof: proof, Revision: in.Revision,
+		By: r.person, Via: "console", Proof: proof, Revision: in.Revision,
 	}, err
 }
 
-func (s *site) answer(v userRequest, in answerBody) (none, error) {
-	a, err := s.answerOf(v, in)
+func (s *site) answer(r userRequest, in answerBody) (none, error) {
+	a, err := s.answerOf(r, in)
 	if err != nil {
 		return none{}, err
 	}
 	// The answer may end the process that serves us, which must not undo it.
-	return none{}, s.Approvals.Answer(context.WithoutCancel(v.Context()), v.PathValue("id"), a)
+	return none{}, s.Approvals.Answer(context.WithoutCancel(r.Context()), r.PathValue("id"), a)
 }

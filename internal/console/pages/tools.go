@@ -43,12 +43,12 @@ func PublishTools(ctx context.Context, s *store.Store, serverDigest string, tool
 	return s.SaveList(ctx, serverDigest, toolsKind, list)
 }
 
-func (s *site) tools(v userRequest, _ none) ([]serverTools, error) {
-	if v.person.Owner {
-		return s.publishedTools(v)
+func (s *site) tools(r userRequest, _ none) ([]serverTools, error) {
+	if r.person.Owner {
+		return s.publishedTools(r)
 	}
 	servers := []serverTools{}
-	lists, err := s.Tools(v.Context(), v.person)
+	lists, err := s.Tools(r.Context(), r.person)
 	for _, tools := range lists {
 		if len(tools) > 0 {
 			servers = append(servers, serverTools{time.Now(), tools})
@@ -57,8 +57,8 @@ func (s *site) tools(v userRequest, _ none) ([]serverTools, error) {
 	return servers, err
 }
 
-func (s *site) publishedTools(v userRequest) ([]serverTools, error) {
-	lists, err := s.Store.SavedLists(v.Context(), toolsKind)
+func (s *site) publishedTools(r userRequest) ([]serverTools, error) {
+	lists, err := s.Store.SavedLists(r.Context(), toolsKind)
 	if err != nil {
 		return nil, err
 	}

@@ -1,8 +1,8 @@
 // Talks to mcpgate. The session is kept for this tab and this port only, and goes to no server that has not first
 // shown that it issued it.
 
-/** @typedef {{id: string, kind: string, server: string, tool: string, level?: string, gist: string}} Headline */
-/** @typedef {{waiting: Headline[], drafts: number, changes: number}} Pulse */
+/** @typedef {{id: string, kind: string, server: string, tool: string, level?: string, gist: string}} QuestionSummary */
+/** @typedef {{waiting: QuestionSummary[], drafts: number, changes: number}} Update */
 
 const sessionKey = "mcpgate session";
 let session = sessionStorage.getItem(sessionKey);
@@ -80,8 +80,8 @@ export async function post(path, body = {}) {
 }
 
 /**
- * Reports each pulse until the stream ends. While it is open, the server is known to be the one that was checked.
- * @param {AbortSignal} signal @param {(pulse: Pulse) => void} report
+ * Reports each update until the stream ends. While it is open, the server is known to be the one that was checked.
+ * @param {AbortSignal} signal @param {(update: Update) => void} report
  */
 export async function watch(signal, report) {
   try {

@@ -63,9 +63,9 @@ export async function grantsPage(root) {
 }
 
 /**
- * A page that is drawn again when a count in the pulse differs from the number of cards drawn.
+ * A page that is drawn again when a count in the update differs from the number of cards drawn.
  * @param {(root: HTMLElement, redraw: () => Promise<void>) => Promise<number>} draw
- * @param {(pulse: import("./api.js").Pulse) => number} count
+ * @param {(update: import("./api.js").Update) => number} count
  * @returns {Page}
  */
 function following(draw, count) {
@@ -75,9 +75,9 @@ function following(draw, count) {
       drawn = await draw(root, redraw);
     }
     await redraw();
-    return (pulse) => {
+    return (update) => {
       const inUse = root.contains(document.activeElement) || root.querySelector("[aria-busy]");
-      if (count(pulse) !== drawn && !inUse) redraw().catch((error) => notice(explain(error)));
+      if (count(update) !== drawn && !inUse) redraw().catch((error) => notice(explain(error)));
     };
   };
 }
@@ -108,7 +108,7 @@ export const draftsPage = following(async (root, redraw) => {
     ...cards, !cards.length && empty("No draft is waiting", "Calls decided as ", h("code", {}, "run_as_draft_only"), " are saved here."),
     closed.length > 0 && h("section.panel", {}, h("header", {}, h("h2", {}, "Earlier drafts")), table(["Tool", "Saved", "State", "Outcome"], closed)));
   return cards.length;
-}, (pulse) => pulse.drafts);
+}, (update) => update.drafts);
 
 export const changesPage = following(async (root, redraw) => {
   /** @type {Card[]} */
@@ -120,4 +120,4 @@ export const changesPage = following(async (root, redraw) => {
   fill(root, heading("Changed tools", "A tool whose definition has changed does not run until you accept it. Look for text that gives the model orders."),
     ...cards, !cards.length && empty("Nothing has changed", "Every tool is as it was when it was pinned."));
   return cards.length;
-}, (pulse) => pulse.changes);
+}, (update) => update.changes);

@@ -7,17 +7,17 @@ import { changesPage, draftsPage, grantsPage, toolsPage } from "./lists.js";
 import { securityPage } from "./security.js";
 import { waitingPage } from "./waiting.js";
 
-/** @typedef {import("./api.js").Pulse} Pulse */
-/** @typedef {(root: HTMLElement) => Promise<((pulse: Pulse) => void) | void>} Page fills root, and may listen */
+/** @typedef {import("./api.js").Update} Update */
+/** @typedef {(root: HTMLElement) => Promise<((update: Update) => void) | void>} Page fills root, and may listen */
 
-/** @type {{id: string, title: string, show: Page, count?: (pulse: Pulse) => number}[]} */
+/** @type {{id: string, title: string, show: Page, count?: (update: Update) => number}[]} */
 const pages = [
-  { id: "waiting", title: "Waiting", show: waitingPage, count: (pulse) => pulse.waiting.length },
+  { id: "waiting", title: "Waiting", show: waitingPage, count: (update) => update.waiting.length },
   { id: "activity", title: "Activity", show: activityPage },
   { id: "tools", title: "Tools", show: toolsPage },
   { id: "grants", title: "Grants", show: grantsPage },
-  { id: "drafts", title: "Drafts", show: draftsPage, count: (pulse) => pulse.drafts },
-  { id: "changes", title: "Changed tools", show: changesPage, count: (pulse) => pulse.changes },
+  { id: "drafts", title: "Drafts", show: draftsPage, count: (update) => update.drafts },
+  { id: "changes", title: "Changed tools", show: changesPage, count: (update) => update.changes },
   { id: "security", title: "Security", show: securityPage },
 ];
 const tabs = pages.map((page) => {
@@ -26,21 +26,21 @@ const tabs = pages.map((page) => {
 });
 const reconnectMillis = 500;
 
-/** @type {Pulse | undefined} */
+/** @type {Update | undefined} */
 let latest;
-/** @type {((pulse: Pulse) => void) | void} */
+/** @type {((update: Update) => void) | void} */
 let listener;
 /** @type {AbortController | undefined} */
 let watching;
 const otherTabs = new BroadcastChannel("mcpgate");
 
-/** @param {Pulse} pulse */
-function onPulse(pulse) {
-  latest = pulse;
+/** @param {Update} update */
+function onUpdate(update) {
+  latest = update;
   setConnection("Live");
-  for (const { page, count } of tabs) count.textContent = String(page.count?.(pulse) || "");
-  document.title = pulse.waiting.length ? `(${pulse.waiting.length}) Waiting · mcpgate` : "mcpgate";
-  listener?.(pulse);
+  for (const { page, count } of tabs) count.textContent = String(page.count?.(update) || "");
+  document.title = update.waiting.length ? `(${update.waiting.length}) Waiting · mcpgate` : "mcpgate";
+  listener?.(update);
 }
 
 /** @param {"Live" | "Offline" | ""} state */
@@ -67,7 +67,7 @@ async function keepWatching() {
   const { signal } = (watching = new AbortController());
   otherTabs.postMessage("watching");
   while (!signal.aborted) {
-    await watch(signal, onPulse).catch((error) => (error instanceof SignedOut ? showSignedOut(error) : undefined));
+    await watch(signal, onUpdate).catch((error) => (error instanceof SignedOut ? showSignedOut(error) : undefined));
     if (!signal.aborted) setConnection("Offline");
     await new Promise((resume) => setTimeout(resume, reconnectMillis));
   }

@@ -5,9 +5,9 @@ import { get, post } from "./api.js";
 import { cardView } from "./card.js";
 import { empty, explain, fill, h, levelBadge, notice } from "./dom.js";
 
-/** @typedef {import("./api.js").Headline} Headline */
+/** @typedef {import("./api.js").QuestionSummary} QuestionSummary */
 
-/** @param {Headline} headline */
+/** @param {QuestionSummary} summary */
 function nameOf({ kind, tool, server }) {
   return kind === "call" ? tool : `${server}: ${kind === "sampling" ? "use your model" : "changed tools"}`;
 }
@@ -16,7 +16,7 @@ function nameOf({ kind, tool, server }) {
 export async function waitingPage(root) {
   const queue = h("nav.queue", { "aria-label": "Waiting calls" });
   const stage = h("div");
-  /** @type {Headline[]} */
+  /** @type {QuestionSummary[]} */
   let waiting = [];
   let shown = "";
   let listed = "none yet";
@@ -57,7 +57,7 @@ export async function waitingPage(root) {
     for (const item of queue.querySelectorAll("button")) item.ariaCurrent = item.value === shown ? "true" : null;
   }
 
-  /** @param {Headline[]} list */
+  /** @param {QuestionSummary[]} list */
   function update(list) {
     waiting = list;
     const ids = list.map(({ id }) => id);
@@ -87,5 +87,5 @@ export async function waitingPage(root) {
 
   document.addEventListener("keydown", step);
   fill(root, h("h1.spoken", {}, "Waiting calls"), h("div.waiting", {}, queue, stage));
-  return (pulse) => update(pulse.waiting);
+  return ({ waiting }) => update(waiting);
 }
