@@ -10,6 +10,7 @@ import (
 // The fourth character is inside the name. See wildcards. A test ties them to the lexicon's words.
 var nameHeads = []string{
 	"assword", "passwd?", "sphrase", "?pass$?", "?+pwd$?", "secret?", "?token?", "@+key$?", "?auth$?", "edentia", "rizatio", "cookie?",
+	"bearer$", "?+jwt$?", "@@_pat$", "@@_pw$?", "@@_sk$?",
 }
 
 // wildcards holds what a character of a name's head stands for, apart from case.

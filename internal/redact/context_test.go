@@ -63,7 +63,6 @@ func TestSecretsAreMaskedByContext(t *testing.T) {
 
 // The scan stops only at nameHeads, so a word that is added to the lexicon needs one.
 func TestEverySecretWordHasAHead(t *testing.T) {
-	headless := []string{"bearer", "jwt", "pat", "pw", "sk"} // docs/secrets.md lists them
 	names := slices.Concat(lexicon.SecretEndings.Words(), lexicon.SecretAbbreviations.Words(), lexicon.LikelySecrets.Words())
 	for _, kind := range lexicon.SecretKeyKinds.Words() {
 		names = append(names, kind+"_key")
@@ -72,8 +71,8 @@ func TestEverySecretWordHasAHead(t *testing.T) {
 	for _, name := range names {
 		for pad := range gramSize {
 			text := strings.Repeat("\n", pad) + "db_" + name + "=" + random20
-			if masked, want := m.Content(text) != text, !slices.Contains(headless, name); masked != want {
-				t.Errorf("%q: masked is %v, want %v; change nameHeads or the exceptions", text, masked, want)
+			if m.Content(text) == text {
+				t.Errorf("%q is not masked; add to nameHeads", text)
 			}
 		}
 	}

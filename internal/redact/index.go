@@ -52,8 +52,8 @@ func countWithPrefix(needles []*needle, chars int) int {
 
 // An index finds any number of needles, in any encoding, in one pass.
 type index struct {
-	grams     [1 << 18]uint8       // set hash; bit n: some head has this gram at offset n
-	heads     map[uint64][]*needle // set headKey of each encoding, in order
+	grams     [1 << 19]uint8       // by hash; bit n: some head has this gram at offset n
+	heads     map[uint64][]*needle // by headKey of each encoding, in order
 	added     map[string]*needle
 	encodings map[encodingKey][]string // shared between needles
 	escapes   bool                     // whether to look into needlessly escaped words
@@ -141,7 +141,7 @@ func (x *index) addPattern(start []byte, pattern string, offset int) {
 
 // hashGram and headKey ignore case, so that an escape's digits need one entry.
 func hashGram(b []byte) uint32 {
-	return (binary.LittleEndian.Uint32(b) | 0x20202020) * 0x9e3779b1 >> 14
+	return (binary.LittleEndian.Uint32(b) | 0x20202020) * 0x9e3779b1 >> 13
 }
 
 func headKey(b []byte) uint64 {
