@@ -57,7 +57,7 @@ func (r *Reader) expanded(node *document.Node, want string) (string, error) {
 }
 
 // WantDuration says how a duration is written.
-const WantDuration = "a duration with its unit, such as 30s, 5m, 1h30m or 1d"
+const WantDuration = "a duration with its unit, above zero, such as 30s, 5m, 1h30m or 1d"
 
 var (
 	// Text reads any scalar as it is spelled, numbers and booleans too.
