@@ -8,6 +8,7 @@ import (
 	"runtime/metrics"
 	"time"
 
+	_ "github.com/mcpgate/mcpgate/cmd/mcpgate/internal/heap" // for its init
 	"github.com/mcpgate/mcpgate/internal/background"
 )
 
@@ -16,18 +17,13 @@ const (
 	// quietTime, gives back what it no longer needs.
 	trimAfter, quietBelow = 3 << 20, 256 << 10
 	quietTime             = 2 * time.Second
-	// gcPercent is raised because the heap is so small that Go's default collects every few hundred calls.
-	gcPercent = 200
 	// startTime is how long all cores are used, since starting servers blocks threads.
 	startTime = 100 * time.Millisecond
 )
 
-// tuneMemory collects less often, and gives memory back when idle, until ctx ends.
-// Left alone, Go would hold the garbage of one large result for minutes.
-func tuneMemory(ctx context.Context) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+// trimWhenIdle gives memory back, until ctx ends. Left alone, Go would hold the
+// garbage of one large result for minutes.
+func trimWhenIdle(ctx context.Context) {
 	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	var last, trimmed uint64
 	for background.Sleep(ctx, quietTime) {

@@ -39,7 +39,7 @@ func serveCommand(a *app) *cobra.Command {
 }
 
 func (a *app) serve(ctx context.Context, address string, load func() (*config.Config, error)) error {
-	go tuneMemory(ctx)
+	go trimWhenIdle(ctx)
 	watcher := newConfigWatcher(a.configPath)
 	cfg, err := load()
 	if err != nil {
