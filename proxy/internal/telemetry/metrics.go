@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -23,6 +24,14 @@ type Status struct {
 type callMetrics struct {
 	total    *prometheus.CounterVec
 	duration *prometheus.HistogramVec
+	// last spares the next call, which is mostly alike, the lookups by label.
+	last atomic.Pointer[series]
+}
+
+type series struct {
+	labels   [4]string
+	total    prometheus.Counter
+	duration prometheus.Observer
 }
 
 // MetricsHandler starts the counting of calls, and returns a handler that calls
@@ -45,9 +54,14 @@ func (t *Telemetry) MetricsHandler(status func() Status) http.Handler {
 }
 
 func (m *callMetrics) count(call EndedCall) {
-	server := label(call.Server)
-	m.total.WithLabelValues(server, call.Level, call.Decision, call.Outcome).Inc()
-	m.duration.WithLabelValues(server).Observe(time.Since(call.Began).Seconds())
+	s, labels := m.last.Load(), [...]string{call.Server, call.Level, call.Decision, call.Outcome}
+	if s == nil || s.labels != labels {
+		server := label(call.Server)
+		s = &series{labels, m.total.WithLabelValues(server, call.Level, call.Decision, call.Outcome), m.duration.WithLabelValues(server)}
+		m.last.Store(s)
+	}
+	s.total.Inc()
+	s.duration.Observe(time.Since(call.Began).Seconds())
 }
 
 // label makes a server's name safe for Prometheus's client, which panics on invalid UTF-8.
