@@ -114,15 +114,18 @@ func (m *Message) noteResultMember(key, value JSON) {
 
 // flatten is [scanner.finish], and then overwrites the line breaks in valid JSON.
 func (s *scanner) flatten(end int) error {
-	if err := s.finish(end); err != nil || !s.broken {
+	if err := s.finish(end); err != nil || !s.spaced {
 		return err
 	}
-	for i, c := range s.data {
-		if c == '\r' || c == '\n' {
-			s.data[i] = ' '
-		}
-	}
+	blank(s.data, '\r')
+	blank(s.data, '\n')
 	return nil
+}
+
+func blank(data []byte, lineBreak byte) {
+	for i := bytes.IndexByte(data, lineBreak); i >= 0; i = bytes.IndexByte(data, lineBreak) {
+		data[i], data = ' ', data[i+1:]
+	}
 }
 
 // Clone returns a copy that shares no memory with m.

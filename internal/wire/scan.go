@@ -29,8 +29,8 @@ func Valid(data []byte) error {
 type scanner struct {
 	data []byte
 	err  error
-	// broken means that there may be a line break between tokens.
-	broken bool
+	// spaced means that there is white space between tokens, which may hold a line break.
+	spaced bool
 }
 
 func (s *scanner) fail(at int) int {
@@ -211,10 +211,11 @@ func (s *scanner) digits(start int) int {
 }
 
 func (s *scanner) space(i int) int {
-	for ; i < len(s.data) && isSpace(s.data[i]); i++ {
-		s.broken = s.broken || s.data[i] != ' '
+	end := skipSpace(s.data, i)
+	if end > i {
+		s.spaced = true
 	}
-	return i
+	return end
 }
 
 func skipSpace(data []byte, i int) int {
