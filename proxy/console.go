@@ -7,6 +7,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/admit"
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/console"
 	"github.com/mcpgate/mcpgate/proxy/internal/views"
 )
@@ -36,9 +37,7 @@ func (p *Proxy) notify(q approval.Question) {
 func (p *Proxy) publishTools(view *views.View) {
 	p.tasks.Go(func() {
 		ctx := p.tasks.Context()
-		select {
-		case <-time.After(publishDelay):
-		case <-ctx.Done():
+		if !background.Sleep(ctx, publishDelay) {
 			return
 		}
 		for _, src := range view.Sources {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/background"
 )
 
 // pollEvery is how often a prompt is checked for an answer given elsewhere.
@@ -94,12 +95,7 @@ func (d *dialog) prompt(ctx context.Context, question approval.Question) error {
 // closeOnceSettled withdraws a question's prompt when the question ends in any
 // other way, also while no call waits for it.
 func (s *Session) closeOnceSettled(ctx context.Context, id string) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pollEvery):
-		}
+	for background.Sleep(ctx, pollEvery) {
 		if open, err := s.options.Store.OpenQuestionIDs(ctx, time.Now()); err == nil && !slices.Contains(open, id) {
 			s.prompts.close(id)
 		}
