@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -46,8 +45,11 @@ func parseTime(text string) (time.Time, error) {
 
 // parseAge reads a duration as a config does, or zero.
 func parseAge(text string) (time.Duration, error) {
-	if age, ok := shape.ParseDuration(text); ok || strings.TrimRight(text, "dhms") == "0" {
+	if age, ok := shape.ParseDuration(text); ok {
 		return age, nil
+	}
+	if age, err := time.ParseDuration(text); err == nil && age == 0 || text == "0d" {
+		return 0, nil
 	}
 	return 0, errors.New("give an age such as 12h or 90d")
 }

@@ -95,3 +95,11 @@ func TestFollowPrintsARunningCallOnceWithItsOutcome(t *testing.T) {
 		t.Fatalf("after the interruption: %q, %v", lines.Text(), lines.Err())
 	}
 }
+
+func TestAnAgeMayBeZeroButNotMistyped(t *testing.T) {
+	for text, valid := range map[string]bool{"0": true, "0s": true, "0d": true, "0h0m": true, "0dd": false, "0hms": false, "": false} {
+		if age, err := parseAge(text); age != 0 || (err == nil) != valid {
+			t.Errorf("%q gives %s, %v", text, age, err)
+		}
+	}
+}
