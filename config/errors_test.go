@@ -29,7 +29,7 @@ func TestErrorsGivePlaceCauseAndFix(t *testing.T) {
 		{"yaml", "max_name: 20\nwebhook: {url: x, secret: s}", "2:16", "webhook.url: this is not a URL"},
 		{"yaml", srv + "    command: y", "4:5", `"command" is given twice, first on line 3`},
 		{"yaml", srv + "    timeout: 30", "4:14", "a duration with its unit"},
-		{"yaml", srv + "    timeout: -5s", "4:14", "above zero"},
+		{"yaml", srv + "    timeout: -5s", "4:14", "a duration with its unit, above zero"},
 		{"yaml", srv + "    timeout: 0s", "4:14", "above zero"},
 		{"yaml", srv + "    max_result: 3 GiB", "4:17", "a size under 2GiB"},
 		{"yaml", srv + "    cwd: ~", "4:10", `write "~" for your home folder`},

@@ -5,7 +5,6 @@ import (
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
-	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
 	"github.com/mcpgate/mcpgate/proxy"
 )
@@ -121,15 +120,14 @@ func TestRegistryHoldsForADraftFromAnotherFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	g := newGated(t, setup)
 	g.user(mcptest.Legacy).unasked("create_note", `{}`, "drafted")
-	drafts, err := g.approvals.Drafts(t.Context(), approval.Owner())
-	g.must(err)
+	id := g.onlyDraft().ID
 
 	t.Chdir(t.TempDir())
 	g = g.beside(setup)
 	g.register("create_note", annotations.Critical)
-	q, err := g.Proxy.ReviewDraft(t.Context(), drafts[0].ID)
+	q, err := g.Proxy.ReviewDraft(t.Context(), id)
 	g.must(err)
-	if _, err := g.Proxy.ReleaseDraft(t.Context(), drafts[0].ID, proxy.Answer{Choice: "once", Revision: q.Revision}); err == nil || !q.NeedsConfirm {
+	if _, err := g.Proxy.ReleaseDraft(t.Context(), id, proxy.Answer{Choice: "once", Revision: q.Revision}); err == nil || !q.NeedsConfirm {
 		t.Errorf("released at %s without its name typed", q.Level)
 	}
 	g.ran(0)
