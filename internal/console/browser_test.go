@@ -67,7 +67,7 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 	p.Notify(write.Question())
 	link := <-p.opened
 	b := openTab(t, link)
-	b.await(".answers[data-armed]", `within "/srv/shop/config"`)
+	b.await(".answers", `within "/srv/shop/config"`)
 	if address := evaluate[string](b, "location.href + document.cookie"); !strings.HasSuffix(address, "/#waiting") {
 		t.Errorf("the address and cookies are %s", address)
 	}
@@ -75,7 +75,7 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 	removal := p.ask(t, call("shell__run", annotations.Destructive, `{"cwd":"/srv/shop","command":"git push --force origin main"}`,
 		gate.Verdict{Decision: gate.ApprovalRequired, Prompt: gate.Prompt{Typed: true}, Argument: "command", Reason: "a forced push discards commits"}))
 	message := p.ask(t, mail(`"Hello,\n<img src=x> see invoice\u202efdp.exe\u001b[2J"`))
-	b.await(".queue", "mail__send")
+	b.await(".queue", "billing@example.com")
 	if got := b.text(".card h2, [data-kind=remove] > :last-child"); got != "Run files__write_file?|  attempts: 3|  verify_signature: true" {
 		t.Errorf("with newcomers, the card shows %q", got)
 	}
@@ -100,7 +100,7 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 	if got := b.text("dd"); got != "billing@example.com|Hello,\n"+`<img src=x> see invoice\u202efdp.exe\u001b[2J|9007199254740995` || b.count("main img") > 0 {
 		t.Errorf("the arguments show as %q", got)
 	}
-	b.await(".answers[data-armed]", "")
+	b.await("[data-choice]:not([aria-disabled])", "")
 	b.look("message")
 	b.do(chromedp.KeyEvent("\ry ")) // stray typing answers nothing
 	expect(t, message, approval.Pending)
@@ -120,7 +120,7 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 	b.click("[name=revoke]")
 	b.await(".empty", "No grants")
 
-	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(link))
+	b = openTab(t, link)
 	b.await(".empty", "has been used")
 	b.look("signed-out")
 }
@@ -138,7 +138,7 @@ func TestAnOpenPageFollowsTheConsoleToAnotherProcess(t *testing.T) {
 	first.Close()
 	second.standBy()
 	ticket := second.ask(t, mail(`"Hello"`))
-	b.await(".queue", "mail__send")
+	b.await(".queue", "billing@example.com")
 	b.do(chromedp.KeyEvent("j"))
 	b.await(".card h2", "mail__send")
 	b.choose("once")
@@ -184,7 +184,7 @@ func TestTheOtherPages(t *testing.T) {
 	}
 	pin("Reads a file.")
 	pin("Reads a file, and more.")
-	discarded, released := must(p.Approvals.SaveDraft(ctx, mail(`"One"`), []byte("{}"))), must(p.Approvals.SaveDraft(ctx, mail(`"Two"`), []byte("{}")))
+	released, discarded := must(p.Approvals.SaveDraft(ctx, mail(`"One"`), []byte("{}"))), must(p.Approvals.SaveDraft(ctx, mail(`"Two"`), []byte("{}")))
 
 	b := openTab(t, must(p.Link(ctx, "activity")))
 	b.await(".chart figcaption", "98allowed16asked6denied")
@@ -210,8 +210,8 @@ func TestTheOtherPages(t *testing.T) {
 
 	b.visit("drafts")
 	b.choose("once")
-	b.await("td", "released")
-	b.await(".answers[data-armed]", "")
+	b.await(".answered", "Ran")
+	b.await("[data-choice]:not([aria-disabled])", "")
 	b.look("drafts")
 	b.choose("no")
 	b.await(".empty", "No draft")
@@ -222,11 +222,9 @@ func TestTheOtherPages(t *testing.T) {
 	}
 
 	b.visit("changes")
-	b.await(".answers[data-armed]", "")
+	b.await("[data-choice]:not([aria-disabled])", "")
 	b.look("changes")
 	pin("Reads a file, and yet more.")
-	b.choose("once")
-	b.await("#notice", "Not accepted")
 	b.await("[data-kind=add]", "yet more")
 	b.choose("once")
 	b.await(".empty", "Nothing has changed")

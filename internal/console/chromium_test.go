@@ -87,7 +87,7 @@ func evaluate[T any](b tab, format string, args ...any) T {
 
 func (b tab) text(selector string) string {
 	b.t.Helper()
-	return evaluate[string](b, `[...document.querySelectorAll(%q)].map(e => e.textContent).join("|")`, selector)
+	return evaluate[string](b, `[...document.querySelectorAll(%q)].filter(e => !e.closest("[hidden]")).map(e => e.textContent).join("|")`, selector)
 }
 
 func (b tab) count(selector string) int {
@@ -115,6 +115,7 @@ func (b tab) top(selector string) float64 {
 // click aims at a point, so it waits for the diffs that would move its target.
 func (b tab) click(selector string) {
 	b.t.Helper()
+	selector += ":not([aria-disabled])"
 	b.await(selector, "")
 	eventually(b.t, "the open diffs", func() bool { return !strings.Contains(b.text("details[open] > .body > .muted"), "Loading") })
 	b.do(chromedp.Click(chromedp.CSS(selector)))
@@ -122,7 +123,7 @@ func (b tab) click(selector string) {
 
 func (b tab) choose(choice string) {
 	b.t.Helper()
-	b.click(".answers[data-armed]:not([aria-busy]) [data-choice=" + choice + "]")
+	b.click(".answers:not([aria-busy]) [data-choice=" + choice + "]")
 }
 
 // enter replaces what a field holds, and presses Enter.

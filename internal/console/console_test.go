@@ -113,14 +113,10 @@ func TestAPageGetsTimeToFindTheNextProcess(t *testing.T) {
 	for _, comesBack := range []bool{true, false} {
 		synctest.Test(t, func(t *testing.T) {
 			dir := t.TempDir()
-			last := newOpenPages(dir)
-			serving, stop := context.WithCancel(t.Context())
-			leave := last.join(serving)
-			stop()
-			leave()
+			newOpenPages(dir).seen()
 			next := newOpenPages(dir)
 			if comesBack {
-				time.AfterFunc(reconnectTime-time.Millisecond, func() { next.join(t.Context()) })
+				time.AfterFunc(reconnectTime-time.Second, next.seen)
 			}
 			if next.needsPage(t.Context()) == comesBack {
 				t.Errorf("the page came back: %t; another was opened: %[1]t", comesBack)

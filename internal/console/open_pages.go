@@ -11,56 +11,70 @@ import (
 )
 
 const (
-	// reconnectTime is how long a page that watched the last serving process gets to find this one.
-	reconnectTime = 2 * time.Second
+	// watchedFile is touched while a page is open, for other processes and the next one to see.
+	watchedFile = "console.watched"
+	// watchedFor is how long after its last request a page may still be open.
+	watchedFor = 15 * time.Second
+	// reconnectTime is how long such a page gets to show that it is.
+	reconnectTime = 3 * time.Second
 	// reopenTime is how long a browser that was opened, and has not shown up, is left alone.
 	reopenTime = 2 * time.Minute
 )
 
-// openPages knows whether a page is watching, and so whether to open one.
-type openPages struct {
-	// marker is a file that exists while a page watches, and outlives the process.
-	marker string
-	// expected is until when a page may be on its way back.
-	expected time.Time
+// lastWatched returns when a page was last open, or the zero time.
+func lastWatched(stateDir string) time.Time {
+	info, err := os.Stat(filepath.Join(stateDir, watchedFile))
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
 
-	mu       sync.Mutex
-	watching int
-	opened   time.Time
+// openPages knows whether a page is open, and so whether to open one.
+type openPages struct {
+	marker string
+
+	mu sync.Mutex
+	// A page may be open until expected. requests counts theirs.
+	expected, touched, opened time.Time
+	requests                  int
 }
 
 func newOpenPages(stateDir string) *openPages {
-	p := &openPages{marker: filepath.Join(stateDir, "console.watched")}
-	if os.Remove(p.marker) == nil {
-		p.expected = time.Now().Add(reconnectTime)
+	p := &openPages{marker: filepath.Join(stateDir, watchedFile)}
+	if os.Remove(p.marker) == nil { // the last process's page may be on its way here
+		p.expected = time.Now().Add(watchedFor)
 	}
 	return p
 }
 
-// join counts a page until it leaves. Once serving has ended the marker is kept for the next process, as the pages stay open.
-func (p *openPages) join(serving context.Context) (leave func()) {
+// seen notes a request of an open page.
+func (p *openPages) seen() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.watching++
-	p.opened = time.Time{}
-	_ = os.WriteFile(p.marker, nil, 0o600) // without it, a tab too many may open
-	return func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if p.watching--; p.watching == 0 && serving.Err() == nil {
-			_ = os.Remove(p.marker)
-		}
+	now := time.Now()
+	p.requests++
+	p.expected, p.opened = now.Add(watchedFor), time.Time{}
+	if now.Sub(p.touched) > watchedFor/3 {
+		p.touched = now
+		_ = os.WriteFile(p.marker, []byte("\n"), 0o600) // without it, a tab too many may open
 	}
 }
 
 // needsPage is true for one caller, who must then open the browser.
 func (p *openPages) needsPage(ctx context.Context) bool {
-	if !background.Sleep(ctx, time.Until(p.expected)) {
-		return false
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.watching > 0 || time.Since(p.opened) < reopenTime {
+	before := p.requests
+	for deadline := time.Now().Add(min(reconnectTime, time.Until(p.expected))); p.requests == before && time.Now().Before(deadline); {
+		p.mu.Unlock()
+		waited := background.Sleep(ctx, 100*time.Millisecond)
+		p.mu.Lock()
+		if !waited {
+			return false
+		}
+	}
+	if p.requests != before || time.Since(p.opened) < reopenTime {
 		return false
 	}
 	p.opened = time.Now()

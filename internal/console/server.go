@@ -27,7 +27,7 @@ type server struct {
 	sessions  *sessions.Service
 }
 
-// startServer returns nil if another process has the lock. The end of serving ends the pages' streams.
+// startServer returns nil if another process has the lock. The end of serving ends the pages' requests.
 func startServer(ctx, serving context.Context, o Options) (*server, error) {
 	if err := os.MkdirAll(o.StateDir, 0o700); err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func (s *server) start(ctx, serving context.Context, o Options) error {
 	watchers := newOpenPages(o.StateDir)
 	site, err := pages.New(ctx, pages.Options{
 		URL: urlOf(port), Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release,
-		Watching: func() func() { return watchers.join(serving) }, SameUser: fromSameUser, Sessions: s.sessions,
+		Watching: watchers.seen, SameUser: fromSameUser, Sessions: s.sessions,
 	})
 	if err != nil {
 		return err

@@ -67,7 +67,7 @@ func TestSessionsAddUpTheirRecords(t *testing.T) {
 		wantSessions(t, s, "A%", 0, second)
 
 		// The migration counts earlier records in the same way.
-		noError(t, s.ExecAll(ctx, `DROP TABLE audit_sessions`, `DELETE FROM goose_db_version WHERE version_id = 5`))
+		noError(t, s.ExecAll(ctx, `DROP TABLE audit_sessions`, `DROP TABLE requests`, `DELETE FROM goose_db_version WHERE version_id >= 5`))
 		s, first.Origin = db.Open(t), store.Origin{}
 		wantSessions(t, s, "", 0, second, first)
 		wantWhole(t, s, int(first.Calls)+2)

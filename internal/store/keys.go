@@ -38,3 +38,9 @@ func (s *Store) Claim(ctx context.Context, token string, expires time.Time) (boo
 	added, err := s.exec(ctx, `INSERT INTO claims VALUES ($1, $2) ON CONFLICT DO NOTHING`, textDigest(token), micros(expires))
 	return added == 1, err
 }
+
+// Claimed reports whether a token that has not expired has been claimed.
+func (s *Store) Claimed(ctx context.Context, token string) (bool, error) {
+	found, err := value[int](s.reader(ctx), `SELECT 1 FROM claims WHERE digest = $1`, textDigest(token))
+	return found == 1, err
+}

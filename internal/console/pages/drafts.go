@@ -2,7 +2,6 @@ package pages
 
 import (
 	"context"
-	"slices"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
 )
@@ -17,10 +16,7 @@ type draftCard struct {
 func (s *site) drafts(r userRequest, _ none) ([]draftCard, error) {
 	drafts, err := s.Approvals.Drafts(r.Context(), r.person)
 	cards := []draftCard{}
-	for _, d := range slices.Backward(drafts) {
-		if d.State != approval.DraftWaiting {
-			d.Arguments, d.Preview.Diff = nil, "" // listed on one line
-		}
+	for _, d := range drafts {
 		cards = append(cards, draftCard{cardOf(d.Question, r.person), d.State, d.By, d.Outcome})
 	}
 	return cards, err

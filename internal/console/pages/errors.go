@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/approval/factor"
@@ -37,13 +38,23 @@ var knownErrors = []refusal{
 	{http.StatusForbidden, factor.ErrUsedCode},
 }
 
-func (s *site) fail(w http.ResponseWriter, err error) {
+type errorBody struct {
+	Error string `json:"error"`
+	// Until is when to try again, for the page to say in the browser's zone.
+	Until time.Time `json:"until,omitzero"`
+}
+
+func (s *site) fail(w http.ResponseWriter, r *http.Request, err error) {
 	shown := s.errorToShow(err)
 	status := statusOf(shown)
 	if status >= http.StatusInternalServerError {
 		s.Log.Debug("a console request failed", "error", err)
 	}
-	reply(w, status, map[string]string{"error": shown.Error()})
+	body := errorBody{Error: shown.Error()}
+	if locked, ok := errors.AsType[*factor.LockedError](err); ok {
+		body = errorBody{"too many wrong one-time codes", locked.Until}
+	}
+	reply(w, r, status, body)
 }
 
 // errorToShow replaces what a visitor cannot act on. A team's people have no terminal here, and where the store is, is

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"image/png"
 	"net/http"
+	"slices"
+	"time"
 
 	"github.com/pquerna/otp/totp"
 
@@ -36,11 +38,20 @@ func (s *site) listFactors(r userRequest, _ none) ([]factor.Factor, error) {
 }
 
 type removalBody struct {
-	ID    string    `json:"id"`
-	Proof proofBody `json:"proof"`
+	ID string `json:"id"`
+	// Created tells an authenticator from one that has replaced it.
+	Created time.Time `json:"created"`
+	Proof   proofBody `json:"proof"`
 }
 
 func (s *site) removeFactor(r userRequest, in removalBody) (none, error) {
+	factors, err := s.factors.List(r.Context(), r.person.Name)
+	if err != nil {
+		return none{}, err
+	}
+	if !slices.ContainsFunc(factors, func(f factor.Factor) bool { return f.ID == in.ID && f.Created.Equal(in.Created) }) {
+		return none{}, refuse(http.StatusConflict, "that factor has been removed or replaced")
+	}
 	proof, err := s.prove(r, forFactors, in.Proof)
 	if err != nil {
 		return none{}, err

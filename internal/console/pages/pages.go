@@ -34,8 +34,8 @@ type Options struct {
 	Log       *slog.Logger
 	// Release claims and runs a draft. Its outcome or error is shown to the person.
 	Release func(ctx context.Context, draftID string, a approval.Answer) (outcome string, err error)
-	// Watching is called when a page starts to watch for questions, and leave when it stops.
-	Watching func() (leave func())
+	// Watching is called every second or so while a page is open.
+	Watching func()
 	// SameUser checks the sender of a link that was [SignIn.Exposed]. Without it such links are refused.
 	SameUser func(*http.Request) bool
 	// Sessions is behind the Sessions page, which only the owner gets.
@@ -75,7 +75,9 @@ func (s *site) route() {
 	s.mux.Handle("POST /api/hello", public(s, s.hello))
 	s.mux.Handle("GET /api/login", public(s, func(*http.Request, none) (string, error) { return s.Login, nil }))
 	s.mux.Handle("POST /api/session", public(s, s.signIn))
-	s.mux.HandleFunc("GET /api/watch", s.watch)
+	s.mux.Handle("POST /api/session/end", private(s, s.signOut))
+	s.mux.Handle("GET /api/status", private(s, s.status))
+	s.mux.Handle("GET /api/questions", private(s, s.questions))
 	s.mux.Handle("GET /api/questions/{id}", private(s, s.question))
 	s.mux.Handle("POST /api/questions/{id}", private(s, s.answer))
 	s.mux.Handle("GET /api/drafts", private(s, s.drafts))

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
@@ -105,8 +104,8 @@ func TestEverythingPrivateNeedsASession(t *testing.T) {
 	s := newReplicas(t)
 	link := s.link(SignIn{URL: siteURL, Person: approval.Owner()})
 	for body, paths := range map[string]string{
-		"":   "watch questions/1 drafts changes grants activity chart tools factors",
-		"{}": "questions/1 drafts/1 changes/1 grants/1/revoke factors/remove totp/begin totp/finish passkey/begin passkey/finish passkey/challenge",
+		"":   "status questions questions/1 drafts changes grants activity chart tools factors",
+		"{}": "session/end questions/1 drafts/1 changes/1 grants/1/revoke factors/remove totp/begin totp/finish passkey/begin passkey/finish passkey/challenge",
 	} {
 		for path := range strings.FieldsSeq(paths) {
 			if got := s.send(link, "api/"+path, body).Code; got != http.StatusUnauthorized {
@@ -214,12 +213,5 @@ func TestATeamsPeopleAreToldOnlyWhatTheyCanDo(t *testing.T) {
 		if !strings.Contains(got, c.want) || strings.Contains(got, "`mcpgate") || strings.Contains(got, "db.internal") {
 			t.Errorf("%s %s: got %s, want %q", c.path, c.body, got, c.want)
 		}
-	}
-}
-
-func TestAGistIsCutBetweenCharacters(t *testing.T) {
-	gist := gistOf(approval.Question{Arguments: []byte(`{"text":"` + strings.Repeat("語", maxShort) + `"}`)})
-	if !utf8.ValidString(gist) || !strings.HasSuffix(gist, "語…") {
-		t.Errorf("got %q", gist)
 	}
 }

@@ -3,103 +3,41 @@ package pages
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"net/http"
-	"slices"
-	"strings"
+	"fmt"
 	"time"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/account"
 	"github.com/mcpgate/mcpgate/internal/approval"
 )
 
-// updateInterval is how often a watching page gets an update when no question comes or goes.
-const updateInterval = 4 * time.Second
-
-// update is a line of the stream that keeps a page live.
-type update struct {
-	Waiting []questionSummary `json:"waiting"`
-	Drafts  int               `json:"drafts"`
-	Changes int               `json:"changes"`
-	// Sessions says whether the viewer has that page.
-	Sessions bool `json:"sessions"`
-}
-
 type questionSummary struct {
 	ID     string            `json:"id"`
-	Kind   approval.Kind     `json:"kind"`
 	Server string            `json:"server"`
-	Tool   string            `json:"tool"`
+	Folder string            `json:"folder"`
 	Level  annotations.Level `json:"level,omitzero"`
-	// Gist is the start of the first argument, to tell calls of one tool apart.
-	Gist string `json:"gist"`
+	Gist   string            `json:"gist"`
 }
 
-// watch streams updates until the page leaves, its session ends or the store fails. The page then connects again.
-func (s *site) watch(w http.ResponseWriter, r *http.Request) {
-	person, expires, err := s.identify(r)
-	if err != nil {
-		s.fail(w, err)
-		return
-	}
-	ctx, cancel := context.WithDeadline(r.Context(), expires)
-	defer cancel()
-	if s.Watching != nil {
-		defer s.Watching()()
-	}
-	w.Header().Set("Content-Type", "application/x-ndjson")
-	w.Header().Set("X-Accel-Buffering", "no")
-	for err == nil && ctx.Err() == nil {
-		err = s.sendUpdates(ctx, w, person)
-	}
-}
-
-// sendUpdates sends one at once, and one for each change of the open questions, for updateInterval.
-func (s *site) sendUpdates(ctx context.Context, w http.ResponseWriter, viewer approval.Person) error {
-	round, cancel := context.WithTimeout(ctx, updateInterval)
-	defer cancel()
-	for questions, err := range s.Approvals.Watch(round, viewer) {
-		var next update
-		if err == nil {
-			next, err = s.updateFor(ctx, viewer, questions)
-		}
-		if err != nil {
-			s.Log.Debug("the console cannot watch for questions", "error", err)
-			return err
-		}
-		if err := cmp.Or(json.NewEncoder(w).Encode(next), http.NewResponseController(w).Flush()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
+// gistOf says in a few words what q is about.
 func gistOf(q approval.Question) string {
-	if q.Change != nil {
-		return q.Change.Summary()
+	const columns = 90
+	switch q.Kind {
+	case approval.KindChangedTools:
+		return fmt.Sprintf("accept the tools of %s (%s)", q.Server, q.Change.Summary())
+	case approval.KindCall:
+		return account.Call{Tool: q.Tool, Class: q.Class, Arguments: []byte(q.Arguments), Folder: cmp.Or(q.Place.Folder, q.ClientFolder)}.Plain().Fit(columns)
 	}
-	arguments := argumentsOf([]byte(q.Arguments), q.Argument)
-	if len(arguments) == 0 {
-		return ""
-	}
-	if value := arguments[0].Value; len(value) > maxShort {
-		return strings.ToValidUTF8(value[:maxShort], "") + "…" // without half a character
-	}
-	return arguments[0].Value
+	return account.KeepStart(q.Title(), columns)
 }
 
-func (s *site) updateFor(ctx context.Context, viewer approval.Person, questions []approval.Question) (update, error) {
+func (s *site) questions(r userRequest, _ none) ([]questionSummary, error) {
+	questions, err := s.Approvals.Questions(r.Context(), r.person)
 	waiting := make([]questionSummary, len(questions))
 	for i, q := range questions {
-		waiting[i] = questionSummary{q.ID, q.Kind, q.Server, q.Tool, q.Level, gistOf(q)}
+		waiting[i] = questionSummary{q.ID, q.Server, q.Place.Folder, q.Level, gistOf(q)}
 	}
-	drafts, err := s.Approvals.Drafts(ctx, viewer)
-	if err != nil {
-		return update{}, err
-	}
-	drafts = slices.DeleteFunc(drafts, func(d approval.Draft) bool { return d.State != approval.DraftWaiting })
-	changes, err := s.changesFor(ctx, viewer)
-	return update{waiting, len(drafts), len(changes), s.showsSessions(viewer)}, err
+	return waiting, err
 }
 
 func (s *site) question(r userRequest, _ none) (card, error) {

@@ -17,6 +17,8 @@ const (
 	memberSessionLifetime = time.Hour
 
 	forLink, forSession = "link", "session"
+	// signedOut, before a session's nonce, is claimed to end it.
+	signedOut = "console sign-out "
 )
 
 // SignIn says whom a link signs in, and where.
@@ -68,13 +70,23 @@ func (s *site) signIn(r *http.Request, in tokenBody) (tokenBody, error) {
 	return tokenBody{token}, err
 }
 
-// identify returns who sent r, and until when they are signed in.
-func (s *site) identify(r *http.Request) (approval.Person, time.Time, error) {
+// identify returns the session of whoever sent r.
+func (s *site) identify(r *http.Request) (envelope[approval.Person], error) {
 	session, ok := verify[approval.Person](s.tokens, forSession, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 	if !ok {
-		return approval.Person{}, time.Time{}, refuse(http.StatusUnauthorized, "you are not signed in")
+		return session, refuse(http.StatusUnauthorized, "you are not signed in, or your session has expired")
 	}
-	return session.Value, session.Expires, nil
+	ended, err := s.Store.Claimed(r.Context(), signedOut+session.Nonce)
+	if ended {
+		err = refuse(http.StatusUnauthorized, "you have signed out")
+	}
+	return session, err
+}
+
+// signOut ends a session for every process on the store.
+func (s *site) signOut(r userRequest, _ none) (none, error) {
+	_, err := s.Store.Claim(r.Context(), signedOut+r.session.Nonce, r.session.Expires)
+	return none{}, err
 }
 
 type helloBody struct {

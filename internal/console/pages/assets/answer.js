@@ -1,32 +1,21 @@
 // The buttons that answer a card. No single key approves: the page may open while its person is typing elsewhere.
 
-import { explain, field, fill, h, select, sentence } from "./dom.js";
+import { actionButton } from "./action.js";
+import { field, h, select, sentence } from "./dom.js";
+import { holdOff } from "./pointer.js";
 import { withProof } from "./proof.js";
 
 /** @typedef {import("./card.js").Card} Card */
 /** @typedef {{choice: string, confirm?: string, minutes?: number, revision?: number, proof?: import("./proof.js").Proof}} Answer */
 
-/** How long a new card, or a tab that has just come forward, takes no answer: the click was meant for something else. */
-const armingMillis = 600;
 /** @type {Record<string, string>} */
 const keepLabels = { session: "This session", always: "Always", trust: "Trust server" };
 const expiries = [["0", "None"], ["15", "15 minutes"], ["60", "1 hour"], ["480", "8 hours"], ["1440", "1 day"], ["10080", "1 week"]];
 
-/** @type {WeakMap<Element, number>} */
-const armingTimers = new WeakMap();
-
-/** @param {Element} answers */
-function arm(answers) {
-  answers.removeAttribute("data-armed");
-  clearTimeout(armingTimers.get(answers));
-  armingTimers.set(answers, setTimeout(() => answers.setAttribute("data-armed", ""), armingMillis));
-}
-document.addEventListener("visibilitychange", () => document.querySelectorAll(".answers").forEach(arm));
-
 /**
  * @param {Card} card
  * @param {{yes: string, no?: string}} labels
- * @param {(answer: Answer) => Promise<void>} send
+ * @param {(answer: Answer) => Promise<string>} send returns what came of it
  */
 export function answersView(card, labels, send) {
   const offers = card.offers ?? [];
@@ -44,36 +33,27 @@ export function answersView(card, labels, send) {
     }
     const minutes = choice === "once" ? 0 : Number(expiry.value);
     const answer = { choice, confirm: confirm.value.trim(), minutes, revision: card.revision };
-    return card.strongerAuth ? withProof(`${card.id} ${choice}`, card.title, (proof) => send({ ...answer, proof })) : send(answer);
+    return card.strongerAuth ? withProof(`${card.id} ${choice}`, card.gist, (proof) => send({ ...answer, proof })) : send(answer);
   }
 
-  /** @param {string} choice */
-  async function choose(choice) {
-    if (!answers.hasAttribute("data-armed") || answers.ariaBusy) return;
-    answers.ariaBusy = "true";
-    fill(problem);
-    await give(choice).catch((error) => fill(problem, explain(error)));
-    answers.ariaBusy = null;
+  /** A new card takes no answer at first: the click was meant for something else. @param {string} choice @param {string} label */
+  function button(choice, label) {
+    const element = actionButton({ "data-choice": choice, "aria-describedby": choice in keepLabels && `${card.id}-${choice}` }, label, () => give(choice));
+    holdOff(element);
+    return element;
   }
 
-  /** @param {string} choice @param {string} label */
-  const button = (choice, label) => h("button", {
-    type: "button", "data-choice": choice, click: () => choose(choice),
-    "aria-describedby": choice in keepLabels && `${card.id}-${choice}`,
-  }, label);
-
-  confirm.addEventListener("keydown", (event) => event.key === "Enter" && choose("once"));
-  const answers = h("div.answers", {},
+  const yes = button("once", labels.yes);
+  confirm.addEventListener("keydown", (event) => event.key === "Enter" && yes.click());
+  return h("div.answers", { "data-scope": true },
     h("div.decide", {},
       card.barred && h("p.note", {}, sentence(card.barred)),
       card.typed && !card.barred && h("label.field.confirm", {}, h("span", {}, "Type ", h("code", {}, card.tool), " to confirm"), confirm),
-      offers.length > 0 && button("once", labels.yes),
+      offers.length > 0 && yes,
       labels.no && button("no", labels.no),
       card.strongerAuth && !card.barred && h("span.muted", {}, "Needs your passkey or a one-time code."),
       problem),
     kept.length > 0 && h("section.keep", {},
       h("header", {}, h("h3", {}, "Or allow, and ask less"), field("Time limit", expiry)),
       ...kept.map(({ choice, meaning }) => h("div", {}, button(choice, keepLabels[choice]), h("p", { id: `${card.id}-${choice}` }, sentence(meaning))))));
-  arm(answers);
-  return answers;
 }

@@ -1,103 +1,41 @@
-// Talks to mcpgate. The session is kept for this tab and this port only, and goes to no server that has not first
-// shown that it issued it.
+// Reads from mcpgate and asks it to act, for someone who is signed in.
 
-/** @typedef {{id: string, kind: string, server: string, tool: string, level?: string, gist: string}} QuestionSummary */
-/** @typedef {{waiting: QuestionSummary[], drafts: number, changes: number, sessions: boolean}} Update */
+import { Unreachable } from "./http.js";
+import { sendSignedIn } from "./session.js";
 
-const sessionKey = "mcpgate session";
-let session = sessionStorage.getItem(sessionKey);
-let proven = false;
-let offline = false;
+const retries = 4;
+const retryMillis = 750;
 
-// Whatever program has the port serves the next page, which can read the tab's storage. So the session is stored only
-// to pass it on, and only while that program is known: by the stream being open, or by TLS.
-function passSessionOn() {
-  if (session && (!offline || location.protocol === "https:")) sessionStorage.setItem(sessionKey, session);
-}
-addEventListener("beforeunload", passSessionOn); // a browser may end the stream before pagehide
-addEventListener("pagehide", passSessionOn);
-addEventListener("pageshow", () => sessionStorage.removeItem(sessionKey));
+/** The keys of actions whose replies have not come, by request. @type {Map<string, string>} */
+const unanswered = new Map();
 
-export class SignedOut extends Error {}
-
-/** @param {string} path @param {RequestInit} init */
-async function send(path, init) {
-  const response = await fetch(`api/${path}`, init).catch(() => {
-    proven = false;
-    throw new Error("mcpgate cannot be reached");
-  });
-  if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({ error: `mcpgate answered with status ${response.status}` }));
-  throw response.status === 401 ? new SignedOut(error) : new Error(error);
-}
-
-/** @param {string} path @param {object} body @returns {Promise<string>} */
-async function askForToken(path, body) {
-  return (await (await send(path, { method: "POST", body: JSON.stringify(body) })).json()).token;
-}
-
-/** @returns {Promise<string | undefined>} where a team signs in, "" if it is done from a terminal, or nothing if mcpgate does not say */
-export function loginAddress() {
-  return send("login", {}).then((response) => response.json()).catch(() => undefined);
-}
-
-/** @param {string} token from a sign-in link */
-export async function signIn(token) {
-  session = await askForToken("session", { token });
-}
-
-/** @param {string} text */
-function fromBase64URL(text) {
-  return Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (c) => c.charCodeAt(0));
-}
-
-/** @param {string} session */
-async function checkServer(session) {
-  const [contents, signature] = session.split(".");
-  const nonce = crypto.randomUUID();
-  const utf8 = new TextEncoder();
-  const key = await crypto.subtle.importKey("raw", utf8.encode(signature), { name: "HMAC", hash: "SHA-256" }, false, ["verify"]);
-  const proof = await askForToken("hello", { contents, nonce });
-  if (!(await crypto.subtle.verify("HMAC", key, fromBase64URL(proof), utf8.encode(nonce)))) {
-    throw new SignedOut("the program at this address is not the one that signed you in");
-  }
-}
-
-async function authorization() {
-  if (!session) throw new SignedOut("you are not signed in");
-  if (!proven) await checkServer(session);
-  return { Authorization: `Bearer ${session}` };
-}
-
-/** @template T @param {string} path @returns {Promise<T>} */
+/** Reads what does not change; the rest is for live. @template T @param {string} path @returns {Promise<T>} */
 export async function get(path) {
-  return (await send(path, { headers: await authorization() })).json();
+  return JSON.parse((await sendSignedIn(path, {})).text);
 }
 
-/** @template T @param {string} path @param {object} body @returns {Promise<T>} */
+/** Reads with a body. @template T @param {string} path @param {object} body @returns {Promise<T>} */
 export async function post(path, body = {}) {
-  return (await send(path, { method: "POST", headers: await authorization(), body: JSON.stringify(body) })).json();
+  return JSON.parse((await sendSignedIn(path, { method: "POST", body: JSON.stringify(body) })).text);
 }
 
 /**
- * Reports each update until the stream ends. While it is open, the server is known to be the one that was checked.
- * @param {AbortSignal} signal @param {(update: Update) => void} report
+ * Changes something, once: if the reply is lost, the request goes again under the same key and gets the first reply.
+ * @template T @param {string} path @param {object} body @returns {Promise<T>}
  */
-export async function watch(signal, report) {
-  try {
-    const response = await send("watch", { headers: await authorization(), signal });
-    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-    proven = true;
-    offline = false;
-    for (let rest = ""; reader; ) {
-      const { value, done } = await reader.read();
-      if (done) return;
-      const lines = (rest + value).split("\n");
-      rest = lines.pop() ?? "";
-      for (const line of lines) report(JSON.parse(line));
+export async function act(path, body = {}) {
+  const text = JSON.stringify(body);
+  const request = `${path} ${text}`;
+  const key = unanswered.get(request) ?? crypto.randomUUID();
+  for (let tries = 0; tries <= retries; tries++) {
+    unanswered.delete(request);
+    try {
+      return JSON.parse((await sendSignedIn(path, { method: "POST", body: text, headers: { "Idempotency-Key": key } })).text);
+    } catch (error) {
+      if (!(error instanceof Unreachable)) throw error;
+      unanswered.set(request, key);
+      await new Promise((resume) => setTimeout(resume, retryMillis));
     }
-  } finally {
-    proven = false;
-    offline = true;
   }
+  throw new Unreachable("mcpgate cannot be reached, so this may or may not have been done. It is safe to try again");
 }

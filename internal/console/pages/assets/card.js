@@ -9,6 +9,7 @@ import { counted, h, levelBadge, when, words } from "./dom.js";
  * @property {string} id
  * @property {"call" | "changed_tools" | "sampling" | "connection"} kind
  * @property {string} title
+ * @property {string} gist the call in a few words
  * @property {string} server
  * @property {string} tool
  * @property {string} folder
@@ -54,7 +55,7 @@ function valueView({ value, json }, folded) {
 }
 
 /** Beside a whole diff, long values only repeat it, so they start folded. @param {Card} card */
-function argumentsView(card) {
+export function argumentsView(card) {
   if (!card.arguments) return card.kind === "call" && h("p.muted", {}, "No arguments.");
   const repeated = !!card.diff && !card.notes;
   const list = h("dl.arguments", { "aria-label": "Arguments" });

@@ -2,7 +2,20 @@
 
 /** @typedef {Node | string | false | undefined} Child */
 
-const unseen = /((?![\n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\uFFFD])/u;
+/** The scripts whose spelling needs joiners. */
+const joining = ["Arab", "Syrc", "Nkoo", "Mong", "Deva", "Beng", "Guru", "Gujr", "Orya", "Taml", "Telu", "Knda", "Mlym", "Sinh", "Mymr", "Khmr"]
+  .map((script) => String.raw`\p{scx=${script}}`).join("");
+/** Unseen characters that are ordinary where they stand. Each follows one that is seen, so no run of them passes. */
+const ordinary = [
+  String.raw`(?<=\p{Extended_Pictographic})[\uFE0E\uFE0F]`,
+  String.raw`(?<=[#*0-9])\uFE0F(?=\u20E3)`,
+  String.raw`(?<=\p{Extended_Pictographic}[\uFE0F\p{Emoji_Modifier}]?)\u200D(?=\p{Extended_Pictographic})`,
+  String.raw`(?<=[[${joining}]&&[\p{L}\p{M}\p{N}]])[\u200C\u200D]`,
+  String.raw`(?<=[[\p{sc=Arab}\p{sc=Hebr}]&&\p{L}][\p{P} ]?)\u200F`,
+  String.raw`[\n\t\u0600-\u0605\u06DD]`,
+].join("|");
+/** Finds unseen characters, and the flags that are spelled with some, to pass over those. */
+const unseen = new RegExp(String.raw`(\p{RGI_Emoji_Tag_Sequence})|(?=[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\uFFFD])(?!${ordinary}).`, "gsv");
 /** Past so many marks in one text the rest are plain, which keeps the page quick. */
 const maxMarks = 500;
 
@@ -13,11 +26,19 @@ function spell(character) {
 
 /** @param {Element} parent @param {string} text */
 function appendText(parent, text) {
-  const parts = text.split(unseen).map((part, i) => (i % 2 ? spell(part) : part));
-  parts.slice(0, 2 * maxMarks).forEach((part, i) => {
-    parent.append(i % 2 ? h("span.unseen", { title: "A character that would not be seen" }, part) : part);
-  });
-  if (parts.length > 2 * maxMarks) parent.append(parts.slice(2 * maxMarks).join(""));
+  let [from, marks, plain] = [0, 0, ""];
+  for (const { 0: character, 1: flag, index } of text.matchAll(unseen)) {
+    if (flag) continue;
+    plain += text.slice(from, index);
+    from = index + character.length;
+    if (++marks > maxMarks) {
+      plain += spell(character);
+      continue;
+    }
+    parent.append(plain, h("span.unseen", { title: "A character that would not be seen" }, spell(character)));
+    plain = "";
+  }
+  if (text) parent.append(plain + text.slice(from));
 }
 
 /**
@@ -91,13 +112,6 @@ export function field(label, control) {
 /** @param {Record<string, string>} attributes @param {string[][]} options each a value and its label */
 export function select(attributes, options) {
   return h("select", attributes, ...options.map(([value, label]) => h("option", { value }, label)));
-}
-
-/** A table whose cells stack on a phone. @param {string[]} columns @param {Child[][]} rows */
-export function table(columns, rows) {
-  const body = h("tbody");
-  for (const cells of rows) body.append(h("tr", {}, ...cells.map((cell) => h("td", {}, cell))));
-  return h("table", {}, h("thead", {}, h("tr", {}, ...columns.map((name) => h("th", { scope: "col" }, name)))), body);
 }
 
 /** @param {string} time */

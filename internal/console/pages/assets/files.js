@@ -1,7 +1,8 @@
 // A list of changed files, whose diffs load when they are opened.
 
 import { diffView, inSteps } from "./diff.js";
-import { explain, fill, h, sentence } from "./dom.js";
+import { counted, explain, fill, h, sentence } from "./dom.js";
+import { rows } from "./rows.js";
 
 /** @typedef {{path: string, key: string, change: "added" | "modified" | "deleted", calls?: number[], folder?: boolean, unattributed?: boolean, undone?: boolean}} File */
 /** @typedef {{path: string, reason: string}} Skip */
@@ -40,10 +41,23 @@ function fileView(file, look, open) {
   return view;
 }
 
-/** @param {File[]} files @param {Look} look */
-export function filesView(files, look) {
-  return inSteps(h("div.panel"), files.length, filesAtOnce, "file", (from, to) =>
-    files.slice(from, to).map((file) => fileView(file, look, files.length <= fewFiles)));
+/** Makes box a list of files, a part at a time, and returns the function that draws it. @param {HTMLElement} box @param {Look} look */
+export function filesList(box, look) {
+  /** @type {File[]} */
+  let all = [];
+  let limit = filesAtOnce;
+  const list = h("div");
+  const more = h("button.more", { type: "button", hidden: true, click: () => draw(all, (limit *= 4)) });
+  const drawRows = rows(list, { key: (/** @type {File} */ file) => file.key, view: (file) => fileView(file, look, all.length <= fewFiles) });
+  /** @param {File[]} files */
+  function draw(files, most = limit) {
+    all = files;
+    drawRows(files.slice(0, most));
+    more.hidden = files.length <= most;
+    fill(more, `${counted(files.length - most, "file")} not shown. Show more`);
+  }
+  fill(box, h("div.panel", {}, list), more);
+  return draw;
 }
 
 /** @param {Skip[]} skipped @param {string} folder */

@@ -1,7 +1,9 @@
 // Second factors: asks for one, and speaks WebAuthn to the browser.
 
+import { action, actionButton } from "./action.js";
 import { get, post } from "./api.js";
-import { explain, field, fill, h } from "./dom.js";
+import { closeDialog, showDialog } from "./dialog.js";
+import { field, h } from "./dom.js";
 
 /** @typedef {{token: string, response: object}} Ceremony */
 /** @typedef {{code?: string, passkey?: Ceremony}} Proof */
@@ -42,41 +44,30 @@ export function codeInput() {
  * Runs an action with a second factor, asking until it works or the person gives up.
  * @param {string} purpose what the proof is bound to
  * @param {string} title
- * @param {(proof: Proof) => Promise<void>} action
- * @returns {Promise<void>}
+ * @param {(proof: Proof) => Promise<string>} run returns what came of it
+ * @returns {Promise<string | void>}
  */
-export async function withProof(purpose, title, action) {
+export async function withProof(purpose, title, run) {
   /** @type {Factor[]} */
   const factors = await get("factors");
   const kinds = factors.map(({ kind }) => kind);
   if (!kinds.length) throw new Error("you have no passkey or one-time codes yet: add one on the Security page");
-  if (!kinds.includes("totp")) return action({ passkey: await usePasskey(purpose) });
+  if (!kinds.includes("totp")) return run({ passkey: await usePasskey(purpose) });
 
-  const problem = h("p.problem", { role: "alert" });
   const code = codeInput();
-  /** @param {Proof | Promise<Proof>} proof */
+  /** @param {Proof} proof */
   async function attempt(proof) {
-    try {
-      await action(await proof);
-      dialog.close();
-    } catch (error) {
-      fill(problem, explain(error));
-      code.select();
-    }
+    code.select();
+    const said = await run(proof);
+    closeDialog(dialog);
+    return said;
   }
-  /** @param {Event} event */
-  function submit(event) {
-    event.preventDefault();
-    attempt({ code: code.value.replaceAll(" ", "") });
-  }
-  const dialog = h("dialog", { "aria-label": "Show that it is you" },
+  const dialog = h("dialog", { "aria-label": "Show that it is you", "data-about": purpose.split(" ")[0] },
     h("h2", {}, "Show that it is you"),
     h("p.muted", {}, title),
-    kinds.includes("passkey") && h("button.primary", { name: "passkey", click: () => attempt(usePasskey(purpose).then((passkey) => ({ passkey }))) }, "Use a passkey"),
-    h("form", { submit }, field("One-time code", code), h("button", {}, "Confirm"), h("button", { type: "button", click: () => dialog.close() }, "Cancel")),
-    problem);
-  document.body.append(dialog);
-  dialog.showModal();
-  await new Promise((closed) => dialog.addEventListener("close", closed));
-  dialog.remove();
+    kinds.includes("passkey") && actionButton({ class: "primary", name: "passkey" }, "Use a passkey", async () => attempt({ passkey: await usePasskey(purpose) })),
+    h("form", { submit: action(() => attempt({ code: code.value.replaceAll(" ", "") })) },
+      field("One-time code", code), h("button", {}, "Confirm"), h("button", { type: "button", click: () => closeDialog(dialog) }, "Cancel")),
+    h("p.problem", { role: "alert" }));
+  await showDialog(dialog);
 }

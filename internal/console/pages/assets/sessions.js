@@ -1,9 +1,12 @@
 // The sessions, and one session's changes.
 
-import { get, post } from "./api.js";
+import { actionButton } from "./action.js";
+import { post } from "./api.js";
 import { longText } from "./diff.js";
-import { counted, empty, explain, field, fill, h, heading, notice, select, sentence, table, when } from "./dom.js";
-import { filesView, nameOf, skippedView } from "./files.js";
+import { counted, empty, field, fill, h, heading, select, sentence, when } from "./dom.js";
+import { filesList, nameOf, skippedView } from "./files.js";
+import { live } from "./live.js";
+import { rows, table } from "./rows.js";
 import { offerUndo } from "./undo.js";
 
 /** @typedef {import("./files.js").File} File */
@@ -19,7 +22,7 @@ const callsNamed = 4;
 
 /** @type {import("./main.js").Page} */
 export function sessionsPage(root, id) {
-  return id ? showSession(root, id) : showList(root, sessionsAtOnce);
+  return id ? showSession(root, id) : showList(root);
 }
 
 /** @param {string} id */
@@ -27,20 +30,31 @@ function linkTo(id) {
   return h("a", { href: `#sessions/${id}` }, h("code", {}, id));
 }
 
-/** @param {HTMLElement} root @param {number} limit */
-async function showList(root, limit) {
-  /** @type {Session[]} */
-  const sessions = await get(`sessions?limit=${limit + 1}`);
+/** @param {Session} s */
+function cells(s) {
   /** @param {number} count @param {string} unit for a phone, which has no column heads */
   const figure = (count, unit) => h(count ? "span" : "span.muted", {}, count.toLocaleString(), h("span.unit", {}, ` ${unit}`));
-  const rows = sessions.slice(0, limit).map((s) => [
+  return [
     h("div", {}, linkTo(s.id), h("p.muted", {}, s.client)), when(s.started), s.folder && h("code", {}, s.folder),
     figure(s.calls, s.calls === 1 ? "call" : "calls"), figure(s.asked, "asked"), figure(s.denied, "denied"), figure(s.files, s.files === 1 ? "file" : "files"),
-  ]);
-  fill(root, heading("Sessions", "What each agent did. Open a session to see the files that it changed, and to undo them."),
-    rows.length ? h("div.panel.sessions", {}, table(["Session", "Started", "Folder", "Calls", "Asked", "Denied", "Files"], rows))
-      : empty("No sessions", "A session is listed once it has made a call."),
-    sessions.length > limit && h("button.more", { click: () => showList(root, 4 * limit).catch((error) => notice(explain(error))) }, "Show older sessions"));
+  ];
+}
+
+/** @param {HTMLElement} root */
+async function showList(root) {
+  let limit = sessionsAtOnce;
+  const none = empty("No sessions", "A session is listed once it has made a call.");
+  const [list, draw] = table(["Session", "Started", "Folder", "Calls", "Asked", "Denied", "Files"], { key: (/** @type {Session} */ s) => s.id, cells, empty: none });
+  const more = h("button.more", { hidden: true }, "Show older sessions");
+  fill(root, heading("Sessions", "What each agent did. Open a session to see the files that it changed, and to undo them."), h("div.panel.sessions", {}, list), none, more);
+  const read = await live(root, () => `sessions?limit=${limit + 1}`, (/** @type {Session[]} */ sessions) => {
+    draw(sessions.slice(0, limit));
+    more.hidden = sessions.length <= limit;
+  });
+  more.addEventListener("click", () => {
+    limit *= 4;
+    read();
+  });
 }
 
 /** @param {File} file */
@@ -67,56 +81,63 @@ function outcomeView({ session = "", files, skipped, problem }, folder, redone) 
     problem && h("p.problem", {}, `It stopped partway. ${sentence(problem)}`),
     skippedView(skipped, folder),
     files.length > 0 && h("p", {}, "It is on record as session ", linkTo(session), "."),
-    files.length > 0 && h("button", { name: "redo", click: () => offerUndo({ id: session, folder }, {}, "Undo that undo?", redone) }, "Undo that"));
+    files.length > 0 && actionButton({ name: "redo" }, "Undo that", () => offerUndo({ id: session, folder }, {}, "Undo that undo?", redone)));
 }
 
-/** @param {HTMLElement} root @param {string} id @param {Undo} [outcome] of the undo that was just made */
-async function showSession(root, id, outcome) {
-  /** @type {Changes} */
-  const whole = await get(`sessions/${id}`);
-  const { folder } = whole.session;
+/** @param {HTMLElement} root @param {string} id */
+async function showSession(root, id) {
+  /** What is shown: the changes of one call, or of all. @type {{changes: Changes, call?: Call, draw: (files: File[]) => void} | undefined} */
+  let shown;
+  const [header, outcome, about, results] = [h("div"), h("div"), h("div"), h("div")];
   const search = h("input", { type: "search", input: list });
-  const byCall = select({ name: "call" }, [["0", "All calls"],
-    ...whole.calls.map((call) => [String(call.id), `${call.id}: ${call.tool} ${call.arguments.slice(0, gistLength)}`])]);
-  const callField = field("Call", byCall);
-  const results = h("div");
-  const undoAll = h("button.primary", { type: "button", name: "undo", click: () => undo({ call: call?.id }, call ? `Undo call ${call.id}?` : "Undo this session?") });
-  let { files } = whole;
-  /** @type {Call | undefined} */
-  let call;
+  const byCall = select({ name: "call" }, []);
+  const undoAll = actionButton({ class: "primary", name: "undo" }, "", () => undo({}, shown?.call ? `Undo call ${shown.call.id}?` : "Undo this session?"));
+  const filters = h("form.filters", { hidden: true, submit: (event) => event.preventDefault() }, field("Call", byCall), field("File name", search), undoAll);
+  const [noChanges, noMatch] = [empty("No changes", "This session changed no file that a checkpoint holds."), empty("No files", "None matches these filters.")];
+  const drawCalls = rows(byCall, { key: (/** @type {string[]} */ [value]) => value, view: ([value, label]) => h("option", { value }, label) });
 
   /** @param {Undo} result */
-  const undone = (result) => showSession(root, id, result).catch((error) => notice(explain(error)));
-  /** @param {import("./undo.js").Part} part @param {string} title */
-  const undo = (part, title) => offerUndo(whole.session, part, title, undone);
+  function undone(result) {
+    const said = outcomeView(result, shown?.changes.session.folder ?? "", undone);
+    fill(outcome, said);
+    said.focus();
+  }
 
-  async function pickCall() {
-    const { value } = byCall;
-    /** @type {Changes | void} */
-    const part = await get(`sessions/${id}?call=${value}`).catch((error) => notice(explain(error)));
-    if (!part || value !== byCall.value) return;
-    [files, call] = [part.files, whole.calls.find((other) => String(other.id) === value)];
-    list();
+  /** @param {import("./undo.js").Part} part @param {string} title */
+  async function undo(part, title) {
+    if (shown) await offerUndo(shown.changes.session, { ...part, call: shown.call?.id }, title, undone);
   }
 
   function list() {
+    if (!shown) return;
+    const { session, files } = shown.changes;
     const wanted = search.value.trim().toLowerCase();
-    const found = files.filter((file) => nameOf(folder, file).toLowerCase().includes(wanted));
-    fill(undoAll, call ? `Undo call ${call.id}…` : "Undo the session…");
-    fill(results,
-      call && h("dl.arguments.call", {}, h("div", {}, h("dt", {}, when(call.time)), h("dd", {}, h("b", {}, call.tool), longText(call.arguments)))),
-      found.length === 0 ? empty("No files", "None matches these filters.") : filesView(found, {
-        folder, title: "What changed", label: (file) => file.change, remark: remarkOf,
-        diffOf: (file) => post(`sessions/${id}/diff`, { call: call?.id, file: file.key }),
-        action: (file) => h("button", { name: "undo-file", click: () => undo({ call: call?.id, key: file.key }, `Undo ${nameOf(folder, file)}?`) }, "Undo this file…"),
-      }));
+    const found = files.filter((file) => nameOf(session.folder, file).toLowerCase().includes(wanted));
+    shown.draw(found);
+    filters.hidden = !files.length && !shown.call;
+    noChanges.hidden = !filters.hidden;
+    noMatch.hidden = filters.hidden || found.length > 0;
   }
 
-  callField.classList.add("wide");
-  byCall.addEventListener("change", pickCall);
-  list();
-  const said = outcome && outcomeView(outcome, folder, undone);
-  fill(root, headerOf(whole), said, ...(files.length ? [h("form.filters", { submit: (event) => event.preventDefault() }, callField, field("File name", search), undoAll), results]
-    : [empty("No changes", "This session changed no file that a checkpoint holds.")]));
-  said?.focus();
+  /** A file's diff depends on the call, so each call has its own list. @param {string} folder @param {Call} [call] */
+  function startList(folder, call) {
+    fill(undoAll, call ? `Undo call ${call.id}…` : "Undo the session…");
+    fill(about, call && h("dl.arguments.call", {}, h("div", {}, h("dt", {}, when(call.time)), h("dd", {}, h("b", {}, call.tool), longText(call.arguments)))));
+    return filesList(results, {
+      folder, title: "What changed", label: (file) => file.change, remark: remarkOf,
+      diffOf: (file) => post(`sessions/${id}/diff`, { call: call?.id, file: file.key }),
+      action: (file) => actionButton({ name: "undo-file" }, "Undo this file…", () => undo({ key: file.key }, `Undo ${nameOf(folder, file)}?`)),
+    });
+  }
+
+  filters.firstElementChild?.classList.add("wide");
+  noChanges.hidden = noMatch.hidden = true;
+  fill(root, header, outcome, filters, about, results, noChanges, noMatch);
+  byCall.addEventListener("change", await live(root, () => `sessions/${id}?call=${byCall.value || 0}`, (/** @type {Changes} */ changes) => {
+    const call = changes.calls.find((other) => String(other.id) === byCall.value);
+    if (!call) drawCalls([["0", "All calls"], ...changes.calls.map((c) => [String(c.id), `${c.id}: ${c.tool} ${c.arguments.slice(0, gistLength)}`])]);
+    shown = { changes, call, draw: shown && shown.call?.id === call?.id ? shown.draw : startList(changes.session.folder, call) };
+    fill(header, headerOf(changes));
+    list();
+  }));
 }
