@@ -27,6 +27,9 @@ type evaluation struct {
 	input   *condition.Input
 	results map[conditionKey]conditionResult
 	groups  []group.Name // the caller's, once a rule needs them
+	// readings and invalid are what validation has shown.
+	readings schema.Readings
+	invalid  error
 	// found is what inspection shows besides the parts.
 	found   inspect.Result
 	pushes  []Push
@@ -62,17 +65,16 @@ func (t *Tool) Decide(c Call) Verdict {
 	t.ready(c.Slow)
 	e := t.newEvaluation(c)
 	var few [2]inspect.Part
-	parts, found := t.inspectorAt(e.risk).Call(few[:0], c.Arguments, e.disk())
+	parts := e.inspectReadings(few[:0])
 	if c.CarriesSecret {
 		parts = e.withSecret(parts)
 	}
-	e.found = found
 	v := e.decide(parts)
-	if found.Stop == nil {
+	if e.found.Stop == nil {
 		e.notePushes(&v, parts)
 		e.checkAdmissible(&v)
 	}
-	return e.finish(v, found.Stop)
+	return e.finish(v, e.found.Stop)
 }
 
 // withSecret adds a part for each one that would take a secret in the arguments out.
@@ -113,7 +115,7 @@ func (e *evaluation) checkAdmissible(v *Verdict) {
 			"Ask the user to look at the change with `mcpgate review`.")
 		return
 	}
-	switch err := e.tool.schema.Validate(e.call.Arguments, e.meter()); {
+	switch err := e.invalid; {
 	case errors.Is(err, schema.ErrTooCostly):
 		e.refuse(v, Invalid, "The arguments could not be checked against the tool's schema: "+err.Error()+".",
 			"Send less at once. If that fails too, tell the user that the tool's schema is at fault.")

@@ -109,7 +109,7 @@ func TestScope(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for want, c := range map[gate.Status]gate.Call{
-		gate.Quarantined: {Quarantined: true}, gate.OverBudget: {Spent: "500 calls were made"}, gate.Invalid: call("paht", "a"),
+		gate.Quarantined: {Quarantined: true}, gate.OverBudget: {Spent: "500 calls were made"}, gate.Invalid: call("Path", "a"),
 	} {
 		v := bind(t, rules(gate.Rule{Decision: gate.Allow}), readFile, trusted).Decide(c)
 		if v.Status != want || v.Runs() || v.Next == "" {

@@ -27,7 +27,7 @@ func (e *evaluation) fitCondition(r *rule, as inspect.Risk) fit {
 		e.results = map[conditionKey]conditionResult{}
 		e.input = &condition.Input{
 			Tool: e.tool.listed, Server: e.tool.server.Name, Arguments: e.call.Arguments, Schema: e.tool.def.InputSchema, Meter: e.meter(),
-			Principal: e.call.Principal.Name, Groups: e.call.Principal.Groups,
+			Principal: e.call.Principal.Name, Groups: e.call.Principal.Groups, OtherReadings: e.otherReadings(),
 		}
 	}
 	e.input.Class, e.input.Level = string(as.Class), as.Level.String()

@@ -136,8 +136,6 @@ var (
 	HarmlessNames = NewSet(noteNames + `justification database db schema catalog warehouse dataset project connection namespace container pod
 		name username owner repo region format encoding params parameters values bindings query queryparams readonly dryrun verbose background
 		isbackground runinbackground cursor filter fields sort state status`)
-	// ClientKeys are added, as they are written, to every call by some client.
-	ClientKeys = NewSet(`wait_for_previous`)
 )
 
 // The arguments of a write to a file.
@@ -157,5 +155,5 @@ var (
 	// With one of PlacementNames on, the text goes somewhere that the arguments do not show. NeutralNames have no effect on it.
 	PlacementNames = NewSet(`line linenumber startline endline insertline offset position range regex isregex useregex wordboundary wholeword
 		ignorecase fuzzy format autoformat dryrun preview previewonly`)
-	NeutralNames = NewSet(noteNames + `backup createbackup createdirs createdirectories createparents parents overwrite origin waitforprevious`)
+	NeutralNames = NewSet(noteNames + `backup createbackup createdirs createdirectories createparents parents overwrite origin waitforprevious toolcallid`)
 )

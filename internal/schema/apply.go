@@ -34,6 +34,8 @@ type validation struct {
 	references []visit
 	// metUnlisted means that some key was not among its schema's properties.
 	metUnlisted bool
+	// hasUnlisted means that an argument is one that the schema leaves no room for.
+	hasUnlisted bool
 
 	report
 }

@@ -51,16 +51,17 @@ func (r *validation) inPlace(list []*jsonschema.Schema, schemas ...*jsonschema.S
 
 // checkKeys refuses a key that is a property in another case. A server whose
 // parser ignores case would read it, while rules and inspectors would not.
-// At the top it also refuses an argument that the schema does not list.
+// At the top it also notes an argument that the schema does not list.
 func (r *validation) checkKeys(schemas []*jsonschema.Schema, v wire.JSON, top bool) bool {
 	if len(schemas) == 0 || !r.meter.Spend(len(v)) {
 		return true
 	}
 	for key, value := range v.Members() {
 		isListed := r.meter.Spend(stepCost*len(schemas)) && slices.ContainsFunc(schemas, func(s *jsonschema.Schema) bool { return s.Properties[key] != nil })
-		if !isListed && (!r.checkCase(schemas, key) || top && !r.checkUnlisted(schemas, key)) {
+		if !isListed && !r.checkCase(schemas, key) {
 			return false
 		}
+		r.hasUnlisted = r.hasUnlisted || top && !isListed && r.isUnlisted(schemas, key, top)
 		if holdsKeys(value) && !r.checkMemberKeys(schemas, key, value, isListed) {
 			return false
 		}
@@ -113,17 +114,38 @@ func (r *validation) checkCase(schemas []*jsonschema.Schema, key string) bool {
 	return true
 }
 
-// checkUnlisted lets an argument through if the schema lists none, or allows
-// others in so many words.
-func (r *validation) checkUnlisted(schemas []*jsonschema.Schema, key string) bool {
-	if slices.ContainsFunc(schemas, func(s *jsonschema.Schema) bool { return r.admitsUnlisted(s, key) }) {
-		return true
-	}
-	var names []string
+// isUnlisted reports whether no schema names key or allows others in so many words, though one
+// rules others out. At the top, a list of arguments does that too.
+func (r *validation) isUnlisted(schemas []*jsonschema.Schema, key string, top bool) bool {
+	closed := false
 	for _, s := range schemas {
-		names = slices.AppendSeq(names, maps.Keys(s.Properties))
+		if !r.meter.Spend(stepCost) || s.Properties[key] != nil || r.admitsUnlisted(s, key) {
+			return false
+		}
+		closed = closed || top && len(s.Properties) > 0 || s.AdditionalProperties == false || s.UnevaluatedProperties != nil
 	}
-	return len(names) == 0 || r.fail("there is no argument %s; the arguments are %s", quoted(key), quotedList(distinct(names)))
+	return closed
+}
+
+// schemasOf returns the schemas that name a member or, if none does, those of other members.
+func (r *validation) schemasOf(schemas []*jsonschema.Schema, key string) (own []*jsonschema.Schema) {
+	var others []*jsonschema.Schema
+	for _, s := range schemas {
+		r.meter.Spend(stepCost)
+		own = append(own, s.Properties[key])
+		for pattern, sub := range s.PatternProperties {
+			if r.matches(pattern, key) {
+				own = append(own, sub)
+			}
+		}
+		additional, _ := s.AdditionalProperties.(*jsonschema.Schema)
+		others = append(others, additional)
+	}
+	isNil := func(s *jsonschema.Schema) bool { return s == nil }
+	if own = slices.DeleteFunc(own, isNil); len(own) > 0 {
+		return own
+	}
+	return slices.DeleteFunc(others, isNil)
 }
 
 func (r *validation) admitsUnlisted(s *jsonschema.Schema, key string) bool {

@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -31,34 +32,46 @@ type Schema struct {
 	output  bool
 }
 
-// Validate returns an error that tells a model how to fix its arguments.
-// Absent arguments count as an empty object.
-func (s *Schema) Validate(arguments []byte, meter work.Meter) error {
+// Validate returns an error that tells a model how to fix its arguments, if they do not
+// fit even as a lenient server reads them. Absent arguments count as an empty object.
+func (s *Schema) Validate(arguments []byte, meter work.Meter) (Readings, error) {
 	args := wire.JSON(arguments)
 	switch args.Kind() {
 	case 0, 'n':
 		args = wire.JSON("{}")
 	case '{':
 	default:
-		return errors.New("the arguments must be a JSON object")
+		return Readings{}, errors.New("the arguments must be a JSON object")
 	}
 	if s == nil {
-		return nil
+		return Readings{}, nil
 	}
 	r := validation{Schema: s, meter: meter}
 	fits := r.try(s.root, args, nil)
 	// In the usual call there is one object, and the root has listed each of its keys.
-	if !fits || r.metUnlisted || len(s.top) > 1 || bytes.Count(args, []byte("{")) > 1 {
+	if fits && !r.metUnlisted && len(s.top) == 1 && bytes.Count(args, []byte("{")) == 1 {
+		return Readings{}, r.halted()
+	}
+	lenient := r // a copy, so that the usual call's stays on the stack
+	return lenient.validateLeniently(args, fits)
+}
+
+func (r *validation) validateLeniently(args wire.JSON, fits bool) (found Readings, err error) {
+	spelled := r.checkKeys(r.top, args, true)
+	if spelled && (!fits || r.hasUnlisted) {
+		found = r.readings(args)
+		// An object that was sent as text has keys too.
+		spelled = !slices.ContainsFunc(found.All, func(form wire.JSON) bool { return !r.checkKeys(r.top, form, true) })
 		r.explaining = true
-		fits = r.checkKeys(s.top, args, true) && (fits || r.evaluate(s.root, args, nil))
+		fits = spelled && (fits || r.apply(r.root, found.All[0], nil))
 	}
-	switch {
-	case r.halted() != nil:
-		return r.halted()
-	case !fits:
-		return errors.New(strings.Join(distinct(r.problems), "; "))
+	if err = r.halted(); err == nil && (!spelled || !fits) {
+		err = errors.New(strings.Join(distinct(r.problems), "; "))
 	}
-	return nil
+	if len(found.All) == 1 {
+		found.All = nil
+	}
+	return found, err
 }
 
 // Fits reports whether a value fits. After an error that is not known.

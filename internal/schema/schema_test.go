@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,18 +20,18 @@ func TestValidate(t *testing.T) {
 		{named + `}`, ``, ""},
 		{named + `}`, `[]`, "must be a JSON object"},
 		{named + `,"required":["kind"]}`, `null`, `missing "kind"`},
-		{named + `}`, `{"kind":1}`, `"kind": got number, want string`},
+		{named + `}`, `{"kind":[]}`, `"kind": got array, want string`},
 		{named + `}`, `{"n":9007199254740995}`, `"n": maximum`},
 		{named + `}`, `{"n":1e99999999}`, "exponent"},
-		{named + `}`, `{"x":1}`, `no argument "x"; the arguments are "kind", "n"`},
+		{named + `}`, `{"x":1}`, ""},
 		{named + `,"additionalProperties":true}`, `{"x":1}`, ""},
 		{named + `,"additionalProperties":{}}`, `{"\u212aind":"a"}`, `must be spelled "kind"`},
 		{named + `,"patternProperties":{"^x-":{}}}`, `{"x-a":1}`, ""},
 		{`{"type":"object"}`, `{"x":1}`, ""},
-		{named + `,"required":["n"]}`, `{"kind":1}`, `"kind": got number, want string; missing "n"`},
+		{named + `,"required":["n"]}`, `{"kind":[]}`, `"kind": got array, want string; missing "n"`},
 		{`{"properties":{"a":{"anyOf":[{"type":"null"},{"items":{"minimum":0.5}}]}}}`, `{"a":[1,0]}`, `"a": got array, want null, or "a.1": minimum is 0.5`},
 		{`{"$ref":"#"}`, `{}`, "refers to itself"},
-		{`{"anyOf":[{"$ref":"#/$defs/a"}],"$defs":{"a":` + named + `}}}`, `{"kind":"a","x":1}`, `no argument "x"`},
+		{`{"anyOf":[{"$ref":"#/$defs/a"}],"$defs":{"a":` + named + `}}}`, `{"kind":"a","x":1}`, ""},
 		{`{"properties":{"l":{"items":` + named + `}}}}`, `{"l":[{"Kind":"a"}]}`, `"l.Kind" must be spelled "l.kind"`},
 		{`{"properties":{"a":{"enum":["x","y"]}}}`, `{"a":"dummy-secret"}`, `'x', 'y'`},
 		{`{"properties":{"a":{"pattern":"^x"}}}`, `{"a":"dummy-secret"}`, "must match the pattern ^x"},
@@ -42,9 +43,60 @@ func TestValidate(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		err = s.Validate([]byte(row.arguments), work.For(0, nil))
+		_, err = s.Validate([]byte(row.arguments), work.For(0, nil))
 		if (err == nil) != (row.want == "") || !strings.Contains(fmt.Sprint(err), row.want) || strings.Contains(fmt.Sprint(err), "dummy-secret") {
 			t.Errorf("%s with %s: got %v, want %q", row.schema, row.arguments, err, row.want)
+		}
+	}
+}
+
+func TestReadings(t *testing.T) {
+	s := mustCompile(t, `{"properties":{"n":{"type":"integer","maximum":99},"s":{"type":"string"},"dryRun":{"type":"boolean"},
+		"maybe":{"anyOf":[{"enum":["all"]},{"type":"number"},{"type":"null"}]},"pair":{"prefixItems":[{"type":"integer"},{"type":"string"}]},
+		"list":{"type":"array","items":{"$ref":"#/$defs/entry"}},"map":{"additionalProperties":{"type":"integer"}},
+		"zod":{"properties":{"mode":{"default":"all"}},"required":["mode"]}},"additionalProperties":false,
+		"$defs":{"entry":{"type":"object","properties":{"n":{"type":"integer"}},"required":["n"],"additionalProperties":false}}}`)
+	// The reading as sent is left out of want.
+	for arguments, want := range map[string]string{
+		`{"n":5,"maybe":null}`:          ``,
+		`{"n":"5"}`:                     `{"n":5}`,
+		`{"n":" 1_0 ","maybe":".5"}`:    `{"n":10,"maybe":0.5}`,
+		`{"n":"0x10","maybe":"null"}`:   `{"n":16,"maybe":null}`,
+		`{"n":true,"s":false}`:          `{"n":1,"s":"false"}`,
+		`{"s":1.50}`:                    `{"s":"1.50"} {"s":"1.5"}`,
+		`{"dryRun":"Yes"}`:              `{"dryRun":true}`,
+		`{"dryRun":0}`:                  `{"dryRun":false}`,
+		`{"dryRun":"false"}`:            `{"dryRun":false} {"dryRun":true}`,
+		`{"n":null,"s":"a"}`:            `{"s":"a"}`,
+		`{"pair":["1",2,"3"]}`:          `{"pair":[1,"2","3"]}`,
+		`{"map":{"a":1,"b":"2"}}`:       `{"map":{"a":1,"b":2}}`,
+		`{"zod":{}}`:                    `{"zod":{"mode":"all"}}`,
+		`{"list":[{"n":1}, {"n":"2"}]}`: `{"list":[{"n":1},{"n":2}]}`,
+		`{"list":" [{\"n\":\"1\"}]"}`:   `{"list":[{"n":1}]}`,
+		`{"list":[{"n":1,"x":2}]}`:      `{"list":[{"n":1}]}`,
+		`{"x":1,"n":"5"}`:               `{"n":5} {"n":"5"} {"x":1,"n":5}`,
+		`{"dry_run":true}`:              `{} {"dryRun":true}`,
+
+		`{"n":"five"}`:                   `got string, want integer`,
+		`{"n":"500"}`:                    `got string, want integer`,
+		`{"n":"5.5"}`:                    `got string, want integer`,
+		`{"n":"5","s":{}}`:               `"s": got object, want string`,
+		`{"dryRun":"perhaps"}`:           `got string, want boolean`,
+		`{"list":[{"n":null}]}`:          `missing "n"`,
+		`{"list":"[{\"n\":1,\"n\":2}]"}`: `got string, want array`,
+		`{"list":"[{\"n\":1,\"N\":2}]"}`: `must be spelled "list.n"`,
+	} {
+		found, err := s.Validate([]byte(arguments), work.For(0, nil))
+		var got []string
+		for _, reading := range found.All {
+			got = append(got, string(reading))
+		}
+		sent := slices.Index(got, arguments)
+		if sent >= 0 {
+			got = slices.Delete(got, sent, sent+1)
+		}
+		if err == nil && (strings.Join(got, " ") != want || sent < 0 && want != "") || err != nil && (want == "" || !strings.HasSuffix(err.Error(), want)) {
+			t.Errorf("%s: got %s, %v; want %s", arguments, found.All, err, want)
 		}
 	}
 }
@@ -102,8 +154,8 @@ func TestRecursiveSchemasAreDecided(t *testing.T) {
 		`{"properties":{"of":{"items":` + self + `,"contains":` + self + `,"uniqueItems":true},"op":{},"is":{"type":"string"}}}`,
 		doubling + "}}",
 	} {
-		for leaf, valid := range map[string]bool{`{"is":"x"}`: true, `{"is":1}`: false} {
-			err := mustCompile(t, schema).Validate([]byte(nested(`{"of":[`, leaf, `],"op":"not"}`, 60)), work.Meter{Limit: time.Minute})
+		for leaf, valid := range map[string]bool{`{"is":"x"}`: true, `{"is":[]}`: false} {
+			_, err := mustCompile(t, schema).Validate([]byte(nested(`{"of":[`, leaf, `],"op":"not"}`, 60)), work.Meter{Limit: time.Minute})
 			if (err == nil) != valid || errors.Is(err, ErrTooCostly) || len(fmt.Sprint(err)) > 2000 {
 				t.Errorf("%.200s with %s: %v", schema, leaf, err)
 			}
@@ -120,7 +172,7 @@ func TestWorkPastTheLimitIsNeverValid(t *testing.T) {
 		{`{"pattern":"[ab]{1000}$"}`, `"` + strings.Repeat("a", 2000) + `"`},
 	} {
 		told := 0
-		err := mustCompile(t, `{"properties":{"a":`+row[0]+`}}`).Validate([]byte(`{"a":`+row[1]+`}`), work.Meter{Slow: func() { told++ }})
+		_, err := mustCompile(t, `{"properties":{"a":`+row[0]+`}}`).Validate([]byte(`{"a":`+row[1]+`}`), work.Meter{Slow: func() { told++ }})
 		if !errors.Is(err, ErrTooCostly) || told != 1 {
 			t.Errorf("%s: %v, after %d calls of Slow", row[0], err, told)
 		}
@@ -133,7 +185,7 @@ func TestWrongItemsTakeNoMemory(t *testing.T) {
 		s := mustCompile(t, `{"properties":{"a":`+list+`}}`)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		err := s.Validate(arguments, work.Meter{Limit: time.Minute})
+		_, err := s.Validate(arguments, work.Meter{Limit: time.Minute})
 		runtime.ReadMemStats(&after)
 		if used := after.TotalAlloc - before.TotalAlloc; err == nil || used > 1<<20 {
 			t.Errorf("%s: %v, in %d bytes", list, err, used)
@@ -146,7 +198,7 @@ func BenchmarkValidate(b *testing.B) {
 	arguments := []byte(`{"path":"src/main.go","head":10}`)
 	b.ReportAllocs()
 	for b.Loop() {
-		if err := s.Validate(arguments, work.For(len(arguments), nil)); err != nil {
+		if _, err := s.Validate(arguments, work.For(len(arguments), nil)); err != nil {
 			b.Fatal(err)
 		}
 	}

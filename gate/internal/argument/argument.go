@@ -3,6 +3,7 @@
 package argument
 
 import (
+	"encoding/json"
 	"runtime"
 	"slices"
 	"strings"
@@ -77,6 +78,8 @@ type Role struct {
 	Default string
 	// Restores says that the files at a path lose their uncommitted changes.
 	Restores bool
+	// Ref says whether the value names a branch, tag or commit.
+	Ref RefKind
 }
 
 // Inside returns the role of the member key, given what the argument around it says of it.
@@ -114,10 +117,8 @@ type Traits struct {
 	// Renames, Packs and Unpacks say what it does to a file or folder.
 	Renames, Packs, Unpacks bool
 	// HasPath says that a top-level argument is a Path, HasOutput that one is
-	// written, and HasContext that one may say how to read the others.
+	// written, and HasContext that a listed one may say how to read the others.
 	HasPath, HasOutput, HasContext bool
-	// Defaulted holds the top-level actions whose default is a read, or critical.
-	Defaulted []string
 	// DryRun is the flag, if any, that makes the whole call a preview.
 	DryRun string
 
@@ -127,6 +128,7 @@ type Traits struct {
 	// holdsKeys says that its name is of something that may be a credential.
 	holdsKeys bool
 	listed    map[string]Role
+	defaults  []fallback
 	// fields holds the names of members at any depth, and whether the schema describes a nested one as an output.
 	fields map[string]bool
 }
@@ -164,9 +166,7 @@ func Describe(def annotations.Tool, class annotations.Class) *Traits {
 		t.HasPath = t.HasPath || role.Kind == Path
 		t.HasOutput = t.HasOutput || role.Kind == Path && role.Output
 		t.HasContext = t.HasContext || slices.Contains([]Kind{Workdir, Port, Path}, role.Kind)
-		if t.decidesByDefault(role) {
-			t.Defaulted = append(t.Defaulted, key)
-		}
+		t.noteDefault(key, role, schema.Get("default"))
 		if role.Kind == Shell || role.Kind == Scripts {
 			t.Runs = t.Runs && !mayUseWindowsShell(def.Name+" "+def.Description+" "+string(schema), runtime.GOOS)
 		}
@@ -176,8 +176,7 @@ func Describe(def annotations.Tool, class annotations.Class) *Traits {
 	if class == annotations.WriteLocal || class == annotations.Destructive && t.Files {
 		t.DryRun = t.dryRunFlag(properties)
 	}
-	extras := wire.JSON(def.InputSchema).Get("additionalProperties").Kind()
-	t.HasContext = t.HasContext && len(t.listed) > 1 || len(t.listed) == 0 || extras == 't' || extras == '{'
+	t.HasContext = t.HasContext && len(t.listed) > 1 || len(t.listed) == 0
 	return t
 }
 
@@ -200,6 +199,9 @@ func (t *Traits) Role(key string, top bool) Role {
 	role := t.recognise(key, nil, "")
 	if t.fields[key] {
 		role.Kind, role.Output = Path, true
+	}
+	if top {
+		return t.unlistedRole(key, role)
 	}
 	return role
 }
@@ -239,6 +241,7 @@ func (t *Traits) recognise(key string, schema wire.JSON, aboutTool string) Role 
 	}
 	role.Query = lexicon.PipelineNames.Has(name) && (!t.Filters || t.database)
 	t.markFileRole(&role, words, about)
+	role.Ref = t.refKind(role, words, about)
 	return role
 }
 
@@ -292,4 +295,13 @@ func choices(schema wire.JSON) []string {
 		values = append(values, value.Text())
 	}
 	return values
+}
+
+// IsWordsAsText reports whether a command's words are a list in JSON text, which a server may parse.
+func IsWordsAsText(kind Kind, value wire.JSON) bool {
+	if kind != Shell && kind != Scripts && kind != Args {
+		return false
+	}
+	inner := wire.JSON(value.Text())
+	return inner.Kind() == '[' && json.Valid(inner)
 }

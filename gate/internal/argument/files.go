@@ -52,12 +52,6 @@ func (t *Traits) IsField(key string, role Role) bool {
 	return described || !strings.ContainsAny(key, `./\~`) && (commonFields.Has(lexicon.Normalize(key)) || role.Kind != Unknown)
 }
 
-// Unlisted reports whether the schema lists arguments, but not this one.
-func (t *Traits) Unlisted(key string) bool {
-	_, listed := t.listed[key]
-	return !listed && len(t.listed) > 0 && !lexicon.ClientKeys.Has(key)
-}
-
 // markFileRole finds the arguments that say where other paths are, or that narrow them.
 func (t *Traits) markFileRole(role *Role, words, about []string) {
 	name := strings.Join(words, "")

@@ -2,6 +2,7 @@ package argument
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -18,6 +19,49 @@ func gitCommand(name []string, properties wire.JSON) (command string, named bool
 		}
 	}
 	return "", false
+}
+
+// RefKind says whether an argument names a branch, tag or commit.
+type RefKind uint8
+
+// The answers.
+const (
+	NoRef     RefKind = iota
+	RefOrPath         // git's operand, which may be either
+	OnlyRef
+)
+
+func (t *Traits) refKind(role Role, words, about []string) RefKind {
+	if n := len(words); n > 1 && refSuffixes.Has(words[n-1]) {
+		words = words[:n-1]
+	}
+	name, git := strings.Join(words, ""), t.Git || t.ChecksOut
+	switch {
+	case role.Kind != Unknown && role.Kind != Path || role.MaybeFile:
+		return NoRef
+	case role.Kind == Unknown && refWords.Has(words[len(words)-1]), git && gitRefNames.Has(name):
+		return OnlyRef
+	case !operandNames.Has(name):
+		return NoRef
+	case refWords.HasAny(about) && !fileWords.HasAny(about) && (git || role.Kind == Unknown):
+		if t.ChecksOut {
+			return RefOrPath
+		}
+		return OnlyRef
+	case t.ChecksOut && role.Kind == Path, git && role.Kind == Unknown, git && refWords.HasAny(about):
+		return RefOrPath
+	}
+	return NoRef
+}
+
+// MakesBranch reports whether a checkout is told to create the branch that it names.
+func (t *Traits) MakesBranch(arguments wire.JSON) bool {
+	for key, value := range arguments.Members() {
+		if value.IsTrue() && newBranchFlags.Has(lexicon.Normalize(key)) && !t.Unlisted(key) {
+			return true
+		}
+	}
+	return false
 }
 
 // LocalGitCommands change no repository but the local one. Servers add set and clear, for their working folder.

@@ -83,14 +83,6 @@ func (t *Traits) ClassOfFlag(flag string) annotations.Class {
 	return ""
 }
 
-func (t *Traits) decidesByDefault(role Role) bool {
-	if role.Kind != Action || !slices.Contains(role.Choices, role.Default) {
-		return false
-	}
-	class := ClassOfAction(role.Default)
-	return class == annotations.ReadOnly && !t.Runs || class.Level() == annotations.Critical || t.KeepsFiles(role.Default, role)
-}
-
 // LeavesToSQL reports whether an action only says how to run the SQL beside it.
 func (t *Traits) LeavesToSQL(action string, role Role) bool {
 	return t.SQL && slices.Contains(role.Choices, action) && (queryActions.Has(strings.ToLower(action)) || t.Runs && countingActions.Match(action, strings.EqualFold))

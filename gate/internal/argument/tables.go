@@ -3,6 +3,7 @@ package argument
 import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/internal/lexicon"
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // A Meanings table says what words stand for.
@@ -108,6 +109,32 @@ var (
 	repositoryNames   = lexicon.NewSet(repositories)
 	RepositoryFolders = lexicon.NewSet(repositories + ` repo repository path dir directory folder cwd workdir workingdir workingdirectory projectpath`)
 )
+
+// What shows that an argument names a branch, tag or commit.
+var (
+	refWords    = lexicon.NewSet(`branch branches ref refs tag tags commit commits commitish treeish revision revisions rev sha`)
+	refSuffixes = lexicon.NewSet(`name names`)
+	gitRefNames = lexicon.NewSet(`startpoint upstream onto`)
+	// operandNames need the tool or their description to say so.
+	operandNames   = lexicon.NewSet(`target source object base head from to range name`)
+	newBranchFlags = lexicon.NewSet(`create createbranch createnew newbranch orphan`)
+)
+
+// clientKeys are added to calls by some client, with a harmless kind of value.
+var clientKeys = [...]struct {
+	key      string
+	harmless func(wire.JSON) bool
+}{
+	{`wait_for_previous`, isBoolean}, // Gemini CLI
+	{`toolCallId`, isWord},           // n8n
+	{`random_string`, isWord},        // Cursor, for a tool without arguments
+}
+
+// emptyValues, as a default, say no more than the argument's absence.
+var emptyValues = lexicon.NewSet(`null false 0 "" [] {}`)
+
+// defaultedKinds are inspected also where the value is the schema's default.
+var defaultedKinds = []Kind{SQL, Shell, Scripts, Args, Workdir, Path, URL, Method, Route, Subject, Condition, Recipient, Host, Connection, Table}
 
 const repositories = `repopath repositorypath repodir reporoot gitdir`
 

@@ -74,7 +74,24 @@ func Compile(source string) (*Condition, error) {
 // Eval reports whether the condition holds by every reading of the arguments. If
 // that is in doubt, the error says why and what to do, and quotes no argument.
 func (c *Condition) Eval(in *Input) (bool, error) {
-	e := &evaluation{Input: in, condition: c}
+	if in.documents == nil {
+		in.documents = []document{{text: in.Arguments}}
+		for _, reading := range in.OtherReadings {
+			in.documents = append(in.documents, document{text: reading})
+		}
+	}
+	first, err := c.evalOn(in, &in.documents[0])
+	for i := 1; err == nil && c.UsesArguments && i < len(in.documents); i++ {
+		var holds bool
+		if holds, err = c.evalOn(in, &in.documents[i]); err == nil && holds != first {
+			err = errReadings
+		}
+	}
+	return first && err == nil, err
+}
+
+func (c *Condition) evalOn(in *Input, arguments *document) (bool, error) {
+	e := &evaluation{Input: in, document: arguments, condition: c}
 	first, err := e.run()
 	for n := 1; err == nil && e.nextReading(); n++ {
 		var holds bool
@@ -109,13 +126,21 @@ type Input struct {
 	Groups                                []string
 	// Arguments is a JSON object, or nil. It is decoded once, when first read.
 	Arguments []byte
+	// OtherReadings holds what else the schema shows that a server may make of Arguments.
+	OtherReadings []wire.JSON
 	// Schema is the tool's input schema, or nil.
 	Schema wire.JSON
 	// Meter bounds all the conditions of the call together.
 	Meter work.Meter
 
+	documents []document
+	parsed    map[types.String]ref.Val
+}
+
+// document is the arguments in one reading.
+type document struct {
+	text    []byte
 	decoded map[string]any
-	parsed  map[types.String]ref.Val
 	texts   map[string]bool
 }
 
@@ -136,8 +161,8 @@ func (e *evaluation) ResolveName(name string) (any, bool) {
 	case "principal":
 		return map[string]any{"name": e.Principal, "groups": e.Groups}, true
 	case "args":
-		if e.decoded == nil && e.Meter.Spend(decodeCost*len(e.Arguments)) {
-			e.decoded = decode(e.Arguments)
+		if e.decoded == nil && e.Meter.Spend(decodeCost*len(e.text)) {
+			e.decoded = decode(e.text)
 		}
 		return e.decoded, e.decoded != nil
 	}

@@ -62,25 +62,25 @@ func convertNumbers(value any) any {
 
 // staysText reports whether a value stands only in arguments that the schema
 // types as strings, where it has no other size or type for the server.
-func (in *Input) staysText(v ref.Val) bool {
-	if in.texts == nil {
-		in.texts = map[string]bool{}
+func (e *evaluation) staysText(v ref.Val) bool {
+	if e.texts == nil {
+		e.texts = map[string]bool{}
 		var others []any
 		declared := map[string]bool{}
-		for key, property := range in.Schema.Get("properties").Members() {
+		for key, property := range e.Schema.Get("properties").Members() {
 			declared[key] = property.Get("type").Is("string")
 		}
-		for key, value := range in.decoded {
+		for key, value := range e.decoded {
 			if text, ok := value.(string); ok && declared[key] {
-				in.texts[text] = true
+				e.texts[text] = true
 			} else {
 				others = append(others, value)
 			}
 		}
-		forget(in.texts, others)
+		forget(e.texts, others)
 	}
 	text, ok := v.(types.String)
-	return ok && in.texts[string(text)]
+	return ok && e.texts[string(text)]
 }
 
 func forget(texts map[string]bool, value any) {

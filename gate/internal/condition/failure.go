@@ -8,6 +8,8 @@ import (
 
 var errAmbiguous = errors.New("a server may read an argument as another type than it was sent in; send numbers, booleans, lists and objects as such, and text as text")
 
+var errReadings = errors.New("it depends on how a server reads the arguments; send each that it looks at, by the name and in the type that the tool's schema gives")
+
 // failures puts CEL's errors, which have no types and may quote an argument, in our words.
 var failures = []struct{ phrase, cause string }{
 	{"no such overload", "an argument has another type than the rule expects; send that type, or have the rule check type() first"},

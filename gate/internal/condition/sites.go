@@ -21,6 +21,7 @@ const stepCost = 256
 type evaluation struct {
 	ref.Val // nil; CEL only hands the evaluation to the hook
 	*Input
+	*document
 	condition *Condition
 	// choices is the current reading, in the order in which its sites were met.
 	choices []choice

@@ -105,6 +105,8 @@ type inspection struct {
 	rewrites   bool
 	dryRun     bool
 	places     int
+	// newBranch means that a checkout creates the branch that it names.
+	newBranch bool
 	// reachesOut means that a script uses the network, or pushes.
 	reachesOut bool
 }
@@ -112,10 +114,13 @@ type inspection struct {
 // Call inspects a call's arguments, and appends its parts to parts.
 func (t *Inspector) Call(parts []Part, arguments wire.JSON, disk files.Disk) ([]Part, Result) {
 	in := inspection{tool: t, disk: disk, context: objectContext{removes: t.Traits.Removes, copies: t.Traits.Copies}}
-	if arguments.Kind() == '{' {
+	if arguments = t.Traits.WithDefaults(arguments); arguments.Kind() == '{' {
+		in.newBranch = t.Traits.ChecksOut && t.Traits.MakesBranch(arguments)
 		in.namesOnly = t.Traits.Searches && t.Trusted && t.Traits.OnlyNames(arguments)
 		in.object(arguments, argument.Role{}, t.Dirs, 0)
-		in.defaults(arguments)
+		if in.searches() && t.Traits.HasPath && len(in.files) == 0 {
+			in.searchDefault()
+		}
 		in.judgeConditions()
 		in.narrowSearch()
 	}

@@ -31,7 +31,7 @@ func (in *inspection) url(text string, role argument.Role, dirs []string) {
 		in.unexplained = true
 		hosts := address.Parse(cleaned)
 		web := scheme == "http" || scheme == "https" || role.Configured
-		if in.contact(hosts, &in.targets); web && len(hosts) > 0 {
+		if in.contact(hosts, &in.targets); web && len(hosts) > 0 && text != role.Default {
 			in.raiseFetch(hosts)
 		}
 		// A tool that takes a file or a URL opens what is no URL.

@@ -31,15 +31,19 @@ type unreadArguments struct {
 // leaveUnread says why the call's targets are not all known. The first reason stands.
 func (in *inspection) leaveUnread(why string) { in.Unread = cmp.Or(in.Unread, why) }
 
+const notListed = "which the tool's schema does not list"
+
+func notRead(key, why string) string {
+	return "mcpgate has not read the argument " + Quote(key) + ", " + why + "."
+}
+
 // settleUnread decides which unread arguments could name a target.
 func (in *inspection) settleUnread() {
 	left := &in.left
-	unread := func(key, why string) {
-		in.leaveUnread("mcpgate has not read the argument " + Quote(key) + ", " + why + ".")
-	}
+	unread := func(key, why string) { in.leaveUnread(notRead(key, why)) }
 	switch {
 	case left.unlisted != "":
-		unread(left.unlisted, "which the tool's schema does not list")
+		unread(left.unlisted, notListed)
 	case left.setting != "" && slices.ContainsFunc(in.exact, func(p Part) bool { return p.Command != nil }):
 		unread(left.setting, "which may say how or where the command runs")
 	case left.host != "" && len(in.targets) > 0:
@@ -86,7 +90,7 @@ func (in *inspection) unnamed(value wire.JSON, role argument.Role, dirs []string
 	if !role.Harmless && !shell.POSIXShells.Has(text) {
 		in.left.setting = cmp.Or(in.left.setting, in.argument)
 	}
-	if !in.guess(text, role, dirs) && !role.Harmless && (!in.tool.Traits.Git || strings.Contains(text, "\n")) {
+	if !in.guess(text, role, dirs) && !role.Harmless && role.Ref == argument.NoRef && (!in.tool.Traits.Git || strings.Contains(text, "\n")) {
 		in.left.bulk = cmp.Or(in.left.bulk, in.argument)
 	}
 }
@@ -141,12 +145,12 @@ func (in *inspection) mention(text string, role argument.Role) {
 func (in *inspection) mayNameFile(text string, role argument.Role, dirs []string, oneWord bool) bool {
 	traits, inFolder := in.tool.Traits, len(in.context.parents) > 0
 	switch {
-	case role.Content:
+	case role.Content, role.Ref != argument.NoRef:
 		return false
 	case !traits.Files && !inFolder:
 		return in.disk != nil && oneWord && len(text) <= maxPath && files.IsSecret(text) && in.contents().Exists(in.place(text, dirs))
 	case traits.Git && in.disk != nil: // most are branches
-		return len(text) <= maxPath && strings.ContainsAny(text, "/.") && in.contents().Exists(in.place(text, dirs))
+		return len(text) <= maxPath && (strings.ContainsAny(text, "/.") || files.IsSecret(text)) && in.contents().Exists(in.place(text, dirs))
 	case role.Name && (inFolder || !traits.HasPath):
 		return true
 	case strings.ContainsAny(text, `/\`):

@@ -20,7 +20,7 @@ import (
 func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []string, depth int) {
 	var commands, others []member
 	around, first := in.context, len(in.files)
-	if in.tool.Traits.HasContext || depth > 0 || len(in.tool.Kinds) > 0 {
+	if in.tool.Traits.HasContext || depth > 0 || len(in.tool.Kinds) > 0 || in.hasUnlisted(object) {
 		dirs = in.readContext(object, dirs, depth)
 	}
 	in.context.nested = depth > 0
@@ -30,8 +30,10 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 		if depth == 0 {
 			if in.argument = key; in.tool.Traits.Unlisted(key) && !role.Configured {
 				in.left.unlisted = cmp.Or(in.left.unlisted, key, " ")
+				in.unexplained = in.unexplained || argument.MayLower(role.Kind) // the server may not heed it
 			}
 		}
+		in.unexplained = in.unexplained || argument.IsWordsAsText(role.Kind, value)
 		// A folder is not below itself.
 		if in.context = context; context.isParent(key) {
 			in.context.parents, in.context.based = around.parents, around.based
@@ -86,17 +88,14 @@ func (in *inspection) entry(value wire.JSON, dirs []string) {
 	}
 }
 
-// defaults reads the actions that the schema chooses, and the folder that is searched, where a call does not.
-func (in *inspection) defaults(args wire.JSON) {
-	for _, key := range in.tool.Traits.Defaulted {
-		if role := in.role(key, 0); role.Kind == argument.Action && args.Get(key) == nil {
-			in.argument = key
-			in.action(role.Default, role, 0)
+// hasUnlisted reports whether the arguments hold more than the schema lists, which may say how to read the rest.
+func (in *inspection) hasUnlisted(arguments wire.JSON) bool {
+	for key := range arguments.Members() {
+		if in.tool.Traits.Unlisted(key) {
+			return true
 		}
 	}
-	if in.searches() && in.tool.Traits.HasPath && len(in.files) == 0 {
-		in.searchDefault()
-	}
+	return false
 }
 
 func (in *inspection) role(key string, depth int) argument.Role {
@@ -195,6 +194,9 @@ func (in *inspection) coerced(key string, value wire.JSON, role argument.Role, d
 func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, depth int) {
 	if role.MaybeFile && role.Kind == argument.Unknown && len(value) <= maxPath && argument.LooksLikeFile(value.Text()) {
 		role.Kind = argument.Path
+	}
+	if role.Ref != argument.NoRef {
+		role = in.refOrPath(value.Text(), role, dirs)
 	}
 	if role.Query {
 		in.queryText(value.Text())
