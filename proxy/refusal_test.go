@@ -54,7 +54,7 @@ func TestInvalidArgumentsAreRefusedBeforeAnyPrompt(t *testing.T) {
 	g := newGated(t, gateSetup{})
 	u := g.user(mcptest.Legacy)
 	for arguments, names := range map[string]string{
-		`{"content":"x"}`: "path", `{"path":7}`: "string", `{"path":"a","force":true}`: "force", `{"path":"a","PATH":"b"}`: "PATH",
+		`{"content":"x"}`: "path", `{"path":[7]}`: "string", `{"paht":"a"}`: "path", `{"path":"a","PATH":"b"}`: "PATH",
 	} {
 		g.mentions(u.unasked("write_file", arguments, "invalid").Text(), names)
 	}
