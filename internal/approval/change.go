@@ -71,7 +71,7 @@ func (t ToolChange) diff() string {
 
 func indented(definition []byte) string {
 	var b bytes.Buffer
-	if err := json.Indent(&b, wire.Canonical(definition), "", "  "); err != nil {
+	if err := json.Indent(&b, ordered(definition), "", "  "); err != nil {
 		return string(definition) + "\n"
 	}
 	return b.String() + "\n"

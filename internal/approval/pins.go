@@ -17,6 +17,8 @@ import (
 // Pin compares a server's tool definitions, as it sent them and with distinct names, with those pinned. For a new
 // server it pins them all. It returns nil if none has changed or been added; otherwise the change is saved for review,
 // and changed tools lose their grants. A tool that goes away stays pinned.
+//
+// A definition that only has its sets in another order is replaced in tools by its pin, whose digest its grants have.
 func (s *Service) Pin(ctx context.Context, server, serverDigest string, tools []wire.JSON) (*Change, error) {
 	if len(tools) == 0 {
 		return nil, nil // a server that is still starting has not shown its tools yet
@@ -26,20 +28,30 @@ func (s *Service) Pin(ctx context.Context, server, serverDigest string, tools []
 		return nil, err
 	}
 	change := &Change{Server: server, ServerDigest: serverDigest}
+	var kept map[int]wire.JSON
 	err := s.store.EditPins(ctx, serverDigest, func(pins *store.Pins) error {
 		if len(pins.Tools) == 0 {
 			pins.Tools = wire.Array(tools...)
 		} else {
-			change.Tools = compare(byName(pins.Tools), tools)
+			pinned := byName(pins.Tools)
+			change.Tools, kept = compare(pinned, tools), reordered(pinned, tools)
 		}
 		if len(change.Tools) == 0 {
-			pins.Seen, pins.Pending = seen, nil
+			if pins.Pending = nil; len(kept) == 0 {
+				pins.Seen = seen
+			}
 			return nil
 		}
 		return change.savePending(pins)
 	})
-	if err != nil || len(change.Tools) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	for i, pin := range kept {
+		tools[i] = pin
+	}
+	if len(change.Tools) == 0 {
+		return nil, nil
 	}
 	return change, nil
 }
@@ -83,7 +95,7 @@ func (c *Change) savePending(pins *store.Pins) error {
 func (c *Change) accept(pins *store.Pins) error {
 	pinned := byName(pins.Tools)
 	for _, tool := range c.Tools {
-		if now := pinned[tool.Name]; !same(now, tool.Old) && !same(now, tool.New) {
+		if now := pinned[tool.Name]; !SameDefinition(now, tool.Old) && !SameDefinition(now, tool.New) {
 			return ErrOutdated
 		}
 		pinned[tool.Name] = wire.JSON(tool.New)
@@ -109,7 +121,7 @@ func compare(pinned map[string]wire.JSON, tools []wire.JSON) []ToolChange {
 	var changes []ToolChange
 	for _, tool := range tools {
 		name := tool.Get("name").Text()
-		if old := pinned[name]; !same(old, tool) {
+		if old := pinned[name]; !SameDefinition(old, tool) {
 			changes = append(changes, ToolChange{Name: name, Old: bytes.Clone(old), New: bytes.Clone(tool)})
 		}
 	}
@@ -117,8 +129,15 @@ func compare(pinned map[string]wire.JSON, tools []wire.JSON) []ToolChange {
 	return changes
 }
 
-func same(a, b []byte) bool {
-	return bytes.Equal(a, b) || len(a) > 0 && len(b) > 0 && bytes.Equal(wire.Canonical(a), wire.Canonical(b))
+// reordered returns, by position, the pins of the tools that are the same as those but have another digest.
+func reordered(pinned map[string]wire.JSON, tools []wire.JSON) map[int]wire.JSON {
+	found := map[int]wire.JSON{}
+	for i, tool := range tools {
+		if old := pinned[tool.Get("name").Text()]; !bytes.Equal(old, tool) && SameDefinition(old, tool) && wire.Digest(old) != wire.Digest(tool) {
+			found[i] = bytes.Clone(old)
+		}
+	}
+	return found
 }
 
 func byName(tools wire.JSON) map[string]wire.JSON {

@@ -146,3 +146,35 @@ func BenchmarkPinTenThousandTools(b *testing.B) {
 		}
 	})
 }
+
+func TestOnlyTheOrderOfSetsIsNoChange(t *testing.T) {
+	// In these, AB is two values and ST two schemas, in either order.
+	for schema, same := range map[string]bool{
+		`{"required":[AB]}`: true, `{"properties":{"default":{"enum":[AB],"type":[AB]}}}`: true, `{"dependentRequired":{"c":[AB]}}`: true,
+		`{"$defs":{"d":{"items":{"anyOf":[ST]}}}}`: true, `{"prefixItems":[{"required":[AB]}]}`: true, `{"uniqueItems":true,"default":[AB]}`: true,
+		`{"default":[AB]}`: false, `{"const":{"required":[AB]}}`: false, `{"enum":[[AB]]}`: false, `{"prefixItems":[ST]}`: false,
+		`{"items":[ST]}`: false, `{"examples":[AB]}`: false, `{"required":[AB],"required":[]}`: false,
+	} {
+		tool := `{"name":"t","outputSchema":` + schema + `}`
+		a := strings.NewReplacer("AB", `"a","b"`, "ST", `{"enum":[1,3]},{"enum":[2]}`).Replace(tool)
+		b := strings.NewReplacer("AB", `"b", "a"`, "ST", `{"enum":[2]},{"enum":[3,1]}`).Replace(tool)
+		if SameDefinition([]byte(a), []byte(b)) != same {
+			t.Errorf("%s: want same to be %t", schema, same)
+		}
+	}
+}
+
+func TestAReorderedToolKeepsItsPin(t *testing.T) {
+	const first, second = `{"name":"run","inputSchema":{"required":["b","a"]}}`, `{"name":"run","inputSchema":{"required":["a","b"]}}`
+	onEachDatabase(t, func(t *testing.T, c *cluster) {
+		wantPin(t, c.a, "", first)
+		for _, others := range [][]wire.JSON{nil, nil, {wire.JSON(added)}} {
+			tools := append([]wire.JSON{wire.JSON(second)}, others...)
+			change := must(c.b.Pin(t.Context(), shell.Server, shell.ServerDigest, tools))
+			if string(tools[0]) != first || (change != nil) != (others != nil) {
+				t.Fatalf("the tools are %s, and the change %+v", tools, change)
+			}
+		}
+		wantPin(t, c.b, "1 changed, 0 new", strings.Replace(second, `"a",`, "", 1))
+	})
+}

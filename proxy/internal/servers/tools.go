@@ -149,10 +149,15 @@ func (in *Instance) publish(negotiated upstream.Negotiated, sent []wire.JSON) *L
 // pin puts the pinned text in place of each changed definition.
 func (in *Instance) pin(l *Listing) {
 	var err error
-	if l.Change, err = in.set.approvals.Pin(context.Background(), in.Name, in.Pool.program, l.shown()); err != nil {
+	shown := l.shown()
+	if l.Change, err = in.set.approvals.Pin(context.Background(), in.Name, in.Pool.program, shown); err != nil {
 		in.Log.Warn("tools cannot be checked against their pins for now; new ones count as untrusted", "error", err)
 		l.carryOver(in.Listing())
 		time.AfterFunc(repinEvery, func() { in.set.tasks.Go(in.Repin) })
+		return
+	}
+	for i, raw := range shown {
+		l.Tools[i].Raw = raw
 	}
 	if l.Change == nil {
 		return
@@ -181,10 +186,12 @@ func (l *Listing) carryOver(last *Listing) {
 	}
 	for i, d := range l.Tools {
 		switch old, ok := known[d.Name]; {
-		case ok && !old.Unaccepted && wire.Digest(old.Raw) != wire.Digest(d.Raw):
+		case ok && !old.Unaccepted && !approval.SameDefinition(old.Raw, d.Raw):
 			l.Tools[i] = catalog.Definition{Tool: old.Tool, Raw: old.Raw, Changed: true}
 		case !ok || old.Unaccepted || !last.Live:
 			l.Tools[i].Unaccepted = true
+		default:
+			l.Tools[i].Raw = old.Raw
 		}
 	}
 }
