@@ -34,6 +34,8 @@ type Record struct {
 	// Outcome is ok, tool_error, error, cancelled, unknown, task or a [gate.Status].
 	Outcome  string
 	Duration time.Duration
+	// Error is the start and the end of what a failed call said.
+	Error string `json:",omitempty"`
 }
 
 // recorder adapts the program's Recorder, if it has one.
@@ -46,7 +48,7 @@ func (p *Proxy) recorder() func(context.Context, string, store.Record) error {
 		return p.options.Recorder.Record(ctx, Record{
 			ID: id, Time: e.Time, Principal: e.Principal, Session: e.Session, Server: e.Server, Tool: e.Tool,
 			Arguments: slices.Clone(e.Arguments), Class: annotations.Class(e.Class), Level: level, Decision: gate.Decision(e.Decision),
-			Rule: e.Rule, Reason: e.Reason, Approver: e.Approver, Outcome: e.Outcome, Duration: e.Duration,
+			Rule: e.Rule, Reason: e.Reason, Approver: e.Approver, Outcome: e.Outcome, Duration: e.Duration, Error: e.Error,
 		})
 	}
 }

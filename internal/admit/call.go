@@ -72,6 +72,7 @@ type Call struct {
 	resumed  *resumedAnswer
 	reserved *budget.Reservation
 	record   recordRef
+	failure  string
 	// newRemote means that it pushes to a remote that is not known to be the user's.
 	newRemote bool
 	// contacts holds the facts that a parked call adds to the history only if it runs.
@@ -131,10 +132,16 @@ func (c *Call) Masking() masking.Request {
 
 // Finish is the step after a call that ran, given one of the store's outcomes.
 // Only a Recorder or a checkpoint can make it block.
-func (c *Call) Finish(outcome string) {
+func (c *Call) Finish(outcome string) { c.Fail(outcome, nil) }
+
+// Fail is Finish with what a call that failed said: a result, an error object or a string, unmasked.
+func (c *Call) Fail(outcome string, said wire.JSON) {
 	c.reserved.Release()
 	c.reserved = nil
 	c.scan(outcome)
+	if said != nil {
+		c.failure = c.session.failureText(said, c.Masking())
+	}
 	c.end(outcome)
 }
 

@@ -12,7 +12,9 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/checkpoint"
 	"github.com/mcpgate/mcpgate/internal/history"
+	"github.com/mcpgate/mcpgate/internal/masking"
 	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // byClientPrompt stands in the record for the approver of a call that its client was told to
@@ -120,6 +122,9 @@ type Ending struct {
 	Took time.Duration
 	// Lingers means that it goes on in the background, so later changes may be its own.
 	Lingers bool
+	// Said is what a call that failed said, as for [Call.Fail], and Masking how to mask that.
+	Said    wire.JSON
+	Masking masking.Request
 }
 
 // FinishParked is the step after a parked call that ran.
@@ -140,7 +145,7 @@ func (s *Session) FinishParked(ctx context.Context, p Parked, end Ending) error 
 
 func (s *Session) finishRecord(ctx context.Context, p Parked, end Ending) error {
 	ref, err := s.options.Store.Reopen(ctx, s.id(), p.Record)
-	s.options.Store.Finish(ref, end.Outcome, end.Took)
+	s.options.Store.Fail(ref, end.Outcome, end.Took, s.failureText(end.Said, end.Masking))
 	return err
 }
 

@@ -52,7 +52,7 @@ func (a *common) beginRecord(ctx context.Context, entry store.Record) (ref recor
 func (a *common) endRecord(ref recordRef, entry store.Record) {
 	switch {
 	case ref.written:
-		a.options.Store.Finish(ref.stored, entry.Outcome, entry.Duration)
+		a.options.Store.Fail(ref.stored, entry.Outcome, entry.Duration, entry.Error)
 	case ref.stored == store.Ref{}:
 		a.options.Store.Append(entry)
 	default:
@@ -75,10 +75,10 @@ func (s *Session) RecordUnread(tool string, arguments wire.JSON, why error) {
 
 func (c *Call) entry(outcome string) store.Record {
 	if c.record.written && c.session.options.Recorder == nil { // the store has the rest
-		return store.Record{Outcome: outcome, Duration: time.Since(c.Began)}
+		return store.Record{Outcome: outcome, Duration: time.Since(c.Began), Error: c.failure}
 	}
 	entry := c.session.entry(c.Name, c.Arguments, &c.Verdict, c.Began, outcome)
-	entry.Approver, entry.Origin = c.approver, c.origin()
+	entry.Approver, entry.Origin, entry.Error = c.approver, c.origin(), c.failure
 	if c.Tool != nil {
 		entry.Server, entry.Facts = c.Tool.Source.Name, c.replayFacts()
 	}

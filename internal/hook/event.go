@@ -108,7 +108,9 @@ func (e *event) ending() admit.Ending {
 	case e.Get("is_interrupt").IsTrue():
 		end.Outcome = store.OutcomeCancelled
 	case e.moment == afterFailure, response.Get("error").Kind() == '{', response.Get("isError").IsTrue():
-		end.Outcome = store.OutcomeToolError
+		if end.Outcome, end.Said = store.OutcomeToolError, e.Get("error"); end.Said == nil {
+			end.Said = response
+		}
 	}
 	if took, ok := e.Get("duration_ms").Int(); ok {
 		end.Took = time.Duration(min(max(took, 1), 1<<40)) * time.Millisecond

@@ -121,17 +121,20 @@ func (h *handler) after(ctx context.Context, unopened error) (reply Reply, err e
 	if unopened == nil {
 		parked, found = take(h.parking.of(h.event))
 	}
+	request := masking.Request{Arguments: h.input, Dirs: []string{h.folders.Cwd}, Reveals: parked.Reveals}
 	if result := h.result(); result != nil {
-		reply = h.replaced(h.masker.Reply(result, masking.Request{Arguments: h.input, Dirs: []string{h.folders.Cwd}, Reveals: parked.Reveals}))
+		reply = h.replaced(h.masker.Reply(result, request))
 	}
 	if h.masked.Store(&reply); !found {
 		return reply, unopened
 	}
-	err = h.session.FinishParked(ctx, parked, h.ending())
+	end := h.ending()
+	end.Masking = request
+	err = h.session.FinishParked(ctx, parked, end)
 	// Codex reports a patch in a shell command as a call of its own, and the command no more.
 	if id := h.text("parent_tool_use_id"); id != "" {
 		if parent, found := take(h.parking.find(h.sessionID(), digest(id))); found {
-			err = errors.Join(err, h.session.FinishParked(ctx, parent, h.ending()))
+			err = errors.Join(err, h.session.FinishParked(ctx, parent, end))
 		}
 	}
 	return reply, err

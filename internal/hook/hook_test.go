@@ -60,13 +60,16 @@ func TestACallIsOnRecordBeforeItRunsAndGetsItsOutcome(t *testing.T) {
 	d.before("Bash", command("echo Xk3 9dL q0X w7R"), id("5"))
 	d.before("Bash", command("git push"), id("3"))
 	d.before("Read", file("$P/.env"), id("4"))
-	d.send(d.event("PostToolUseFailure", "Bash", command("grep"), id("2")))
+	d.send(d.event("PostToolUseFailure", "Bash", command("grep"), id("2"), object{"error": "Exit code 2\ngrep: " + secret}))
 	d.after("Read", file("$P/src/a.py"), object{}, id("1"))
 	d.after("Read", file("$P/src/a.py"), object{}, id("1"))
 	d.send(d.event("SessionEnd", "", nil))
 	d.records("claude-code:Read allow ok", "claude-code:Bash allow tool_error", "claude-code:Bash allow unknown", "claude-code:Bash approval_required unknown", "claude-code:Read deny denied")
 	s := d.store()
 	must(s.Verify(t.Context(), store.Head{}))
+	if failed := must(s.Query(t.Context(), store.Filter{Search: "exit code"})); len(failed) != 1 || failed[0].Error != "Exit code 2\ngrep: "+redact.Mask {
+		t.Errorf("failed calls: %+v", failed)
+	}
 	if got := must(s.Sessions(t.Context(), "", 0)); len(got) != 1 || got[0].Client != "claude-code" || got[0].Folder != d.project || got[0].Calls != 5 || got[0].Asked != 1 || got[0].Denied != 1 {
 		t.Errorf("sessions: %+v", got)
 	}

@@ -25,6 +25,7 @@ type auditItem struct {
 	kind    callKind
 	details callDetails
 	origin  *Origin
+	failure string
 	// finishes is the call whose outcome this is.
 	finishes *auditItem
 	// unless is a failed Begin of the same call. If that was written after all, this is not.
@@ -48,21 +49,25 @@ func newCallItem(r *Record) *auditItem {
 	if q.kind.size()+q.details.size()-len(r.Facts) > maxText {
 		q.kind, q.details = q.kind.clipped(), q.details.clipped()
 	}
+	if r.Error != "" {
+		q.failure = clip(r.Error)
+	}
 	q.row.arguments, q.row.cutFrom = keepArguments(r.Arguments)
 	return q
 }
 
-func newOutcomeItem(call *auditItem, outcome string, duration time.Duration) *auditItem {
-	return &auditItem{finishes: call, row: auditRow{
+func newOutcomeItem(call *auditItem, outcome, failure string, duration time.Duration) *auditItem {
+	outcome, failure = clip(cmp.Or(outcome, OutcomeUnknown)), clip(failure)
+	return &auditItem{finishes: call, kind: callKind{outcome: outcome}, failure: failure, row: auditRow{
 		time:      time.Now().UnixMicro(),
 		duration:  duration.Microseconds(),
-		arguments: []byte(clip(cmp.Or(outcome, OutcomeUnknown))),
+		arguments: outcomeNote(outcome, failure),
 	}}
 }
 
 func (q *auditItem) size() int {
 	const overhead = 320
-	return overhead + len(q.row.arguments) + q.kind.size() + q.details.size()
+	return overhead + len(q.row.arguments) + q.kind.size() + q.details.size() + len(q.failure)
 }
 
 // Begin records a call that is about to be forwarded, and returns once the
@@ -71,7 +76,7 @@ func (q *auditItem) size() int {
 // After an error (see ErrFull and ErrUnavailable) the call must not run. The
 // record may yet be written, so the caller must give the Ref to Refuse.
 func (s *Store) Begin(ctx context.Context, r Record) (Ref, error) {
-	r.Outcome, r.Duration = OutcomeUnknown, 0
+	r.Outcome, r.Duration, r.Error = OutcomeUnknown, 0, ""
 	call := newCallItem(&r)
 	call.row.link, call.written = linkOpen, make(chan error, 1)
 	if err := ctx.Err(); err != nil {
@@ -108,10 +113,15 @@ func (s *Store) Refuse(ref Ref, r Record) {
 
 // Finish gives a call its outcome; only the first counts. It is written as Append's records are.
 func (s *Store) Finish(ref Ref, outcome string, duration time.Duration) {
+	s.Fail(ref, outcome, duration, "")
+}
+
+// Fail is Finish with a [Record.Error].
+func (s *Store) Fail(ref Ref, outcome string, duration time.Duration, failure string) {
 	if ref.call == nil || ref.call.finished.Swap(true) {
 		return
 	}
-	s.audit.add(newOutcomeItem(ref.call, outcome, duration))
+	s.audit.add(newOutcomeItem(ref.call, outcome, failure, duration))
 }
 
 // Append records a call that has ended. It copies r and returns at once; the

@@ -4,6 +4,9 @@ package store_test
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -32,7 +35,7 @@ func typicalRecord() store.Record {
 	return store.Record{
 		Principal: "local", Session: "5f1c0e7a9b3d", Server: "files", Tool: "files__read_file", Class: "read_only", Level: "low",
 		Decision: "allow", Rule: "auto_approve", Reason: "It only reads, and the server is trusted.", Outcome: "ok",
-		Arguments: make([]byte, 100), Facts: make([]byte, 200), Duration: time.Millisecond,
+		Arguments: []byte(`{"path":"/home/someone/projects/shop/backend/internal/pricing/discounts_test.go","head":200,"n":1}`), Facts: make([]byte, 200), Duration: time.Millisecond,
 	}
 }
 
@@ -142,11 +145,71 @@ func BenchmarkQuery(b *testing.B) {
 				b.Run("chart", func(b *testing.B) {
 					defer reportCPU(b)()
 					for b.Loop() {
-						_, err := s.Counts(b.Context(), "", auditEpoch.Add(month-24*time.Hour), time.Hour)
+						_, _, err := s.Counts(b.Context(), store.Filter{Since: auditEpoch.Add(month - 24*time.Hour)}, time.Hour)
 						noError(b, err)
 					}
 				})
 			})
 		})
 	}
+}
+
+// realisticRecord is call i of a record with 200 calls a session. One in ten is an edit of 1 KiB, and no two name the same file.
+func realisticRecord(random *rand.Rand, i int) store.Record {
+	words := strings.Fields("cart order price user auth test model view index util config handler client server cache query")
+	word := func() string { return words[random.IntN(len(words))] }
+	r := typicalRecord()
+	r.Time, r.Session = auditEpoch.Add(time.Duration(i)*time.Second), fmt.Sprintf("%016X", uint64(i/200+1)*0x9e3779b97f4a7c15)
+	path, text := fmt.Sprintf("/home/someone/shop/src/%s/%s_%d.py", word(), word(), i), ""
+	for i%10 == 0 && len(text) < 1024 {
+		text += fmt.Sprintf(`    %s_%s = %s(%d)\n`, word(), word(), word(), random.IntN(1000))
+	}
+	r.Arguments = fmt.Appendf(nil, `{"path":"%s","content":"%s"}`, path, text)
+	return r
+}
+
+func BenchmarkSearch(b *testing.B) {
+	const size = 1000000
+	onEachDatabase(b, func(b *testing.B, db storetest.Database) {
+		s, random := db.Open(b), rand.New(rand.NewPCG(1, 2))
+		var early store.Record
+		for i := range size {
+			r := realisticRecord(random, i)
+			if i == 1234 {
+				r.Arguments, early = []byte(`{"path":"/home/someone/shop/src/price/pricing.py"}`), r
+			}
+			if s.Append(r); i%500 == 499 {
+				noError(b, s.Flush(b.Context()))
+			}
+		}
+		search := func(name string, f store.Filter, want int, before func()) {
+			b.Run(name, func(b *testing.B) {
+				defer reportCPU(b)()
+				for b.Loop() {
+					before()
+					if found, err := s.Query(b.Context(), f); len(found) != want {
+						b.Fatalf("found %d, want %d (%v)", len(found), want, err)
+					}
+				}
+				bytes, err := s.Setting(b.Context(), `SELECT sum(length(bits)) FROM audit_filters`)
+				noError(b, err)
+				n, _ := strconv.ParseFloat(bytes, 64)
+				b.ReportMetric(n/size, "index-B/record")
+			})
+		}
+		search("common", store.Filter{Search: "src/cart/"}, 50, func() {})
+		search("once", store.Filter{Search: "pricing.py"}, 1, func() {})
+		search("once among the like", store.Filter{Search: "_654321.py"}, 1, func() {})
+		search("never", store.Filter{Search: "src/billing.py"}, 0, func() {})
+		search("never, three letters", store.Filter{Search: "zzz"}, 0, func() {})
+		search("session", store.Filter{Session: early.Session}, 50, func() {})
+		search("first after an upgrade", store.Filter{Search: "src/billing.py"}, 0, func() { noError(b, s.Exec(b.Context(), `DELETE FROM audit_filters`)) })
+		b.Run("upgrade", func(b *testing.B) {
+			defer reportCPU(b)()
+			for b.Loop() {
+				noError(b, s.ExecAll(b.Context(), `DROP TABLE audit_errors`, `DROP TABLE audit_filters`))
+				noError(b, s.RunMigration(b.Context(), "audit_account"))
+			}
+		})
+	})
 }

@@ -63,12 +63,12 @@ func lockChain(tx *txn) (chainState, error) {
 
 // batch is what one transaction adds to the chain.
 type batch struct {
-	tx               *txn
-	head             Head
-	hasher           hasher
-	summary          summary
-	entries, details inserter
-	last             resolvedCall
+	tx                       *txn
+	head                     Head
+	hasher                   hasher
+	summary                  summary
+	entries, details, errors inserter
+	last                     resolvedCall
 	// placed holds the queued items that the batch has given a seq.
 	placed []placement
 }
@@ -83,6 +83,7 @@ func newBatch(tx *txn, head Head) *batch {
 	return &batch{
 		tx: tx, head: head, summary: summary{masks: map[blockKey]int64{}, minutes: map[countKey]int64{}, sessions: map[string]*sessionCounts{}},
 		entries: inserter{tx: tx, table: "audit", columns: 9}, details: inserter{tx: tx, table: "audit_details", columns: 6},
+		errors: inserter{tx: tx, table: "audit_errors", columns: 2, onConflict: "ON CONFLICT (seq) DO UPDATE SET text = excluded.text"},
 	}
 }
 
@@ -93,11 +94,16 @@ func (b *batch) add(row *auditRow, kind, details digest) {
 	b.entries.add(row.seq, row.time, row.kindID, row.detailsID, row.duration, row.arguments, row.cutFrom, row.link, hash[:])
 }
 
+func (b *batch) flushRows() {
+	b.details.flush()
+	b.errors.flush()
+	b.entries.flush()
+}
+
 // finish writes what is buffered, and the new head.
 func (b *batch) finish() {
 	b.summary.write(b.tx)
-	b.details.flush()
-	b.entries.flush()
+	b.flushRows()
 	b.tx.exec(`UPDATE audit_chain SET seq = $1, hash = $2`, b.head.ID, b.head.Hash[:])
 }
 
@@ -106,16 +112,20 @@ type storedEntry struct {
 	auditRow
 	kind    callKind
 	details callDetails
+	failure string
 	hash    []byte
 }
 
 // CROSS JOIN makes SQLite start from audit.
-const selectEntries = `
+const (
+	fromEntries = `
+	FROM audit a LEFT JOIN audit_errors e ON e.seq = a.seq CROSS JOIN audit_kinds k CROSS JOIN audit_details d
+	WHERE k.id = a.kind AND d.id = a.details`
+	selectEntries = `
 	SELECT a.seq, a.time, a.kind, a.duration, a.arguments, a.cut_from, a.link, a.hash,
 		k.principal, k.server, k.tool, k.class, k.level, k.decision, k.outcome,
-		d.session, d.rule, d.reason, d.approver, d.facts
-	FROM audit a CROSS JOIN audit_kinds k CROSS JOIN audit_details d
-	WHERE k.id = a.kind AND d.id = a.details`
+		d.session, d.rule, d.reason, d.approver, d.facts, coalesce(e.text, '')` + fromEntries
+)
 
 func scanStored(row scanner) (storedEntry, error) {
 	var (
@@ -125,7 +135,7 @@ func scanStored(row scanner) (storedEntry, error) {
 	k, d := &e.kind, &e.details
 	err := row.Scan(&e.seq, &e.time, &e.kindID, &e.duration, &e.arguments, &e.cutFrom, &e.link, &e.hash,
 		&k.principal, &k.server, &k.tool, &k.class, &k.level, &k.decision, &k.outcome,
-		&d.session, &d.rule, &d.reason, &d.approver, &facts)
+		&d.session, &d.rule, &d.reason, &d.approver, &facts, &e.failure)
 	d.facts = string(facts)
 	return e, err
 }

@@ -30,6 +30,10 @@ func (s *Store) Changes(ctx context.Context, f Filter, cursor int64) (changed []
 	if err != nil {
 		return nil, cursor, err
 	}
+	if f.searches() {
+		matches := f.matcher()
+		changed = slices.DeleteFunc(changed, func(e Entry) bool { return !matches(searchedOf(&e)) })
+	}
 	slices.Reverse(changed)
 	return changed, next, nil
 }

@@ -61,8 +61,7 @@ func pruneOnce(tx *txn, cutoff int64) (removed int64, err error) {
 		copy(last.Hash[:], e.hash)
 		if e.kindID > 0 {
 			removed++
-			b.summary.count(e.time, k.principal, k.decision, -1)
-			b.summary.countSession(k, d, &e.auditRow, nil, -1)
+			b.summary.count(k.principal, k, d, &e.auditRow, nil, -1)
 		}
 		return nil
 	})
@@ -70,6 +69,8 @@ func pruneOnce(tx *txn, cutoff int64) (removed int64, err error) {
 		return 0, err
 	}
 	tx.exec(`DELETE FROM audit WHERE seq <= $1`, last.ID)
+	tx.exec(`DELETE FROM audit_errors WHERE seq <= $1`, last.ID)
+	tx.exec(`DELETE FROM audit_filters WHERE segment <= $1`, last.ID/segmentSize)
 	tx.exec(`UPDATE audit_chain SET pruned = $1, pruned_hash = $2`, last.ID, last.Hash[:])
 	// A note in the chain records its new start.
 	b.add(&auditRow{seq: b.head.ID + 1, time: time.Now().UnixMicro(), kindID: kindPruned, link: last.ID, arguments: last.Hash[:]}, digest{}, digest{})

@@ -23,6 +23,12 @@ type Filter struct {
 
 	Principal, Server, Tool         string
 	Class, Level, Decision, Outcome string
+	Session                         string
+	Handling                        Handling
+	// Search is any part of a record's arguments, tool, rule, reason, approver or error, in any case.
+	Search string
+	// AnsweredBy picks other principals' calls that this person said yes or no to.
+	AnsweredBy string
 
 	// After and Before are exclusive bounds on the ID. For the next page, set Before to the last ID of this one.
 	After, Before int64
@@ -33,6 +39,9 @@ type Filter struct {
 // Query returns a page of records, the last written first.
 func (s *Store) Query(ctx context.Context, f Filter) (page []Entry, err error) {
 	limit := min(cmp.Or(max(f.Limit, 0), defaultPage), MaxPage)
+	if f.searches() {
+		return s.searchPage(ctx, f, limit)
+	}
 	err = s.snapshot(ctx, func(tx *txn) error {
 		low, high, err := f.bounds(tx)
 		if err != nil {
@@ -55,6 +64,11 @@ func (s *Store) Query(ctx context.Context, f Filter) (page []Entry, err error) {
 		return err
 	})
 	return page, err
+}
+
+// searches reports whether f asks for more than audit_kinds and the time say.
+func (f Filter) searches() bool {
+	return f.Search != "" || f.Session != "" || f.AnsweredBy != "" || f.Handling != ""
 }
 
 // bounds gives the range of seq, both ends included, outside which nothing matches.
@@ -165,11 +179,19 @@ func (f Filter) kindConditions() conditions {
 			c.add("k."+field.column+" = $", clip(field.value))
 		}
 	}
+	if f.AnsweredBy != "" {
+		c.add("k.principal <> $", clip(f.AnsweredBy))
+		c.text += notAllowed
+	}
+	c.text += kindsHandled[f.Handling]
 	return c
 }
 
 func (f Filter) conditions() conditions {
 	c := f.kindConditions()
+	if f.Session != "" {
+		c.add("d.session = $", clip(f.Session))
+	}
 	if !f.Since.IsZero() {
 		c.add("a.time >= $", micros(f.Since))
 	}
@@ -180,17 +202,21 @@ func (f Filter) conditions() conditions {
 }
 
 func (c *conditions) read(tx *txn, limit int) ([]Entry, error) {
-	return collect(tx, scanEntry, selectEntries+" AND a.kind > 0"+c.text+" ORDER BY a.seq DESC LIMIT "+strconv.Itoa(limit), c.args...)
+	entries, err := collect(tx, scanEntry, selectEntries+" AND a.kind > 0"+c.text+" ORDER BY a.seq DESC LIMIT "+strconv.Itoa(limit), c.args...)
+	if err != nil {
+		return nil, err
+	}
+	return entries, addOrigins(tx, entries)
 }
 
 func scanEntry(row scanner) (Entry, error) {
 	e, err := scanStored(row)
 	k, d := e.kind, e.details
-	return Entry{ID: e.seq, CutFrom: e.cutFrom, Open: e.link == linkOpen, Record: Record{
+	return Entry{ID: e.seq, CutFrom: e.cutFrom, Open: e.link == linkOpen, Handling: handlingOf(k.decision, k.outcome, d.approver, e.link), Record: Record{
 		Time:      time.UnixMicro(e.time),
 		Principal: k.principal, Server: k.server, Tool: k.tool, Class: k.class, Level: k.level, Decision: k.decision, Outcome: k.outcome,
 		Session: d.session, Rule: d.rule, Reason: d.reason, Approver: d.approver, Facts: []byte(d.facts),
-		Arguments: e.arguments,
-		Duration:  time.Duration(e.duration) * time.Microsecond,
+		Arguments: e.arguments, Error: e.failure,
+		Duration: time.Duration(e.duration) * time.Microsecond,
 	}}, err
 }

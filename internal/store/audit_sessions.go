@@ -33,6 +33,35 @@ func (s *Store) Sessions(ctx context.Context, prefix string, limit int) ([]Sessi
 		clip(prefix), cmp.Or(int64(limit), math.MaxInt64))
 }
 
+// addOrigins says where each entry's session came from.
+func addOrigins(tx *txn, entries []Entry) error {
+	for chunk := range slices.Chunk(entries, 100) {
+		var sessions []any
+		for _, e := range chunk {
+			if !slices.Contains(sessions, any(e.Session)) {
+				sessions = append(sessions, e.Session)
+			}
+		}
+		origins := map[string]Origin{}
+		err := tx.each(`SELECT id, client, folder FROM audit_sessions WHERE id IN (`+placeholders(0, len(sessions))+`)`, sessions, func(row scanner) error {
+			var (
+				id     string
+				origin Origin
+			)
+			err := row.Scan(&id, &origin.Client, &origin.Folder)
+			origins[id] = origin
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		for i := range chunk {
+			chunk[i].From = origins[chunk[i].Session]
+		}
+	}
+	return nil
+}
+
 // Entries returns those of the records with these IDs that exist, the last written first.
 func (s *Store) Entries(ctx context.Context, ids ...int64) (found []Entry, err error) {
 	err = s.snapshot(ctx, func(tx *txn) error {
@@ -42,42 +71,26 @@ func (s *Store) Entries(ctx context.Context, ids ...int64) (found []Entry, err e
 	return found, err
 }
 
-// The words of a record that say what became of its call.
-var (
-	askingDecisions = []gate.Decision{gate.AskUser, gate.ApprovalRequired, gate.RequireStrongerAuth}
-	deniedOutcomes  = []gate.Status{gate.Denied, gate.Invalid, gate.Quarantined, gate.OverBudget}
-)
-
-// wasAsked tells a call that was put to a person from one that a grant or observe mode let through.
-func wasAsked(k *callKind, d *callDetails, row *auditRow) bool {
-	if d.approver != "" && d.approver != "grant" {
-		return true
-	}
-	noYes := k.outcome == string(gate.Pending) || k.outcome == string(gate.Declined) || k.outcome == OutcomeCancelled && row.link == 0 // it never began
-	return noYes && slices.Contains(askingDecisions, gate.Decision(k.decision))
-}
-
 // sessionCounts is what a batch adds to a row of audit_sessions.
 type sessionCounts struct {
 	origin                        *Origin
 	started, calls, asked, denied int64
 }
 
-// countSession adds a call to its session, or with a sign of -1 takes it off.
-func (s *summary) countSession(k *callKind, d *callDetails, row *auditRow, origin *Origin, sign int64) {
-	if d.session == "" {
+func (s *summary) countSession(k *callKind, session string, at int64, handling Handling, origin *Origin, sign int64) {
+	if session == "" {
 		return
 	}
-	counts := s.sessions[d.session]
+	counts := s.sessions[session]
 	if counts == nil {
-		counts = &sessionCounts{origin: &Origin{}, started: row.time}
-		s.sessions[d.session] = counts
+		counts = &sessionCounts{origin: &Origin{}, started: at}
+		s.sessions[session] = counts
 	}
-	counts.origin, counts.started = cmp.Or(origin, counts.origin), min(counts.started, row.time)
+	counts.origin, counts.started = cmp.Or(origin, counts.origin), min(counts.started, at)
 	if k.tool != gate.ConnectionTool || k.server == "" { // a connection may be asked about or denied, but is no call
 		counts.calls += sign
 	}
-	if wasAsked(k, d, row) {
+	if handling == Asked {
 		counts.asked += sign
 	}
 	if slices.Contains(deniedOutcomes, gate.Status(k.outcome)) {

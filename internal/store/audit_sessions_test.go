@@ -67,8 +67,9 @@ func TestSessionsAddUpTheirRecords(t *testing.T) {
 		wantSessions(t, s, "A%", 0, second)
 
 		// The migration counts earlier records in the same way.
-		noError(t, s.ExecAll(ctx, `DROP TABLE audit_sessions`, `DROP TABLE requests`, `DELETE FROM goose_db_version WHERE version_id >= 5`))
-		s, first.Origin = db.Open(t), store.Origin{}
+		noError(t, s.ExecAll(ctx, `DROP TABLE audit_sessions`))
+		noError(t, s.RunMigration(ctx, "audit_sessions"))
+		first.Origin = store.Origin{}
 		wantSessions(t, s, "", 0, second, first)
 		wantWhole(t, s, int(first.Calls)+2)
 

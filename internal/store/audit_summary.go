@@ -1,9 +1,6 @@
 package store
 
-import (
-	"context"
-	"time"
-)
+import "time"
 
 // blockSize is the number of bits in a mask of audit_blocks.
 const blockSize = 63
@@ -26,17 +23,17 @@ type summary struct {
 type blockKey struct{ kind, block int64 }
 
 type countKey struct {
-	width, start        int64
-	principal, decision string
+	width, start int64
+	principal    string
+	handling     Handling
 }
 
-func (s *summary) addCall(row *auditRow, principal, decision string) {
+func (s *summary) addCall(row *auditRow) {
 	if s.firstSeq == 0 {
 		s.firstSeq, s.oldest, s.newest = row.seq, row.time, row.time
 	}
 	s.lastSeq, s.oldest, s.newest = row.seq, min(s.oldest, row.time), max(s.newest, row.time)
 	s.mark(row.seq, row.kindID, 1)
-	s.count(row.time, principal, decision, 1)
 }
 
 func (s *summary) moveCall(seq, fromKind, toKind int64) {
@@ -48,8 +45,11 @@ func (s *summary) mark(seq, kind, sign int64) {
 	s.masks[blockKey{kind, seq / blockSize}] += sign << (seq % blockSize)
 }
 
-func (s *summary) count(at int64, principal, decision string, calls int64) {
-	s.minutes[countKey{start: at - at%countWidths[0], principal: principal, decision: decision}] += calls
+// count adds a call to its minute and its session, or with a sign of -1 takes it off.
+func (s *summary) count(principal string, k *callKind, d *callDetails, row *auditRow, origin *Origin, sign int64) {
+	handling := handlingOf(k.decision, k.outcome, d.approver, row.link)
+	s.minutes[countKey{start: row.time - row.time%countWidths[0], principal: principal, handling: handling}] += sign
+	s.countSession(k, d.session, row.time, handling, origin, sign)
 }
 
 func (s *summary) write(tx *txn) {
@@ -71,7 +71,7 @@ func (s *summary) writeCounts(tx *txn) {
 	totals := map[countKey]int64{}
 	for minute, calls := range s.minutes {
 		for _, width := range countWidths {
-			key := countKey{width: width, start: minute.start - minute.start%width, decision: minute.decision}
+			key := countKey{width: width, start: minute.start - minute.start%width, handling: minute.handling}
 			totals[key] += calls
 			if key.principal = minute.principal; key.principal != "" {
 				totals[key] += calls
@@ -81,7 +81,9 @@ func (s *summary) writeCounts(tx *txn) {
 	counts := inserter{tx: tx, table: "audit_counts", columns: 5,
 		onConflict: "ON CONFLICT (width, principal, start, decision) DO UPDATE SET calls = audit_counts.calls + excluded.calls"}
 	for key, calls := range totals {
-		counts.add(key.width, key.principal, key.start, key.decision, calls)
+		if calls != 0 { // most outcomes change nothing
+			counts.add(key.width, key.principal, key.start, string(key.handling), calls)
+		}
 	}
 	counts.flush()
 }
@@ -97,28 +99,4 @@ func (s *summary) writeTimes(tx *txn) {
 		WHERE coalesce((SELECT max(time) FROM audit_starts) < $1, true)`, s.newest, s.firstSeq)
 	tx.exec(`DELETE FROM audit_ends WHERE time >= $1`, s.oldest)
 	tx.exec(`INSERT INTO audit_ends VALUES ($1, $2)`, s.oldest, s.lastSeq)
-}
-
-// Count is the number of calls that got one decision in one span of time.
-type Count struct {
-	Start    time.Time
-	Decision string
-	Calls    int64
-}
-
-// Counts returns the decisions per bucket, oldest first, for the buckets from
-// the one that holds since. A bucket is a whole number of minutes, counted from
-// the Unix epoch; empty ones are left out. The principal "" means everyone.
-func (s *Store) Counts(ctx context.Context, principal string, since time.Time, bucket time.Duration) ([]Count, error) {
-	span := max(bucket.Truncate(time.Minute), time.Minute).Microseconds()
-	width := countWidths[0]
-	if span%countWidths[1] == 0 {
-		width = countWidths[1]
-	}
-	return collect(s.reader(ctx), func(row scanner) (count Count, err error) {
-		err = row.Scan(intoTime{&count.Start}, &count.Decision, &count.Calls)
-		return count, err
-	}, `SELECT start - start % $1, decision, CAST(sum(calls) AS BIGINT) FROM audit_counts
-		WHERE width = $2 AND principal = $3 AND start >= $4 AND decision <> '' AND calls > 0
-		GROUP BY 1, 2 ORDER BY 1, 2`, span, width, clip(principal), micros(since)-micros(since)%span)
 }

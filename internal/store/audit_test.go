@@ -225,8 +225,8 @@ func TestPruneKeepsTheChainValid(t *testing.T) {
 				t.Fatalf("Prune = %d, %v; want %d", removed, err, want)
 			}
 		}
-		counts, err := s.Counts(t.Context(), "", time.Time{}, time.Hour)
-		if err != nil || len(counts) != 1 || counts[0].Decision != "deny" {
+		counts, _, err := s.Counts(t.Context(), store.Filter{}, time.Hour)
+		if err != nil || len(counts) != 1 || counts[0].Handling != store.Denied {
 			t.Errorf("Counts = %+v, %v", counts, err)
 		}
 		// The first store still remembers rows that the other has removed.
@@ -261,15 +261,15 @@ func TestCountsPerBucket(t *testing.T) {
 			bucket    time.Duration
 			want      []string
 		}{
-			{"", 5 * time.Minute, []string{"00:00 allow 2", "00:00 ask_user 1", "00:05 allow 1", "01:00 allow 1"}},
-			{"", 24 * time.Hour, []string{"00:00 allow 4", "00:00 ask_user 1"}},
-			{"a", time.Hour, []string{"00:00 allow 2"}},
+			{"", 5 * time.Minute, []string{"00:00 allowed 2", "00:00 observed 1", "00:05 allowed 1", "01:00 allowed 1"}},
+			{"", 24 * time.Hour, []string{"00:00 allowed 4", "00:00 observed 1"}},
+			{"a", time.Hour, []string{"00:00 allowed 2"}},
 		} {
-			counts, err := s.Counts(t.Context(), c.principal, auditEpoch.Add(time.Minute), c.bucket)
+			counts, _, err := s.Counts(t.Context(), store.Filter{Principal: c.principal, Since: auditEpoch}, c.bucket)
 			noError(t, err)
 			var got []string
 			for _, count := range counts {
-				got = append(got, fmt.Sprintf("%s %s %d", count.Start.UTC().Format("15:04"), count.Decision, count.Calls))
+				got = append(got, fmt.Sprintf("%s %s %d", count.Start.UTC().Format("15:04"), count.Handling, count.Calls))
 			}
 			if !slices.Equal(got, c.want) {
 				t.Errorf("%q per %s: got %q, want %q", c.principal, c.bucket, got, c.want)

@@ -74,7 +74,7 @@ type verifier struct {
 
 type claimedOutcome struct {
 	seq, duration int64
-	outcome       string
+	note          string
 }
 
 func (v *verifier) checkRow(row scanner) error {
@@ -111,10 +111,10 @@ func (v *verifier) hashAsWritten(e storedEntry) digest {
 		return v.hasher.next(v.Head.Hash, &e.auditRow, digest{}, digest{})
 	}
 	if e.link > e.seq {
-		v.finished[e.seq] = claimedOutcome{e.link, e.duration, e.kind.outcome}
-		e.link, e.duration, e.kind.outcome = linkOpen, 0, OutcomeUnknown
+		v.finished[e.seq] = claimedOutcome{e.link, e.duration, string(outcomeNote(e.kind.outcome, e.failure))}
+		e.link, e.duration, e.kind.outcome, e.failure = linkOpen, 0, OutcomeUnknown, ""
 	}
-	return v.hasher.next(v.Head.Hash, &e.auditRow, e.kind.digest(), e.details.digest())
+	return v.hasher.next(v.Head.Hash, &e.auditRow, e.kind.digest(), withFailure(e.details.digest(), e.failure))
 }
 
 func (v *verifier) checkKept() error {

@@ -21,15 +21,16 @@ type auditWriter struct {
 	details    map[callDetails]storedDetails
 	cachedSize int
 	sweeps     int64
+	segment    openSegment
 
 	// unconfirmed is the last batch if its commit failed, as the commit may have gone through all the same.
 	unconfirmed *batch
 }
 
 type storedKind struct {
-	id                  int64
-	digest              digest
-	principal, decision string
+	id        int64
+	digest    digest
+	principal string
 }
 
 type storedDetails struct {
@@ -97,6 +98,7 @@ func (w *auditWriter) extendChain(tx *txn, items []*auditItem) error {
 	if err := w.resolveUnconfirmed(tx); err != nil {
 		return err
 	}
+	w.segment.begin(chain.head)
 	return w.fill(newBatch(tx, chain.head), items)
 }
 
@@ -105,6 +107,7 @@ func (w *auditWriter) clearCache() {
 	clear(w.kinds)
 	clear(w.details)
 	w.cachedSize = 0
+	w.segment.forgetRows()
 }
 
 // confirm notes that the last batch is in the chain.
@@ -138,15 +141,18 @@ func (w *auditWriter) fill(b *batch, items []*auditItem) error {
 		case item.row.seq != 0, item.unless != nil && item.unless.row.seq != 0:
 			continue
 		case item.finishes == nil:
-			err = w.addCall(b, item.kind, item.details, item.row, item.origin)
+			err = w.addCall(b, item.kind, item.details, item.row, item.origin, item.failure)
 		case item.finishes.db == w.db:
 			err = w.addOutcome(b, item)
 		case item.finishes.row.seq != 0: // It began in a store that has since been deleted or replaced.
 			kind, row := item.finishes.kind, item.finishes.row
-			kind.outcome, row.duration, row.link = string(item.row.arguments), item.row.duration, 0
-			err = w.addCall(b, kind, item.finishes.details, row, item.finishes.origin)
+			kind.outcome, row.duration, row.link = item.kind.outcome, item.row.duration, 0
+			err = w.addCall(b, kind, item.finishes.details, row, item.finishes.origin, item.failure)
 		default: // The call was never written.
 			continue
+		}
+		if err == nil {
+			err = w.segment.advance(b)
 		}
 		if err != nil {
 			return err
@@ -159,7 +165,7 @@ func (w *auditWriter) fill(b *batch, items []*auditItem) error {
 	return nil
 }
 
-func (w *auditWriter) addCall(b *batch, k callKind, d callDetails, row auditRow, origin *Origin) error {
+func (w *auditWriter) addCall(b *batch, k callKind, d callDetails, row auditRow, origin *Origin, failure string) error {
 	row.seq = b.head.ID + 1
 	last := &b.last
 	if last.kind.id == 0 || k != last.callKind || d != last.callDetails { // comparing costs less than hashing
@@ -170,9 +176,15 @@ func (w *auditWriter) addCall(b *batch, k callKind, d callDetails, row auditRow,
 		*last = resolvedCall{k, d, kind, w.findDetails(b, d, row.seq)}
 	}
 	row.kindID, row.detailsID = last.kind.id, last.details.id
-	b.summary.addCall(&row, last.kind.principal, last.kind.decision)
-	b.summary.countSession(&k, &d, &row, origin, 1)
-	b.add(&row, last.kind.digest, last.details.digest)
+	b.summary.addCall(&row)
+	b.summary.count(last.kind.principal, &k, &d, &row, origin, 1)
+	b.add(&row, last.kind.digest, withFailure(last.details.digest, failure))
+	if w.segment.whole {
+		w.segment.filter.addCall(&row, k.tool, &d, failure)
+	}
+	if failure != "" {
+		b.errors.add(row.seq, failure)
+	}
 	return nil
 }
 
@@ -181,7 +193,7 @@ func (w *auditWriter) addOutcome(b *batch, outcome *auditItem) error {
 	call, row := outcome.finishes, outcome.row
 	row.seq, row.link = b.head.ID+1, call.row.seq
 	finished := call.kind
-	finished.outcome = string(row.arguments)
+	finished.outcome = outcome.kind.outcome
 	before, err := w.findKind(b.tx, call.kind)
 	if err != nil {
 		return err
@@ -194,8 +206,12 @@ func (w *auditWriter) addOutcome(b *batch, outcome *auditItem) error {
 		after.id, row.duration, row.seq, call.row.seq)
 	if changed > 0 { // Otherwise the call has been pruned.
 		b.summary.moveCall(call.row.seq, before.id, after.id)
-		b.summary.countSession(&call.kind, &call.details, &call.row, nil, -1)
-		b.summary.countSession(&finished, &call.details, &call.row, nil, 1)
+		b.summary.count(before.principal, &call.kind, &call.details, &call.row, nil, -1)
+		b.summary.count(before.principal, &finished, &call.details, &call.row, nil, 1)
+		if outcome.failure != "" {
+			b.errors.add(call.row.seq, outcome.failure)
+			w.segment.addLate(b.tx, call.row.seq, outcome.failure)
+		}
 	}
 	b.add(&row, digest{}, digest{})
 	return nil
@@ -206,7 +222,7 @@ func (w *auditWriter) findKind(tx *txn, kind callKind) (storedKind, error) {
 		return stored, nil
 	}
 	k := kind.clipped()
-	stored := storedKind{digest: k.digest(), principal: k.principal, decision: k.decision}
+	stored := storedKind{digest: k.digest(), principal: k.principal}
 	err := queryRow(tx, `SELECT id FROM audit_kinds WHERE digest = $1`, stored.digest[:]).Scan(&stored.id)
 	if errors.Is(err, ErrNoSuchRow) {
 		err = queryRow(tx, `INSERT INTO audit_kinds VALUES ((SELECT max(id) + 1 FROM audit_kinds), $1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`,

@@ -1,6 +1,9 @@
 package store
 
-import "context"
+import (
+	"context"
+	"io/fs"
+)
 
 // Exec lets tests edit the database behind the store's back.
 func (s *Store) Exec(ctx context.Context, query string, args ...any) error {
@@ -29,3 +32,16 @@ func (s *Store) ExecAll(ctx context.Context, statements ...string) error {
 		return nil
 	})
 }
+
+// RunMigration runs the migration with this name again.
+func (s *Store) RunMigration(ctx context.Context, name string) error {
+	files, _ := fs.Glob(migrationFiles, "migrations/*_"+name+".sql")
+	text, err := migrationFiles.ReadFile(files[0])
+	if err != nil {
+		return err
+	}
+	return s.ExecAll(withoutTimeout(ctx), string(text))
+}
+
+// SearchedText is what a search sees of arguments.
+func SearchedText(arguments []byte) string { return string(appendArguments(nil, arguments)) }

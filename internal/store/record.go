@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -39,6 +40,9 @@ type Record struct {
 	Class, Level, Decision           string
 	Rule, Reason, Approver, Outcome  string
 
+	// Error is what a failed call said.
+	Error string
+
 	// Arguments are kept byte for byte, up to MaxArguments.
 	Arguments []byte
 	// Duration is kept to the microsecond.
@@ -46,7 +50,7 @@ type Record struct {
 	// Facts are what a replay needs. Calls that agree in these and in Session,
 	// Rule, Reason and Approver share one copy, so leave out what varies by call.
 	Facts []byte
-	// Origin, if set, is kept for the session and not read back with the record. It must not change afterwards.
+	// Origin, if set, is kept for the session, and read back as [Entry.From]. It must not change afterwards.
 	Origin *Origin
 }
 
@@ -59,6 +63,9 @@ type Entry struct {
 	CutFrom int64
 	// Open says that the call has begun and has no outcome yet.
 	Open bool
+	// Handling is how the call was dealt with, and From where its session's calls come from.
+	Handling Handling
+	From     Origin
 }
 
 // Kinds of chain entries that are not calls, and the link of a call that awaits its outcome.
@@ -98,6 +105,22 @@ func (k callKind) size() int {
 
 func (d callDetails) size() int {
 	return len(d.session) + len(d.rule) + len(d.reason) + len(d.approver) + len(d.facts)
+}
+
+// withFailure is what a call's hash covers beyond its kind. Without a failure that is its details alone.
+func withFailure(details digest, failure string) digest {
+	if failure == "" {
+		return details
+	}
+	return digestOf(string(details[:]), failure)
+}
+
+// outcomeNote is an outcome entry's arguments. It has only a digest of the error, which is pruned with its call.
+func outcomeNote(outcome, failure string) []byte {
+	if failure == "" {
+		return []byte(outcome)
+	}
+	return fmt.Appendf(nil, "%s\n%x", outcome, digestOf(failure))
 }
 
 func digestOf(fields ...string) digest {

@@ -42,7 +42,6 @@ func (r released) read(ctx context.Context, s *store.Store) (map[string]any, err
 	keep("audit")(s.Query(ctx, store.Filter{}))
 	keep("audit by tool")(s.Query(ctx, store.Filter{Tool: "old", Limit: 1}))
 	keep("audit by time")(s.Query(ctx, store.Filter{Since: auditEpoch, Until: auditEpoch.AddDate(1, 0, 0)}))
-	keep("counts")(s.Counts(ctx, "", auditEpoch, time.Hour))
 	keep("budget")(used(store.Budget{Key: "spent", Limit: 2, Window: century}))
 	keep("lists")(s.SavedList(ctx, r.Server, "tools"))
 	keep("key")(s.Key(ctx, "request state"))
@@ -109,6 +108,8 @@ func TestReleasedStoreOpensWhole(t *testing.T) {
 		noError(t, err)
 		var got any
 		noError(t, json.Unmarshal(encoded, &got))
+		delete(want.Rows, "counts") // they were by decision then
+		wantCountsAsListed(t, s, store.Filter{})
 		wantWithin(t, "", got, want.Rows)
 
 		before := rows["chain"].(store.Verified)

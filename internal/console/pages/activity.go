@@ -124,10 +124,10 @@ func (s *site) chart(r userRequest, _ none) ([]bar, error) {
 	for i := range bars {
 		bars[i] = bar{first.Add(time.Duration(i) * width), map[string]int64{}}
 	}
-	counts, err := s.Store.Counts(r.Context(), principal, first, width)
+	counts, _, err := s.Store.Counts(r.Context(), store.Filter{Principal: principal, Since: first}, width)
 	for _, count := range counts {
 		if i := int(count.Start.Sub(first) / width); i >= 0 && i < len(bars) {
-			bars[i].Calls[count.Decision] += count.Calls
+			bars[i].Calls[string(count.Handling)] += count.Calls
 		}
 	}
 	return bars, err

@@ -147,7 +147,7 @@ func TestBadRequestsAnswerNothing(t *testing.T) {
 func TestPeopleSeeAndApproveOnlyWhatIsTheirs(t *testing.T) {
 	s := newReplicas(t)
 	question := s.ask("caller", gate.Verdict{Prompt: gate.Prompt{Approvers: []string{"ops"}, NoSelfApproval: true}})
-	s.Store.Append(store.Record{Principal: "caller", Tool: "pay", Decision: "deny"})
+	s.Store.Append(store.Record{Principal: "caller", Tool: "pay", Decision: "deny", Outcome: "denied"})
 	if err := s.Store.Flush(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -170,7 +170,7 @@ func TestPeopleSeeAndApproveOnlyWhatIsTheirs(t *testing.T) {
 			t.Errorf("%q answers: got %d, want %d", c.person.Name, got, c.answers)
 		}
 		for _, path := range []string{"api/activity", "api/chart?hours=1"} {
-			if got := s.send(session, path, "").Body.String(); strings.Contains(got, "deny") != c.past {
+			if got := s.send(session, path, "").Body.String(); strings.Contains(got, "denied") != c.past {
 				t.Errorf("%q reads %s: %s", c.person.Name, path, got)
 			}
 		}

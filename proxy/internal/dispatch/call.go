@@ -128,9 +128,9 @@ func (c *call) finish(reply *wire.Message, err error) {
 		c.failed(err)
 		return
 	case reply.Error != nil:
-		c.admission.Finish(store.OutcomeError)
+		c.admission.Fail(store.OutcomeError, reply.Error)
 	case reply.IsError:
-		c.admission.Finish(store.OutcomeToolError)
+		c.admission.Fail(store.OutcomeToolError, reply.Result)
 	case reply.Task != nil || reply.ResultType.Is("task"): // the call ends with its task
 		c.answer(reply, func(result wire.JSON) wire.JSON { return redact.Bound(c.adoptTask(result), c.maxResult) })
 		return
@@ -153,13 +153,13 @@ func (c *call) failed(err error) {
 	case notSent && !c.retried:
 		c.reject(c.admission.Refuse(c.refusalOf(&views.UnavailableError{Err: err})))
 	case refused: // the client would not give the server its input
-		c.admission.Finish(store.OutcomeError)
+		c.admission.Fail(store.OutcomeError, clientError.Raw)
 		c.request.Fail(clientError)
 	case read && c.tool.Settings.RetrySafe && !c.retried && !errors.Is(err, upstream.ErrTimedOut):
 		c.retried = true
 		go c.retry(err)
 	default:
-		c.admission.Finish(store.OutcomeUnknown)
+		c.admission.Fail(store.OutcomeUnknown, wire.Quote(fmt.Sprint(c.Servers.ForCaller(err))))
 		c.replyError(wire.Text(fmt.Sprintf("mcpgate: outcome unknown. The call went to the server %q, but no result came back: %v. "+
 			"It may have run, so it was not sent again. Check its effect before you repeat it.", c.instance.Name, c.Servers.ForCaller(err))))
 	}

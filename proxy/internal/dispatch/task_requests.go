@@ -22,13 +22,13 @@ func (c *call) adoptTask(result wire.JSON) wire.JSON {
 	ctx, cancel := context.WithTimeout(c.session.admission.Context(), c.tool.Settings.Timeout)
 	var once sync.Once
 	t := task{instance: c.instance, id: state.Get("taskId").Text(), maxResult: c.maxResult, outputSchema: c.outputSchema, reveals: c.masking.Reveals}
-	t.end = func(outcome string) {
-		once.Do(func() { c.admission.Finish(outcome) })
+	t.end = func(outcome string, said wire.JSON) {
+		once.Do(func() { c.admission.Fail(outcome, said) })
 		cancel()
 	}
 	c.Tasks.Go(func() {
 		<-ctx.Done()
-		t.end(store.OutcomeTask)
+		t.end(store.OutcomeTask, nil)
 	})
 	t.observe(state)
 	switch shown := c.tasks.add(t); {
@@ -71,7 +71,7 @@ func (s *session) followTask(r *front.Request) {
 		follow.outputSchema, follow.masking.Reveals = t.outputSchema, t.reveals
 		follow.ended = func(reply *wire.Message, err error) {
 			if err == nil && reply.Error != nil && r.Method == "tasks/result" {
-				t.end(store.OutcomeError)
+				t.end(store.OutcomeError, reply.Error)
 			}
 		}
 		follow.start(s, r, src, r.Params.WithText("taskId", t.id))
@@ -89,9 +89,9 @@ func (s *session) followTask(r *front.Request) {
 func (s *session) shownTask(r *front.Request, src *views.Source, t task, result wire.JSON) wire.JSON {
 	if r.Method == "tasks/result" {
 		if result.Get("isError").IsTrue() {
-			t.end(store.OutcomeToolError)
+			t.end(store.OutcomeToolError, result)
 		}
-		t.end(store.OutcomeOK)
+		t.end(store.OutcomeOK, nil)
 		return redact.Bound(result, t.maxResult)
 	}
 	t.observe(result)

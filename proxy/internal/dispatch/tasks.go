@@ -30,7 +30,7 @@ type task struct {
 	outputSchema wire.JSON
 	reveals      bool
 	// end ends the call that began the task. Only its first use counts.
-	end func(outcome string)
+	end func(outcome string, said wire.JSON)
 	// state and result are set instead for a call that we refused.
 	state, result wire.JSON
 }
@@ -38,12 +38,14 @@ type task struct {
 // observe ends the task's call if state says that the task is over.
 func (t task) observe(state wire.JSON) {
 	switch status := state.Get("status").Text(); {
-	case status == "failed" || state.Get("result").Get("isError").IsTrue():
-		t.end(store.OutcomeToolError)
+	case state.Get("result").Get("isError").IsTrue():
+		t.end(store.OutcomeToolError, state.Get("result"))
+	case status == "failed":
+		t.end(store.OutcomeToolError, state)
 	case status == "completed":
-		t.end(store.OutcomeOK)
+		t.end(store.OutcomeOK, nil)
 	case status == "cancelled":
-		t.end(store.OutcomeCancelled)
+		t.end(store.OutcomeCancelled, nil)
 	}
 }
 

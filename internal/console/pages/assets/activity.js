@@ -1,7 +1,7 @@
 // The audit record, with filters and a chart.
 
 import { get } from "./api.js";
-import { decisionLabel, decisions, groupOf, groups } from "./decisions.js";
+import { decisionLabel, decisions, groups } from "./decisions.js";
 import { longText } from "./diff.js";
 import { counted, empty, explain, field, fill, h, heading, levelBadge, select, when, words } from "./dom.js";
 
@@ -16,7 +16,7 @@ const outcomes = ["ok", "tool_error", "error", "cancelled", "unknown", "task", "
 
 /** @param {Bar[]} bars @param {string} group */
 function total(bars, group) {
-  return bars.flatMap((bar) => Object.entries(bar.calls)).reduce((sum, [decision, calls]) => sum + (groupOf(decision) === group ? calls : 0), 0);
+  return bars.flatMap((bar) => Object.entries(bar.calls)).reduce((sum, [decision, calls]) => sum + (decision === group ? calls : 0), 0);
 }
 
 /** @param {Bar[]} bars @param {string} period */
