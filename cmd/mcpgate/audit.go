@@ -19,7 +19,7 @@ func auditCommand(a *app) *cobra.Command {
 		Short: "Show the record of calls",
 		Long: "Show the record of calls, the latest last. The table shows the last 50;\n" +
 			"--json and --csv export all that match, unless --limit is given.",
-		Example: "  mcpgate audit --decision deny --since 24h\n  mcpgate audit --follow\n  mcpgate audit --csv > calls.csv",
+		Example: "  mcpgate audit --search pricing.py\n  mcpgate audit show 42\n  mcpgate audit --decision deny --since 24h\n  mcpgate audit --follow\n  mcpgate audit --csv > calls.csv",
 		Args:    cobra.NoArgs,
 		RunE: a.withStore(func(cmd *cobra.Command, _ []string, s *store.Store) error {
 			out := newAuditPrinter(cmd)
@@ -28,6 +28,9 @@ func auditCommand(a *app) *cobra.Command {
 			}
 			if !cmd.Flags().Changed("limit") && (follow || !out.exports()) {
 				filter.Limit = auditTableRows
+			}
+			if err := completeSession(cmd.Context(), s, &filter); err != nil {
+				return err
 			}
 			if follow {
 				return followAudit(cmd.Context(), s, filter, out)
@@ -41,7 +44,7 @@ func auditCommand(a *app) *cobra.Command {
 	cmd.Flags().IntVarP(&filter.Limit, "limit", "n", 0, "show the last `n` records; 0 for all")
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing calls as they end")
 	cmd.MarkFlagsMutuallyExclusive("json", "csv")
-	cmd.AddCommand(auditVerifyCommand(a), auditReplayCommand(a), auditPruneCommand(a))
+	cmd.AddCommand(auditShowCommand(a), auditVerifyCommand(a), auditReplayCommand(a), auditPruneCommand(a))
 	return cmd
 }
 

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,6 +24,8 @@ func addAuditFilterFlags(cmd *cobra.Command, f *store.Filter) {
 		f.Until, err = parseTime(text)
 		return err
 	})
+	flags.StringVar(&f.Search, "search", "", "only calls with this `text`, in any case, in their arguments, tool, rule, reason, approver or error")
+	flags.StringVar(&f.Session, "session", "", "only calls of the session with this `id`, or its start")
 	flags.StringVar(&f.Tool, "tool", "", "only calls of the tool listed under this `name`")
 	flags.StringVar(&f.Server, "server", "", "only calls to the server of this `name`")
 	flags.StringVar(&f.Principal, "principal", "", "only calls by the principal of this `name`")
@@ -28,6 +33,24 @@ func addAuditFilterFlags(cmd *cobra.Command, f *store.Filter) {
 	wordFlag(flags, &f.Level, "level", "only calls of this `level`")
 	wordFlag(flags, &f.Class, "class", "only calls of this `class`")
 	wordFlag(flags, &f.Outcome, "outcome", "only calls with this `outcome`")
+}
+
+// completeSession replaces the start of a session's id with all of it.
+func completeSession(ctx context.Context, s *store.Store, f *store.Filter) error {
+	if f.Session == "" {
+		return nil
+	}
+	found, err := s.Sessions(ctx, strings.ToUpper(f.Session), 0)
+	switch {
+	case err != nil:
+		return err
+	case len(found) == 0:
+		return fmt.Errorf("no call on record has the session %q; `mcpgate sessions` lists them", f.Session)
+	case len(found) > 1:
+		return fmt.Errorf("the ids of %d sessions start with %q; give more of one that `mcpgate sessions` lists", len(found), f.Session)
+	}
+	f.Session = found[0].ID
+	return nil
 }
 
 // parseTime reads an age, a local date or an RFC 3339 time.

@@ -3,19 +3,27 @@ package main
 import (
 	"encoding/csv"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpgate/mcpgate/internal/account"
+	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // jsonTime is the layout of a time in UTC, of one width so that it sorts as text.
 const jsonTime = "2006-01-02T15:04:05.000000Z"
+
+const (
+	whatWidth = 200
+	// widthForWhy is the width from which the table also says why a call was stopped.
+	widthForWhy = 200
+)
 
 // auditRecord is a record as --json prints it.
 type auditRecord struct {
@@ -36,11 +44,18 @@ type auditRecord struct {
 	// Arguments are as they were sent, or a string if they were cut or are not JSON.
 	Arguments json.RawMessage `json:"arguments"`
 	CutFrom   int64           `json:"arguments_cut_from,omitempty"`
+	// What says the call in words, in at most whatWidth columns.
+	What     string         `json:"what"`
+	Handling store.Handling `json:"handling"`
+	Error    string         `json:"error"`
+	Client   string         `json:"client"`
+	Folder   string         `json:"folder"`
 }
 
 var auditColumns = []string{
 	"id", "time", "principal", "session", "server", "tool", "class", "level", "decision",
 	"rule", "reason", "approver", "outcome", "duration_ms", "arguments", "arguments_cut_from",
+	"what", "handling", "error", "client", "folder",
 }
 
 // auditPrinter adds CSV to the table and JSON of a printer.
@@ -51,7 +66,12 @@ type auditPrinter struct {
 }
 
 func newAuditPrinter(cmd *cobra.Command) *auditPrinter {
-	p := &auditPrinter{printer: newPrinter(cmd, "ID", "TIME", "TOOL", "LEVEL", "DECISION", "OUTCOME", "APPROVER", "ARGUMENTS", "REASON")}
+	p := &auditPrinter{printer: newPrinter(cmd, "ID", "TIME", "WHAT", "OUTCOME", "TOOL", "LEVEL", "WHY")}
+	if t := &p.table; t.narrow() {
+		t.header = t.header[:4]
+	} else if t.width > 0 && t.width < widthForWhy {
+		t.header = t.header[:6]
+	}
 	if asCSV, _ := cmd.Flags().GetBool("csv"); asCSV {
 		p.csv = csv.NewWriter(p.out)
 		p.err = p.csv.Write(auditColumns)
@@ -69,14 +89,36 @@ func (p *auditPrinter) print(e store.Entry) error {
 	case p.json:
 		p.row(newAuditRecord(e))
 	default:
-		p.row(nil, strconv.FormatInt(e.ID, 10), e.Time.Format(time.DateTime), e.Tool, e.Level, e.Decision, e.Outcome,
-			e.Approver, argumentsExcerpt(e.Arguments), e.Reason)
+		p.table.add(p.cells(e))
 		// A table is held in memory until it is flushed.
 		if p.printed%store.MaxPage == 0 {
 			return p.flush()
 		}
 	}
 	return p.err
+}
+
+func (p *auditPrinter) cells(e store.Entry) []cell {
+	why, what := e.Reason, account.Of(e)
+	if e.Handling == store.Allowed || e.Handling == "" {
+		why = ""
+	}
+	cells := cellsOf(strconv.FormatInt(e.ID, 10), p.table.time(e.Time), what.String(), outcomeCell(e), e.Tool, e.Level, why)
+	cells[2].fit = what.Fit
+	return cells[:len(p.table.header)]
+}
+
+func outcomeCell(e store.Entry) string {
+	answer := account.Answer(e, approval.LocalPrincipal)
+	if who, ok := strings.CutPrefix(answer, "refused "); ok || e.Approver == store.ByEarlierNo {
+		return e.Outcome + " " + who
+	}
+	return joinKnown(e.Outcome, answer)
+}
+
+// joinKnown lists those of the texts that are not empty.
+func joinKnown(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), ", ")
 }
 
 func (p *auditPrinter) flush() error {
@@ -91,6 +133,7 @@ func newAuditRecord(e store.Entry) auditRecord {
 		ID: e.ID, Time: e.Time.UTC().Format(jsonTime), Principal: e.Principal, Session: e.Session,
 		Server: e.Server, Tool: e.Tool, Class: e.Class, Level: e.Level, Decision: e.Decision, Rule: e.Rule, Reason: e.Reason,
 		Approver: e.Approver, Outcome: e.Outcome, Millis: float64(e.Duration.Microseconds()) / 1000, CutFrom: e.CutFrom,
+		What: account.Of(e).Fit(whatWidth), Handling: e.Handling, Error: e.Error, Client: e.From.Client, Folder: e.From.Folder,
 	}
 	switch {
 	case len(e.Arguments) == 0:
@@ -107,6 +150,7 @@ func auditCSVRow(e store.Entry) []string {
 	cells := []string{
 		strconv.FormatInt(r.ID, 10), r.Time, r.Principal, r.Session, r.Server, r.Tool, r.Class, r.Level, r.Decision, r.Rule,
 		r.Reason, r.Approver, r.Outcome, strconv.FormatFloat(r.Millis, 'f', -1, 64), string(e.Arguments), strconv.FormatInt(r.CutFrom, 10),
+		r.What, string(r.Handling), r.Error, r.Client, r.Folder,
 	}
 	for i, cell := range cells {
 		cells[i] = spreadsheetText(cell)
@@ -121,14 +165,4 @@ func spreadsheetText(cell string) string {
 		return "'" + cell
 	}
 	return cell
-}
-
-// argumentsExcerpt is as much of the arguments as fits in the table.
-func argumentsExcerpt(arguments []byte) string {
-	const width = 48
-	start := []rune(string(arguments[:min(len(arguments), (width+1)*utf8.UTFMax)]))
-	if len(start) <= width {
-		return string(start)
-	}
-	return string(start[:width-1]) + "…"
 }

@@ -57,11 +57,14 @@ func auditReplayCommand(a *app) *cobra.Command {
 }
 
 func replayAudit(cmd *cobra.Command, s *store.Store, cfg *config.Config, filter store.Filter) error {
+	if err := completeSession(cmd.Context(), s, &filter); err != nil {
+		return err
+	}
 	out := newPrinter(cmd, "ID", "TIME", "TOOL", "WAS", "NOW", "WHY")
 	summary, err := replay.Run(cmd.Context(), s, cfg, filter, func(c replay.Change) {
 		v := c.Now
 		out.row(replayRow{c.ID, c.Time.UTC(), c.Principal, c.Server, c.Tool, c.Was, v.Decision, v.Class, v.Level, v.Rule, v.Reason, c.Arguments},
-			strconv.FormatInt(c.ID, 10), c.Time.Local().Format(time.DateTime), c.Tool, string(c.Was), string(v.Decision), v.Reason)
+			strconv.FormatInt(c.ID, 10), out.table.time(c.Time), c.Tool, string(c.Was), string(v.Decision), v.Reason)
 	})
 	if err = errors.Join(err, out.flush()); err != nil {
 		return err

@@ -41,10 +41,12 @@ func seedAudit() error {
 		Decision: "allow", Outcome: "ok", Arguments: []byte(`{"n": 9007199254740993}`), Duration: 1500 * time.Microsecond})
 	s.Append(store.Record{Time: old.Add(time.Hour), Server: "sheet", Tool: "=1+1", Level: "critical", Decision: "deny",
 		Reason: "red\x1b[31m", Outcome: "denied", Arguments: []byte(`{"a":"` + strings.Repeat("x", 70000) + `"}`)})
-	write := store.Record{Server: "files", Tool: "files__write", Class: "write_local", Level: "medium", Decision: "ask_user", Approver: "console"}
+	write := store.Record{Server: "files", Tool: "files__write", Class: "write_local", Level: "medium", Decision: "ask_user",
+		Approver: "local (console, once)", Session: "ABCD", Origin: &store.Origin{Client: "editor", Folder: "/shop"},
+		Arguments: []byte(`{"path":"/shop/a/long/way/down/among/the/folders/src/pricing.py","edits":[{"oldText":"a\nb","newText":"a\nc"}]}`)}
 	ref, first := s.Begin(context.Background(), write)
 	_, second := s.Begin(context.Background(), write)
-	s.Finish(ref, store.OutcomeToolError, time.Second)
+	s.Fail(ref, store.OutcomeToolError, time.Second, "EACCES: 100%\x1b[2J")
 	return errors.Join(first, second, s.Close())
 }
 
@@ -84,12 +86,12 @@ func TestFollowPrintsARunningCallOnceWithItsOutcome(t *testing.T) {
 			t.Fatalf("got %s (%v), want it to end in %q", got, lines.Err(), want)
 		}
 	}
-	expect("REASON")
-	expect("earlier ok")
+	expect("WHY")
+	expect("ok earlier")
 	s.Finish(ref, store.OutcomeToolError, 0)
-	expect("running tool_error")
+	expect("tool_error running")
 	s.Append(store.Record{Tool: "later", Outcome: "denied"})
-	expect("later denied")
+	expect("denied later")
 	stop()
 	if lines.Scan() || lines.Err() != nil {
 		t.Fatalf("after the interruption: %q, %v", lines.Text(), lines.Err())

@@ -56,7 +56,7 @@ func TestADraftIsReleasedOnceAndOnlyOnAYes(t *testing.T) {
 	screen.reply("to confirm:", "s__delete_note\n")
 	screen.expect(`ran delete_note {"id":"n-7"}`)
 	r.start(release...).expect("released already")
-	r.piped(0, "local (terminal, draft "+drafts[0].ID+")", "audit")
+	r.piped(0, "local (terminal, draft "+drafts[0].ID+")", "audit", "--json")
 	if n := calls(); n != 1 {
 		t.Errorf("the draft ran %d times", n)
 	}

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 	"unicode"
 	"unicode/utf16"
 
@@ -21,24 +20,23 @@ func addJSONFlag(cmd *cobra.Command) {
 	cmd.Flags().Bool("json", false, "print one JSON object a line")
 }
 
-// printer writes a command's data to stdout: an aligned table, or with --json
+// printer writes a command's data to stdout: a table that fits the terminal, or with --json
 // one object a line. Whatever text it is given is safe on a terminal.
 type printer struct {
 	// json is whether --json was given.
 	json bool
 
-	cmd    *cobra.Command
-	out    *bufio.Writer
-	table  *tabwriter.Writer
-	header []string
-	err    error
+	cmd   *cobra.Command
+	out   *bufio.Writer
+	table table
+	err   error
 }
 
 // newPrinter starts a table. The header is printed with the first row.
 func newPrinter(cmd *cobra.Command, header ...string) *printer {
 	asJSON, _ := cmd.Flags().GetBool("json") // a command without the flag prints tables
 	out := bufio.NewWriter(cmd.OutOrStdout())
-	return &printer{json: asJSON, cmd: cmd, out: out, table: tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), header: header}
+	return &printer{json: asJSON, cmd: cmd, out: out, table: table{header: header, width: outputWidth(cmd.OutOrStdout())}}
 }
 
 // row prints the cells, or with --json the object. Errors wait for flush.
@@ -47,9 +45,35 @@ func (p *printer) row(object any, cells ...string) {
 	case p.err != nil:
 	case p.json:
 		p.err = p.writeObject(object)
-	default:
-		p.err = cmp.Or(p.writeCells(p.header), p.writeCells(cells))
-		p.header = nil
+	case p.table.header != nil:
+		p.table.add(cellsOf(cells...))
+	case len(cells) > 0:
+		p.linef("%s", strings.Join(cells, "  "))
+	}
+}
+
+func cellsOf(texts ...string) []cell {
+	cells := make([]cell, len(texts))
+	for i, text := range texts {
+		cells[i].text = wire.Visible(text)
+	}
+	return cells
+}
+
+// block prints text of any number of lines after a label, and wraps them to the terminal.
+func (p *printer) block(label, text string) {
+	for line := range strings.Lines(text) {
+		line = visibleWithTabs(strings.TrimSuffix(line, "\n"))
+		if p.table.width > 0 {
+			line = strings.ReplaceAll(line, "\t", "    ")
+		}
+		p.writeLines(hanging(label, line, p.table.width))
+	}
+}
+
+func (p *printer) writeLines(lines []string) {
+	for _, line := range lines {
+		_, _ = fmt.Fprintln(p.out, line) // flush reports it
 	}
 }
 
@@ -70,7 +94,7 @@ func (p *printer) verdict(passed bool) error {
 
 // flushOr is flush that says on stderr if the table has no rows.
 func (p *printer) flushOr(empty string) error {
-	if !p.json && p.header != nil {
+	if !p.json && p.table.header != nil && p.table.natural == nil {
 		p.cmd.PrintErrln(empty)
 	}
 	return p.flush()
@@ -78,19 +102,8 @@ func (p *printer) flushOr(empty string) error {
 
 // flush ends the table and returns the first error.
 func (p *printer) flush() error {
-	return cmp.Or(p.err, p.table.Flush(), p.out.Flush())
-}
-
-func (p *printer) writeCells(cells []string) error {
-	if len(cells) == 0 {
-		return nil
-	}
-	shown := make([]string, len(cells))
-	for i, cell := range cells {
-		shown[i] = cmp.Or(wire.Visible(cell), "-")
-	}
-	_, err := fmt.Fprintln(p.table, strings.Join(shown, "\t"))
-	return err
+	p.writeLines(p.table.take())
+	return cmp.Or(p.err, p.out.Flush())
 }
 
 func (p *printer) writeObject(object any) error {

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -54,8 +53,12 @@ func listSessions(cmd *cobra.Command, _ []string, service *sessions.Service) err
 		return err
 	}
 	for _, s := range list {
+		id := s.ID
+		if out.table.narrow() { // every command takes an id's start
+			id = id[:min(len(id), 8)]
+		}
 		out.row(sessionRecord{s.ID, s.Client, s.Folder, s.Started.UTC().Format(jsonTime), s.Calls, s.Asked, s.Denied, s.Files},
-			s.ID, s.Client, s.Folder, s.Started.Local().Format(time.DateTime),
+			id, s.Client, s.Folder, out.table.time(s.Started),
 			strconv.FormatInt(s.Calls, 10), strconv.FormatInt(s.Asked, 10), strconv.FormatInt(s.Denied, 10), strconv.Itoa(s.Files))
 	}
 	if byDefault && len(list) == limit {

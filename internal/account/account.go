@@ -69,6 +69,15 @@ func (w *wording) protocol(tool string) bool {
 		w.line.add(keepEnd, w.json.Get("uri").Text())
 	case "sampling/createMessage":
 		w.verb("use the client's model")
+	case "mcpgate/take_back":
+		w.verb("change")
+		w.paths(w.texts(lexicon.PathArgument))
+	case "undo":
+		if w.json.Get("session") == nil {
+			return false
+		}
+		w.verb("undo changes of session")
+		w.line.add(keepStart, w.json.Get("session").Text())
 	default:
 		return false
 	}

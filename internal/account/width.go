@@ -67,3 +67,25 @@ func Share(wanted []int, room int) []int {
 	}
 	return given
 }
+
+// Wrap breaks text into lines of at most width columns, after a word where it can. It loses only the spaces at which it breaks.
+func Wrap(text string, width int) (lines []string) {
+	start, afterSpace, used, usedThen := 0, 0, 0, 0
+	for rest, state := text, -1; rest != ""; {
+		at, cluster, columns := len(text)-len(rest), "", 0
+		cluster, rest, columns, state = uniseg.FirstGraphemeClusterInString(rest, state)
+		switch {
+		case used+columns <= width || at == start:
+		case cluster == " ":
+			lines, start, used, columns = append(lines, text[start:at]), at+1, 0, 0
+		case afterSpace > start+1 && used-usedThen+columns <= width:
+			lines, start, used = append(lines, text[start:afterSpace-1]), afterSpace, used-usedThen
+		default:
+			lines, start, used = append(lines, text[start:at]), at, 0
+		}
+		if used += columns; cluster == " " {
+			afterSpace, usedThen = at+1, used
+		}
+	}
+	return append(lines, text[start:])
+}

@@ -17,9 +17,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// byClientPrompt stands in the record for the approver of a call that its client was told to
-// ask about. Only the call's outcome says whether the answer was a yes.
-const byClientPrompt = "left to the client's prompt"
+const byClientPrompt = store.ByClientPrompt
 
 // A Standing says what an admitted call still needs from its client.
 type Standing string

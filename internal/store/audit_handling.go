@@ -27,8 +27,15 @@ const (
 // Handlings lists them.
 func Handlings() []Handling { return []Handling{Allowed, Asked, Drafted, Denied, Observed} }
 
-// byGrant is the approver of a call that a kept answer let through.
-const byGrant = "grant"
+// The approvers that are no person.
+const (
+	// ByGrant is that of a call that a kept answer let through.
+	ByGrant = "grant"
+	// ByClientPrompt is that of a call that its client was told to ask about. Only its outcome says whether the answer was a yes.
+	ByClientPrompt = "left to the client's prompt"
+	// ByEarlierNo is that of a call that was refused without asking again.
+	ByEarlierNo = "an earlier no"
+)
 
 // The words of a record that say what became of its call.
 var (
@@ -55,7 +62,9 @@ func handlingOf(decision, outcome, approver string, link int64) Handling {
 	switch {
 	case decision == "":
 		return ""
-	case !allowed && approver != "" && approver != byGrant,
+	case approver == ByEarlierNo:
+		return Denied
+	case !allowed && approver != "" && approver != ByGrant,
 		(noYes || outcome == OutcomeCancelled && link == 0) && slices.Contains(askingDecisions, gate.Decision(decision)): // it never began
 		return Asked
 	case outcome == string(gate.Drafted):

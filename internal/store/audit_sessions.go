@@ -42,21 +42,18 @@ func addOrigins(tx *txn, entries []Entry) error {
 				sessions = append(sessions, e.Session)
 			}
 		}
-		origins := map[string]Origin{}
-		err := tx.each(`SELECT id, client, folder FROM audit_sessions WHERE id IN (`+placeholders(0, len(sessions))+`)`, sessions, func(row scanner) error {
-			var (
-				id     string
-				origin Origin
-			)
-			err := row.Scan(&id, &origin.Client, &origin.Folder)
-			origins[id] = origin
+		found := map[string]SessionSummary{}
+		err := tx.each(`SELECT id, client, folder, started FROM audit_sessions WHERE id IN (`+placeholders(0, len(sessions))+`)`, sessions, func(row scanner) error {
+			var r SessionSummary
+			err := row.Scan(&r.ID, &r.Client, &r.Folder, intoTime{&r.Started})
+			found[r.ID] = r
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		for i := range chunk {
-			chunk[i].From = origins[chunk[i].Session]
+		for i, e := range chunk {
+			chunk[i].From, chunk[i].SessionStarted = found[e.Session].Origin, found[e.Session].Started
 		}
 	}
 	return nil

@@ -63,9 +63,11 @@ type Entry struct {
 	CutFrom int64
 	// Open says that the call has begun and has no outcome yet.
 	Open bool
-	// Handling is how the call was dealt with, and From where its session's calls come from.
+	// Handling is how the call was dealt with.
 	Handling Handling
-	From     Origin
+	// From is where its session's calls come from, and SessionStarted when the first of them came.
+	From           Origin
+	SessionStarted time.Time
 }
 
 // Kinds of chain entries that are not calls, and the link of a call that awaits its outcome.
