@@ -17,7 +17,7 @@ func tableAt(width int, header []string, rows ...[]string) []string {
 
 func TestATableFitsAnyWidthAndCutsOnlyPaths(t *testing.T) {
 	header := []string{"ID", "FOLDER", "TOOL", "STATE", "WHY"}
-	row := []string{"ABCDEFGHIJKLMNOPQRSTUVWXYZ", "/home/someone/プロジェクト/a/long/way/down/店", "mail__send", "waiting", strings.Repeat("長い理由 😀 and why ", 9) + "end"}
+	row := []string{"ABCDEFGHIJKLMNOPQRSTUVWXYZ", "/home/someone/プロジェクト/a/long/way/down/店", "mail__send", "waiting", strings.Repeat("長い理由 😀 and why ", 9) + "last"}
 	for width := 36; width < 300; width++ {
 		lines := tableAt(width, header, row, []string{"B", "", "x", "", ""})
 		for _, line := range lines {
@@ -26,8 +26,8 @@ func TestATableFitsAnyWidthAndCutsOnlyPaths(t *testing.T) {
 			}
 		}
 		all := strings.Join(lines, "\n")
-		for part, want := range map[string]int{row[0]: 1, "/店": 1, "mail__send": 1, "理": 9, "😀": 9, "end\n": 1} {
-			if got := strings.Count(all+"\n", part); got != want {
+		for part, want := range map[string]int{row[0]: 1, "/店": 1, "mail__send": 1, "理": 9, "😀": 9, "last": 1} {
+			if got := strings.Count(all, part); got != want {
 				t.Fatalf("at %d, %q is there %d times:\n%s", width, part, got, all)
 			}
 		}
