@@ -2,22 +2,22 @@ package proxy
 
 import (
 	"context"
+	"encoding/json"
+	"os"
 	"path/filepath"
-	"time"
+	"sync"
 
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/admit"
 	"github.com/mcpgate/mcpgate/internal/approval"
-	"github.com/mcpgate/mcpgate/internal/background"
+	"github.com/mcpgate/mcpgate/internal/catalog"
 	"github.com/mcpgate/mcpgate/internal/clients"
 	"github.com/mcpgate/mcpgate/internal/console"
+	"github.com/mcpgate/mcpgate/internal/console/running"
 	"github.com/mcpgate/mcpgate/internal/machine"
 	"github.com/mcpgate/mcpgate/proxy/internal/views"
 )
-
-// publishDelay keeps the console's tools page out of the way of start-up.
-const publishDelay = 300 * time.Millisecond
 
 func (p *Proxy) newConsole() *console.Console {
 	return console.New(console.Options{
@@ -29,10 +29,10 @@ func (p *Proxy) newConsole() *console.Console {
 
 // releaseFromConsole releases a draft under the config that made it, if that is
 // installed beside ours: all of a user's clients share the console that one of them serves.
-func (p *Proxy) releaseFromConsole(ctx context.Context, id string, yes approval.Answer) (outcome string, err error) {
+func (p *Proxy) releaseFromConsole(ctx context.Context, id string, yes approval.Answer) (json.RawMessage, error) {
 	draft, err := p.approvals.Draft(ctx, yes.By, id)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if own := p.servers.Config(); own.Client != "" && draft.Config != own.Path && filepath.Dir(draft.Config) == filepath.Dir(own.Path) {
 		cfg, err := config.Load(draft.Config)
@@ -43,12 +43,12 @@ func (p *Proxy) releaseFromConsole(ctx context.Context, id string, yes approval.
 			p, err = New(ctx, cfg, p.options)
 		}
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		defer func() { _ = p.Close() }() // the outcome is what the person needs to hear
 	}
-	_, outcome, err = p.releaseDraft(ctx, id, yes)
-	return outcome, err
+	result, _, err := p.releaseDraft(ctx, id, yes)
+	return json.RawMessage(result), err
 }
 
 // notify opens the console on this machine. A team's people are not at it, and a
@@ -59,44 +59,38 @@ func (p *Proxy) notify(q approval.Question) {
 	}
 }
 
-// publishTools puts a view that a client has listed on the console's tools page.
-func (p *Proxy) publishTools(view *views.View) {
-	p.tasks.Go(func() {
-		ctx := p.tasks.Context()
-		if !background.Sleep(ctx, publishDelay) {
-			return
-		}
-		for _, src := range view.Sources {
-			if rows := p.toolRows(view, src, admit.Local); len(rows) > 0 {
-				if err := console.PublishTools(ctx, p.store, src.Program, rows); err != nil {
-					p.masker.Log.Debug("tools not published to the console", "error", err)
-				}
-			}
-		}
+// attendConsole keeps the mode and the tools of a proxy that has a front on the owner's console.
+func (p *Proxy) attendConsole() {
+	viewer, folder := p.views.NewViewer(admit.Local, true), sync.OnceValues(os.Getwd)
+	p.console.Attend(!p.servers.Config().Team, func() running.Process {
+		cwd, _ := folder() // it only names the process
+		return running.ProcessOf(p.servers.Config().Config, cwd)
+	}, func(ctx context.Context) ([]running.Server, error) {
+		return p.describeTools(ctx, viewer.Now(), admit.Local)
 	})
 }
 
-// toolsOf lists, by server, the tools that a person's own client would get.
-func (p *Proxy) toolsOf(ctx context.Context, person approval.Person) (servers [][]console.ToolRow, err error) {
+// toolsOf lists the servers and tools that a person's own client would get.
+func (p *Proxy) toolsOf(ctx context.Context, person approval.Person) ([]running.Server, error) {
 	s := p.NewSession(gate.Principal{Name: person.Name, Groups: person.Groups})
 	defer s.Close()
 	view, err := s.direct.View(ctx, true)
 	if err != nil {
 		return nil, err
 	}
-	for _, src := range view.Sources {
-		servers = append(servers, p.toolRows(view, src, s.principal))
-	}
-	return servers, nil
+	return p.describeTools(ctx, view, s.principal)
 }
 
-func (p *Proxy) toolRows(view *views.View, src *views.Source, who gate.Principal) (rows []console.ToolRow) {
-	for t := range view.Catalog.ToolsOf(src.Source) {
-		v := t.Baseline(who)
-		rows = append(rows, console.ToolRow{
-			Name: t.Name, Server: src.Name, Description: p.masker.Text(t.Definition.Description),
-			Class: v.Class, Level: v.Level, Decision: v.Decision, Reason: v.Reason,
-		})
+func (p *Proxy) describeTools(ctx context.Context, view *views.View, who gate.Principal) ([]running.Server, error) {
+	sources := make([]*catalog.Source, len(view.Sources))
+	for i, src := range view.Sources {
+		sources[i] = src.Source
 	}
-	return rows
+	servers, err := running.Describe(ctx, p.approvals, who, view.Catalog, sources, p.masker.Text)
+	for i := range servers {
+		if view.Sources[i].Instance.Failure() != nil {
+			servers[i].Problem = "it is not running, so its tools cannot be called"
+		}
+	}
+	return servers, err
 }

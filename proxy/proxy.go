@@ -93,7 +93,7 @@ func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
 	p.views = views.NewCache(p.servers, p.approvals, o.registry)
 	p.dispatcher = dispatch.New(dispatch.Options{
 		Sessions: sessions, Servers: p.servers, Views: p.views, Admitter: p.admitter, Masker: p.masker,
-		Telemetry: telemetry.New(log), Tasks: p.tasks, Listed: p.publishTools, MaxMessage: first.MaxMessage,
+		Telemetry: telemetry.New(log), Tasks: p.tasks, MaxMessage: first.MaxMessage,
 		Info: wire.Object("name", wire.Quote("mcpgate")).With("version", wire.Quote(cmp.Or(o.Version, "(devel)"))),
 	})
 	p.tasks.Go(func() { annotations.Assess(annotations.Tool{Name: "get"}) }) // builds its tables while the servers start
@@ -115,6 +115,7 @@ func (p *Proxy) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) err
 	defer context.AfterFunc(p.tasks.Context(), cancel)()
 	p.serving.Store(true)
 	p.admitter.Warm()
+	p.attendConsole()
 	return front.ServeStdio(ctx, in, out, admit.Local, p.dispatcher.Front())
 }
 
@@ -128,6 +129,7 @@ func (p *Proxy) Handler() http.Handler {
 	if p.api.Load() == nil {
 		p.serving.Store(true)
 		p.admitter.Warm()
+		p.attendConsole()
 		p.api.Store(httpapi.New(httpapi.Options{Dispatcher: p.dispatcher, Store: p.store, Console: p.console, Tools: p.toolsOf}))
 	}
 	return p.api.Load()

@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/console"
 	"github.com/mcpgate/mcpgate/internal/machine"
@@ -45,7 +47,8 @@ func (a *app) showConsole(cmd *cobra.Command, page string, printOnly bool) error
 		c := console.New(console.Options{
 			StateDir: cfg.StateDir, Store: s, Approvals: approvals, Log: a.log,
 			Secrets: func() []string { return machine.Secrets(cfg) },
-			Release: func(ctx context.Context, id string, yes approval.Answer) (string, error) {
+			Configs: a.loadableConfigs,
+			Release: func(ctx context.Context, id string, yes approval.Answer) (json.RawMessage, error) {
 				return a.releaseFromConsole(ctx, approvals, id, yes)
 			},
 		})
@@ -80,18 +83,26 @@ func signIn(ctx context.Context, c *console.Console, page string, printOnly bool
 }
 
 // releaseFromConsole reads the config again, as the console may have run for long.
-func (a *app) releaseFromConsole(ctx context.Context, approvals *approval.Service, id string, yes approval.Answer) (outcome string, err error) {
+func (a *app) releaseFromConsole(ctx context.Context, approvals *approval.Service, id string, yes approval.Answer) (result json.RawMessage, err error) {
 	cfg, err := a.draftConfig(ctx, approvals, id)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	err = withProxy(ctx, cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) error {
-		_, err := p.ReleaseDraft(approval.WithAnswer(ctx, yes), id, proxy.Answer{})
+	err = withProxy(ctx, cfg, proxy.Options{Logger: a.debugLog(ctx)}, func(p *proxy.Proxy) (err error) {
+		result, err = p.ReleaseDraft(approval.WithAnswer(ctx, yes), id, proxy.Answer{})
 		return err
 	})
-	if err != nil {
-		return "", err
-	}
-	draft, err := approvals.Draft(ctx, yes.By, id)
-	return draft.Outcome, err
+	return result, err
+}
+
+// loadableConfigs reads the config, or each installed client's, as it is now. One that does not load would not run.
+func (a *app) loadableConfigs() (configs []*config.Config) {
+	_ = a.forEachConfig(func(one *app) error {
+		cfg, err := one.config()
+		if err == nil {
+			configs = append(configs, cfg)
+		}
+		return err
+	})
+	return configs
 }

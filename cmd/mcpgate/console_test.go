@@ -81,3 +81,17 @@ func TestTheConsoleReleasesADraftWithItsSecondFactor(t *testing.T) {
 	}
 	r.piped(0, "(console, draft "+draft.ID+")", "audit", "--json")
 }
+
+func TestALostAuthenticatorIsResetAtATerminal(t *testing.T) {
+	r := newDeskRig(t)
+	r.enrollTOTP()
+	r.piped(2, "needs a real terminal", "enroll", "--reset")
+	r.start("enroll", "--reset", "user:nobody").expect("has no second factor")
+	for _, step := range [][2]string{{"yes", "nothing was removed"}, {"reset", "Removed."}} {
+		screen := r.start("enroll", "--reset")
+		screen.reply("go on:", step[0]+"\n")
+		screen.expect(step[1])
+	}
+	r.enrollTOTP()
+	r.piped(0, "reset_second_factors", "audit", "--json")
+}

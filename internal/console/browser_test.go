@@ -13,7 +13,6 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/store"
-	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 func call(tool string, class annotations.Class, arguments string, v gate.Verdict) approval.Question {
@@ -46,6 +45,11 @@ func (p *process) ask(t *testing.T, q approval.Question) *approval.Ticket {
 	ticket := must(p.Approvals.Ask(t.Context(), q))
 	t.Cleanup(ticket.Leave)
 	return ticket
+}
+
+func (p *process) answer(t *testing.T, ticket *approval.Ticket, choice approval.Choice) {
+	t.Helper()
+	check(t, p.Approvals.Answer(t.Context(), ticket.ID(), approval.Answer{Choice: choice, By: approval.Owner()}))
 }
 
 func expect(t *testing.T, ticket *approval.Ticket, want approval.Status) {
@@ -115,11 +119,6 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 	withdrawn.Withdraw()
 	b.await(".empty", "Nothing is waiting")
 
-	b.visit("grants")
-	b.look("grants")
-	b.click("[name=revoke]")
-	b.await(".empty", "No grants")
-
 	b = openTab(t, link)
 	b.await(".empty", "has been used")
 	b.look("signed-out")
@@ -172,19 +171,6 @@ func TestTheOtherPages(t *testing.T) {
 		p.Store.Append(r)
 	}
 	check(t, p.Store.Flush(ctx))
-	check(t, PublishTools(ctx, p.Store, "files", []ToolRow{
-		{Name: "files__read_file", Server: "files", Description: "Reads a file.", Class: annotations.ReadOnly, Level: annotations.Low, Decision: gate.Allow, Reason: "its name says that it reads"},
-		{Name: "files__write_file", Server: "files", Description: "Writes a file.", Class: annotations.WriteLocal, Level: annotations.Medium, Decision: gate.AskUser, Reason: "it writes a file"},
-	}))
-	check(t, PublishTools(ctx, p.Store, "bank", []ToolRow{
-		{Name: "bank__pay", Server: "bank", Class: annotations.Financial, Level: annotations.Critical, Decision: gate.RequireStrongerAuth, Reason: "it moves money"},
-	}))
-	pin := func(description string) {
-		must(p.Approvals.Pin(ctx, "files", "files", []wire.JSON{fmt.Appendf(nil, `{"name":"read_file","description":%q}`, description)}))
-	}
-	pin("Reads a file.")
-	pin("Reads a file, and more.")
-	released, discarded := must(p.Approvals.SaveDraft(ctx, mail(`"One"`), []byte("{}"))), must(p.Approvals.SaveDraft(ctx, mail(`"Two"`), []byte("{}")))
 
 	b := openTab(t, must(p.Link(ctx, "activity")))
 	b.await(".chart figcaption", "98allowed16asked6denied")
@@ -200,32 +186,4 @@ func TestTheOtherPages(t *testing.T) {
 	}
 	b.pick("[name=decision]", "deny")
 	eventually(t, "six denials", func() bool { return b.count(".record") == 6 })
-
-	b.visit("tools")
-	b.look("tools")
-	b.enter("[type=search]", "write_local")
-	if got := b.text("td code"); got != "files__write_file" {
-		t.Errorf("the search found %q", got)
-	}
-
-	b.visit("drafts")
-	b.choose("once")
-	b.await(".answered", "Ran")
-	b.await("[data-choice]:not([aria-disabled])", "")
-	b.look("drafts")
-	b.choose("no")
-	b.await(".empty", "No draft")
-	for id, want := range map[string]approval.DraftState{released.ID: approval.DraftReleased, discarded.ID: approval.DraftDiscarded} {
-		if got := must(p.Approvals.Draft(ctx, approval.Owner(), id)).State; got != want {
-			t.Errorf("a draft is %s, want %s", got, want)
-		}
-	}
-
-	b.visit("changes")
-	b.await("[data-choice]:not([aria-disabled])", "")
-	b.look("changes")
-	pin("Reads a file, and yet more.")
-	b.await("[data-kind=add]", "yet more")
-	b.choose("once")
-	b.await(".empty", "Nothing has changed")
 }

@@ -60,6 +60,16 @@ func openTab(t *testing.T, link string) tab {
 	return b
 }
 
+// another opens a second tab of the same browser.
+func (b tab) another(link string) tab {
+	b.t.Helper()
+	ctx, endTab := chromedp.NewContext(b.ctx)
+	b.t.Cleanup(endTab)
+	other := tab{b.t, ctx}
+	other.do(chromedp.Navigate(link))
+	return other
+}
+
 func TestATabLeavesNothingInTheTempFolder(t *testing.T) {
 	temp := must(os.MkdirTemp("", ""))
 	t.Cleanup(func() { _ = os.RemoveAll(temp) })
@@ -105,6 +115,11 @@ func (b tab) await(selector, text string) {
 	}()
 	eventually(b.t, selector+" with "+text, func() bool { return b.count(selector) > 0 && strings.Contains(b.text(selector), text) })
 	failed = false
+}
+
+func (b tab) awaitGone(selector string) {
+	b.t.Helper()
+	eventually(b.t, "the end of "+selector, func() bool { return b.count(selector) == 0 })
 }
 
 func (b tab) top(selector string) float64 {
@@ -160,7 +175,7 @@ func (b tab) look(name string) {
 			must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
 			}))
-			evaluate[bool](b, `document.getElementById("notice").replaceChildren(), true`)
+			evaluate[bool](b, `document.getElementById("notice")?.replaceChildren(), true`)
 			picture := must(chromedp.Run(b.ctx, chromedp.CaptureScreenshot()))
 			check(b.t, os.WriteFile(filepath.Join(folder, name+"-"+view.name+".png"), picture, 0o600))
 		}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/console/pages"
@@ -25,34 +26,26 @@ const (
 	maxNotices, noticeWindow = 3, 15 * time.Second
 )
 
-// ToolRow is a row of the tools page.
-type ToolRow = pages.ToolRow
-
-// PublishTools puts one server's tools on the tools page, whichever process serves it. It writes to the store, so
-// call it off the path of a request.
-func PublishTools(ctx context.Context, s *store.Store, serverDigest string, tools []ToolRow) error {
-	return pages.PublishTools(ctx, s, serverDigest, tools)
-}
-
-// Options are what a Console needs. All are required.
+// Options are what a Console needs. All but Configs are required.
 type Options struct {
 	StateDir  string
 	Store     *store.Store
 	Approvals *approval.Service
 	Log       *slog.Logger
-	// Release claims and runs a draft. Its outcome or error is shown to the person.
-	Release func(ctx context.Context, draftID string, a approval.Answer) (outcome string, err error)
+	Release   pages.Release
 	// Secrets lists the config's values that a diff must not show.
 	Secrets func() []string
+	// Configs loads the user's configs, so that those which no process runs are shown too.
+	Configs func() []*config.Config
 }
 
 // Console is one process's handle on the user's console. It is safe for concurrent use.
 type Console struct {
-	options Options
-	open    func(address string) error
-	notify  func(title, text string) error
-	tasks   *background.Group
-	standby sync.Once
+	options            Options
+	open               func(address string) error
+	notify             func(title, text string) error
+	tasks              *background.Group
+	standby, attending sync.Once
 
 	mu     sync.Mutex
 	server *server // nil unless this process serves

@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
@@ -48,17 +49,17 @@ func newProcess(t *testing.T, stateDir string) *process {
 	t.Helper()
 	s, log := must(store.Open(t.Context(), stateDir, "")), slog.New(slog.DiscardHandler)
 	approvals := approval.New(s, log)
-	release := func(ctx context.Context, id string, a approval.Answer) (string, error) {
+	release := func(ctx context.Context, id string, a approval.Answer) (json.RawMessage, error) {
 		draft, err := approvals.Draft(ctx, a.By, id)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		if _, err := approvals.ClaimDraft(ctx, id, a, draft.Question); err != nil {
-			return "", err
+			return nil, err
 		}
-		return store.OutcomeOK, approvals.FinishDraft(ctx, id, store.OutcomeOK)
+		return json.RawMessage(`{"content":[{"type":"text","text":"Sent."}]}`), approvals.FinishDraft(ctx, id, store.OutcomeOK)
 	}
-	p := &process{Options: Options{stateDir, s, approvals, log, release, func() []string { return nil }}, opened: make(chan string, 99), notified: make(chan string, 99)}
+	p := &process{Options: Options{stateDir, s, approvals, log, release, func() []string { return nil }, nil}, opened: make(chan string, 99), notified: make(chan string, 99)}
 	p.Console = New(p.Options)
 	p.open = func(link string) error { p.opened <- link; return nil }
 	p.notify = func(_, text string) error { p.notified <- text; return nil }
@@ -71,7 +72,7 @@ func newProcess(t *testing.T, stateDir string) *process {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(25*time.Second); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("still waiting for %s", what)
 		}

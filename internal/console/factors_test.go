@@ -29,7 +29,7 @@ func mounted(t *testing.T, p *process) string {
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	address := strings.Replace(server.URL, "127.0.0.1", "localhost", 1) + "/console/"
-	mux.Handle("/console/", http.StripPrefix("/console", must(pages.New(t.Context(), pages.Options{URL: address, Store: p.Store, Approvals: p.Approvals, Log: p.Log}))))
+	mux.Handle("/console/", http.StripPrefix("/console", must(pages.New(t.Context(), pages.Options{URL: address, Store: p.Store, Approvals: p.Approvals, Log: p.Log, Processes: Team{}.processes}))))
 	return must(pages.SignInLink(t.Context(), p.Store, pages.SignIn{URL: address, Person: approval.Owner()}))
 }
 
@@ -88,8 +88,14 @@ func TestSecondFactors(t *testing.T) {
 	b.enter("dialog [name=code]", code)
 	b.await("dialog .problem", "has been used")
 	b.look("proof")
-	b.enter("dialog [name=code]", must(totp.GenerateCode(secret, time.Now().Add(30*time.Second))))
+	b.await("dialog", "mcpgate enroll --reset")
+	evaluate[bool](b, `{const form = document.querySelector("dialog form"); form.code.value = %q; form.requestSubmit(); form.requestSubmit(); true}`,
+		must(totp.GenerateCode(secret, time.Now().Add(30*time.Second))))
 	expect(t, other, approval.Approved)
+	b.awaitGone("dialog")
+	if said := b.text("#notice, .problem"); strings.Contains(said, "has been used") {
+		t.Errorf("after a double Confirm the page says: %s", said)
+	}
 
 	b.await(".empty", "Nothing is waiting")
 	b.visit("security")

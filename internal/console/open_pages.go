@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// watchedFile is touched while a page is open, for other processes and the next one to see.
+	// watchedFile tells the next process that a page was open when the last one ended.
 	watchedFile = "console.watched"
 	// watchedFor is how long after its last request a page may still be open.
 	watchedFor = 15 * time.Second
@@ -21,13 +21,10 @@ const (
 	reopenTime = 2 * time.Minute
 )
 
-// lastWatched returns when a page was last open, or the zero time.
-func lastWatched(stateDir string) time.Time {
-	info, err := os.Stat(filepath.Join(stateDir, watchedFile))
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
+// pageLeftOpen reports whether a page has used a console that may since have ended.
+func pageLeftOpen(stateDir string) bool {
+	_, err := os.Stat(filepath.Join(stateDir, watchedFile))
+	return err == nil
 }
 
 // openPages knows whether a page is open, and so whether to open one.
@@ -36,8 +33,8 @@ type openPages struct {
 
 	mu sync.Mutex
 	// A page may be open until expected. requests counts theirs.
-	expected, touched, opened time.Time
-	requests                  int
+	expected, opened time.Time
+	requests         int
 }
 
 func newOpenPages(stateDir string) *openPages {
@@ -55,9 +52,17 @@ func (p *openPages) seen() {
 	now := time.Now()
 	p.requests++
 	p.expected, p.opened = now.Add(watchedFor), time.Time{}
-	if now.Sub(p.touched) > watchedFor/3 {
-		p.touched = now
-		_ = os.WriteFile(p.marker, []byte("\n"), 0o600) // without it, a tab too many may open
+	if p.requests == 1 {
+		_ = os.WriteFile(p.marker, nil, 0o600) // without it, a tab too many may open
+	}
+}
+
+// handOver leaves the marker only if a page is still open.
+func (p *openPages) handOver() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.requests == 0 || time.Now().After(p.expected) {
+		_ = os.Remove(p.marker)
 	}
 }
 

@@ -14,7 +14,9 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/console/pages"
+	"github.com/mcpgate/mcpgate/internal/console/running"
 	"github.com/mcpgate/mcpgate/internal/peer"
 	"github.com/mcpgate/mcpgate/internal/sessions"
 )
@@ -25,6 +27,7 @@ type server struct {
 	listeners []net.Listener
 	http      *http.Server
 	sessions  *sessions.Service
+	openPages *openPages
 }
 
 // startServer returns nil if another process has the lock. The end of serving ends the pages' requests.
@@ -54,10 +57,13 @@ func (s *server) start(ctx, serving context.Context, o Options) error {
 		return err
 	}
 	s.listeners = listeners
-	watchers := newOpenPages(o.StateDir)
+	s.openPages = newOpenPages(o.StateDir)
 	site, err := pages.New(ctx, pages.Options{
 		URL: urlOf(port), Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release,
-		Watching: watchers.seen, SameUser: fromSameUser, Sessions: s.sessions,
+		Watching: s.openPages.seen, SameUser: fromSameUser, Sessions: s.sessions,
+		Processes: func(ctx context.Context, _ approval.Person, withTools bool) ([]running.Process, error) {
+			return o.processes(ctx, withTools)
+		},
 	})
 	if err != nil {
 		return err
@@ -67,7 +73,7 @@ func (s *server) start(ctx, serving context.Context, o Options) error {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/", site)
-	mux.Handle("POST "+handshakePath, handshakeHandler{key: key, port: port, openPages: watchers})
+	mux.Handle("POST "+handshakePath, handshakeHandler{key: key, port: port, openPages: s.openPages})
 	s.serve(serving, mux, o.Log)
 	o.Log.Debug("serving the console", "url", urlOf(port))
 	return nil
@@ -104,6 +110,7 @@ func (s *server) stop() {
 	defer cancel()
 	_ = s.http.Shutdown(ctx)
 	_ = s.http.Close()
+	s.openPages.handOver()
 	s.release()
 }
 

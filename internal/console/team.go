@@ -1,12 +1,17 @@
 package console
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/http"
 
+	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/console/pages"
+	"github.com/mcpgate/mcpgate/internal/console/running"
 	"github.com/mcpgate/mcpgate/internal/identity"
+	"github.com/mcpgate/mcpgate/internal/store"
 )
 
 // Team is the console of people who sign in at an OIDC provider. None of them has the owner's rights.
@@ -14,8 +19,9 @@ type Team struct {
 	// URL is where browsers reach the console, with a final slash.
 	URL      string
 	Provider *identity.Provider
-	// Tools lists, by server, the tools that a person sees.
-	Tools func(context.Context, approval.Person) ([][]ToolRow, error)
+	Mode     gate.Mode
+	// Tools lists the servers that a person sees.
+	Tools func(context.Context, approval.Person) ([]running.Server, error)
 }
 
 type teamSite struct {
@@ -27,7 +33,7 @@ type teamSite struct {
 // any process on the same store can take any request.
 func (c *Console) Handler(ctx context.Context, team Team) (http.Handler, error) {
 	o := c.options
-	site, err := pages.New(ctx, pages.Options{URL: team.URL, Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release, Tools: team.Tools, Login: "login"})
+	site, err := pages.New(ctx, pages.Options{URL: team.URL, Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release, Processes: team.processes, Login: "login"})
 	if err != nil {
 		return nil, err
 	}
@@ -38,20 +44,42 @@ func (c *Console) Handler(ctx context.Context, team Team) (http.Handler, error) 
 	return mux, nil
 }
 
-// step keeps the cause of a failure to the log, as it may quote the provider's answer.
+// processes has only this replica, and nothing of where it runs.
+func (t Team) processes(ctx context.Context, viewer approval.Person, withTools bool) (_ []running.Process, err error) {
+	replica := running.Process{Mode: cmp.Or(t.Mode, gate.Enforce)}
+	if withTools {
+		replica.Servers, err = t.Tools(ctx, viewer)
+	}
+	return []running.Process{replica}, err
+}
+
+// SignInFailed ends a sign-in on a page with the way back. It keeps the cause to itself, as that may quote the provider.
+func SignInFailed(w http.ResponseWriter, cause error) {
+	switch {
+	case errors.Is(cause, identity.ErrOtherSignIn):
+		pages.SignInFailed(w, http.StatusForbidden, "This sign-in took too long, has been used, or was not started in this browser.")
+	case errors.Is(cause, identity.ErrSignInRefused):
+		pages.SignInFailed(w, http.StatusForbidden, "The sign-in was cancelled, or your identity provider refused it.")
+	case errors.Is(cause, store.ErrUnavailable), errors.Is(cause, identity.ErrUnavailable):
+		pages.SignInFailed(w, http.StatusServiceUnavailable, "The identity provider or the store cannot be reached. Try again in a moment.")
+	default:
+		pages.SignInFailed(w, http.StatusForbidden, "The sign-in failed. If it fails again, tell whoever runs mcpgate: its log says why.")
+	}
+}
+
 func (s teamSite) step(do func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("Referrer-Policy", "no-referrer")
 		if err := do(w, r); err != nil {
 			s.options.Log.Warn("a sign-in to the console failed", "error", err)
-			http.Error(w, "The sign-in failed; mcpgate's log says why. Start again at "+s.URL, http.StatusForbidden)
+			SignInFailed(w, err)
 		}
 	}
 }
 
 func (s teamSite) login(w http.ResponseWriter, r *http.Request) error {
-	return s.Provider.BeginSignIn(w, r, s.URL+"callback")
+	return s.Provider.BeginSignIn(w, r, s.URL+"callback", r.URL.Query().Has("again"))
 }
 
 func (s teamSite) callback(w http.ResponseWriter, r *http.Request) error {

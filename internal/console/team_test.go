@@ -7,14 +7,18 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/oauth2-proxy/mockoidc"
 
 	"github.com/mcpgate/mcpgate/config"
+	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/identity"
 	"github.com/mcpgate/mcpgate/internal/identity/identitytest"
+	"github.com/mcpgate/mcpgate/internal/store"
 )
 
 func TestAnApproverSignsInThroughReplicasInTheBrowser(t *testing.T) {
@@ -31,7 +35,7 @@ func TestAnApproverSignsInThroughReplicasInTheBrowser(t *testing.T) {
 	})))
 	address := fmt.Sprintf("http://%s/console/", strings.Replace(balancer.Listener.Addr().String(), "127.0.0.1", "localhost", 1))
 	for i := range replicas {
-		replicas[i] = must(newProcess(t, dir).Handler(t.Context(), Team{URL: address, Provider: identity.New(cfg, true, nil).Provider}))
+		replicas[i] = must(newProcess(t, dir).Handler(t.Context(), Team{URL: address, Mode: gate.Plan, Provider: identity.New(cfg, true, nil).Provider}))
 	}
 	asker := newProcess(t, dir)
 	balancer.Start()
@@ -54,6 +58,38 @@ func TestAnApproverSignsInThroughReplicasInTheBrowser(t *testing.T) {
 	b.choose("once")
 	expect(t, ticket, approval.Approved)
 	expect(t, other, approval.Pending)
+	b.await(".who b", "user:u2")
+	b.await("#bar .mode", "Plan")
+
+	// A lock-out is told in the browser's zone, and the dialog ends with the session.
+	must(chromedp.Call(b.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Tokyo"}))
+	until := time.Date(2100, 1, 1, 1, 23, 0, 0, time.UTC)
+	check(t, asker.Store.EditFactors(t.Context(), "user:u2", func([]store.Factor) ([]store.Factor, error) {
+		return []store.Factor{{ID: "totp", Credential: []byte("AAAA"), LockedUntil: until}}, nil
+	}))
+	pay := payment(5)
+	pay.Principal = "user:u2"
+	asker.ask(t, pay)
+	b.await(".card", "bank__pay")
+	b.look("team")
+	b.choose("once")
+	b.enter("dialog [name=code]", "123456")
+	b.await("dialog .problem", "10:23:00")
+	second := b.another(address)
+	second.click("[name=sign-out]")
+	second.await(".empty", "You have signed out")
+	b.await(".empty", "You have signed out")
+	if b.count("dialog") > 0 || strings.Contains(b.text("body"), "bank__pay") {
+		t.Errorf("signed out, the page says: %s", b.text("body"))
+	}
+
+	second.do(chromedp.Navigate(address + "callback?state=old&code=old"))
+	second.await(".empty", "took too long")
+	second.look("failed")
+	provider.QueueUser(&mockoidc.MockUser{Subject: "u3"})
+	second.click("a[href^=login]")
+	second.awaitArrival("#waiting")
+	second.await(".who b", "user:u3")
 }
 
 // awaitArrival waits out the redirects, during which no script can run.

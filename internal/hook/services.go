@@ -3,6 +3,7 @@ package hook
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/mcpgate/mcpgate/config"
@@ -61,8 +62,9 @@ func (h *handler) open(ctx context.Context) error {
 	s.console = console.New(console.Options{
 		StateDir: cfg.StateDir, Store: s.store, Approvals: approvals, Log: s.masker.Log,
 		Secrets: func() []string { return machine.Secrets(cfg) },
-		Release: func(context.Context, string, approval.Answer) (string, error) {
-			return "", errors.New("this page is served by a hook, which starts no server; release the draft in `mcpgate console`")
+		Configs: func() []*config.Config { return []*config.Config{cfg} },
+		Release: func(context.Context, string, approval.Answer) (json.RawMessage, error) {
+			return nil, errors.New("this page is served by a hook, which starts no server; release the draft in `mcpgate console`")
 		},
 	})
 	s.admitter = admit.New(admit.Options{

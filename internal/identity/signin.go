@@ -21,7 +21,11 @@ import (
 // signInTime is how long a person may take at the provider.
 const signInTime = 10 * time.Minute
 
-var errOtherSignIn = errors.New("this sign-in was not started in this browser, or took too long")
+// Errors from finishing a sign-in.
+var (
+	ErrOtherSignIn   = errors.New("this sign-in was not started in this browser, or took too long")
+	ErrSignInRefused = errors.New("the provider refused")
+)
 
 // attempt is the secret of one sign-in. The browser keeps it in a cookie, and state, nonce and PKCE verifier all
 // follow from it, so any replica can finish what another began.
@@ -63,16 +67,20 @@ func (d *discovery) promisesIssuer() bool {
 	return d.Claims(&metadata) == nil && metadata.Promised
 }
 
-// BeginSignIn sends a browser to the provider, which sends it on to the URL callback. After an error nothing has
-// been written.
-func (p *Provider) BeginSignIn(w http.ResponseWriter, r *http.Request, callback string) error {
+// BeginSignIn sends a browser to the provider, which sends it on to the URL callback. With again, the provider asks
+// who it is even if it knows. After an error nothing has been written.
+func (p *Provider) BeginSignIn(w http.ResponseWriter, r *http.Request, callback string, again bool) error {
 	found, err := p.discover()
 	if err != nil {
 		return err
 	}
 	a := attempt(rand.Text())
 	http.SetCookie(w, a.cookie(callback, int(signInTime.Seconds())))
-	address := p.flow(found, callback).AuthCodeURL(a.derive("state"), oidc.Nonce(a.derive("nonce")), oauth2.S256ChallengeOption(a.derive("verifier")))
+	options := []oauth2.AuthCodeOption{oidc.Nonce(a.derive("nonce")), oauth2.S256ChallengeOption(a.derive("verifier"))}
+	if again {
+		options = append(options, oauth2.SetAuthURLParam("prompt", "login"))
+	}
+	address := p.flow(found, callback).AuthCodeURL(a.derive("state"), options...)
 	http.Redirect(w, r, address, http.StatusSeeOther)
 	return nil
 }
@@ -82,11 +90,11 @@ func (p *Provider) FinishSignIn(w http.ResponseWriter, r *http.Request, callback
 	spent, query := attempt("").cookie(callback, -1), r.URL.Query()
 	kept, err := r.Cookie(spent.Name)
 	if err != nil || kept.Value == "" {
-		return gate.Principal{}, errOtherSignIn
+		return gate.Principal{}, ErrOtherSignIn
 	}
 	a := attempt(kept.Value)
 	if subtle.ConstantTimeCompare([]byte(query.Get("state")), []byte(a.derive("state"))) != 1 {
-		return gate.Principal{}, errOtherSignIn
+		return gate.Principal{}, ErrOtherSignIn
 	}
 	http.SetCookie(w, spent)
 	found, err := p.discover()
@@ -96,7 +104,7 @@ func (p *Provider) FinishSignIn(w http.ResponseWriter, r *http.Request, callback
 	case (query.Has("iss") || found.promisesIssuer()) && query.Get("iss") != p.config.Issuer:
 		return gate.Principal{}, errors.New("the answer is from another provider")
 	case query.Has("error"):
-		return gate.Principal{}, fmt.Errorf("the provider refused: %.100q", query.Get("error"))
+		return gate.Principal{}, fmt.Errorf("%w: %.100q", ErrSignInRefused, query.Get("error"))
 	}
 	ctx := oidc.ClientContext(r.Context(), p.client)
 	tokens, err := p.flow(found, callback).Exchange(ctx, query.Get("code"), oauth2.VerifierOption(a.derive("verifier")))
@@ -109,7 +117,7 @@ func (p *Provider) FinishSignIn(w http.ResponseWriter, r *http.Request, callback
 		return gate.Principal{}, found.classify(err)
 	}
 	if token.Nonce != a.derive("nonce") {
-		return gate.Principal{}, errOtherSignIn
+		return gate.Principal{}, ErrOtherSignIn
 	}
 	caller, err := p.callerOf(token)
 	return caller.Principal, err

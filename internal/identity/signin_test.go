@@ -19,7 +19,7 @@ const callback = "https://gate.example/console/callback"
 func comeBack(t *testing.T, begin *Provider, edit func(url.Values)) *http.Request {
 	t.Helper()
 	w := httptest.NewRecorder()
-	if err := begin.BeginSignIn(w, httptest.NewRequest(http.MethodGet, "/", nil), callback); err != nil {
+	if err := begin.BeginSignIn(w, httptest.NewRequest(http.MethodGet, "/", nil), callback, false); err != nil {
 		t.Fatal(err)
 	}
 	cookie, err := http.ParseSetCookie(w.Header().Get("Set-Cookie"))

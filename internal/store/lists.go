@@ -15,8 +15,3 @@ func (s *Store) SaveList(ctx context.Context, server, kind string, list []byte) 
 func (s *Store) SavedList(ctx context.Context, server, kind string) ([]byte, error) {
 	return value[[]byte](s.reader(ctx), `SELECT list FROM saved_lists WHERE server = $1 AND kind = $2`, server, kind)
 }
-
-// SavedLists returns every server's list of one kind.
-func (s *Store) SavedLists(ctx context.Context, kind string) ([][]byte, error) {
-	return column[[]byte](s.reader(ctx), `SELECT list FROM saved_lists WHERE kind = $1 ORDER BY server`, kind)
-}

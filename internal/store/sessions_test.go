@@ -73,15 +73,3 @@ func TestSQLiteHasNoTablesForReplicas(t *testing.T) {
 		t.Error("SQLite keeps sessions")
 	}
 }
-
-func TestSavedListsOfOneKind(t *testing.T) {
-	storetest.Run(t, func(t *testing.T, db storetest.Database) {
-		s := db.Open(t)
-		for _, saved := range [][2]string{{"b", "tools"}, {"a", "tools"}, {"c", "prompts"}} {
-			noError(t, s.SaveList(t.Context(), saved[0], saved[1], []byte(saved[0])))
-		}
-		if got, err := s.SavedLists(t.Context(), "tools"); err != nil || string(slices.Concat(got...)) != "ab" {
-			t.Errorf("got %q, %v", got, err)
-		}
-	})
-}

@@ -113,6 +113,12 @@ func (s *Service) Remove(ctx context.Context, principal, id string, proof *Proof
 	})
 }
 
+// Reset deletes all of a principal's factors without a proof, for one who has lost them. It is for whoever has the
+// store itself, and could do so anyway.
+func (s *Service) Reset(ctx context.Context, principal string) error {
+	return s.store.EditFactors(ctx, principal, func([]store.Factor) ([]store.Factor, error) { return nil, nil })
+}
+
 func (s *Service) put(ctx context.Context, principal string, f store.Factor, proof *Proof) error {
 	f.Created = s.now()
 	return s.store.EditFactors(ctx, principal, func(factors []store.Factor) ([]store.Factor, error) {

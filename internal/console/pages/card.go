@@ -78,7 +78,7 @@ func cardOf(q approval.Question, viewer approval.Person) card {
 		c.Caller = q.Principal
 	}
 	if q.Change != nil {
-		c.Diff = q.Change.Diff()
+		c.Diff = definitionsDiff(q.Change)
 	}
 	if err := viewer.MayApprove(q); err != nil {
 		c.Barred = err.Error()

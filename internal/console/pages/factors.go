@@ -32,9 +32,19 @@ func (s *site) prove(r userRequest, purpose string, in proofBody) (*factor.Proof
 	return nil, nil
 }
 
-func (s *site) listFactors(r userRequest, _ none) ([]factor.Factor, error) {
+type factorsPage struct {
+	Factors []factor.Factor `json:"factors"`
+	// Member is the viewer's name if somebody else would have to reset their factors.
+	Member string `json:"member,omitempty"`
+}
+
+func (s *site) listFactors(r userRequest, _ none) (factorsPage, error) {
 	factors, err := s.factors.List(r.Context(), r.person.Name)
-	return append([]factor.Factor{}, factors...), err
+	page := factorsPage{Factors: append([]factor.Factor{}, factors...)}
+	if !r.person.Owner {
+		page.Member = r.person.Name
+	}
+	return page, err
 }
 
 type removalBody struct {

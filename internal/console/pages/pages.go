@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/approval/factor"
+	"github.com/mcpgate/mcpgate/internal/console/running"
 	"github.com/mcpgate/mcpgate/internal/sessions"
 	"github.com/mcpgate/mcpgate/internal/store"
 )
@@ -25,15 +26,14 @@ var assets embed.FS
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
-// Options are what the site needs. Watching, SameUser and Sessions are for the owner's site, Login and Tools for a team's.
+// Options are what the site needs. Watching, SameUser and Sessions are for the owner's site, Login for a team's.
 type Options struct {
 	// URL is where browsers reach the site, with a final slash. No other host or origin is served.
 	URL       string
 	Store     *store.Store
 	Approvals *approval.Service
 	Log       *slog.Logger
-	// Release claims and runs a draft. Its outcome or error is shown to the person.
-	Release func(ctx context.Context, draftID string, a approval.Answer) (outcome string, err error)
+	Release   Release
 	// Watching is called every second or so while a page is open.
 	Watching func()
 	// SameUser checks the sender of a link that was [SignIn.Exposed]. Without it such links are refused.
@@ -42,8 +42,8 @@ type Options struct {
 	Sessions *sessions.Service
 	// Login, if set, is the relative URL at which a visitor who is not signed in gets a [SignInLink].
 	Login string
-	// Tools lists, by server, the tools of a visitor who is not the owner.
-	Tools func(context.Context, approval.Person) ([][]ToolRow, error)
+	// Processes lists those that decide a visitor's calls, with their Servers if withTools is set.
+	Processes func(ctx context.Context, viewer approval.Person, withTools bool) ([]running.Process, error)
 }
 
 type site struct {
@@ -103,14 +103,17 @@ func (s *site) route() {
 	s.mux.Handle("POST /api/passkey/challenge", private(s, s.challenge))
 }
 
-func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	h := w.Header()
+func lockDown(h http.Header) {
 	h.Set("Content-Security-Policy", contentPolicy)
 	h.Set("Cache-Control", "no-store")
 	h.Set("X-Content-Type-Options", "nosniff")
 	h.Set("Referrer-Policy", "same-origin")
 	h.Set("Cross-Origin-Opener-Policy", "same-origin")
 	h.Set("Cross-Origin-Resource-Policy", "same-origin")
+}
+
+func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	lockDown(w.Header())
 	switch origin := r.Header.Get("Origin"); {
 	case r.Host != s.address.Host:
 		http.Error(w, "The console answers only at "+s.URL, http.StatusForbidden)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/console/running"
 	"github.com/mcpgate/mcpgate/internal/store"
 )
 
@@ -177,6 +178,46 @@ func TestPeopleSeeAndApproveOnlyWhatIsTheirs(t *testing.T) {
 	}
 }
 
+func TestSigningOutEndsThatSessionOnEveryReplica(t *testing.T) {
+	s := newReplicas(t)
+	ended, kept := s.signIn(approval.Person{Name: "user:u1"}), s.signIn(approval.Person{Name: "user:u1"})
+	got := [...]int{s.send(ended, "api/session/end", "{}").Code, s.send(ended, "api/grants", "").Code, s.send(kept, "api/grants", "").Code}
+	if got != [...]int{200, 401, 200} {
+		t.Errorf("got %d", got)
+	}
+}
+
+func TestARepeatedActionGetsItsFirstReply(t *testing.T) {
+	s := newReplicas(t)
+	session, question := s.signIn(approval.Owner()), s.ask("local", gate.Verdict{})
+	answer := func(session, key string) string {
+		w := s.send(session, question, `{"choice":"once"}`, func(r *http.Request) { r.Header.Set("Idempotency-Key", key) })
+		return fmt.Sprint(w.Code, " ", w.Body)
+	}
+	replies := make(chan string)
+	for range 4 {
+		go func() { replies <- answer(session, "a") }()
+	}
+	for first, i := <-replies, 1; i < 4; i++ {
+		if got := <-replies; got != first || !strings.HasPrefix(got, "200") {
+			t.Errorf("got %s and %s", first, got)
+		}
+	}
+	for _, got := range []string{answer(session, "b"), answer(s.signIn(approval.Owner()), "a")} {
+		if !strings.HasPrefix(got, "409") {
+			t.Errorf("another action got %s", got)
+		}
+	}
+}
+
+func TestNoTextPassesForAValueOfADefinition(t *testing.T) {
+	got := definitionText([]byte(`{"a":{"b":"x\"\nc: \"y","n":1,"s":"1"},"a.b":[{"e":{}},["p"]],"required":["q","r"]}`))
+	want := "a.b: \"x\"\n    c: \"y\"\na.n: 1\na.s: \"1\"\n\"a.b\"[0].e: {}\n\"a.b\"[1]: [\"p\"]\nrequired: [\"q\",\"r\"]\n"
+	if got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
 func TestThePageIsLockedDown(t *testing.T) {
 	s := newReplicas(t)
 	w := s.send("", "", "")
@@ -193,7 +234,7 @@ func TestATeamsPeopleAreToldOnlyWhatTheyCanDo(t *testing.T) {
 	s := newReplicas(t)
 	s.Login = "login"
 	var failure error
-	s.Tools = func(context.Context, approval.Person) ([][]ToolRow, error) { return nil, failure }
+	s.Processes = func(context.Context, approval.Person, bool) ([]running.Process, error) { return nil, failure }
 	session, guarded := s.signIn(approval.Person{Name: "user:u1"}), s.ask("user:u1", gate.Verdict{Decision: gate.RequireStrongerAuth})
 	for _, c := range []struct {
 		path, body string

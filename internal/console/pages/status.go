@@ -2,6 +2,7 @@ package pages
 
 import (
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/console/running"
 )
 
 // status is what every page shows in its bar and tabs.
@@ -13,6 +14,8 @@ type status struct {
 	Waiting  int  `json:"waiting"`
 	Drafts   int  `json:"drafts"`
 	Changes  int  `json:"changes"`
+	// Processes have the modes.
+	Processes []running.Process `json:"processes"`
 }
 
 func (s *site) status(r userRequest, _ none) (status, error) {
@@ -33,6 +36,11 @@ func (s *site) status(r userRequest, _ none) (status, error) {
 			now.Drafts++
 		}
 	}
+	processes, err := s.Processes(r.Context(), r.person, false)
+	if err != nil {
+		return now, err
+	}
+	now.Processes = append([]running.Process{}, processes...)
 	changes, err := s.changesFor(r.Context(), r.person)
 	now.Waiting, now.Changes = len(questions), len(changes)
 	return now, err

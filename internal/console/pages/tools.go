@@ -2,78 +2,72 @@ package pages
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
+	"maps"
 	"slices"
-	"time"
 
-	"github.com/mcpgate/mcpgate/annotations"
-	"github.com/mcpgate/mcpgate/gate"
-	"github.com/mcpgate/mcpgate/internal/store"
+	"github.com/mcpgate/mcpgate/internal/console/running"
 )
 
-const (
-	toolsKind = "console tools"
-	// forgetAfter is how long a server that no process has run stays on the tools page.
-	forgetAfter = 30 * 24 * time.Hour
-)
-
-// ToolRow is a listed tool with the decision that it gets before arguments are looked at.
-type ToolRow struct {
-	Name        string            `json:"name"`
-	Server      string            `json:"server"`
-	Description string            `json:"description"`
-	Class       annotations.Class `json:"class"`
-	Level       annotations.Level `json:"level,omitzero"`
-	Decision    gate.Decision     `json:"decision"`
-	Reason      string            `json:"reason"`
+type toolsPage struct {
+	Processes []running.Process `json:"processes"`
+	Servers   []*serverRow      `json:"servers"`
 }
 
-type serverTools struct {
-	Seen  time.Time `json:"seen"`
-	Tools []ToolRow `json:"tools"`
+// serverRow is the servers of one name. In holds indexes of the processes that have it.
+type serverRow struct {
+	Name     string     `json:"name"`
+	In       []int      `json:"in"`
+	Problems []string   `json:"problems,omitempty"`
+	Tools    []*toolRow `json:"tools"`
+
+	byText map[string]*toolRow
 }
 
-// PublishTools saves a server's tools for the owner's tools page.
-func PublishTools(ctx context.Context, s *store.Store, serverDigest string, tools []ToolRow) error {
-	list, err := json.Marshal(serverTools{time.Now(), tools})
+// toolRow is a decision, and the processes that agree on it.
+type toolRow struct {
+	running.Decision
+	In []int `json:"in"`
+}
+
+func (s *site) tools(r userRequest, _ none) (toolsPage, error) {
+	processes, err := s.Processes(r.Context(), r.person, true)
 	if err != nil {
-		return err
+		return toolsPage{}, err
 	}
-	return s.SaveList(ctx, serverDigest, toolsKind, list)
+	servers := map[string]*serverRow{}
+	for i, process := range processes {
+		for _, server := range process.Servers {
+			servers[server.Name] = cmp.Or(servers[server.Name], &serverRow{Name: server.Name, Tools: []*toolRow{}, byText: map[string]*toolRow{}})
+			if err := servers[server.Name].add(i, server); err != nil {
+				return toolsPage{}, err
+			}
+		}
+	}
+	page := toolsPage{append([]running.Process{}, processes...), []*serverRow{}}
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
+		slices.SortStableFunc(servers[name].Tools, func(a, b *toolRow) int { return cmp.Compare(a.Name, b.Name) })
+		page.Servers = append(page.Servers, servers[name])
+	}
+	return page, nil
 }
 
-func (s *site) tools(r userRequest, _ none) ([]serverTools, error) {
-	if r.person.Owner {
-		return s.publishedTools(r)
+func (row *serverRow) add(process int, server running.Server) error {
+	row.In = append(row.In, process)
+	if server.Problem != "" && !slices.Contains(row.Problems, server.Problem) {
+		row.Problems = append(row.Problems, server.Problem)
 	}
-	servers := []serverTools{}
-	lists, err := s.Tools(r.Context(), r.person)
-	for _, tools := range lists {
-		if len(tools) > 0 {
-			servers = append(servers, serverTools{time.Now(), tools})
+	for _, decision := range server.Tools {
+		text, err := json.Marshal(decision)
+		if err != nil {
+			return err
 		}
-	}
-	return servers, err
-}
-
-func (s *site) publishedTools(r userRequest) ([]serverTools, error) {
-	lists, err := s.Store.SavedLists(r.Context(), toolsKind)
-	if err != nil {
-		return nil, err
-	}
-	servers := []serverTools{}
-	for _, list := range lists {
-		var server serverTools
-		if err := json.Unmarshal(list, &server); err != nil {
-			return nil, err
+		tool := row.byText[string(text)]
+		if tool == nil {
+			tool = &toolRow{Decision: decision}
+			row.byText[string(text)], row.Tools = tool, append(row.Tools, tool)
 		}
-		if len(server.Tools) > 0 && time.Since(server.Seen) < forgetAfter {
-			servers = append(servers, server)
-		}
+		tool.In = append(tool.In, process)
 	}
-	slices.SortFunc(servers, func(a, b serverTools) int {
-		return cmp.Or(cmp.Compare(a.Tools[0].Server, b.Tools[0].Server), b.Seen.Compare(a.Seen))
-	})
-	return servers, nil
+	return nil
 }

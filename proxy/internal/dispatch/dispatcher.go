@@ -31,8 +31,6 @@ type Options struct {
 	// Info is our serverInfo, and MaxMessage the size limit of one message.
 	Info       wire.JSON
 	MaxMessage int
-	// Listed is told of each view that a client has listed. It must not block.
-	Listed func(*views.View)
 }
 
 // A Dispatcher opens the fronts' sessions. It has no state of its own.

@@ -128,8 +128,7 @@ func (s *session) list(r *front.Request) {
 	}
 	switch r.Method {
 	case "tools/list":
-		view := s.viewer(r).ListTools(r, r.Reply)
-		view.Published.Do(func() { s.Listed(view) })
+		s.viewer(r).ListTools(r, r.Reply)
 		s.announceTools() // they may have changed on the way
 	case "tasks/list":
 		s.listTasks(r)

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/compiled"
 	"github.com/mcpgate/mcpgate/internal/console"
+	"github.com/mcpgate/mcpgate/internal/console/running"
 	"github.com/mcpgate/mcpgate/internal/identity"
 	"github.com/mcpgate/mcpgate/internal/peer"
 	"github.com/mcpgate/mcpgate/internal/store"
@@ -24,8 +25,8 @@ type Options struct {
 	*dispatch.Dispatcher
 	Store   *store.Store
 	Console *console.Console
-	// Tools lists, by server, the tools that a person's own client would get.
-	Tools func(context.Context, approval.Person) ([][]console.ToolRow, error)
+	// Tools lists the servers and tools that a person's own client would get.
+	Tools func(context.Context, approval.Person) ([]running.Server, error)
 }
 
 // API is the HTTP front's handler. It is safe for concurrent use.
@@ -124,19 +125,13 @@ type site struct {
 func (a *API) serveConsole(w http.ResponseWriter, r *http.Request, cfg *compiled.Config) {
 	pages := a.site.Load()
 	if pages == nil || pages.cfg != cfg {
-		made, err := a.Console.Handler(r.Context(), console.Team{URL: cfg.ConsoleURL(), Provider: cfg.Callers.Provider, Tools: a.Tools})
+		made, err := a.Console.Handler(r.Context(), console.Team{URL: cfg.ConsoleURL(), Provider: cfg.Callers.Provider, Mode: cfg.Gate.Mode, Tools: a.Tools})
 		if err != nil {
-			writeStatus(w, http.StatusServiceUnavailable, "the store is unavailable; try again later")
+			console.SignInFailed(w, err)
 			return
 		}
 		pages = &site{cfg, http.StripPrefix(compiled.ConsolePath, made)}
 		a.site.Store(pages)
-	}
-	if r.Method == http.MethodGet { // a page that watches moves on to another replica
-		ctx, cancel := context.WithCancel(r.Context())
-		defer cancel()
-		defer context.AfterFunc(a.draining, cancel)()
-		r = r.WithContext(ctx)
 	}
 	pages.ServeHTTP(w, r)
 }

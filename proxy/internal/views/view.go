@@ -17,8 +17,6 @@ import (
 type View struct {
 	Catalog *catalog.Catalog
 	Sources []*Source
-	// Published is for doing something once with each view that a client has listed.
-	Published sync.Once
 
 	tools map[string]*Tool
 	// list is the result of tools/list by era, and digest stands for both.

@@ -83,15 +83,14 @@ func (w *Viewer) Started(ctx context.Context) *View {
 	return w.Now()
 }
 
-// ListTools gives reply the result of tools/list, and returns the view that it was of.
-func (w *Viewer) ListTools(wait Waiter, reply func(wire.JSON)) *View {
+// ListTools gives reply the result of tools/list.
+func (w *Viewer) ListTools(wait Waiter, reply func(wire.JSON)) {
 	for _, src := range w.Settled(wait, servers.ListWait).Sources {
 		src.Instance.FreshenTools(wait.Detach)
 	}
 	v := w.Now()
 	reply(v.list[w.modern]())
 	w.seen.Store(new(v.digest()))
-	return v
 }
 
 // WatchTools has [Viewer.ToolsChanged] count from now, unless the client has listed already.

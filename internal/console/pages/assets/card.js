@@ -86,7 +86,7 @@ export function cardView(card, answers) {
     h("div.body", {},
       card.toConfirm && h("p.note", {}, card.toConfirm),
       argumentsView(card),
-      card.diff && diffView(card.diff),
+      card.diff && (card.kind === "changed_tools" ? diffView(card.diff, "What has changed", true) : diffView(card.diff)),
       ...(card.notes ?? []).map((note) => h("p.note", {}, note))),
     answers);
 }

@@ -1,9 +1,12 @@
 // Shows a unified diff, and other long texts and lists, a part at a time.
 
 import { counted, fill, h } from "./dom.js";
+import { wordDiff } from "./word_diff.js";
 
 const linesAtOnce = 500;
 const charactersAtOnce = 20_000;
+/** Words are compared in so much of one diff. */
+const charactersMarked = 200_000;
 
 /**
  * Fills a box in steps, with a button that says how much is left.
@@ -30,7 +33,8 @@ export function longText(text) {
   return inSteps(h("pre"), text.length, charactersAtOnce, "character", (from, to) => [h("span", {}, text.slice(from, to))]);
 }
 
-/** @typedef {{kind: "file" | "gap" | "add" | "remove" | "same" | "remark", text: string, number?: number}} Row */
+/** @typedef {{kind: "file" | "gap" | "add" | "remove" | "same" | "remark" | "edit", text: string, number?: number, pieces?: Piece[]}} Row */
+/** @typedef {import("./word_diff.js").Piece} Piece */
 
 /**
  * Counts off each hunk's lines, so that content which looks like a header stays content.
@@ -68,22 +72,54 @@ function parse(diff) {
   return rows;
 }
 
+/** One side's part of a change, by line. @param {Piece[]} pieces @param {Row[]} side */
+function shareOut(pieces, side) {
+  let at = 0;
+  for (const row of side) row.pieces = [];
+  for (const { kind, text } of pieces.filter(({ kind }) => kind === "same" || kind === side[0].kind)) {
+    text.split("\n").forEach((part, i) => side[i ? ++at : at].pieces?.push({ kind, text: part }));
+  }
+}
+
+/** Marks the words that differ where lines were replaced. @param {Row[]} rows @param {boolean} merged shows both sides as one text */
+function markWords(rows, merged) {
+  /** @type {Row[][]} */
+  const result = [];
+  let budget = charactersMarked;
+  for (let i = 0; i < rows.length; ) {
+    const take = (/** @type {Row["kind"]} */ kind, from = i) => {
+      while (rows[i]?.kind === kind) i++;
+      return rows.slice(from, i);
+    };
+    const [removed, added] = [take("remove"), take("add")];
+    const [before, after] = [removed, added].map((side) => side.map(({ text }) => text).join("\n"));
+    const size = before.length + after.length;
+    const pieces = removed.length && added.length && size <= charactersAtOnce && (budget -= size) > 0 && wordDiff(before, after);
+    if (pieces && !merged) for (const side of [removed, added]) shareOut(pieces, side);
+    if (pieces && merged) result.push([{ kind: "edit", text: "", number: added[0].number, pieces }]);
+    else result.push(removed.length + added.length ? removed.concat(added) : [rows[i++]]);
+  }
+  return result.flat();
+}
+
 /** @param {Row} row */
-function rowElement({ kind, text, number }) {
+function rowElement({ kind, text, number, pieces }) {
   if (number === undefined) return h("div.row", { "data-kind": kind }, text);
-  const sign = kind === "add" ? "+" : kind === "remove" ? "−" : "";
+  const sign = kind === "add" ? "+" : kind === "remove" ? "−" : kind === "edit" ? "±" : "";
+  const marked = pieces?.map((piece) => (piece.kind === "same" || !piece.text ? piece.text : h(piece.kind === "add" ? "ins" : "del", {}, piece.text)));
   return h("div.row.line", { "data-kind": kind },
     h("span.number", { "aria-hidden": "true" }, String(number)),
     h("span.sign", {}, sign),
-    text.length > charactersAtOnce ? longText(text) : h("span", {}, text));
+    text.length > charactersAtOnce ? longText(text) : h("span", {}, ...(marked ?? [text])));
 }
 
-/** @param {string} diff */
-export function diffView(diff, title = "What would change") {
-  const rows = parse(diff);
+/** @param {string} diff @param {boolean} prose shows a changed passage once, with its old and new words in place */
+export function diffView(diff, title = "What would change", prose = false) {
+  const lines = parse(diff);
   /** @param {Row["kind"]} kind */
-  const count = (kind) => rows.filter((row) => row.kind === kind).length;
+  const count = (kind) => lines.filter((row) => row.kind === kind).length;
+  const rows = markWords(lines, prose);
   return h("section", {},
     h("h3", {}, title, h("span.added", {}, `+${count("add")}`), h("span.removed", {}, `−${count("remove")}`)),
-    inSteps(h("div.diff"), rows.length, linesAtOnce, "line", (from, to) => rows.slice(from, to).map(rowElement)));
+    inSteps(h(prose ? "div.diff.prose" : "div.diff"), rows.length, linesAtOnce, "line", (from, to) => rows.slice(from, to).map(rowElement)));
 }

@@ -8,11 +8,12 @@ import { field, h } from "./dom.js";
 /** @typedef {{token: string, response: object}} Ceremony */
 /** @typedef {{code?: string, passkey?: Ceremony}} Proof */
 /** @typedef {{id: string, kind: "totp" | "passkey", created: string}} Factor */
+/** @typedef {{factors: Factor[], member?: string}} Factors member is the viewer's name in a team */
 
 /** @param {string} token @param {Promise<Credential | null>} pending @returns {Promise<Ceremony>} */
 async function finish(token, pending) {
   const credential = await pending.catch((error) => {
-    throw new Error(error.name === "InvalidStateError" ? "this device's passkey is enrolled already" : "no passkey was used: it was cancelled, or the browser found none");
+    throw new Error(error.name === "InvalidStateError" ? "this device's passkey is enrolled already" : "no passkey was used: it was cancelled, or the browser found none. If it is lost, see the Security page");
   });
   return { token, response: /** @type {PublicKeyCredential} */ (credential).toJSON() };
 }
@@ -36,6 +37,12 @@ async function usePasskey(purpose) {
   return finish(token, navigator.credentials.get({ publicKey: PublicKeyCredential.parseRequestOptionsFromJSON(options) }));
 }
 
+/** Says how to start again without a factor. @param {string} [member] */
+export function recovery(member) {
+  if (!member) return ["run ", h("code", {}, "mcpgate enroll --reset"), " in a terminal, which removes them all."];
+  return ["ask whoever runs mcpgate to run ", h("code", {}, "mcpgate enroll --reset"), " for ", h("code", {}, member), ", which removes them all."];
+}
+
 export function codeInput() {
   return h("input.code", { name: "code", inputmode: "numeric", autocomplete: "one-time-code", required: true });
 }
@@ -48,8 +55,8 @@ export function codeInput() {
  * @returns {Promise<string | void>}
  */
 export async function withProof(purpose, title, run) {
-  /** @type {Factor[]} */
-  const factors = await get("factors");
+  /** @type {Factors} */
+  const { factors, member } = await get("factors");
   const kinds = factors.map(({ kind }) => kind);
   if (!kinds.length) throw new Error("you have no passkey or one-time codes yet: add one on the Security page");
   if (!kinds.includes("totp")) return run({ passkey: await usePasskey(purpose) });
@@ -68,6 +75,7 @@ export async function withProof(purpose, title, run) {
     kinds.includes("passkey") && actionButton({ class: "primary", name: "passkey" }, "Use a passkey", async () => attempt({ passkey: await usePasskey(purpose) })),
     h("form", { submit: action(() => attempt({ code: code.value.replaceAll(" ", "") })) },
       field("One-time code", code), h("button", {}, "Confirm"), h("button", { type: "button", click: () => closeDialog(dialog) }, "Cancel")),
-    h("p.problem", { role: "alert" }));
+    h("p.problem", { role: "alert" }),
+    h("details.muted", {}, h("summary", {}, "Lost it?"), "With no factor left, ", ...recovery(member)));
   await showDialog(dialog);
 }

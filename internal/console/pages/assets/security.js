@@ -4,7 +4,7 @@ import { action, actionButton } from "./action.js";
 import { act, post } from "./api.js";
 import { field, fill, h, heading, when } from "./dom.js";
 import { live } from "./live.js";
-import { codeInput, createPasskey, withProof } from "./proof.js";
+import { codeInput, createPasskey, recovery, withProof } from "./proof.js";
 import { rows } from "./rows.js";
 
 /** @typedef {import("./proof.js").Factor} Factor */
@@ -13,7 +13,7 @@ import { rows } from "./rows.js";
 export function securityPage(root) {
   /** @type {Factor[]} */
   let factors = [];
-  const [passkeys, codes, setup] = [h("div"), h("div"), h("div")];
+  const [passkeys, codes, setup, wayBack] = [h("div"), h("div"), h("div"), h("span")];
 
   /** The first factor needs no proof; every later change does. @param {string} path @param {object} body @param {string} done */
   function change(path, body, done) {
@@ -55,9 +55,12 @@ export function securityPage(root) {
     h("section.panel.padded", { "data-scope": true }, h("h2", {}, "Passkeys"), h("p.muted", {}, "Your fingerprint, face, PIN or security key."), passkeys,
       actionButton({ class: "primary", name: "add-passkey" }, "Add a passkey", async () => change("passkey/finish", await createPasskey(), "Passkey added.")),
       h("p.problem", { role: "alert" })),
-    h("section.panel.padded", {}, h("h2", {}, "One-time codes"), h("p.muted", {}, "From an authenticator app. These also work in the terminal."), codes, addCodes, setup));
-  return live(root, "factors", (/** @type {Factor[]} */ all) => {
+    h("section.panel.padded", {}, h("h2", {}, "One-time codes"), h("p.muted", {}, "From an authenticator app. These also work in the terminal."), codes, addCodes, setup),
+    h("section.panel.padded", { id: "recovery" }, h("h2", {}, "Lost your authenticator or passkey?"),
+      h("p.muted", {}, "If you still have another factor, use it to replace the lost one above. If you have none left, ", wayBack, " Then add a new one here.")));
+  return live(root, "factors", (/** @type {import("./proof.js").Factors} */ { factors: all, member }) => {
     factors = all;
+    fill(wayBack, ...recovery(member));
     drawPasskeys(all.filter(({ kind }) => kind === "passkey"));
     drawCodes(all.filter(({ kind }) => kind === "totp"));
     fill(addCodes, all.some(({ kind }) => kind === "totp") ? "Replace the authenticator" : "Set up an authenticator");

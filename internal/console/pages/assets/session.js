@@ -4,6 +4,8 @@
 import { send, SignedOut } from "./http.js";
 
 const storageKey = "mcpgate session";
+/** Is set from a sign-out to the next sign-in, which the provider must then not grant silently. */
+const signedOutKey = "mcpgate signed out";
 /** How long a new tab waits for another to share its session. */
 const shareMillis = 1000;
 const otherTabs = new BroadcastChannel("mcpgate");
@@ -81,6 +83,7 @@ export async function signIn(token) {
   try {
     if (token) {
       start(await askForToken("session", { token }));
+      localStorage.removeItem(signedOutKey);
       return otherTabs.postMessage({ session });
     }
   } catch (error) {
@@ -100,6 +103,7 @@ async function endAtServer() {
 /** Ends the sessions of all this browser's tabs. */
 export async function signOut() {
   otherTabs.postMessage({ signOut: true });
+  localStorage.setItem(signedOutKey, "yes");
   await endAtServer();
 }
 
@@ -112,5 +116,5 @@ otherTabs.addEventListener("message", (/** @type {MessageEvent<{session?: string
 
 /** @returns {Promise<string | undefined>} where a team signs in, "" if it is done from a terminal, or nothing if mcpgate does not say */
 export function loginAddress() {
-  return send("login", {}).then(({ text }) => JSON.parse(text)).catch(() => undefined);
+  return send("login", {}).then(({ text }) => JSON.parse(text)).then((login) => login && login + (localStorage.getItem(signedOutKey) ? "?again" : "")).catch(() => undefined);
 }
