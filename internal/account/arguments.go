@@ -12,15 +12,24 @@ import (
 // maxDepth is how far into objects and lists the arguments are read.
 const maxDepth = 4
 
-// A value is a string or a number, under the words of its argument's name.
-type value struct {
-	words []string
-	text  string
-	depth int
+// A key is an argument's name as the lexicon spells it: whole, and by its last word.
+type key struct{ whole, ending string }
+
+func keyOf(name string) key {
+	words := lexicon.Split(name)
+	if len(words) == 0 {
+		return key{}
+	}
+	return key{strings.Join(words, ""), "*" + words[len(words)-1]}
 }
 
-func (v value) in(names *lexicon.Set) bool {
-	return len(v.words) > 0 && (names.Has(strings.Join(v.words, "")) || names.Has("*"+v.words[len(v.words)-1]))
+func (k key) in(names *lexicon.Set) bool { return names.Has(k.whole) || names.Has(k.ending) }
+
+// A value is a string or a number in the arguments.
+type value struct {
+	key
+	text  string
+	depth int
 }
 
 type arguments struct {
@@ -32,27 +41,31 @@ type arguments struct {
 
 func argumentsOf(json wire.JSON) arguments {
 	a := arguments{json: json}
-	a.collect(nil, json, 0)
+	for name, member := range json.Members() {
+		if a.collect(keyOf(name), member, 1); member.IsTrue() && keyOf(name).in(switchNames) {
+			a.switches = append(a.switches, strings.Join(lexicon.Split(name), " "))
+		}
+	}
 	return a
 }
 
-func (a *arguments) collect(words []string, json wire.JSON, depth int) {
+func (a *arguments) collect(k key, json wire.JSON, depth int) {
 	switch kind := json.Kind(); {
-	case kind == '"' && json.Text() != "":
-		a.values = append(a.values, value{words, json.Text(), depth})
+	case kind == '"':
+		if text := json.Text(); text != "" {
+			a.values = append(a.values, value{k, text, depth})
+		}
 	case kind == '0':
-		a.values = append(a.values, value{words, string(json), depth})
-	case kind == 't' && depth == 1 && (value{words: words}).in(switchNames):
-		a.switches = append(a.switches, strings.Join(words, " "))
+		a.values = append(a.values, value{k, string(json), depth})
 	case depth == maxDepth:
 	case kind == '{':
-		for key, member := range json.Members() {
-			a.collect(lexicon.Split(key), member, depth+1)
+		for name, member := range json.Members() {
+			a.collect(keyOf(name), member, depth+1)
 		}
 	case kind == '[':
 		for element := range json.Elements() {
 			if element.Kind() != '[' {
-				a.collect(words, element, depth)
+				a.collect(k, element, depth)
 			}
 		}
 	}
@@ -94,7 +107,7 @@ func (a *arguments) commandLine() string {
 				return ""
 			case line.Len() == 0:
 				line.WriteString(v.text)
-			case v.words[0] == "commands":
+			case v.whole == "commands":
 				line.WriteString("\n" + v.text)
 			case strings.ContainsAny(v.text, " \t\n;&|"):
 				line.WriteString(" " + strconv.Quote(v.text))

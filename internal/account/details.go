@@ -70,8 +70,8 @@ func (c Call) Diff() string {
 	visit = func(object wire.JSON, path string, depth int) {
 		var old, now wire.JSON
 		var lists []wire.JSON
-		for key, member := range object.Members() {
-			switch v := (value{words: lexicon.Split(key)}); {
+		for name, member := range object.Members() {
+			switch v := keyOf(name); {
 			case v.in(lexicon.OldTextNames):
 				old = member
 			case v.in(lexicon.NewTextNames):

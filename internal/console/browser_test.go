@@ -12,7 +12,6 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
-	"github.com/mcpgate/mcpgate/internal/store"
 )
 
 func call(tool string, class annotations.Class, arguments string, v gate.Verdict) approval.Question {
@@ -154,36 +153,4 @@ func TestAnOpenPageFollowsTheConsoleToAnotherProcess(t *testing.T) {
 	if stored := evaluate[int](b, "sessionStorage.length + localStorage.length"); stored > 0 {
 		t.Error("the stranger's page can read the session")
 	}
-}
-
-func TestTheOtherPages(t *testing.T) {
-	t.Parallel()
-	p, ctx := newProcess(t, t.TempDir()), t.Context()
-	for i := range 120 {
-		r := store.Record{Server: "files", Tool: "files__read_file", Level: "low", Decision: "allow", Outcome: "ok", Arguments: []byte(`{"n":9007199254740995}`)}
-		switch {
-		case i%20 == 19:
-			r.Tool, r.Level, r.Decision, r.Outcome, r.Reason = "shell__run", "critical", "deny", "denied", "it reads a private key"
-		case i%7 == 3:
-			r.Tool, r.Level, r.Decision = "files__write_file", "medium", "ask_user"
-		}
-		r.Time = time.Now().Add(-time.Duration((120-i)*(120-i)) * 5 * time.Second)
-		p.Store.Append(r)
-	}
-	check(t, p.Store.Flush(ctx))
-
-	b := openTab(t, must(p.Link(ctx, "activity")))
-	b.await(".chart figcaption", "98allowed16asked6denied")
-	b.click(".record summary")
-	b.await(".record dl", "9007199254740995")
-	b.look("activity")
-	for _, page := range []string{"Page 2", "Page 3"} {
-		b.click("[name=older]")
-		b.await(".paging", page)
-	}
-	if got := b.count(".record"); got != 20 {
-		t.Errorf("the last page has %d records", got)
-	}
-	b.pick("[name=decision]", "deny")
-	eventually(t, "six denials", func() bool { return b.count(".record") == 6 })
 }

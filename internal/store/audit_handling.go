@@ -77,6 +77,14 @@ func handlingOf(decision, outcome, approver string, link int64) Handling {
 	return Allowed
 }
 
+// AnsweredBy reports whether the person of this name said yes or no to the call.
+func (e Entry) AnsweredBy(name string) bool { return answeredBy(name, e.Handling, e.Approver) }
+
+func answeredBy(name string, handling Handling, approver string) bool {
+	by, _, _ := SplitApprover(approver)
+	return handling == Asked && by == name
+}
+
 // SplitApprover takes "NAME (VIA, CHOICE)" apart. Text of another form is all name.
 func SplitApprover(approver string) (name, via, choice string) {
 	i := strings.LastIndex(approver, " (")

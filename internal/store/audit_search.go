@@ -67,12 +67,8 @@ func (c *searchedCall) holds(text []byte) bool {
 func (f Filter) matcher() func(*searchedCall) bool {
 	text := fold([]byte(f.Search))
 	return func(c *searchedCall) bool {
-		if f.AnsweredBy != "" {
-			if name, _, _ := SplitApprover(c.details.approver); name != f.AnsweredBy {
-				return false
-			}
-		}
-		return (f.Handling == "" || c.handling == f.Handling) && (len(text) == 0 || c.holds(text))
+		return (f.AnsweredBy == "" || answeredBy(f.AnsweredBy, c.handling, c.details.approver)) &&
+			(f.Handling == "" || c.handling == f.Handling) && (len(text) == 0 || c.holds(text))
 	}
 }
 

@@ -140,7 +140,7 @@ func TestSearchAgreesWithReadingEverything(t *testing.T) {
 				}
 			}
 			agree(store.Filter{Session: "SESSION3", Tool: "a"}, func(e store.Entry) bool { return e.Session == "SESSION3" && e.Tool == "a" })
-			agree(store.Filter{AnsweredBy: "user:cy"}, func(e store.Entry) bool { return e.Approver == "user:cy (console, no)" && e.Decision != "allow" })
+			agree(store.Filter{AnsweredBy: "user:cy"}, func(e store.Entry) bool { return e.Approver == "user:cy (console, no)" && e.Handling == store.Asked })
 			for _, handling := range store.Handlings() {
 				agree(store.Filter{Handling: handling}, func(e store.Entry) bool { return e.Handling == handling })
 			}

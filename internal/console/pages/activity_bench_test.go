@@ -22,7 +22,7 @@ func withRecords(b *testing.B, count int) replicas {
 			Reason: "It only reads.", Arguments: fmt.Appendf(nil, `{"path":"notes/%080d.txt"}`, i),
 		}
 		if i%(count/20) == 1 {
-			r.Decision = "deny"
+			r.Decision, r.Outcome = "deny", "denied"
 		}
 		if s.Store.Append(r); i%500 == 499 {
 			if err := s.Store.Flush(b.Context()); err != nil {
@@ -33,16 +33,14 @@ func withRecords(b *testing.B, count int) replicas {
 	return s
 }
 
-// loader returns a function that makes the activity page's two requests, with these queries.
-func (s replicas) loader(viewer approval.Person, rows, chart string) func() {
+// loader returns a function that makes the activity page's request, with this query.
+func (s replicas) loader(viewer approval.Person, query string) func() {
 	site, session := must(New(s.t.Context(), s.Options)), s.signIn(viewer)
 	return func() {
-		for _, path := range []string{"api/activity?" + rows, "api/chart?" + chart} {
-			w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, siteURL+path, nil)
-			r.Header.Set("Authorization", "Bearer "+session)
-			if site.ServeHTTP(w, r); w.Code != http.StatusOK {
-				s.t.Errorf("%s: %d %s", path, w.Code, w.Body)
-			}
+		w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, siteURL+"api/activity?"+query, nil)
+		r.Header.Set("Authorization", "Bearer "+session)
+		if site.ServeHTTP(w, r); w.Code != http.StatusOK {
+			s.t.Errorf("%s: %d %s", query, w.Code, w.Body)
 		}
 	}
 }
@@ -52,18 +50,20 @@ func (s replicas) loader(viewer approval.Person, rows, chart string) func() {
 func BenchmarkActivityPage(b *testing.B) {
 	sites := []replicas{withRecords(b, 1000), withRecords(b, 1000000)}
 	for _, c := range []struct {
-		name        string
-		viewer      approval.Person
-		rows, chart string
+		name   string
+		viewer approval.Person
+		query  string
 	}{
-		{"day", approval.Owner(), "hours=24", "hours=24"},
-		{"all", approval.Owner(), "hours=0", "hours=720"},
-		{"old page", approval.Owner(), "before=500", "hours=720"},
-		{"rare", approval.Owner(), "decision=deny", "hours=720"},
-		{"member", approval.Person{Name: "user:3"}, "tool=tool7", "hours=720"},
+		{"day", approval.Owner(), "hours=24"},
+		{"all", approval.Owner(), "hours=0"},
+		{"old page", approval.Owner(), "before=500"},
+		{"rare", approval.Owner(), "handling=denied"},
+		{"member", approval.Person{Name: "user:3"}, ""},
+		{"common filter", approval.Owner(), "tool=tool7"},
+		{"search", approval.Owner(), "search=0000777.txt"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			loads := []func(){sites[0].loader(c.viewer, c.rows, c.chart), sites[1].loader(c.viewer, c.rows, c.chart)}
+			loads := []func(){sites[0].loader(c.viewer, c.query), sites[1].loader(c.viewer, c.query)}
 			var took [2]time.Duration
 			for b.Loop() {
 				for i, load := range loads {
@@ -72,6 +72,7 @@ func BenchmarkActivityPage(b *testing.B) {
 					took[i] += time.Since(began)
 				}
 			}
+			b.ReportMetric(float64(took[1].Milliseconds())/float64(b.N), "ms/million")
 			b.ReportMetric(float64(took[1])/float64(took[0]), "million/thousand")
 		})
 	}

@@ -92,7 +92,7 @@ func (s *site) route() {
 	s.mux.Handle("POST /api/sessions/{id}/plan", ownersOnly(s, s.planUndo))
 	s.mux.Handle("POST /api/sessions/{id}/undo", ownersOnly(s, s.undo))
 	s.mux.Handle("GET /api/activity", private(s, s.activity))
-	s.mux.Handle("GET /api/chart", private(s, s.chart))
+	s.mux.Handle("GET /api/activity/{id}", private(s, s.record))
 	s.mux.Handle("GET /api/tools", private(s, s.tools))
 	s.mux.Handle("GET /api/factors", private(s, s.listFactors))
 	s.mux.Handle("POST /api/factors/remove", private(s, s.removeFactor))

@@ -105,7 +105,7 @@ func TestEverythingPrivateNeedsASession(t *testing.T) {
 	s := newReplicas(t)
 	link := s.link(SignIn{URL: siteURL, Person: approval.Owner()})
 	for body, paths := range map[string]string{
-		"":   "status questions questions/1 drafts changes grants activity chart tools factors",
+		"":   "status questions questions/1 drafts changes grants activity activity/1 tools factors",
 		"{}": "session/end questions/1 drafts/1 changes/1 grants/1/revoke factors/remove totp/begin totp/finish passkey/begin passkey/finish passkey/challenge",
 	} {
 		for path := range strings.FieldsSeq(paths) {
@@ -135,7 +135,7 @@ func TestBadRequestsAnswerNothing(t *testing.T) {
 			t.Errorf("%.40s: got %d", body, got)
 		}
 	}
-	for _, path := range []string{"api/activity?before=x", "api/activity?hours=-1", "api/chart?hours=99999999"} {
+	for _, path := range []string{"api/activity?before=x", "api/activity?hours=-1", "api/activity?hours=99999999"} {
 		if got := s.send(session, path, "").Code; got != http.StatusBadRequest {
 			t.Errorf("%s: got %d", path, got)
 		}
@@ -170,7 +170,7 @@ func TestPeopleSeeAndApproveOnlyWhatIsTheirs(t *testing.T) {
 		if got := s.send(session, question, `{"choice":"once"}`).Code; got != c.answers {
 			t.Errorf("%q answers: got %d, want %d", c.person.Name, got, c.answers)
 		}
-		for _, path := range []string{"api/activity", "api/chart?hours=1"} {
+		for _, path := range []string{"api/activity", "api/activity?hours=1"} {
 			if got := s.send(session, path, "").Body.String(); strings.Contains(got, "denied") != c.past {
 				t.Errorf("%q reads %s: %s", c.person.Name, path, got)
 			}

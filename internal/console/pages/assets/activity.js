@@ -1,99 +1,142 @@
-// The audit record, with filters and a chart.
+// The record as an account: calls in words, by session, with a search, filters and a chart.
 
-import { get } from "./api.js";
-import { decisionLabel, decisions, groups } from "./decisions.js";
-import { longText } from "./diff.js";
-import { counted, empty, explain, field, fill, h, heading, levelBadge, select, when, words } from "./dom.js";
+import { chartView, handlings } from "./activity_chart.js";
+import { recordView } from "./activity_record.js";
+import { empty, field, fill, h, heading, select, words } from "./dom.js";
+import { live } from "./live.js";
+import { rows } from "./rows.js";
 
-/** @typedef {Record<"time" | "principal" | "server" | "tool" | "class" | "level" | "decision" | "rule" | "reason" | "approver" | "outcome" | "arguments", string> & {cutFrom: number, millis: number}} Row */
-/** @typedef {{start: string, calls: Record<string, number>}} Bar */
+/** @typedef {import("./activity_record.js").Row} Row */
+/** @typedef {Row["session"]} Session */
+/** @typedef {{rows: Row[], older?: string, chart: import("./activity_chart.js").Chart, changes: boolean}} Reply */
+/** @typedef {{row: Row} | {session: Session, changes: boolean, alone: boolean}} Item */
 
-const periods = [["24", "Last day"], ["1", "Last hour"], ["168", "Last week"], ["720", "Last 30 days"], ["0", "All time"]];
-// How much of its arguments a closed row has; the page cuts that to fit.
-const gistLength = 160;
+const periods = [["", "All time"], ["1", "Last hour"], ["24", "Last day"], ["168", "Last week"], ["720", "Last 30 days"]];
 const levels = ["low", "medium", "high", "critical"];
 const outcomes = ["ok", "tool_error", "error", "cancelled", "unknown", "task", "denied", "declined", "pending", "drafted", "invalid", "quarantined", "over_budget"];
+/** The filters that are folded away while none of them is set. */
+const rarer = ["level", "outcome", "server", "tool", "session"];
+const typingMillis = 250;
 
-/** @param {Bar[]} bars @param {string} group */
-function total(bars, group) {
-  return bars.flatMap((bar) => Object.entries(bar.calls)).reduce((sum, [decision, calls]) => sum + (decision === group ? calls : 0), 0);
+/**
+ * Puts each session's calls under its heading. The session that started last comes first, so none changes places.
+ * @param {Row[]} all @returns {[Session, Row[]][]}
+ */
+function bySession(all) {
+  /** @type {Map<string, [Session, Row[]]>} */
+  const groups = new Map();
+  for (const row of all) {
+    const group = groups.get(row.session.id) ?? [row.session, []];
+    group[1].push(row);
+    groups.set(row.session.id, group);
+  }
+  return [...groups.values()].sort(([a], [b]) => Date.parse(b.started) - Date.parse(a.started) || a.id.localeCompare(b.id));
 }
 
-/** @param {Bar[]} bars @param {string} period */
-function chartView(bars, period) {
-  const tallest = Math.max(...bars.map((bar) => groups.reduce((sum, group) => sum + total([bar], group), 0)));
-  /** @param {Bar[]} some */
-  const inWords = (some) => groups.map((group) => `${total(some, group)} ${group}`).join(", ");
-  /** @param {Bar} bar */
-  const startOf = (bar) => new Date(bar.start).toLocaleString([], { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
-  const columns = bars.map((bar) => h("div", { title: `${startOf(bar)}: ${inWords([bar])}` }, ...groups.map((group) => {
-    const part = h("span", { "data-group": group });
-    part.style.height = `${(100 * total([bar], group)) / tallest}%`;
-    return total([bar], group) > 0 && part;
-  })));
-  return h("figure.panel.padded.chart", {},
-    h("figcaption", {},
-      ...groups.map((group) => h("span.decision", { "data-group": group }, h("b", {}, total(bars, group).toLocaleString()), group)),
-      h("span.muted", {}, `All calls, ${period}. Tallest bar: ${tallest.toLocaleString()}`)),
-    h("div.bars", { role: "img", "aria-label": `Decisions over time: ${inWords(bars)}` }, ...columns),
-    h("div.axis", {}, h("span", {}, startOf(bars[0])), h("span", {}, "now")));
+/** @param {{session: Session, changes: boolean, alone: boolean}} item @param {(id: string) => void} only */
+function sessionView({ session, changes, alone }, only) {
+  return h("header.session", {},
+    h("h2", {}, session.client || (session.id ? "A session" : "No session"), session.caller && h("span.muted", {}, ` for ${session.caller}`)),
+    h("code", {}, session.folder),
+    session.id && h("span.links", {},
+      h("span.muted", { title: `Session ${session.id}` }, session.id.slice(0, 8)),
+      h("button.link", { type: "button", name: "only", click: () => only(alone ? "" : session.id) }, alone ? "All sessions" : "Only this"),
+      changes && h("a", { href: `#sessions/${encodeURIComponent(session.id)}` }, "Changes")));
 }
 
-/** @param {Row} row */
-function detailsOf(row) {
-  const facts = [
-    ["why", row.reason], ["class", words(row.class)], ["rule", row.rule], ["server", row.server], ["caller", row.principal],
-    ["approver", row.approver], ["took", row.millis ? `${row.millis.toLocaleString()} ms` : ""],
-  ].filter(([, value]) => value).map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)));
-  return h("dl.arguments", {}, ...facts, row.arguments && h("div", {}, h("dt", {}, "arguments"),
-    h("dd", {}, longText(row.arguments), row.cutFrom > 0 && h("p.note", {}, `Only the start of ${counted(row.cutFrom, "byte")} was kept.`))));
-}
-
-/** @param {Row} row */
-function rowView(row) {
-  const view = h("details.record", {}, h("summary", {},
-    when(row.time), h("code", {}, row.tool, h("span.muted", {}, ` ${row.arguments.slice(0, gistLength)}`)), h("span", {}, levelBadge(row.level)), decisionLabel(row.decision), h("span.muted", {}, words(row.outcome))));
-  view.addEventListener("toggle", () => view.append(detailsOf(row)), { once: true });
-  return view;
+/** @param {URLSearchParams} query */
+function filtersView(query) {
+  /** @param {string} name @param {string[][]} options */
+  const anyOf = (name, options) => select({ name }, [["", "Any"], ...options]);
+  const named = (/** @type {string[]} */ values) => values.map((value) => [value, words(value)]);
+  const search = field("Search", h("input", { type: "search", name: "search", placeholder: "A path, command, host or text", autocomplete: "off" }));
+  search.classList.add("wide");
+  const form = h("form.filters", {},
+    search, field("Period", select({ name: "hours" }, periods)), field("Handled", anyOf("handling", handlings)),
+    h("details.rarer", { open: rarer.some((name) => query.has(name)) }, h("summary", {}, "More filters"), h("div", {},
+      field("Level", anyOf("level", named(levels))), field("Outcome", anyOf("outcome", named(outcomes))),
+      ...["Server", "Tool", "Session"].map((name) => field(name, h("input", { name: name.toLowerCase(), placeholder: name === "Session" ? "Its id" : "Exact name" }))))));
+  for (const [name, value] of query) {
+    const control = form.elements.namedItem(name);
+    if (control instanceof HTMLInputElement || control instanceof HTMLSelectElement) control.value = value;
+  }
+  return form;
 }
 
 /** @type {import("./main.js").Page} */
-export async function activityPage(root) {
-  /** @param {string} name @param {string[]} values */
-  const anyOf = (name, values) => select({ name }, [["", "Any"], ...values.map((value) => [value, words(value)])]);
-  const period = select({ name: "hours" }, periods);
-  const chart = h("div");
-  const records = h("div");
-  const form = h("form.filters", { change: () => load([]), submit: (event) => { event.preventDefault(); load([]); } },
-    field("Period", period), field("Decision", anyOf("decision", decisions)), field("Level", anyOf("level", levels)), field("Outcome", anyOf("outcome", outcomes)),
-    field("Server", h("input", { name: "server", placeholder: "Exact name" })), field("Tool", h("input", { name: "tool", placeholder: "Exact name" })),
-    h("button", {}, "Refresh"));
-  let loads = 0;
+export async function activityPage(root, _, address) {
+  const form = filtersView(address);
+  const [chart, list] = [h("div"), h("div")];
+  const none = empty("No calls", "None matches these filters.");
+  /** Where each page up to this one began. */
+  let trail = address.getAll("before");
+  /** @type {Reply | undefined} */
+  let shown;
+  let [query, shownFor, typing] = ["", "", 0];
 
-  /** @param {string[]} trail where each page up to this one began */
-  async function load(trail) {
-    const turn = ++loads;
-    const query = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value).trim()]));
-    query.set("before", trail.at(-1) ?? "");
-    const [hours, label] = periods.find(([value]) => value === period.value && value !== "0") ?? periods[3];
-    try {
-      /** @type {[{rows: Row[], older?: string}, Bar[]]} */
-      const [{ rows, older }, bars] = await Promise.all([get(`activity?${query}`), get(`chart?hours=${hours}`)]);
-      if (turn !== loads) return;
-      const paging = records.contains(document.activeElement);
-      fill(chart, chartView(bars, label.toLowerCase()));
-      fill(records,
-        rows.length ? h("div.panel", {}, ...rows.map(rowView)) : empty("No calls", "None matches these filters."),
-        (trail.length > 0 || !!older) && h("nav.paging", { "aria-label": "Pages of records" },
-          h("button", { name: "newer", disabled: !trail.length, click: () => load(trail.slice(0, -1)) }, "Newer"),
-          h("span.muted", {}, `Page ${trail.length + 1}`),
-          h("button", { name: "older", disabled: !older, click: () => load([...trail, older ?? ""]) }, "Older")));
-      if (paging) records.querySelector("summary")?.focus();
-    } catch (error) {
-      fill(records, empty("The record cannot be read", explain(error)));
-    }
+  function readFilters() {
+    const filters = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value).trim()]).filter(([, value]) => value));
+    const kept = new URLSearchParams([...filters, ...trail.map((before) => ["before", before])]);
+    history.replaceState(null, "", kept.size ? `#activity?${kept}` : "#activity");
+    filters.set("before", trail.at(-1) ?? "");
+    query = `activity?${filters}`;
   }
 
-  fill(root, heading("Activity", "Every call, what was decided and what came of it."), chart, form, records);
-  await load([]);
+  /** @param {string[]} to */
+  async function turn(to) {
+    clearTimeout(typing);
+    if (!root.isConnected) return;
+    trail = to;
+    readFilters();
+    list.ariaBusy = String(query !== shownFor);
+    await read();
+  }
+
+  const session = /** @type {HTMLInputElement} */ (form.elements.namedItem("session"));
+  /** @param {string} id */
+  function only(id) {
+    session.value = id;
+    turn([]);
+  }
+
+  const drawItems = rows(list, {
+    key: (/** @type {Item} */ item) => ("row" in item ? String(item.row.id) : `session ${item.session.id}`),
+    view: (item) => ("row" in item ? recordView(item.row) : sessionView(item, only)),
+    empty: none,
+    gone: "Now on an older page, or outside these filters.",
+  });
+  /** @param {string[]} to */
+  const page = (to) => turn(to).then(() => list.querySelector("summary")?.focus());
+  const newer = h("button", { name: "newer", click: () => page(trail.slice(0, -1)) }, "Newer");
+  const older = h("button", { name: "older", click: () => shownFor === query && page([...trail, shown?.older ?? ""]) }, "Older");
+  const number = h("span.muted");
+  const paging = h("nav.paging", { "aria-label": "Pages of records", hidden: true }, newer, number, older);
+
+  /** @param {Reply} reply */
+  function draw(reply) {
+    // A call that is being read stays, though new ones push it off the page.
+    const last = reply.rows.at(-1)?.id ?? 0;
+    const held = shownFor === query ? (shown?.rows ?? []).filter(({ id }) => id < last && list.querySelector(`[data-row="${id}"][open]`)) : [];
+    [shown, shownFor, list.ariaBusy] = [{ ...reply, rows: [...reply.rows, ...held] }, query, null];
+    const hours = /** @type {HTMLSelectElement} */ (form.elements.namedItem("hours"));
+    fill(chart, chartView(reply.chart, hours.selectedOptions[0]?.text ?? periods[0][1]));
+    drawItems(bySession(shown.rows).flatMap(([group, calls]) => [
+      { session: group, changes: reply.changes, alone: !!session.value },
+      ...calls.map((row) => ({ row })),
+    ]));
+    [newer.disabled, older.disabled, paging.hidden] = [!trail.length, !reply.older, !trail.length && !reply.older];
+    fill(number, `Page ${trail.length + 1}`);
+  }
+
+  form.addEventListener("submit", (event) => event.preventDefault());
+  form.addEventListener("change", (event) => event.target instanceof HTMLSelectElement && turn([]));
+  form.addEventListener("input", (event) => {
+    clearTimeout(typing);
+    if (event.target instanceof HTMLInputElement) typing = setTimeout(() => turn([]), typingMillis);
+  });
+  fill(root, heading("Activity", "What was done, what was stopped, and who answered."), form, chart, h("div.panel.account", {}, list), none, paging);
+  readFilters();
+  /** @type {() => Promise<void>} */
+  let read = async () => {};
+  read = await live(root, () => query, draw);
 }

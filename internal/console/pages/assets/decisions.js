@@ -2,9 +2,6 @@
 
 import { h, words } from "./dom.js";
 
-export const decisions = ["allow", "run_in_sandbox", "ask_user", "approval_required", "run_as_draft_only", "require_stronger_auth", "deny"];
-export const groups = ["allowed", "asked", "denied"];
-
 /** @param {string} decision */
 export function groupOf(decision) {
   if (decision === "allow" || decision === "run_in_sandbox") return "allowed";
