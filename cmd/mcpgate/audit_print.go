@@ -103,8 +103,8 @@ func (p *auditPrinter) cells(e store.Entry) []cell {
 	if e.Handling == store.Allowed || e.Handling == "" {
 		why = ""
 	}
-	cells := cellsOf(strconv.FormatInt(e.ID, 10), p.table.time(e.Time), what.String(), outcomeCell(e), e.Tool, e.Level, why)
-	cells[2].fit = what.Fit
+	cells := cellsOf(strconv.FormatInt(e.ID, 10), p.table.time(e.Time), "", outcomeCell(e), e.Tool, e.Level, why)
+	cells[2] = cell{what.String(), what.Fit}
 	return cells[:len(p.table.header)]
 }
 

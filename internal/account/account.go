@@ -9,7 +9,6 @@ import (
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/internal/lexicon"
-	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // Call is what is known of a call.
@@ -289,15 +288,4 @@ func patchedFiles(patch string) map[string][]string {
 		old = ""
 	}
 	return files
-}
-
-// visible puts text on one line. A line break stays seen, as it may separate commands.
-func visible(text string) string {
-	var lines []string
-	for line := range strings.Lines(text) {
-		if line = strings.Join(strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '\n' }), " "); line != "" {
-			lines = append(lines, strings.TrimSuffix(line, "\r"))
-		}
-	}
-	return wire.Visible(strings.Join(lines, lineBreak))
 }

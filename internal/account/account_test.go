@@ -47,6 +47,7 @@ func TestWords(t *testing.T) {
 		{"x__deploy-services-reader", "read_only", `{}`, "called deploy-services-reader", "call deploy-services-reader"},
 		{"x__create-payment", "financial", `{"amount":250,"currency":"EUR"}`, "created payment 250 EUR", "create payment 250 EUR"},
 		{"network/connect", "network_open_world", `{"host":"a.example","port":443}`, "connected to a.example:443", "connect to a.example:443"},
+		{"read", "", `{"path":"می\u200cرود👩\u200d💻a\u200db"}`, "read می\u200cرود👩\u200d💻a\\u200db", "read می\u200cرود👩\u200d💻a\\u200db"},
 		{"files__read_file", "", `{"path":"a\u001b[2J\u202eb"}`, `read a\u001b[2J\u202eb`, `read a\u001b[2J\u202eb`},
 	} {
 		call := Call{tc.tool, tc.class, []byte(tc.arguments), "/p"}

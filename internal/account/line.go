@@ -5,8 +5,6 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-
-	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 const (
@@ -44,7 +42,7 @@ func (l *Line) append(p part) {
 
 func (l *Line) add(cut cut, text string) {
 	if text != "" {
-		l.append(part{text: wire.Visible(text), cut: cut})
+		l.append(part{text: printable(text), cut: cut})
 	}
 }
 
@@ -84,7 +82,7 @@ func (l *Line) addURL(text string) {
 	}
 	l.add(keepEnd, u.Host)
 	if rest := u.RequestURI(); rest != "/" {
-		l.parts = append(l.parts, part{text: wire.Visible(rest), cut: keepStart})
+		l.parts = append(l.parts, part{text: printable(rest), cut: keepStart})
 	}
 }
 

@@ -25,6 +25,7 @@ type activityRow struct {
 	ID       int64          `json:"id"`
 	Time     time.Time      `json:"time"`
 	What     string         `json:"what"`
+	Tool     string         `json:"tool"`
 	Level    string         `json:"level"`
 	Handling store.Handling `json:"handling"`
 	Answer   string         `json:"answer"`
@@ -134,7 +135,7 @@ func (s *site) activity(r userRequest, _ none) (activityPage, error) {
 
 func activityRowOf(e store.Entry, viewer approval.Person) activityRow {
 	row := activityRow{
-		ID: e.ID, Time: e.Time, What: account.Of(e).Fit(rowWidth), Level: e.Level, Handling: e.Handling, Outcome: e.Outcome,
+		ID: e.ID, Time: e.Time, What: account.Of(e).Fit(rowWidth), Tool: e.Tool, Level: e.Level, Handling: e.Handling, Outcome: e.Outcome,
 		Answer: account.Answer(e, approval.LocalPrincipal), Session: activityGroup{ID: e.Session, Client: e.From.Client, Folder: e.From.Folder, Started: e.SessionStarted},
 	}
 	if e.Open {
@@ -147,7 +148,6 @@ func activityRowOf(e store.Entry, viewer approval.Person) activityRow {
 }
 
 type recordDetails struct {
-	Tool      string          `json:"tool"`
 	Class     string          `json:"class"`
 	Decision  string          `json:"decision"`
 	Rule      string          `json:"rule"`
@@ -177,7 +177,7 @@ func (s *site) record(r userRequest, _ none) (d recordDetails, err error) {
 	}
 	e := found[0]
 	d = recordDetails{
-		Tool: e.Tool, Class: e.Class, Decision: e.Decision, Rule: e.Rule, Reason: e.Reason, Error: e.Error, Millis: e.Duration.Milliseconds(),
+		Class: e.Class, Decision: e.Decision, Rule: e.Rule, Reason: e.Reason, Error: e.Error, Millis: e.Duration.Milliseconds(),
 		Approver: e.Approver, Arguments: account.Call{Arguments: e.Arguments}.Fields(), CutFrom: e.CutFrom,
 	}
 	if !s.showsSessions(r.person) {

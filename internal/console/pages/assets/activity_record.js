@@ -5,9 +5,9 @@ import { diffView, longText } from "./diff.js";
 import { counted, explain, fill, h, levelBadge, when, words } from "./dom.js";
 
 /**
- * @typedef {Record<"time" | "what" | "level" | "handling" | "answer" | "outcome", string> &
+ * @typedef {Record<"time" | "what" | "tool" | "level" | "handling" | "answer" | "outcome", string> &
  *   {id: number, session: Record<"id" | "client" | "folder" | "started" | "caller", string>}} Row
- * @typedef {Record<"tool" | "class" | "decision" | "rule" | "reason" | "approver" | "error", string> &
+ * @typedef {Record<"class" | "decision" | "rule" | "reason" | "approver" | "error", string> &
  *   {millis: number, cutFrom: number, kept: boolean, diff?: string, notes?: string[], arguments?: Field[]}} Details
  * @typedef {{name: string, value: string, json: boolean}} Field
  */
@@ -26,7 +26,7 @@ function fieldView({ name, value, json }, repeated) {
 /** @param {Row} row @param {Details} details @returns {import("./dom.js").Child[]} */
 function detailsView(row, details) {
   const facts = [
-    ["tool", details.tool], ["class", words(details.class)], ["decision", words(details.decision)], ["rule", details.rule],
+    ["tool", row.tool], ["class", words(details.class)], ["decision", words(details.decision)], ["rule", details.rule],
     ["answer", details.approver], ["took", details.millis ? `${details.millis.toLocaleString()} ms` : ""], ["id", String(row.id)],
   ];
   return [
@@ -47,7 +47,7 @@ export function recordView(row) {
   const saysHandling = row.handling === "observed" || row.answer.startsWith(row.handling);
   const view = h("details.record", {},
     h("summary", {},
-      when(row.time), h("span.what", {}, row.what), h("span", {}, row.level !== "low" && levelBadge(row.level)),
+      when(row.time), h("span.what", { title: row.tool }, row.what), h("span", {}, row.level !== "low" && levelBadge(row.level)),
       h("span.how", {},
         h("span.decision", { "data-group": row.handling }, saysHandling ? row.answer : row.handling),
         !saysHandling && row.answer && h("span.muted", {}, row.answer),
