@@ -10,7 +10,7 @@ import (
 )
 
 func (in *inspection) sql(text string, role argument.Role) {
-	report := sqltext.Inspect(text)
+	report := sqltext.InspectBatch(text)
 	if role.Kind == argument.MaybeSQL && !report.Understood {
 		// It may be another language, but a plain DROP in it still counts.
 		in.unexplained = true

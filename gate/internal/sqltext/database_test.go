@@ -35,6 +35,11 @@ func checkAgainst(t *testing.T, run func(sql string) (ran, wrote bool)) {
 	for range 20000 {
 		texts = append(texts, "SELECT "+noise()+"; DELETE FROM t; "+noise())
 	}
+	// These hide a write, within one statement, from the dialects that would call it a read.
+	pieces = []string{"# ", " # 1", "--", "//", "'", `\'`, "`", "`a`", " FROM `t`", " FROM ", "[", "]", "/*", "*/", "\n", "$$", `"`}
+	for range 4000 {
+		texts = append(texts, "WITH x AS (SELECT 1 "+noise()+") DELETE FROM t --"+noise()+"\n"+noise())
+	}
 	reads, writes := 0, 0
 	for _, sql := range texts {
 		ran, wrote := run(sql)

@@ -26,11 +26,14 @@ const (
 	nestedComments                        // /* /* */ */
 	runsComments                          // /*! code */
 	tclVariables                          // $name(anything)
+	vagueBackticks                        // they are no error, though they do not quote
+	loneHashFails                         // a # between spaces is neither a name nor an operator
+	hashNames                             // #name, which as a statement calls a procedure
 
 	backslashes = backslashInSingle | backslashInDouble | backslashInBacktick
 	postgres    = escapeStrings | dollarQuotes | dollarTags | nestedComments | returnEndsComment
 	mysql       = backticks | hashComments | dashesNeedSpace | runsComments
-	sqlServer   = brackets | doubledBrackets | nestedComments
+	sqlServer   = brackets | doubledBrackets | nestedComments | hashNames
 )
 
 var dialects = [...]quirk{
@@ -40,15 +43,15 @@ var dialects = [...]quirk{
 	mysql | backslashInSingle, // ANSI_QUOTES
 	mysql,                     // NO_BACKSLASH_ESCAPES
 	mysql&^runsComments | backslashInSingle | backslashInDouble, // older than a comment's version
-	backticks | brackets | tclVariables,                         // SQLite
+	backticks | brackets | tclVariables | loneHashFails,         // SQLite
 	sqlServer,
 	sqlServer | returnEndsComment,
 	oracleQuotes,
-	returnEndsComment, // Trino
-	backslashInSingle | dollarQuotes | slashComments | returnEndsComment,                                                    // Snowflake
-	backslashes | backticks | tripleQuotes | hashComments | returnEndsComment,                                               // BigQuery
-	backslashes | backticks | dollarQuotes | dollarTags | hashComments | slashComments | nestedComments,                     // ClickHouse
-	backslashInSingle | backslashInDouble | backticks | rawStrings | nestedComments | continuedComments | returnEndsComment, // Spark
+	returnEndsComment | loneHashFails, // Trino
+	backslashInSingle | dollarQuotes | slashComments | returnEndsComment | vagueBackticks | loneHashFails,                                   // Snowflake
+	backslashes | backticks | tripleQuotes | hashComments | returnEndsComment,                                                               // BigQuery
+	backslashes | backticks | dollarQuotes | dollarTags | hashComments | slashComments | nestedComments,                                     // ClickHouse
+	backslashInSingle | backslashInDouble | backticks | rawStrings | nestedComments | continuedComments | returnEndsComment | loneHashFails, // Spark
 }
 
 // triggers gives the text without which a quirk makes no difference.
@@ -61,8 +64,8 @@ var triggers = [...]struct {
 	{`q'`, oracleQuotes}, {`Q'`, oracleQuotes},
 	{"$", dollarQuotes | dollarTags | tclVariables},
 	{"@", tclVariables}, {":", tclVariables},
-	{"#", hashComments | tclVariables},
-	{"`", backticks},
+	{"#", hashComments | tclVariables | loneHashFails | hashNames},
+	{"`", backticks | vagueBackticks},
 	{"[", brackets}, {"]]", doubledBrackets},
 	{"//", slashComments},
 	{"--", dashesNeedSpace},

@@ -5,7 +5,7 @@ import "github.com/mcpgate/mcpgate/annotations"
 // judgeFirstWord judges the first word, and says whether a statement may start so.
 func (s *scan) judgeFirstWord(i int) bool {
 	switch t := s.at(i); {
-	case t.is("#"):
+	case startsWithHash(t):
 		return false // a comment elsewhere, and a syntax error in this dialect
 	case t.is("pragma"):
 		s.judgePragma(i + 1)

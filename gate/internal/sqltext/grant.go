@@ -64,8 +64,8 @@ func (s *scan) opening() (kind string, table int, next *lexicon.Set) {
 // tableAt reads a name such as shop."Order", and returns the index after it.
 func (s *scan) tableAt(i int) (name string, end int) {
 	for parts := 0; parts < 4; parts++ {
-		// A dialect without these quotes reads them as symbols.
-		wrapped := s.at(i).is("`") && s.at(i+2).is("`") || s.at(i).is("[") && s.at(i+2).is("]")
+		// A dialect without brackets reads them as symbols.
+		wrapped := s.at(i).is("[") && s.at(i+2).is("]")
 		if wrapped {
 			i++
 		}

@@ -14,11 +14,11 @@ var cases string
 var subject = casefile.Inspector{
 	Classes: classesOf, File: cases, Read: "SELECT 1", MaxInput: maxInput,
 	Nesting: []string{"(", "/* ", "DELETE ", "EXEC $a$ "},
-	Flat:    []string{", a", "; SELECT 1", ", '\\\\$#`[//--'", "$a"},
+	Flat:    []string{", a", "; SELECT 1", ", '\\\\$#`[//--'", "$a", " `a", " [a", "; # a", "; DECLARE a INT64", ", (a).b, token FROM a.b"},
 }
 
 func classesOf(text string) (classes []annotations.Class, understood bool) {
-	r := Inspect(text)
+	r := InspectBatch(text)
 	for _, s := range r.Statements {
 		classes = append(classes, s.Class)
 	}
@@ -28,6 +28,22 @@ func classesOf(text string) (classes []annotations.Class, understood bool) {
 func TestCases(t *testing.T)       { subject.TestCases(t) }
 func TestLimits(t *testing.T)      { subject.TestLimits(t) }
 func BenchmarkGrowth(b *testing.B) { subject.BenchmarkGrowth(b) }
+
+func TestDeclaredNamesNeedABatch(t *testing.T) {
+	for _, sql := range []string{"DECLARE n INT64; SET n = 1", "CREATE TEMP FUNCTION f() AS (1); SELECT f()"} {
+		if !subject.IsLow(sql) || Inspect(sql).Statements[0].Class == annotations.ReadOnly {
+			t.Errorf("%q must be low in a batch, and only there", sql)
+		}
+	}
+}
+
+func TestNoPureFunctionIsRisky(t *testing.T) {
+	for name := range words().riskyFunctions {
+		if isPure(name) {
+			t.Errorf("%s is in both tables", name)
+		}
+	}
+}
 
 func BenchmarkTypical(b *testing.B) {
 	for b.Loop() {
@@ -40,7 +56,7 @@ func FuzzInspect(f *testing.F) {
 		f.Add(c.Text)
 	}
 	f.Fuzz(func(t *testing.T, sql string) {
-		if r := Inspect(sql); len(r.Statements) == 0 || !r.Understood && r.Statements[0].Class == annotations.ReadOnly {
+		if r := InspectBatch(sql); len(r.Statements) == 0 || !r.Understood && r.Statements[0].Class == annotations.ReadOnly {
 			t.Errorf("%q gives %+v", sql, r)
 		}
 		if subject.IsLow("DROP TABLE t;" + sql) {

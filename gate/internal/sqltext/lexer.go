@@ -21,9 +21,12 @@ const (
 )
 
 type token struct {
-	text    string // in lower case
-	kind    kind
-	partner int32 // for a parenthesis, the index of the other one
+	text string // in lower case
+	kind kind
+	// opensLine means that it is the first on its line, backticked that it starts with a backtick,
+	// and table, once it is judged, that it starts a table's name.
+	opensLine, backticked, table bool
+	partner                      int32 // for a parenthesis, the index of the other one
 }
 
 func (t token) is(s string) bool       { return t.text == s && (t.kind == word || t.kind == symbol) }
@@ -37,6 +40,10 @@ type lexer struct {
 	pos          int
 	inRunComment bool
 	unterminated bool
+	// undivided means that no client could find a second statement or a command of its own in the text.
+	undivided bool
+	// broken means that the last statement has what its dialect cannot read, and metBacktick that it has a backtick.
+	broken, metBacktick bool
 }
 
 func (l *lexer) has(q quirk) bool { return l.quirks&q != 0 }
@@ -51,11 +58,19 @@ func (l *lexer) peek(n int) byte {
 
 // statement appends the tokens up to the next semicolon.
 func (l *lexer) statement(tokens []token) []token {
-	for l.pos < len(l.text) {
-		if l.skipBlank() {
+	l.broken, l.metBacktick = false, false
+	for opensLine := false; l.pos < len(l.text); {
+		c := l.peek(0)
+		if l.skipBlank() || len(tokens) == 0 && l.skipLeadingComment() {
+			opensLine = opensLine || c == '\n' || c == '\r' || c == '/'
 			continue
 		}
+		if c == '#' && l.has(loneHashFails) && isSpace(l.peek(1)) && (l.pos == 0 || isSpace(l.text[l.pos-1])) {
+			l.broken = true
+		}
 		t := l.next()
+		t.opensLine, t.backticked, opensLine = opensLine, c == '`', t.kind == text // E'' takes the blanks after it
+		l.metBacktick = l.metBacktick || t.backticked
 		if t.is(";") {
 			break
 		}
@@ -84,6 +99,25 @@ func (l *lexer) skipBlank() bool {
 	default:
 		return false
 	}
+	return true
+}
+
+// skipLeadingComment passes another dialect's comment at the start of a statement. No statement starts
+// so, and some clients drop such a line. Others go on after the error, so it must not move the statement's end.
+func (l *lexer) skipLeadingComment() bool {
+	if !l.at("--") && !l.at("//") && (!l.at("#") || l.has(hashNames)) {
+		return false
+	}
+	line := l.text[l.pos:]
+	if end := strings.IndexAny(line, ";\r\n"); end >= 0 {
+		if line = line[:end]; l.peek(end) == ';' {
+			return false
+		}
+	}
+	if !l.undivided && (strings.ContainsAny(line, "'\"`[$\\") || strings.Contains(line, "/*")) {
+		return false
+	}
+	l.pos += len(line)
 	return true
 }
 
@@ -169,7 +203,7 @@ func (l *lexer) number() kind {
 			l.skipWhile(isDigit)
 		}
 	}
-	if isLetter(l.peek(0)) {
+	if c := l.peek(0); isLetter(c) && c != '_' {
 		return odd // 1exec is a name in MySQL and a statement in SQL Server
 	}
 	return number

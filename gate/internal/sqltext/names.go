@@ -8,26 +8,19 @@ import (
 	"github.com/mcpgate/mcpgate/internal/lexicon"
 )
 
-// judgeName looks for tables and columns that hold credentials.
+// judgeName looks for credentials, files, and functions that need no parentheses.
 func (s *scan) judgeName(i int, in clause) {
 	t := s.tokens[i]
 	field := s.spells(i-2, "-", ">") || s.spells(i-3, "-", ">", ">") // of a JSON column
-	if t.kind == text && !field && (in != fromClause || !s.at(i-1).in(beforeTable)) {
+	if t.kind == text && !field && (in != fromClause || !s.isTable(i, in)) {
 		return
 	}
-	shown := in == selectClause && !s.at(i-1).is("as") && !s.at(i+1).is("is") && !s.at(i+1).is(".")
-	if in == fromClause || s.at(0).is("table") {
-		s.usesKeyTable = s.usesKeyTable || endsIn(t.text, keyTables, nil)
-		s.usesLoginTable = s.usesLoginTable || endsIn(t.text, loginTables, nil)
-	}
-	s.selectsKeys = s.selectsKeys || in == selectClause && keyColumns.Has(t.text)
-	s.selectsTokens = s.selectsTokens || shown && s.isToken(t.text)
+	owner, name := s.lastParts(i)
+	s.noteName(i, name, in)
 	switch {
-	case secretTables.Has(t.text), s.at(i-1).is(".") && secretTables.Has(s.at(i-2).text+"."+t.text):
+	case secretTables.Has(name), owner != "" && secretTables.Has(owner+"."+name):
 		s.add(annotations.SecuritySensitive, "the SQL uses a table of credentials")
-	case shown && endsIn(t.text, lexicon.SecretColumns, flagColumns):
-		s.add(annotations.SecuritySensitive, "the SQL selects a column of passwords or keys")
-	case t.text == "nextval" && s.at(i-1).is("."):
+	case name == "nextval" && (owner != "" || s.at(i-1).is(".")):
 		s.add(annotations.WriteInternal, "the SQL advances a sequence")
 	case t.text == "pragma_optimize", t.text == "fsdir": // SQLite calls these without parentheses
 		s.judgeFunction(t, false)
@@ -38,36 +31,16 @@ func (s *scan) judgeName(i int, in clause) {
 	}
 }
 
-// endsIn says whether a name is or ends in one of the names, with none of the exceptions before
-// it. It recognises password and smtp_password, but not has_password.
-func endsIn(name string, names, exceptions *lexicon.Set) bool {
-	for name = name[max(0, len(name)-maxName):]; name != "" && !names.Has(name); {
-		first, rest, _ := strings.Cut(name, "_")
-		if name = rest; exceptions != nil && exceptions.Has(first) {
-			return false
-		}
+// lastParts returns the name at i and what qualifies it, which may be within the same quotes.
+func (s *scan) lastParts(i int) (owner, name string) {
+	name = s.tokens[i].text
+	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
+		return name[strings.LastIndexByte(name[:dot], '.')+1 : dot], name[dot+1:]
 	}
-	return name != ""
-}
-
-// isToken recognises token, csrf_token and inviteToken, but not token_count or page_token.
-func (s *scan) isToken(name string) bool {
-	if before, glued := strings.CutSuffix(name, "token"); glued && before != "" && !strings.HasSuffix(before, "_") {
-		return !plainTokens.Has(before) && !strings.HasSuffix(before, "page")
+	if s.at(i - 1).is(".") {
+		owner = s.at(i - 2).text
 	}
-	return endsIn(name, lexicon.TokenColumns, plainTokens)
-}
-
-// judgeSelected judges the columns that hold credentials in some tables only.
-func (s *scan) judgeSelected() {
-	switch {
-	case s.usesKeyTable && (s.selectsKeys || s.selectsTokens):
-		s.add(annotations.SecuritySensitive, "the SQL selects from a table of keys or tokens")
-	case s.usesLoginTable && s.selectsTokens:
-		s.add(annotations.SecuritySensitive, "the SQL selects the tokens of sessions or accounts")
-	case s.selectsTokens: // or coins, or words
-		s.add(annotations.ProcessExecution, "the SQL selects tokens, which may be credentials")
-	}
+	return owner[strings.LastIndexByte(owner, '.')+1:], name
 }
 
 // namesFile recognises 'data.csv' as a table, which DuckDB also takes without quotes.
@@ -82,17 +55,27 @@ func (s *scan) namesFile(i int, in clause) bool {
 // mayBeCalled says whether x.name may be a function. Postgres reads it as name(x) if x has no such field.
 func (s *scan) mayBeCalled(i int) bool {
 	name, owner := s.tokens[i].text, s.at(i-2)
-	if owner.is(")") {
-		return !pureFunctions.Has(name) && !syntaxWords.Has(name)
-	}
 	_, risky := s.riskyFunctions[name]
-	return risky && strings.Contains(name, "_") || strings.HasPrefix(name, "pg_") && owner.text != "pg_catalog" && !pureFunctions.Has(name)
+	if owner.is(")") {
+		// Postgres has neither f(x).name nor SELECT AS STRUCT.
+		open := int(owner.partner)
+		f := s.at(open - 1)
+		isField := f.kind == word && isPure(f.text) && !f.in(syntaxWords) && !f.is("overlaps") || s.spells(open+1, "select", "as", "struct")
+		return risky || !isField && !isPure(name) && !syntaxWords.Has(name)
+	}
+	return risky && strings.Contains(name, "_") || strings.HasPrefix(name, "pg_") && owner.text != "pg_catalog" && !isPure(name)
 }
 
+// isTable says whether the name at i, with all that qualifies it, stands in a table's place.
 func (s *scan) isTable(i int, in clause) bool {
+	for n := 0; n < 3 && s.at(i-1).is(".") && s.at(i-2).isName(); n++ {
+		i -= 2
+	}
 	before := s.at(i - 1)
-	return before.in(beforeTable) && (in == fromClause || !before.is(",")) && !s.at(i-2).is("distinct")
+	return in == fromClause && before.in(beforeTableInFrom) && !s.at(i-2).is("distinct") || before.in(beforeTable)
 }
+
+func isPure(name string) bool { return pureFunctions.Has(name) || warehouseFunctions.Has(name) }
 
 func isSecretSetting(name string) bool { return lexicon.SecretSettings.Match(name, strings.HasSuffix) }
 
@@ -105,9 +88,26 @@ func (s *scan) judgeCall(i int, in clause) {
 	if t.is("current_setting") && isSecretSetting(s.at(i+2).text) {
 		s.add(annotations.SecuritySensitive, "current_setting() prints a password or key")
 	}
-	builtIn := t.kind == word && (!s.at(i-1).is(".") || s.at(i-2).in(builtInSchemas) && !s.at(i-3).is("."))
 	samples := t.is("system") && (s.at(i-1).is("tablesample") || s.at(i-1).is("sample"))
-	s.judgeFunction(t, builtIn && (pureFunctions.Has(t.text) || syntaxWords.Has(t.text)) || samples || s.namesColumns(i, in))
+	s.judgeFunction(t, t.kind == word && s.isBuiltIn(i, in) || samples || s.isDeclared(i, in) || s.namesColumns(i, in))
+}
+
+// isBuiltIn says whether the word at i is a pure function, a keyword or a type.
+func (s *scan) isBuiltIn(i int, in clause) bool {
+	name := s.tokens[i].text
+	if s.at(i-1).is(".") && s.at(i-2).kind == word && !s.at(i-2).in(builtInSchemas) {
+		name, i = s.at(i-2).text+"."+name, i-2
+	}
+	if s.at(i-1).is(".") && (!s.at(i-2).in(builtInSchemas) || s.at(i-3).is(".")) {
+		return false
+	}
+	return pureFunctions.Has(name) || syntaxWords.Has(name) || warehouseFunctions.Has(name) || s.isPipeOperator(i) ||
+		name == "glob" && !s.isTable(i, in) // as a table, it lists files
+}
+
+// isPipeOperator recognises the steps after |> that only shape the result.
+func (s *scan) isPipeOperator(i int) bool {
+	return s.spells(i-2, "|", ">") && s.at(i).in(pipeOperators)
 }
 
 // judgeFunction records a function that is known to be risky, or is not known to be harmless.
@@ -147,5 +147,5 @@ func (s *scan) namesColumns(i int, in clause) bool {
 		after := s.at(end + 2)
 		return s.at(end+1).is("as") && (after.is("(") || after.is("materialized") || after.is("not"))
 	}
-	return in == fromClause && first == i && end > i+2 && (before.is("as") || before.is(")") || before.is("ordinality"))
+	return (in == fromClause || in == rowsClause) && first == i && end > i+2 && (before.is("as") || before.is(")") || before.is("ordinality"))
 }

@@ -13,6 +13,8 @@ func (l *lexer) quotation() (token, bool) {
 		return l.until(quoted, 1, `"`, l.has(backslashInDouble), !l.has(tripleQuotes)), true
 	case c == '`' && l.has(backticks):
 		return l.until(quoted, 1, "`", l.has(backslashInBacktick), true), true
+	case c == '`' && l.plainBackticks():
+		return l.until(quoted, 1, "`", false, false), true
 	case c == '[' && l.has(brackets):
 		return l.until(quoted, 1, "]", false, l.has(doubledBrackets)), true
 	case c == 'e' && second == '\'' && l.has(escapeStrings):
@@ -27,6 +29,21 @@ func (l *lexer) quotation() (token, bool) {
 		}
 	}
 	return token{}, false
+}
+
+// plainBackticks reports whether the backticks that open here hold nothing that could start a statement,
+// call, string or comment. A dialect without such quotes fails on them, or reads a name too.
+func (l *lexer) plainBackticks() bool {
+	for n := 1; ; n++ {
+		switch c, before := l.peek(n), l.peek(n-1); {
+		case c == '`':
+			return true
+		case c == '-' && before == '-', before == '/' && (c == '*' || c == '/'), c == '/' && before == '*':
+			return false
+		case !isLetter(c) && !isDigit(c) && strings.IndexByte(" .-*/%", c) < 0:
+			return false
+		}
+	}
 }
 
 // until skips an opening of the given length and reads up to the closer.
@@ -45,6 +62,7 @@ func (l *lexer) until(k kind, opening int, closer string, backslash, doubling bo
 		}
 	}
 	l.pos, l.unterminated = len(l.text), true
+	l.broken = l.broken || closer == "'" || closer == `"`
 	return token{kind: k}
 }
 

@@ -2,6 +2,7 @@
 package sqltext
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -39,19 +40,25 @@ type Statement struct {
 	Grant string
 }
 
-// Inspect reports on one or more SQL statements.
-func Inspect(sql string) Report {
+// Inspect reports on one or more SQL statements, of which any may run though an earlier one has failed, as in psql.
+func Inspect(sql string) Report { return inspect(sql, false) }
+
+// InspectBatch is [Inspect] for statements that end at the first failure, so that later ones can rely on what earlier ones declare.
+func InspectBatch(sql string) Report { return inspect(sql, true) }
+
+func inspect(sql string, batch bool) Report {
 	if len(sql) > maxInput {
 		return Report{Statements: []Statement{{Class: annotations.ProcessExecution, Reason: "SQL over 1 MiB is not inspected"}}}
 	}
-	var found findings
+	found := findings{batch: batch}
 	var seen []quirk
 	lower, present, wellFormed := lexicon.LowerASCII(sql), quirksIn(sql), false
+	undivided := !strings.ContainsAny(strings.TrimRight(sql, "; \t\r\n"), `;\`)
 	for _, dialect := range dialects {
 		// Dialects that differ only in what the text doesn't contain read it alike.
 		if dialect &= present; !slices.Contains(seen, dialect) {
 			seen = append(seen, dialect)
-			wellFormed = found.read(lexer{text: sql, lower: lower, quirks: dialect}, 0) || wellFormed
+			wellFormed = found.read(lexer{text: sql, lower: lower, quirks: dialect, undivided: undivided}, 0) || wellFormed
 		}
 	}
 	if !wellFormed {
@@ -59,6 +66,11 @@ func Inspect(sql string) Report {
 	}
 	if len(found.effects) == 0 {
 		found.add(annotations.ReadOnly, "the SQL only reads")
+	} else if found.refused != nil {
+		for _, effect := range found.refused.effects {
+			found.record(effect)
+		}
+		found.doubted = found.doubted || found.refused.doubted
 	}
 	return Report{Understood: !found.doubted, Statements: found.effects}
 }
@@ -68,6 +80,9 @@ type findings struct {
 	effects     []Statement
 	doubted     bool
 	unknownCall bool
+	batch       bool
+	// refused holds what queries would do in a dialect that refuses them. It counts unless the text is otherwise a read.
+	refused *findings
 }
 
 func (f *findings) add(class annotations.Class, reason string) {
@@ -92,6 +107,7 @@ func (f *findings) doubt(reason string) {
 // syntax error is judged too, as a database may run it before it meets the error.
 func (f *findings) read(l lexer, quoting int) bool {
 	tokens, wellFormed, count := make([]token, 0, 32), true, 0
+	var declared *script
 	readOnly := false // in a transaction that this text began
 	for l.pos < len(l.text) {
 		start := l
@@ -101,7 +117,14 @@ func (f *findings) read(l lexer, quoting int) bool {
 			readOnly = !readOnly
 		default:
 			count++
-			s := scan{findings: f, tokens: tokens, source: start, quoting: quoting}
+			if declared == nil && f.batch && tokens[0].in(scriptStarts) {
+				declared = &script{map[string]bool{}, map[string]bool{}}
+			}
+			s := scan{findings: f, vocabulary: words(), tokens: tokens, source: start, quoting: quoting, script: declared}
+			if s.isRefused(&l) {
+				f.refused = cmp.Or(f.refused, &findings{})
+				s.findings, wellFormed = f.refused, false
+			}
 			wellFormed = s.judge() && wellFormed
 		}
 	}

@@ -15,9 +15,11 @@ type scan struct {
 	named bool
 	// runsStrings is set once a word such as EXECUTE is seen.
 	runsStrings bool
-	// Together, a table and a column read credentials.
-	usesKeyTable, selectsKeys     bool
-	usesLoginTable, selectsTokens bool
+	// script is nil where a statement may run after an earlier one has failed.
+	script *script
+	// depth counts the parentheses around the token at hand.
+	depth int
+	selection
 }
 
 // clause is the part of a query that a token stands in.
@@ -28,6 +30,7 @@ const (
 	withClause
 	selectClause
 	fromClause
+	rowsClause // FROM VALUES
 )
 
 func (s *scan) at(i int) token {
@@ -39,7 +42,6 @@ func (s *scan) at(i int) token {
 
 // judge records the statement's effects and says whether it looks complete.
 func (s *scan) judge() bool {
-	s.vocabulary = words()
 	balanced, depth := s.pairParentheses()
 	if depth > maxNesting {
 		s.doubt("the SQL is nested too deeply")
@@ -49,8 +51,9 @@ func (s *scan) judge() bool {
 	for s.at(first).is("(") {
 		first++
 	}
-	known := s.judgeFirstWord(first)
-	s.judgeGroup(0, len(s.tokens), otherClause)
+	start := s.readScripting()
+	known := start > 0 || s.judgeFirstWord(first)
+	s.judgeGroup(start, len(s.tokens), otherClause)
 	s.selectsKeys = s.selectsKeys || s.at(first).is("table") || s.at(first).is("from")
 	s.judgeSelected()
 	return known && balanced && !s.at(len(s.tokens)-1).in(danglingWords)
@@ -83,11 +86,17 @@ func (s *scan) judgeGroup(start, end int, in clause) {
 		t := s.tokens[i]
 		in = s.clauseAt(i, start, in)
 		switch {
+		case t.is("["):
+			s.quoteWords(i + 1)
 		case t.kind == odd:
 			s.doubt("the SQL has characters that databases read in different ways")
 		case t.is("("):
-			s.judgeCall(i-1, in)
+			if i > start {
+				s.judgeCall(i-1, in)
+			}
+			s.depth++
 			s.judgeGroup(i+1, int(t.partner), s.clauseWithin(i, in))
+			s.depth--
 			i = int(t.partner)
 		case t.is("*"):
 			s.selectsKeys = s.selectsKeys || in == selectClause && (s.at(i+1).is("from") || s.at(i+1).is(","))
@@ -103,10 +112,24 @@ func (s *scan) judgeGroup(start, end int, in clause) {
 	}
 }
 
+// quoteWords takes the words in [Drop Date] for names. Where brackets do not quote they hold an expression, never a statement.
+func (s *scan) quoteWords(start int) {
+	end := start
+	for s.at(end).kind == word && !s.at(end).opensLine && !s.at(end).in(queryStarts) {
+		end++
+	}
+	for i := start; i < end && s.at(end).is("]"); i++ {
+		s.tokens[i].kind = quoted
+	}
+}
+
 // clauseWithin says which clause a parenthesis opens in: what a selected function is given is selected too.
 func (s *scan) clauseWithin(i int, in clause) clause {
-	if in == selectClause && !s.at(i-1).in(hidesValues) {
+	switch {
+	case in == selectClause && !s.at(i-1).in(hidesValues):
 		return selectClause
+	case in == fromClause && s.isTable(i, in): // a join in parentheses
+		return fromClause
 	}
 	return otherClause
 }
@@ -123,10 +146,20 @@ func (s *scan) clauseAt(i, start int, in clause) clause {
 	case "select", "returning":
 		return selectClause
 	case "from", "join":
-		if !s.at(i - 1).is("distinct") {
+		// EXTRACT(YEAR FROM d) names no table.
+		if !s.at(i-1).is("distinct") && (!s.at(start-2).in(takesFrom) || s.at(start).is("select") || s.at(start).is("with")) {
 			return fromClause
 		}
-	case "values", "table", "where", "group", "order", "having", "set":
+	case "aggregate", "extend":
+		if s.isPipeOperator(i) {
+			return selectClause
+		}
+	case "values":
+		if s.at(i - 1).is("from") {
+			return rowsClause
+		}
+		return otherClause
+	case "table", "where", "group", "order", "having", "set":
 		return otherClause
 	}
 	return in
@@ -150,10 +183,10 @@ func (s *scan) judgeKeyword(i, end int) {
 	switch {
 	case t.is("update"), t.is("delete"):
 		s.judgeChange(i, end)
-	case t.is("using") && (after.kind == text || after.kind == quoted) && s.at(0).in(readWords):
+	case t.is("using") && (after.kind == text || after.kind == quoted) && (s.at(0).in(readWords) || len(s.effects) == 0):
 		s.add(annotations.ProcessExecution, "USING pipes rows through a program") // Hive and Spark
 	case before.is(">") && s.at(i-2).is(">") && s.judgePhrase(s.leading, i): // Snowflake chains statements with ->>
-	case s.anywhere[t.text] == nil:
+	case s.anywhere[t.text] == nil, s.isPipeOperator(i):
 	case after.is("(") && pureFunctions.Has(t.text): // TRUNCATE(1.5, 0)
 	case (after.in(afterName) || before.in(beforeName)) && !t.in(neverNames):
 	default:

@@ -7,7 +7,8 @@ import (
 
 var riskyFunctions = []effect{
 	{annotations.SecuritySensitive, "reads the server's files or secrets", `pg_read_file pg_read_binary_file pg_ls_dir pg_stat_file
-		lo_import load_file readfile fsdir read_text read_blob file openrowset opendatasource duckdb_secrets getenv`},
+		lo_import load_file readfile fsdir read_text read_blob file openrowset opendatasource duckdb_secrets getenv
+		secret try_secret system$show_oauth_client_secrets system$generate_scim_access_token`},
 	{annotations.PrivilegedAdmin, "administers the server", `pg_terminate_backend pg_cancel_backend pg_reload_conf pg_promote
 		pg_rotate_logfile pg_switch_wal pg_drop_replication_slot pg_file_write pg_file_unlink pg_file_rename lo_export
 		writefile load_extension sys_exec sys_eval executable`},
@@ -19,6 +20,9 @@ var riskyFunctions = []effect{
 		 pg_notify pg_advisory_lock get_lock`},
 }
 
+// systemPrefixes open the names of built-in functions that are too many to list.
+var systemPrefixes = lexicon.NewSet(`pg_ lo_ sys_ dblink read_ sqlite_ duckdb_ ai_ sleep benchmark setseed`)
+
 var builtInSchemas = lexicon.NewSet(`pg_catalog safe`)
 
 // syntaxWords may stand before a parenthesis without being a function: keywords and types.
@@ -28,8 +32,13 @@ var syntaxWords = lexicon.NewSet(`select from where and or not in exists any all
 	interval qualify pivot unpivot for apply option index key primary unique check default conflict set returning include
 	tablesample bernoulli repeatable sample exclude table zone escape against columns div xor prewhere first next
 	exec execute describe summarize both leading trailing
-	varchar nvarchar character nchar varying varchar2 varbinary binary numeric decimal dec number float double bit int integer
-	bigint smallint tinyint timestamptz timetz datetime2 datetimeoffset string enum vector nullable`)
+	at before nulls null prior collate measures pattern match_recognize match_condition ` + types)
+
+var typeNames = lexicon.NewSet(types + ` array struct bool boolean date datetime time timestamp interval int64 float64 json real`)
+
+const types = `varchar nvarchar char character nchar varying varchar2 varbinary binary bytes text numeric bignumeric decimal bigdecimal dec
+	number float double bit int integer bigint smallint tinyint timestamptz timetz timestamp_ntz timestamp_ltz timestamp_tz datetime2
+	datetimeoffset string enum vector nullable geography geometry`
 
 // pureFunctions are built in, change nothing and read only what the query could read anyway.
 var pureFunctions = lexicon.NewSet(`
@@ -43,7 +52,7 @@ var pureFunctions = lexicon.NewSet(`
 	approx_top_k approx_top_sum count_distinct sumdistinct uniqif uniqexactif uniqcombined argmaxif argminif anyif anylast topk
 	quantileif quantileexact quantiletdigest quantiletiming groupuniqarray stddevpop stddevsamp product geomean mad entropy
 	array_concat_agg array_unique_agg object_agg map_agg booland_agg boolor_agg checksum_agg windowfunnel retention
-	row_number rank dense_rank percent_rank cume_dist ntile lag first first_value last_value nth_value last ratio_to_report
+	row_number rank dense_rank percent_rank cume_dist ntile lag lead first first_value last_value nth_value last ratio_to_report
 
 	cast try_cast safe_cast convert try_convert coalesce nullif ifnull isnull nvl nvl2 if iif iff decode greatest least choose
 	zeroifnull nullifzero multiif typeof pg_typeof num_nulls num_nonnulls isnumeric isdate likely unlikely

@@ -8,6 +8,21 @@ import (
 // readWords start a statement that reads, unless something in it says otherwise.
 var readWords = lexicon.NewSet(`select with values table from show describe desc explain summarize pivot unpivot`)
 
+var (
+	queryStarts = lexicon.NewSet(`select with (`)
+	// clauseStarts may open a statement, but usually open a line within a query.
+	clauseStarts  = lexicon.NewSet(`end if replace start fetch`)
+	pipeOperators = lexicon.NewSet(`extend aggregate set drop`)
+	scriptStarts  = lexicon.NewSet(`declare create`)
+)
+
+const functionStarts = `create temp|temporary function if not exists, create temp|temporary function, create or replace temp|temporary function`
+
+// A variable with one of settingWords in its name may be a setting to a database that has no DECLARE.
+var settingWords = lexicon.NewSet(`role authorization session transaction autocommit commit only mode sql path schema catalog checks
+	security password secret key timeout timezone zone names character encoding log logging replication replica binlog enable
+	disable disabled allow allowed access extension extensions directory file output memory mem proxy endpoint s3 http lock default`)
+
 // A read may be wrapped in one of each.
 var (
 	readOnlyStarts  = []string{"begin read only", "begin transaction read only", "start transaction read only"}
@@ -28,7 +43,7 @@ var leadingPhrases = []effect{
 
 // anywherePhrases count wherever they stand. The first match wins, and read_only marks an exception.
 var anywherePhrases = []effect{
-	{annotations.ReadOnly, "", `use index|key, merge join|union, character set`},
+	{annotations.ReadOnly, "", `use index|key, merge join|union, character set, for share in`},
 	{annotations.WriteInternal, "changes a column", `drop not|default|identity|expression`},
 	{annotations.IdentityAccess, "changes who may do what", `grant, revoke, deny, setuser, revert,
 		create|alter|drop user|role|login|group|policy|credential|secret, create or replace user|role|secret,
@@ -69,12 +84,14 @@ var tableless = []string{"begin", "begin transaction", "start transaction", "com
 // Words that tell a keyword from a name that is spelled alike.
 var (
 	beforeName = lexicon.NewSet(`select distinct from join by where and or into table as , = < >`)
-	afterName  = lexicon.NewSet(`, . = < > from and or is in like desc asc`)
+	afterName  = lexicon.NewSet(`, . = < > ) :: from and or is in like desc asc as`)
 	neverNames = lexicon.NewSet(`insert create alter drop truncate grant revoke into exec execute merge for next lock updlock xlock tablock tablockx holdlock`)
 
-	beforeTable   = lexicon.NewSet(`from join , . table describe desc summarize pivot unpivot show`)
-	beforeColumns = lexicon.NewSet(`into table exists references view`)
-	danglingWords = lexicon.NewSet(`select from where and or join by with explain show describe , = .`)
+	beforeTable       = lexicon.NewSet(`join lateral table describe desc summarize pivot unpivot pivot_wider pivot_longer show`)
+	beforeTableInFrom = lexicon.NewSet(`from , . ( apply`)
+	takesFrom         = lexicon.NewSet(`extract trim substring overlay`)
+	beforeColumns     = lexicon.NewSet(`into table exists references view`)
+	danglingWords     = lexicon.NewSet(`select from where and or join by with explain show describe , = .`)
 )
 
 // Words around an UPDATE or DELETE that is part of another statement, and those that end its condition.
@@ -107,6 +124,10 @@ var (
 		refresh_tokens authtoken_token secrets credentials passwords api_key access_token refresh_token session_tokens user_tokens
 		reset_tokens verification_tokens password_resets django_session`)
 	keyColumns = lexicon.NewSet(`key token secret value hash`)
+	// publicProjects hold nothing private. A token is a coin or a word in corpusTables, and in a database or schema with one of corpusWords.
+	publicProjects = lexicon.NewSet(`bigquery-public-data. patents-public-data.`)
+	corpusTables   = lexicon.NewSet(`token_transfers erc20_transfers nft_transfers dex_trades ngrams vocabulary corpus word_vectors`)
+	corpusWords    = lexicon.NewSet(`blockchain ethereum bitcoin solana erc20 patents patentsview genomics`)
 	// hidesValues stand before parentheses whose columns are not shown.
 	hidesValues = lexicon.NewSet(`count count_if countif sum length len char_length octet_length over exists exclude except`)
 	fileTypes   = lexicon.NewSet(`.csv .tsv .parquet .json .jsonl .ndjson .xlsx .txt .gz .zst .db .duckdb .sqlite .env`)

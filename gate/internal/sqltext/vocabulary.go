@@ -23,12 +23,13 @@ type phrase struct {
 
 // vocabulary is the tables in a form that is quick to search.
 type vocabulary struct {
-	leading, anywhere, changes map[string][]phrase // by first word
-	riskyFunctions             map[string]Statement
+	leading, anywhere, changes, functionStarts map[string][]phrase // by first word
+	riskyFunctions                             map[string]Statement
 }
 
 var words = sync.OnceValue(func() *vocabulary {
 	v := &vocabulary{leading: phrasesOf(leadingPhrases), anywhere: phrasesOf(anywherePhrases), changes: map[string][]phrase{}, riskyFunctions: map[string]Statement{}}
+	v.functionStarts = phrasesOf([]effect{{list: functionStarts}})
 	for _, c := range changes {
 		next := lexicon.NewSet(c.next)
 		for _, w := range lexicon.Phrases(c.starts) {

@@ -1,0 +1,133 @@
+package sqltext
+
+import "github.com/mcpgate/mcpgate/internal/lexicon"
+
+// warehouseFunctions are pure too, but rarer. None reads a file, calls out or to a model, or returns a secret.
+// Each stands once, under the first database that has it.
+var warehouseFunctions = lexicon.NewSet(
+	// BigQuery
+	`acosh asinh atanh coth csc csch sec sech is_inf safe_negate cosine_distance euclidean_distance parse_numeric parse_bignumeric array_avg
+		array_filter array_first array_last array_includes array_includes_all array_includes_any array_is_distinct array_sum array_zip
+		bit_cast_to_int32 bit_cast_to_int64 bit_cast_to_uint32 bit_cast_to_uint64 bool int32 int64 uint32 uint64 float32 float64 bool_array
+		int64_array float64_array double_array string_array lax_bool lax_int64 lax_float64 lax_double lax_string lax_bool_array lax_int32
+		lax_uint32 lax_uint64 lax_float lax_float32 pi_numeric pi_bignumeric lax_int64_array lax_float64_array lax_double_array lax_string_array
+		json_array_append json_array_insert json_flatten safe_to_json code_points_to_bytes code_points_to_string to_code_points from_base32
+		to_base32 from_hex normalize_and_casefold safe_convert_bytes_to_string regexp_extract_groups split_substr text_analyze bag_of_words
+		tf_idf search date_bucket datetime_bucket timestamp_bucket time_add time_sub timestamp_from_unix_seconds timestamp_from_unix_millis
+		timestamp_from_unix_micros generate_range_array range_contains range_end range_intersect range_overlaps range_sessionize range_start
+		gap_fill error iferror iserror nulliferror is_first is_last s2_cellidfrompoint s2_coveringcellids hll_count.init hll_count.extract
+		hll_count.merge hll_count.merge_partial kll_quantiles.init_int64 kll_quantiles.init_float64 kll_quantiles.merge_partial
+		kll_quantiles.merge_int64 kll_quantiles.merge_float64 kll_quantiles.merge_point_int64 kll_quantiles.merge_point_float64
+		kll_quantiles.extract_int64 kll_quantiles.extract_float64 kll_quantiles.extract_point_int64 kll_quantiles.extract_point_float64 net.host
+		net.public_suffix net.reg_domain net.ip_from_string net.safe_ip_from_string net.ip_to_string net.ip_net_mask net.ip_trunc
+		net.ipv4_from_int64 net.ipv4_to_int64 net.ip_in_net net.make_net net.format_ip net.parse_ip net.format_packed_ip net.parse_packed_ip
+		ml.distance ml.lp_norm ml.ngrams ml.bag_of_words ml.tf_idf ml.bucketize ml.quantile_bucketize ml.hash_bucketize ml.min_max_scaler
+		ml.max_abs_scaler ml.standard_scaler ml.robust_scaler ml.normalizer ml.imputer ml.label_encoder ml.one_hot_encoder ml.feature_cross
+		ml.polynomial_expand ` +
+		// Snowflake
+		`generator seq1 seq2 seq4 seq8 uniform normal zipf randstr uuid_string haversine get get_ignore_case getbit xmlget split_to_table
+		strtok_split_to_table approx_percentile_accumulate approx_percentile_combine approx_percentile_estimate approx_top_k_accumulate
+		approx_top_k_combine approx_top_k_estimate approximate_count_distinct approximate_jaccard_index approximate_similarity minhash
+		minhash_combine hll hll_accumulate hll_combine hll_estimate hll_export hll_import hash_agg skew variance_pop variance_samp regr_valx
+		regr_valy bitand_agg bitor_agg bitxor_agg boolxor_agg arrayagg objectagg conditional_change_event conditional_true_event match_number
+		match_sequence_number classifier prev sys_connect_by_path bitmap_bit_position bitmap_bucket_number bitmap_construct_agg bitmap_count
+		bitmap_or_agg bitnot bitshiftleft bitshiftright booland boolnot boolor boolxor array_construct_compact array_flatten
+		array_generate_range array_insert array_intersection array_remove_at array_union_agg arrays_overlap arrays_to_object arrays_zip reduce
+		object_construct_keep_null object_delete object_insert object_pick map_cat map_contains_key map_delete map_insert map_pick map_size
+		check_json check_xml parse_xml to_xml to_object strip_null_value parse_ip as_array as_binary as_boolean as_char as_date as_decimal
+		as_double as_integer as_number as_object as_real as_time as_timestamp_ltz as_timestamp_ntz as_timestamp_tz as_varchar is_array is_binary
+		is_boolean is_char is_date is_date_value is_decimal is_double is_integer is_null_value is_object is_real is_time is_timestamp_ltz
+		is_timestamp_ntz is_timestamp_tz is_varchar to_binary to_numeric to_decfloat to_geography to_geometry try_to_binary try_to_numeric
+		try_to_geography try_to_geometry try_to_time try_to_timestamp_ltz try_to_timestamp_ntz try_to_timestamp_tz greatest_ignore_nulls
+		least_ignore_nulls base64_encode base64_decode_binary base64_decode_string try_base64_decode_binary try_base64_decode_string hex_encode
+		hex_decode_binary hex_decode_string try_hex_decode_binary try_hex_decode_string md5_binary md5_hex md5_number_lower64 md5_number_upper64
+		sha1_binary sha1_hex sha2_binary sha2_hex compress decompress_binary decompress_string collation rtrimmed_length soundex_p123
+		dayofweekiso weekiso yearofweek yearofweekiso previous_day timeadd time_from_parts timefromparts timestampfromparts
+		timestamp_ltz_from_parts timestamp_ntz_from_parts timestamp_tz_from_parts systimestamp current_client current_account_name
+		current_organization_name vector_cosine_similarity vector_cosine_distance vector_inner_product vector_l1_distance vector_l2_distance
+		h3_cell_to_boundary h3_cell_to_children h3_cell_to_children_string h3_cell_to_parent h3_cell_to_point h3_compact_cells
+		h3_uncompact_cells h3_coverage h3_coverage_strings h3_get_resolution h3_grid_disk h3_grid_distance h3_grid_path h3_int_to_string
+		h3_string_to_int h3_is_pentagon h3_is_valid_cell h3_latlng_to_cell h3_latlng_to_cell_string h3_point_to_cell h3_point_to_cell_string
+		h3_polygon_to_cells h3_polygon_to_cells_strings ` +
+		// Geography, in all of them and PostGIS
+		`st_3ddistance st_addpoint st_affine st_angle st_asbinary st_asewkb st_asewkt st_asgml st_ashexewkb st_ashexwkb st_askml st_asmvt
+		st_asmvtgeom st_assvg st_aswkb st_aswkt st_azimuth st_boundary st_boundingbox st_bufferwithtolerance st_centroid_agg st_closestpoint
+		st_clusterdbscan st_clusterkmeans st_clusterwithin st_collect st_collectionextract st_concavehull st_containsproperly st_convexhull
+		st_coorddim st_coveredby st_covers st_crosses st_difference st_dimension st_disjoint st_distancesphere st_distance_sphere
+		st_distancespheroid st_dump st_dumppoints st_dumprings st_endpoint st_envelope st_equals st_expand st_extent st_exteriorring
+		st_flipcoordinates st_force2d st_force3d st_forcepolygonccw st_forcepolygoncw st_geogfrom st_geogfromewkb st_geogfromewkt
+		st_geogfromgeohash st_geogfromgeojson st_geogfromkml st_geogfromtext st_geogfromwkb st_geogfromwkt st_geogpointfromgeohash
+		st_geographyfromewkb st_geographyfromewkt st_geographyfromtext st_geographyfromwkb st_geographyfromwkt st_geohash st_geometryfromewkb
+		st_geometryfromewkt st_geometryfromtext st_geometryfromwkb st_geometryfromwkt st_geometryn st_geometrytype geometrytype
+		st_geomfrombinary st_geomfromewkb st_geomfromewkt st_geomfromgeohash st_geomfromgeojson st_geomfromwkb st_geomfromwkt
+		st_geompointfromgeohash st_geom_point st_hausdorffdistance st_hausdorffdwithin st_hexagongrid st_squaregrid st_interiorringn
+		st_interiorrings st_interpolate st_intersection st_intersection_agg st_intersectsbox st_isclosed st_iscollection st_isempty
+		st_ispolygonccw st_ispolygoncw st_isring st_issimple st_isvalid st_isvalidreason st_length2d st_lengthsphere st_linefrommultipoint
+		st_linefromtext st_lineinterpolatepoint st_linelocatepoint st_linemerge st_linestring st_linesubstring st_m st_makeenvelope
+		st_makegeompoint st_makeline st_makepolygon st_makepolygonoriented st_makevalid st_maxdistance st_memsize st_minimumboundingcircle
+		st_multi st_multipoint st_ndims st_normalize st_npoints st_nrings st_numgeometries st_numinteriorring st_numinteriorrings st_numpoints
+		st_overlaps st_perimeter st_perimeter2d st_pointfromtext st_pointn st_pointonsurface st_points st_polygon st_polygonfromtext
+		st_polygonize st_project st_reduceprecision st_relate st_removepoint st_reverse st_rotate st_scale st_segmentize st_setpoint
+		st_shortestline st_simplify st_simplifypreservetopology st_snap st_snaptogrid st_split st_srid st_startpoint st_subdivide
+		st_symdifference st_touches st_translate st_unaryunion st_union_agg st_voronoipolygons st_xmax st_xmin st_ymax st_ymin st_z st_zmax
+		st_zmin st_mmax st_mmin ` +
+		// SQLite
+		`likelihood zeroblob randomblob unistr_quote sqlite_source_id json_error_position jsonb_array jsonb_object jsonb_extract
+		jsonb_group_array jsonb_group_object jsonb_patch jsonb_remove jsonb_replace jsonb_tree matchinfo offsets sha3 decimal_add decimal_sub
+		decimal_mul decimal_sum decimal_cmp pragma_table_list pragma_index_xinfo pragma_database_list ` +
+		// DuckDB
+		`arg_max_null arg_min_null array_cosine_distance array_cosine_similarity array_distance array_dot_product array_inner_product
+		array_extract array_has array_has_all array_has_any array_indexof array_pop_back array_pop_front array_push_back array_push_front
+		array_reduce array_reverse_sort array_unique array_value bar base64 bitstring_agg century decade millennium microsecond millisecond
+		nanosecond count_star damerau_levenshtein datesub days_in_month epoch_ns epoch_us equi_width_bins even favg fsum fdiv fmod format_bytes
+		gamma lgamma geometric_mean hamming jaccard jaro_similarity isinf isodow isoyear julian json_group_structure json_structure
+		json_transform kahan_sum kurtosis_pop list_aggregate list_any_value list_append list_apply list_avg list_bool_and list_bool_or
+		list_concat list_cosine_distance list_cosine_similarity list_count list_distance list_dot_product list_element list_first list_has
+		list_has_all list_has_any list_histogram list_indexof list_intersect list_last list_max list_median list_min list_mode list_position
+		list_prepend list_product list_reduce list_resize list_reverse list_reverse_sort list_select list_slice list_string_agg list_sum
+		list_unique list_where list_zip map_concat map_contains map_extract map_from_entries md5_number mean nfc_normalize ord parse_dirname
+		parse_filename parse_path regexp_escape regexp_full_match reservoir_quantile round_even sem signbit str_split str_split_regex
+		string_split_regex strip_accents strlen struct_concat struct_insert to_base to_hours to_minutes to_seconds to_milliseconds
+		to_microseconds to_weeks to_months to_years try_strptime union_extract union_tag union_value url_decode url_encode weighted_avg
+		duckdb_constraints duckdb_indexes duckdb_databases duckdb_functions duckdb_types ` +
+		// Redshift and Postgres
+		`pg_last_query_id pg_last_copy_id pg_last_copy_count pg_get_cols pg_timezone_names octetindex bpcharcmp date_cmp date_cmp_timestamp
+		date_cmp_timestamptz date_part_year timestamp_cmp timestamp_cmp_date timestamptz_cmp interval_cmp timeofday dexp dlog1 dlog10 fnv_hash
+		func_sha1 murmur3_32_hash farmfingerprint64 strtol textlen crc32c from_varbyte to_varbyte text_to_int_alt text_to_numeric_alt
+		split_to_array subarray get_array_length json_extract_array_element_text json_serialize json_serialize_to_varbyte can_json_parse
+		is_valid_json is_valid_json_array is_bigint is_float is_scalar is_smallint decimal_precision decimal_scale hll_cardinality
+		hll_create_sketch hll_combine_sketches sind cosd tand cotd asind acosd atand atan2d erf erfc min_scale array_fill array_sample
+		array_shuffle trim_array range_agg range_merge lower_inc upper_inc lower_inf upper_inf get_bit get_byte set_bit set_byte masklen network
+		family to_ascii parse_ident jsonb_set_lax json_scalar jsonb_contains xpath xpath_exists xmlelement xmlforest xmlattributes xmlconcat
+		xmlserialize ts_lexize tsvector_to_array metaphone dmetaphone strict_word_similarity earth_distance ll_to_earth ` +
+		// Databricks and Spark
+		`array_repeat explode_outer posexplode_outer inline inline_outer stack slice shuffle sort_array zip_with forall map_filter
+		map_from_arrays map_zip_with str_to_map transform_keys transform_values schema_of_json from_csv to_csv from_xml variant_get
+		try_variant_get variant_explode try_add try_subtract try_multiply try_divide try_sum try_avg try_element_at nanvl hypot rint randn
+		signum shiftleft shiftright unbase64 sha sentences format_string make_dt_interval make_ym_interval to_unix_timestamp current_timezone
+		current_catalog histogram_numeric hll_sketch_agg hll_sketch_estimate hll_union hll_union_agg monotonically_increasing_id xpath_boolean
+		xpath_double xpath_int xpath_number xpath_string ` +
+		// Trino
+		`try approx_most_frequent approx_set bitwise_and bitwise_or bitwise_xor bitwise_not bitwise_and_agg bitwise_or_agg bitwise_left_shift
+		bitwise_right_shift map_union multimap_agg multimap_from_entries numeric_histogram qdigest_agg tdigest_agg value_at_quantile
+		values_at_quantiles reduce_agg all_match any_match none_match array_histogram combinations ngrams from_base from_base64url to_base64url
+		from_utf8 to_utf8 murmur3 from_unixtime_nanos human_readable_seconds parse_duration to_iso8601 with_timezone at_timezone week_of_year
+		year_of_week great_circle_distance to_spherical_geography is_json_scalar json_array_contains json_array_get beta_cdf normal_cdf
+		inverse_beta_cdf inverse_normal_cdf cosine_similarity infinity nan is_finite is_infinite wilson_interval_lower wilson_interval_upper
+		regexp_position codepoint hamming_distance levenshtein_distance luhn_check split_to_map split_to_multimap word_stem url_extract_fragment
+		url_extract_port url_extract_protocol url_extract_query ` +
+		// ClickHouse
+		`uniqhll12 uniqcombined64 uniqmerge summerge countmerge avgmerge summap avgweighted varpop varsamp covarpop covarsamp skewpop kurtpop
+		anyheavy topkweighted medianexact quantilesexact quantilestiming quantilestdigest grouparrayif groupuniqarrayif sequencematch
+		sequencecount laginframe leadinframe runningdifference neighbor arrayavg arraymin arraymax arraycount arrayall arrayfirst arraylast
+		arrayconcat arrayslice arrayreverse arrayreversesort arrayflatten arrayzip arrayuniq arrayenumerate arraycumsum arraydifference
+		arrayintersect arrayelement arraycompact mapkeys mapvalues mapcontains tupleelement toint8 toint16 toint32orzero toint32ornull
+		touint32orzero touint64orzero touint64ornull tofloat64orzero todecimal32 todecimal128 todate32 todateornull todatetimeornull touuid
+		tofixedstring tonullable tobool toisoweek toisoyear tosecond totime tolastdayofmonth tostartoftenminutes tostartoffifteenminutes
+		tounixtimestamp64milli fromunixtimestamp64milli tointervalday tointervalhour tointervalminute tointervalweek tointervalmonth now64
+		addyears addweeks addminutes addseconds subtractyears subtractweeks subtractminutes parsedatetimebesteffortornull parsedatetime
+		accuratecast accuratecastornull lengthutf8 substringutf8 leftpad rightpad trimleft trimright trimboth replaceregexpone splitbyregexp
+		countsubstrings multisearchany multimatchany base64encode base64decode formatreadablequantity formatreadabletimedelta roundbankers
+		intdivorzero modulo jsonextractuint jsonextractkeys jsonextractarrayraw jsonextractkeysandvalues jsonlength simplejsonextractstring
+		tojsonstring isvalidjson domainwithoutwww topleveldomain cutquerystring extracturlparameter ipv4numtostring ipv4stringtonum toipv4
+		greatcircledistance geodistance pointinpolygon cosinedistance l2distance `)
