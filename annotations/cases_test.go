@@ -176,6 +176,13 @@ var examples = map[string][]row{
 		{"create_draft", "", "to subject", "r", DraftOnly},
 		{"send_draft", "", "", "", Communication},
 		{"create_draft_order", "", "", "", Financial},
+		{"checkout_cart", "", "", "", Financial},
+		{"checkout", "Check out the basket.", "", "", Financial},
+		{"complete_checkout", "", "", "", Financial},
+		{"add_to_cart", "", "", "", WriteInternal},
+		{"checkout_book", "Check out a book from the library.", "", "", WriteInternal},
+		{"zadd", "Add a member to a Redis sorted set.", "key", "", WriteInternal},
+		{"xreadgroup", "Read entries from a Redis stream using a consumer group.", "key", "", WriteInternal},
 	},
 	"secrets": {
 		{"get-env", "", "", "R", SecuritySensitive},

@@ -50,6 +50,9 @@ func (e *evidence) readProperty(kind lexicon.Param, property wire.JSON) lexicon.
 			if kind&lexicon.ParamSelector != 0 {
 				e.readChoices(value)
 			}
+		case key == "description" && kind&(lexicon.ParamURL|lexicon.ParamLink) != 0:
+			first, _ := lexicon.Cut(value.Text(), lexicon.Letters)
+			closed = closed || lexicon.Filtering.Has(strings.ToLower(first)) // "Filter by URL" contacts nothing
 		case key == "description" && kind&lexicon.ParamQuery != 0:
 			e.scratch = lexicon.AppendText(e.scratch[:0], clip(value.Text(), maxName), lexicon.Prose)
 			if sentence(e.scratch).Has(lexicon.Query) {

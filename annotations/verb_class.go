@@ -180,6 +180,8 @@ func (e *evidence) classOfSend(vp verbPhrase) finding {
 	switch {
 	case vp.head().Is(lexicon.Message):
 		return message
+	case vp.object.At(0).Is(lexicon.Query) || vp.object.At(0).Is(lexicon.Article) && vp.object.At(1).Is(lexicon.Query):
+		return vp.implies(ProcessExecution, "runs a query")
 	case e.isGenericAPI() || e.takes(lexicon.ParamURL) && e.takes(lexicon.ParamMethod):
 		return finding{}
 	case e.takes(lexicon.ParamAmount) || vp.object.Has(lexicon.MaybeSecret) && e.mentions(lexicon.Crypto):

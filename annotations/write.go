@@ -109,16 +109,30 @@ func (e *evidence) classOfCritical(vp verbPhrase) finding {
 	if w, ok := vp.object.Find(lexicon.Money); ok {
 		return vp.impliesWith(w, Financial, "moves or commits money")
 	}
+	if e.checksOutCart(vp) {
+		return vp.implies(Financial, "buys what is in a cart")
+	}
 	if w, ok := object.Find(lexicon.System); ok {
 		return vp.impliesWith(w, PrivilegedAdmin, "administers a system")
 	}
 	switch {
+	case head.In(lexicon.Member) && e.summary.AnyIn(lexicon.KeyValueStore):
 	case head.Is(lexicon.MaybeAccess), head.Is(lexicon.Group) && object.Has(lexicon.MaybeAccess):
 		return vp.impliesWith(head, IdentityAccess, "changes who has access")
 	case head.Is(lexicon.MaybeMoney) && (!e.mentions(lexicon.NotMoney) || e.takes(lexicon.ParamAmount)):
 		return vp.impliesWith(head, Financial, "moves or commits money")
 	}
 	return finding{}
+}
+
+// checksOutCart tells a shop's checkout from git's, or a library's.
+func (e *evidence) checksOutCart(vp verbPhrase) bool {
+	checksOut := lexicon.CheckingOut.Has(lexicon.Normalize(vp.verb.Text))
+	if vp.source != inName {
+		return checksOut && vp.object.AnyIn(lexicon.Shopping)
+	}
+	return (checksOut || vp.verb.In(lexicon.Finishing)) && e.name.AnyIn(lexicon.Shopping) ||
+		checksOut && (e.name.AnyIn(lexicon.Finishing) || e.summary.AnyIn(lexicon.Shopping) || e.mentions(lexicon.Money))
 }
 
 // plainWrite says where an ordinary change lands.

@@ -15,7 +15,8 @@ import (
 )
 
 var argumentKinds = []gate.ArgumentKind{
-	gate.ArgumentSQL, gate.ArgumentShell, gate.ArgumentPath, gate.ArgumentURL, gate.ArgumentMethod, gate.ArgumentAction, gate.ArgumentText,
+	gate.ArgumentSQL, gate.ArgumentGraphQL, gate.ArgumentMongoDB, gate.ArgumentRedis,
+	gate.ArgumentShell, gate.ArgumentPath, gate.ArgumentURL, gate.ArgumentMethod, gate.ArgumentAction, gate.ArgumentText,
 }
 
 func (s *Server) validate() error {

@@ -71,13 +71,16 @@ type ArgumentKind string
 
 // The kinds of argument.
 const (
-	ArgumentSQL    ArgumentKind = "sql"
-	ArgumentShell  ArgumentKind = "shell"
-	ArgumentPath   ArgumentKind = "path"
-	ArgumentURL    ArgumentKind = "url"
-	ArgumentMethod ArgumentKind = "method" // an HTTP method
-	ArgumentAction ArgumentKind = "action" // selects what the tool does
-	ArgumentText   ArgumentKind = "text"   // not inspected
+	ArgumentSQL     ArgumentKind = "sql"
+	ArgumentGraphQL ArgumentKind = "graphql"
+	ArgumentMongoDB ArgumentKind = "mongodb" // a command, a shell call, or what its name says: filter, pipeline, update
+	ArgumentRedis   ArgumentKind = "redis"
+	ArgumentShell   ArgumentKind = "shell"
+	ArgumentPath    ArgumentKind = "path"
+	ArgumentURL     ArgumentKind = "url"
+	ArgumentMethod  ArgumentKind = "method" // an HTTP method
+	ArgumentAction  ArgumentKind = "action" // selects what the tool does
+	ArgumentText    ArgumentKind = "text"   // not inspected
 )
 
 // Call holds the facts of one call. The gate only reads it.

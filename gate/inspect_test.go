@@ -79,7 +79,7 @@ func TestLevelsOfCalls(t *testing.T) {
 		{request, call("method", "GET", "path", "/v1/secrets"), a.Critical},
 		{request, call("method", "POST", "path", "/v1/refunds"), a.Critical},
 		{request, call("path", "/teams/7/members/9", "method", "PUT"), a.Critical},
-		{request, call("method", "POST", "path", "/v1/payments/search"), a.High},
+		{request, call("method", "POST", "path", "/v1/payments/search"), a.Low},
 		{request, call("method", "GET", "path", "/teams/7/members"), a.Low},
 		{request, call("method", "delete", "path", "/v1/items/7"), a.Critical},
 		{branch, call("mode", "list", "path", "."), a.Low},

@@ -86,6 +86,7 @@ func (t *Tool) prepare() {
 
 var kindsInConfig = map[ArgumentKind]argument.Kind{
 	ArgumentSQL: argument.SQL, ArgumentShell: argument.Shell, ArgumentPath: argument.Path, ArgumentURL: argument.URL,
+	ArgumentGraphQL: argument.GraphQL, ArgumentMongoDB: argument.Mongo, ArgumentRedis: argument.Redis,
 	ArgumentMethod: argument.Method, ArgumentAction: argument.Action, ArgumentText: argument.Text,
 }
 

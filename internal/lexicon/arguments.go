@@ -102,7 +102,7 @@ var (
 	PortArgument       = NewSet(`*port *ports`)
 	MaybeHostArgument  = NewSet(`address addresses addr ip ips *server *servers *domain *domains *proxy *broker *brokers`)
 	ConnectionArgument = NewSet(`connectionstring connstring connstr conninfo connection *dsn`)
-	TableArgument      = NewSet(`table tables tablename collection collectionname`)
+	TableArgument      = NewSet(`table tables tablename collection collectionname index indexname`)
 	PatchArgument      = NewSet(`patchtext patchcontent diffcontent difftext *patch *patches *diff *diffs`)
 	SubjectArgument    = NewSet(`kind resourcetype resourcekind`)
 	RecipientArgument  = NewSet(recipients + `phone toaddress emailaddress *recipient *recipients *email *emails *attendees`)
@@ -135,7 +135,7 @@ var (
 	// HarmlessNames cannot change what a statement, command or request does.
 	HarmlessNames = NewSet(noteNames + `justification database db schema catalog warehouse dataset project connection namespace container pod
 		name username owner repo region format encoding params parameters values bindings query queryparams readonly dryrun verbose background
-		isbackground runinbackground cursor filter fields sort state status`)
+		isbackground runinbackground cursor filter fields sort state status alias jq outputformat explain objectidmode`)
 )
 
 // The arguments of a write to a file.

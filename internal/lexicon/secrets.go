@@ -45,6 +45,17 @@ var (
 	SecretSettings = NewSet(secretWords + `conninfo _key _token passphrase_command`)
 )
 
+// In the name of a field or a key.
+var (
+	// A name that opens with one of FlagWords says something about a secret, and is none.
+	FlagWords = NewSet(`has is can no must needs need require requires required force change changed reset forgot allow use uses with without`)
+	// A token after one of PlainTokens is no credential.
+	PlainTokens = NewSet(`has is page next prev previous continuation pagination cursor sync resume per first last input output prompt completion
+		cached total max base quote stop eos bos num n`)
+	// SecretForms may follow a secret's name.
+	SecretForms = NewSet(`hash hashes digest value values plain plaintext raw encrypted json data`)
+)
+
 // Anywhere in a name on a command line; ^ and $ stand for its ends.
 var (
 	SecretVariables = NewSet(secretWords + `passw token credential private cookie jwt webhook ^pass$ _pass$ _pwd$ _key$ _key_ _auth$ ^auth_

@@ -93,7 +93,7 @@ var verbs = [...]struct {
 		screenshot health_check`},
 	{Search, Read, Last, `find`, `search`},
 	{Search, None, Last, ``, `query`},
-	{Search, None, Operand, `locate discover grep look_up look_for scan_key scan_table`, `lookup filter glob recall`},
+	{Search, None, Operand, `locate discover grep look_up look_for scan_key scan_all scan_table`, `lookup filter glob recall`},
 	{Produce, None, Last, `generate`, `export load`},
 	{Produce, None, Operand, `render synthesize`, ``},
 	{Visit, None, Last, ``, `download ping`},
@@ -121,7 +121,7 @@ var verbs = [...]struct {
 		mutate alter react unstage choose enqueue dequeue consume ack escalate enroll unenroll extend renew regenerate untrash undelete
 		unapprove rewrite integrate unblock reindex redact provide give return_to check_in check_out check_off hide unhide customize customise
 		revise unfavorite unresolve reprioritize reprocess resync rescan relocate deny ignore unlike unflag unmerge ungroup deduplicate
-		unwatch uncheck untrack`, `change mark label pin star flag stage stash cherry_pick transition complete vote like rate gzip zip play
+		unwatch uncheck untrack xreadgroup getex getset getdel`, `change mark label pin star flag stage stash cherry_pick transition complete vote like rate gzip zip play
 		pop split claim trim compact block style highlight favorite favourite bookmark crop draw align protect`},
 	{Manage, None, Operand, `manage handle administer`, `control`},
 	{Undo, Change, Last, `cancel restore`, `close archive`},
@@ -216,29 +216,32 @@ var joinedVerbs = NewSet(`create delete destroy drop get kill list read remove r
 
 // Verbs, in this form only, whose sense depends on their object or on the tool's arguments.
 var (
-	Fetching       = NewSet(`fetch`)                // reaches any address that it is given
-	Formatting     = NewSet(`format`)               // changes a document
-	Extracting     = NewSet(`extract`)              // may leave files
-	Generating     = NewSet(`generate`)             // may only return a value
-	Downloading    = NewSet(`download`)             // may stay within a service
-	Querying       = NewSet(`query`)                // a search that may be SQL
-	Merging        = NewSet(`merge`)                // may be local
-	Sharing        = NewSet(`share`)                // gives access
-	Dropping       = NewSet(`drop`)                 // in a browser, ends a drag
-	Restoring      = NewSet(`restore`)              // overwrites a database
-	Resolving      = NewSet(`resolve`)              // may look up a name
-	Opening        = NewSet(`open`)                 // may look up records
-	Selecting      = NewSet(`select`)               // may be SQL
-	Running        = NewSet(`run`)                  // surely starts a job
-	Reading        = NewSet(`read`)                 // claims that a tool is harmless
-	Listing        = NewSet(`list search`)          // takes an "action" as a filter
-	AskingModel    = NewSet(`run make`)             // an inference, and nothing is kept
-	ChangingWindow = NewSet(`resize close`)         // sends nothing to a page
-	Editing        = NewSet(`update edit`)          // leaves a draft a draft
-	Submitting     = NewSet(`post schedule submit`) // does not
-	Delivering     = NewSet(`post schedule`)        // sends the message that it makes
-	Waiting        = NewSet(`waits`)                // is said of any tool
-	Returning      = NewSet(`return`)               // likewise, in any form
+	Fetching       = NewSet(`fetch`)                            // reaches any address that it is given
+	Formatting     = NewSet(`format`)                           // changes a document
+	Extracting     = NewSet(`extract`)                          // may leave files
+	Generating     = NewSet(`generate`)                         // may only return a value
+	Downloading    = NewSet(`download`)                         // may stay within a service
+	Querying       = NewSet(`query`)                            // a search that may be SQL
+	Merging        = NewSet(`merge`)                            // may be local
+	Sharing        = NewSet(`share`)                            // gives access
+	Dropping       = NewSet(`drop`)                             // in a browser, ends a drag
+	Restoring      = NewSet(`restore`)                          // overwrites a database
+	Resolving      = NewSet(`resolve`)                          // may look up a name
+	Opening        = NewSet(`open`)                             // may look up records
+	Selecting      = NewSet(`select`)                           // may be SQL
+	Running        = NewSet(`run`)                              // surely starts a job
+	Reading        = NewSet(`read`)                             // claims that a tool is harmless
+	Filtering      = NewSet(`filter filters`)                   // opens the description of an argument that only narrows
+	Finishing      = NewSet(`submit complete confirm finalize`) // buys what is in a cart
+	CheckingOut    = NewSet(`checkout`)                         // may buy, or only switch branches
+	Listing        = NewSet(`list search`)                      // takes an "action" as a filter
+	AskingModel    = NewSet(`run make`)                         // an inference, and nothing is kept
+	ChangingWindow = NewSet(`resize close`)                     // sends nothing to a page
+	Editing        = NewSet(`update edit`)                      // leaves a draft a draft
+	Submitting     = NewSet(`post schedule submit`)             // does not
+	Delivering     = NewSet(`post schedule`)                    // sends the message that it makes
+	Waiting        = NewSet(`waits`)                            // is said of any tool
+	Returning      = NewSet(`return`)                           // likewise, in any form
 )
 
 // Verbs in a tool's name that say how to read its arguments.

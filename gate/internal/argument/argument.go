@@ -22,6 +22,10 @@ const (
 	Text                   // prose or content, never read
 	SQL                    // statements
 	MaybeSQL               // statements, if they parse
+	GraphQL                // a document
+	Mongo                  // a command, a call of MongoDB's shell, or a part of one such as a filter
+	Redis                  // a command, or a list of them
+	Key                    // a key or field of Redis's
 	Shell                  // a script, or a program with its arguments
 	Scripts                // a list of scripts
 	Args                   // the arguments of the Shell beside it
@@ -70,6 +74,8 @@ type Role struct {
 	Content, Prose, Query bool
 	// Harmless says that the argument cannot change what a statement or command does.
 	Harmless bool
+	// Narrows says that its members are values to compare, whatever they are called.
+	Narrows bool
 	// Configured says that the operator named the kind.
 	Configured bool
 	// Choices holds the values that the schema enumerates.
@@ -88,6 +94,14 @@ func (r Role) Inside(outer Role, key string) Role {
 	r.Output = r.Output || outer.Output && !r.Source
 	if names := valueFields[outer.Kind]; names != nil && (r.Kind == Unknown || r.Kind == MaybeHost) && names.Has(strings.ToLower(key)) {
 		r.Kind = outer.Kind
+	}
+	if r.Narrows = r.Narrows || outer.Narrows; outer.Narrows && !r.Configured {
+		switch r.Kind {
+		case URL:
+			r.Kind = Unknown // which rules on hosts still see
+		case Action, Method, Route, Shell, Scripts, Args, MaybeSQL, GraphQL, Redis:
+			r.Kind, r.Query = Text, false
+		}
 	}
 	return r
 }
@@ -121,6 +135,9 @@ type Traits struct {
 	HasPath, HasOutput, HasContext bool
 	// DryRun is the flag, if any, that makes the whole call a preview.
 	DryRun string
+	// Method is the HTTP method of every call, if the tool's name gives it.
+	Method string
+	queryTraits
 
 	low, database, folders, shell, pushes bool
 	// produces says that its name is of making a file, captures of making a picture, and patches of applying a patch.
@@ -157,9 +174,15 @@ func Describe(def annotations.Tool, class annotations.Class) *Traits {
 	t.Renames, t.patches = renameWords.HasAny(name), patchWords.HasAny(name)
 	t.ReadsRows = t.low && !structureWords.HasAny(name)
 	t.Searches = lexicon.SearchVerbs.HasAny(name) // until the arguments are known
+	var keys []string
 	for key, schema := range properties.Members() {
-		t.HTTP = t.HTTP || isMethod(lexicon.Normalize(key), schema, about)
+		t.HTTP, keys = t.HTTP || isMethod(lexicon.Normalize(key), schema, about), append(keys, key)
 	}
+	if !t.HTTP {
+		t.Method = methodInName(name, properties)
+		t.HTTP = t.Method != ""
+	}
+	t.describeQueries(name, about, keys)
 	for key, schema := range properties.Members() {
 		role := t.recognise(key, schema, def.Description)
 		t.listed[key] = role
@@ -239,7 +262,11 @@ func (t *Traits) recognise(key string, schema wire.JSON, aboutTool string) Role 
 	if role.Kind == Path && notFileWords.HasAny(words) && (!role.Output || !outputWords.HasAny(words) && !singleFileWords.HasAny(about)) {
 		role.Kind, role.Output = Unknown, false
 	}
-	role.Query = lexicon.PipelineNames.Has(name) && (!t.Filters || t.database)
+	if role.Kind == URL && t.low && len(about) > 0 && lexicon.Filtering.Has(about[0]) {
+		role.Kind = Unknown
+	}
+	t.markQueryRole(&role, name)
+	role.Query = lexicon.PipelineNames.Has(name) && (!t.Filters || t.database || t.Names(GraphQL))
 	t.markFileRole(&role, words, about)
 	role.Ref = t.refKind(role, words, about)
 	return role
@@ -249,6 +276,9 @@ func (t *Traits) recognise(key string, schema wire.JSON, aboutTool string) Role 
 func (t *Traits) byContext(name string, role Role, about []string) Kind {
 	sql := t.SQL || sqlWords.HasAny(about) && !otherLanguages.HasAny(about) && !t.Filters
 	command := lexicon.CommandNames.Has(name)
+	if kind := t.queryKind(name, role, about); kind != Unknown {
+		return kind
+	}
 	switch {
 	case lexicon.RunFolderNames.Has(name) && t.Runs && t.shell:
 		return Workdir
@@ -299,7 +329,7 @@ func choices(schema wire.JSON) []string {
 
 // IsWordsAsText reports whether a command's words are a list in JSON text, which a server may parse.
 func IsWordsAsText(kind Kind, value wire.JSON) bool {
-	if kind != Shell && kind != Scripts && kind != Args {
+	if kind != Shell && kind != Scripts && kind != Args && kind != Redis {
 		return false
 	}
 	inner := wire.JSON(value.Text())

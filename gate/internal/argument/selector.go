@@ -94,7 +94,7 @@ func (t *Traits) dryRunFlag(properties wire.JSON) (flag string) {
 	for key, schema := range properties.Members() {
 		role, name := t.listed[key], lexicon.Normalize(key)
 		switch {
-		case slices.Contains([]Kind{Action, Method, SQL, MaybeSQL, Shell, Scripts, Args}, role.Kind), len(role.Choices) > 0,
+		case slices.Contains([]Kind{Action, Method, SQL, MaybeSQL, GraphQL, Mongo, Redis, Shell, Scripts, Args}, role.Kind), len(role.Choices) > 0,
 			lexicon.ChangingFlags.Has(name), confirmingFlags.Has(name):
 			return ""
 		case dryRunFlags.Has(name) && isFlag(schema):

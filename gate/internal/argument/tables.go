@@ -134,7 +134,7 @@ var clientKeys = [...]struct {
 var emptyValues = lexicon.NewSet(`null false 0 "" [] {}`)
 
 // defaultedKinds are inspected also where the value is the schema's default.
-var defaultedKinds = []Kind{SQL, Shell, Scripts, Args, Workdir, Path, URL, Method, Route, Subject, Condition, Recipient, Host, Connection, Table}
+var defaultedKinds = []Kind{SQL, GraphQL, Mongo, Redis, Shell, Scripts, Args, Workdir, Path, URL, Method, Route, Subject, Condition, Recipient, Host, Connection, Table}
 
 const repositories = `repopath repositorypath repodir reporoot gitdir`
 
@@ -151,19 +151,19 @@ var (
 	gentleResets    = lexicon.NewSet(`soft mixed`)
 	queryActions    = lexicon.NewSet(`select exists explain query`)
 	countingActions = lexicon.NewSet(`count`)
-	readingRoutes   = lexicon.NewSet(`/search`) // often take a POST, and still only read
 	// One of nounVerbs before one of recordWords names things, not an act.
 	nounVerbs   = lexicon.NewSet(`merge archive deploy run update edit start trigger refund payout charge pay`)
 	recordWords = lexicon.NewSet(`requests request settings history status logs events reports`)
 	// narrowingNames are the query parameters whose values select no act.
 	narrowingNames = lexicon.NewSet(`q search term text keyword keywords jql filter title name label labels tag tags sort sortby order orderby
-		start startat startdate starttime startindex startcursor cursor branch ref`)
+		start startat startdate starttime startindex startcursor cursor branch ref fields expand project projectkey projectkeys projectkeyorid`)
 )
 
 // A write below one of these steps of a route moves money, or changes who has access.
 var classesBySegment = Meanings[annotations.Class]{
 	{annotations.Financial, lexicon.NewSet(`refunds charges payments paymentintents payouts transfers withdrawals`)},
-	{annotations.IdentityAccess, lexicon.NewSet(`members memberships collaborators permissions roles invitations invites acl`)},
+	{annotations.IdentityAccess, lexicon.NewSet(`members memberships collaborators permissions permission permissionscheme roles role
+		invitations invites acl security`)},
 }
 
 // Methods gives the class of an HTTP method.
@@ -234,10 +234,76 @@ var (
 
 // What a document query may do.
 var (
-	// WritingStages gives the class of a stage of a pipeline. $out replaces the whole of a collection.
-	WritingStages = Meanings[annotations.Class]{{annotations.Destructive, lexicon.NewSet(`$out`)}, {annotations.WriteInternal, lexicon.NewSet(`$merge`)}}
 	// AccountCollections hold a database's own logins.
 	AccountCollections = lexicon.NewSet(`system.users system.keys admin.system.users admin.system.keys`)
+	// AccountIndices open the names of the indices that hold Elasticsearch's.
+	AccountIndices = lexicon.NewSet(`.security .opendistro_security`)
 	// structureWords name a tool that shows how a table is built, not its rows.
-	structureWords = lexicon.NewSet(`describe schema indexes columns count size stats info list explain ddl details metadata constraints`)
+	structureWords = lexicon.NewSet(`describe exists type ttl schema indexes columns count size stats info list explain ddl details metadata constraints`)
+)
+
+// anyWrite opens the name of a tool that a write to a route is classed as.
+const anyWrite = "update_"
+
+// Words in a tool's name or description.
+var (
+	languages = Meanings[Kind]{
+		{GraphQL, lexicon.NewSet(`graphql gql`)},
+		{Mongo, lexicon.NewSet(`mongo mongodb mongosh documentdb ferretdb`)},
+		{Redis, lexicon.NewSet(`redis valkey keydb dragonfly dragonflydb`)},
+	}
+	notSQL = lexicon.NewSet(`nosql`)
+	// With one of systemWords, a command may be the operating system's, though a database is named.
+	systemWords = lexicon.NewSet(`bash sh zsh terminal ssh container pod docker vm os`)
+	// A name of findingWords and idleWords alone is of a read.
+	findingWords   = lexicon.NewSet(`query aggregate aggregation find count`)
+	idleWords      = lexicon.NewSet(`run execute mongo mongodb db database collection documents data pipeline`)
+	findingActions = lexicon.NewSet(`find findOne aggregate count countDocuments`)
+	manyWords      = lexicon.NewSet(`many all bulk batch multi query where filter matching`)
+	singleWords    = lexicon.NewSet(`one document record row view search index alert rule`)
+	recordNouns    = lexicon.NewSet(`document doc record row item object`)
+)
+
+// The names of arguments.
+var (
+	// graphQLArguments hold GraphQL in any tool, and graphQLNames in one that names it.
+	graphQLArguments = lexicon.NewSet(`graphql gql graphqlquery graphqlmutation`)
+	graphQLNames     = lexicon.NewSet(`query queries mutation document operation querystring querytext`)
+	variableNames    = lexicon.NewSet(`variables vars variablesjson`)
+	redisNames       = lexicon.NewSet(`pipeline rediscommand`)
+	RedisLists       = lexicon.NewSet(`commands pipeline`)
+	recordArguments  = lexicon.NewSet(`document documents`)
+	keyNames         = lexicon.NewSet(`key keys keyname name field fields`)
+	// MongoParts are parts of an operation, and mongoNames hold all of one.
+	MongoParts = lexicon.NewSet(`filter query projection sort pipeline stages aggregation update operations`)
+	mongoNames = lexicon.NewSet(`command cmd commanddocument script code`)
+	// ReadingParts are the MongoParts of a read.
+	ReadingParts    = lexicon.NewSet(`filter query projection sort pipeline stages aggregation`)
+	filterArguments = lexicon.NewSet(`filter filters where criteria match conditions`)
+	searchBodies    = lexicon.NewSet(`query querybody searchbody body`)
+	manyFlags       = lexicon.NewSet(`multi many multiple updatemany deletemany`)
+)
+
+// What shows that a request only searches.
+var (
+	BodyNames = lexicon.NewSet(`body data json payload requestbody jsonbody`)
+	// A POST to a route that ends in one of searchRoutes reads. One of lookupRoutes may also make a list or run SQL,
+	// so there the body must have nothing but lookupFields.
+	searchRoutes = lexicon.NewSet(`search _search _msearch _count _mget _field_caps _explain _analyze _terms_enum _knn_search _search/scroll
+		_search/template _validate/query search/jql search/id search/approximate-count jql/parse jql/match jql/autocompletedata
+		bulkfetch batchget batch-get batch/read permissions/check`)
+	lookupRoutes = lexicon.NewSet(`query list filter count lookup find`)
+	lookupFields = lexicon.NewSet(`filter filters where sort sorts sortby order orderby limit offset page pagesize perpage maxresults startat cursor
+		startcursor pagetoken nextpagetoken after before ids fields select expand`)
+	// After one of storeSegments, the rest of a route is a name that the caller chooses.
+	storeSegments = lexicon.NewSet(`_doc _create _update _scripts kv keys values set del contents blobs object saved saved_objects properties
+		topics queues hooks`)
+	rewritingRoutes = lexicon.NewSet(`_update_by_query`)
+	graphQLRoutes   = lexicon.NewSet(`graphql graphql.json gql`)
+	GraphQLFields   = lexicon.NewSet(`query variables operationName`)
+	// A tool's name gives its HTTP method if only requestWords follow that, and its path is described with one of routeWords.
+	requestWords = lexicon.NewSet(`request api`)
+	routeWords   = lexicon.NewSet(`endpoint route api`)
+	// projectSegments come before a project's key, which may spell a verb: /project/PAY.
+	projectSegments = lexicon.NewSet(`project projects space spaces`)
 )

@@ -2,6 +2,7 @@ package argument
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/internal/lexicon"
@@ -44,5 +45,5 @@ func (t *Traits) unlistedRole(key string, role Role) Role {
 
 // MayLower reports whether an argument of the kind can show that a call only reads.
 func MayLower(kind Kind) bool {
-	return kind == SQL || kind == MaybeSQL || kind == Shell || kind == Scripts || kind == Args || kind == Method
+	return slices.Contains([]Kind{SQL, MaybeSQL, GraphQL, Mongo, Redis, Shell, Scripts, Args, Method}, kind)
 }

@@ -1,4 +1,4 @@
-// Package casefile holds what the tests of the shell and SQL inspectors share.
+// Package casefile holds what the tests of the inspectors share.
 package casefile
 
 import (

@@ -103,8 +103,11 @@ type inspection struct {
 	// conditions holds WHERE clauses, and rewrites means that an action changes their rows.
 	conditions []member
 	rewrites   bool
-	dryRun     bool
-	places     int
+	// rewritesMany means that the action changes all that a filter picks.
+	rewritesMany bool
+	post         post
+	dryRun       bool
+	places       int
 	// newBranch means that a checkout creates the branch that it names.
 	newBranch bool
 	// reachesOut means that a script uses the network, or pushes.
@@ -117,11 +120,18 @@ func (t *Inspector) Call(parts []Part, arguments wire.JSON, disk files.Disk) ([]
 	if arguments = t.Traits.WithDefaults(arguments); arguments.Kind() == '{' {
 		in.newBranch = t.Traits.ChecksOut && t.Traits.MakesBranch(arguments)
 		in.namesOnly = t.Traits.Searches && t.Trusted && t.Traits.OnlyNames(arguments)
+		if t.Traits.HTTP {
+			in.readPost(arguments)
+		}
 		in.object(arguments, argument.Role{}, t.Dirs, 0)
+		if t.Traits.Method != "" {
+			in.method(t.Traits.Method)
+		}
 		if in.searches() && t.Traits.HasPath && len(in.files) == 0 {
 			in.searchDefault()
 		}
 		in.judgeConditions()
+		in.judgeFilter(arguments)
 		in.narrowSearch()
 	}
 	if t.Traits.GitCommand != "" && disk != nil {

@@ -91,7 +91,13 @@ func (in *inspection) recipient(text string, role argument.Role, dirs []string) 
 }
 
 func (in *inspection) method(text string) {
-	switch class := argument.Methods.Find(strings.ToLower(strings.TrimSpace(text))); class {
+	text = strings.ToLower(strings.TrimSpace(text))
+	if text == "post" && in.post.explained {
+		in.byMethod = true
+		in.addExact(Part{Risk: ClassRisk(annotations.ReadOnly, "The request only searches.")})
+		return
+	}
+	switch class := argument.Methods.Find(text); class {
 	case "":
 		in.notUnderstood("It is not an HTTP method that mcpgate knows.")
 	case annotations.ReadOnly:
@@ -118,12 +124,15 @@ func (in *inspection) route(text string, role argument.Role, dirs []string) {
 		in.url(strings.TrimPrefix(cleaned, "@"), role, dirs)
 		return
 	}
+	if in.tool.Own.Level == annotations.Low && in.tool.Traits.Method != "" {
+		cleaned = argument.WithoutValues(cleaned) // the tool is for reads, so they are filters
+	}
 	decoded, err := url.QueryUnescape(cleaned)
 	in.routed, in.unexplained = true, in.unexplained || err != nil
 	in.alters = cmp.Or(in.alters, argument.ClassOfWriteTo(decoded))
 	if class := argument.ClassOfRoute(decoded); class != "" {
 		in.unexplained = true
-		if class.Level() == annotations.Critical {
+		if class.Level() == annotations.Critical || in.tool.Own.Level == annotations.Low {
 			in.raise(class, "The route names such an act.")
 		}
 	}
@@ -136,11 +145,15 @@ func (in *inspection) action(text string, role argument.Role, depth int) {
 	if len(text) <= longest && (!in.tool.Traits.Filters || role.Configured) {
 		class = argument.ClassOfAction(text)
 		in.rewrites = in.rewrites || lexicon.RewriteVerbs.HasAny(lexicon.Split(text))
+		in.rewritesMany = in.rewritesMany || argument.SelectsMany(text)
 	}
 	// A read stands for the whole call only among choices that do something else.
 	selects := role.Configured || depth == 0 && slices.Contains(role.Choices, text)
 	switch {
 	case depth == 0 && in.tool.Traits.LeavesToSQL(text, role):
+		return
+	case selects && in.tool.Traits.FindsDocuments(text):
+		in.addExact(Part{Risk: ClassRisk(annotations.ReadOnly, "The chosen action only reads.")})
 		return
 	case selects && in.tool.Traits.KeepsFiles(text, role):
 		in.addExact(Part{Risk: ClassRisk(annotations.WriteLocal, "It selects "+Quote(text)+", which can move the branch but keeps the files."), Forced: true, Effect: in.gitEffect(annotations.WriteLocal)})

@@ -18,7 +18,7 @@ import (
 
 // object hands each member to the inspector for its kind.
 func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []string, depth int) {
-	var commands, others []member
+	var commands, redis, others []member
 	around, first := in.context, len(in.files)
 	if in.tool.Traits.HasContext || depth > 0 || len(in.tool.Kinds) > 0 || in.hasUnlisted(object) {
 		dirs = in.readContext(object, dirs, depth)
@@ -43,6 +43,8 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 			in.entry(value, dirs)
 		case m.kind == argument.Shell, m.kind == argument.Scripts:
 			commands = append(commands, m)
+		case m.kind == argument.Redis, m.kind == argument.Key:
+			redis = append(redis, m)
 		case m.kind == argument.Args, m.kind == argument.Stdin, m.kind == argument.Env:
 			others = append(others, m)
 		default:
@@ -50,6 +52,9 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 		}
 	}
 	in.context = context
+	if len(redis) > 0 {
+		others = in.redis(redis, others, dirs, depth)
+	}
 	in.commands(commands, others, dirs, depth)
 	if (context.removes || context.copies) && !in.tool.Traits.Packs {
 		in.transfer(in.files[first:])
@@ -59,7 +64,7 @@ func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []strin
 
 // key reads a key that is data, as in a map from paths to contents, and reports whether it is a path.
 func (in *inspection) key(key string, role, outer argument.Role, dirs []string) bool {
-	in.stage(key)
+	in.operator(key)
 	if key == "" || in.Stop != nil || in.tool.Traits.IsField(key, role) {
 		return false
 	}
@@ -110,6 +115,9 @@ func (in *inspection) role(key string, depth int) argument.Role {
 		}
 		in.nested[key] = role
 	}
+	if depth == 0 && in.post.explained && key == in.post.body {
+		role.Narrows, role.Harmless, role.Query = true, true, true
+	}
 	if kind, set := in.tool.Kinds[key]; set {
 		role.Kind, role.Configured, role.Harmless = kind, true, kind == argument.Text
 	}
@@ -124,8 +132,14 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 		in.refuseSize(fmt.Sprintf("The arguments are nested more than %d deep.", maxDepth))
 		return
 	}
+	if kind := value.Kind(); role.Kind == argument.Mongo && (kind == '{' || kind == '[' || kind == '"') {
+		in.mongo(key, value, role)
+		return
+	}
 	switch value.Kind() {
 	case '{':
+		// Beside a query, even an object of numbers may be an update.
+		in.unexplained = in.unexplained || depth == 0 && !role.Harmless && len(value) > len("{}") && role.Kind == argument.Unknown && len(in.tool.Traits.Languages) > 0
 		before := in.unexplained
 		in.object(value, role, dirs, depth+1)
 		in.unexplained = in.unexplained && (before || !role.Harmless)
@@ -198,8 +212,11 @@ func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, d
 	if role.Ref != argument.NoRef {
 		role = in.refOrPath(value.Text(), role, dirs)
 	}
-	if role.Query {
+	if role.Query && role.Kind != argument.GraphQL {
 		in.queryText(value.Text())
+		if role.Kind != argument.SQL && !role.Narrows {
+			in.anyLanguage(value.Text())
+		}
 	}
 	if len(value) < 64 && role.Kind != argument.Text && bytes.Contains(value, []byte("system")) && argument.AccountCollections.Has(value.Text()) {
 		in.raise(annotations.SecuritySensitive, "It names the collection of a database's logins.")
@@ -210,7 +227,9 @@ func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, d
 			role.Kind = argument.Host
 		}
 	case argument.Table:
-		in.table(value.Text())
+		if in.tool.Traits.ReadsRows || in.tool.Traits.Finds {
+			in.judgeRows(value.Text())
+		}
 		role.Kind = argument.Unknown
 	case argument.Patch:
 		if role.Kind = argument.Text; !in.tool.onlyReads() && in.patch(value.Text(), dirs) {
@@ -247,6 +266,8 @@ func (in *inspection) named(text string, role argument.Role, dirs []string, dept
 	switch role.Kind {
 	case argument.SQL, argument.MaybeSQL:
 		in.sql(text, role)
+	case argument.GraphQL:
+		in.graphQL(text, role)
 	case argument.Path, argument.Workdir:
 		in.path(text, role, dirs, false)
 	case argument.Filter:
