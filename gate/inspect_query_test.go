@@ -65,6 +65,7 @@ func TestGraphQLArguments(t *testing.T) {
 	outcomes{low: `{"query":"{ a }"}`, critical: `{"query":"mutation { issueDelete }"}`}.of(t,
 		withAbout("tracker_api", "Call the tracker's API.", "query", "A GraphQL query or mutation."),
 		hinted(t, define("read_graphql", "Run a read-only GraphQL query.", "query"), "readOnlyHint", true))
+	outcomes{low: `{"query":"email:a"}`}.of(t, define("get_customers", "Get customers. It uses the GraphQL API.", "query"))
 	outcomes{asks: `{"query":"{ a }"}`}.of(t, define("save_query", "Save a GraphQL query.", "query"))
 	outcomes{low: `{"query":"how do I page"}`, critical: `{"query":"mutation { deleteProject }"}`}.of(t, define("search", "Search with GraphQL.", "query"))
 }
@@ -78,6 +79,7 @@ func TestRedisArguments(t *testing.T) {
 			{"command":"GET","key":"a"}`,
 		asks: `{"command":"SORT","key":"a","args":["STORE","b"]}
 			{"command":"ls"}
+			{"command":"MEMORY","key":"HELP","args":["PURGE"]}
 			{"command":[]}`,
 		critical: `{"command":"flushall"}
 			{"command":["GET a","FLUSHDB"]}
@@ -128,7 +130,8 @@ func TestMongoArguments(t *testing.T) {
 		low: `{"operation":"find","collection":"a","filter":{"b":1}}`,
 		asks: `{"operation":"updateOne","collection":"a","filter":{}}
 			{"operation":"find","collection":"a","changes":{"b":1}}`,
-		critical: `{"operation":"updateMany","collection":"a","filter":{}}`,
+		critical: `{"operation":"updateMany","collection":"a","filter":{}}
+			{"operation":"find","collection":"api_keys"}`,
 	}.of(t, operate)
 }
 
@@ -171,6 +174,7 @@ func TestPostsThatRead(t *testing.T) {
 			{"path":"/folder/7/list","body":{"name":"a"}}
 			{"path":"/logs/_doc/_search","body":{}}
 			{"path":"/issue#/search"}
+			{"path":"/reindex/search"}
 			{"path":"/issue?a=/search"}
 			{"path":"/search","body":{"q":"a","replaceWith":"b"}}
 			{"path":"/search","body":{"q":"a","callbackUrl":"https://a.test"}}
@@ -185,6 +189,7 @@ func TestPostsThatRead(t *testing.T) {
 			{"path":"/graphql","body":{"query":"mutation { deleteProject }"}}`,
 	}
 	posts.of(t, named)
+	outcomes{asks: `{"path":"/search"}`}.of(t, withAbout("publish_post", "Publish a post.", "path", "The route of the post."))
 	by := func(method, lines string) string {
 		return strings.ReplaceAll(lines, `{"path"`, `{"method":"`+method+`","path"`)
 	}

@@ -20,6 +20,8 @@ type queryTraits struct {
 
 	// hasTable says that an argument names a collection, and system that a command may be the operating system's.
 	hasTable, system bool
+	// commands says that it speaks of commands, and namedRunner that its name is of running a query.
+	commands, namedRunner bool
 }
 
 func (t *Traits) describeQueries(name, about []string, keys []string) {
@@ -29,8 +31,9 @@ func (t *Traits) describeQueries(name, about []string, keys []string) {
 	if slices.Equal(t.Languages, []Kind{SQL}) {
 		t.Languages = nil
 	}
-	t.system = systemWords.HasAny(about)
-	t.RunsQuery = !t.Changes && (runWords.HasAny(name) || requestWords.HasAny(name) || runWords.HasAny(about[:min(len(about), 2)]) || languages.Find(withPairs(name[max(0, len(name)-2):])...) != Unknown)
+	t.system, t.commands = systemWords.HasAny(about), lexicon.CommandNames.HasAny(about)
+	t.namedRunner = runWords.HasAny(name) || requestWords.HasAny(name) || languages.Find(withPairs(name[max(0, len(name)-2):])...) == GraphQL
+	t.RunsQuery = !t.Changes && (t.namedRunner || runWords.HasAny(about[:min(len(about), 1)]))
 	for _, key := range keys {
 		switch normal := lexicon.Normalize(key); {
 		case lexicon.TableArgument.Has(normal):
@@ -43,6 +46,7 @@ func (t *Traits) describeQueries(name, about []string, keys []string) {
 	}
 	documents := t.Names(Mongo) || t.hasTable && t.FilterKey != "" && !t.SQL
 	t.Finds = t.hasTable && findingWords.HasAny(name) && !slices.ContainsFunc(name, func(w string) bool { return !findingWords.Has(w) && !idleWords.Has(w) })
+	t.ReadsRows = t.ReadsRows || (t.Finds || t.RunsQuery && t.Names(Mongo)) && !structureWords.HasAny(name)
 	t.RewritesMany = (t.Rewrites || t.Removes) && !t.Files && !singleWords.HasAny(name) && (documents || t.database || t.SQL || manyWords.HasAny(name))
 }
 
@@ -87,9 +91,9 @@ func (t *Traits) language(about []string) Kind {
 func (t *Traits) queryKind(name string, role Role, about []string) Kind {
 	language, command := t.language(about), lexicon.CommandNames.Has(name)
 	switch {
-	case graphQLArguments.Has(name), language == GraphQL && graphQLNames.Has(name) && len(role.Choices) == 0 && !t.Filters:
+	case graphQLArguments.Has(name), language == GraphQL && graphQLNames.Has(name) && len(role.Choices) == 0 && !t.Filters && t.takesCode(about):
 		return GraphQL
-	case language == Redis && (command || redisNames.Has(name) || lexicon.Querying.Has(name) && t.RunsQuery) && !t.shell && !t.system && !t.Filters:
+	case language == Redis && (command || redisNames.Has(name) || lexicon.Querying.Has(name) && t.commands) && !t.shell && !t.system && !t.Filters:
 		return Redis
 	case language == Redis && keyNames.Has(name):
 		return Key
@@ -98,6 +102,11 @@ func (t *Traits) queryKind(name string, role Role, about []string) Kind {
 		return Mongo
 	}
 	return Unknown
+}
+
+// takesCode tells a tool that runs GraphQL from a read that only uses it, whose "query" is words to search for.
+func (t *Traits) takesCode(about []string) bool {
+	return !t.low || t.namedRunner || languages.Find(withPairs(about)...) == GraphQL
 }
 
 // markQueryRole finds the arguments that only feed a query.

@@ -1,6 +1,7 @@
 package argument
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
@@ -103,6 +104,9 @@ func OnlySearches(route string, body wire.JSON, parameters bool) bool {
 	if strings.ContainsAny(path, "#%;\\ \t\r\n") || storeSegments.HasAny(strings.Split(strings.ToLower(path), "/")) {
 		return false
 	}
+	if slices.ContainsFunc(lexicon.AppendName(nil, path), isAct) || body.Kind() == '"' && !strings.HasPrefix(body.Text(), "{") {
+		return false
+	}
 	sure := endsIn(path, searchRoutes)
 	if !sure && (parameters || body.Kind() != '{' || !endsIn(path, lookupRoutes)) {
 		return false
@@ -111,7 +115,7 @@ func OnlySearches(route string, body wire.JSON, parameters bool) bool {
 		name, first := lexicon.Normalize(key), lexicon.AppendName(nil, key).At(0)
 		switch {
 		case lookupFields.Has(name):
-		case !sure, lexicon.ChangingFlags.Has(name), first.Action.HasEffects() && !first.Is(lexicon.AlsoNoun|lexicon.Inflected),
+		case !sure, lexicon.ChangingFlags.Has(name), isAct(first),
 			lexicon.ActionArgument.Has(name) && ClassOfAction(value.Text()) != annotations.ReadOnly,
 			lexicon.URLArgument.Has(name), lexicon.ParamOf(key)&(lexicon.ParamURL|lexicon.ParamLink|lexicon.ParamCommand|lexicon.ParamSQL) != 0 && value.Kind() == '"':
 			return false
@@ -120,12 +124,17 @@ func OnlySearches(route string, body wire.JSON, parameters bool) bool {
 	return true
 }
 
+// isAct reports whether a word can only be a verb that has effects.
+func isAct(w lexicon.Word) bool {
+	return w.Action.HasEffects() && !w.Is(lexicon.AlsoNoun|lexicon.Inflected)
+}
+
 // methodInName returns the HTTP method of a tool such as jira_post, which takes any route of its API.
 func methodInName(name []string, properties wire.JSON) string {
 	for len(name) > 1 && requestWords.Has(name[len(name)-1]) {
 		name = name[:len(name)-1]
 	}
-	if len(name) == 0 || Methods.Find(name[len(name)-1]) == "" {
+	if len(name) == 0 || Methods.Find(name[len(name)-1]) == "" || slices.ContainsFunc(lexicon.AppendName(nil, strings.Join(name[:len(name)-1], " ")), isAct) {
 		return ""
 	}
 	for key, schema := range properties.Members() {

@@ -268,7 +268,7 @@ var (
 var (
 	// graphQLArguments hold GraphQL in any tool, and graphQLNames in one that names it.
 	graphQLArguments = lexicon.NewSet(`graphql gql graphqlquery graphqlmutation`)
-	graphQLNames     = lexicon.NewSet(`query queries mutation document operation querystring querytext`)
+	graphQLNames     = lexicon.NewSet(`query queries mutation document querystring querytext`)
 	variableNames    = lexicon.NewSet(`variables vars variablesjson`)
 	redisNames       = lexicon.NewSet(`pipeline rediscommand`)
 	RedisLists       = lexicon.NewSet(`commands pipeline`)
@@ -297,7 +297,7 @@ var (
 		startcursor pagetoken nextpagetoken after before ids fields select expand`)
 	// After one of storeSegments, the rest of a route is a name that the caller chooses.
 	storeSegments = lexicon.NewSet(`_doc _create _update _scripts kv keys values set del contents blobs object saved saved_objects properties
-		topics queues hooks`)
+		topics queues hooks settings config preferences`)
 	rewritingRoutes = lexicon.NewSet(`_update_by_query`)
 	graphQLRoutes   = lexicon.NewSet(`graphql graphql.json gql`)
 	GraphQLFields   = lexicon.NewSet(`query variables operationName`)

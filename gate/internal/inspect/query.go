@@ -64,7 +64,7 @@ func (in *inspection) anyLanguage(text string) {
 func (in *inspection) mongo(key string, value wire.JSON, role argument.Role) {
 	traits := in.tool.Traits
 	name := traits.MongoPart(key)
-	if text := value.Text(); value.Kind() == '"' && name != "" && !strings.ContainsAny(text, "{[(;") {
+	if text := value.Text(); value.Kind() == '"' && name != "" && !strings.ContainsAny(text, "{[(;`") {
 		in.unexplained = in.unexplained || strings.TrimSpace(text) != "" // words to search for, or a field to sort by
 		return
 	}
@@ -135,12 +135,12 @@ func (in *inspection) judgeFilter(arguments wire.JSON) {
 // redis reads the commands and keys of one object, and returns those of the others that are no command's arguments.
 func (in *inspection) redis(members, others []member, dirs []string, depth int) []member {
 	var commands []member
-	var args []string
+	var keys, args []string
 	for _, m := range members {
 		if m.kind == argument.Redis {
 			commands = append(commands, m)
 		} else {
-			args = append(args, wordsOf(m.value)...)
+			keys = append(keys, wordsOf(m.value)...)
 		}
 	}
 	if len(commands) == 0 {
@@ -162,15 +162,20 @@ func (in *inspection) redis(members, others []member, dirs []string, depth int) 
 		in.argument = m.argument
 		runs := len(commands) == 1 && (in.tool.Traits.RunsQuery || in.tool.Kinds[m.key] == argument.Redis)
 		in.redisCommands(m.key, parsed(m.value), args, runs, dirs, depth)
+		if len(keys) > 0 { // which the server may put first, or use for something else
+			in.redisCommands(m.key, parsed(m.value), slices.Concat(keys, args), runs, dirs, depth)
+		}
 	}
 	return others
 }
 
 func (in *inspection) redisCommands(key string, value wire.JSON, args []string, runs bool, dirs []string, depth int) {
 	switch kind := value.Kind(); {
+	case depth > maxDepth, len(args) > 0 && (kind == '{' || kind == '[' && isCommandList(key, value)):
+		in.notUnderstood("It is not a Redis command that mcpgate can read.")
 	case kind == '{':
 		in.value(key, value, argument.Role{}, dirs, depth)
-	case kind == '[' && isCommandList(key, value) && depth <= maxDepth:
+	case kind == '[' && isCommandList(key, value):
 		for element := range value.Elements() {
 			in.redisCommands("", element, args, runs, dirs, depth+1)
 		}

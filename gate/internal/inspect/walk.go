@@ -214,7 +214,7 @@ func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, d
 	}
 	if role.Query && role.Kind != argument.GraphQL {
 		in.queryText(value.Text())
-		if role.Kind != argument.SQL && !role.Narrows {
+		if role.Kind != argument.SQL && (depth == 0 || !role.Narrows) {
 			in.anyLanguage(value.Text())
 		}
 	}
@@ -227,7 +227,7 @@ func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, d
 			role.Kind = argument.Host
 		}
 	case argument.Table:
-		if in.tool.Traits.ReadsRows || in.tool.Traits.Finds {
+		if in.tool.Traits.ReadsRows {
 			in.judgeRows(value.Text())
 		}
 		role.Kind = argument.Unknown
