@@ -39,6 +39,6 @@ func ExampleGrant() {
 	fmt.Println(asked.Decision, asked.Offer)
 	fmt.Println(tool.Decide(gate.Call{Arguments: []byte(`{"path": "~/notes/b.md"}`), Grants: asked.Offer}).Decision)
 	// Output:
-	// ask_user [write_local calls to "write_file", within "/home/me/notes"]
+	// ask_user [use "write_file" to change files anywhere in "/home/me/notes" and its subfolders]
 	// allow
 }

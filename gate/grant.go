@@ -2,7 +2,6 @@ package gate
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/inspect"
@@ -28,30 +27,6 @@ type Grant struct {
 	// Always marks a grant that outlives its session. It does not answer a
 	// question whose yes may be kept for the session at most.
 	Always bool `json:"always,omitempty"`
-}
-
-// String says in words what the grant covers. A script may need several, so
-// one for a command leaves out the tool, and the class that any program has.
-func (g Grant) String() string {
-	text := "calls to " + strconv.Quote(g.Tool)
-	switch {
-	case g.Programs:
-		return "programs in this workspace, " + strconv.Quote(g.Folder) + ": any program, with no sandbox, so with all of your files and your network"
-	case g.Command != "":
-		text = "running " + strconv.Quote(g.Command)
-		if g.Class != "" && g.Class != annotations.ProcessExecution {
-			text += " (" + string(g.Class) + ")"
-		}
-	case g.Class != "":
-		text = string(g.Class) + " " + text
-	}
-	if g.Folder != "" {
-		text += ", within " + strconv.Quote(g.Folder)
-	}
-	if g.Host != "" {
-		text += ", contacting " + strconv.Quote(g.Host)
-	}
-	return text
 }
 
 func (g Grant) covers(need Grant) bool {

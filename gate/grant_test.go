@@ -83,7 +83,7 @@ func TestGrantsHoldNoSecret(t *testing.T) {
 
 func TestGrantsForAScriptAreShort(t *testing.T) {
 	v := bind(t, gate.Policy{}, runShell, trusted).Decide(call("command", "npm run build && git push"))
-	if got := fmt.Sprint(v.Offer); got != `[running "npm run build" running "git push" (network_open_world)]` {
+	if got := fmt.Sprint(v.Offer); got != `[run "npm run build", with any arguments run "git push", with any arguments]` {
 		t.Error(got)
 	}
 }

@@ -166,7 +166,7 @@ func TestAConfigInsideAWorkspaceStaysProtected(t *testing.T) {
 func TestOneGrantCoversProgramsWithoutASandbox(t *testing.T) {
 	p := newWorkspace(t, false, "a")
 	v := p.decide(runShell, `{"command":"python x.py > log && make"}`)
-	if len(v.Offer) != 1 || v.Keep != gate.KeepSession || !strings.HasPrefix(v.Offer[0].String(), "programs in this workspace") || !strings.Contains(v.Offer[0].String(), "no sandbox") {
+	if len(v.Offer) != 1 || v.Keep != gate.KeepSession || !strings.HasPrefix(v.Offer[0].String(), "run any programs in this workspace") || !strings.Contains(v.Offer[0].String(), "no sandbox") {
 		t.Fatalf("%+v", v)
 	}
 	runs := func(command string, grants ...gate.Grant) bool {

@@ -36,12 +36,14 @@ type Question struct {
 	Revision int
 }
 
-// Answer is a person's reply to a [Question]. The zero value is a no.
+// Answer is a person's reply to a [Question]. The zero value refuses this one call.
 type Answer struct {
-	// Choice is one of the question's, for a yes.
+	// Choice is one of the question's, for a yes. "no" also refuses the same call in that session for ten minutes.
 	Choice string
 	// Confirm is the tool's name as the person typed it, and Code their one-time code.
 	Confirm, Code string
+	// Note is passed to the caller as the person's words, such as the reason for a no.
+	Note string
 	// Revision is that of the draft that the person was shown.
 	Revision int
 }
@@ -70,7 +72,7 @@ func (p *Proxy) approver() func(context.Context, approval.Question, approval.Per
 		answer, err := p.answerOf(ctx, given, by)
 		if err != nil {
 			p.masker.Log.Warn("a one-time code was not accepted", "error", err)
-			answer.Choice = approval.No
+			answer.Choice, answer.Lapse = approval.No, approval.Unproven
 		}
 		return answer, nil
 	}
@@ -78,12 +80,19 @@ func (p *Proxy) approver() func(context.Context, approval.Question, approval.Per
 
 // answerOf checks the one-time code, if the answer has one.
 func (p *Proxy) answerOf(ctx context.Context, a Answer, by approval.Person) (answer approval.Answer, err error) {
-	answer = approval.Answer{Choice: approval.Choice(a.Choice), Confirm: a.Confirm, Revision: a.Revision, By: by, Via: admit.ViaApprover}
+	answer = approval.Answer{Choice: approval.Choice(a.Choice), Confirm: a.Confirm, Note: a.Note, Revision: a.Revision, By: by, Via: admit.ViaApprover}
 	if a.Choice == "" {
-		answer.Choice = approval.No
+		answer.Choice, answer.Lapse = approval.No, approval.Unanswered
 	}
 	if a.Code != "" {
 		answer.Proof, err = factor.New(p.store).CheckCode(ctx, by.Name, a.Code)
 	}
 	return answer, err
+}
+
+// remind tells the person at this machine of a question that has gone unanswered.
+func (p *Proxy) remind(q approval.Question) {
+	if !p.servers.Config().Team && p.serving.Load() {
+		p.console.Remind(q)
+	}
 }

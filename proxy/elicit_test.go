@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
@@ -15,12 +16,12 @@ func TestOnlyAProperYesRuns(t *testing.T) {
 	inEachEra(t, func(t *testing.T, era mcptest.Era) {
 		g := newGated(t, gateSetup{})
 		u := g.user(era)
-		for _, say := range []string{
-			sayNo, `{"action":"cancel"}`, `{}`, `{"action":"accept"}`, `{"action":"accept","content":{}}`,
+		for i, say := range []string{
+			sayNo, `{"action":"decline"}`, `{}`, `{"action":"accept"}`, `{"action":"accept","content":{}}`,
 			`{"action":"accept","content":{"choice":true}}`, `{"action":"accept","content":{"choice":"yes"}}`,
 			`{"action":"decline","content":{"choice":"once"}}`, sayTrust,
 		} {
-			u.asked("create_note", `{}`, say, "declined")
+			u.asked("create_note", fmt.Sprintf(`{"n":%d}`, i), say, "declined")
 		}
 		const typed = `{"action":"accept","content":{"choice":%q,"confirm":%q}}`
 		for _, say := range []string{sayOnce, fmt.Sprintf(typed, "once", "create_note"), fmt.Sprintf(typed, "session", "delete_note")} {
@@ -38,15 +39,18 @@ func TestFormOffersWhatTheDecisionPermits(t *testing.T) {
 	g := newGated(t, gateSetup{})
 	u := g.user(mcptest.Legacy)
 	for _, c := range [][3]string{
-		{"create_note", `{}`, `["once","session","always"] ["choice"]`},
-		{"fetch", `{"url":"https://example.com"}`, `["once","session"] ["choice"]`},
-		{"delete_note", `{}`, `["once"] ["choice","confirm"]`},
+		{"create_note", `{}`, `["once","session","always","no"] ["choice"]`},
+		{"fetch", `{"url":"https://example.com"}`, `["once","session","no"] ["choice"]`},
+		{"delete_note", `{}`, `["once","no"] ["choice"]`},
 	} {
 		_, prompts := u.replying(func() string { return sayNo }, c[0], c[1])
 		schema := prompts[0].Get("requestedSchema")
 		g.mentions(fmt.Sprintf("%s %s", schema.Get("properties").Get("choice").Get("enum"), schema.Get("required")), c[2])
 		g.omits(string(schema), "default")
-		g.mentions(prompts[0].Get("message").Text(), "Server: app", "Tool: "+c[0], "Level: ", "Why: ")
+		g.mentions(prompts[0].Get("message").Text(), "Server: app", "Tool: "+c[0], "Level: ", "\n  no: refuse")
+		if typed := schema.Get("properties").Get("confirm") != nil; typed != (c[0] == "delete_note") || schema.Get("properties").Get("note") == nil {
+			t.Errorf("%s has the fields %s", c[0], schema.Get("properties"))
+		}
 	}
 }
 
@@ -73,15 +77,16 @@ func TestInstantDeclineBlamesNobodyAndLeavesAnotherWay(t *testing.T) {
 	inEachEra(t, func(t *testing.T, era mcptest.Era) {
 		g := newGated(t, gateSetup{approval: "via: [elicitation, console]"})
 		u := g.user(era)
+		var arguments string
 		// On a busy machine a decline can take as long as a person's.
 		mcptest.Eventually(t, "a decline is quick", func() bool {
-			reply, _ := u.replying(func() string { return sayNo }, "create_note", `{}`)
-			g.mentions(g.is(reply, "declined").Text(), "The client answered", "mcpgate console")
-			return strings.Contains(reply.Text(), "at once")
+			arguments = fmt.Sprintf(`{"at":"%s"}`, time.Now())
+			reply, _ := u.replying(func() string { return `{"action":"decline"}` }, "create_note", arguments)
+			return strings.Contains(g.is(reply, "declined").Text(), "The client answered the approval prompt at once")
 		})
 		g.ran(0)
 		g.answerElsewhere(approval.Once)
-		u.unasked("create_note", `{}`, "ran")
+		u.unasked("create_note", arguments, "ran")
 	})
 }
 

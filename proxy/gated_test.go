@@ -49,7 +49,8 @@ const (
 	saySession = `{"action":"accept","content":{"choice":"session"}}`
 	sayAlways  = `{"action":"accept","content":{"choice":"always"}}`
 	sayTrust   = `{"action":"accept","content":{"choice":"trust"}}`
-	sayNo      = `{"action":"decline"}`
+	// sayNo closes the prompt, so the same call asks again. A decline that is slow enough to be a person's would be kept.
+	sayNo = `{"action":"cancel"}`
 )
 
 // gateSetup is the parts of a config, each the inside of a YAML flow mapping.

@@ -83,7 +83,7 @@ func TestGrantIsNarrowHoldsNoOperandsAndNeverBeatsADeny(t *testing.T) {
 	setup := gateSetup{gate: "auto_approve: none, matrix: {process_execution: ask_user}"}
 	g := newGated(t, setup)
 	u := g.user(mcptest.Legacy)
-	g.mentions(u.asked("run_command", `{"command":"git log"}`, sayAlways, "ran"), `running "git log"`)
+	g.mentions(u.asked("run_command", `{"command":"git log"}`, sayAlways, "ran"), `from now on let the agent, without asking, run "git log", with any arguments`)
 	u.asked("run_command", argumentsOf("command", "git commit -m 'dummy-token\n*'"), sayAlways, "ran")
 	g.Close()
 

@@ -88,7 +88,7 @@ func New(ctx context.Context, cfg *config.Config, o Options) (*Proxy, error) {
 	p.console = p.newConsole()
 	p.admitter = admit.New(admit.Options{
 		Config: p.servers.Config, Store: p.store, Approvals: p.approvals, Checkpoints: p.checkpoints, Masker: p.masker, Tasks: p.tasks,
-		Approver: p.approver(), Recorder: p.recorder(), Notify: p.notify,
+		Approver: p.approver(), Recorder: p.recorder(), Notify: p.notify, Remind: p.remind,
 	})
 	p.views = views.NewCache(p.servers, p.approvals, o.registry)
 	p.dispatcher = dispatch.New(dispatch.Options{

@@ -74,7 +74,7 @@ func TestNoFromElsewhereBeatsALaterYesOfAModernClient(t *testing.T) {
 	u := g.user(mcptest.Modern)
 	state := gateState(u, "create_note", `{}`)
 	g.answerElsewhere(approval.No)
-	g.mentions(g.is(comeBackWith(u, "create_note", `{}`, state, sayOnce), "declined").Text(), "terminal")
+	g.mentions(g.is(comeBackWith(u, "create_note", `{}`, state, sayOnce), "declined").Text(), "already said no")
 	g.recorded("declined")
 }
 

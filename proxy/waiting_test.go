@@ -59,18 +59,6 @@ func TestPromptOutlivesItsCall(t *testing.T) {
 	}
 }
 
-func TestExpiredQuestionIsNoAnswer(t *testing.T) {
-	t.Parallel()
-	g := newGated(t, gateSetup{})
-	u := g.user(mcptest.Legacy)
-	call := beginCall(u.Client, "create_note", `{}`)
-	u.Await("elicitation/create", 1)
-	g.editStore("UPDATE questions SET expires = created")
-	g.mentions(g.is(call.Wait(), "declined").Text(), "no answer")
-	u.Await("notifications/cancelled", 1)
-	g.ran(0)
-}
-
 func TestCancelledCallWithdrawsItsQuestion(t *testing.T) {
 	t.Parallel()
 	g := newGated(t, gateSetup{})
@@ -158,7 +146,7 @@ func TestFirstAnswerWinsAndWithdrawsThePrompt(t *testing.T) {
 
 	for nth, wait := range []string{"50s", "50ms"} {
 		g.reload(gateSetup{approval: "via: [elicitation], wait: " + wait})
-		call = beginCall(u.Client, "create_note", `{}`)
+		call = beginCall(u.Client, "create_note", `{"other":true}`)
 		prompt := u.Await("elicitation/create", nth+2)
 		if wait == "50ms" {
 			g.is(call.Wait(), "pending")

@@ -139,7 +139,7 @@ func TestWatchGrantsAndRevoke(t *testing.T) {
 	screen.expect(`| command: "git log"`)
 	screen.reply("/view]", "\n")
 	screen.reply("/view]", "always 8h\n")
-	screen.expect("Approved (always)")
+	screen.expect("The grant is kept.")
 	r.wantStatus(ticket, approval.Approved)
 
 	grants, err := r.approvals.Grants(t.Context(), approval.Owner())
@@ -195,7 +195,7 @@ func TestEnrollAndApproveWithACode(t *testing.T) {
 	watch.reply("/view]", "o\n")
 	watch.reply("to confirm:", "sh__run\n")
 	watch.reply("One-time code:", code(30*time.Second))
-	watch.expect("Approved (once)")
+	watch.expect("Approved")
 	r.wantStatus(ticket, approval.Approved)
 }
 

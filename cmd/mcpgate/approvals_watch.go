@@ -53,6 +53,8 @@ func (w *approvalWatcher) run(ctx context.Context) error {
 			if _, err := w.ask(ctx, "That one was answered elsewhere, withdrawn or has expired. Press Enter to go on."); err != nil {
 				return err
 			}
+		case errors.Is(err, approval.ErrSessionEnded):
+			w.printf("Not approved: %v.", err)
 		case errors.Is(err, approval.ErrOutdated):
 			w.printf("Not accepted: %v.", err)
 			w.postponed[q.ID] = true
@@ -72,7 +74,7 @@ func (w *approvalWatcher) next(ctx context.Context) (approval.Question, error) {
 			return open[i], nil
 		}
 		if !announced {
-			w.printf("Waiting for calls. Ctrl-C ends.")
+			w.printf(`Waiting for calls. After "no" you can give the agent a reason. Ctrl-C ends.`)
 			announced = true
 		}
 	}
@@ -87,12 +89,11 @@ func (w *approvalWatcher) handle(ctx context.Context, q approval.Question) error
 	if err := w.approvals.Answer(ctx, q.ID, answer); err != nil {
 		return err
 	}
-	if answer.Choice == approval.No {
-		w.printf("Refused.")
-	} else {
-		w.printf("Approved (%s).", answer.Choice)
+	answered, err := w.approvals.AwaitFate(ctx, q.ID)
+	if err == nil {
+		w.printf("%s", answered.Result())
 	}
-	return nil
+	return err
 }
 
 // answerWhileOpen takes the prompt away as soon as the question is settled elsewhere.

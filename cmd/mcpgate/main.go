@@ -89,6 +89,7 @@ var commands = []func(*app) *cobra.Command{
 	approvalsCommand,
 	grantsCommand,
 	draftsCommand,
+	awayCommand,
 	reviewCommand,
 	enrollCommand,
 	consoleCommand,

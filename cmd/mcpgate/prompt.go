@@ -80,10 +80,10 @@ func (ta *terminalApprover) Approve(ctx context.Context, q proxy.Question) (prox
 		}
 	}
 	a, err := t.decide(ctx, p)
-	if errors.Is(err, errInputEnded) || a.Choice == approval.No {
+	if errors.Is(err, errInputEnded) {
 		return proxy.Answer{}, nil
 	}
-	return proxy.Answer{Choice: string(a.Choice), Confirm: a.Confirm, Code: code}, err
+	return proxy.Answer{Choice: string(a.Choice), Confirm: a.Confirm, Code: code, Note: a.Note}, err
 }
 
 // decide asks until it has a refusal, or an approval with any confirmation that it needs.
@@ -97,11 +97,12 @@ func (t *terminal) decide(ctx context.Context, p prompt) (approval.Answer, error
 		if err != nil {
 			return approval.Answer{}, err
 		}
+		if word, note, _ := strings.Cut(line, " "); slices.Contains([]string{"n", "no"}, strings.TrimRight(strings.ToLower(word), ",.:;")) {
+			return approval.Answer{Choice: approval.No, Note: note}, nil
+		}
 		switch word, lasts := p.parseReply(line, words); word {
 		case "":
 			t.printf("%s", p.help())
-		case string(approval.No):
-			return approval.Answer{Choice: approval.No}, nil
 		case "later":
 			return approval.Answer{}, errPostponed
 		case "view":
@@ -124,6 +125,7 @@ func (p prompt) help() string {
 	if slices.Contains(p.choices, string(approval.Once)) {
 		help += ` To allow it one time, type "once".`
 	}
+	help += ` To refuse with a reason for the agent: "no, use the staging database".`
 	if p.timed && slices.Contains(p.choices, string(approval.Session)) {
 		help += ` A grant can expire: "session 30m".`
 	}

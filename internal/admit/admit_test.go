@@ -165,7 +165,7 @@ func TestOnlyAYesAdmits(t *testing.T) {
 		client admit.Client
 		status gate.Status
 	}{{admit.Client{}, gate.Denied}, {saying(approval.No), gate.Declined}, {saying("maybe"), gate.Declined}, {failing, gate.Declined}, {saying(approval.Once), "<nil>"}} {
-		c, _ := r.call(want.client, "create_note", `{}`)
+		c, _ := r.call(want.client, "create_note", fmt.Sprintf(`{"n":%d}`, i))
 		if got := statusOf(c.Admit()); got != want.status {
 			t.Errorf("client %d: %s, want %s", i, got, want.status)
 		}

@@ -23,7 +23,7 @@ import (
 // storeWait bounds a wait in line for the store, which bounds each use itself, and a Recorder.
 const storeWait = 4 * time.Second
 
-// Options are what an Admitter needs. The last three may be nil.
+// Options are what an Admitter needs. The last four may be nil.
 type Options struct {
 	// Config returns the config in force.
 	Config      func() *compiled.Config
@@ -37,8 +37,9 @@ type Options struct {
 	Approver func(context.Context, approval.Question, approval.Person) (approval.Answer, error)
 	// Recorder gets each record as well as the store. The records of one call have one id.
 	Recorder func(ctx context.Context, id string, r store.Record) error
-	// Notify draws a person to a question that no client can show. It must not block.
-	Notify func(approval.Question)
+	// Notify draws a person to a question that no client can show, and Remind tells them of one that has
+	// gone unanswered. Neither may block.
+	Notify, Remind func(approval.Question)
 }
 
 // An Admitter opens sessions. It is safe for concurrent use.

@@ -5,13 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // maxQuestions bounds how often one call is asked about while things change under it.
 const maxQuestions = 200
+
+// refusedEarlier stands in the record for the approver of a call that was refused without asking again.
+const refusedEarlier = "an earlier no"
 
 var (
 	// errAgain means that a call must be decided afresh.
@@ -22,13 +27,29 @@ var (
 
 // approve returns nil once the call may run: by the policy, or by a person's yes.
 func (c *Call) approve() error {
-	if c.Verdict.Runs() && c.Token == "" {
+	if c.Verdict.Runs() && c.Token == "" && c.approver == "" {
 		return nil
 	}
 	if err := c.resume(); err != nil {
 		return err
 	}
+	if err := c.checkRecentNo(); err != nil {
+		return err
+	}
 	return c.untilApproved()
+}
+
+// checkRecentNo refuses a call that a person has just refused, even if a grant has come to cover it.
+func (c *Call) checkRecentNo() error {
+	if v := &c.Verdict; v.Runs() && c.approver == "" || v.Decision == gate.Deny {
+		return nil
+	}
+	no, err := c.session.options.Approvals.RecentNo(c.caller.Detach(), c.subject(c.Tool), wire.Digest(c.Arguments))
+	if err != nil || no.Status == "" {
+		return err
+	}
+	c.approver = refusedEarlier
+	return c.session.declined(no, true)
 }
 
 func (c *Call) untilApproved() error {
@@ -51,7 +72,9 @@ func (c *Call) untilApproved() error {
 func (c *Call) approveOnce() error {
 	switch v := &c.Verdict; {
 	case v.Runs() && c.resumed != nil && c.resumed.Choice == approval.No:
-		return declinedByClient(false) // another answer allowed it meanwhile, but this one is a no
+		no := c.resumed.Outcome(time.Now())
+		c.approver = approverOf(no)
+		return c.session.declined(no, false) // another answer allowed it meanwhile, but this one is a no
 	case v.Runs():
 		return nil
 	case v.Status == gate.Quarantined:
@@ -59,8 +82,11 @@ func (c *Call) approveOnce() error {
 	case v.Decision == gate.Deny:
 		return refusalOf(v)
 	case v.Decision == gate.RunAsDraftOnly:
-		return c.saveDraft()
+		return c.saveDraft(v.Reason, "")
 	case c.clientConfirms():
+		if err := c.session.checkPresent(c.caller.Detach(), approval.Question{}); err != nil {
+			return c.draftIfAway(err)
+		}
 		c.approver = byClientPrompt
 		return c.checkBudgets()
 	}
@@ -77,17 +103,46 @@ func (c *Call) approveOnce() error {
 	}
 	outcome, err := c.ask(question, true)
 	if err != nil {
-		return err
+		c.approver = approverOf(outcome)
+		return c.draftIfAway(err)
 	}
 	// The tool, the config or a file may have changed while the person thought.
+	approvals := c.session.options.Approvals
 	if err := c.route(); err != nil {
+		approvals.Conclude(outcome.Question, "its tool is not there now")
 		return err
 	}
-	if question.StaleReason(c.questionNow()) != "" {
+	if why := question.StaleReason(c.questionNow()); why != "" {
+		approvals.Conclude(outcome.Question, why)
 		return errStale
 	}
-	c.approved, c.approver = &question, fmt.Sprintf("%s (%s, %s)", outcome.By, outcome.Via, outcome.Choice)
-	return nil
+	approvals.Conclude(outcome.Question, "")
+	question.ID = outcome.Question
+	c.approved, c.approver, c.Note = &question, approverOf(outcome), outcome.Note
+	return approvals.DropDraftOf(c.caller.Detach(), question, outcome.By)
+}
+
+// voidApproval gives up the person's yes, if the call has one, and tells them why.
+func (c *Call) voidApproval(why string) {
+	if c.approved != nil {
+		c.session.options.Approvals.Conclude(c.approved.ID, why)
+		c.approved = nil
+	}
+}
+
+func (c *Call) draftIfAway(err error) error {
+	if errors.Is(err, errAway) {
+		return c.saveDraft(c.Verdict.Reason+" The user is away, so nobody can approve it now.", goOnWithout)
+	}
+	return err
+}
+
+// approverOf names for the record who has answered, if a person has.
+func approverOf(o approval.Outcome) string {
+	if o.Choice == "" || o.Lapse != "" {
+		return ""
+	}
+	return fmt.Sprintf("%s (%s, %s)", o.By, o.Via, o.Choice)
 }
 
 // ask gets a yes for a call, which has done nothing yet and so can be suspended.
@@ -121,7 +176,7 @@ func (c *Call) reviewChange() error {
 	if change == nil || c.Tool.Catalog.Config.Team { // a team's pins are not one member's to accept
 		return quarantined
 	}
-	if _, declined := s.declined.Load(change.Digest()); declined {
+	if _, declined := s.refusedChanges.Load(change.Digest()); declined {
 		return quarantined
 	}
 	_, err := c.ask(change.Question(s.about.Principal.Name, s.id()), false)
@@ -130,7 +185,7 @@ func (c *Call) reviewChange() error {
 	case !refused:
 		return cmp.Or(err, errAgain)
 	case no.Status == gate.Declined:
-		s.declined.Store(change.Digest(), true)
+		s.refusedChanges.Store(change.Digest(), true)
 	}
 	return quarantined
 }

@@ -56,6 +56,8 @@ type Call struct {
 	EndWork func(answered bool)
 	// TakenBack says, after [Call.Finish], which changes the runner's sandbox has not let stand.
 	TakenBack string
+	// Note is what the person who said yes has added for the model, if anything.
+	Note string
 
 	session *Session
 	caller  Caller
@@ -157,6 +159,7 @@ func (c *Call) Refuse(err error) *Refusal {
 		c.pending = nil
 	}
 	no := c.session.refusalFor(err)
+	c.voidApproval(strings.TrimSuffix(no.Reason, "."))
 	switch v := &c.Verdict; {
 	case no.Malformed != nil:
 		*v = gate.Verdict{Decision: gate.Deny, Reason: no.Reason}

@@ -108,7 +108,7 @@ func (c *Call) checkpoint() error {
 	c.noCheckpoint = s.options.Masker.Text(err.Error())
 	s.failedCheckpoint.Store(&failedCheckpoint{fmt.Sprint(target), c.noCheckpoint})
 	if c.approved == nil || c.approved.Undoable {
-		c.approved = nil
+		c.voidApproval("it can no longer be undone")
 		if err := c.decide(); err != nil {
 			return err
 		}

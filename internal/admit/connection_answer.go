@@ -71,6 +71,7 @@ func (cs *Connections) enqueue(a *attempt, answered int) (*waiter, error) {
 	case cs.answered != answered:
 		return nil, errAgain
 	case given != nil && given.refusal != nil:
+		a.approver = given.approver
 		return nil, given.refusal
 	case given != nil && approval.Satisfies(given.asked, a.verdict) && (!given.kept || a.verdict.Keep == gate.KeepNever):
 		a.approver, a.until = given.approver, given.ctx
@@ -121,7 +122,7 @@ func (cs *Connections) checkRoom(a *attempt) error {
 // settle keeps the answer, if there is one, and has the hosts decided again.
 func (cs *Connections) settle(batch []*waiter, outcome approval.Outcome, err error) {
 	if no, refused := errors.AsType[*Refusal](err); refused {
-		err = aboutConnection(*no, outcome)
+		err = aboutConnection(*no)
 	}
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
@@ -134,7 +135,7 @@ func (cs *Connections) settle(batch []*waiter, outcome approval.Outcome, err err
 		}
 		given := &answer{
 			session: w.claims[0].session, refusal: err, asked: w.verdict, kept: outcome.Choice != approval.Once,
-			approver: fmt.Sprintf("%s (%s, %s)", outcome.By, outcome.Via, outcome.Choice),
+			approver: approverOf(outcome),
 		}
 		given.calls = slices.DeleteFunc(slices.Clone(cs.running), func(c *Claim) bool { return c.session != given.session })
 		given.ctx, given.end = context.WithCancel(context.Background())
@@ -152,12 +153,9 @@ func (cs *Connections) forget(key string) {
 }
 
 // aboutConnection rewords a refusal that speaks of a call.
-func aboutConnection(no Refusal, outcome approval.Outcome) *Refusal {
-	switch {
-	case no.Status == gate.Pending:
+func aboutConnection(no Refusal) *Refusal {
+	if no.Status == gate.Pending {
 		no.Reason = "It is waiting for a person's approval; there is no answer yet."
-	case outcome.Status == approval.Declined && !no.byClient:
-		no.Reason = fmt.Sprintf("It was declined through the %s.", outcome.Via)
 	}
 	return &no
 }

@@ -27,8 +27,8 @@ const (
 	progressEvery = 5 * time.Second
 	// tooQuick is less time than a person needs to read a prompt and say no.
 	tooQuick = 400 * time.Millisecond
-	// maxUnseen is how many questions may be open before a quick no closes its own,
-	// so that a client which declines everything cannot use up the room for them.
+	// maxUnseen is how many questions may be open before one that nobody waits for is let go,
+	// so that a client which declines or ignores everything cannot use up the room for them.
 	maxUnseen = 20
 )
 
@@ -58,14 +58,11 @@ func (d *dialog) ask(ctx context.Context, q approval.Question) (outcome approval
 		return outcome, err
 	}
 	s.asked.Store(true)
-	if d.ticket, err = s.options.Approvals.Ask(ctx, q); errors.Is(err, approval.ErrTooManyQuestions) {
-		reason := cfg.Advise(err.Error()+".", "Too many calls are already waiting for approval.")
-		return outcome, &Refusal{Status: gate.Declined, Reason: reason, Next: "Tell the user, and make the call again when fewer are waiting."}
-	} else if err != nil {
+	if err := d.open(ctx, q, cfg); err != nil {
 		return outcome, err
 	}
 	outcome, err = d.await(ctx, cfg.Approval.Wait)
-	if err = cmp.Or(ctx.Err(), err); ctx.Err() != nil || errors.Is(err, ErrClientLeft) {
+	if err = cmp.Or(ctx.Err(), err); ctx.Err() != nil || errors.Is(err, ErrClientLeft) || errors.Is(err, errAway) {
 		d.ticket.Withdraw()
 	}
 	d.ticket.Leave()
@@ -78,6 +75,28 @@ func (d *dialog) ask(ctx context.Context, q approval.Question) (outcome approval
 		s.prompts.close(d.ticket.ID())
 	}
 	return outcome, d.errorOf(outcome)
+}
+
+// open gets the ticket. While the person is away it only collects an answer that they have left.
+func (d *dialog) open(ctx context.Context, q approval.Question, cfg *compiled.Config) (err error) {
+	approvals := d.session.options.Approvals
+	if d.resumed != nil { // its question may have expired while the client showed it
+		if err := approvals.Renew(ctx, d.resumed.question, true); err != nil {
+			return err
+		}
+	}
+	if err = d.session.checkPresent(ctx, q); errors.Is(err, errAway) {
+		if d.ticket, err = approvals.Join(ctx, q); errors.Is(err, approval.ErrNotFound) {
+			return errAway
+		}
+	} else if err == nil {
+		d.ticket, err = approvals.Ask(ctx, q)
+	}
+	if errors.Is(err, approval.ErrTooManyQuestions) {
+		reason := cfg.Advise(err.Error()+".", "Too many calls are already waiting for approval.")
+		return &Refusal{Status: gate.Declined, Reason: reason, Next: "Tell the user, and make the call again when fewer are waiting."}
+	}
+	return err
 }
 
 func (d *dialog) pickChannels(q approval.Question, via []config.Channel) {
@@ -116,12 +135,18 @@ func (d *dialog) checkAskable(ctx context.Context, q approval.Question, cfg *com
 // await returns the question's outcome, which is Pending after limit.
 func (d *dialog) await(ctx context.Context, limit time.Duration) (approval.Outcome, error) {
 	pending := approval.Outcome{Status: approval.Pending}
-	if err := d.settleResumed(ctx); err != nil {
-		return pending, err
+	if outcome, err := d.settleResumed(ctx); err != nil || outcome.Status != "" {
+		return outcome, err
 	}
 	if outcome, err := d.ticket.Collect(ctx); err != nil || outcome.Status != approval.Pending {
 		return outcome, err
 	}
+	q := d.ticket.Question()
+	if err := d.session.checkPresent(ctx, q); err != nil {
+		return pending, err
+	}
+	d.session.attend(q, func(a *attended) { a.waits, a.takenAway = a.waits+1, d.prompter != nil && d.suspend != nil })
+	defer d.session.attend(q, func(a *attended) { a.waits-- })
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	defer context.AfterFunc(d.session.draining, func() { stop(d.errorOf(pending)) })()
@@ -152,6 +177,9 @@ func (d *dialog) await(ctx context.Context, limit time.Duration) (approval.Outco
 		case !time.Now().Before(deadline):
 			return pending, nil
 		}
+		if err := d.session.checkPresent(ctx, q); errors.Is(err, errAway) { // after any other error it can still be answered
+			return pending, err
+		}
 	}
 }
 
@@ -174,26 +202,46 @@ func (d *dialog) notify() {
 // a no. After one too quick to be a person's, the question stays open in the
 // console, and the error says so.
 func (d *dialog) settle(ctx context.Context, answer approval.Answer, took time.Duration) error {
-	answer.By = d.session.person()
+	answer = d.session.asGiven(answer, took)
+	if err := d.session.options.Approvals.Renew(ctx, d.ticket.ID(), true); err != nil { // a late answer counts
+		return err
+	}
 	if answer.Choice != approval.No {
-		err := d.ticket.Answer(ctx, answer)
-		if err == nil || errors.Is(err, approval.ErrSettled) {
+		switch err := d.ticket.Answer(ctx, answer); {
+		case err == nil, errors.Is(err, approval.ErrSettled):
 			return nil
-		}
-		if errors.Is(err, store.ErrUnavailable) { // the person did not say no
+		case errors.Is(err, store.ErrUnavailable): // the person did not say no
 			return err
+		case errors.Is(err, approval.ErrNotConfirmed):
+			answer.Lapse = approval.Mistyped
+		case errors.Is(err, approval.ErrStrongerAuth):
+			answer.Lapse = approval.Unproven
+		default:
+			d.session.options.Masker.Log.Info("an answer did not count as a yes", "error", err)
+			answer.Lapse = approval.Unseen
 		}
-		d.session.options.Masker.Log.Info("an answer did not count as a yes", "error", err)
+		answer.Choice = approval.No
 	}
-	if answer.Via == ViaClient && took < tooQuick && d.inConsole && d.canStayOpen(ctx) {
+	if answer.Via == ViaClient && answer.Lapse != "" && took < tooQuick && d.inConsole && d.canStayOpen(ctx) {
+		d.session.attend(d.ticket.Question(), func(a *attended) { a.takenAway = false })
 		d.notify()
-		return declinedByClient(true)
+		return leftOpenByClient()
 	}
-	answer.Choice = approval.No
 	if err := d.ticket.Answer(ctx, answer); !errors.Is(err, approval.ErrSettled) {
 		return err
 	}
 	return nil
+}
+
+// asGiven says whose answer a prompt's is. A button of the client's that is pressed too soon is nobody's.
+func (s *Session) asGiven(answer approval.Answer, took time.Duration) approval.Answer {
+	answer.By, answer.Note = s.person(), s.options.Masker.Text(answer.Note)
+	if answer.Choice == "" {
+		if answer.Choice = approval.No; took < tooQuick {
+			answer.Lapse = approval.Unseen
+		}
+	}
+	return answer
 }
 
 func (d *dialog) canStayOpen(ctx context.Context) bool {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
@@ -12,17 +13,18 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-func (c *Call) saveDraft() error {
+// saveDraft gives why in its refusal, and next unless that is "".
+func (c *Call) saveDraft(why, next string) error {
 	s := c.session
 	if s.about.Parks {
 		return &Refusal{
-			Status: gate.Denied, Reason: c.Verdict.Reason + " But mcpgate cannot run a client's own tool later, so it keeps no draft of one.",
-			Next: "Do not try this another way. Tell the user what you would have done.",
+			Status: gate.Denied, Reason: why + " mcpgate cannot run a client's own tool later, so it keeps no draft of one.",
+			Next: cmp.Or(next, "Do not try this another way. Tell the user what you would have done."),
 		}
 	}
 	if s.options.Masker.HasSecret(c.Arguments) {
 		return &Refusal{
-			Status: gate.Denied, Reason: c.Verdict.Reason + " It would be saved as a draft, but its arguments hold a secret, and those are never stored.",
+			Status: gate.Denied, Reason: why + " It would be saved as a draft, but its arguments hold a secret, and those are never stored.",
 			Next: "Make the call again without the secret.",
 		}
 	}
@@ -41,9 +43,10 @@ func (c *Call) saveDraft() error {
 		return err
 	}
 	s.announce(draft.Question, webhook.AnnounceDraft)
+	cfg, where := s.options.Config(), "The user can release or discard it with `mcpgate drafts` or in `mcpgate console`."
 	return &Refusal{
-		Status: gate.Drafted, Draft: draft.ID, Reason: fmt.Sprintf("%s It was saved as draft %s.", c.Verdict.Reason, draft.ID),
-		Next: "Do not make the call again. The user can release or discard it with `mcpgate drafts` or in `mcpgate console`.",
+		Status: gate.Drafted, Draft: draft.ID, Reason: fmt.Sprintf("%s It was saved as draft %s.", why, draft.ID),
+		Next: strings.TrimSpace("Do not make the call again. " + cfg.Advise(where, "It is released or discarded "+byWhom(cfg)+".") + " " + next),
 	}
 }
 

@@ -3,16 +3,11 @@ package admit
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
-	"github.com/mcpgate/mcpgate/internal/background"
 )
-
-// pollEvery is how often a prompt is checked for an answer given elsewhere.
-const pollEvery = 250 * time.Millisecond
 
 // prompts holds those that a session's client has been sent, by question or by token.
 type prompts struct {
@@ -41,6 +36,12 @@ func (ps *prompts) join(key string, p *prompt) bool {
 	return true
 }
 
+func (ps *prompts) has(key string) bool {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	return ps.open[key] != nil
+}
+
 // close withdraws a prompt, if it is open.
 func (ps *prompts) close(key string) {
 	ps.mu.Lock()
@@ -55,13 +56,12 @@ func (ps *prompts) close(key string) {
 // outlives the call, so that a late answer is there for the call's repeat.
 func (d *dialog) openPrompt(stopWaiting context.CancelCauseFunc) {
 	s, question := d.session, d.ticket.Question()
-	ctx, cancel := context.WithDeadline(s.ctx, question.Expires)
+	ctx, cancel := context.WithCancel(s.ctx)
 	shown := &prompt{withdraw: cancel, waiters: []context.CancelCauseFunc{stopWaiting}}
 	if !s.prompts.join(question.ID, shown) {
 		cancel()
 		return
 	}
-	s.options.Tasks.Go(func() { s.closeOnceSettled(ctx, question.ID) })
 	go func() {
 		err := d.prompt(ctx, question)
 		withdrawn := ctx.Err() != nil
@@ -89,15 +89,5 @@ func (d *dialog) prompt(ctx context.Context, question approval.Question) error {
 		d.notify()
 		return nil
 	}
-	return d.settle(ctx, approval.Answer{Choice: approval.No, Via: answer.Via}, tooQuick)
-}
-
-// closeOnceSettled withdraws a question's prompt when the question ends in any
-// other way, also while no call waits for it.
-func (s *Session) closeOnceSettled(ctx context.Context, id string) {
-	for background.Sleep(ctx, pollEvery) {
-		if open, err := s.options.Store.OpenQuestionIDs(ctx, time.Now()); err == nil && !slices.Contains(open, id) {
-			s.prompts.close(id)
-		}
-	}
+	return d.settle(ctx, approval.Answer{Choice: approval.No, Lapse: approval.Unseen, Via: answer.Via}, tooQuick)
 }

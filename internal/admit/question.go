@@ -51,7 +51,7 @@ func (c Client) name() string {
 func (s *Session) newQuestion(client Client, subject approval.Subject, v gate.Verdict, exact, shown []byte) approval.Question {
 	q := approval.NewQuestion(subject, v, exact, shown)
 	q.Client, q.ClientFolder = s.options.Masker.Text(client.name()), s.folder()
-	q.Config = s.options.Config().Path
+	q.Config, q.SessionOutlives = s.options.Config().Path, s.about.Parks || s.shared != nil
 	return q
 }
 
@@ -76,6 +76,7 @@ func (c *Call) question(t *catalog.Tool, v gate.Verdict) approval.Question {
 		v.OffersTrust = v.OffersTrust && !t.Source.Trusted
 	}
 	q := s.newQuestion(c.caller.Client(), c.subject(t), v, c.Arguments, masker.JSON(c.Arguments))
+	q.Basis, q.Page = masker.Text(t.Basis()), c.page()
 	q.Roots, q.Undo, q.Undoable = t.Source.Roots, c.undo.sentence, c.undo.undoable
 	if v.Diff || t.Source.Facts.Local {
 		q.Preview = preview.Build(preview.Call{

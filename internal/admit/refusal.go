@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
@@ -27,6 +28,9 @@ type Refusal struct {
 	Malformed error
 	// Verdict is the gate's, once the refusal is on record.
 	Verdict gate.Verdict
+
+	// Note is what the person who refused has said, if anything.
+	Note string
 
 	// byClient means that the client said no to a prompt, and stillOpen that a person can yet say yes.
 	byClient, stillOpen bool
@@ -66,11 +70,7 @@ func (a *common) refusalFor(err error) *Refusal {
 
 // forTeam returns a copy of r without advice that names commands, if its reader cannot run them.
 func (r Refusal) forTeam(cfg *compiled.Config) *Refusal {
-	where := "by whoever runs mcpgate"
-	if cfg.ConsoleURL() != "" {
-		where = "by a person at " + cfg.ConsoleURL()
-	}
-	switch {
+	switch where := byWhom(cfg); {
 	case !cfg.Team:
 	case r.stillOpen:
 		r.Next = "Do not work around it. It can still be approved " + where + "; exactly the same call will then run."
@@ -78,12 +78,18 @@ func (r Refusal) forTeam(cfg *compiled.Config) *Refusal {
 		r.Next = "Do not work around it; ask the user how to go on. If no prompt was shown, whoever runs mcpgate can set approval.via to [console]."
 	case r.Status == gate.Pending:
 		r.Next = "Unless the client shows a prompt, it is answered " + where + "; tell the user. Then make exactly the same call again to collect the answer."
-	case r.Status == gate.Drafted:
-		r.Next = "Do not make the call again. It is released or discarded " + where + "."
 	case r.Status == gate.Quarantined:
 		r.Next = "Tell the user that whoever runs mcpgate has to review the change."
 	}
 	return &r
+}
+
+// byWhom says who answers a team's questions.
+func byWhom(cfg *compiled.Config) string {
+	if cfg.ConsoleURL() != "" {
+		return "by a person at " + cfg.ConsoleURL()
+	}
+	return "by whoever runs mcpgate"
 }
 
 func howToEnrol(cfg *compiled.Config) string {
@@ -111,29 +117,52 @@ func (d *dialog) errorOf(outcome approval.Outcome) error {
 		next += " Then make exactly the same call again to collect the answer."
 		return &Refusal{Status: gate.Pending, Reason: "The call is waiting for a person's approval; there is no answer yet.", Next: next}
 	case approval.Declined:
-		if outcome.Via == ViaClient {
-			return declinedByClient(false)
-		}
-		return &Refusal{
-			Status: gate.Declined, Reason: fmt.Sprintf("The call was declined through the %s.", outcome.Via),
-			Next: "Do not repeat it or work around it; ask the user how to go on.",
-		}
+		return d.session.declined(outcome, false)
 	}
 	return &Refusal{Status: gate.Declined, Reason: "The question got no answer in time.", Next: "Make the call again to ask again."}
 }
 
-// declinedByClient does not say that a person refused: some clients answer a
-// prompt without showing it.
-func declinedByClient(stillOpen bool) *Refusal {
-	no := &Refusal{
-		Status: gate.Declined, byClient: true, stillOpen: stillOpen,
-		Reason: "The client answered the approval prompt with something other than a yes.",
-		Next: "Do not work around it; ask the user how to go on. If no prompt was shown, they can set approval.via to [console] " +
-			"and answer in `mcpgate console` or `mcpgate approvals watch`.",
+// declined words a no, which may be an earlier one. It says that a person refused
+// only if one did: some clients answer a prompt without showing it.
+func (s *Session) declined(no approval.Outcome, earlier bool) *Refusal {
+	const askHow = "Do not work around it; ask the user how to go on."
+	r := &Refusal{Status: gate.Declined, Next: askHow}
+	switch no.Lapse {
+	case approval.Unseen:
+		r.byClient, r.Reason = true, "The client answered the approval prompt with something other than a yes."
+		r.Next += " If no prompt was shown, they can set approval.via to [console] and answer in `mcpgate console` or `mcpgate approvals watch`."
+	case approval.Dismissed:
+		r.Reason = "The approval prompt was closed without an answer."
+	case approval.Unanswered:
+		r.Reason = "It was not approved."
+	case approval.Mistyped:
+		r.Reason, r.Next = "The user chose to allow it, but the name that they typed to confirm was not the tool's.", "Tell them, and make the same call again so that they can type it again."
+	case approval.Unproven:
+		r.Reason, r.Next = "The user chose to allow it, but gave no valid one-time code.", "Tell them, and make the same call again so that they can give one."
+	default:
+		who := "The user"
+		if no.By != s.about.Principal.Name && no.By != approval.LocalPrincipal {
+			who = "The approver " + no.By
+		}
+		if r.Reason = who + " said no."; earlier {
+			r.Reason = fmt.Sprintf("%s has already said no to this, and is not asked again for %d minutes after a no.", who, approval.NoLasts/time.Minute)
+		}
+		r.Next = "Do not repeat it or work around it; ask the user how to go on."
 	}
-	if stillOpen {
-		no.Reason = "The client answered the approval prompt at once, with something other than a yes, and may not have shown it."
-		no.Next = "Do not work around it. " + otherWays + "; exactly the same call will then run."
+	if r.Note = s.options.Masker.Text(no.Note); r.Note != "" {
+		r.Reason += " In their words: “" + r.Note + "”"
+		if no.Lapse == "" {
+			r.Next = "Go by what they say. Do not repeat the call or work around the no."
+		}
 	}
-	return no
+	return r
+}
+
+// leftOpenByClient is for an answer that came too soon to be a person's.
+func leftOpenByClient() *Refusal {
+	return &Refusal{
+		Status: gate.Declined, byClient: true, stillOpen: true,
+		Reason: "The client answered the approval prompt at once, with something other than a yes, and may not have shown it.",
+		Next:   "Do not work around it. " + otherWays + "; exactly the same call will then run.",
+	}
 }

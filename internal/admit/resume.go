@@ -15,8 +15,8 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-// tokenLifetime is how long a client has to come back with an answer.
-const tokenLifetime = 15 * time.Minute
+// tokenLifetime is how long a token is known to have been used. An older yes is asked for again.
+const tokenLifetime = 24 * time.Hour
 
 // errSuspend means that the question is for the client to take away.
 var errSuspend = errors.New("suspend the call")
@@ -85,36 +85,37 @@ func (c *Call) resume() error {
 	nanoseconds, _ := strconv.ParseInt(stamp, 10, 64) // a bad one fails the comparison
 	issued := time.Unix(0, nanoseconds)
 	token, err := c.token(issued, question)
-	fresh := err == nil && answer != nil && hmac.Equal([]byte(c.Token), []byte(token))
-	if fresh {
+	fresh, took := err == nil && answer != nil && hmac.Equal([]byte(c.Token), []byte(token)), time.Now().Round(0).Sub(issued)
+	if fresh && took >= tokenLifetime {
+		question = "" // so it answers none that is open
+	} else if fresh {
 		fresh, err = c.session.options.Store.Claim(c.caller.Detach(), token, issued.Add(tokenLifetime))
 	}
 	switch {
 	case err != nil:
 		return err
 	case !fresh:
-		return &Refusal{
-			Status: gate.Declined, Reason: "The answer that came with the call was not asked for, has been used, or is out of date.",
-			Next: "Make the call again without it, to ask again.",
-		}
+		return &Refusal{Status: gate.Declined, Reason: "This call repeats an earlier one, whose prompt has been answered or was never sent.", Next: "Make the call afresh, to ask again."}
 	}
 	c.session.prompts.close(token)
-	c.resumed = &resumedAnswer{*answer, question, time.Since(issued)}
+	c.resumed = &resumedAnswer{c.session.asGiven(*answer, took), question, took}
 	return nil
 }
 
-// settleResumed records the answer that the call came with. If its
-// question has been overtaken, a no still stands and a yes is asked for again.
-func (d *dialog) settleResumed(ctx context.Context) error {
+// settleResumed records the answer that the call came with. If its question has been
+// overtaken, a no still stands, as the outcome, and a yes is asked for again.
+func (d *dialog) settleResumed(ctx context.Context) (approval.Outcome, error) {
 	switch {
 	case d.resumed == nil:
 	case d.resumed.question == d.ticket.ID():
-		return d.settle(ctx, d.resumed.Answer, d.resumed.took)
+		return approval.Outcome{}, d.settle(ctx, d.resumed.Answer, d.resumed.took)
 	case d.resumed.Choice == approval.No:
 		if d.ticket.Opened() {
 			d.ticket.Withdraw()
 		}
-		return declinedByClient(false)
+		no := d.resumed.Outcome(time.Now())
+		no.Status = approval.Declined
+		return no, d.session.options.Approvals.KeepNo(ctx, d.ticket.Question(), no)
 	}
-	return nil
+	return approval.Outcome{}, nil
 }

@@ -30,7 +30,7 @@ func (s *Session) AdmitSampling(ctx context.Context, client Client, name string,
 		}
 	}
 	entry, ref := s.entry(name, params, &v, began, ""), recordRef{}
-	entry.Server, entry.Approver = src.Name, outcome.By
+	entry.Server, entry.Approver = src.Name, approverOf(outcome)
 	ended := string(gate.Declined)
 	if err == nil && v.Level > annotations.Low {
 		ended = string(gate.Denied)

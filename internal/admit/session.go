@@ -52,13 +52,16 @@ type Session struct {
 	project func() string
 
 	// shared is nil unless other replicas serve the session too.
-	shared  *sharedSession
-	history history.Session
-	prompts prompts
+	shared     *sharedSession
+	history    history.Session
+	prompts    prompts
+	attendance attendance
 	// asked means that the store may hold grants for this session.
 	asked atomic.Bool
-	// declined holds the digests of the changes of tools that a person has refused.
-	declined sync.Map
+	// refusedChanges holds the digests of the changes of tools that a person has refused.
+	refusedChanges sync.Map
+	// pages holds, by server, the page that its browser last reported.
+	pages sync.Map
 	// failedCheckpoint is set while the latest checkpoint is one that failed.
 	failedCheckpoint atomic.Pointer[failedCheckpoint]
 	// runners holds the sandboxed servers on which its calls may have changed a workspace.

@@ -1,7 +1,6 @@
 package admit
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync/atomic"
@@ -16,7 +15,7 @@ const (
 	// maxAnnouncing bounds the announcements that wait for a slow receiver.
 	maxAnnouncing = 256
 	announceWait  = 20 * time.Second
-	// remindAfter is when a draft, which never expires, is announced again if its call is repeated.
+	// remindAfter is when a question or a draft is announced again, if its call is repeated.
 	remindAfter = 24 * time.Hour
 )
 
@@ -54,7 +53,7 @@ func (a *common) announceOnce(cfg *compiled.Config, q approval.Question, post po
 	defer cancel()
 	// The question outlives this process, so a post that is under way gets a moment to finish.
 	defer context.AfterFunc(a.options.Tasks.Context(), func() { time.AfterFunc(time.Second, cancel) })()
-	if first, err := a.options.Store.Claim(ctx, "webhook "+q.ID, cmp.Or(q.Expires, time.Now().Add(remindAfter))); !first {
+	if first, err := a.options.Store.Claim(ctx, "webhook "+q.ID, time.Now().Add(remindAfter)); !first {
 		return err
 	}
 	return post(ctx, cfg.Webhook, q, cfg.ConsoleURL())

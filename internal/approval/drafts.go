@@ -99,6 +99,22 @@ func (s *Service) DiscardDraft(ctx context.Context, by Person, id string) error 
 	return err
 }
 
+// DropDraftOf discards the waiting draft of a call that by has now approved, so that it is not done twice.
+func (s *Service) DropDraftOf(ctx context.Context, q Question, by string) error {
+	row, err := s.store.WaitingDraft(ctx, q.identity())
+	if err != nil {
+		return ifMissing(err, nil)
+	}
+	draft, err := draftFrom(row)
+	if err == nil {
+		_, err = s.closeDraft(ctx, draft.Question, DraftDiscarded, Person{Name: by})
+	}
+	if err != nil {
+		return err
+	}
+	return s.FinishDraft(ctx, draft.ID, "the same call was approved")
+}
+
 // closeDraft keeps enough of a draft to tell which it was, and nothing that was read from files.
 func (s *Service) closeDraft(ctx context.Context, q Question, state DraftState, by Person) (params []byte, err error) {
 	q.Preview, q.Arguments = preview.Preview{}, keptArguments(q)

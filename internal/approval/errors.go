@@ -26,6 +26,8 @@ var (
 	ErrDraftChanged = errors.New("look at it again, as it has changed")
 
 	ErrNotOffered   = errors.New("that choice is not offered for this question")
+	ErrSessionEnded = errors.New("the session that made this call has ended, so a grant for it would allow nothing: choose another answer")
+	ErrBadAway      = errors.New("give a time away of up to 90 days, such as 45m or 8h")
 	ErrBadExpiry    = errors.New("only a grant or trust can expire, and only after a positive time")
 	ErrNotConfirmed = errors.New("type the tool's name exactly to approve this")
 	ErrStrongerAuth = errors.New("this needs a passkey or a one-time code: give one with your answer")

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/mcpgate/mcpgate/gate"
@@ -35,18 +34,11 @@ func (g Grant) Covers() string {
 	case g.Choice == Trust:
 		return "the server's word on what its tools do"
 	case g.Place.Digest == "":
-		return wire.Visible(inWords(g.Scope)) + "; unconfirmed: its next call asks where it applies"
+		return wire.Visible(g.Scope.String()) + "; unconfirmed: its next call asks where it applies"
 	case g.Place.Folder != "":
-		return wire.Visible(inWords(g.Scope) + "; the server runs in " + g.Place.Folder)
+		return wire.Visible(g.Scope.String() + "; the server runs in " + g.Place.Folder)
 	}
-	return wire.Visible(inWords(g.Scope))
-}
-
-func inWords(scope gate.Grant) string {
-	if scope.Tool == gate.ConnectionTool {
-		return "connections to " + strconv.Quote(scope.Host)
-	}
-	return scope.String()
+	return wire.Visible(g.Scope.String())
 }
 
 // GrantsFor reads the grants that hold for subject and may cover one of needs, for [gate.Call.Grants]. Its cost does not

@@ -2,6 +2,7 @@ package approval
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/mcpgate/mcpgate/annotations"
@@ -74,6 +75,10 @@ type Question struct {
 	Level    annotations.Level `json:"level,omitzero"`
 	Reason   string            `json:"reason,omitempty"`
 	Rule     string            `json:"rule,omitempty"`
+	// Basis says why the tool has its class, which is true of all its calls. Reason may start with it.
+	Basis string `json:"basis,omitempty"`
+	// Page is the one that the call's browser last reported.
+	Page string `json:"page,omitempty"`
 	// Paths is a digest of where the call's paths lead.
 	Paths string `json:"paths,omitempty"`
 	// Argument is the top-level argument that raised the risk.
@@ -103,6 +108,13 @@ type Question struct {
 	// Approvers holds the groups that may approve. If it is empty, the principal may.
 	Approvers      []string `json:"approvers,omitempty"`
 	NoSelfApproval bool     `json:"no_self_approval,omitempty"`
+
+	// SessionOutlives means that the session may go on when the process that asked has ended.
+	SessionOutlives bool `json:"session_outlives,omitempty"`
+	// Waiting means that a call waits for the answer, and SessionEnded that "session" is no longer a choice.
+	// Both are as of when the question was read.
+	Waiting      bool `json:"waiting,omitempty"`
+	SessionEnded bool `json:"session_ended,omitempty"`
 
 	Created time.Time `json:"created"`
 	Expires time.Time `json:"expires,omitzero"`
@@ -145,9 +157,15 @@ func (q Question) identity() string {
 	return digestOf(string(q.Kind), q.Principal, q.Server, q.ServerDigest, q.Place.Digest, q.Tool, q.Definition, arguments)
 }
 
-func questionFrom(row store.Question) (Question, error) {
+func (s *Service) questionFrom(row store.Question) (Question, error) {
 	var q Question
 	err := json.Unmarshal(row.Body, &q)
-	q.Session = row.Session // that of the latest call to ask
+	attended := s.now().Before(row.Attended)
+	q.Session, q.Expires = row.Session, row.Expires // the session is that of the latest call to ask
+	q.Waiting = attended && row.Waiters > 0
+	if q.Session == "" || !attended && !q.SessionOutlives {
+		q.SessionEnded = slices.Contains(q.Choices, Session)
+		q.Choices = slices.DeleteFunc(q.Choices, func(c Choice) bool { return c == Session })
+	}
 	return q, err
 }

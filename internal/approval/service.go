@@ -16,8 +16,11 @@ import (
 )
 
 const (
-	// lifetime is how long a question can be answered and its answer collected.
+	// lifetime is how long a question stays open after the last wait for it, and how long a yes can be collected.
 	lifetime = 15 * time.Minute
+	// RenewEvery is how often a process must call [Service.Renew], or after attendance count as ended.
+	RenewEvery = 5 * time.Second
+	attendance = 3 * RenewEvery
 	// maxOpen bounds one principal's open questions.
 	maxOpen = 100
 )
@@ -46,6 +49,32 @@ func New(db *store.Store, log *slog.Logger) *Service {
 // A question whose approval would not hold for q is not joined.
 // The caller must end the ticket: with an outcome, [Ticket.Leave] or [Ticket.Withdraw].
 func (s *Service) Ask(ctx context.Context, q Question) (*Ticket, error) {
+	ticket, err := s.join(ctx, q, maxOpen)
+	if errors.Is(err, store.ErrOverLimit) {
+		return nil, ErrTooManyQuestions
+	}
+	return ticket, err
+}
+
+// Join is [Service.Ask] that opens no question. With nothing to join it returns ErrNotFound.
+func (s *Service) Join(ctx context.Context, q Question) (*Ticket, error) {
+	ticket, err := s.join(ctx, q, 0)
+	if errors.Is(err, store.ErrOverLimit) {
+		return nil, ErrNotFound
+	}
+	return ticket, err
+}
+
+// Renew shows that the process which asked still runs. With awaited, the question's time also starts anew.
+func (s *Service) Renew(ctx context.Context, id string, awaited bool) error {
+	var expires time.Time
+	if awaited {
+		expires = s.now().Add(lifetime)
+	}
+	return s.store.RenewQuestion(ctx, id, s.now().Add(attendance), expires)
+}
+
+func (s *Service) join(ctx context.Context, q Question, room int) (*Ticket, error) {
 	q.ID, q.Created = newID(), s.now()
 	q.Expires = q.Created.Add(lifetime)
 	body, err := encode(q)
@@ -54,26 +83,28 @@ func (s *Service) Ask(ctx context.Context, q Question) (*Ticket, error) {
 	}
 	fresh := store.Question{
 		ID: q.ID, Subject: q.identity(), Principal: q.Principal, Session: q.Session,
-		State: store.QuestionOpen, Created: q.Created, Expires: q.Expires, Body: body,
+		State: store.QuestionOpen, Created: q.Created, Expires: q.Expires, Attended: q.Created.Add(attendance), Body: body,
 	}
 	if q.Change != nil {
 		fresh.Pins = q.Change.ServerDigest
 	}
-	row, err := s.store.JoinQuestion(ctx, fresh, maxOpen, func(row store.Question) bool {
-		// In its own session the repeated call runs by the grant, and leaves this approval behind.
-		if given, _ := answered(Approved, row); given.Choice == Session && row.Session != q.Session {
-			return false
+	row, err := s.store.JoinQuestion(ctx, fresh, room, func(row store.Question) string {
+		given, _ := answered(Approved, row)
+		switch earlier, err := s.questionFrom(row); {
+		case given.Choice == Session && row.Session != q.Session: // in its own, the repeated call runs by the grant and leaves this behind
+			return "it was made again in another session"
+		case err != nil || earlier.ArgumentsDigest != q.ArgumentsDigest:
+			return "it has changed"
+		case row.State == store.QuestionDeclined:
+			return ""
+		default:
+			return earlier.StaleReason(q)
 		}
-		earlier, err := questionFrom(row)
-		return err == nil && earlier.ArgumentsDigest == q.ArgumentsDigest && (row.State == store.QuestionDeclined || earlier.StaleReason(q) == "")
 	})
-	if errors.Is(err, store.ErrOverLimit) {
-		return nil, ErrTooManyQuestions
-	}
 	if err != nil {
 		return nil, err
 	}
-	joined, err := questionFrom(row)
+	joined, err := s.questionFrom(row)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +115,7 @@ func (s *Service) Ask(ctx context.Context, q Question) (*Ticket, error) {
 // Questions lists the open questions that viewer may see, oldest first.
 func (s *Service) Questions(ctx context.Context, viewer Person) ([]Question, error) {
 	rows, err := s.store.OpenQuestions(ctx, s.now())
-	questions, err := decodeAll(rows, err, questionFrom)
+	questions, err := decodeAll(rows, err, s.questionFrom)
 	return slices.DeleteFunc(questions, func(q Question) bool { return !viewer.sees(q) }), err
 }
 

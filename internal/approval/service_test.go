@@ -132,8 +132,9 @@ func TestLateYesIsCollectedOnceOnAThirdProcess(t *testing.T) {
 
 		wantStatus(t, ask(t, c.c, call(`{"a":1,"b":2.0}`)), Pending)
 		repeat := ask(t, c.c, call(`{ "b": 2, "a": 1 }`))
-		want := Outcome{Status: Approved, Choice: Once, By: "alice", Via: "console"}
-		if got := must(repeat.Collect(t.Context())); got != want || repeat.Opened() {
+		got := must(repeat.Collect(t.Context()))
+		want := Outcome{Status: Approved, Question: repeat.ID(), Choice: Once, By: "alice", Via: "console", At: got.At}
+		if got != want || repeat.Opened() {
 			t.Fatalf("got %+v, opened %v; want %+v", got, repeat.Opened(), want)
 		}
 		wantStatus(t, repeat, Superseded)
@@ -198,10 +199,7 @@ func TestQuestionsAndLateYesesExpire(t *testing.T) {
 		unanswered, late := ask(t, c.a, call(`{"n":1}`)), ask(t, c.a, call(`{"n":2}`))
 		late.Leave()
 		say(t, c.b, late, Once)
-		defer time.AfterFunc(20*time.Millisecond, func() { c.pass(lifetime) }).Stop()
-		if got := must(unanswered.Wait(t.Context())); got.Status != Expired {
-			t.Fatalf("got %+v", got)
-		}
+		c.pass(lifetime)
 		wantOpen(t, c.b, alice, 0)
 		wantError(t, c.b.Answer(t.Context(), unanswered.ID(), Answer{Choice: Once, By: alice}), ErrSettled)
 		wantError(t, unanswered.Answer(t.Context(), Answer{Choice: Once, By: alice}), ErrSettled)

@@ -23,6 +23,8 @@ func (q Question) StaleReason(now Question) string {
 		return "it can no longer be undone"
 	case now.Paths != q.Paths:
 		return "its paths now lead elsewhere"
+	case now.Page != q.Page && now.Page != "" && q.Page != "":
+		return "the browser is now on another page"
 	case now.Preview.Fingerprint != q.Preview.Fingerprint:
 		return "a file that it writes has changed"
 	}

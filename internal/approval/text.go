@@ -37,17 +37,23 @@ func (q Question) Text(layout Layout) string {
 	w := &textWriter{width: layout.Width}
 	// Some clients show three lines and no more, so these say what, why and on what.
 	w.writeOwn(strings.TrimSpace(q.Title() + " " + q.risk()))
-	w.writeField("Why", q.Reason)
+	w.writeField("On page", q.Page)
+	w.writeField("Why", q.particularReason())
 	w.writeQuoted(argumentBlocks(wire.JSON(q.Arguments), q.Argument), layout.Limit, "arguments")
 	q.writeDiff(w, layout.Limit)
 	w.writeOwn("")
 	q.writeFields(w)
 	w.writeOwn("")
 	w.writeOwn("Choices:")
-	for _, choice := range q.Choices {
+	for _, choice := range append(slices.Clip(q.Choices), No) {
 		w.writeOwn(fmt.Sprintf("  %s: %s", choice, q.Meaning(choice)))
 	}
 	return w.String()
+}
+
+// particularReason leaves out what the class says already.
+func (q Question) particularReason() string {
+	return strings.TrimSpace(strings.TrimPrefix(q.Reason, q.Basis))
 }
 
 func (q Question) risk() string {
@@ -65,6 +71,9 @@ func (q Question) writeFields(w *textWriter) {
 	w.writeField("Server", q.Server)
 	w.writeField("Runs in", q.Place.Folder)
 	w.writeField("Tool", q.Tool)
+	if q.particularReason() != q.Reason {
+		w.writeField("Its class", q.Basis)
+	}
 	w.writeField("Client", q.ClientLabel())
 	if q.Principal != LocalPrincipal {
 		w.writeField("Caller", q.Principal)
@@ -137,9 +146,9 @@ func (q Question) Meaning(choice Choice) string {
 	case q.Kind == KindChangedTools:
 		return "accept exactly these definitions"
 	case choice == Session:
-		return "allow this, and until the session ends: " + q.offered()
+		return "allow this, and for the rest of this session let the agent, without asking, " + q.offered()
 	case choice == Always:
-		return "allow this, and until revoked: " + q.offered()
+		return "allow this, and from now on let the agent, without asking, " + q.offered()
 	case choice == Trust && q.TrustTools == 0:
 		// A shell or a database has no such tool, as each of its calls is judged.
 		return fmt.Sprintf("allow this, and believe what server %s says of its tools; calls that only read would then run unasked",
@@ -157,7 +166,7 @@ func (q Question) Meaning(choice Choice) string {
 func (q Question) offered() string {
 	scopes := make([]string, len(q.Offer))
 	for i, scope := range q.Offer {
-		scopes[i] = wire.Visible(inWords(scope))
+		scopes[i] = wire.Visible(scope.String())
 	}
-	return strings.Join(scopes, "; ")
+	return strings.Join(scopes, "; and ")
 }

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -34,10 +35,15 @@ const (
 // Outcome is a Status and, with Approved or Declined, the answer behind it.
 type Outcome struct {
 	Status Status `json:"-"`
-	Choice Choice `json:"choice"`
+	// Question is the id of what was answered.
+	Question string `json:"-"`
+	Choice   Choice `json:"choice"`
 	// By is the person's name, and Via the channel that they used.
-	By  string `json:"by"`
-	Via string `json:"via"`
+	By    string    `json:"by"`
+	Via   string    `json:"via"`
+	Note  string    `json:"note,omitempty"`
+	Lapse Lapse     `json:"lapse,omitempty"`
+	At    time.Time `json:"at,omitzero"`
 }
 
 // A Ticket is one call's handle on a question, which identical calls share. It is safe for concurrent use.
@@ -64,7 +70,7 @@ func (t *Ticket) Answer(ctx context.Context, a Answer) error {
 	return t.service.settle(ctx, t.question, a)
 }
 
-// Wait returns once the question is answered, expired or withdrawn. If ctx ends first it returns ctx's error, and
+// Wait returns once the question is answered or withdrawn. If ctx ends first it returns ctx's error, and
 // has taken no answer.
 func (t *Ticket) Wait(ctx context.Context) (Outcome, error) {
 	changed, stop := t.service.poller.listen(t.ID())
@@ -117,11 +123,12 @@ func (t *Ticket) take(ctx context.Context) (Outcome, error) {
 		if err := t.service.store.CloseQuestion(ctx, row.ID); err != nil {
 			return Outcome{}, err
 		}
-		return answered(Declined, row)
+		no, err := answered(Declined, row)
+		return no, cmp.Or(err, t.service.KeepNo(ctx, t.question, no)) // in this call's session too
+	case row.State == store.QuestionOpen: // past its time too, as after a sleep of the machine: the next renewal opens it again
+		return Outcome{Status: Pending}, nil
 	case !t.service.now().Before(row.Expires):
 		return Outcome{Status: Expired}, nil
-	case row.State == store.QuestionOpen:
-		return Outcome{Status: Pending}, nil
 	case row.State != store.QuestionApproved:
 		return Outcome{Status: Superseded}, nil
 	case t.question.Kind == KindChangedTools:
@@ -138,7 +145,7 @@ func (t *Ticket) take(ctx context.Context) (Outcome, error) {
 }
 
 func answered(status Status, row store.Question) (Outcome, error) {
-	outcome := Outcome{Status: status}
+	outcome := Outcome{Status: status, Question: row.ID}
 	err := json.Unmarshal(row.Answer, &outcome)
 	return outcome, err
 }

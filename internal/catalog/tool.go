@@ -59,6 +59,12 @@ func (t *Tool) Classified() bool {
 // SchemaError says why a listed tool's input schema cannot be used, or returns nil.
 func (t *Tool) SchemaError() error { return t.gate.SchemaError() }
 
+// Basis is [gate.Tool.Basis].
+func (t *Tool) Basis() string { return t.gate.Basis() }
+
+// Browses is [gate.Tool.Browses].
+func (t *Tool) Browses() bool { return t.gate.Browses() }
+
 func (t *Tool) classified(c gate.Call) gate.Call {
 	c.Level = t.Catalog.levels.classify(t)
 	c.Unregistered = c.Level == 0

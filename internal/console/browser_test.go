@@ -70,7 +70,7 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 	p.Notify(write.Question())
 	link := <-p.opened
 	b := openTab(t, link)
-	b.await(".answers", `within "/srv/shop/config"`)
+	b.await(".answers", `anywhere in "/srv/shop/config"`)
 	if address := evaluate[string](b, "location.href + document.cookie"); !strings.HasSuffix(address, "/#waiting") {
 		t.Errorf("the address and cookies are %s", address)
 	}

@@ -36,6 +36,11 @@ func (s *Store) Draft(ctx context.Context, id string) (Draft, error) {
 	return scanDraft(queryRow(s.reader(ctx), selectDraft+`WHERE id = $1`, storable(id)))
 }
 
+// WaitingDraft reads the waiting draft on a subject.
+func (s *Store) WaitingDraft(ctx context.Context, subject string) (Draft, error) {
+	return scanDraft(queryRow(s.reader(ctx), selectDraft+`WHERE subject = $1`, subject))
+}
+
 // Drafts lists everyone's drafts, oldest first.
 func (s *Store) Drafts(ctx context.Context) ([]Draft, error) {
 	return collect(s.reader(ctx), scanDraft, selectDraft+`ORDER BY created, id`)

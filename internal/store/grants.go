@@ -94,10 +94,13 @@ func (s *Store) RevokeGrant(ctx context.Context, g Grant) error {
 	})
 }
 
-// DeleteSessionGrants deletes the grants that end with a session.
+// DeleteSessionGrants deletes the grants that end with a session, and keeps its open questions from giving more.
 func (s *Store) DeleteSessionGrants(ctx context.Context, session string) error {
-	_, err := s.exec(ctx, `DELETE FROM grants WHERE session = $1 AND session <> ''`, session)
-	return err
+	return s.transact(ctx, func(tx *txn) error {
+		tx.exec(`UPDATE questions SET session = '' WHERE session = $1 AND state = 'open'`, session)
+		tx.exec(`DELETE FROM grants WHERE session = $1 AND session <> ''`, session)
+		return nil
+	})
 }
 
 // ApprovalRevision is a number that grows whenever trust is given or revoked, or changed tools are accepted.

@@ -9,12 +9,16 @@ import (
 // QuestionState is how far a question has come. Expiry is not a state: read it from the time.
 type QuestionState string
 
-// A question leaves QuestionOpen once, and an approval leaves QuestionApproved once. The final states
-// "used", "withdrawn" and "void" are named only in SQL.
+// A question leaves QuestionOpen once, and an approval leaves QuestionApproved once. The call that has taken an
+// approval makes it QuestionRan or QuestionVoid.
 const (
-	QuestionOpen     QuestionState = "open"
-	QuestionApproved QuestionState = "approved"
-	QuestionDeclined QuestionState = "declined"
+	QuestionOpen      QuestionState = "open"
+	QuestionApproved  QuestionState = "approved"
+	QuestionDeclined  QuestionState = "declined"
+	QuestionUsed      QuestionState = "used"
+	QuestionRan       QuestionState = "ran"
+	QuestionVoid      QuestionState = "void"
+	QuestionWithdrawn QuestionState = "withdrawn"
 )
 
 // keepExpired lets a caller that was slow to look learn what became of its question.
@@ -37,13 +41,18 @@ type Question struct {
 	State            QuestionState
 	Waiters          int
 	Created, Expires time.Time
-	Answer, Body     []byte
+	// Attended is until when the process that asked counts as running.
+	Attended time.Time
+	// VoidReason says why the call did not run on a yes.
+	VoidReason   string
+	Answer, Body []byte
 }
 
-const selectQuestion = `SELECT id, subject, principal, session, pins, state, waiters, created, expires, answer, body FROM questions `
+const selectQuestion = `SELECT id, subject, principal, session, pins, state, waiters, created, expires, attended, void_reason, answer, body FROM questions `
 
 func scanQuestion(row scanner) (q Question, err error) {
-	err = row.Scan(&q.ID, &q.Subject, &q.Principal, &q.Session, &q.Pins, &q.State, &q.Waiters, intoTime{&q.Created}, intoTime{&q.Expires}, &q.Answer, &q.Body)
+	err = row.Scan(&q.ID, &q.Subject, &q.Principal, &q.Session, &q.Pins, &q.State, &q.Waiters, intoTime{&q.Created}, intoTime{&q.Expires},
+		intoTime{&q.Attended}, &q.VoidReason, &q.Answer, &q.Body)
 	return q, err
 }
 
@@ -62,9 +71,14 @@ func (s *Store) OpenQuestions(ctx context.Context, now time.Time) ([]Question, e
 	return collect(s.reader(ctx), scanQuestion, selectQuestion+`WHERE state = 'open' AND expires > $1 ORDER BY created, id`, micros(now))
 }
 
-// JoinQuestion adds a waiter to a question on fresh's subject that fits, or else inserts fresh, unless its principal
-// has limit open questions. Questions on the subject that do not fit, and that nobody waits on, become void.
-func (s *Store) JoinQuestion(ctx context.Context, fresh Question, limit int, fits func(Question) bool) (Question, error) {
+// AnsweredQuestions reads up to limit questions that have an answer and have not expired at now, the latest first.
+func (s *Store) AnsweredQuestions(ctx context.Context, now time.Time, limit int) ([]Question, error) {
+	return collect(s.reader(ctx), scanQuestion, selectQuestion+`WHERE answer IS NOT NULL AND expires > $1 ORDER BY expires DESC, id LIMIT $2`, micros(now), limit)
+}
+
+// JoinQuestion adds a waiter to a question on fresh's subject for which unfit gives no reason, or else inserts fresh,
+// unless its principal has limit open questions. Unfit questions that nobody waits on become void.
+func (s *Store) JoinQuestion(ctx context.Context, fresh Question, limit int, unfit func(Question) string) (Question, error) {
 	if _, err := s.exec(ctx, `DELETE FROM questions WHERE expires < $1`, micros(fresh.Created.Add(-keepExpired))); err != nil {
 		return Question{}, err
 	}
@@ -77,10 +91,11 @@ func (s *Store) JoinQuestion(ctx context.Context, fresh Question, limit int, fit
 			return err
 		}
 		for _, q := range candidates {
-			if !fits(q) {
-				tx.exec(`UPDATE questions SET state = 'void', subject = '' WHERE id = $1 AND subject <> '' AND waiters = 0`, q.ID)
-			} else if tx.exec(`UPDATE questions SET waiters = waiters + 1, session = $2 WHERE id = $1 AND subject <> ''`, q.ID, fresh.Session) > 0 {
-				joined, joined.Session = q, fresh.Session
+			if why := unfit(q); why != "" {
+				tx.exec(`UPDATE questions SET state = 'void', subject = '', void_reason = $2 WHERE id = $1 AND subject <> '' AND waiters = 0`, q.ID, why)
+			} else if tx.exec(`UPDATE questions SET waiters = waiters + 1, session = $2, attended = $3 WHERE id = $1 AND subject <> ''`,
+				q.ID, fresh.Session, micros(fresh.Attended)) > 0 {
+				joined, joined.Session, joined.Attended = q, fresh.Session, fresh.Attended
 				return nil
 			}
 		}
@@ -93,9 +108,9 @@ func (s *Store) JoinQuestion(ctx context.Context, fresh Question, limit int, fit
 func (t *txn) insertQuestion(q Question, limit int) error {
 	err := checkRoom(t, limit, q.Body, `questions WHERE state = 'open' AND principal = $1 AND expires > $2`, q.Principal, micros(q.Created))
 	if err == nil {
-		t.exec(`INSERT INTO questions (id, subject, principal, session, pins, state, waiters, created, expires, body)
-			VALUES ($1, $2, $3, $4, $5, 'open', 1, $6, $7, $8)`,
-			q.ID, q.Subject, q.Principal, q.Session, q.Pins, micros(q.Created), micros(q.Expires), q.Body)
+		t.exec(`INSERT INTO questions (id, subject, principal, session, pins, state, waiters, created, expires, attended, body)
+			VALUES ($1, $2, $3, $4, $5, 'open', 1, $6, $7, $8, $9)`,
+			q.ID, q.Subject, q.Principal, q.Session, q.Pins, micros(q.Created), micros(q.Expires), micros(q.Attended), q.Body)
 	}
 	return err
 }
@@ -118,8 +133,9 @@ type Settlement struct {
 	Question string
 	State    QuestionState
 	Answer   []byte
-	Time     time.Time
-	Grants   []Grant
+	// Expires is until when the answer can be collected.
+	Time, Expires time.Time
+	Grants        []Grant
 	// Pins names pins to change through EditPins, if any.
 	Pins     string
 	EditPins func(*Pins) error
@@ -131,8 +147,8 @@ func (s *Store) SettleQuestion(ctx context.Context, answer Settlement) error {
 		if answer.Pins != "" {
 			tx.lockPins(answer.Pins)
 		}
-		changed := tx.exec(`UPDATE questions SET state = $2, answer = $3 WHERE id = $1 AND state = 'open' AND expires > $4`,
-			answer.Question, string(answer.State), answer.Answer, micros(answer.Time))
+		changed := tx.exec(`UPDATE questions SET state = $2, answer = $3, expires = $5 WHERE id = $1 AND state = 'open' AND expires > $4`,
+			answer.Question, string(answer.State), answer.Answer, micros(answer.Time), micros(answer.Expires))
 		if changed == 0 {
 			return ErrNoSuchRow
 		}
@@ -147,6 +163,24 @@ func (s *Store) SettleQuestion(ctx context.Context, answer Settlement) error {
 // UseQuestion spends an approval. Of all callers one succeeds, and the rest get ErrNoSuchRow.
 func (s *Store) UseQuestion(ctx context.Context, id string) error {
 	return changedRow(s.exec(ctx, `UPDATE questions SET state = 'used', subject = '' WHERE id = $1 AND state = 'approved'`, id))
+}
+
+// ConcludeQuestion records what came of a spent approval: its call runs, unless there is a reason why not.
+func (s *Store) ConcludeQuestion(ctx context.Context, id, whyNot string) error {
+	state := QuestionRan
+	if whyNot != "" {
+		state = QuestionVoid
+	}
+	_, err := s.exec(ctx, `UPDATE questions SET state = $2, void_reason = $3 WHERE id = $1 AND state IN ('used', 'ran')`, id, string(state), clip(whyNot))
+	return err
+}
+
+// RenewQuestion makes a question that has no answer attended, and open at least until expires, even if it had expired.
+func (s *Store) RenewQuestion(ctx context.Context, id string, attended, expires time.Time) error {
+	_, err := s.exec(ctx, `UPDATE questions SET attended = $2, expires = CASE WHEN expires < $3 THEN $3 ELSE expires END
+		WHERE id = $1 AND state = 'open'`,
+		storable(id), micros(attended), micros(expires))
+	return err
 }
 
 // CloseQuestion keeps further calls from joining a question.

@@ -44,7 +44,7 @@ func (h host) answer(message string) wire.JSON {
 	if content := h.elicit(message); content != nil {
 		return encode(object{"action": "accept", "content": content})
 	}
-	return encode(object{"action": "decline"})
+	return encode(object{"action": "cancel"})
 }
 
 // connection gives both libraries one face: JSON goes in and comes out, by way

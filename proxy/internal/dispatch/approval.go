@@ -3,6 +3,8 @@ package dispatch
 import (
 	"context"
 	"errors"
+	"slices"
+	"strconv"
 
 	"github.com/mcpgate/mcpgate/internal/admit"
 	"github.com/mcpgate/mcpgate/internal/approval"
@@ -60,32 +62,38 @@ func (c *call) Client() admit.Client {
 // Detach implements [admit.Caller].
 func (c *call) Detach() context.Context { return c.request.Detach() }
 
-// approvalForm is the question as an elicitation. Its fields are required and have no
-// defaults, because some clients accept an empty form unseen.
+// approvalForm is the question as an elicitation. Its choice is required and has no default,
+// because some clients accept an empty form unseen. A no needs no other field.
 func approvalForm(q approval.Question) wire.JSON {
 	var choices []wire.JSON
-	for _, choice := range q.Choices {
+	for _, choice := range append(slices.Clip(q.Choices), approval.No) {
 		choices = append(choices, wire.Quote(string(choice)))
 	}
 	text := func(title string) wire.JSON {
 		return wire.Object("type", wire.Quote("string")).With("title", wire.Quote(title))
 	}
-	fields := wire.Object("choice", text("Allow it").With("description", wire.Quote(cutShortHint)).With("enum", wire.Array(choices...)))
-	required := []wire.JSON{wire.Quote("choice")}
+	fields := wire.Object("choice", text("Allow it?").With("description", wire.Quote(cutShortHint)).With("enum", wire.Array(choices...)))
 	if q.Typed {
-		fields = fields.With("confirm", text("Type "+wire.Visible(q.Tool)+" to confirm"))
-		required = append(required, wire.Quote("confirm"))
+		fields = fields.With("confirm", text("To allow it, type "+wire.Visible(q.Tool)))
 	}
-	schema := wire.Object("type", wire.Quote("object")).With("properties", fields).With("required", wire.Array(required...))
+	fields = fields.With("note", text("A note for the agent, such as why not").With("maxLength", wire.JSON(strconv.Itoa(approval.MaxNote))))
+	schema := wire.Object("type", wire.Quote("object")).With("properties", fields).With("required", wire.Array(wire.Quote("choice")))
 	params := wire.Object("message", wire.Quote("mcpgate: "+q.Text(approval.Layout{Limit: formLimit}))).With("requestedSchema", schema)
 	return wire.InputRequired(approvalKey, methodElicit, params)
 }
 
+// answerIn gives no choice for the client's own buttons, as they may have been pressed by nobody.
 func answerIn(responses wire.JSON) approval.Answer {
 	response := responses.Get(approvalKey)
 	content := response.Get("content")
-	if !response.Get("action").Is("accept") || content.Get("choice").Text() == "" {
-		return approval.Answer{Choice: approval.No, Via: admit.ViaClient}
+	answer := approval.Answer{Confirm: content.Get("confirm").Text(), Note: content.Get("note").Text(), Via: admit.ViaClient}
+	switch action, choice := response.Get("action"), content.Get("choice").Text(); {
+	case action.Is("accept") && choice != "":
+		answer.Choice = approval.Choice(choice)
+	case action.Is("cancel"):
+		answer.Lapse = approval.Dismissed
+	case !action.Is("decline"):
+		answer.Lapse = approval.Unseen
 	}
-	return approval.Answer{Choice: approval.Choice(content.Get("choice").Text()), Confirm: content.Get("confirm").Text(), Via: admit.ViaClient}
+	return answer
 }

@@ -137,7 +137,24 @@ func (c *call) finish(reply *wire.Message, err error) {
 	default:
 		c.admission.Finish(store.OutcomeOK)
 	}
+	c.admission.SawResult(reply.Result)
 	c.answer(reply, func(result wire.JSON) wire.JSON { return c.withNotes(redact.Bound(result, c.maxResult), reply.IsError) })
+}
+
+// withNotes adds, at the end of a result's content, what the sandbox or the person has to tell the model.
+func (c *call) withNotes(result wire.JSON, failed bool) wire.JSON {
+	notes := c.sandboxNotes(result, failed)
+	if c.admission.Note != "" {
+		notes = append(notes, "The person who allowed this call adds, in their words: “"+c.admission.Note+"”")
+	}
+	if len(notes) == 0 {
+		return result
+	}
+	content := slices.Collect(result.Get("content").Elements())
+	for _, note := range notes {
+		content = append(content, wire.Object("type", wire.Quote("text")).With("text", wire.Quote("mcpgate: "+c.Masker.Text(note))))
+	}
+	return result.With("content", wire.Array(content...))
 }
 
 // failed ends a call that got no reply.

@@ -58,6 +58,9 @@ func describe(no *admit.Refusal) wire.JSON {
 		With("decision", wire.Quote(string(cmp.Or(v.Decision, gate.Deny)))).
 		With("class", wire.Quote(string(v.Class))).With("level", wire.Quote(level)).With("rule", wire.Quote(v.Rule)).
 		With("reason", wire.Quote(no.Reason)).With("next", wire.Quote(no.Next))
+	if no.Note != "" {
+		described = described.With("note", wire.Quote(no.Note))
+	}
 	if no.Draft != "" {
 		return described.With("draft", wire.Quote(no.Draft))
 	}

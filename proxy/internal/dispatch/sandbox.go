@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
@@ -53,10 +52,10 @@ func (e *exits) close() {
 	e.open = nil
 }
 
-// withNotes tells the model, at the end of a result's content, what the sandbox has done to the call.
-func (c *call) withNotes(result wire.JSON, failed bool) wire.JSON {
+// sandboxNotes say what the sandbox has done to the call.
+func (c *call) sandboxNotes(result wire.JSON, failed bool) []string {
 	if c.exits == nil {
-		return result
+		return nil
 	}
 	notes := c.exits.notes
 	// A pipe hides a command's failure, but what a read returns may merely speak of one.
@@ -72,12 +71,5 @@ func (c *call) withNotes(result wire.JSON, failed bool) wire.JSON {
 	if c.admission.TakenBack != "" {
 		notes = append(notes, c.admission.TakenBack+" Do not make it another way; if it is needed, ask the user to make it.")
 	}
-	if len(notes) == 0 {
-		return result
-	}
-	content := slices.Collect(result.Get("content").Elements())
-	for _, note := range notes {
-		content = append(content, wire.Object("type", wire.Quote("text")).With("text", wire.Quote("mcpgate: "+c.Masker.Text(note))))
-	}
-	return result.With("content", wire.Array(content...))
+	return notes
 }
