@@ -71,3 +71,23 @@ func TestFilesChangeWhatACommandDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestProjectSettingsMakeAReaderAsk(t *testing.T) {
+	s := newProject(t, "plain/x.txt", "own/.yarnrc.yml", "own/.npmrc", "own/.cargo/config.toml", "own/src/x.txt").server
+	tool := bind(t, gate.Policy{}, runShell, s)
+	for script, runs := range map[string]bool{
+		"cd plain && yarn why a": true, "cd plain && cargo tree": true, "npm -C plain view a": true, "cd own && npm ls": true,
+		"cd own && yarn why a": false, "cd own && yarn help": false, "cd own/src && cargo tree": false, "npm -C own view a": false,
+		"npm view a --prefix own": false, `cd "$(git rev-parse --show-toplevel)" && cargo tree`: false,
+	} {
+		if v := tool.Decide(callOnRealDisk("command", script)); v.Runs() != runs {
+			t.Errorf("%s: %s (%s)", script, v.Decision, v.Reason)
+		}
+	}
+}
+
+func TestRuleAllowsACommitWithAConstantMessage(t *testing.T) {
+	tool := bind(t, gate.Policy{Rules: []gate.Rule{{Name: "commit", Command: of("git commit"), Decision: gate.Allow}}}, runShell, newProject(t).server)
+	expect(t, "constant", tool.Decide(callOnRealDisk("command", "git commit -m \"$(cat <<'EOF'\nFix $a\n\nIt's done (really).\nEOF\n)\"")), gate.Allow)
+	expect(t, "expanded", tool.Decide(callOnRealDisk("command", "git commit -m \"$(cat <<EOF\nFix $a\nEOF\n)\"")), gate.ApprovalRequired)
+}

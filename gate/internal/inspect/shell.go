@@ -149,6 +149,7 @@ func (in *inspection) report(report shell.Report, r run, dirs []string) {
 		in.unexplained = true
 		in.addRaised(Part{Risk: Risk{Level: annotations.High, Why: "It is not a shell script that mcpgate can read."}, Opaque: true, Effect: Runs})
 	}
+	doubtSettings(report.Commands)
 	in.settleEdits(report.Commands, dirs, r.altered || r.several || !report.Understood)
 	in.reachesOut = in.reachesOut || slices.ContainsFunc(report.Commands, func(c shell.Command) bool {
 		return c.External || len(c.Hosts) > 0 || slices.Contains(c.Classes, annotations.NetworkOpenWorld)

@@ -16,6 +16,9 @@ type invocation struct {
 	args   []word   // after the program and its global flags
 	global []word
 	around inherited
+	// family is the grammar of names[root] and its subcommands, if it has one.
+	family *family
+	root   int
 	// launches says that its arguments are another command, which is named by itself.
 	launches bool
 }
@@ -75,18 +78,7 @@ func (in *inspector) identify(words []word, around inherited) *invocation {
 		v.around.doubt = "the program is given by a path or an unusual spelling"
 		v.Reads = in.paths(nil, Path{Guessed: true}, first)
 	}
-	if t := in.globals[name]; t != nil {
-		in.skipGlobalFlags(v, t)
-	}
-	for n := 0; n < len(v.args) && in.groups[v.name()] && !isFlag(v.args[n]); n++ {
-		v.names = append(v.names, v.name()+" "+v.args[n].text)
-		if t := in.globals[v.name()]; t != nil {
-			done := v.args[: n+1 : n+1]
-			v.args = v.args[n+1:]
-			in.skipGlobalFlags(v, t)
-			v.args = append(done, v.args...)
-		}
-	}
+	in.findSubcommands(v)
 	v.Words = append([]string{name}, texts(v.args)...)
 	return v
 }
@@ -94,23 +86,6 @@ func (in *inspector) identify(words []word, around inherited) *invocation {
 func matchesGlob(pattern, name string) bool {
 	ok, _ := path.Match(pattern, name)
 	return ok
-}
-
-func (in *inspector) skipGlobalFlags(v *invocation, t *wrapper) {
-	if len(v.args) < 2 || !isFlag(v.args[0]) {
-		return
-	}
-	var a arguments
-	n, valued := 0, t.values+" "+t.risky+" "+t.folder
-	for n < len(v.args) && isFlag(v.args[n]) {
-		n += 1 + a.takeFlag(v.args[n:], valued)
-	}
-	v.global, v.args = append(v.global, v.args[:n]...), v.args[n:]
-	if !in.followFlags(t, a) || slices.ContainsFunc(v.global, isUnknown) || mentions(v.global, "*://* *git@*", "") {
-		v.around.doubt = "a global flag may change what it does"
-	}
-	v.Hidden = v.Hidden || mentions(a.valuesOf(t.risky), "alias.*", "")
-	v.Reads = in.paths(v.Reads, Path{Guessed: true, NameOnly: true}, a.valuesOf(t.risky)...)
 }
 
 // isUnknown says whether a word could turn out to be any flag or file.
@@ -123,7 +98,11 @@ func isUnknown(w word) bool {
 func (in *inspector) judge(v *invocation) input {
 	program := v.names[0]
 	v.Surveys = !has(selfContained, program) // until it is known to read files
-	if len(v.args) == 1 && len(v.global) == 0 && versioned.Has(program) && asksVersion(program, v.args[0].text) {
+	if len(v.args) == 1 && len(v.global) == 0 && asksVersion(program, v.args[0].text) {
+		return input{}
+	}
+	if v.onlyExplains() {
+		in.noteSettings(v, v.family.settings)
 		return input{}
 	}
 	in.judgeRisks(v)
@@ -136,7 +115,7 @@ func (in *inspector) judge(v *invocation) input {
 		return output
 	}
 	for n := len(v.names) - 1; n >= 0; n-- {
-		if p := in.programs[v.names[n]]; p != nil {
+		if p := in.programAt(v, n); p != nil && (len(v.Classes) == 0 || !strings.Contains(p.commands, "...")) {
 			return in.judgeProgram(v, p, n)
 		}
 	}
@@ -145,14 +124,19 @@ func (in *inspector) judge(v *invocation) input {
 }
 
 func asksVersion(program, arg string) bool {
-	return arg == "--version" || arg == "--help" || has(versionCommands, program+":"+arg)
+	return (arg == "--version" || arg == "--help") && versioned.Has(program) || has(versionCommands, program+":"+arg)
 }
 
 func (in *inspector) judgeRisks(v *invocation) {
+	var early []word // flags that mean the same before the subcommand as after it
+	if v.family != nil && v.family.anywhere {
+		early = slices.DeleteFunc(slices.Clone(v.global), func(w word) bool { return !isFlag(w) })
+	}
 	for n, name := range v.names {
-		for _, r := range in.risks[name] {
+		args := append(slices.Clip(v.rest(n)), early...)
+		for _, r := range in.risksAt(v, n) {
 			switch {
-			case !applies(v.rest(n), r.when, r.unless):
+			case !applies(args, r.when, r.unless):
 			case r.local:
 				v.addLocal(r.class, name+" "+r.reason)
 			default:

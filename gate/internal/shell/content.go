@@ -41,7 +41,15 @@ func (in *inspector) inputFrom(file word) input {
 // documentInput is exact if nothing in the here-document is expanded.
 func documentInput(r *syntax.Redirect, text word) input {
 	plain := r.Hdoc == nil || r.Hdoc.Lit() != ""
-	return input{text: []word{text}, content: text.text, known: plain && r.Op == syntax.Hdoc && (r.N == nil || r.N.Value == "0")}
+	content := text.text
+	if r.Op == syntax.DashHdoc {
+		var lines strings.Builder
+		for line := range strings.Lines(content) {
+			lines.WriteString(strings.TrimLeft(line, "\t"))
+		}
+		content = lines.String()
+	}
+	return input{text: []word{text}, content: content, known: plain && (r.N == nil || r.N.Value == "0")}
 }
 
 // isVerbatim says whether a word reaches the program as its text says.
@@ -79,7 +87,7 @@ func formatted(args []word) (content string, known bool) {
 // noteOutput gives a statement's output to the file that it is redirected to, if nothing else goes there or away.
 func noteOutput(stmt *syntax.Stmt, redirections []Command, output input) {
 	outputs := slices.DeleteFunc(slices.Clone(stmt.Redirs), func(r *syntax.Redirect) bool {
-		return r.N == nil && (r.Op == syntax.Hdoc || r.Op == syntax.RdrIn) || r.N != nil && r.N.Value == "2" && r.Word.Lit() == "/dev/null"
+		return r.N == nil && (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc || r.Op == syntax.RdrIn) || r.N != nil && r.N.Value == "2" && r.Word.Lit() == "/dev/null"
 	})
 	if len(outputs) != 1 || outputs[0].N != nil || outputs[0].Op != syntax.RdrOut && outputs[0].Op != syntax.AppOut {
 		return

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -25,9 +26,18 @@ func (in *inspector) noteFolders(v *invocation) {
 	}
 }
 
+// noteSettings says where to look for the files with which a project makes a reader run its code.
+func (in *inspector) noteSettings(v *invocation, files string) {
+	for file := range strings.FieldsSeq(files) {
+		for _, folder := range in.folders {
+			v.Settings = append(v.Settings, Setting{Path{Text: cmp.Or(folder.path, "."), Glob: folder.glob, Guessed: folder.dynamic || folder.tree}, file})
+		}
+	}
+}
+
 // noteNames finds the patterns and listings that may give a program a flag.
 func (in *inspector) noteNames(v *invocation) {
-	if p := in.programs[v.name()]; p != nil && p.role < writes && p.only == "" && p.never == "" {
+	if p := in.programAt(v, len(v.names)-1); p != nil && p.role < writes && p.only == "" && p.never == "" {
 		return // no flag does harm
 	}
 	for _, w := range v.args {

@@ -25,7 +25,7 @@ func (in *inspector) commandName(v *invocation) string {
 	n := len(v.names)
 	if has(taskRunners, strings.ReplaceAll(v.name(), " ", ":")) {
 		n++
-	} else if in.groups[v.name()] && in.programs[v.name()] == nil {
+	} else if in.isGroup(v) && in.programAt(v, n-1) == nil {
 		return ""
 	}
 	if n > len(v.Words) || slices.ContainsFunc(v.Words[:n], func(w string) bool { return !isSubcommand(w) }) {
@@ -47,19 +47,20 @@ func runsOnlyTests(words []string) bool {
 }
 
 func isSubcommand(w string) bool {
-	return w != "" && len(w) <= 24 && 'a' <= w[0] && w[0] <= 'z' && strings.Trim(w, "abcdefghijklmnopqrstuvwxyz0123456789:.-") == ""
+	return w != "" && (len(w) <= 24 || isWords(w)) && 'a' <= w[0] && w[0] <= 'z' && strings.Trim(w, "abcdefghijklmnopqrstuvwxyz0123456789:.-") == ""
 }
 
 // grant extends a command's name with the subcommands that no table lists. It is empty where a
 // subcommand cannot be told from an operand, which may be a secret.
 func (in *inspector) grant(v *invocation) string {
-	name, program := v.name(), v.names[0]
-	takesOperands := in.programs[name] != nil && !in.groups[name] || plainPrograms.Has(program) || hostTools.Has(program)
+	program := v.names[0]
+	p := in.programAt(v, len(v.names)-1)
+	takesOperands := p != nil && !in.isGroup(v) && (!p.usesService() || p.operands != 1) || plainPrograms.Has(program) || hostTools.Has(program)
 	if v.Name == "" || v.launches || takesOperands || runsOnlyTests(v.Words) {
 		return v.Name
 	}
 	s := subcommands{tables: in.tables, words: strings.Fields(v.Name), manyTasks: has(taskRunners, program)}
-	rest, service := v.args[len(s.words)-1:], len(s.words) == 2 && has(serviceTools, program)
+	rest, service := v.args[len(s.words)-1:], len(s.words) == 2 && v.family != nil && v.family.services != ""
 	switch {
 	case len(s.words) == 1 || s.manyTasks || service || !endsSubcommand(s.last()):
 		if !s.read(rest) {

@@ -15,9 +15,9 @@ import (
 var cases string
 
 var subject = casefile.Inspector{
-	Classes: classesOf, File: cases, Read: "ls", MaxInput: maxInput,
+	Classes: classesOf, File: cases + "== \n" + familyCases, Read: "ls", MaxInput: maxInput,
 	Nesting: []string{"$(", "${a:-", "$((", "{a,", "&& ls ", "; eval ", "; cd a", "; env env"},
-	Flat:    []string{"a ", "-a ", "; ls", "a", "'a'"},
+	Flat:    []string{"; aws ec2 describe-vpcs", `"$(cat <<E` + "\n'\nE\n" + `)" `, "a ", "-a ", "; ls", "a", "'a'"},
 }
 
 func classesOf(text string) (classes []annotations.Class, understood bool) {

@@ -148,3 +148,22 @@ func usesWord(filter, words string) bool {
 	}
 	return false
 }
+
+// showsNoEnvironment says whether a template for docker inspect names only fields that hold no secret.
+func showsNoEnvironment(template string) bool {
+	_, actions, found := strings.Cut(template, "{{")
+	for action := range strings.SplitSeq(actions, "{{") {
+		action, _, _ = strings.Cut(action, "}}")
+		for w := range strings.FieldsSeq(action) {
+			if !has("json range end println -", w) && (!matchesAny(inspectedFields, w) || strings.ContainsAny(w, "$()|\"`'")) {
+				return false
+			}
+		}
+	}
+	return found
+}
+
+// namesPlainProperties says whether systemctl show is asked for properties, and none that holds variables or arguments.
+func namesPlainProperties(list string) bool {
+	return list != "" && !matchesAny("*environment* *credential* *execstart* *execstop* *execreload* *execcondition* *input*", strings.ToLower(list))
+}

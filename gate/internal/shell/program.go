@@ -13,7 +13,7 @@ func (in *inspector) judgeProgram(v *invocation, p *program, n int) input {
 	args, name := v.rest(n), v.names[n]
 	valued := p.values + " " + p.text + " " + p.script
 	a := splitKnowing(args, valued, p.only)
-	if p.needs != "" && (!a.usesExactly(p.needs) || a.valuesOf(p.needs) != nil) {
+	if p.needs != "" && (!a.usesExactly(p.needs) || a.valuesOf(p.needs) != nil) || p.usesService() && p.tooManyOperands(a) {
 		in.judgeUnknown(v, v.args)
 		return input{}
 	}
@@ -22,30 +22,35 @@ func (in *inspector) judgeProgram(v *invocation, p *program, n int) input {
 		in.judgeWriter(v, p.role, a, deep)
 		return input{}
 	}
-	v.Surveys = p.role == prints && (v.Surveys || slices.Contains(v.names, "git config") || slices.ContainsFunc(args, isPattern))
+	v.Surveys = p.usesService() || p.role == prints && (v.Surveys || slices.Contains(v.names, "git config") || slices.ContainsFunc(args, isPattern))
 	files, understood := a.operands, true
 	if p.role == searches {
 		files, understood = p.takeScript(a)
+	} else if p.harmless != nil && !p.hasHarmlessFormat(a) {
+		in.judgeUnknown(v, v.args)
+		return input{}
 	}
 	switch {
 	case mentions(args, p.never, valued) || !understood:
 		v.distrust(name + " is given a flag or script that can write or run something")
-	case n > 0 && v.names[0] == "gh" && slices.ContainsFunc(args, namesOtherHost):
-		v.add(annotations.NetworkOpenWorld, "gh connects to another host")
+	case v.judgeService(p, a, args, in.risksAt(v, n) != nil):
 	case p.only != "" && !a.usesOnly(p.only+" "+valued), p.tooManyOperands(a), p.ordered && a.late != nil,
 		p.apart && slices.ContainsFunc(args, p.isCluster),
-		in.risks[name] != nil && slices.ContainsFunc(a.operands, isPattern): // it may expand to a risky word
+		slices.ContainsFunc(a.operands, isPattern) && (p.packages || !p.usesService() && in.risksAt(v, n) != nil): // it may expand to a risky word
 		v.add(annotations.ProcessExecution, name+" is given arguments that are not known to only read")
 	default:
-		takesCommits := v.names[0] == "git" && p.role == reads
-		if slices.ContainsFunc(args, func(w word) bool { return p.isUnsafe(w) && (!w.commit || !takesCommits) }) {
+		if p.takesUnsafe(args, v.names[0] == "git" && p.role == reads || p.usesService() && p.harmless == nil) {
 			v.distrust(name + " is given an argument that is only known at run time")
 		}
 		in.addReads(v, p, a, files, deep)
+		in.noteSettings(v, p.settings)
 		return in.outputOf(v, a, files)
 	}
 	in.addReads(v, p, a, files, deep)
-	in.judgeUnknown(v, append(files, a.valuesOf(p.never)...))
+	if p.usesService() {
+		files = args // it is not known which of them take a file
+	}
+	in.judgeUnknown(v, slices.Concat(files, a.valuesOf(p.never)))
 	return input{}
 }
 
@@ -62,6 +67,13 @@ func (p *program) takeScript(a arguments) (files []word, harmless bool) {
 	return files, p.harmless == nil || !slices.ContainsFunc(scripts, func(w word) bool { return w.glob || !p.harmless(w.text) })
 }
 
+func (p *program) usesService() bool { return p.family != nil && !p.family.local }
+
+func (p *program) hasHarmlessFormat(a arguments) bool {
+	formats := a.valuesOf(p.script)
+	return formats != nil && !slices.ContainsFunc(formats, func(w word) bool { return w.glob || !p.harmless(w.text) })
+}
+
 func (p *program) tooManyOperands(a arguments) bool {
 	if p.operands == 0 || a.usesExactly(p.unless) {
 		return false
@@ -73,6 +85,24 @@ func isPattern(w word) bool { return w.glob || w.tree }
 
 func (p *program) isCluster(w word) bool {
 	return isFlag(w) && len(w.text) > 2 && !has(p.only, w.text) && !has(p.values, w.text) && !isNumber(w.text[2:])
+}
+
+// takesUnsafe says whether one of the arguments is unsafe, other than a commit or a path where the program takes any.
+func (p *program) takesUnsafe(args []word, takesCommits bool) bool {
+	for i, w := range args {
+		if p.history && w.text == "--" && (i == 0 || isComplete(args[i-1])) {
+			return false
+		}
+		if p.isUnsafe(w) && (!w.commit || !takesCommits) && (!w.listed || !p.history || i > 0 && !isComplete(args[i-1])) {
+			return true
+		}
+	}
+	return false
+}
+
+// isComplete says whether an argument of git's is sure not to take the next as its value.
+func isComplete(w word) bool {
+	return !isFlag(w) || strings.Contains(w.text, "=") || isNumber(w.text[1:]) || has(gitSwitches, w.text)
 }
 
 // isUnsafe says whether a word that is only known at run time could make the program do harm.
@@ -87,7 +117,8 @@ func (p *program) isUnsafe(w word) bool {
 func (in *inspector) addReads(v *invocation, p *program, a arguments, files []word, deep bool) {
 	for _, value := range a.values {
 		mayBeOperand := p.role == reads && p.deep == "" && slices.Contains(a.late, value.word)
-		if mayBeOperand || !has(p.text, value.flag) && !has(p.script, value.flag) {
+		isText := has(p.text, value.flag) || has(p.script, value.flag) || p.family != nil && p.role == prints && !has(p.values, value.flag)
+		if mayBeOperand || !isText {
 			value.glob = value.glob || strings.ContainsAny(value.path, "*?[")
 			in.addRead(v, value.word, Path{NameOnly: p.role == lists})
 		}
@@ -139,12 +170,19 @@ func (in *inspector) outputOf(v *invocation, a arguments, files []word) input {
 		v.name() == "git diff" && a.usesExactly("--name-only") && a.usesOnly("--name-only --cached --staged --diff-filter -z"):
 		return input{files: []word{someFile(".")}}
 	case v.name() == "git merge-base" && len(a.flags) == 0,
+		has("docker podman", v.names[0]) && len(v.names) == 2 && v.args[0].text == "ps" && a.usesExactly("-q --quiet") && a.usesOnly("-q --quiet -a --all -l -f --filter"),
+		v.name() == "git rev-list" && a.usesOnly(commitFilters),
+		v.name() == "git log" && a.usesOnly(commitFilters+" --format --pretty") && printsHashes(a.valuesOf("--format --pretty")),
 		v.name() == "git rev-parse" && has("HEAD --short|HEAD", strings.Join(texts(v.rest(1)), "|")):
 		return input{commits: true}
 	case has(lineFilters, v.names[0]) && len(files)+len(v.Reads) == 0 && a.usesOnly(lineFilterFlags):
 		return input{files: v.around.input.files}
 	}
 	return input{}
+}
+
+func printsHashes(formats []word) bool {
+	return len(formats) == 1 && has("%H %h format:%H format:%h", formats[0].text)
 }
 
 // tracked returns words that stand for the files that git has below some paths.
@@ -200,9 +238,4 @@ func (in *inspector) judgeWriter(v *invocation, r role, a arguments, deep bool) 
 			v.Writes = in.paths(v.Writes, marks, inside)
 		}
 	}
-}
-
-// namesOtherHost recognises a URL, a git@HOST:REPO or a HOST/OWNER/REPO that is not on github.com.
-func namesOtherHost(w word) bool {
-	return (strings.Count(w.text, "/") >= 2 || strings.Contains(w.text, "git@")) && !strings.HasPrefix(w.text, "https://github.com/")
 }

@@ -43,6 +43,8 @@ type Command struct {
 	Reads, Writes, Removes []Path
 	// Folders holds where the command may run, if it runs git. One that is not known is Guessed.
 	Folders []Path
+	// Settings holds the files with which a project could make it run the project's code.
+	Settings []Setting
 	// Names holds the files whose names become arguments, where one that looks like a flag would matter.
 	Names []Path
 	// Hosts are the hosts that the command names, in lower case, with ":port" if one is given.
@@ -68,6 +70,12 @@ type Command struct {
 	Edit *Edit
 }
 
+// Setting is a file that a program looks for in a folder and in those above it. A Folder that is not known is Guessed.
+type Setting struct {
+	Folder Path
+	File   string
+}
+
 // Path is a file operand.
 type Path struct {
 	// Text is the path as the shell would see it: joined to any earlier cd, otherwise as relative as it
@@ -91,7 +99,7 @@ type Path struct {
 }
 
 // Inspect reports on a POSIX or Bash script.
-func Inspect(script string) Report { return inspect(script, inherited{}) }
+func Inspect(script string) Report { return inspect(script, inherited{input: input{none: true}}) }
 
 func inspect(script string, around inherited) Report {
 	in := newInspector()

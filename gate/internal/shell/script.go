@@ -22,6 +22,9 @@ const (
 	maxParserFrames = 2000
 	maxFolders      = 32
 	maxExpansions   = 64
+	maxCommandName  = 200
+	maxGroups       = 6
+	maxHelpWords    = 10
 )
 
 // inspector walks one script and gathers its commands.
@@ -49,13 +52,17 @@ type inherited struct {
 	// elsewhere says that it runs on another machine or in a container.
 	elsewhere bool
 	input     input
+	// fed says that a pipe or a redirection gives it that input. zsh adds a here-document to it.
+	fed bool
 }
 
 // input is what is known about a command's standard input.
 type input struct {
 	text  []word // its text
 	files []word // or the files that it lists
-	// commits says that it is no more than the hashes of commits.
+	// none says that the script gives it none.
+	none bool
+	// commits says that it is no more than the hashes of commits or containers.
 	commits bool
 	// content is exactly all of it, if known is set. Otherwise file may hold it.
 	content, file string
@@ -124,7 +131,7 @@ func (in *inspector) script(source string, around inherited) {
 // parse returns the statements before the first error, since a shell runs those.
 func (in *inspector) parse(source string) (stmts []*syntax.Stmt) {
 	if readDifferently(source) {
-		in.giveUp("shells disagree on a carriage return, a NUL or a continued comment in the script")
+		in.giveUp("shells disagree on a carriage return, a control character or a continued comment in the script")
 	}
 	defer func() {
 		if recover() != nil {
@@ -147,7 +154,7 @@ func readDifferently(source string) bool {
 			return true
 		}
 	}
-	return strings.ContainsAny(source, "\r\x00")
+	return strings.ContainsAny(source, "\r\x00\x04") // a terminal ends a program's input at the last
 }
 
 var errTooDeep = errors.New("nested too deeply")

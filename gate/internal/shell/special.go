@@ -170,7 +170,8 @@ func (in *inspector) judgeTar(v *invocation) bool {
 		args[0] = plain("-" + args[0].text)
 	}
 	a := split(args, "-f --file")
-	if !a.usesExactly("-t --list") || !a.usesOnly("-t --list -v -z -j -J -f --file") || len(a.values) != 1 || len(a.operands) > 0 ||
+	if !a.usesExactly("-t --list") || !a.usesOnly("-t --list -v --verbose -z -j -J --gzip --bzip2 --xz --zstd -f --file") || len(a.values) != 1 ||
+		len(a.operands) > 0 && !isFlag(args[0]) || mentions(a.operands, "@*", "") ||
 		slices.ContainsFunc(args, isUnknown) || strings.Contains(a.values[0].text, ":") {
 		return false
 	}
@@ -190,17 +191,30 @@ func (in *inspector) judgeDd(v *invocation) {
 	}
 }
 
-// judgeGitHubAPI recognises a plain GET of a repository's data.
+// judgeGitHubAPI recognises a GET of what holds no secret.
 func (in *inspector) judgeGitHubAPI(v *invocation) bool {
-	a := split(v.rest(1), "-q --jq")
+	const fields, valued = "-f --raw-field -F --field", "-q --jq -t --template -X --method -H --header"
+	a := split(v.rest(1), valued+" "+fields)
 	for _, route := range a.operands {
 		file := route.after("/contents/")
 		file.path, _, _ = strings.Cut(file.path, "?")
 		v.Reads = in.paths(v.Reads, Path{}, file)
 	}
-	return len(a.operands) == 1 && a.usesOnly("-q --jq --paginate") && !slices.ContainsFunc(v.args, isUnknown) &&
-		matchesAny("repos/* /repos/* user /user", a.operands[0].text) && !matchesAny("*://* *secret* *variables* *hooks* *keys* *..* *%*", a.operands[0].text) &&
-		!slices.ContainsFunc(a.values, func(f flagValue) bool { return usesWord(f.text, "env ENV") })
+	// Without a method, a field makes it a POST.
+	if len(a.operands) != 1 || !a.usesOnly(valued+" "+fields+" --paginate --slurp -i --include --silent") || a.uses(fields) && a.valuesOf("-X --method") == nil {
+		return false
+	}
+	route := strings.ToLower(strings.TrimPrefix(a.operands[0].text, "/"))
+	return matchesAny(gitHubRoutes, route) && !matchesAny(gitHubSecretRoutes, route) && !slices.ContainsFunc(v.args, isUnknown) &&
+		!slices.ContainsFunc(a.values, func(f flagValue) bool {
+			switch {
+			case has("-X --method", f.flag):
+				return !strings.EqualFold(f.text, "get")
+			case has("-H --header", f.flag):
+				return !matchesAny("accept:* x-github-api-version:*", strings.ToLower(f.text))
+			}
+			return strings.Contains(f.text, "=@") || usesWord(f.text, "env ENV")
+		})
 }
 
 func filtersEnvironment(w word) bool {

@@ -70,7 +70,7 @@ func (in *inspector) statement(stmt *syntax.Stmt, around inherited) (output inpu
 	if len(redirections) > 0 {
 		noteOutput(stmt, redirections, output)
 	}
-	if slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool { return r.Op != syntax.Hdoc }) {
+	if slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool { return r.Op != syntax.Hdoc && r.Op != syntax.DashHdoc }) {
 		output = output.rough()
 	}
 	if stmt.Negated {
@@ -108,7 +108,7 @@ func (in *inspector) binary(cmd *syntax.BinaryCmd, around inherited) input {
 		if right.input = in.statement(cmd.X, right); cmd.Op == syntax.PipeAll {
 			right.input = input{text: right.input.text}
 		}
-		in.folders = folders
+		in.folders, right.fed = folders, true
 		output := in.statement(cmd.Y, right)
 		if len(cmd.X.Redirs) == 0 {
 			noteFilter(in.commands[first:])
@@ -229,6 +229,7 @@ func (in *inspector) redirect(r *syntax.Redirect, stmt *syntax.Stmt, around *inh
 	switch r.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
 		around.input = documentInput(r, in.document(r, *around))
+		around.input.known = around.input.known && !around.fed
 	case syntax.WordHdoc:
 		around.input = input{text: in.expand(*around, r.Word)}
 	default:
@@ -242,6 +243,7 @@ func (in *inspector) redirect(r *syntax.Redirect, stmt *syntax.Stmt, around *inh
 			around.input = input{}
 		}
 	}
+	around.fed = around.fed || strings.HasPrefix(r.Op.String(), "<")
 }
 
 func (in *inspector) redirectTo(op syntax.RedirOperator, target word, around inherited) {

@@ -38,9 +38,15 @@ var (
 	versioned = lexicon.NewSet(`git gh node npm pnpm deno bun python python3 pip pip3 uv poetry ruby gem bundle perl php composer java javac kotlin
 		go gofmt cargo rustc rustup gcc g++ cc clang make cmake ninja dotnet swift tsc docker podman docker-compose kubectl helm
 		terraform aws gcloud az psql mysql sqlite3 redis-cli curl wget jq yq rg sed awk tar find bash zsh brew apt conda ruff black mypy
-		env grep tree fd gzip unzip rsync eslint prettier rustfmt golangci-lint shellcheck protoc pandoc duckdb mongosh pg_dump nvm pyenv`)
+		env grep tree fd gzip unzip rsync eslint prettier rustfmt golangci-lint shellcheck protoc pandoc duckdb mongosh pg_dump nvm pyenv
+		ls cat cp mv rm mkdir chmod ln sort head tail cut diff patch xargs wc stat du df date ps top less vim nvim tmux gpg zip xz zstd bat fzf fish clang++ ld gdb lldb
+		rpm dpkg pacman journalctl sysctl nginx redis-server mysqldump sqlcmd mongod ansible ansible-playbook ansible-lint isort flake8 pylint pyright pre-commit
+		virtualenv pipenv hatch twine corepack npx uvx meson kotlinc scala elixir ghc julia zig vagrant hadolint trivy yamllint
+		terragrunt tflint just direnv pg_restore vercel netlify wrangler firebase supabase nvcc`)
 	versionCommands = `node:-v npm:-v pnpm:-v ruby:-v php:-v perl:-v docker:-v git:-v tsc:-v gcc:-v python:-V python3:-V pip:-V cargo:-V
-		rustc:-V psql:-V java:-version javac:-version terraform:-version ssh:-V nginx:-v ffmpeg:-version dotnet:--info`
+		rustc:-V psql:-V java:-version javac:-version terraform:-version terraform:-v tofu:-v ssh:-V nginx:-v ffmpeg:-version
+		ffprobe:-version xcodebuild:-version swift:-version bun:-v pip3:-V uv:-V gem:-v make:-v clang:-v g++:-v tmux:-V lua:-v
+		curl:-V python:-h python3:-h node:-h jq:-h rg:-h curl:-h`
 
 	// repositoryRoot is the working folder or one above it, so names may be listed there.
 	repositoryRoot = "$(git rev-parse --show-toplevel)"
@@ -56,10 +62,12 @@ var (
 	// publicVariables hold no secret.
 	publicVariables = lexicon.NewSet(`? $ # ! - @ * HOME PWD OLDPWD PATH USER LOGNAME SHELL HOSTNAME UID EUID PPID RANDOM SECONDS LINENO OSTYPE TMPDIR EDITOR
 		BASH_VERSION ZSH_VERSION SHLVL DISPLAY GOPATH GOROOT GOBIN JAVA_HOME CARGO_HOME VIRTUAL_ENV CONDA_PREFIX CONDA_DEFAULT_ENV
-		PYTHONPATH NODE_PATH LD_LIBRARY_PATH NVM_DIR XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME AWS_REGION AWS_PROFILE SSH_AUTH_SOCK`)
+		PYTHONPATH NODE_PATH LD_LIBRARY_PATH NVM_DIR XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME SSH_AUTH_SOCK`)
 	// settingVariables hold no secret, and cannot make a program run something else.
 	settingVariables = lexicon.NewSet(`LANG LANGUAGE LC_ALL LC_CTYPE LC_COLLATE LC_TIME LC_NUMERIC TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CI
-		NODE_ENV RUST_BACKTRACE RUST_LOG PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE CGO_ENABLED GOOS GOARCH GIT_OPTIONAL_LOCKS`)
+		NODE_ENV RUST_BACKTRACE RUST_LOG PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE CGO_ENABLED GOOS GOARCH GIT_OPTIONAL_LOCKS GIT_TERMINAL_PROMPT
+		AWS_PROFILE AWS_DEFAULT_PROFILE AWS_REGION AWS_DEFAULT_REGION AWS_DEFAULT_OUTPUT CLOUDSDK_CORE_PROJECT CLOUDSDK_ACTIVE_CONFIG_NAME AZURE_CORE_OUTPUT
+		HELM_NAMESPACE COMPOSE_PROJECT_NAME TF_IN_AUTOMATION HOMEBREW_NO_AUTO_UPDATE HOMEBREW_NO_ANALYTICS GH_PROMPT_DISABLED GH_NO_UPDATE_NOTIFIER`)
 	timeZones = "Africa/* America/* Asia/* Atlantic/* Australia/* Etc/* Europe/* Indian/* Pacific/* US/*"
 	// scratchVariables are upper-case names that scripts use for themselves.
 	scratchVariables = lexicon.NewSet("F D DIR FILE FILES SRC DEST TARGET ROOT REPO NAME PATTERN BRANCH BASE COUNT N OUT LOG")

@@ -9,8 +9,6 @@ var (
 		pylint mypy pyright pyflakes pycodestyle pyreverse rubocop shellcheck shfmt rustfmt goimports staticcheck clang-format clang-tidy
 		gcc g++ cc c++ clang clang++ rustc javac ld ar strip protoc pandoc msgfmt sphinx-build sphinx-apidoc esbuild ffmpeg ffprobe
 		ln zip patch dos2unix mktemp rimraf scp dd kill pkill killall cd pushd popd date ps printf printenv test set wait open xdg-open`)
-	// serviceTools take the name of a service first, which may look like a verb: aws deploy.
-	serviceTools = "aws gcloud az"
 	// nouns name a group of subcommands, or what a verb acts on.
 	nouns = lexicon.NewSet(`all account app apps bucket buckets cache cluster clusters config container containers data database databases db
 		deployment deployments domain domains env function functions image images index instance instances job jobs migration migrations

@@ -1,18 +1,5 @@
 package shell
 
-var globals = []wrapper{
-	{commands: "git", flags: "--no-pager -P --no-optional-locks --literal-pathspecs", folder: "-C", risky: "-c --git-dir --work-tree --namespace --config-env"},
-	{commands: "kubectl|oc|helm", values: "-n --namespace --context --kube-context", risky: "--kubeconfig -s --server --token --as --user --cluster"},
-	{commands: "docker|podman", risky: "-H --host -c --context --config -l --log-level"},
-	{commands: "docker|podman compose, docker-compose", values: "-f --file -p --project-name --profile", risky: "--env-file --project-directory"},
-	{commands: "npm|pnpm|yarn", flags: "-s --silent -g -r", folder: "--prefix -C --cwd --dir", values: "-w --workspace --filter -F"},
-	{commands: "terraform|tofu|terragrunt", folder: "-chdir"},
-	{commands: "go", folder: "-C"},
-	{commands: "aws", flags: "--no-cli-pager", values: "--profile --region --output", risky: "--endpoint-url"},
-	{commands: "gcloud", flags: "-q --quiet", values: "--project"},
-	{commands: "systemctl", flags: "--user --no-pager"},
-}
-
 var wrappers = []wrapper{
 	{commands: "env", flags: "-i -0", values: "-u --unset", folder: "-C --chdir", risky: "-S --split-string -P -a"},
 	{commands: "command|builtin", flags: "-p"},
@@ -22,7 +9,7 @@ var wrappers = []wrapper{
 	{commands: "ionice", values: "-c -n"},
 	{commands: "stdbuf", values: "-i -o -e"},
 	{commands: "exec|busybox", risky: "-a"},
-	{commands: "xargs", flags: "-0 --null -r --no-run-if-empty -t", values: "-n --max-args -L -P --max-procs -I -d --delimiter", risky: "-a --arg-file -s -E -J"},
+	{commands: "xargs", flags: "-0 --null -r --no-run-if-empty -t --verbose -x --exit", values: "-n --max-args -L -P --max-procs -I -d --delimiter", risky: "-a --arg-file -s -E -J"},
 	{commands: "sudo|doas|pkexec|run0", kind: elevating, flags: "-n -H -S -k", values: "-u --user -g --group", risky: "-p -C -D -h -R -T -U"},
 	{commands: "chroot", kind: elevating, operands: 1},
 	{commands: "nohup|arch|setsid|caffeinate|strace|ltrace|xvfb-run|unbuffer", kind: launching, risky: "-o -e -p"},

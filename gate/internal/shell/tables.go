@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"maps"
 	"strings"
 	"sync"
 
@@ -15,9 +16,9 @@ import (
 type role uint8
 
 const (
-	reads    role = iota // the content of files
+	prints   role = iota // they are text
+	reads                // the content of files
 	lists                // the names and metadata of files
-	prints               // they are text
 	searches             // a pattern or script, and then files to read
 	writes
 	removes
@@ -42,8 +43,12 @@ type program struct {
 	ordered  bool   // some version takes a flag after an operand as one more operand
 	apart    bool   // it does not read -ab as -a -b
 	optional bool   // the script may be left out
-	// harmless checks the script of a program that searches.
+	packages bool   // its operands are harmless only as the names of packages
+	history  bool   // it shows no more for a file's name than for none
+	settings string // files of a project that can make it run the project's code, or use another registry
+	// harmless checks the script of a program that searches, or the format that one which prints must be given.
 	harmless func(script string) bool
+	family   *family
 }
 
 // risk gives a class to commands: always, or when an argument matches a pattern in when.
@@ -57,7 +62,7 @@ type risk struct {
 // usage picks out commands: always, or when an argument matches a pattern in when.
 type usage struct{ commands, when, unless string }
 
-// wrapper is a command whose own flags come before another command, or before its subcommand.
+// wrapper is a command whose own flags come before another command.
 type wrapper struct {
 	commands string
 	kind     wrapping
@@ -83,21 +88,24 @@ const (
 type tables struct {
 	programs  map[string]*program
 	risks     map[string][]*risk
-	globals   map[string]*wrapper
+	families  map[string]*family
 	wrappers  map[string]*wrapper
 	clients   map[string]*sqlClient
 	unpackers map[string]*unpacker
 	// These add nothing to groups, so they change no command's name.
 	editors                         map[string]*editor
 	senders, rewriters, configurers map[string]*usage
-	// groups holds every command that has a known subcommand.
+	// groups holds every command to which these tables give a subcommand. A family has more.
 	groups map[string]bool
 }
 
 var known = sync.OnceValue(func() *tables {
 	k := &tables{risks: map[string][]*risk{}, groups: map[string]bool{}}
 	k.programs = index(k, programs, func(p *program) string { return p.commands })
-	k.globals = index(k, globals, func(w *wrapper) string { return w.commands })
+	k.families = map[string]*family{}
+	for _, table := range [][]family{cloudFamilies, containerFamilies, gitFamilies, packageFamilies, systemFamilies} {
+		maps.Copy(k.families, index(k, table, func(f *family) string { return f.commands }))
+	}
 	k.wrappers = index(k, wrappers, func(w *wrapper) string { return w.commands })
 	k.clients = index(k, sqlClients, func(c *sqlClient) string { return c.commands })
 	k.unpackers = index(k, unpackers, func(u *unpacker) string { return u.commands })

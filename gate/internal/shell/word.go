@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -20,7 +19,7 @@ type word struct {
 	expanded bool // it comes from a variable or from another command
 	relative bool // it starts with the working folder
 	listed   bool // it is the name of some file, and so no flag
-	commit   bool // it starts with the hash of a commit, and so is no flag
+	commit   bool // it starts with the hash of a commit or a container, and so is no flag
 	tree     bool // it stands for files below the path
 	whole    bool // and not for a chosen few of them
 }
@@ -164,8 +163,9 @@ func (in *inspector) evaluate(part syntax.WordPart, around inherited, q quoting)
 		}
 		return unknown("{..}")
 	case *syntax.CmdSubst:
-		return in.substitution(part, around)
+		return in.substitution(part, around, q)
 	case *syntax.ProcSubst:
+		around.input = input{} // >(...) is given another
 		in.subshell(part.Stmts, around)
 		return word{text: "/dev/fd/63", expanded: true}
 	case *syntax.ArithmExp:
@@ -176,24 +176,6 @@ func (in *inspector) evaluate(part syntax.WordPart, around inherited, q quoting)
 		in.giveUp("the script has a pattern that shells read in different ways")
 	}
 	return unknown(in.sourceOf(part))
-}
-
-func (in *inspector) substitution(part *syntax.CmdSubst, around inherited) word {
-	output, source := in.subshell(part.Stmts, around), in.sourceOf(part)
-	if source == "$(pwd)" || source == "`pwd`" {
-		return workingFolder(source)
-	}
-	if part.TempFile || part.ReplyVar {
-		in.note(annotations.ProcessExecution, "a substitution runs in the script's own process")
-	}
-	w := unknown(source)
-	if w.listed, w.commit = output.files != nil, output.commits; len(output.files) > 0 {
-		w.from = output.files[0].from
-	}
-	if slices.ContainsFunc(output.files, func(file word) bool { return file.from != w.from }) {
-		w.from = "."
-	}
-	return w
 }
 
 // literal removes the backslashes that quote a character.

@@ -188,17 +188,3 @@ func (in *inspector) leaveToLauncher(first int) {
 		launched.Classes, launched.Reason = []annotations.Class{annotations.ReadOnly}, "it is judged with the command that launches it"
 	}
 }
-
-func (in *inspector) unwrapXargs(a arguments, command []word, around inherited) {
-	files := around.input.files
-	if files == nil || a.uses("-a --arg-file -d --delimiter") {
-		files = []word{unknown("{}")}
-	}
-	placeholder := "\x00"
-	if named := a.valuesOf("-I"); len(named) > 0 && named[0].text != "" {
-		placeholder = named[len(named)-1].text
-	} else {
-		command = append(slices.Clip(command), plain(placeholder))
-	}
-	in.runWith(command, placeholder, files, around)
-}
