@@ -17,8 +17,10 @@ type family struct {
 	// These are the global flags, as in a wrapper. If risky or folder is set, one that is not listed is not harmless.
 	// Otherwise it hides the subcommand.
 	flags, values, risky, folder string
-	// presets are the patterns for values that make a risky flag harmless.
+	// presets are the patterns for flag:value that are harmless, though the flag is risky.
 	presets string
+	// apart says that it does not read -nvalue as -n value.
+	apart bool
 	// anywhere says that they may also follow a subcommand.
 	anywhere bool
 
@@ -153,8 +155,4 @@ func matchesWord(pattern, word string) bool {
 func (f *family) isGroup(command string) bool {
 	last := command[strings.LastIndexByte(command, ' ')+1:]
 	return f.index.parents[command] || last == command && has(f.services, last) || strings.Count(command, " ") < maxGroups && has(f.groups, last)
-}
-
-func (f *family) globals() *wrapper {
-	return &wrapper{flags: f.flags, values: f.values, risky: f.risky, folder: f.folder}
 }

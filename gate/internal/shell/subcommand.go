@@ -67,43 +67,50 @@ func (in *inspector) risksAt(v *invocation, n int) []*risk {
 
 // skipGlobalFlags sets aside the flags that follow n subcommands: all of them, or else those that are known.
 func (in *inspector) skipGlobalFlags(v *invocation, n int, all bool) {
-	args := v.args[n:]
+	f, args := v.family, v.args[n:]
 	if len(args) < 2 || !isFlag(args[0]) {
 		return
 	}
-	var a arguments
-	t, end := v.family.globals(), 0
-	valued, known := t.values+" "+t.risky+" "+t.folder, true
-	for end < len(args) && isFlag(args[end]) {
-		flag := args[end].text
-		name, _, _ := strings.Cut(flag, "=")
-		if has(t.flags, flag) {
-			end++
-			continue
-		}
-		if has(t.risky, flag) && end+1 < len(args) && isVerbatim(args[end+1]) && matchesAny(v.family.presets, strings.ToLower(args[end+1].text)) {
-			end += 2
-			continue
-		}
-		if !has(valued, name) && !has(valued, flag[:2]) {
-			if !all {
-				break
-			}
-			known = false
-		}
-		end += 1 + a.takeFlag(args[end:], valued)
-	}
+	a, end, known := f.readGlobalFlags(args, all)
 	if !all && end == len(args) {
 		return // no subcommand follows
 	}
 	skipped := args[:end]
 	v.global, v.args = append(v.global, skipped...), append(v.args[:n:n], args[end:]...)
-	if !in.followFlags(t, a) || !known || slices.ContainsFunc(a.values, func(f flagValue) bool { return isPattern(f.word) && !has(t.folder, f.flag) }) ||
-		slices.ContainsFunc(skipped, isUnknown) || mentions(skipped, "*git@*", "") || v.family.misdirects(skipped) || mentions(skipped, v.family.never, valued) {
+	// A pattern may expand to a value and a subcommand. A loop's variable is one of its matches.
+	several := slices.ContainsFunc(a.values, func(value flagValue) bool {
+		return isPattern(value.word) && (!value.expanded || !has(f.folder, value.flag))
+	})
+	if !in.followFlags(&wrapper{values: f.values, folder: f.folder}, a) || !known || several || hidesFlag(a) || slices.ContainsFunc(skipped, isUnknown) ||
+		mentions(skipped, "*git@* "+f.never, f.values) || f.misdirects(skipped) {
 		v.around.doubt = "a global flag may change what it does"
 	}
-	v.Hidden = v.Hidden || mentions(a.valuesOf(t.risky), "alias.*", "")
-	v.Reads = in.paths(v.Reads, Path{Guessed: true, NameOnly: true}, a.valuesOf(t.risky)...)
+	v.Hidden = v.Hidden || mentions(a.valuesOf(f.risky), "alias.*", "")
+	v.Reads = in.paths(v.Reads, Path{Guessed: true, NameOnly: true}, a.valuesOf(f.risky)...)
+}
+
+// readGlobalFlags returns the leading flags that may matter, how many words all of them take, and whether each is known.
+func (f *family) readGlobalFlags(args []word, all bool) (a arguments, end int, known bool) {
+	valued, known := f.values+" "+f.risky+" "+f.folder, true
+	for end < len(args) && isFlag(args[end]) {
+		flag := args[end].text
+		name, _, _ := strings.Cut(flag, "=")
+		switch {
+		case has(f.flags, flag):
+			end++
+			continue
+		case end+1 < len(args) && isVerbatim(args[end+1]) && matchesAny(f.presets, flag+":"+strings.ToLower(args[end+1].text)):
+			end += 2
+			continue
+		case has(valued, name), !f.apart && has(valued, flag[:2]):
+		case !all:
+			return a, end, known
+		default:
+			known = false
+		}
+		end += 1 + a.takeFlag(args[end:], valued)
+	}
+	return a, end, known
 }
 
 // onlyExplains says whether a command of a family asks for help or for the version, and nothing else.
@@ -141,10 +148,10 @@ func (v *invocation) judgeService(p *program, a arguments, args []word, risky bo
 	switch {
 	case !p.usesService():
 		return false
-	case p.family.misdirects(args):
-		v.add(annotations.NetworkOpenWorld, v.names[0]+" may connect to another host")
 	case p.packages && slices.ContainsFunc(a.operands, func(w word) bool { return !isPackageName(w.text) }):
 		v.add(annotations.ProcessExecution, v.names[0]+" is given a file or an address, whose code it may run")
+	case p.family.misdirects(args):
+		v.add(annotations.NetworkOpenWorld, v.names[0]+" may connect to another host")
 	case slices.ContainsFunc(args, func(w word) bool { return mayExpandToAnything(w, risky) }):
 		v.add(annotations.ProcessExecution, v.names[0]+" is given a pattern that may expand to any word")
 	case p.only != "" && hidesFlag(a):

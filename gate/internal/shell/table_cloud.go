@@ -30,13 +30,13 @@ const (
 
 	azGroups = `a aaaa account acr action-group activity-log ad address-pool advisor afd aks alert api apim app app-insights appconfig application-gateway appservice
 		artifacts asg assignment authorization-rule autoscale availability-set bastion batch bicep billing blob boards budget cdn certificate cloud cluster
-		cname cognitiveservices collection component config configuration consumer-group consumption container containerapp cosmosdb credential custom-domain database db
+		cname cognitiveservices collection component configuration consumer-group consumption container containerapp cosmosdb credential custom-domain database db
 		definition definitions deployment devops diagnostic-settings directory disk dns elastic-pool endpoint env eventgrid eventhub eventhubs event-subscription extension
 		express-route feature federated-credential file firewall firewall-rule flexible-server frontend-ip fs function functionapp group hostname hub identity image
 		image-definition image-version invoice iot ip-config item iteration job key keys keyvault lb link local-gateway log-analytics log-profiles logicapp
 		management-group manifest mariadb member metrics mi mongodb monitor mx mysql namespace nat gateway network network-rule nic nodepool ns nsg operation owner parameter
-		peering permission pipelines plan policy pool postgres pr private-dns private-endpoint private-endpoint-connection probe profile project provider public-ip queue
-		recommendation record-set redis ref replica replication repos repository resource reviewer revision role route route-table rule runs search secret security server
+		peering permission pipelines plan policy pool postgres pr private-dns private-endpoint private-endpoint-connection probe profile project provider public-ip
+		recommendation record-set redis ref replica replication repos repository resource reviewer revision role route route-table rule runs secret security server
 		service servicebus set-definition share sig signalr signed-in-user slot sp sql sshkey ssl state staticwebapp storage sub subnet subscription synapse table
 		task team topic traffic-manager txt user vault vm vmss vnet vnet-gateway vpn-connection watcher webapp webhook work-item workspace zone area wiki page membership artifact`
 )
@@ -47,7 +47,7 @@ var cloudFamilies = []family{
 		flags:  "--no-cli-pager --no-paginate --no-sign-request --no-cli-auto-prompt",
 		values: "--profile --region --output --query --color --cli-read-timeout --cli-connect-timeout --cli-binary-format", risky: "--endpoint-url --ca-bundle",
 		// --debug prints the session's token, and a parameter in JSON can be any other.
-		never:     "--endpoint-url --ca-bundle --no-verify-ssl --debug --cli-input-json --cli-input-yaml --cli-auto-prompt --unmask",
+		never:     "--endpoint-url --ca-bundle --no-verify-ssl --debug --cli-input-json --cli-input-yaml --cli-auto-prompt --unmask *file://* *fileb://*",
 		addresses: "s3://* https://sqs.*.amazonaws.com", labels: "--region",
 		readers: []program{
 			{commands: `... list-*|describe-*|get-*|batch-get-*|batch-describe-*|search-*|lookup-*|head-*|validate-*|simulate-*|estimate-*|admin-get-*|admin-list-*,
@@ -113,7 +113,7 @@ var cloudFamilies = []family{
 				app versions describe, composer environments describe, scheduler jobs describe, builds describe, builds triggers describe, tasks describe,
 				monitoring channels|uptime describe|list|list-configs, builds triggers list`, class: asks, reason: mayHoldSecrets},
 			{commands: `functions list, run services|revisions|jobs|worker-pools|instances list, run jobs executions list, run jobs executions tasks list,
-				workflows list, batch jobs list, ai custom-jobs|models list, run worker-pools revisions list,
+				tasks list, workflows list, batch jobs list, ai custom-jobs|models list, run worker-pools revisions list,
 				app versions list, composer environments list, scheduler jobs list, builds list`, when: "--format --flatten", class: asks, reason: mayHoldSecrets},
 			{commands: "composer environments list-packages", class: asks, reason: "runs a command in the cluster"},
 		},
@@ -129,9 +129,10 @@ var cloudFamilies = []family{
 		readers: []program{{commands: "ls|show|head|version|get-iam-policy"}},
 	},
 	{
-		commands: "az", anywhere: true, services: "backup lock snapshot tag", groups: azGroups,
-		others: "... *, login|logout, account|group|resource lock *, consumption usage *, pipelines build *, webapp log *",
-		flags:  "--only-show-errors --verbose", values: "--subscription -o --output --query",
+		commands: "az", anywhere: true, services: "backup lock search snapshot tag", groups: azGroups,
+		others: `... *, login|logout, account|group|resource lock *, consumption usage *, pipelines build *, webapp log *, webapp|functionapp config *,
+			pipelines|servicebus|storage queue *`,
+		flags: "--only-show-errors --verbose", values: "--subscription -o --output --query",
 		// @file gives any argument a file's content.
 		never: `--debug @* *=@* --connection-string --blob-endpoint --file-endpoint --queue-endpoint --table-endpoint --service-endpoint --endpoint --account-endpoint --login
 			--file -f --destination --suffix --show-secrets --show-values --include-keys --with-secrets --expand --open

@@ -18,7 +18,7 @@ var gitFamilies = []family{
 	{
 		commands: "git", local: true, folder: "-C", risky: "-c --git-dir --work-tree --namespace --config-env",
 		flags:   "--no-pager -P --no-optional-locks --literal-pathspecs --glob-pathspecs --noglob-pathspecs --icase-pathspecs --no-replace-objects --no-lazy-fetch --no-advice",
-		presets: "color.ui=* color.diff=* color.status=* core.quotepath=* core.pager=cat core.pager= core.fsmonitor=false",
+		presets: "-c:color.ui=* -c:color.diff=* -c:color.status=* -c:core.quotepath=* -c:core.pager=cat -c:core.pager= -c:core.fsmonitor=false",
 		help:    "-h", // --help and `git help log` run the viewer that the repository names
 		others: `add|am|apply|archive|bisect|checkout|cherry-pick|clone|commit|fetch|format-patch|gc|init|merge|pull|rebase|reset|restore|revert,
 			switch|ls-remote|update-index|update-ref`,

@@ -11,7 +11,7 @@ const (
 
 var packageFamilies = []family{
 	{
-		commands: "npm", flags: "-s --silent -g --global", folder: "--prefix -C", values: "-w --workspace", anywhere: true, options: npmOptions,
+		commands: "npm", apart: true, flags: "-s --silent -g --global", folder: "--prefix -C", values: "-w --workspace", anywhere: true, options: npmOptions,
 		others: "ci|dedupe|exec|init|install|link|pack|prune|publish|rebuild|run|start|test|uninstall|update|version",
 		readers: []program{
 			{commands: "ls|list|ll|la|why|explain|root|prefix|query, pkg get, cache ls"},
@@ -28,7 +28,7 @@ var packageFamilies = []family{
 		},
 	},
 	{
-		commands: "pnpm", flags: "-s --silent -g --global -r --recursive -w --workspace-root", folder: "--prefix -C --dir", values: "--filter -F", anywhere: true,
+		commands: "pnpm", apart: true, flags: "-s --silent -g --global -r --recursive -w --workspace-root", folder: "--prefix -C --dir", values: "--filter -F", anywhere: true,
 		options: npmOptions + " -P -D", settings: ".pnpmfile.cjs .pnpmfile.mjs", others: "add|install|remove|update|publish|prune",
 		readers: []program{
 			{commands: "ls|list|ll|la|why|root|bin|prefix, licenses list|ls, store path|status, pkg get"},

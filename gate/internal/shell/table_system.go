@@ -57,7 +57,7 @@ var systemFamilies = []family{
 	{commands: "tmutil", options: "-", readers: []program{{commands: "status|version|listbackups|latestbackup|destinationinfo|listlocalsnapshots|listlocalsnapshotdates|isexcluded"}},
 		risks: []risk{{commands: "delete*|thinlocalsnapshots", class: destructive, reason: "deletes backups"}}},
 	{commands: "log", options: "--info --debug --last --start --end --style --process --level", text: "--predicate", readers: []program{{commands: "show|stream"}}},
-	{commands: "zfs|zpool", options: "-H -p -r -v -x", text: "-o -t -s -d", readers: []program{{commands: "list|status|get|version"}},
+	{commands: "zfs|zpool", options: "-H -p -r -v -x -t -s -d", text: "-o", readers: []program{{commands: "list|status|get|version"}},
 		risks: []risk{{commands: "destroy|rollback", class: destructive, reason: erasesDisk}}},
 	{
 		commands: "getent", options: "-", readers: []program{{commands: "passwd|group|services|protocols"}},
@@ -67,7 +67,7 @@ var systemFamilies = []family{
 		commands: "openssl",
 		readers: []program{
 			{commands: "version|help", only: "-a", operands: 1},
-			{commands: "x509|req|crl", role: reads, needs: "-noout", values: "-in", text: "-inform -ext -checkend", operands: 1, apart: true,
+			{commands: "x509|req|crl", role: reads, needs: "-noout", values: "-in", never: "*://*", text: "-inform -ext -checkend", operands: 1, apart: true,
 				only: "-noout -text -dates -startdate -enddate -subject -issuer -serial -fingerprint -sha1 -sha256"},
 			{commands: "dgst|md5|sha1|sha256|sha512", role: reads, only: "-md5 -sha1 -sha256 -sha384 -sha512 -r -hex", apart: true},
 		},
