@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcpgate/mcpgate/internal/wire"
 	"github.com/mcpgate/mcpgate/internal/work"
 )
 
@@ -50,12 +51,14 @@ func TestValidate(t *testing.T) {
 	}
 }
 
-func TestReadings(t *testing.T) {
-	s := mustCompile(t, `{"properties":{"n":{"type":"integer","maximum":99},"s":{"type":"string"},"dryRun":{"type":"boolean"},
+const looseSchema = `{"properties":{"n":{"type":"integer","maximum":99},"s":{"type":"string"},"dryRun":{"type":"boolean"},
 		"maybe":{"anyOf":[{"enum":["all"]},{"type":"number"},{"type":"null"}]},"pair":{"prefixItems":[{"type":"integer"},{"type":"string"}]},
 		"list":{"type":"array","items":{"$ref":"#/$defs/entry"}},"map":{"additionalProperties":{"type":"integer"}},
 		"zod":{"properties":{"mode":{"default":"all"}},"required":["mode"]}},"additionalProperties":false,
-		"$defs":{"entry":{"type":"object","properties":{"n":{"type":"integer"}},"required":["n"],"additionalProperties":false}}}`)
+		"$defs":{"entry":{"type":"object","properties":{"n":{"type":"integer"}},"required":["n"],"additionalProperties":false}}}`
+
+func TestReadings(t *testing.T) {
+	s := mustCompile(t, looseSchema)
 	// The reading as sent is left out of want.
 	for arguments, want := range map[string]string{
 		`{"n":5,"maybe":null}`:          ``,
@@ -99,6 +102,22 @@ func TestReadings(t *testing.T) {
 			t.Errorf("%s: got %s, %v; want %s", arguments, found.All, err, want)
 		}
 	}
+}
+
+func FuzzReadings(f *testing.F) {
+	s := mustCompile(f, looseSchema)
+	f.Add(`{"n":"0x1", "s":1e2,"dry_run":"no","pair":["1",2],"list":"[{\"n\":\"1\",\"x\":null}]","zod":{},"maybe":"1_0.5"}`)
+	f.Fuzz(func(t *testing.T, arguments string) {
+		if !wire.JSON(arguments).Unambiguous() {
+			t.Skip()
+		}
+		found, _ := s.Validate([]byte(arguments), work.For(len(arguments), nil))
+		for _, reading := range found.All {
+			if reading.Kind() != '{' || !reading.Unambiguous() {
+				t.Errorf("%s is read as %s", arguments, reading)
+			}
+		}
+	})
 }
 
 func TestUnusableSchemas(t *testing.T) {

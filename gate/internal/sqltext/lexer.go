@@ -39,6 +39,7 @@ type lexer struct {
 	quirks       quirk
 	pos          int
 	inRunComment bool
+	ranComment   bool
 	unterminated bool
 	// undivided means that no client could find a second statement or a command of its own in the text.
 	undivided bool
@@ -90,7 +91,7 @@ func (l *lexer) skipBlank() bool {
 	case c == '/' && l.has(runsComments) && (l.at("/*!") || l.at("/*m!")):
 		l.pos += strings.IndexByte(l.text[l.pos:], '!') + 1
 		l.skipWhile(isDigit)
-		l.inRunComment = true
+		l.inRunComment, l.ranComment = true, true
 	case c == '*' && l.inRunComment && l.at("*/"):
 		l.pos += 2
 		l.inRunComment = false

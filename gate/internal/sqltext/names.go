@@ -95,6 +95,9 @@ func (s *scan) judgeCall(i int, in clause) {
 // isBuiltIn says whether the word at i is a pure function, a keyword or a type.
 func (s *scan) isBuiltIn(i int, in clause) bool {
 	name := s.tokens[i].text
+	if s.spells(i-2, "information_schema", ".") {
+		return usageFunctions.Has(name)
+	}
 	if s.at(i-1).is(".") && s.at(i-2).kind == word && !s.at(i-2).in(builtInSchemas) {
 		name, i = s.at(i-2).text+"."+name, i-2
 	}

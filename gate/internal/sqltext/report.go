@@ -128,6 +128,9 @@ func (f *findings) read(l lexer, quoting int) bool {
 			wellFormed = s.judge() && wellFormed
 		}
 	}
+	if l.ranComment && strings.Count(l.lower, "/*!")+strings.Count(l.lower, "/*m!") > 1 {
+		f.doubt("MySQL may run some of the comments and not others")
+	}
 	if readOnly {
 		f.add(annotations.WriteInternal, "the SQL leaves a transaction open")
 	}

@@ -6,7 +6,7 @@ import "strings"
 // part of it runs. That is how another dialect's comments and quotes usually look.
 func (s *scan) isRefused(read *lexer) bool {
 	first := s.tokens[0]
-	return (read.broken || read.metBacktick && s.hasBacktickedTable()) &&
+	return !read.ranComment && (read.broken || read.metBacktick && s.hasBacktickedTable()) &&
 		(first.in(queryStarts) || startsWithHash(first) && read.has(hashNames)) && !s.mayBeSplit()
 }
 

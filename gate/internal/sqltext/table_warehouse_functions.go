@@ -131,3 +131,8 @@ var warehouseFunctions = lexicon.NewSet(
 		intdivorzero modulo jsonextractuint jsonextractkeys jsonextractarrayraw jsonextractkeysandvalues jsonlength simplejsonextractstring
 		tojsonstring isvalidjson domainwithoutwww topleveldomain cutquerystring extracturlparameter ipv4numtostring ipv4stringtonum toipv4
 		greatcircledistance geodistance pointinpolygon cosinedistance l2distance `)
+
+// usageFunctions are in Snowflake's information_schema, and show what its account_usage views show.
+var usageFunctions = lexicon.NewSet(`query_history query_history_by_session query_history_by_user query_history_by_warehouse copy_history
+	task_history warehouse_load_history warehouse_metering_history pipe_usage_history automatic_clustering_history search_optimization_history
+	materialized_view_refresh_history database_storage_usage_history stage_storage_usage_history tag_references tag_references_all_columns`)
