@@ -29,7 +29,8 @@ type Grant struct {
 	Always bool `json:"always,omitempty"`
 }
 
-func (g Grant) covers(need Grant) bool {
+// Covers reports whether g allows all that need does, for however long.
+func (g Grant) Covers(need Grant) bool {
 	return g.Tool == need.Tool && g.Programs == need.Programs && g.Command == need.Command && g.Host == need.Host &&
 		(g.Class == need.Class || need.Class.Level() < g.Class.Level()) &&
 		(g.Folder == need.Folder || g.Folder != "" && need.Folder != "" && files.Within(g.Folder, need.Folder))
@@ -79,7 +80,7 @@ func (e *evaluation) granted(o *outcome) bool {
 		return false
 	}
 	for _, need := range e.grantsFor(o) {
-		if !slices.ContainsFunc(e.call.Grants, func(g Grant) bool { return g.covers(need) && (!g.Always || keep == KeepAlways) }) {
+		if !slices.ContainsFunc(e.call.Grants, func(g Grant) bool { return g.Covers(need) && (!g.Always || keep == KeepAlways) }) {
 			return false
 		}
 	}

@@ -90,6 +90,7 @@ var commands = []func(*app) *cobra.Command{
 	grantsCommand,
 	draftsCommand,
 	awayCommand,
+	suggestCommand,
 	reviewCommand,
 	enrollCommand,
 	consoleCommand,

@@ -9,14 +9,12 @@ import (
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // maxQuestions bounds how often one call is asked about while things change under it.
 const maxQuestions = 200
-
-// refusedEarlier stands in the record for the approver of a call that was refused without asking again.
-const refusedEarlier = "an earlier no"
 
 var (
 	// errAgain means that a call must be decided afresh.
@@ -48,7 +46,7 @@ func (c *Call) checkRecentNo() error {
 	if err != nil || no.Status == "" {
 		return err
 	}
-	c.approver = refusedEarlier
+	c.approver = store.ByEarlierNo
 	return c.session.declined(no, true)
 }
 

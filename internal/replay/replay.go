@@ -1,4 +1,4 @@
-// Package replay decides recorded calls again, under another config.
+// Package replay decides recorded calls again, under another config, and from that suggests rules.
 package replay
 
 import (
@@ -66,18 +66,25 @@ type toolSet struct {
 	noSandbox bool
 }
 
+func newReplayer(s *store.Store, cfg *config.Config) (*replayer, error) {
+	under, err := compiled.New(cfg, nil)
+	if err != nil {
+		return nil, err
+	}
+	return &replayer{
+		store: s, cfg: under, dry: admit.NewDryRun(under), tools: map[toolSet]map[string]*catalog.Tool{}, contacted: map[string]map[string]bool{},
+		builtIn: map[builtInTool]*catalog.Tool{},
+		servers: slices.DeleteFunc(slices.Clone(cfg.Servers), func(s config.Server) bool { return s.Disabled && s.Problem == nil }),
+	}, nil
+}
+
 // Run decides the records that filter picks under cfg, oldest first, and hands
 // visit those that come out differently. It starts no server.
 func Run(ctx context.Context, s *store.Store, cfg *config.Config, filter store.Filter, visit func(Change)) (Summary, error) {
 	summary := Summary{Skipped: map[Gap]int{}}
-	under, err := compiled.New(cfg, nil)
+	r, err := newReplayer(s, cfg)
 	if err != nil {
 		return summary, err
-	}
-	r := &replayer{
-		store: s, cfg: under, dry: admit.NewDryRun(under), tools: map[toolSet]map[string]*catalog.Tool{}, contacted: map[string]map[string]bool{},
-		builtIn: map[builtInTool]*catalog.Tool{},
-		servers: slices.DeleteFunc(slices.Clone(cfg.Servers), func(s config.Server) bool { return s.Disabled && s.Problem == nil }),
 	}
 	err = s.Each(ctx, filter, func(e store.Entry) error {
 		change, gap, err := r.replay(ctx, e)

@@ -1,0 +1,20 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// IsNarrowPrefix reports whether all commands that start with a grant's words do one kind of thing.
+// An interpreter's do not, even as a test runner, nor do those of a program whose next word may be a subcommand.
+func IsNarrowPrefix(grant string) bool {
+	words := strings.Fields(grant)
+	if slices.ContainsFunc(words, isInterpreter) {
+		return false
+	}
+	return len(words) > 1 || Inspect(grant + " deploy").Commands[0].Grant == grant
+}
+
+func isInterpreter(program string) bool {
+	return interpreters.Has(strings.TrimRight(program, "0123456789.")) || has(shells, program)
+}
