@@ -121,7 +121,10 @@ var packageFamilies = []family{
 	{
 		// Its other commands evaluate the Gemfile.
 		commands: "bundle|bundler", others: "install|update", settings: ".bundle/plugin", readers: []program{{commands: "version|-v", only: "-", operands: 1}},
-		risks: []risk{{commands: "config", unless: "set unset", class: secret, reason: printsCredentials}},
+		risks: []risk{
+			{commands: "config", unless: "*", class: secret, reason: printsCredentials},
+			{commands: "config", when: "list", class: secret, reason: printsCredentials},
+		},
 	},
 	{
 		commands: "composer", options: "--no-plugins --no-scripts -D --direct -t --tree -i --installed --locked --no-dev --format --strict -N --name-only",

@@ -37,7 +37,7 @@ var systemFamilies = []family{
 		readers: []program{{commands: "list|version|managername|manageruid|managerpid", operands: 1}, {commands: "print-disabled|blame|error|help"}},
 		risks: []risk{
 			{commands: "load|unload|bootout|bootstrap|remove|disable|reboot", class: privileged, reason: administers},
-			{commands: "getenv|export", class: secret, reason: "prints the environment"},
+			{commands: "getenv", when: credentialKeys + " *secret* *key*", class: secret, reason: printsCredentials},
 		},
 	},
 	{
