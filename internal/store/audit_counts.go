@@ -8,7 +8,7 @@ import (
 )
 
 // MaxCounted is how many matches Counts goes through for a filter that no table has counted.
-const MaxCounted = 10000
+const MaxCounted = 5000
 
 // Count is the number of calls that were handled in one way in one span of time.
 type Count struct {

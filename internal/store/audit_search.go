@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// searchStep is how many filters a search reads at a time, and buildStep how many one transaction makes.
-	searchStep, buildStep = 512, 32
+	// A search reads so many filters at a time, and then up to longestRun of their segments.
+	firstStep, longestStep, longestRun = 32, 512, 8
 	// stepTime ends a transaction that makes filters, as calls cannot be recorded meanwhile.
 	stepTime = 100 * time.Millisecond
 )
@@ -91,7 +91,7 @@ func (s *Store) search(ctx context.Context, f Filter, visit func(*searchedCall) 
 		return err
 	})
 	matches, sought, more, builds := f.matcher(), f.sought(), true, true
-	for step := int64(buildStep); err == nil && more && high >= low; step = min(2*step, searchStep) {
+	for step, run := int64(firstStep), 1; err == nil && more && high >= low; step = min(2*step, longestStep) {
 		floor := max(low, (high/segmentSize-step+1)*segmentSize)
 		var candidates, unfiltered []int64
 		if candidates, unfiltered, err = s.candidates(ctx, f, sought, floor/segmentSize, high/segmentSize); err == nil && builds && len(unfiltered) > 0 {
@@ -99,13 +99,16 @@ func (s *Store) search(ctx context.Context, f Filter, visit func(*searchedCall) 
 			builds = s.buildFilters(ctx, unfiltered) == nil
 			candidates, _, err = s.candidates(ctx, f, sought, floor/segmentSize, high/segmentSize)
 		}
-		for ; err == nil && more && len(candidates) > 0; candidates = candidates[1:] {
-			first := candidates[0] * segmentSize
+		for err == nil && more && len(candidates) > 0 {
+			n := 1
+			for n < min(len(candidates), run) && candidates[n] == candidates[n-1]-1 {
+				n++
+			}
+			first, last := max(floor, candidates[n-1]*segmentSize), min(high, (candidates[0]+1)*segmentSize-1)
 			err = s.snapshot(ctx, func(tx *txn) error {
-				return eachSearched(tx, f.conditions(), max(floor, first), min(high, first+segmentSize-1), func(c *searchedCall) {
-					more = more && (!matches(c) || visit(c))
-				})
+				return eachSearched(tx, f.conditions(), first, last, func(c *searchedCall) { more = more && (!matches(c) || visit(c)) })
 			})
+			candidates, run = candidates[n:], min(run+1, longestRun)
 		}
 		high = floor - 1
 	}

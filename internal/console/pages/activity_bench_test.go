@@ -72,7 +72,6 @@ func BenchmarkActivityPage(b *testing.B) {
 					took[i] += time.Since(began)
 				}
 			}
-			b.ReportMetric(float64(took[1].Milliseconds())/float64(b.N), "ms/million")
 			b.ReportMetric(float64(took[1])/float64(took[0]), "million/thousand")
 		})
 	}
