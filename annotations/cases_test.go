@@ -179,6 +179,8 @@ var examples = map[string][]row{
 		{"checkout_cart", "", "", "", Financial},
 		{"checkout", "Check out the basket.", "", "", Financial},
 		{"complete_checkout", "", "", "", Financial},
+		{"purchase_domain", "", "", "", Financial},
+		{"collect_payment", "", "", "", Financial},
 		{"add_to_cart", "", "", "", WriteInternal},
 		{"checkout_book", "Check out a book from the library.", "", "", WriteInternal},
 		{"zadd", "Add a member to a Redis sorted set.", "key", "", WriteInternal},

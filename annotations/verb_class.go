@@ -191,7 +191,7 @@ func (e *evidence) classOfSend(vp verbPhrase) finding {
 }
 
 func (e *evidence) classOfPay(vp verbPhrase) finding {
-	if vp.verb.Is(lexicon.AlsoNoun) && vp.object.Has(lexicon.NotMoney|lexicon.Shared|lexicon.Access) && !e.takes(lexicon.ParamAmount) {
+	if vp.verb.Is(lexicon.AlsoNoun) && !vp.verb.In(lexicon.Buying) && vp.object.Has(lexicon.NotMoney|lexicon.Shared|lexicon.Access) && !e.takes(lexicon.ParamAmount) {
 		return e.classOfWrite(vp)
 	}
 	return vp.implies(Financial, "moves money")

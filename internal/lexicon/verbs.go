@@ -156,7 +156,8 @@ var verbs = [...]struct {
 		obliterate nuke force_push clean_up format_disk format_drive format_partition format_volume reformat_disk reimage unprovision
 		restore_backup restore_snapshot`, `cleanup trash expire empty`},
 	{Pay, Pay, Operand, `pay buy sell withdraw`, `refund charge payout`},
-	{Pay, None, Operand, `donate redeem unstake liquidate borrow lend repay reimburse invest remit disburse airdrop`, `purchase transfer
+	{Pay, None, Operand, `donate redeem unstake liquidate borrow lend repay reimburse invest remit disburse airdrop collect_payment
+		issue_credit apply_credit place_bid`, `purchase transfer
 		trade swap deposit stake mint burn bid top_up bet`},
 	{Grant, Change, Last, `unlock`, `logout`},
 	{Grant, Grant, Last, `revoke`, ``},
@@ -216,32 +217,33 @@ var joinedVerbs = NewSet(`create delete destroy drop get kill list read remove r
 
 // Verbs, in this form only, whose sense depends on their object or on the tool's arguments.
 var (
-	Fetching       = NewSet(`fetch`)                            // reaches any address that it is given
-	Formatting     = NewSet(`format`)                           // changes a document
-	Extracting     = NewSet(`extract`)                          // may leave files
-	Generating     = NewSet(`generate`)                         // may only return a value
-	Downloading    = NewSet(`download`)                         // may stay within a service
-	Querying       = NewSet(`query`)                            // a search that may be SQL
-	Merging        = NewSet(`merge`)                            // may be local
-	Sharing        = NewSet(`share`)                            // gives access
-	Dropping       = NewSet(`drop`)                             // in a browser, ends a drag
-	Restoring      = NewSet(`restore`)                          // overwrites a database
-	Resolving      = NewSet(`resolve`)                          // may look up a name
-	Opening        = NewSet(`open`)                             // may look up records
-	Selecting      = NewSet(`select`)                           // may be SQL
-	Running        = NewSet(`run`)                              // surely starts a job
-	Reading        = NewSet(`read`)                             // claims that a tool is harmless
-	Filtering      = NewSet(`filter filters`)                   // opens the description of an argument that only narrows
-	Finishing      = NewSet(`submit complete confirm finalize`) // buys what is in a cart
-	CheckingOut    = NewSet(`checkout`)                         // may buy, or only switch branches
-	Listing        = NewSet(`list search`)                      // takes an "action" as a filter
-	AskingModel    = NewSet(`run make`)                         // an inference, and nothing is kept
-	ChangingWindow = NewSet(`resize close`)                     // sends nothing to a page
-	Editing        = NewSet(`update edit`)                      // leaves a draft a draft
-	Submitting     = NewSet(`post schedule submit`)             // does not
-	Delivering     = NewSet(`post schedule`)                    // sends the message that it makes
-	Waiting        = NewSet(`waits`)                            // is said of any tool
-	Returning      = NewSet(`return`)                           // likewise, in any form
+	Fetching       = NewSet(`fetch`)                                    // reaches any address that it is given
+	Formatting     = NewSet(`format`)                                   // changes a document
+	Extracting     = NewSet(`extract`)                                  // may leave files
+	Generating     = NewSet(`generate`)                                 // may only return a value
+	Downloading    = NewSet(`download`)                                 // may stay within a service
+	Querying       = NewSet(`query`)                                    // a search that may be SQL
+	Merging        = NewSet(`merge`)                                    // may be local
+	Sharing        = NewSet(`share`)                                    // gives access
+	Dropping       = NewSet(`drop`)                                     // in a browser, ends a drag
+	Restoring      = NewSet(`restore`)                                  // overwrites a database
+	Resolving      = NewSet(`resolve`)                                  // may look up a name
+	Opening        = NewSet(`open`)                                     // may look up records
+	Selecting      = NewSet(`select`)                                   // may be SQL
+	Running        = NewSet(`run`)                                      // surely starts a job
+	Reading        = NewSet(`read`)                                     // claims that a tool is harmless
+	Filtering      = NewSet(`filter filters`)                           // opens the description of an argument that only narrows
+	Finishing      = NewSet(`submit complete confirm finalize proceed`) // buys what is in a cart
+	Buying         = NewSet(`purchase`)                                 // costs money, whatever is bought
+	CheckingOut    = NewSet(`checkout`)                                 // may buy, or only switch branches
+	Listing        = NewSet(`list search`)                              // takes an "action" as a filter
+	AskingModel    = NewSet(`run make`)                                 // an inference, and nothing is kept
+	ChangingWindow = NewSet(`resize close`)                             // sends nothing to a page
+	Editing        = NewSet(`update edit`)                              // leaves a draft a draft
+	Submitting     = NewSet(`post schedule submit`)                     // does not
+	Delivering     = NewSet(`post schedule`)                            // sends the message that it makes
+	Waiting        = NewSet(`waits`)                                    // is said of any tool
+	Returning      = NewSet(`return`)                                   // likewise, in any form
 )
 
 // Verbs in a tool's name that say how to read its arguments.

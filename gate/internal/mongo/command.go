@@ -32,21 +32,21 @@ func (r *Report) operation(name, collection string, filter wire.JSON) {
 // command judges a document as runCommand takes it.
 func (r *Report) command(document wire.JSON) {
 	r.Whole = true
-	var name, collection string
+	var name, lower, collection string
 	first := true
 	for key, value := range document.Members() {
 		switch found := rowsByName()[strings.ToLower(key)]; {
 		case first:
-			name, collection, first = key, value.Text(), false
-		case found != nil && found.class != annotations.ReadOnly && !commandOptions.Has(strings.ToLower(name)+"."+key):
+			name, lower, collection, first = key, strings.ToLower(key), value.Text(), false
+		case found != nil && found.class != annotations.ReadOnly && (lower != "findandmodify" || !modifyOptions.Has(key)):
 			r.operation(key, "", nil) // a server that reads JSON into a map may put this key first
 		}
 		r.option(key, value)
 		r.member(key, value, 0)
 	}
-	switch strings.ToLower(name) {
+	switch lower {
 	case "update", "delete":
-		r.statements(name, collection, document.Get(strings.ToLower(name)+"s"))
+		r.statements(lower, collection, document.Get(lower+"s"))
 	case "distinct":
 		r.showPath(document.Get("key").Text())
 		fallthrough
@@ -60,9 +60,9 @@ func (r *Report) statements(command, collection string, list wire.JSON) {
 	none := true
 	for statement := range list.Elements() {
 		none = false
-		method := strings.ToLower(command) + "One"
-		if isOn(statement.Get("multi")) || strings.EqualFold(command, "delete") && !isOn(statement.Get("limit")) {
-			method = strings.ToLower(command) + "Many"
+		method := command + "One"
+		if isOn(statement.Get("multi")) || command == "delete" && !isOn(statement.Get("limit")) {
+			method = command + "Many"
 		}
 		r.operation(method, collection, statement.Get("q"))
 	}

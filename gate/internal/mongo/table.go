@@ -63,8 +63,8 @@ var (
 	projectionNames = lexicon.NewSet(`projection project fields $project`)
 	joiningStages   = lexicon.NewSet(`$lookup $graphLookup $unionWith`)
 	bulkNames       = lexicon.NewSet(`updateMany deleteMany`)
-	// commandOptions are keys of a command that are also the names of others.
-	commandOptions = lexicon.NewSet(`findandmodify.update findandmodify.remove`)
+	// modifyOptions are keys of findAndModify that are also the names of commands.
+	modifyOptions = lexicon.NewSet(`update remove`)
 	// In a filter, inertKeys test nothing, and groupingKeys hold tests that must all pass.
 	inertKeys    = lexicon.NewSet(`$comment $alwaysTrue match_all`)
 	groupingKeys = lexicon.NewSet(`$and $jsonSchema query bool must filter`)
