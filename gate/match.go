@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/inspect"
+	"github.com/mcpgate/mcpgate/gate/internal/shell"
 )
 
 // fit is how well a rule matches a part. A rule fits as well as its worst matcher.
@@ -102,11 +103,20 @@ func (r *rule) mayAllow(p *inspect.Part) bool {
 }
 
 func fitCommand(prefixes [][]string, p *inspect.Part) fit {
-	best := misses
+	best, spellings := misses, p.Command.Spellings
+	if spellings == nil {
+		spellings = []shell.Spelling{{Words: p.Command.Words}}
+	}
 	for _, prefix := range prefixes {
-		best = max(best, fitPrefix(prefix, p.Command.Words, p.Exact()))
+		for _, s := range spellings {
+			f := fitPrefix(prefix, s.Words, p.Exact())
+			if s.Partial {
+				f = min(f, partly)
+			}
+			best = max(best, f)
+		}
 		for _, wrapper := range p.Command.Wrappers {
-			best = max(best, fitWrapper(prefix, wrapper, p))
+			best = max(best, fitWrapper(prefix, wrapper, spellings[0].Words, p.Exact()))
 		}
 	}
 	return best
@@ -114,10 +124,10 @@ func fitCommand(prefixes [][]string, p *inspect.Part) fit {
 
 // fitWrapper matches a command as it was written behind a wrapper. That loosens
 // only if the prefix goes on to the program: allowing "env" allows nothing.
-func fitWrapper(prefix, wrapper []string, p *inspect.Part) fit {
-	f := fitPrefix(prefix, wrapper, p.Exact())
-	own := len(wrapper) - len(p.Command.Words)
-	if f == fully && (own < 0 || len(prefix) <= own || !slices.Equal(wrapper[own:], p.Command.Words)) {
+func fitWrapper(prefix, wrapper, written []string, exact bool) fit {
+	f := fitPrefix(prefix, wrapper, exact)
+	own := len(wrapper) - len(written)
+	if f == fully && (own < 0 || len(prefix) <= own || !slices.Equal(wrapper[own:], written)) {
 		return partly
 	}
 	return f

@@ -181,6 +181,62 @@ func TestPolicyErrorsSayWhere(t *testing.T) {
 	}
 }
 
+func TestRulesMatchEverySpelling(t *testing.T) {
+	for rule, command := range map[string]string{
+		"gh -R org/x pr merge":                     "gh -R org/x pr merge 1",
+		"gh pr --repo org/x":                       "gh pr --repo org/x merge 1",
+		"az --subscription prod":                   "az --subscription prod vm start -n a",
+		"aws ec2 --region a run-instances":         "aws --profile b ec2 --region a run-instances",
+		"kubectl --context prod apply":             "nice kubectl --context prod apply -k a",
+		"git -C a commit":                          "git -C a commit -m b",
+		"pip -q install":                           "pip -q install a",
+		"uv -q run pytest":                         "uv -q run pytest",
+		"timeout 5 gh -R org/x pr merge":           "timeout 5 gh -R org/x pr merge 1",
+		"docker compose -p prod up":                "docker compose -p prod up -d",
+		"gcloud compute --project a instances add": "gcloud -q compute --project a instances add",
+	} {
+		for _, decision := range of(gate.Deny, gate.Allow) {
+			tool := bind(t, rules(gate.Rule{Command: of(rule), Decision: decision}), runShell, trusted)
+			expect(t, rule, tool.Decide(call("command", command)), decision)
+		}
+	}
+}
+
+func TestAnotherTargetWidensNothing(t *testing.T) {
+	for _, row := range []struct {
+		rule             string
+		covered, outside []string
+	}{
+		{"aws s3 mb", of("aws --profile a s3 mb", "AWS_PROFILE=a aws s3 ls", "export AWS_REGION=a; aws s3 ls"),
+			of("AWS_PROFILE=a aws s3 mb", "env AWS_REGION=a aws s3 mb", "export AWS_PROFILE=a; aws s3 mb", "AWS_PROFILE=a sh -c 'aws s3 mb'",
+				"for a in 1 2; do aws s3 mb; export AWS_PROFILE=a; done", "aws s3 --profile a mb")},
+		{"npx cdk deploy", nil, of("AWS_PROFILE=a npx cdk deploy")},
+		{"docker start", of("docker --context a ps", "DOCKER_CONTEXT=a docker ps"), of("docker --context a start b", "docker -ca start b", "DOCKER_CONTEXT=a docker start b")},
+		{"docker compose up", of("docker compose -p a up"), of("docker -c a compose up", "COMPOSE_PROJECT_NAME=a docker compose up")},
+		{"gcloud app deploy", of("gcloud --project a app deploy"), of("gcloud --account a app deploy", "gcloud --configuration=a app deploy", "CLOUDSDK_CORE_PROJECT=a gcloud app deploy")},
+		{"gh pr merge", of("gh -R a/b pr list"), of("gh -R a/b pr merge", "gh pr --repo=a/b merge")},
+		{"az vm start", of("az -o json vm start"), of("az --subscription a vm start")},
+		{"helm upgrade", of("helm -n a upgrade"), of("HELM_NAMESPACE=a helm upgrade")},
+	} {
+		byRule := bind(t, rules(gate.Rule{Command: of(row.rule), Decision: gate.Allow}), runShell, trusted)
+		denied := bind(t, rules(gate.Rule{Command: of(row.rule), Decision: gate.Deny}), runShell, trusted)
+		byGrant := bind(t, gate.Policy{}, runShell, trusted)
+		grants := byGrant.Decide(call("command", row.rule)).Offer
+		for _, command := range slices.Concat(of(row.rule), row.covered, row.outside) {
+			c, want := call("command", command), !slices.Contains(row.outside, command)
+			if v := byRule.Decide(c); v.Runs() != want {
+				t.Errorf("with a rule, %s: %s (%s)", command, v.Decision, v.Reason)
+			}
+			if !want {
+				expect(t, command, denied.Decide(c), gate.Deny)
+			}
+			if c.Grants = grants; byGrant.Decide(c).Runs() != want {
+				t.Errorf("with %v, %s: runs is not %v", grants, command, want)
+			}
+		}
+	}
+}
+
 func TestRulesOnWrappers(t *testing.T) {
 	wrappers := of("env", "timeout", "xargs", "bash", "sudo")
 	commands := of("env A=1 make", "nice timeout 5 make", "ls | xargs wc", "bash -c 'ls; ls'", "bash -c '> a'", "sh -c 'sudo ls'")

@@ -79,9 +79,11 @@ func (in *inspector) identify(words []word, around inherited) *invocation {
 		v.Reads = in.paths(nil, Path{Guessed: true}, first)
 	}
 	in.findSubcommands(v)
-	v.Words = append([]string{name}, texts(v.args)...)
+	v.Words = v.words()
 	return v
 }
+
+func (v *invocation) words() []string { return append([]string{v.names[0]}, texts(v.args)...) }
 
 func matchesGlob(pattern, name string) bool {
 	ok, _ := path.Match(pattern, name)
@@ -241,7 +243,12 @@ func (in *inspector) finish(v *invocation) {
 	in.noteFolders(v)
 	in.noteNames(v)
 	v.Name = in.commandName(v)
-	v.Grant = in.grant(v)
+	if n := len(v.Spellings); n == 0 || !v.Spellings[n-1].Partial {
+		v.Grant = in.grant(v)
+	}
+	if v.around.retargeted {
+		v.retarget()
+	}
 	in.emit(v.Command)
 }
 

@@ -17,6 +17,9 @@ type family struct {
 	// These are the global flags, as in a wrapper. If risky or folder is set, one that is not listed is not harmless.
 	// Otherwise it hides the subcommand.
 	flags, values, risky, folder string
+	// Of the values, these choose an account, a repository or a daemon. An allow rule must match a command with its targets in place,
+	// and none covers a command above low that has one of the contexts.
+	targets, contexts string
 	// presets are the patterns for flag:value that are harmless, though the flag is risky.
 	presets string
 	// apart says that it does not read -nvalue as -n value.

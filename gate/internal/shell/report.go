@@ -24,6 +24,9 @@ type Command struct {
 	// for matching by prefix. The program is a bare name: /bin/rm gives rm. A word that is only known
 	// at run time is given as its source text. Words is empty when no program runs.
 	Words []string
+	// Spellings holds the command as it was written, and then as each run of global flags is set aside.
+	// It is nil if there are none.
+	Spellings []Spelling
 	// Wrappers holds the words of each command that runs this one, such as `timeout 5 make` or `sh -c make`.
 	Wrappers [][]string
 	// Name is the program with its subcommand, and holds no argument and so no secret.
@@ -68,6 +71,13 @@ type Command struct {
 	ListsEnvironment bool
 	// Edit is set for a redirection, and for a program that is there to change files. It may be nil for one with unusual flags.
 	Edit *Edit
+}
+
+// Spelling is one form of a command's words.
+type Spelling struct {
+	Words []string
+	// Partial says that it leaves out which account, cluster or repository the command was sent to, so no allow rule or grant may go by it.
+	Partial bool
 }
 
 // Setting is a file that a program looks for in a folder and in those above it. A Folder that is not known is Guessed.
@@ -160,6 +170,13 @@ func (c *Command) Doubt(reason string) {
 func (c *Command) distrust(reason string) {
 	c.Literal = false
 	c.add(annotations.ProcessExecution, reason)
+}
+
+// retarget marks a command that is sent to another account, cluster or daemon. A read stays low, and nothing else is covered by a rule or a grant.
+func (c *Command) retarget() {
+	if slices.ContainsFunc(c.Classes, func(class annotations.Class) bool { return class != annotations.ReadOnly }) {
+		c.Literal, c.Grant = false, ""
+	}
 }
 
 // MayLeave says whether a piece of a script that does not parse, read alone, is External or critical.

@@ -33,6 +33,8 @@ type inspector struct {
 	commands    []Command
 	gaveUp      string
 	work, depth int
+	// retargeted says that the script exports one of targetVariables, which a loop may hand to any of its commands.
+	retargeted bool
 	scope
 }
 
@@ -49,6 +51,8 @@ type inherited struct {
 	certain  bool   // it always runs, in the script's own process
 	doubt    string // why its words may not mean what they say
 	elevated bool
+	// retargeted says that it is sent to another account, cluster or daemon.
+	retargeted bool
 	// elsewhere says that it runs on another machine or in a container.
 	elsewhere bool
 	input     input
@@ -80,6 +84,9 @@ func (in *inspector) report() Report {
 	}
 	if in.gaveUp != "" {
 		in.note(annotations.ProcessExecution, in.gaveUp)
+	}
+	for i := 0; in.retargeted && i < len(in.commands); i++ {
+		in.commands[i].retarget()
 	}
 	return Report{Understood: in.gaveUp == "", Commands: in.commands}
 }

@@ -76,7 +76,8 @@ func (in *inspector) skipGlobalFlags(v *invocation, n int, all bool) {
 		return // no subcommand follows
 	}
 	skipped := args[:end]
-	v.global, v.args = append(v.global, skipped...), append(v.args[:n:n], args[end:]...)
+	v.setAside(n, end, a.uses(f.targets) || n > v.root && a.values != nil)
+	v.around.retargeted = v.around.retargeted || n == v.root && a.uses(f.contexts)
 	// A pattern may expand to a value and a subcommand. A loop's variable is one of its matches.
 	several := slices.ContainsFunc(a.values, func(value flagValue) bool {
 		return isPattern(value.word) && (!value.expanded || !has(f.folder, value.flag))
@@ -87,6 +88,18 @@ func (in *inspector) skipGlobalFlags(v *invocation, n int, all bool) {
 	}
 	v.Hidden = v.Hidden || mentions(a.valuesOf(f.risky), "alias.*", "")
 	v.Reads = in.paths(v.Reads, Path{Guessed: true, NameOnly: true}, a.valuesOf(f.risky)...)
+}
+
+// setAside takes count words from after n subcommands, and keeps the spellings with and without them.
+func (v *invocation) setAside(n, count int, partial bool) {
+	if count == 0 {
+		return
+	}
+	if v.Spellings == nil {
+		v.Spellings = []Spelling{{Words: v.words()}}
+	}
+	v.global, v.args = append(v.global, v.args[n:n+count]...), append(v.args[:n:n], v.args[n+count:]...)
+	v.Spellings = append(v.Spellings, Spelling{v.words(), partial || v.Spellings[len(v.Spellings)-1].Partial})
 }
 
 // readGlobalFlags returns the leading flags that may matter, how many words all of them take, and whether each is known.

@@ -91,8 +91,9 @@ var cloudFamilies = []family{
 	},
 	{
 		commands: "gcloud", anywhere: true, services: "deploy run", groups: gcloudGroups, channels: "alpha beta preview", others: "... *, init, artifacts docker *",
-		flags:  "-q --quiet --no-user-output-enabled --user-output-enabled",
-		values: "--project --account --configuration --billing-project --format --flatten --verbosity", risky: "--flags-file --access-token-file --impersonate-service-account",
+		contexts: "--account --configuration --billing-project",
+		flags:    "-q --quiet --no-user-output-enabled --user-output-enabled",
+		values:   "--project --account --configuration --billing-project --format --flatten --verbosity", risky: "--flags-file --access-token-file --impersonate-service-account",
 		never:     "--flags-file --impersonate-service-account --log-http --trace-token --credential-file-override --authority-selector --show-log *-file *-file=*",
 		addresses: "gs://*", labels: "--region --location --zone --regions --locations --instance-region --instance-location locations/ regions/",
 		readers: []program{
@@ -124,7 +125,7 @@ var cloudFamilies = []family{
 		risks:   []risk{{commands: "iam|acl ch|set", class: identity, reason: changesAccess}, {commands: "hmac create, signurl", class: secret, reason: printsCredentials}},
 	},
 	{
-		commands: "bq", anywhere: true, flags: "-q --quiet --headless", values: "--project_id --dataset_id --location --format", labels: "--location", others: "cp|extract|load|mk|query|rm|update", help: "--help",
+		commands: "bq", anywhere: true, flags: "-q --quiet --headless", values: "--project_id --dataset_id --location --format", targets: "--project_id --dataset_id --location", labels: "--location", others: "cp|extract|load|mk|query|rm|update", help: "--help",
 		options: "-a --all -d --datasets -j --jobs -p --projects -m --models --routines --schema --view --filter --max_results --max_rows --selected_fields --start_row", text: "-n",
 		readers: []program{{commands: "ls|show|head|version|get-iam-policy"}},
 	},
@@ -132,7 +133,7 @@ var cloudFamilies = []family{
 		commands: "az", anywhere: true, services: "backup lock search snapshot tag", groups: azGroups,
 		others: `... *, login|logout, account|group|resource lock *, consumption usage *, pipelines build *, webapp log *, webapp|functionapp config *,
 			pipelines|servicebus|storage queue *`,
-		flags: "--only-show-errors --verbose", values: "--subscription -o --output --query",
+		flags: "--only-show-errors --verbose", values: "--subscription -o --output --query", targets: "--subscription",
 		// @file gives any argument a file's content.
 		never: `--debug @* *=@* --connection-string --blob-endpoint --file-endpoint --queue-endpoint --table-endpoint --service-endpoint --endpoint --account-endpoint --login
 			--file -f --destination --suffix --show-secrets --show-values --include-keys --with-secrets --expand --open
@@ -218,7 +219,7 @@ var cloudFamilies = []family{
 		risks:   []risk{{commands: "env:list|env:get|login:ci|functions:secrets:access", class: secret, reason: printsCredentials}},
 	},
 	{
-		commands: "auth0", values: "--tenant", flags: "--no-color --no-input", anywhere: true, options: "--json --csv", text: "-n --number -q --query -f --filter -s --sort", others: "login|logout",
+		commands: "auth0", values: "--tenant", targets: "--tenant", flags: "--no-color --no-input", anywhere: true, options: "--json --csv", text: "-n --number -q --query -f --filter -s --sort", others: "login|logout",
 		readers: []program{{commands: "apps|apis|roles|orgs|logs|tenants|domains list|ls, apis|roles|orgs|users|domains show, users search, logs tail"}},
 		risks:   []risk{{commands: "apps|apis|roles|orgs|users|actions|rules|domains delete|rm", class: destructive, reason: deletesResources}},
 	},

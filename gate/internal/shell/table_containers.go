@@ -14,7 +14,7 @@ const (
 var containerFamilies = []family{
 	{
 		commands: "docker|podman|nerdctl", risky: "-H --host --config --url", values: "-c --context --connection -l --log-level", flags: "-D --debug",
-		options: dockerOptions, text: dockerText,
+		contexts: "-c --context --connection", options: dockerOptions, text: dockerText,
 		others: `attach|build|commit|cp|create|exec|export|import|kill|load|login|logout|pause|pull|push|rename|restart|rm|rmi|run|save|start|stop|tag|unpause|update|wait,
 			builder|buildx|config|container|context|image|manifest|network|node|plugin|secret|service|stack|swarm|system|volume *`,
 		readers: []program{
@@ -101,7 +101,7 @@ var containerFamilies = []family{
 	{commands: "kind", options: "--name", text: "-n", others: "create|delete|load|export *", readers: []program{{commands: "version, get clusters|nodes"}}},
 	{commands: "k3d", options: "--no-headers", others: "cluster|node|registry *", readers: []program{{commands: "version, cluster|node|registry list|ls"}}},
 	{
-		commands: "minikube", values: "-p --profile", anywhere: true, options: "--short", others: "start|stop|delete",
+		commands: "minikube", values: "-p --profile", targets: "-p --profile", anywhere: true, options: "--short", others: "start|stop|delete",
 		readers: []program{{commands: "status|version|ip, addons|node|service|profile list, image ls|list", operands: 1}},
 	},
 	{
@@ -109,7 +109,7 @@ var containerFamilies = []family{
 		readers: []program{{commands: "version|info, get cluster|clusters|nodegroup|nodegroups|addon|addons|fargateprofile|iamserviceaccount|iamidentitymapping"}},
 	},
 	{
-		commands: "flux", values: "-n --namespace --context", anywhere: true, options: "-A --all-namespaces -w --watch --no-header --status-selector --level --kind --name --tail --since --for --client",
+		commands: "flux", values: "-n --namespace --context", targets: "-n --namespace --context", anywhere: true, options: "-A --all-namespaces -w --watch --no-header --status-selector --level --kind --name --tail --since --for --client",
 		others: "bootstrap|create|delete|install|reconcile|resume|suspend|uninstall", readers: []program{{commands: "get|logs|events|stats|tree|version"}},
 	},
 	{

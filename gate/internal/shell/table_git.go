@@ -68,7 +68,7 @@ var gitFamilies = []family{
 		},
 	},
 	{
-		commands: "gh", values: "-R --repo", anywhere: true, addresses: "https://github.com https://gist.github.com", repositories: true,
+		commands: "gh", values: "-R --repo", targets: "-R --repo", anywhere: true, addresses: "https://github.com https://gist.github.com", repositories: true,
 		never: "--web --hostname *env*", // its jq can read the environment
 		text:  "-L -s -A -l -b -B -H -S -q --jq --template --search --base --head --branch --label",
 		others: `api|browse|status|completion, alias|auth|cache|codespace|config|gist|gpg-key|issue|label|org|pr|project|release|repo|ruleset|run|search *,
@@ -98,7 +98,7 @@ var gitFamilies = []family{
 		readers: []program{{commands: "status|st|info|log|list|ls", role: lists}, {commands: "diff|di|blame", role: reads}},
 	},
 	{
-		commands: "glab", values: "-R --repo", anywhere: true, addresses: "https://gitlab.com", repositories: true,
+		commands: "glab", values: "-R --repo", targets: "-R --repo", anywhere: true, addresses: "https://gitlab.com", repositories: true,
 		options: `-A --all -c --closed --comments -M --merged --opened -d --draft --mine --assignee --author --reviewer --label --not-label --milestone --search --group
 			--source-branch --target-branch --branch --ref --status --order --sort --page --per-page --output --color --raw --compact --system-logs --member --starred`,
 		text:   "-a -l -m -g -b -p -P -F",

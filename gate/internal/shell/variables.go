@@ -68,7 +68,8 @@ func (in *inspector) bind(name string, value word) {
 
 // setEnvironment notes a variable that is handed to a program.
 func (in *inspector) setEnvironment(name string, value word, around *inherited) {
-	harmless := settingVariables.Has(name) && !strings.ContainsAny(value.text, "/`$") ||
+	around.retargeted = around.retargeted || targetVariables.Has(name)
+	harmless := (settingVariables.Has(name) || targetVariables.Has(name)) && !strings.ContainsAny(value.text, "/`$") ||
 		name == "TZ" && matchesAny(timeZones, value.text) && !strings.Contains(value.text, ".") ||
 		strings.HasSuffix(name, "PAGER") && (value.text == "cat" || value.text == "")
 	if !harmless || value.dynamic {
@@ -104,6 +105,7 @@ func (in *inspector) declare(cmd *syntax.DeclClause, around inherited) {
 		if in.setEnvironment(a.Name.Value, value, &inner); inner.doubt != "" || cmd.Variant.Value != "export" {
 			c.distrust("the script sets a variable that may change what commands do")
 		}
+		in.retargeted = in.retargeted || inner.retargeted
 	}
 	if prints || !named {
 		c.printsEnvironment()
@@ -185,7 +187,7 @@ func noteFilter(pipe []Command) {
 // variableRisk judges the use of a variable from the environment.
 func variableRisk(name string) (annotations.Class, string) {
 	switch {
-	case publicVariables.Has(name), settingVariables.Has(name), isNumber(name):
+	case publicVariables.Has(name), settingVariables.Has(name), targetVariables.Has(name), isNumber(name):
 		return "", ""
 	case namesSecret(lexicon.SecretVariables, name):
 		return annotations.SecuritySensitive, "it uses a variable that is named like a secret"
