@@ -78,7 +78,7 @@ func TestSecretsInACallReachTheServerAndNothingElse(t *testing.T) {
 		{"run_command", argumentsOf("command", dummySecret)},
 		{"run_command", argumentsOf("command", "deploy "+dummySecret)},
 		{"manage_notes", argumentsOf("action", "delete "+dummySecret)},
-		{"read_file", argumentsOf("path", "a", dummySecret, "b")},
+		{"write_file", argumentsOf("path", "a", dummySecret, "b")},
 		{"write_file", argumentsOf("path", "/work/"+dummySecret+".pem")},
 		{dummySecret, `{}`},
 	} {
