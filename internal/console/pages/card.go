@@ -48,6 +48,11 @@ type card struct {
 	// Barred says why the viewer can only refuse.
 	Barred string `json:"barred"`
 
+	// Held means that a call waits for the answer. The question does not expire meanwhile.
+	Held bool `json:"held"`
+	// SessionEnded means that a grant for the session was on offer, and is no longer.
+	SessionEnded bool `json:"sessionEnded"`
+
 	Created time.Time `json:"created,omitzero"`
 	Expires time.Time `json:"expires,omitzero"`
 }
@@ -73,6 +78,9 @@ func cardOf(q approval.Question, viewer approval.Person) card {
 		Arguments: argumentsOf(wire.JSON(q.Arguments), q.Argument), Diff: q.Preview.Diff, Notes: q.Preview.Notes,
 		Typed: q.Typed, StrongerAuth: q.StrongerAuth, Approvers: q.Approvers, Created: q.Created, Expires: q.Expires,
 		Folder: q.Place.Folder, Client: q.ClientLabel(), ToConfirm: q.ToConfirm(), Revision: q.Revision, Undo: q.Undo, Undoable: q.Undoable,
+	}
+	if c.Held, c.SessionEnded = q.Waiting, q.SessionEnded && len(q.Offer) > 0; c.Held {
+		c.Expires = time.Time{}
 	}
 	if q.Principal != viewer.Name {
 		c.Caller = q.Principal

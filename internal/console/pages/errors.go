@@ -29,6 +29,8 @@ var knownErrors = []refusal{
 	{http.StatusConflict, approval.ErrDraftChanged},
 	{http.StatusBadRequest, approval.ErrNotOffered},
 	{http.StatusBadRequest, approval.ErrBadExpiry},
+	{http.StatusBadRequest, approval.ErrBadAway},
+	{http.StatusConflict, approval.ErrSessionEnded},
 	{http.StatusBadRequest, approval.ErrNotConfirmed},
 	{http.StatusForbidden, approval.ErrStrongerAuth},
 	{http.StatusForbidden, approval.ErrNotApprover},

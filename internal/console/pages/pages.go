@@ -80,6 +80,7 @@ func (s *site) route() {
 	s.mux.Handle("GET /api/questions", private(s, s.questions))
 	s.mux.Handle("GET /api/questions/{id}", private(s, s.question))
 	s.mux.Handle("POST /api/questions/{id}", private(s, s.answer))
+	s.mux.Handle("POST /api/away", private(s, s.setAway))
 	s.mux.Handle("GET /api/drafts", private(s, s.drafts))
 	s.mux.Handle("POST /api/drafts/{id}", private(s, s.settleDraft))
 	s.mux.Handle("GET /api/changes", private(s, s.changes))

@@ -1,7 +1,8 @@
 package pages
 
 import (
-	"github.com/mcpgate/mcpgate/internal/approval"
+	"time"
+
 	"github.com/mcpgate/mcpgate/internal/console/running"
 )
 
@@ -10,10 +11,11 @@ type status struct {
 	Name  string `json:"name"`
 	Owner bool   `json:"owner"`
 	// Sessions says whether the viewer has that page.
-	Sessions bool `json:"sessions"`
-	Waiting  int  `json:"waiting"`
-	Drafts   int  `json:"drafts"`
-	Changes  int  `json:"changes"`
+	Sessions bool      `json:"sessions"`
+	Waiting  int       `json:"waiting"`
+	Drafts   int       `json:"drafts"`
+	Changes  int       `json:"changes"`
+	Away     time.Time `json:"away,omitzero"`
 	// Processes have the modes.
 	Processes []running.Process `json:"processes"`
 }
@@ -27,14 +29,11 @@ func (s *site) status(r userRequest, _ none) (status, error) {
 	if err != nil {
 		return now, err
 	}
-	drafts, err := s.Approvals.Drafts(r.Context(), r.person)
-	if err != nil {
+	if now.Drafts, err = s.Approvals.WaitingDrafts(r.Context(), r.person); err != nil {
 		return now, err
 	}
-	for _, draft := range drafts {
-		if draft.State == approval.DraftWaiting {
-			now.Drafts++
-		}
+	if now.Away, err = s.Approvals.Away(r.Context(), r.person); err != nil {
+		return now, err
 	}
 	processes, err := s.Processes(r.Context(), r.person, false)
 	if err != nil {

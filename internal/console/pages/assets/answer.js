@@ -6,7 +6,7 @@ import { holdOff } from "./pointer.js";
 import { withProof } from "./proof.js";
 
 /** @typedef {import("./card.js").Card} Card */
-/** @typedef {{choice: string, confirm?: string, minutes?: number, revision?: number, proof?: import("./proof.js").Proof}} Answer */
+/** @typedef {{choice: string, note?: string, confirm?: string, minutes?: number, revision?: number, proof?: import("./proof.js").Proof}} Answer */
 
 /** @type {Record<string, string>} */
 const keepLabels = { session: "This session", always: "Always", trust: "Trust server" };
@@ -14,7 +14,7 @@ const expiries = [["0", "None"], ["15", "15 minutes"], ["60", "1 hour"], ["480",
 
 /**
  * @param {Card} card
- * @param {{yes: string, no?: string}} labels
+ * @param {{yes: string, no?: string, reason?: boolean}} labels reason offers a field for why not
  * @param {(answer: Answer) => Promise<string>} send returns what came of it
  */
 export function answersView(card, labels, send) {
@@ -22,11 +22,12 @@ export function answersView(card, labels, send) {
   const kept = offers.filter(({ choice }) => choice !== "once");
   const problem = h("p.problem", { role: "alert" });
   const confirm = h("input", { name: "confirm", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
+  const note = h("input", { name: "note", autocomplete: "off", maxlength: "2000", "aria-label": "Reason for refusing", placeholder: "Why not? The agent is told (optional)" });
   const expiry = select({ name: "expiry" }, expiries);
 
   /** @param {string} choice */
   async function give(choice) {
-    if (choice === "no") return send({ choice });
+    if (choice === "no") return send({ choice, note: note.value });
     if (card.typed && confirm.value.trim() !== card.tool) {
       confirm.focus();
       throw new Error("type the tool's name exactly to approve this");
@@ -44,16 +45,19 @@ export function answersView(card, labels, send) {
   }
 
   const yes = button("once", labels.yes);
+  const no = labels.no ? button("no", labels.no) : undefined;
+  note.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && no?.click());
   confirm.addEventListener("keydown", (event) => event.key === "Enter" && yes.click());
   return h("div.answers", { "data-scope": true },
     h("div.decide", {},
       card.barred && h("p.note", {}, sentence(card.barred)),
       card.typed && !card.barred && h("label.field.confirm", {}, h("span", {}, "Type ", h("code", {}, card.tool), " to confirm"), confirm),
       offers.length > 0 && yes,
-      labels.no && button("no", labels.no),
+      labels.reason ? h("div.refusal", {}, no, note) : no,
       card.strongerAuth && !card.barred && h("span.muted", {}, "Needs your passkey or a one-time code."),
       problem),
     kept.length > 0 && h("section.keep", {},
       h("header", {}, h("h3", {}, "Or allow, and ask less"), field("Time limit", expiry)),
+      card.sessionEnded && h("div", {}, h("button", { disabled: true }, keepLabels.session), h("p.muted", {}, "The call's session has ended.")),
       ...kept.map(({ choice, meaning }) => h("div", {}, button(choice, keepLabels[choice]), h("p", { id: `${card.id}-${choice}` }, sentence(meaning))))));
 }

@@ -1,7 +1,7 @@
 // Shows what a call would do.
 
 import { diffView, longText } from "./diff.js";
-import { counted, h, levelBadge, when, words } from "./dom.js";
+import { counted, h, levelBadge, sentence, when, words } from "./dom.js";
 
 /** @typedef {{name: string, value: string, json: boolean, risky: boolean, long: boolean}} Argument */
 /**
@@ -29,6 +29,8 @@ import { counted, h, levelBadge, when, words } from "./dom.js";
  * @property {string[]} [approvers]
  * @property {string} barred
  * @property {string} toConfirm
+ * @property {boolean} held by a call that waits
+ * @property {boolean} sessionEnded
  * @property {number} revision
  * @property {string} [created]
  * @property {string} [expires]
@@ -79,10 +81,11 @@ export function cardView(card, answers) {
         card.client && h("span", {}, "client ", h("b", {}, card.client)),
         card.caller && h("span", {}, "called by ", h("b", {}, card.caller)),
         card.approvers && h("span", {}, "approvers ", h("b", {}, card.approvers.join(", "))),
-        h("span.clock", {}, card.expires ? countdown(card.expires) : card.created && when(card.created))),
+        h("span.clock", {}, card.held && "Waiting since ", card.expires ? countdown(card.expires) : card.created && when(card.created))),
       h("h2", { tabindex: "-1" }, card.title),
-      card.reason && h("p.reason", {}, card.reason),
-      card.undo && h("p.decision.undo", { "data-group": card.undoable ? "allowed" : "asked" }, card.undo)),
+      card.reason && h("p.reason", {}, sentence(card.reason)),
+      card.kind === "call" && card.expires && h("p.note", {}, "The agent has stopped waiting. A yes runs nothing now; it counts if the same call is made again."),
+      card.undo && h("p.decision.undo", { "data-group": card.undoable ? "allowed" : "asked" }, ...card.undo.split("`").map((part, i) => (i % 2 ? h("code", {}, part) : part)))),
     h("div.body", {},
       card.toConfirm && h("p.note", {}, card.toConfirm),
       argumentsView(card),

@@ -19,7 +19,7 @@ export function closeDialog(dialog) {
   open.delete(dialog);
 }
 
-/** @param {(about: string) => boolean} ended is asked about each dialog that has a data-about; without it, all close */
+/** @param {(about: string) => boolean} ended is given each dialog's data-about, or ""; without it, all close */
 export function closeDialogs(ended = () => true) {
   for (const dialog of open.keys()) if (ended(dialog.dataset.about ?? "")) closeDialog(dialog);
 }

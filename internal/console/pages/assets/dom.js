@@ -114,11 +114,11 @@ export function select(attributes, options) {
   return h("select", attributes, ...options.map(([value, label]) => h("option", { value }, label)));
 }
 
-/** @param {string} time */
-export function when(time) {
+/** @param {string} time @param {"medium" | "short"} timeStyle with or without seconds */
+export function when(time, timeStyle = "medium") {
   const date = new Date(time);
   const today = date.toDateString() === new Date().toDateString();
-  const text = date.toLocaleString([], today ? { timeStyle: "medium" } : { dateStyle: "medium", timeStyle: "short" });
+  const text = date.toLocaleString([], today ? { timeStyle } : { dateStyle: "medium", timeStyle: "short" });
   return h("time", { datetime: time }, text);
 }
 

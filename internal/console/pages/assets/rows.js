@@ -6,7 +6,7 @@ import { pointed, steadily } from "./pointer.js";
 const controls = "a, button, input, select, textarea, summary, [tabindex]";
 
 /** Gives a row's replacement what the person had opened, typed and focused. @param {HTMLElement} old @param {HTMLElement} fresh */
-function replace(old, fresh) {
+export function replace(old, fresh) {
   /** @template {Element} E @param {HTMLElement} row @param {string} selector @returns {E[]} */
   const all = (row, selector) => /** @type {E[]} */ ([row, ...row.querySelectorAll(selector)].filter((element) => element.matches(selector)));
   /** @type {HTMLDetailsElement[]} */

@@ -61,14 +61,14 @@ export function toolsPage(root, _, query) {
   const drawServers = rows(results, { key: (/** @type {string} */ name) => name, view: (name) => panelOf(name).panel, gone: "This server has gone." });
   const drawProcesses = rows(processes, {
     key: (/** @type {Process} */ process) => JSON.stringify(process),
-    view: (process) => h("p.process", {}, modeLabel(process.mode), h("b", {}, nameOf(process)), !process.idle && process.config && h("span.muted", {}, process.config),
+    view: (process) => h("p.process", {}, modeLabel(process.mode), h("b", {}, nameOf(process, now.processes)), h("span.muted", {}, [process.folder, process.config].filter(Boolean).join(" · ")),
       process.silent && h("span.problem", {}, "It does not answer, so its tools are missing here.")),
     gone: "This process has ended or changed.",
   });
 
   function list() {
     const wanted = words(search.value.toLowerCase()).split(/\s+/);
-    const names = (/** @type {number[]} */ indexes) => [...new Set(indexes.map((i) => nameOf(now.processes[i])))].join("; ");
+    const names = (/** @type {number[]} */ indexes) => [...new Set(indexes.map((i) => nameOf(now.processes[i], now.processes)))].join("; ");
     let [found, total] = [0, 0];
     const shown = now.servers.filter((server) => {
       const all = server.tools.map((tool) => ({ ...tool, only: tool.in.length < server.in.length ? names(tool.in) : "" }));
@@ -91,10 +91,11 @@ export function toolsPage(root, _, query) {
   }
 
   fill(root, heading("Tools", "What a call to each tool gets now. Riskier arguments, such as a path that holds secrets, can make one call stricter."),
+    h("p.note.while-away", {}, "While you are away, a call that would ask is saved as a draft instead."),
     h("section.panel.processes", {}, processes), h("div.filters.searching", {}, field("Search", search), count), results, none);
   return live(root, "tools", (/** @type {typeof now} */ data) => {
     now = data;
-    drawProcesses(data.processes.filter((process) => nameOf(process)));
+    drawProcesses(data.processes.filter((process) => process.folder || process.idle));
     list();
   });
 }

@@ -2,14 +2,24 @@
 
 import { answersView } from "./answer.js";
 import { act, get } from "./api.js";
+import { lastName } from "./bar.js";
 import { cardView } from "./card.js";
 import { closeDialogs } from "./dialog.js";
-import { empty, explain, fill, h, levelBadge, notice } from "./dom.js";
+import { empty, explain, fill, h, levelBadge, notice, when } from "./dom.js";
 import { live } from "./live.js";
-import { pointed } from "./pointer.js";
-import { rows } from "./rows.js";
+import { pointed, steadily } from "./pointer.js";
+import { replace, rows } from "./rows.js";
 
-/** @typedef {{id: string, server: string, folder: string, level?: string, gist: string}} Summary */
+/** @typedef {{id: string, server: string, folder: string, level?: string, gist: string, terms: string}} Summary terms changes when its card does */
+/** @typedef {{id: string, gist: string, fate: string, result: string, by: string, time: string}} Answered */
+
+/** @type {Record<string, string>} */
+const fateGroups = { ran: "allowed", refused: "denied" };
+
+/** @param {Answered} answered */
+function answeredView({ gist, fate, result, by, time }) {
+  return h("p", {}, h("span.what", {}, gist), h("span.decision.fate", { "data-group": fateGroups[fate] ?? "asked" }, result, by && ` (${by})`), when(time));
+}
 
 /** @type {import("./main.js").Page} */
 export function waitingPage(root) {
@@ -25,18 +35,34 @@ export function waitingPage(root) {
   const drawQueue = rows(queue, {
     key: (/** @type {Summary} */ item) => item.id,
     view: (item) => h("button", { type: "button", value: item.id, click: () => show(item.id, true) },
-      h("b", {}, item.gist), h("span", {}, levelBadge(item.level), h("small", {}, [item.server, item.folder.split(/[\\/]/).at(-1)].filter(Boolean).join(" · ")))),
+      h("b", {}, item.gist), h("span", {}, levelBadge(item.level), h("small", {}, [item.server, lastName(item.folder)].filter(Boolean).join(" · ")))),
     gone: "No longer waiting.",
   });
 
   /** @param {import("./card.js").Card} card @param {import("./answer.js").Answer} answer */
   async function send(card, answer) {
     sent.add(card.id);
-    await act(`questions/${card.id}`, answer).catch((error) => {
+    /** @type {Answered} */
+    const { result } = await act(`questions/${card.id}`, answer).catch((error) => {
       sent.delete(card.id);
       throw error;
     });
-    return `${answer.choice === "no" ? "Refused" : "Allowed"}: ${card.gist}`;
+    return `${card.gist}: ${result}`;
+  }
+
+  /** @param {string} id */
+  async function loadCard(id) {
+    /** @type {import("./card.js").Card} */
+    const card = await get(`questions/${id}`);
+    const labels = { yes: card.kind === "changed_tools" ? "Accept these tools" : "Allow once", no: "Refuse", reason: true };
+    return cardView(card, answersView(card, labels, (answer) => send(card, answer)));
+  }
+
+  /** Brings the card up to date in its place. @param {string} id */
+  async function revise(id) {
+    const fresh = await loadCard(id).catch(() => undefined); // the list will say that it has gone
+    const old = /** @type {HTMLElement | null} */ (stage.querySelector(".card"));
+    if (fresh && old && shown === id) steadily(() => replace(old, fresh));
   }
 
   /** @param {string} id @param {boolean} focus */
@@ -46,11 +72,9 @@ export function waitingPage(root) {
     if (!id) return fill(stage, empty("Nothing is waiting", "Calls that need your answer appear here as they come."));
     fill(stage);
     try {
-      /** @type {import("./card.js").Card} */
-      const card = await get(`questions/${id}`);
+      const card = await loadCard(id);
       if (shown !== id) return;
-      const labels = { yes: card.kind === "changed_tools" ? "Accept these tools" : "Allow once", no: "Refuse" };
-      fill(stage, cardView(card, answersView(card, labels, (answer) => send(card, answer))));
+      fill(stage, card);
       if (!focus) return;
       stage.querySelector("h2")?.focus({ preventScroll: true });
       scrollTo(0, 0);
@@ -67,12 +91,15 @@ export function waitingPage(root) {
   function draw(list) {
     const ids = list.map(({ id }) => id);
     const place = waiting.findIndex(({ id }) => id === shown);
-    const next = waiting.slice(place + 1).find(({ id }) => ids.includes(id))?.id ?? (place < 0 ? ids[0] : ids.findLast((id) => waiting.some((old) => old.id === id)) ?? ids[0]) ?? "";
+    // After a call comes the one below it or, at the end, the one above.
+    const neighbours = place < 0 ? [] : [...waiting.slice(place + 1), ...waiting.slice(0, place).reverse()];
+    const next = neighbours.find(({ id }) => ids.includes(id))?.id ?? ids[0] ?? "";
+    if (!sent.has(shown) && list.some(({ id, terms }) => id === shown && terms !== waiting[place]?.terms)) revise(shown);
     waiting = list;
     drawQueue(list);
     markShown();
     if (ids.includes(shown) || shown === next || (shown === "gone" && next)) return;
-    closeDialogs((about) => about === shown);
+    if (place >= 0) closeDialogs((about) => about === shown);
     const unexpected = place >= 0 && !sent.has(shown);
     const went = "That call was answered elsewhere, was withdrawn or has expired.";
     if (unexpected && next && stage.contains(pointed())) {
@@ -80,7 +107,7 @@ export function waitingPage(root) {
       return fill(stage, empty("No longer waiting", `${went} `, h("button", { name: "next", click: () => show(waiting[0]?.id ?? "", true) }, "Show the next")));
     }
     if (unexpected) notice(went);
-    show(next, !document.activeElement?.closest(".queue, .top, #nav, .answered"));
+    show(next, !document.activeElement?.closest(".queue, .top, #nav, .fates, dialog"));
   }
 
   /** @param {KeyboardEvent} event */
@@ -93,6 +120,11 @@ export function waitingPage(root) {
   }
 
   document.addEventListener("keydown", step);
-  fill(root, h("h1.spoken", {}, "Waiting calls"), h("div.waiting", {}, queue, stage));
-  return live(root, "questions", draw);
+  const answered = h("div");
+  const drawAnswered = rows(answered, { key: (/** @type {Answered} */ item) => item.id, view: answeredView });
+  fill(root, h("h1.spoken", {}, "Waiting calls"), h("div.waiting", {}, queue, stage), h("section.panel.fates", {}, h("header", {}, h("h2", {}, "Recently answered")), answered));
+  return live(root, "questions", (/** @type {{waiting: Summary[], answered: Answered[]}} */ now) => {
+    draw(now.waiting);
+    drawAnswered(now.answered);
+  });
 }
