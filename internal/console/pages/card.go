@@ -27,7 +27,9 @@ type card struct {
 	Server string        `json:"server"`
 	Tool   string        `json:"tool"`
 	Folder string        `json:"folder"`
-	Client string        `json:"client"`
+	// Page is the one that a browser's action would act on.
+	Page   string `json:"page"`
+	Client string `json:"client"`
 	// Caller is empty for the viewer's own call.
 	Caller    string            `json:"caller"`
 	Class     annotations.Class `json:"class"`
@@ -77,7 +79,7 @@ func cardOf(q approval.Question, viewer approval.Person) card {
 		ID: q.ID, Kind: q.Kind, Title: q.Title(), Gist: gistOf(q), Server: q.Server, Tool: q.Tool, Class: q.Class, Level: q.Level, Reason: q.Reason,
 		Arguments: argumentsOf(wire.JSON(q.Arguments), q.Argument), Diff: q.Preview.Diff, Notes: q.Preview.Notes,
 		Typed: q.Typed, StrongerAuth: q.StrongerAuth, Approvers: q.Approvers, Created: q.Created, Expires: q.Expires,
-		Folder: q.Place.Folder, Client: q.ClientLabel(), ToConfirm: q.ToConfirm(), Revision: q.Revision, Undo: q.Undo, Undoable: q.Undoable,
+		Folder: q.Place.Folder, Page: q.Page, Client: q.ClientLabel(), ToConfirm: q.ToConfirm(), Revision: q.Revision, Undo: q.Undo, Undoable: q.Undoable,
 	}
 	if c.Held, c.SessionEnded = q.Waiting, q.SessionEnded && len(q.Offer) > 0; c.Held {
 		c.Expires = time.Time{}

@@ -13,6 +13,7 @@ import { counted, h, levelBadge, sentence, when, words } from "./dom.js";
  * @property {string} server
  * @property {string} tool
  * @property {string} folder
+ * @property {string} page
  * @property {string} client
  * @property {string} caller
  * @property {string} class
@@ -78,6 +79,7 @@ export function cardView(card, answers) {
         card.class && h("span", {}, words(card.class)),
         h("span", {}, "server ", h("b", {}, card.server)),
         card.folder && h("span", {}, "runs in ", h("b", {}, card.folder)),
+        card.page && h("span", {}, "on the page ", h("b", {}, card.page)),
         card.client && h("span", {}, "client ", h("b", {}, card.client)),
         card.caller && h("span", {}, "called by ", h("b", {}, card.caller)),
         card.approvers && h("span", {}, "approvers ", h("b", {}, card.approvers.join(", "))),
