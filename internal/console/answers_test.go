@@ -34,7 +34,7 @@ func TestAnAnswerSaysWhatCameOfIt(t *testing.T) {
 	b.await(".queue", "billing@example.com")
 	b.await("[data-choice=no]:not([aria-disabled])", "")
 	b.do(chromedp.KeyEvent(" config\r"))
-	b.await("#notice", "file2.py: Refused. The agent is given your reason.")
+	b.said("file2.py: Refused. The agent is given your reason.")
 	if got := must(tickets[2].Collect(ctx)); got.Status != approval.Declined || got.Note != "Use the staging config" {
 		t.Errorf("the call got %+v", got)
 	}
@@ -45,7 +45,7 @@ func TestAnAnswerSaysWhatCameOfIt(t *testing.T) {
 	b.await(".card .note", "stopped waiting")
 	b.look("left")
 	b.choose("once")
-	b.await("#notice", "file3.py: Your yes ran nothing")
+	b.await(".fates", "file3.pyNothing ran")
 
 	// A yes that the call takes and cannot use, and one on which it runs.
 	for i, whyNot := range map[int]string{0: "the file has changed", 1: ""} {

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/background"
 )
 
 func call(tool string, class annotations.Class, arguments string, v gate.Verdict) approval.Question {
@@ -42,7 +43,17 @@ func mail(body string) approval.Question {
 func (p *process) ask(t *testing.T, q approval.Question) *approval.Ticket {
 	t.Helper()
 	ticket := must(p.Approvals.Ask(t.Context(), q))
-	t.Cleanup(ticket.Leave)
+	renewed := make(chan struct{})
+	go func() { // as the process of a waiting call does
+		defer close(renewed)
+		for background.Sleep(t.Context(), 2*time.Second) {
+			_ = p.Approvals.Renew(t.Context(), ticket.ID(), true)
+		}
+	}()
+	t.Cleanup(func() {
+		<-renewed
+		ticket.Leave()
+	})
 	return ticket
 }
 

@@ -57,6 +57,8 @@ func openTab(t *testing.T, link string) tab {
 		<-read
 	})
 	b.do(chromedp.Navigate(link))
+	evaluate[bool](b, `{const box = document.getElementById("notice"); window.notices = [];
+		if (box) new MutationObserver(() => notices.push(box.textContent)).observe(box, {childList: true}); true}`)
 	return b
 }
 
@@ -117,6 +119,12 @@ func (b tab) await(selector, text string) {
 	failed = false
 }
 
+// said waits for a notice, which may have gone again by the time that a busy machine looks.
+func (b tab) said(text string) {
+	b.t.Helper()
+	eventually(b.t, "the notice "+text, func() bool { return strings.Contains(evaluate[string](b, `String(window.notices)`), text) })
+}
+
 func (b tab) awaitGone(selector string) {
 	b.t.Helper()
 	eventually(b.t, "the end of "+selector, func() bool { return b.count(selector) == 0 })
@@ -133,7 +141,16 @@ func (b tab) click(selector string) {
 	selector += ":not([aria-disabled])"
 	b.await(selector, "")
 	eventually(b.t, "the open diffs", func() bool { return !strings.Contains(b.text("details[open] > .body > .muted"), "Loading") })
-	b.do(chromedp.Click(chromedp.CSS(selector)))
+	// A button that has just moved takes no click, so a person would click again.
+	eventually(b.t, "a click on "+selector, func() bool {
+		if !evaluate[bool](b, `window.missed = true, addEventListener("click", e => window.missed = !e.target.closest(%q), {capture: true, once: true}),
+			!!document.querySelector(%[1]q)`, selector) {
+			return false
+		}
+		b.do(chromedp.Click(chromedp.CSS(selector)))
+		missed, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`!!window.missed`))
+		return err != nil || !missed // an error means that the click has led to another page
+	})
 }
 
 func (b tab) choose(choice string) {

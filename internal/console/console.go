@@ -61,10 +61,8 @@ func New(o Options) *Console {
 // serving one exits.
 func (c *Console) Notify(q approval.Question) {
 	ctx := c.tasks.Context()
+	c.Remind(q)
 	c.tasks.Go(func() {
-		if err := c.announce(ctx, q); err != nil {
-			c.options.Log.Debug("no desktop notification", "error", err)
-		}
 		if err := c.openPage(ctx, "", true); err != nil && ctx.Err() == nil {
 			c.options.Log.Warn("cannot open the console; answer with `mcpgate approvals watch`", "error", err)
 		}

@@ -101,5 +101,5 @@ func TestSecondFactors(t *testing.T) {
 	b.visit("security")
 	b.click("[data-kind=totp] [name=remove]")
 	b.click("dialog [name=passkey]")
-	b.await("#notice", "Authenticator removed")
+	b.said("Authenticator removed")
 }

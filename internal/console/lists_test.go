@@ -76,7 +76,7 @@ func TestListsStayTrueAndStill(t *testing.T) {
 		b.await(".gone", "has ended")
 		b.clickAt(at, 2)
 		b.clickAt(at, 1)
-		b.await("#notice", "Revoked")
+		b.said("Revoked")
 		if left := grants(); len(left) != 2 || left[0].ID == aimed || left[1].ID == aimed {
 			t.Errorf("left: %+v", left)
 		}
@@ -110,6 +110,12 @@ func TestListsStayTrueAndStill(t *testing.T) {
 			t.Fatalf("%q has come under the pointer", got)
 		}
 		b.await("[data-id='"+two+"'] [data-choice=once]:not([aria-disabled])", "")
+		// The release's reply is lost on the way, once.
+		evaluate[bool](b, `{const real = fetch; fetch = (...args) => real(...args).then(reply => {
+			if (!args[1].headers?.["Idempotency-Key"]) return reply;
+			fetch = real;
+			throw new TypeError("lost");
+		}); true}`)
 		b.clickAt(at, 1)
 		b.await(".answered .result", "Sent.")
 		b.clickAt(at, 2)
@@ -120,7 +126,7 @@ func TestListsStayTrueAndStill(t *testing.T) {
 		b.look("drafts")
 		b.choose("once")
 		b.await(".answered .problem", "The mail server is down.")
-		b.await("#notice", "Failed")
+		b.said("Failed")
 		b.click("section > [data-rows] .entry summary")
 		b.await("section .entry[open] dd", "One")
 		b.look("drafts-done")

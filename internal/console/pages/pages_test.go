@@ -72,7 +72,7 @@ func (s replicas) signIn(p approval.Person) string {
 
 func (s replicas) ask(principal string, v gate.Verdict) string {
 	ticket := must(s.Approvals.Ask(s.t.Context(), approval.NewQuestion(approval.Subject{Principal: principal, Tool: "pay"}, v, nil, nil)))
-	s.t.Cleanup(ticket.Leave)
+	ticket.Leave() // else each answer would wait for the call to take it
 	return "api/questions/" + ticket.ID()
 }
 

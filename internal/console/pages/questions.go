@@ -47,7 +47,7 @@ type questionsPage struct {
 
 // gistOf says in a few words what q is about.
 func gistOf(q approval.Question) string {
-	const columns = 90
+	const columns = 64
 	switch q.Kind {
 	case approval.KindChangedTools:
 		return fmt.Sprintf("accept the tools of %s (%s)", q.Server, q.Change.Summary())

@@ -1,6 +1,6 @@
 // The buttons that answer a card. No single key approves: the page may open while its person is typing elsewhere.
 
-import { actionButton } from "./action.js";
+import { action, actionButton } from "./action.js";
 import { field, h, select, sentence } from "./dom.js";
 import { holdOff } from "./pointer.js";
 import { withProof } from "./proof.js";
@@ -22,7 +22,7 @@ export function answersView(card, labels, send) {
   const kept = offers.filter(({ choice }) => choice !== "once");
   const problem = h("p.problem", { role: "alert" });
   const confirm = h("input", { name: "confirm", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
-  const note = h("input", { name: "note", autocomplete: "off", maxlength: "2000", "aria-label": "Reason for refusing", placeholder: "Why not? The agent is told (optional)" });
+  const note = h("input", { name: "note", autocomplete: "off", maxlength: "2000", "aria-label": "Reason for refusing", placeholder: "Reason to refuse (optional)" });
   const expiry = select({ name: "expiry" }, expiries);
 
   /** @param {string} choice */
@@ -44,15 +44,15 @@ export function answersView(card, labels, send) {
     return element;
   }
 
-  const yes = button("once", labels.yes);
-  const no = labels.no ? button("no", labels.no) : undefined;
-  note.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && no?.click());
-  confirm.addEventListener("keydown", (event) => event.key === "Enter" && yes.click());
+  for (const [input, choice] of /** @type {const} */ ([[confirm, "once"], [note, "no"]])) {
+    input.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && !event.repeat && action(() => give(choice))(event));
+  }
+  const no = labels.no && button("no", labels.no);
   return h("div.answers", { "data-scope": true },
     h("div.decide", {},
       card.barred && h("p.note", {}, sentence(card.barred)),
       card.typed && !card.barred && h("label.field.confirm", {}, h("span", {}, "Type ", h("code", {}, card.tool), " to confirm"), confirm),
-      offers.length > 0 && yes,
+      offers.length > 0 && button("once", labels.yes),
       labels.reason ? h("div.refusal", {}, no, note) : no,
       card.strongerAuth && !card.barred && h("span.muted", {}, "Needs your passkey or a one-time code."),
       problem),

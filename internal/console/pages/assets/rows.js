@@ -11,7 +11,7 @@ export function replace(old, fresh) {
   const all = (row, selector) => /** @type {E[]} */ ([row, ...row.querySelectorAll(selector)].filter((element) => element.matches(selector)));
   /** @type {HTMLDetailsElement[]} */
   const folds = all(old, "details");
-  all(fresh, "details").forEach((fold, i) => folds[i] && fold.toggleAttribute("open", folds[i].open));
+  all(fresh, "details").forEach((fold, i) => folds[i]?.open && fold.setAttribute("open", ""));
   for (const { name, value } of /** @type {HTMLInputElement[]} */ (all(old, "input[name], select[name], textarea[name]"))) {
     for (const input of /** @type {HTMLInputElement[]} */ (all(fresh, `[name="${name}"]`))) input.value = value;
   }

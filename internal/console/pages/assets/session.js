@@ -91,8 +91,8 @@ export async function signIn(token) {
   }
   if (session) return start(session);
   otherTabs.postMessage({ wanted: true });
-  await new Promise((resume) => setTimeout(resume, shareMillis));
-  if (!session) end(failure);
+  const givingUp = setTimeout(end, shareMillis, failure);
+  sessionEvents.addEventListener("start", () => clearTimeout(givingUp), { once: true });
 }
 
 async function endAtServer() {

@@ -77,6 +77,7 @@ export function waitingPage(root) {
       fill(stage, card);
       if (!focus) return;
       stage.querySelector("h2")?.focus({ preventScroll: true });
+      queue.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
       scrollTo(0, 0);
     } catch (error) {
       if (shown === id) fill(stage, empty("This call cannot be shown", `${explain(error)} `, h("button", { click: () => show(id, true) }, "Try again")));
