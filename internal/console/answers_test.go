@@ -56,7 +56,9 @@ func TestAnAnswerSaysWhatCameOfIt(t *testing.T) {
 		agent.Approvals.Conclude(tickets[i].ID(), whyNot)
 	}
 	b.await(".fates", "file0.pyNot run: the file has changed.")
-	b.await(".fates", "file1.pyAllowed")
+	if b.await(".fates p:has([data-group=allowed])", "file1.py"); b.count(".fates [data-group=allowed]") != 1 {
+		t.Errorf("one call ran, and the page says: %s", b.text(".fates"))
+	}
 
 	// No other call comes under the pointer when one is answered elsewhere.
 	b.click(".queue [value='" + tickets[4].ID() + "']")

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/background"
+	"github.com/mcpgate/mcpgate/internal/console/running"
 )
 
 func call(tool string, class annotations.Class, arguments string, v gate.Verdict) approval.Question {
@@ -78,6 +79,7 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 	t.Parallel()
 	p := newProcess(t, t.TempDir())
 	write := p.ask(t, fileWrite())
+	p.Attend(false, func() running.Process { return running.Process{Folder: "/srv/shop", Mode: gate.Enforce} }, nil)
 	p.Notify(write.Question())
 	link := <-p.opened
 	b := openTab(t, link)
@@ -94,6 +96,7 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 		t.Errorf("with newcomers, the card shows %q", got)
 	}
 	b.await(".undo[data-group=allowed]", "can be undone")
+	b.await("#bar .mode", "Enforce")
 	b.look("waiting")
 	b.pick("[name=expiry]", "60")
 	b.choose("always")
