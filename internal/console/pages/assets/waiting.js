@@ -35,7 +35,7 @@ export function waitingPage(root) {
   const drawQueue = rows(queue, {
     key: (/** @type {Summary} */ item) => item.id,
     view: (item) => h("button", { type: "button", value: item.id, click: () => show(item.id, true) },
-      h("b", {}, item.gist), h("span", {}, levelBadge(item.level), h("small", {}, [item.server, lastName(item.folder)].filter(Boolean).join(" · ")))),
+      h("b", {}, ...item.gist.split(/(?<=\/)/).flatMap((part) => [part, h("wbr")])), h("span", {}, levelBadge(item.level), h("small", {}, [item.server, lastName(item.folder)].filter(Boolean).join(" · ")))),
     gone: "No longer waiting.",
   });
 
