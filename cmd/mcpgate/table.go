@@ -51,6 +51,8 @@ type table struct {
 	width   int
 	rows    [][]cell
 	natural []int
+	// begun is set once the header is printed.
+	begun bool
 }
 
 func (t *table) narrow() bool { return t.width > 0 && t.width < roomy }
@@ -92,7 +94,8 @@ func (t *table) add(cells []cell) {
 func (t *table) take() (lines []string) {
 	widths := t.columnWidths()
 	for _, row := range t.rows {
-		isHeader := row[0].text == t.header[0]
+		isHeader := !t.begun
+		t.begun = true
 		switch last := row[len(row)-1]; {
 		case widths != nil:
 			lines = append(lines, t.rowLines(row[:len(widths)], widths)...)

@@ -112,7 +112,7 @@ func (s *script) rewrite(source string, spans [][2]int, marked bool) {
 func sqlScript(text string) script {
 	s, offset := script{text: text}, 0
 	for statement := range strings.SplitSeq(text, ";") {
-		rest := strings.TrimLeft(statement, lineBreak+"(")
+		rest := strings.TrimLeft(statement, " ↵(")
 		if word, _, _ := strings.Cut(rest, " "); word != "" {
 			s.steps = append(s.steps, step{strings.ToUpper(word), offset + len(statement) - len(rest) + len(word)})
 		}
