@@ -92,6 +92,7 @@ func TestPaths(t *testing.T) {
 		"diff a b; zcat -r c":               "r a/...,r b/...,r c/...",
 		"gh api repos/o/r/contents/a?ref=x": "r a (glob)",
 		"git ls-files a | xargs grep x":     "r a/... (glob)",
+		"shuf --output=a":                   "r a,r a,w a",
 		"tool --key=a":                      "r a,w a",
 	} {
 		var got []string

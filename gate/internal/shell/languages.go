@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -162,6 +164,17 @@ func showsNoEnvironment(template string) bool {
 	}
 	return found
 }
+
+// plainQuery is a JMESPath that goes to a function's settings and picks some by name.
+var plainQuery = sync.OnceValue(func() *regexp.Regexp {
+	field := `\s*(` + strings.Join(strings.Fields(lambdaFields), "|") + `)\s*`
+	return regexp.MustCompile(`^((Functions|Versions)\[\*?\]\.|Configuration\.)?(` + field + `|\[` + field + `(,` + field + `)*\]|\{\s*\w+:` + field + `(,\s*\w+:` + field + `)*\})$`)
+})
+
+// picksPlainFields says whether a --query shows none of a function's variables.
+func picksPlainFields(query string) bool { return plainQuery().MatchString(query) }
+
+func isDryRun(mode string) bool { return mode == "client" || mode == "server" }
 
 // namesPlainProperties says whether systemctl show is asked for properties, and none that holds variables or arguments.
 func namesPlainProperties(list string) bool {

@@ -49,6 +49,8 @@ func (in *inspector) judgeProgram(v *invocation, p *program, n int) input {
 	in.addReads(v, p, a, files, deep)
 	if p.usesService() {
 		files = args // it is not known which of them take a file
+	} else if p.only != "" && !a.usesOnly(p.only+" "+valued) {
+		files = slices.Concat(files, slices.DeleteFunc(slices.Clone(args), func(w word) bool { return !isFlag(w) })) // --output=file
 	}
 	in.judgeUnknown(v, slices.Concat(files, a.valuesOf(p.never)))
 	return input{}
@@ -84,7 +86,7 @@ func (p *program) tooManyOperands(a arguments) bool {
 func isPattern(w word) bool { return w.glob || w.tree }
 
 func (p *program) isCluster(w word) bool {
-	return isFlag(w) && len(w.text) > 2 && !has(p.only, w.text) && !has(p.values, w.text) && !isNumber(w.text[2:])
+	return isFlag(w) && len(w.text) > 2 && !has(p.only, w.text) && !has(p.values, w.text) && !has(p.text, w.text) && !isNumber(w.text[2:])
 }
 
 // takesUnsafe says whether one of the arguments is unsafe, other than a commit or a path where the program takes any.

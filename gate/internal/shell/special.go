@@ -34,7 +34,7 @@ func (in *inspector) judgeSpecial(v *invocation) (output input, ok bool) {
 			v.add(annotations.PrivilegedAdmin, "kill signals every process, or the first")
 		}
 		return input{}, false
-	case program == "tar":
+	case has("tar gtar bsdtar", program):
 		return input{}, in.judgeTar(v)
 	case program == "dd":
 		in.judgeDd(v)
@@ -45,7 +45,11 @@ func (in *inspector) judgeSpecial(v *invocation) (output input, ok bool) {
 			v.add(annotations.SecuritySensitive, program+" reads the environment, which holds secrets")
 		}
 		// After --arg NAME VALUE, the filter is not the first operand.
-		if slices.ContainsFunc(v.args, func(w word) bool { return !isDataFile(w) && !jqOnlyPrints(w.text) }) {
+		filters := v.args
+		if program == "yq" && len(filters) > 1 && filters[0].text == "eval" {
+			filters = filters[1:]
+		}
+		if slices.ContainsFunc(filters, func(w word) bool { return !isDataFile(w) && !jqOnlyPrints(w.text) }) {
 			v.distrust(program + " is given a filter that opens files")
 		}
 		return input{}, false
@@ -189,32 +193,6 @@ func (in *inspector) judgeDd(v *invocation) {
 			v.addLocal(annotations.Destructive, "dd overwrites a file or disk")
 		}
 	}
-}
-
-// judgeGitHubAPI recognises a GET of what holds no secret.
-func (in *inspector) judgeGitHubAPI(v *invocation) bool {
-	const fields, valued = "-f --raw-field -F --field", "-q --jq -t --template -X --method -H --header"
-	a := split(v.rest(1), valued+" "+fields)
-	for _, route := range a.operands {
-		file := route.after("/contents/")
-		file.path, _, _ = strings.Cut(file.path, "?")
-		v.Reads = in.paths(v.Reads, Path{}, file)
-	}
-	// Without a method, a field makes it a POST.
-	if len(a.operands) != 1 || !a.usesOnly(valued+" "+fields+" --paginate --slurp -i --include --silent") || a.uses(fields) && a.valuesOf("-X --method") == nil {
-		return false
-	}
-	route := strings.ToLower(strings.TrimPrefix(a.operands[0].text, "/"))
-	return matchesAny(gitHubRoutes, route) && !matchesAny(gitHubSecretRoutes, route) && !slices.ContainsFunc(v.args, isUnknown) &&
-		!slices.ContainsFunc(a.values, func(f flagValue) bool {
-			switch {
-			case has("-X --method", f.flag):
-				return !strings.EqualFold(f.text, "get")
-			case has("-H --header", f.flag):
-				return !matchesAny("accept:* x-github-api-version:*", strings.ToLower(f.text))
-			}
-			return strings.Contains(f.text, "=@") || usesWord(f.text, "env ENV")
-		})
 }
 
 func filtersEnvironment(w word) bool {

@@ -2,12 +2,13 @@ package shell
 
 const (
 	dockerOptions = `-a --all -q --quiet --follow --tail -l --latest --last -s --size -t --timestamps -v --verbose --no-trunc --no-stream --digests --tree
-		--no-resolve --no-task-ids --noheading --pod --limit --type --platform`
+		--no-resolve --no-task-ids --details --raw --pretty --cluster --orphans --external --names --noheading --pod --limit --type --platform`
 	dockerText = "--format --filter --since --until -n"
 	// inspectedFields are the parts of a container or an image that hold no variable or argument.
 	inspectedFields = `.Id .ID .Name .Created .Image .State .State.* .RestartCount .Platform .Driver .Mounts .NetworkSettings .NetworkSettings.* .LogPath .Size .Os
 		.Architecture .RepoTags .RepoDigests .RootFS.* .Config.Image .Config.ExposedPorts .Config.Hostname .Config.User .Config.WorkingDir .HostConfig.Memory
 		.HostConfig.NetworkMode .HostConfig.PortBindings .HostConfig.RestartPolicy* .IPAddress .MacAddress .Gateway .HostPort .Source .Destination`
+	helmValues  = "--set --set-string --set-json --set-literal --kube-version"
 	kubeSecrets = "secret secrets secret/* secrets/* secret,* secrets,* *,secret* secrets.* secret.* *oauthaccesstoken* *oauthauthorizetoken* *oauthclient*"
 )
 
@@ -20,11 +21,11 @@ var containerFamilies = []family{
 		readers: []program{
 			{commands: "logs, container|service|pod logs", only: "-f"},
 			{commands: `ps|images|version|info|stats|port|diff|events, container ps|stats|port|diff, system df|info|events, context show,
-				container|image|network|volume|context|plugin|node|service|stack|secret|config|pod|machine|buildx|builder ls|list,
+				container|image|network|volume|context|plugin|node|service|stack|secret|config|pod|machine|buildx|builder|checkpoint ls|list, system connection ls|list, container|image|network|volume|pod exists, image tree, machine info,
 				node|service|stack|pod ps, stack services, network|context|node inspect, buildx|builder du|version`, text: "-f"},
 			{commands: "search", packages: true, text: "-f"},
 			{commands: "history, image history", never: "--no-trunc", only: "-H --human"}, // in full it shows a build's arguments
-			{commands: "volume inspect", text: "-f"},
+			{commands: "volume|machine inspect", text: "-f"},
 			{commands: "buildx|builder inspect"},
 			{commands: "inspect, container|image inspect", script: "-f --format", harmless: showsNoEnvironment},
 			{commands: "top, container top", operands: 2},
@@ -57,20 +58,28 @@ var containerFamilies = []family{
 		commands: "kubectl|oc", anywhere: true, flags: "--warnings-as-errors --match-server-version",
 		values: "-n --namespace --context --request-timeout -o --output -l --selector", risky: "--kubeconfig -s --server --token --as --user --cluster",
 		options: `-A --all-namespaces --all -w --watch --watch-only --output-watch-events --show-labels --show-kind --show-managed-fields --show-events --no-headers --client
-			--short --containers --sum --recursive --list -q --quiet --ignore-not-found --namespaced --api-group --api-version --verbs --categories --chunk-size
-			--subresource --timeout --for --types --label-columns --name-only --show-capacity`,
-		text: "--field-selector -c --container --tail --since --since-time --sort-by -L --revision --template", never: "*-file=* *template-file* *jsonpath-file* *columns-file* *templatefile*",
+			--short --containers --sum --recursive --list -q --quiet --ignore-not-found --namespaced --name-only --show-capacity
+			--show-swap --use-protocol-buffers --allow-missing-template-keys --server-print --cached`,
+		text: `--field-selector -c --container --tail --since --since-time --sort-by -L --revision --template --api-group --api-version --verbs --categories --chunk-size
+			--subresource --timeout --for --types --label-columns --pod-running-timeout`,
+		never: "*-file=* *template-file* *jsonpath-file* *columns-file* *templatefile*",
 		others: `annotate|apply|attach|autoscale|cordon|cp|create|debug|delete|diff|drain|edit|exec|expose|kustomize|label|patch|port-forward|proxy|replace|run|scale,
 			taint|uncordon, auth|certificate|config|rollout|set *`,
 		readers: []program{
-			{commands: `get|describe|top|version|explain|api-resources|api-versions|events|wait|options|completion, rollout status|history, plugin list, auth can-i|whoami,
+			{commands: `get|describe|top|version|explain|api-resources|api-versions|events|wait|options|completion, rollout status|history, plugin list, auth whoami,
 				config current-context|get-contexts|get-clusters|get-users`},
 			{commands: "logs", only: "-f --follow -p --previous --all-containers --all-pods --timestamps --prefix --limit-bytes --max-log-requests --ignore-errors"},
 			{commands: "cluster-info", operands: 1},
+			{commands: "auth can-i", text: "--as --as-group"},
+			{
+				commands: "apply|run, create deployment|deploy|namespace|ns|job|cronjob|serviceaccount|sa|role|configmap|cm", script: "--dry-run", harmless: isDryRun,
+				values: "-f --filename", text: "--image --port --replicas --schedule --restart --labels --verb --resource --from-literal",
+			},
 		},
 		risks: []risk{
 			{commands: "delete|drain", class: destructive, reason: tearsDown},
 			{commands: "replace|apply", when: "--force --prune", class: destructive, reason: deletesResources},
+			{commands: "apply", when: "-o --output --template", class: asks, reason: "prints the live objects, which may be secrets"},
 			{commands: "config delete-*", class: destructive, reason: "deletes a login or a cluster's address"},
 			{commands: "scale", when: "--replicas=0*", class: privileged, reason: stopsService},
 			{commands: "create clusterrolebinding|rolebinding", class: identity, reason: changesAccess},
@@ -82,7 +91,7 @@ var containerFamilies = []family{
 	},
 	{
 		commands: "helm", anywhere: true, values: "-n --namespace --kube-context", risky: "--kubeconfig --kube-apiserver --kube-token --kube-as-user",
-		options: "--short --no-headers --max --max-col-width --revision --version --devel",
+		options: "--short --no-headers --max --max-col-width --revision --version --devel --color --colour --no-descriptions --fail-on-no-result",
 		others:  "create|env|install|package|pull|push|rollback|template|test|uninstall|upgrade|verify, dependency|get|plugin|registry|repo *",
 		readers: []program{
 			{commands: "list|ls", text: "-o --output -f --filter -l --selector -m",
@@ -90,8 +99,9 @@ var containerFamilies = []family{
 			{commands: "history|hist|version|completion, repo|plugin list|ls, get metadata", text: "-o --output --template"},
 			{commands: "search repo|hub", only: "-l --versions -r --regexp --list-repo-url", text: "-o --output"},
 			{commands: "status", only: "--show-desc --show-resources"}, // as JSON it prints the values
-			{commands: "show|inspect chart|readme|crds|values|all, dependency|dep list|ls", role: reads},
-			{commands: "lint", role: reads, only: "--strict --quiet --with-subcharts", text: "--set --set-string", values: "-f --values"},
+			{commands: "show|inspect chart|readme|crds|values|all, dependency|dep list|ls", role: reads, text: "--jsonpath"},
+			{commands: "lint", role: reads, only: "--strict --quiet --with-subcharts --debug --skip-schema-validation", text: helmValues, values: "-f --values"},
+			{commands: "template", role: reads, deep: "*", only: "--debug --include-crds --skip-crds --skip-tests --no-hooks", text: helmValues + " -s --show-only", values: "-f --values"},
 		},
 		risks: []risk{
 			{commands: "uninstall|delete|del|un", class: destructive, reason: tearsDown},
@@ -99,6 +109,12 @@ var containerFamilies = []family{
 		},
 	},
 	{commands: "kind", options: "--name", text: "-n", others: "create|delete|load|export *", readers: []program{{commands: "version, get clusters|nodes"}}},
+	{
+		commands: "crictl", options: "-a --all -q --quiet -l --latest -v --verbose --no-trunc --state --name --pod --tail --since", text: "-o --output", others: "pull|exec|rm|rmi",
+		readers: []program{{commands: "ps|pods|images|logs|stats|statsp|imagefsinfo|version"}},
+	},
+	{commands: "colima|limactl|multipass", options: "--json", others: "start|stop|delete", readers: []program{{commands: "list|ls"}}},
+	{commands: "virsh", options: "--all --inactive --name --details", readers: []program{{commands: "list|dominfo|domstate|domblklist|domiflist|net-list|pool-list|nodeinfo|version", packages: true}}},
 	{commands: "k3d", options: "--no-headers", others: "cluster|node|registry *", readers: []program{{commands: "version, cluster|node|registry list|ls"}}},
 	{
 		commands: "minikube", values: "-p --profile", targets: "-p --profile", anywhere: true, options: "--short", others: "start|stop|delete",

@@ -9,7 +9,7 @@ const (
 	commitFilters      = "-n --max-count --all --no-merges --merges --first-parent --reverse --grep --author --since --until --after --before"
 	refFilters         = "--list -l --contains --no-contains --merged --no-merged --points-at"
 	refFormats         = "-i --ignore-case --color --no-color --column --no-column --omit-empty"
-	gitHubRoutes       = "repos/* user user/* users/* orgs/* search/* notifications* rate_limit meta licenses* gitignore/*"
+	gitHubRoutes       = "repos/* user user/* users/* orgs/* search/* notifications* rate_limit meta licenses* gitignore/* gists issues issues?* advisories* emojis versions zen"
 	gitHubSecretRoutes = "*://* *secret* *variables* *hooks* *keys* *token* *..* *%*"
 	configFlags        = `--global --local --system --worktree --show-origin --show-scope --name-only -z --null --includes --no-includes --bool --int --path`
 )
@@ -33,10 +33,11 @@ var gitFamilies = []family{
 			{commands: "help", only: "-a --all -g --guides -c --config --verbose", operands: 1},
 			{commands: "check-ref-format|check-mailmap, notes show|get-ref, bisect log|terms", only: "--branch --normalize --allow-onelevel"},
 			{commands: "notes|submodule, rerere status|remaining", only: "-", operands: 1},
+			{commands: "stripspace|patch-id|show-index|column|get-tar-commit-id", only: "-s --strip-comments -c --comment-lines --stable --unstable --mode --width", operands: 1},
 			{commands: "var", only: "-", operands: 2},
 			{commands: "verify-pack", role: lists, only: "-v -s --verbose --stat-only"},
 			{commands: "hash-object", role: reads, only: "--stdin --no-filters", text: "-t"},
-			{commands: "fsck", only: "--full --no-progress --dangling --no-dangling --unreachable --no-reflogs --strict --connectivity-only --verbose"},
+			{commands: "fsck", only: "--full --tags --root --cache --name-objects --no-progress --dangling --no-dangling --unreachable --no-reflogs --strict --connectivity-only --verbose"},
 			{commands: "branch", operands: 1, unless: refFilters, text: "--sort --format",
 				only: refFilters + " " + refFormats + " -a -r -v --all --remotes --verbose --show-current --abbrev --no-abbrev"},
 			{commands: "tag", operands: 1, unless: refFilters, text: "--sort --format", only: refFilters + " " + refFormats + " -n"},
@@ -71,15 +72,16 @@ var gitFamilies = []family{
 		commands: "gh", values: "-R --repo", targets: "-R --repo", anywhere: true, addresses: "https://github.com https://gist.github.com", repositories: true,
 		never: "--web --hostname *env*", // its jq can read the environment
 		text:  "-L -s -A -l -b -B -H -S -q --jq --template --search --base --head --branch --label",
-		others: `api|browse|status|completion, alias|auth|cache|codespace|config|gist|gpg-key|issue|label|org|pr|project|release|repo|ruleset|run|search *,
+		others: `api|browse|status|completion|environment|formatting|reference|exit-codes, alias|auth|cache|codespace|config|gist|gpg-key|issue|label|org|pr|project|release|repo|ruleset|run|search *,
 			secret|ssh-key|variable|workflow *, extension install|remove|upgrade|create`,
 		readers: []program{
 			{commands: "run list|ls", only: "-a --all -c --commit --created -e --event --limit --status -u --user --workflow --json", text: "-w"},
-			{commands: `pr|issue|release|repo|workflow|label|gist|project|ruleset|cache|codespace|org|discussion|secret|ssh-key|gpg-key|alias|extension|ext list|ls,
-				pr|issue|run|release|repo|workflow|project|ruleset|codespace|discussion|gist view, pr diff|checks|status, issue status, run watch, ruleset check,
-				project field-list|item-list, repo autolink|deploy-key|gitignore|license list|ls, repo autolink|gitignore|license view, extension search,
+			{commands: `pr|issue|release|repo|workflow|label|gist|project|ruleset|rs|cache|codespace|cs|agent-task|org|discussion|secret|ssh-key|gpg-key|alias|extension|ext list|ls,
+				pr|issue|run|release|repo|workflow|project|ruleset|rs|codespace|cs|agent-task|discussion|gist view, pr diff|checks|status, issue status, run watch, ruleset|rs check,
+				project field-list|item-list, repo autolink|deploy-key|gitignore|license list|ls, repo autolink|gitignore|license view, extension|ext search,
 				search issues|prs|repos|code|commits, status|version|completion, variable list|ls|get`, never: "-w"},
-			{commands: "auth status", only: "-a --active"},
+			{commands: "repo set-default", needs: "-v --view", only: "-v --view", operands: 1},
+			{commands: "auth status", only: "-a --active", text: "--json"},
 			{commands: "config list|ls", only: "-", operands: 1},
 			{commands: "config get editor|git_protocol|pager|browser|prompt", only: "-"},
 		},

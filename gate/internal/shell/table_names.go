@@ -42,11 +42,20 @@ var (
 		ls cat cp mv rm mkdir chmod ln sort head tail cut diff patch xargs wc stat du df date ps top less vim nvim tmux gpg zip xz zstd bat fzf fish clang++ ld gdb lldb
 		rpm dpkg pacman journalctl sysctl nginx redis-server mysqldump sqlcmd mongod ansible ansible-playbook ansible-lint isort flake8 pylint pyright pre-commit
 		virtualenv pipenv hatch twine corepack npx uvx meson kotlinc scala elixir ghc julia zig vagrant hadolint trivy yamllint
-		terragrunt tflint just direnv pg_restore vercel netlify wrangler firebase supabase nvcc`)
+		terragrunt tflint just direnv pg_restore vercel netlify wrangler firebase supabase nvcc
+		base64 basename chown comm dd dirname expr file fmt free gawk gunzip hexdump id install join kill lsblk lscpu man md5sum mktemp mount nl nm objdump od paste
+		readelf readlink realpath rmdir seq sha256sum shred sleep split ss strings strace tee timeout touch tr truncate uname uniq uptime watch xxd bzip2 lz4 brotli cpio
+		ag ack eza delta htop btop nano emacs screen socat nmap tcpdump iptables nft lsof gpg2 age sops git-lfs jj tig lazygit shfmt actionlint xmllint dot convert magick
+		autoconf automake bison flex m4 as ar ccache valgrind gfortran clang-format clang-tidy pkg-config nasm rust-analyzer dart cosign syft grype buf luarocks ocaml cabal
+		postgres pg_ctl pgcli mariadb mongodump valkey-cli etcd etcdctl influx clickhouse buildah ctr containerd runc qemu-img tfsec checkov terraform-docs infracost
+		ansible-galaxy ansible-vault s3cmd mc oci azd eb railway stripe ngrok cloudflared volta nix http grpcurl hyperfine tokei cloc`)
 	versionCommands = `node:-v npm:-v pnpm:-v ruby:-v php:-v perl:-v docker:-v git:-v tsc:-v gcc:-v python:-V python3:-V pip:-V cargo:-V
 		rustc:-V psql:-V java:-version javac:-version terraform:-version terraform:-v tofu:-v ssh:-V nginx:-v ffmpeg:-version
 		ffprobe:-version xcodebuild:-version swift:-version bun:-v pip3:-V uv:-V gem:-v make:-v clang:-v g++:-v tmux:-V lua:-v
-		curl:-V python:-h python3:-h node:-h jq:-h rg:-h curl:-h`
+		curl:-V python:-h python3:-h node:-h jq:-h rg:-h curl:-h kotlin:-version kotlinc:-version scala:-version dig:-v unzip:-v zip:-v jq:-V rg:-V wget:-V wget:-h
+		mysql:-V sqlite3:-version rustup:-V deno:-V nginx:-V httpd:-v apache2:-v gcc:-dumpversion gcc:-dumpmachine php:-m make:-h brew:-v ruff:version kustomize:version istioctl:version
+		packer:version rclone:version crane:version hugo:version golangci-lint:version cosign:version syft:version grype:version k9s:version caddy:version restic:version
+		kops:version zig:version skaffold:version`
 
 	// repositoryRoot is the working folder or one above it, so names may be listed there.
 	repositoryRoot = "$(git rev-parse --show-toplevel)"

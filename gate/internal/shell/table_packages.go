@@ -4,7 +4,7 @@ const (
 	// packageFiles are operands that a package manager takes for a file or a folder.
 	packageFiles = ".* ~* *.rb *.json *.tgz *.tar *.gz *.zip *.whl *.gem *.deb *.rpm *.apk"
 	npmOptions   = `-a --all --json -l --long -p --parseable --depth --prod --production --dev --omit --include --link --package-lock-only --workspaces --no-color
-		--searchlimit --audit-level --location`
+		--searchlimit --audit-level --location --ws --no-optional --compatible --format --sbom-format --sbom-type`
 	npmSettings = "registry|prefix|cache|loglevel|save-exact|save-prefix|engine-strict|store-dir|node-linker"
 	pipOptions  = "--format --user --local --all --exclude --exclude-editable --include-editable --not-required --files -f -e --editable -l"
 )
@@ -16,8 +16,8 @@ var packageFamilies = []family{
 		readers: []program{
 			{commands: "ls|list|ll|la|why|explain|root|prefix|query, pkg get, cache ls"},
 			{commands: "config get " + npmSettings + ", get " + npmSettings + ", run|run-script|version", operands: 1},
-			{commands: "view|info|show|v|search|outdated|help, dist-tag|owner|org ls|list", packages: true, settings: ".npmrc"},
-			{commands: "audit|whoami|ping|fund, audit signatures", operands: 1, settings: ".npmrc"},
+			{commands: "view|info|show|v|search|s|find|outdated|help|help-search, dist-tag|owner|org|team ls|list, access list packages|collaborators, access get status", packages: true, settings: ".npmrc"},
+			{commands: "audit|whoami|ping|fund|stars|sbom, audit signatures", operands: 1, settings: ".npmrc"},
 		},
 		risks: []risk{
 			{commands: "unpublish", class: destructive, reason: deletesPublished},
@@ -46,8 +46,8 @@ var packageFamilies = []family{
 		risks:   []risk{{commands: "config", when: credentialKeys, class: secret, reason: "handles credentials"}},
 	},
 	{
-		commands: "bun", options: "--all -g", others: "add|install|remove|update",
-		readers: []program{{commands: "pm ls|bin|cache|hash|untrusted", operands: 1}, {commands: "outdated", packages: true, settings: "bunfig.toml .npmrc"}},
+		commands: "bun", options: "--all -g --global -r --recursive", others: "add|install|remove|update",
+		readers: []program{{commands: "pm ls|bin|cache|hash|hash-print|untrusted|default-trusted", operands: 1}, {commands: "outdated", packages: true, settings: "bunfig.toml .npmrc"}},
 	},
 	{
 		commands: "pip|pip3", flags: "-q --quiet -v --verbose --no-color --disable-pip-version-check --no-cache-dir --isolated", anywhere: true, options: pipOptions,
@@ -55,7 +55,7 @@ var packageFamilies = []family{
 		readers: []program{
 			{commands: "list", only: "-o --outdated -u --uptodate --pre", never: "-f"}, // which is --find-links there
 			{commands: "show|freeze|check|inspect|debug, cache dir|info|list"},
-			{commands: "hash", role: reads},
+			{commands: "hash", role: reads, text: "-a --algorithm"},
 			{commands: "index versions", packages: true, only: "--pre", never: "-f"},
 		},
 		risks: []risk{{commands: "config", when: credentialKeys, class: secret, reason: "handles credentials"}},
@@ -66,7 +66,7 @@ var packageFamilies = []family{
 		options: "--format --system --files --exclude --exclude-editable -e --editable --strict --depth --invert --package --show-paths --only-installed --all-versions --bin",
 		others:  "add|build|export|init|lock|publish|remove|run|sync|tree|venv, cache|pip|python|self|tool *",
 		readers: []program{
-			{commands: "pip list|show|freeze|check|tree, tool list|dir, python dir, cache dir|size, self version"},
+			{commands: "pip list|show|freeze|check|tree, tool list|dir, python dir, cache dir|size, self version", only: "--short --output-format"},
 			{commands: "python list|find|pin, version", operands: 1, only: "--short"},
 			{commands: "tree", needs: "--frozen", only: "--frozen --no-dev"},
 		},
@@ -74,27 +74,29 @@ var packageFamilies = []family{
 	},
 	{
 		commands: "poetry", flags: "-q -v --no-ansi -n --no-interaction", anywhere: true, settings: ".poetry", others: "add|build|init|install|lock|new|publish|remove|update",
-		options: "-t --tree --why --all --top-level --only --with --without --lock --path --full-path -s --short",
+		options: "-t --tree --why --all --top-level --only --with --without --lock --path --full-path -s --short -p -e --executable --strict -T",
 		readers: []program{{commands: "show|check|about|list, env info|list, source show, cache list"}, {commands: "version", operands: 1}},
 		risks:   []risk{{commands: "config", when: credentialKeys + " http-basic*", class: secret, reason: "handles credentials"}},
 	},
 	{
 		commands: "conda|mamba|micromamba", options: "--json -e --envs --export --explicit --base -i --info --revisions --no-pip --full-name", text: "-n --name",
 		others:  "clean|create|install|remove|update",
-		readers: []program{{commands: "list|info, env list"}, {commands: "search", packages: true}},
+		readers: []program{{commands: "list|info, env list", values: "-p --prefix"}, {commands: "search, repoquery search|depends|whoneeds", packages: true}},
 		risks:   []risk{{commands: "env remove", class: destructive, reason: "deletes an environment"}},
 	},
 	{commands: "deno|swift|ruff|rye|pdm|pixi|kustomize|istioctl|packer|rclone|skopeo|crane|stern|hugo|golangci-lint", others: "help"},
+	{commands: "ollama", others: "pull|run|serve", readers: []program{{commands: "list|ls|ps|show", only: "--modelfile --parameters --license", packages: true}}},
 	{commands: "pipx", options: "--short --json --include-injected", others: "install|uninstall|upgrade", readers: []program{{commands: "list"}}},
 	{
 		commands: "cargo", flags: "-q --quiet -v --verbose --locked --frozen --offline", values: "--color", anywhere: true,
-		options:  "--workspace --all-features --no-default-features --no-deps --format-version --message-format --limit",
+		options:  "--workspace --all-features --no-default-features --no-deps --format-version --message-format --limit --filter-platform",
 		settings: ".cargo/config .cargo/config.toml rust-toolchain rust-toolchain.toml",
 		others:   "add|bench|build|check|clean|doc|fetch|fix|init|install|new|package|publish|remove|run|test|uninstall|update|vendor",
 		readers: []program{
 			{commands: "version|locate-project|read-manifest|verify-project|pkgid|metadata"},
 			{commands: "tree", only: "-d --duplicates --no-dedupe --depth --prefix --prune --target --invert --edges --package --features --format -i", text: "-e -p -F -f"},
 			{commands: "search|info", packages: true},
+			{commands: "fmt", role: reads, deep: "*", needs: "--check", only: "--check --all", text: "-p --package", operands: 1},
 			{commands: "install", needs: "--list", only: "--list", operands: 1},
 			{commands: "--list|-V", operands: 1},
 		},
@@ -129,7 +131,7 @@ var packageFamilies = []family{
 	{
 		commands: "composer", options: "--no-plugins --no-scripts -D --direct -t --tree -i --installed --locked --no-dev --format --strict -N --name-only",
 		others: "install|update|require|remove", settings: "composer.json", // whose scripts and plugins run before any command
-		readers: []program{{commands: "show|info|outdated|licenses|why|depends|search|about|list"}},
+		readers: []program{{commands: "show|info|outdated|licenses|why|why-not|depends|prohibits|search|about|list|audit|suggests|fund"}},
 		risks:   []risk{{commands: "config", when: credentialKeys + " *oauth* http-basic* bearer*", class: secret, reason: "handles credentials"}},
 	},
 	{
@@ -143,18 +145,19 @@ var packageFamilies = []family{
 	{
 		commands: "brew", others: "install|reinstall|uninstall|upgrade|update|cleanup|link|unlink|pin|unpin|tap|untap",
 		options: `--formula --formulae --cask --casks --json --installed --versions --multiple --pinned --full-name --tree --direct --recursive --include-build --include-optional
-			--include-test --annotate --missing --desc --search --name --description --greedy --installed-on-request --installed-as-dependency -1 -l -r -t -v --verbose -q --quiet`,
+			--include-test --annotate --missing --desc --search --name --description --greedy --installed-on-request --installed-as-dependency --all -p -1 -l -r -t -v --verbose -q --quiet`,
 		readers: []program{
 			{commands: "list|ls|info|abv|search|desc|deps|uses|leaves|outdated|missing|options|cat|log|formulae|casks|commands|config|doctor|dr", packages: true},
 			{commands: "services list|ls|info, --prefix|--cellar|--caskroom|--cache|--repository|--repo", packages: true},
 			{commands: "tap|services|analytics|shellenv, analytics state", operands: 1},
 			{commands: "tap-info"},
+			{commands: "cleanup|autoremove", needs: "-n --dry-run", only: "-n --dry-run", packages: true},
 		},
 		risks: []risk{{commands: "uninstall|remove|rm|autoremove", unless: "-n --dry-run", class: destructive, reason: removesTools}},
 	},
 	{
 		commands: "apt|apt-cache|apt-get|apt-mark", others: "install|remove|purge|update|upgrade",
-		options: "--installed --upgradable --upgradeable --manual-installed -a --all-versions -n --names-only --full --recurse -q",
+		options: "--installed --upgradable --upgradeable --manual-installed -i -u -a --all-versions -n --names-only --full --recurse -q",
 		readers: []program{{commands: "list|show|search|policy|depends|rdepends|madison|showpkg|showsrc|pkgnames|stats|showmanual|showauto|showhold"}},
 		risks:   []risk{{commands: "", when: "remove purge autoremove autopurge", unless: "search show list policy", class: destructive, reason: removesTools}},
 	},
@@ -171,7 +174,7 @@ var packageFamilies = []family{
 	},
 	{
 		commands: "zypper", others: "install|remove|update", options: "-i --installed-only -s --details",
-		readers: []program{{commands: "search|se|info|if|list-updates|lu|packages|patches"}},
+		readers: []program{{commands: "search|se|info|if|list-updates|lu|packages|patches|repos|lr|locks"}},
 		risks:   []risk{{commands: "", when: "remove rm", class: destructive, reason: removesTools}},
 	},
 	{
@@ -181,6 +184,6 @@ var packageFamilies = []family{
 	},
 	{
 		commands: "nvm|fnm|pyenv|rbenv|nodenv|asdf", others: "install|uninstall", options: "--bare --no-colors",
-		readers: []program{{commands: "ls|list|current|versions|version|root, plugin list", operands: 1}, {commands: "which", packages: true}},
+		readers: []program{{commands: "ls|list|current|versions|version|root|shims, plugin list", operands: 1}, {commands: "which|whence|where", packages: true}},
 	},
 }

@@ -87,6 +87,7 @@ var risks = []risk{
 	{commands: "rsync", when: "*:*", class: network, reason: "uses the network"},
 
 	{commands: "go run|generate, cargo|dotnet|swift|composer|bun|deno|yarn run, apt-get|dnf|yum|apk install", class: asks, reason: "runs code"},
+	{commands: "bzip2|bunzip2|xz|unxz|zstd|unzstd", when: "-d --decompress", unless: "-c --stdout", class: asks, reason: "writes a file"}, // the last mode wins over -t
 	{commands: "npm|pnpm run", when: "*", class: asks, reason: "runs code"},
 }
 

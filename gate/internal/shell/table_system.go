@@ -1,14 +1,16 @@
 package shell
 
+const ipObjects = "a|addr|address|l|link|r|ro|route|n|neigh|neighbor|neighbour|ru|rule|maddr|maddress|netconf|netns|tunnel|tuntap"
+
 var systemFamilies = []family{
 	{
 		// `show` and `cat` print a unit's environment.
 		commands: "systemctl", anywhere: true, risky: "-H --host -M --machine --root", values: "-t --type --state",
 		flags:   "--user --system --no-pager --no-legend --plain --all -a -l --full --failed -q --quiet",
-		options: "--reverse --lines --output", text: "-n -o", others: "start|stop|restart|reload|enable|disable|show|cat",
+		options: "--reverse --lines --output --show-types --wait --before --after --recursive", text: "-n -o", others: "start|stop|restart|reload|enable|disable|show|cat",
 		readers: []program{
 			{commands: `status|is-active|is-enabled|is-failed|is-system-running|get-default|list-units|list-unit-files|list-timers|list-sockets|list-jobs,
-				list-dependencies|list-paths|list-automounts`},
+				list-dependencies|list-paths|list-automounts|list-machines`},
 			{commands: "show", script: "-p --property", only: "--value", harmless: namesPlainProperties},
 			{commands: "", operands: 1},
 		},
@@ -19,15 +21,15 @@ var systemFamilies = []family{
 	},
 	{
 		commands: "hostnamectl|timedatectl|localectl|loginctl|resolvectl|networkctl", options: "--no-pager --no-legend", others: "status",
-		readers: []program{{commands: "status|show|list|list-timezones|list-locales|list-sessions|list-users|timesync-status|statistics"}, {commands: "", operands: 1}},
+		readers: []program{{commands: "status|show|list|list-timezones|list-locales|list-keymaps|list-x11-*|list-sessions|list-users|list-seats|show-session|show-user|show-timesync|timesync-status|statistics"}, {commands: "", operands: 1}},
 	},
-	{commands: "systemd-analyze", options: "--no-pager", readers: []program{{commands: "time|blame|critical-chain"}, {commands: "", operands: 1}}},
+	{commands: "systemd-analyze", options: "--no-pager", readers: []program{{commands: "time|blame|critical-chain|security|calendar|timespan"}, {commands: "", operands: 1}}},
 	{
 		// ip takes any start of a word for it, and `ip link s` is set.
-		commands: "ip", flags: "-4 -6 -br -brief -c -color -d -details -j -json -o -oneline -p -pretty -s -stats -h -human", options: "-",
+		commands: "ip", flags: "-4 -6 -br -brief -c -color -d -details -j -json -o -oneline -p -pretty -s -stats -h -human --json --brief --color --details", options: "-",
 		readers: []program{
-			{commands: "a|addr|address|l|link|r|ro|route|n|neigh|neighbor|neighbour|rule|maddr|netns|tunnel", operands: 1},
-			{commands: "a|addr|address|l|link|r|ro|route|n|neigh|neighbor|neighbour|rule|maddr|netns|tunnel show|list|ls, a|addr s, r|ro|route get"},
+			{commands: ipObjects, operands: 1},
+			{commands: ipObjects + " show|sh|list|ls, a|addr s, r|ro|route get|g|l, n|neigh|neighbor|neighbour get"},
 		},
 		risks: []risk{{commands: "", when: "del delete flush down", unless: "show list", class: privileged, reason: administers}},
 	},
@@ -56,19 +58,30 @@ var systemFamilies = []family{
 	},
 	{commands: "tmutil", options: "-", readers: []program{{commands: "status|version|listbackups|latestbackup|destinationinfo|listlocalsnapshots|listlocalsnapshotdates|isexcluded"}},
 		risks: []risk{{commands: "delete*|thinlocalsnapshots", class: destructive, reason: "deletes backups"}}},
+	{commands: "fdesetup", options: "-", readers: []program{{commands: "status", operands: 1}}},
+	{commands: "hdiutil", options: "-plist", readers: []program{{commands: "info", operands: 1}}},
+	{commands: "security", options: "-v -a -Z", text: "-p -c", readers: []program{{commands: "list-keychains|default-keychain|find-identity", operands: 1}}},
+	{commands: "gsettings", options: "-", readers: []program{{commands: "list-schemas|list-keys|list-children|describe|range"}}},
+	{
+		// A connection's own listing holds its secrets only with --show-secrets.
+		commands: "nmcli", flags: "-t --terse -p --pretty", values: "-f --fields -g --get-values", options: "--active",
+		readers: []program{{commands: "general|device|dev|d|connection|con|c|radio, general status, device|dev|d wifi", operands: 1},
+			{commands: "device|dev|d status|show, connection|con|c show, device|dev|d wifi list"}},
+		risks: []risk{{commands: "device|dev|d wifi show-password", class: secret, reason: printsCredentials}},
+	},
 	{commands: "log", options: "--info --debug --last --start --end --style --process --level", text: "--predicate", readers: []program{{commands: "show|stream"}}},
 	{commands: "zfs|zpool", options: "-H -p -r -v -x -t -s -d", text: "-o", readers: []program{{commands: "list|status|get|version"}},
 		risks: []risk{{commands: "destroy|rollback", class: destructive, reason: erasesDisk}}},
 	{
-		commands: "getent", options: "-", readers: []program{{commands: "passwd|group|services|protocols"}},
+		commands: "getent", options: "-", readers: []program{{commands: "passwd|group|services|protocols|rpc"}},
 		risks: []risk{{commands: "shadow|gshadow", class: secret, reason: printsCredentials}},
 	},
 	{
 		commands: "openssl",
 		readers: []program{
-			{commands: "version|help", only: "-a", operands: 1},
+			{commands: "version|help|ciphers", only: "-a -v -d", operands: 1},
 			{commands: "x509|req|crl", role: reads, needs: "-noout", values: "-in", never: "*://*", text: "-inform -ext -checkend", operands: 1, apart: true,
-				only: "-noout -text -dates -startdate -enddate -subject -issuer -serial -fingerprint -sha1 -sha256"},
+				only: "-noout -text -dates -startdate -enddate -subject -issuer -serial -fingerprint -sha1 -sha256 -pubkey -modulus -hash -purpose -email -ocsp_uri -verify"},
 			{commands: "dgst|md5|sha1|sha256|sha512", role: reads, only: "-md5 -sha1 -sha256 -sha384 -sha512 -r -hex", apart: true},
 		},
 		risks: []risk{{commands: "s_client", class: network, reason: "uses the network"}},

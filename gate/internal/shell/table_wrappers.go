@@ -4,7 +4,7 @@ var wrappers = []wrapper{
 	{commands: "env", flags: "-i -0", values: "-u --unset", folder: "-C --chdir", risky: "-S --split-string -P -a"},
 	{commands: "command|builtin", flags: "-p"},
 	{commands: "time", flags: "-p -v -l", risky: "-o --output -f --format"},
-	{commands: "timeout|gtimeout", flags: "--foreground --preserve-status", values: "-s --signal -k --kill-after", operands: 1},
+	{commands: "timeout|gtimeout", flags: "--foreground --preserve-status -v --verbose", values: "-s --signal -k --kill-after", operands: 1},
 	{commands: "nice", values: "-n --adjustment"},
 	{commands: "ionice", values: "-c -n"},
 	{commands: "stdbuf", values: "-i -o -e"},

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -101,7 +102,7 @@ type tables struct {
 
 var known = sync.OnceValue(func() *tables {
 	k := &tables{risks: map[string][]*risk{}, groups: map[string]bool{}}
-	k.programs = index(k, programs, func(p *program) string { return p.commands })
+	k.programs = index(k, slices.Concat(programs, inspectionTools), func(p *program) string { return p.commands })
 	k.families = map[string]*family{}
 	for _, table := range [][]family{cloudFamilies, containerFamilies, gitFamilies, packageFamilies, systemFamilies} {
 		maps.Copy(k.families, index(k, table, func(f *family) string { return f.commands }))
