@@ -47,8 +47,7 @@ func (p *Proxy) releaseFromConsole(ctx context.Context, id string, yes approval.
 		}
 		defer func() { _ = p.Close() }() // the outcome is what the person needs to hear
 	}
-	result, _, err := p.releaseDraft(ctx, id, yes)
-	return json.RawMessage(result), err
+	return p.releaseDraft(ctx, id, yes)
 }
 
 // notify opens the console on this machine. A team's people are not at it, and a
@@ -86,7 +85,7 @@ func (p *Proxy) describeTools(ctx context.Context, view *views.View, who gate.Pr
 	for i, src := range view.Sources {
 		sources[i] = src.Source
 	}
-	servers, err := running.Describe(ctx, p.approvals, who, view.Catalog, sources, p.masker.Text)
+	servers, err := view.Catalog.Describe(ctx, p.approvals, who, sources, p.masker.Text)
 	for i := range servers {
 		if view.Sources[i].Instance.Failure() != nil {
 			servers[i].Problem = "it is not running, so its tools cannot be called"

@@ -41,22 +41,23 @@ func (p *Proxy) ReleaseDraft(ctx context.Context, id string, yes Answer) (json.R
 	if err != nil {
 		return nil, err
 	}
-	result, _, err := p.releaseDraft(ctx, id, approval.AnswerIn(ctx, answer))
-	return json.RawMessage(result), err
+	return p.releaseDraft(ctx, id, approval.AnswerIn(ctx, answer))
 }
 
-func (p *Proxy) releaseDraft(ctx context.Context, id string, yes approval.Answer) (result wire.JSON, outcome string, err error) {
-	err = p.withDraft(ctx, yes.By, id, func(s *Session, draft approval.Draft) (err error) {
+func (p *Proxy) releaseDraft(ctx context.Context, id string, yes approval.Answer) (json.RawMessage, error) {
+	var result wire.JSON
+	var outcome string
+	err := p.withDraft(ctx, yes.By, id, func(s *Session, draft approval.Draft) (err error) {
 		result, outcome, err = s.direct.Release(ctx, draft, yes)
 		return err
 	})
 	if outcome == "" {
-		return nil, "", fmt.Errorf("the draft was not released: %w", err)
+		return nil, fmt.Errorf("the draft was not released: %w", err)
 	}
 	if unsaved := p.approvals.FinishDraft(context.Background(), id, outcome); unsaved != nil {
 		p.masker.Log.Warn("a draft's outcome was not saved; it is in the audit record", "draft", id, "error", unsaved)
 	}
-	return result, outcome, err
+	return json.RawMessage(result), err
 }
 
 // withDraft gives use a draft, and a session of its principal in the place where it was made.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/catalog"
 	"github.com/mcpgate/mcpgate/internal/console"
 	"github.com/mcpgate/mcpgate/internal/machine"
 	"github.com/mcpgate/mcpgate/internal/store"
@@ -47,7 +48,7 @@ func (a *app) showConsole(cmd *cobra.Command, page string, printOnly bool) error
 		c := console.New(console.Options{
 			StateDir: cfg.StateDir, Store: s, Approvals: approvals, Log: a.log,
 			Secrets: func() []string { return machine.Secrets(cfg) },
-			Configs: a.loadableConfigs,
+			Configs: a.loadableConfigs, DescribeIdle: catalog.DescribeIdle,
 			Release: func(ctx context.Context, id string, yes approval.Answer) (json.RawMessage, error) {
 				return a.releaseFromConsole(ctx, approvals, id, yes)
 			},

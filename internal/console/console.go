@@ -13,6 +13,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/console/pages"
+	"github.com/mcpgate/mcpgate/internal/console/running"
 	"github.com/mcpgate/mcpgate/internal/desktop"
 	"github.com/mcpgate/mcpgate/internal/store"
 )
@@ -26,7 +27,7 @@ const (
 	maxNotices, noticeWindow = 3, 15 * time.Second
 )
 
-// Options are what a Console needs. All but Configs are required.
+// Options are what a Console needs. All are required, but for Configs with DescribeIdle.
 type Options struct {
 	StateDir  string
 	Store     *store.Store
@@ -35,8 +36,9 @@ type Options struct {
 	Release   pages.Release
 	// Secrets lists the config's values that a diff must not show.
 	Secrets func() []string
-	// Configs loads the user's configs, so that those which no process runs are shown too.
-	Configs func() []*config.Config
+	// Configs loads the user's configs, so that those which no process runs are shown too, by DescribeIdle.
+	Configs      func() []*config.Config
+	DescribeIdle func(context.Context, *store.Store, *approval.Service, *config.Config) ([]running.Server, error)
 }
 
 // Console is one process's handle on the user's console. It is safe for concurrent use.

@@ -44,7 +44,7 @@ func (o Options) processes(ctx context.Context, withTools bool) (all []running.P
 		}
 		idle := running.ProcessOf(cfg, "")
 		if idle.Idle = true; withTools {
-			if idle.Servers, err = running.IdleServers(ctx, o.Store, o.Approvals, cfg); err != nil {
+			if idle.Servers, err = o.DescribeIdle(ctx, o.Store, o.Approvals, cfg); err != nil {
 				return nil, err
 			}
 		}

@@ -1,4 +1,4 @@
-package running
+package catalog
 
 import (
 	"context"
@@ -7,13 +7,13 @@ import (
 	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
-	"github.com/mcpgate/mcpgate/internal/catalog"
 	"github.com/mcpgate/mcpgate/internal/compiled"
+	"github.com/mcpgate/mcpgate/internal/console/running"
 	"github.com/mcpgate/mcpgate/internal/store"
 )
 
-// IdleServers decides on a config's tools without starting a server, by the lists that they last gave.
-func IdleServers(ctx context.Context, s *store.Store, approvals *approval.Service, cfg *config.Config) ([]Server, error) {
+// DescribeIdle decides on a config's tools without starting a server, by the lists that they last gave.
+func DescribeIdle(ctx context.Context, s *store.Store, approvals *approval.Service, cfg *config.Config) ([]running.Server, error) {
 	cfg, err := cfg.Resolve()
 	if err != nil {
 		return nil, err
@@ -26,9 +26,9 @@ func IdleServers(ctx context.Context, s *store.Store, approvals *approval.Servic
 	if err != nil {
 		return nil, err
 	}
-	sources := make([]*catalog.Source, len(ready.Enabled))
+	sources := make([]*Source, len(ready.Enabled))
 	for i, server := range ready.Enabled {
-		saved, err := s.SavedList(ctx, server.Program, catalog.SavedTools)
+		saved, err := s.SavedList(ctx, server.Program, SavedTools)
 		if err != nil {
 			return nil, err
 		}
@@ -36,14 +36,14 @@ func IdleServers(ctx context.Context, s *store.Store, approvals *approval.Servic
 		if err != nil {
 			return nil, err
 		}
-		definitions, _ := catalog.ParseList(saved) // without a list, the server has a Problem below
+		definitions, _ := ParseList(saved) // without a list, the server has a Problem below
 		if at := slices.IndexFunc(changes, func(c *approval.Change) bool { return c.ServerDigest == server.Program }); at >= 0 && !server.NoPin {
 			markChanges(definitions, changes[at])
 		}
-		sources[i] = &catalog.Source{Server: server, Definitions: definitions, Trusted: trusted || server.Trust}
+		sources[i] = &Source{Server: server, Definitions: definitions, Trusted: trusted || server.Trust}
 	}
 	savedMasked := func(text string) string { return text }
-	servers, err := Describe(ctx, approvals, gate.Principal{Name: approval.LocalPrincipal}, catalog.Standalone(ready, sources...), sources, savedMasked)
+	servers, err := Standalone(ready, sources...).Describe(ctx, approvals, gate.Principal{Name: approval.LocalPrincipal}, sources, savedMasked)
 	for i := range servers {
 		if len(sources[i].Definitions) == 0 {
 			servers[i].Problem = "its tools are listed once it has run"
@@ -52,7 +52,7 @@ func IdleServers(ctx context.Context, s *store.Store, approvals *approval.Servic
 	return servers, err
 }
 
-func markChanges(definitions []catalog.Definition, change *approval.Change) {
+func markChanges(definitions []Definition, change *approval.Change) {
 	added := map[string]bool{}
 	for _, tool := range change.Tools {
 		added[tool.Name] = tool.Added()
