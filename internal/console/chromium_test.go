@@ -188,6 +188,9 @@ func (b tab) look(name string) {
 		if extra := evaluate[int](b, `document.documentElement.scrollWidth - innerWidth`); extra > 0 {
 			b.t.Errorf("%s is %d pixels too wide for %s", name, extra, view.name)
 		}
+		if evaluate[bool](b, `document.querySelector("#notice p")?.getBoundingClientRect().top < document.getElementById("nav")?.getBoundingClientRect().bottom`) {
+			b.t.Errorf("on %s the notice covers the navigation for %s", name, view.name)
+		}
 		if folder := os.Getenv("MCPGATE_SCREENSHOTS"); folder != "" {
 			must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
