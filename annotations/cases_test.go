@@ -17,6 +17,17 @@ var examples = map[string][]row{
 		{"pods_list", "", "", "", ReadOnly},
 		{"acme_image_search", "", "", "", SearchOnly},
 	},
+	"commitments of money": {
+		{"book_flight", "", "", "", Financial},
+		{"reserve_hotel", "", "", "", Financial},
+		{"upgrade_plan", "", "", "", Financial},
+		{"subscribe_to_plan", "", "", "", Financial},
+		{"domains_register", "", "", "", Financial},
+		{"renew_domain", "", "", "", Financial},
+		{"book_meeting", "", "", "", WriteInternal},
+		{"update_plan", "", "", "", WriteInternal},
+		{"get_book", "", "", "", ReadOnly},
+	},
 	"nouns that look like verbs": {
 		{"get_merge_request", "", "", "", ReadOnly},
 		{"list_runs", "", "", "", ReadOnly},

@@ -201,6 +201,9 @@ func (e *evidence) classOfRemoval(vp verbPhrase) finding {
 	if vp.verb.In(lexicon.Dropping) && e.name.Has(lexicon.Browser) {
 		return e.classOfOperate(vp)
 	}
+	if vp.verb.In(lexicon.Expiring) && e.opener.Action == lexicon.Change && e.summary.AnyIn(lexicon.Lifetime) {
+		return e.classOfWrite(vp)
+	}
 	critical := e.classOfCritical(vp)
 	if critical.class == IdentityAccess && vp.verb.Action == lexicon.Remove {
 		return critical

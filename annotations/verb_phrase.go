@@ -106,6 +106,9 @@ func (e *evidence) isNoun(i int) bool {
 	if e.opener.Action.HasEffects() && e.opener.Action != lexicon.Run && !e.opener.Is(lexicon.Loose) {
 		return false
 	}
+	if e.readsDataType(e.name[i]) {
+		return true
+	}
 	last := e.name.Last()
 	reports := last.Is(lexicon.Report) || last.Is(lexicon.Inflected) && last.Action.OnlyReads()
 	if e.hints.readOnly == hintTrue {
@@ -113,6 +116,13 @@ func (e *evidence) isNoun(i int) bool {
 	}
 	inCompound := i > 0 && i < len(e.name)-1 && e.name[i].Action <= lexicon.Change && !isReturn(e.opener) // "app_store_reviews"
 	return e.opener.Action.OnlyReads() && (reports || inCompound || e.name[i].Is(lexicon.Report))
+}
+
+// readsDataType finds "set_members: Get the members of a set" and "type: Returns the type of a key".
+func (e *evidence) readsDataType(w lexicon.Word) bool {
+	at := slices.IndexFunc(e.summary, func(s lexicon.Word) bool { return s.Text == w.Text })
+	return w.In(lexicon.DataType) && e.opener.Action.OnlyReads() && (len(e.name) == 1 || !isReturn(e.opener)) &&
+		at > 1 && e.summary[at-2:at].Has(lexicon.Article) && (at == len(e.summary)-1 || e.summary[at+1].Is(lexicon.Preposition))
 }
 
 // isSecondVerb tells "get_or_create" and "find_replace" from "show_create_table".

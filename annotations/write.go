@@ -109,6 +109,9 @@ func (e *evidence) classOfCritical(vp verbPhrase) finding {
 	if w, ok := vp.object.Find(lexicon.Money); ok {
 		return vp.impliesWith(w, Financial, "moves or commits money")
 	}
+	if vp.verb.PaysFor(head) || vp.verb.PaysFor(vp.object.Last()) {
+		return vp.impliesWith(head, Financial, "commits money")
+	}
 	if e.checksOutCart(vp) {
 		return vp.implies(Financial, "buys what is in a cart")
 	}

@@ -97,8 +97,71 @@ func TestRedisArguments(t *testing.T) {
 	}.of(t, hinted(t, define("run_redis_commands", "Run one or more Redis commands.", "commands"), "readOnlyHint", true))
 	outcomes{low: `{"key":"user:1"}`, critical: `{"key":"stripe:secret_key"}`}.of(t, define("get", "Get a value from Redis.", "key"))
 	outcomes{asks: `{"command":"sort -o a b"}`}.of(t, define("run_command", "Run a command in the Redis container.", "command"))
-	outcomes{asks: `{"query":"HGET a b"}`, critical: `{"query":"FLUSHALL"}
-		{"query":"db.a.drop()"}`}.of(t, define("execute_query", "Execute a query on a SQL, MongoDB or Redis database.", "query"))
+	outcomes{low: `{"key":"a"}`}.of(t, define("type", "Returns the name of the type of a value.", "key"), define("set_members", "Get the members of a set.", "key"))
+	outcomes{asks: `{"key":"a"}`}.of(t, define("set_mode", "Returns the set of modes.", "key"), define("type", "Type into the field.", "key"))
+	outcomes{asks: `{"key":"a","seconds":60}`, critical: `{"key":"a","seconds":0}
+		{"key":"a","seconds":"-1"}`}.of(t, define("expire", "Set the expiry of a key.", "key", "seconds"))
+}
+
+func TestToolOfSeveralLanguages(t *testing.T) {
+	outcomes{
+		low: `{"query":"HGET a b","engine":"redis"}
+			{"query":"SELECT a FROM b"}
+			{"query":"db.a.find({b: 1})"}
+			{"query":"{ a { b } }"}`,
+		asks: `{"query":"SET a b"}
+			{"query":"SELECT launch()"}
+			{"query":"SELECT a INTO b ???"}
+			{"query":"HGET a b; CALL p"}
+			{"query":"{ unheardOf: true }"}
+			{"query":"db.a.find().forEach(f)"}
+			{"query":"mutation { addStar }"}
+			{"query":"GET a","host":"a.test"}`,
+		critical: `{"query":"FLUSHALL"}
+			{"query":"DROP TABLE a"}
+			{"query":"GET @stage file:///tmp"}
+			{"query":"{ dropDatabase: true }"}
+			{"query":"db.a.drop()"}`,
+	}.of(t, define("execute_query", "Execute a query on a SQL, MongoDB, GraphQL or Redis database.", "query", "engine", "host"))
+}
+
+func TestSelectedSecrets(t *testing.T) {
+	outcomes{
+		low: `{"collection_path":"users/7/posts","fields":"name, -password"}
+			{"fields":{"password":0}}`,
+		asks: `{"fields":["name","token"]}`,
+		critical: `{"fields":"name,passwordHash"}
+			{"fields":"{\"auth.password\": 1}"}
+			{"collection_path":"users/7/api-keys"}`,
+	}.of(t, define("get_records", "Get records.", "collection_path", "fields"))
+	outcomes{low: `{"key":"user:1"}`, critical: `{"key":"app:api_key"}`}.of(t, define("cache_get", "Get an entry.", "key"))
+}
+
+func TestMongoThatIsNotNamed(t *testing.T) {
+	outcomes{low: `{"collection":"a","pipeline":"[{\"$limit\":1}]"}`}.of(t, define("aggregate", "Run a pipeline.", "collection", "pipeline"))
+	outcomes{asks: `{"filter":{}}
+		{"filter":{"a":1},"options":{"multi":true}}`, critical: `{"filter":{},"options":"{\"multi\":true}"}`}.of(t,
+		define("update_document", "Update documents.", "collection", "filter", "options"))
+	outcomes{asks: `{"update":[1],"delete":[]}`, critical: `{"delete":[1]}`}.of(t, define("batch_update", "Update products.", "update", "delete"))
+}
+
+func TestNamedOperations(t *testing.T) {
+	outcomes{
+		low: `{"service":"payments","method":"list"}
+			{"service":"orders","method":"search","request":{"state":"OPEN"}}`,
+		asks: `{"service":"catalog","method":"create"}
+			{"service":"catalog","method":"frobnicate"}
+			{"service":"catalog","method":"getOrCreate"}
+			{"service":"ssm","method":"getParameter"}
+			{"service":"catalog","method":"list","then":"more"}`,
+		critical: `{"service":"payments","method":"create"}
+			{"service":"refunds","method":"payment"}
+			{"service":"catalog","method":"delete"}
+			{"service":"secrets","method":"get"}`,
+	}.of(t, define("make_api_request", "Make a request to the shop's API.", "service", "method", "request", "then"))
+	outcomes{asks: `{"operation_id":"PostProducts"}`, critical: `{"operation_id":"PostRefunds"}
+		{"operation_id":"deleteCustomer"}`}.of(t, define("invoke_endpoint", "Invoke an operation.", "operation_id"))
+	outcomes{low: `{"endpoint":"/users/{id}/delete","method":"DELETE"}`}.of(t, define("get_endpoint_schema", "Get the schema of an endpoint.", "endpoint", "method"))
 }
 
 func TestMongoArguments(t *testing.T) {

@@ -74,7 +74,7 @@ func TestLevelsOfCalls(t *testing.T) {
 		{request, call("method", "get", "path", "/v1/items?page=2"), a.Low},
 		{request, call("method", "GET", "path", "https://a.example/"), above},
 		{request, call("method", "GET", "path", "@a.example/"), above},
-		{request, call("method", "GET", "path", "/v1/items", "headers", map[string]string{"X-HTTP-Method-Override": "DELETE"}), above},
+		{request, call("method", "GET", "path", "/v1/items", "headers", map[string]string{"X-HTTP-Method-Override": "DELETE"}), a.Critical},
 		{request, call("method", "GET", "path", "/v1/items/7/delete"), a.Critical},
 		{request, call("method", "GET", "path", "/v1/secrets"), a.Critical},
 		{request, call("method", "POST", "path", "/v1/refunds"), a.Critical},

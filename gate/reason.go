@@ -90,7 +90,7 @@ func (o outcome) fullReason() string {
 		o.note = "That is the default decision."
 	}
 	if o.part.File != nil {
-		o.note += " Path: " + inspect.Quote(o.part.File.Text) + "."
+		o.note += " Path: " + inspect.QuotePath(o.part.File.Text) + "."
 	}
 	return o.reason()
 }

@@ -102,12 +102,13 @@ var (
 	PortArgument       = NewSet(`*port *ports`)
 	MaybeHostArgument  = NewSet(`address addresses addr ip ips *server *servers *domain *domains *proxy *broker *brokers`)
 	ConnectionArgument = NewSet(`connectionstring connstring connstr conninfo connection *dsn`)
-	TableArgument      = NewSet(`table tables tablename collection collectionname index indexname`)
-	PatchArgument      = NewSet(`patchtext patchcontent diffcontent difftext *patch *patches *diff *diffs`)
-	SubjectArgument    = NewSet(`kind resourcetype resourcekind`)
-	RecipientArgument  = NewSet(recipients + `phone toaddress emailaddress *recipient *recipients *email *emails *attendees`)
-	URLArgument        = NewSet(`endpoint webhook href link links *url *urls *uri *uris :uri :url`)
-	PathArgument       = NewSet(`filename filenames *path *paths *file *files *filepath *filepaths *filename *pathname *dir *dirs *directory
+	TableArgument      = NewSet(`table tables tablename tableid collection collections collectionname collectionid collectionpath containerid
+		index indexname indices`)
+	PatchArgument     = NewSet(`patchtext patchcontent diffcontent difftext *patch *patches *diff *diffs`)
+	SubjectArgument   = NewSet(`kind resourcetype resourcekind`)
+	RecipientArgument = NewSet(recipients + `phone toaddress emailaddress *recipient *recipients *email *emails *attendees`)
+	URLArgument       = NewSet(`endpoint webhook href link links *url *urls *uri *uris :uri :url`)
+	PathArgument      = NewSet(`filename filenames *path *paths *file *files *filepath *filepaths *filename *pathname *dir *dirs *directory
 		*directories *folder :path :file-path :directory-path`)
 	TextArgument = NewSet(`*content *contents *text *string *str *body *message *description *title *subject *prompt *comment *note *html
 		*markdown *code *pattern *patterns *regex *query *selector *xpath *thought`)
@@ -118,7 +119,7 @@ var (
 	CommandNames   = NewSet(commandNames + `cmdline commandstring executable`)
 	ScriptNames    = NewSet(`script code input program line`)
 	QueryNames     = NewSet(queryNames + `stmt q querystring querytext script`)
-	MethodNames    = NewSet(methodNames + `requestmethod httpverb`)
+	MethodNames    = NewSet(methodNames + `requestmethod httpverb xhttpmethodoverride xhttpmethod xmethodoverride`)
 	RouteNames     = NewSet(routeNames + `urlpath resource`)
 	ModeNames      = NewSet(modeNames)
 	RunFolderNames = NewSet(`dir dirpath directory folder path`)

@@ -109,8 +109,8 @@ var verbs = [...]struct {
 	{Create, Change, Operand, `upsert`, ``},
 	{Create, None, Last, `append save put attach register init`, `new upload import copy clone seed log open`},
 	{Create, None, Leading, ``, `backup`},
-	{Create, None, Operand, `prepend make initialize mkdir remember memorize ingest populate set_up emit`, `duplicate store record schedule
-		post comment book setup capture place track index`},
+	{Create, None, Operand, `prepend make initialize mkdir remember memorize ingest populate set_up emit rebook`, `duplicate store record schedule
+		post comment book reserve rent setup capture place track index`},
 	{Change, Change, Last, `update edit rename replace approve rotate`, `set move`},
 	{Change, Change, Operand, `assign reopen unsubscribe subscribe reject`, `toggle`},
 	{Change, None, Last, `apply mv cp resolve detach connect disconnect rebuild`, `patch tag link sync commit checkout switch rebase pull
@@ -135,7 +135,7 @@ var verbs = [...]struct {
 		hover swipe scroll select`},
 	{Publish, Change, Last, ``, `merge`},
 	{Publish, Publish, Last, `publish`, ``},
-	{Publish, None, Last, `promote`, `push scale install upgrade`},
+	{Publish, None, Last, `promote downgrade`, `push scale install upgrade`},
 	{Publish, None, Leading, ``, `release`},
 	{Publish, None, Operand, `unpublish port_forward retweet broadcast_transaction`, `fork provision rollout roll_out expose share tweet
 		repost`},
@@ -174,7 +174,7 @@ var verbs = [...]struct {
 	{Reveal, None, Operand, `unseal unmask rotate_key`, `reveal`},
 	{None, Destroy, Operand, `hard`, ``},
 	{None, Read, Last, `status`, ``},
-	{None, None, Last, `am audit bench bundle cherry clippy dev doctor down downgrade dump encrypt fmt help history i info lint logs pack
+	{None, None, Last, `am audit bench bundle cherry clippy dev doctor down dump encrypt fmt help history i info lint logs pack
 		plan print reinstall serve tidy typecheck up use verify version vet`, ``},
 	{None, None, Leading, `snapshot`, ``},
 }
@@ -212,6 +212,21 @@ var changedObjects = map[string]*Set{
 
 var displayed = NewSet(`notification toast dialog popup window banner overlay alert modal layer`)
 
+// paidObjects lists the objects, in the form that they take, with which a verb commits money.
+var paidObjects = map[string]*Set{
+	"book": booked, "reserve": booked, "rebook": booked, "rent": booked,
+	"upgrade": plans, "downgrade": plans, "subscribe": plans, "renew": NewSet(planWords + ` domain domains`),
+	"register": NewSet(`domain domains`),
+}
+
+const planWords = `plan tier subscription license licence membership seats`
+
+var (
+	booked = NewSet(`flight flights hotel hotels stay trip travel train ticket tickets seat seats ride taxi car rental accommodation listing tour
+		cruise instance instances capacity`)
+	plans = NewSet(planWords)
+)
+
 // joinedVerbs may be run together with a known word in a name.
 var joinedVerbs = NewSet(`create delete destroy drop get kill list read remove run send set update write`)
 
@@ -242,6 +257,7 @@ var (
 	Editing        = NewSet(`update edit`)                              // leaves a draft a draft
 	Submitting     = NewSet(`post schedule submit`)                     // does not
 	Delivering     = NewSet(`post schedule`)                            // sends the message that it makes
+	Expiring       = NewSet(`expire`)                                   // may only set a time to live
 	Waiting        = NewSet(`waits`)                                    // is said of any tool
 	Returning      = NewSet(`return`)                                   // likewise, in any form
 )

@@ -44,6 +44,12 @@ func (w Word) ActsOn(object Word) bool {
 	return objects != nil && object.In(objects)
 }
 
+// PaysFor reports whether the word, as a verb, commits money for that object.
+func (w Word) PaysFor(object Word) bool {
+	objects := paidObjects[w.stem]
+	return objects != nil && object.In(objects)
+}
+
 // AsGerund returns the verb that the word is the -ing form of, or else the word.
 func (w Word) AsGerund() Word {
 	stem, ok := strings.CutSuffix(w.Text, "ing")

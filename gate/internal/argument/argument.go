@@ -76,6 +76,8 @@ type Role struct {
 	Harmless bool
 	// Narrows says that its members are values to compare, whatever they are called.
 	Narrows bool
+	// Selects says that it names the fields or keys whose values are returned.
+	Selects bool
 	// Configured says that the operator named the kind.
 	Configured bool
 	// Choices holds the values that the schema enumerates.
@@ -138,6 +140,7 @@ type Traits struct {
 	// Method is the HTTP method of every call, if the tool's name gives it.
 	Method string
 	queryTraits
+	operationTraits
 
 	low, database, folders, shell, pushes bool
 	// produces says that its name is of making a file, captures of making a picture, and patches of applying a patch.
@@ -178,7 +181,8 @@ func Describe(def annotations.Tool, class annotations.Class) *Traits {
 	for key, schema := range properties.Members() {
 		t.HTTP, keys = t.HTTP || isMethod(lexicon.Normalize(key), schema, about), append(keys, key)
 	}
-	if !t.HTTP {
+	t.describeOperation(name, properties)
+	if t.HTTP = t.HTTP && !t.explains && t.ServiceKey == ""; !t.HTTP && !t.explains {
 		t.Method = methodInName(name, properties)
 		t.HTTP = t.Method != ""
 	}
@@ -264,6 +268,9 @@ func (t *Traits) recognise(key string, schema wire.JSON, aboutTool string) Role 
 	}
 	if role.Kind == URL && t.low && len(about) > 0 && lexicon.Filtering.Has(about[0]) {
 		role.Kind = Unknown
+	}
+	if t.explains && role.Kind == Action && len(role.Choices) == 0 || t.explains && lexicon.MethodNames.Has(name) && isMethod(name, schema, nil) {
+		role.Kind = Text
 	}
 	t.markQueryRole(&role, name)
 	role.Query = lexicon.PipelineNames.Has(name) && (!t.Filters || t.database || t.Names(GraphQL))

@@ -2,6 +2,7 @@ package argument
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/internal/lexicon"
@@ -22,6 +23,8 @@ type queryTraits struct {
 	hasTable, system bool
 	// commands says that it speaks of commands, and namedRunner that its name is of running a query.
 	commands, namedRunner bool
+	// keyValue says that it is of a store of values under keys, and Expires that it sets their time to live.
+	keyValue, Expires bool
 }
 
 func (t *Traits) describeQueries(name, about []string, keys []string) {
@@ -30,9 +33,12 @@ func (t *Traits) describeQueries(name, about []string, keys []string) {
 	}
 	if slices.Equal(t.Languages, []Kind{SQL}) {
 		t.Languages = nil
+	} else if len(t.Languages) == 0 && hasKey(keys, collectionNames) && hasKey(keys, mongoOnlyParts) {
+		t.Languages = []Kind{Mongo}
 	}
+	t.keyValue, t.Expires = keyValueWords.HasAny(about), lexicon.Expiring.HasAny(name)
 	t.system, t.commands = systemWords.HasAny(about), lexicon.CommandNames.HasAny(about)
-	t.namedRunner = runWords.HasAny(name) || requestWords.HasAny(name) || languages.Find(withPairs(name[max(0, len(name)-2):])...) == GraphQL
+	t.namedRunner = runWords.HasAny(name) || evalWords.HasAny(name) || requestWords.HasAny(name) || languages.Find(withPairs(name[max(0, len(name)-2):])...) == GraphQL
 	t.RunsQuery = !t.Changes && (t.namedRunner || runWords.HasAny(about[:min(len(about), 1)]))
 	for _, key := range keys {
 		switch normal := lexicon.Normalize(key); {
@@ -48,6 +54,10 @@ func (t *Traits) describeQueries(name, about []string, keys []string) {
 	t.Finds = t.hasTable && findingWords.HasAny(name) && !slices.ContainsFunc(name, func(w string) bool { return !findingWords.Has(w) && !idleWords.Has(w) })
 	t.ReadsRows = t.ReadsRows || (t.Finds || t.RunsQuery && t.Names(Mongo)) && !structureWords.HasAny(name)
 	t.RewritesMany = (t.Rewrites || t.Removes) && !t.Files && !singleWords.HasAny(name) && (documents || t.database || t.SQL || manyWords.HasAny(name))
+}
+
+func hasKey(keys []string, names *lexicon.Set) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return names.Has(lexicon.Normalize(key)) })
 }
 
 // Names reports whether the definition names a language.
@@ -95,6 +105,8 @@ func (t *Traits) queryKind(name string, role Role, about []string) Kind {
 		return GraphQL
 	case language == Redis && (command || redisNames.Has(name) || lexicon.Querying.Has(name) && t.commands) && !t.shell && !t.system && !t.Filters:
 		return Redis
+	case len(t.Languages) > 1 && t.RunsQuery && lexicon.QueryNames.Has(name) && !t.Filters:
+		return MaybeSQL
 	case language == Redis && keyNames.Has(name):
 		return Key
 	case language != Mongo || len(role.Choices) > 0 || t.Filters && !t.hasTable:
@@ -111,7 +123,10 @@ func (t *Traits) takesCode(about []string) bool {
 
 // markQueryRole finds the arguments that only feed a query.
 func (t *Traits) markQueryRole(role *Role, name string) {
+	role.Selects = t.ReadsRows && (selectingNames.Has(name) || t.keyValue && entryNames.Has(name))
 	switch {
+	case languageNames.Has(name) && len(t.Languages) > 1:
+		role.Harmless = true
 	case variableNames.Has(name) && t.Names(GraphQL):
 		role.Narrows, role.Harmless = true, true
 	case recordArguments.Has(name) && t.Names(Mongo):
@@ -140,6 +155,17 @@ func (t *Traits) FindsDocuments(action string) bool {
 func SelectsMany(action string) bool {
 	words := lexicon.Split(action)
 	return lexicon.RewriteVerbs.HasAny(words) && manyWords.HasAny(words)
+}
+
+// WidensToMany reports whether a flag, at any depth, makes a write change all that its filter picks.
+func (t *Traits) WidensToMany(flag string) bool {
+	return t.FilterKey != "" && t.Rewrites && manyFlags.Has(lexicon.Normalize(flag))
+}
+
+// ExpiresAtOnce reports whether a number or its text is a time to live that has already run out.
+func ExpiresAtOnce(key, value string) bool {
+	n, err := strconv.ParseFloat(strings.Trim(value, `" `), 64)
+	return err == nil && n <= 0 && expiryNames.Has(lexicon.Normalize(key))
 }
 
 // NamesRecords reports whether an argument picks records by their IDs.

@@ -73,7 +73,7 @@ func (t *Traits) ClassOfFlag(flag string) annotations.Class {
 		return annotations.PrivilegedAdmin
 	case t.low && lexicon.ChangingFlags.Has(name):
 		return annotations.WriteInternal
-	case t.Filters && !deletingFlags.Has(name):
+	case t.Filters && !DeletingFlags.Has(name):
 		return ""
 	case discardingFlags.Has(name), (t.pushes || t.ChecksOut) && forcingFlags.Has(name):
 		return annotations.Destructive

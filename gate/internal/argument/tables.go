@@ -186,13 +186,14 @@ var classesByAction = []struct {
 // Flags that, when true, change what a call does.
 var (
 	elevatingFlags  = lexicon.NewSet(`sudo usesudo asroot runasroot privileged elevated`)
-	discardingFlags = lexicon.NewSet(`delete harddelete purge hard permanent permanently deleteextra deleteextraneous discardchanges`)
-	deletingFlags   = lexicon.NewSet(`delete`) // even in a search, where the others are filters
+	discardingFlags = lexicon.NewSet(`delete harddelete purge hard permanent permanently deleteextra deleteextraneous discardchanges
+		dropexisting dropifexists dropfirst droptable droptarget`)
+	DeletingFlags   = lexicon.NewSet(`delete`) // even in a search, where the others are filters
 	dryRunFlags     = lexicon.NewSet(`dryrun`)
 	RecursiveFlags  = lexicon.NewSet(`recursive`)
 	confirmingFlags = lexicon.NewSet(`confirm confirmed execute commit`)
 	// emptyingVerbs open the name of a flag that empties a table before a write.
-	emptyingVerbs = lexicon.NewSet(`truncate dropexisting dropifexists dropfirst droptable droptarget wipe`)
+	emptyingVerbs = lexicon.NewSet(`truncate wipe`)
 	// OverridingFlags set aside a check that keeps a local write ordinary.
 	OverridingFlags = lexicon.NewSet(`force forced forcewithlease forceoverwrite amend noverify skipverify nohooks skiphooks bypasshooks
 		skipchecks includeignored noignore unsafe allowunsafe`)
@@ -261,7 +262,12 @@ var (
 	findingActions = lexicon.NewSet(`find findOne aggregate count countDocuments`)
 	manyWords      = lexicon.NewSet(`many all bulk batch multi query where filter matching`)
 	singleWords    = lexicon.NewSet(`one document record row view search index alert rule`)
-	recordNouns    = lexicon.NewSet(`document doc record row item object`)
+	evalWords      = lexicon.NewSet(`eval evaluate`)
+	// A read whose name has one of manualWords, or one of detailNouns with one of apiNouns, explains an operation and does not run it.
+	manualWords = lexicon.NewSet(`schema spec docs documentation help`)
+	detailNouns = lexicon.NewSet(`describe info details`)
+	apiNouns    = lexicon.NewSet(`endpoint operation type method`)
+	recordNouns = lexicon.NewSet(`document doc record row item object`)
 )
 
 // The names of arguments.
@@ -276,10 +282,27 @@ var (
 	keyNames         = lexicon.NewSet(`key keys keyname name field fields`)
 	// MongoParts are parts of an operation, and mongoNames hold all of one.
 	MongoParts = lexicon.NewSet(`filter query projection sort pipeline stages aggregation update operations`)
-	mongoNames = lexicon.NewSet(`command cmd commanddocument script code`)
+	mongoNames = lexicon.NewSet(`command cmd commanddocument script code expression eval`)
+	// One of mongoOnlyParts beside a collection shows MongoDB, where it is not named.
+	mongoOnlyParts  = lexicon.NewSet(`pipeline projection operations`)
+	collectionNames = lexicon.NewSet(`collection collectionname`)
+	// selectingNames pick the fields of a result, and so do entryNames in a tool that has one of keyValueWords.
+	selectingNames = lexicon.NewSet(`projection projectionexpression field fields fieldname select selectfields columns attributes attributestoget
+		returnfields outputfields sourceincludes`)
+	entryNames    = lexicon.NewSet(`key keys`)
+	keyValueWords = lexicon.NewSet(`cache kv hash memcached etcd consul`)
+	// languageNames say which of several languages a query is in.
+	languageNames = lexicon.NewSet(`engine dialect language dbtype databasetype`)
+	// A tool that can do all of an API names the operation by one of operationIDs, or by one of serviceNames beside its action.
+	operationIDs = lexicon.NewSet(`operationid endpointname endpointid`)
+	serviceNames = lexicon.NewSet(`service servicename resource resourcetype entity`)
+	// A read of one of settingWords may return secrets.
+	settingWords = lexicon.NewSet(`parameter parameters config configuration settings variables oauth auth webhook webhooks webhooksubscriptions`)
+	// expiryNames hold a time to live.
+	expiryNames = lexicon.NewSet(`seconds expireseconds ttl`)
 	// ReadingParts are the MongoParts of a read.
 	ReadingParts    = lexicon.NewSet(`filter query projection sort pipeline stages aggregation`)
-	filterArguments = lexicon.NewSet(`filter filters where criteria match conditions`)
+	filterArguments = lexicon.NewSet(`filter filters where criteria match conditions filterconditions whereconditions`)
 	searchBodies    = lexicon.NewSet(`query querybody searchbody body`)
 	manyFlags       = lexicon.NewSet(`multi many multiple updatemany deletemany`)
 )

@@ -92,7 +92,7 @@ func (w *walk) field(f *ast.Field, at place) {
 	switch {
 	case at.mutates && at.root:
 		w.mutation(f, words, hasVerb)
-	case at.mutates && hasVerb, (at.root || len(f.Arguments) > 0) && actsAnyway(f, words):
+	case at.mutates && hasVerb, (at.root || len(f.Arguments) > 0) && actsAnyway(f, words), at.root && mayAct(f, words):
 		w.mutation(f, words, false)
 	}
 	below := place{mutates: at.mutates && !hasVerb, inSecret: at.inSecret, inLogin: at.inLogin || words.AnyIn(loginWords)}
@@ -124,6 +124,16 @@ func actsAnyway(f *ast.Field, words lexicon.Words) bool {
 		words.AnyIn(fetchWords) && slices.ContainsFunc(f.Arguments, func(a *ast.Argument) bool { return lexicon.ParamOf(a.Name)&lexicon.ParamURL != 0 })
 }
 
+// mayAct finds an operation's own field whose verb comes last, as in userDelete, or is also a noun, as in refundOrder.
+func mayAct(f *ast.Field, words lexicon.Words) bool {
+	first, last := words.At(0), words.Last()
+	if len(f.Arguments) == 0 || first.Action.OnlyReads() || last.IsPlural() && !last.Is(lexicon.Money) || words.AnyIn(lookupWords) {
+		return false
+	}
+	return last.Action.HasEffects() && !last.Is(lexicon.AlsoNoun|lexicon.Inflected|lexicon.Loose) && !last.In(recordVerbs) ||
+		len(words) > 1 && first.In(leadingVerbs) && !last.Is(lexicon.Report)
+}
+
 // mutation classes a field as a tool of that name would be, and at least as a write.
 func (w *walk) mutation(f *ast.Field, words lexicon.Words, grantable bool) {
 	class := annotations.Assess(annotations.Tool{Name: f.Name}).Class
@@ -149,7 +159,7 @@ func (w *walk) mutation(f *ast.Field, words lexicon.Words, grantable bool) {
 	if !grantable || class == annotations.ProcessExecution {
 		grant = ""
 	}
-	w.Add(class, subject+consequence(class), grant)
+	w.Add(class, subject+query.Consequence(class), grant)
 }
 
 // deletes finds the nested deletes of generated schemas: updateUser(data: {posts: {deleteMany: {}}}).

@@ -1,9 +1,6 @@
 package graphql
 
-import (
-	"github.com/mcpgate/mcpgate/annotations"
-	"github.com/mcpgate/mcpgate/internal/lexicon"
-)
+import "github.com/mcpgate/mcpgate/internal/lexicon"
 
 // Words in the name of a field.
 var (
@@ -11,9 +8,14 @@ var (
 	loginWords = lexicon.NewSet(`viewer me user users session sessions login auth webhook webhooks integration integrations`)
 	valueWords = lexicon.NewSet(`key token secret value hash plaintext`)
 	// A field that opens with one of actingNouns acts, even in a query. So does one of codeWords with any argument, and one of fetchWords with a URL.
-	actingNouns = lexicon.NewSet(`logout reset clear drop`)
+	actingNouns = lexicon.NewSet(`logout signout login signin reset clear drop shutdown`)
 	codeWords   = lexicon.NewSet(`sql cypher shell bash command`)
 	fetchWords  = lexicon.NewSet(`fetch preview unfurl proxy download crawl http`)
+	// One of leadingVerbs before an object acts too, unless one of lookupWords follows. One of recordVerbs after it names a record.
+	leadingVerbs = lexicon.NewSet(`set mark move toggle trigger start stop run close archive trash expire grant invite ban refund charge transfer
+		purchase deploy upgrade install book`)
+	lookupWords = lexicon.NewSet(`by aggregate connection count`)
+	recordVerbs = lexicon.NewSet(`update edit`)
 )
 
 // The names of arguments.
@@ -21,25 +23,3 @@ var (
 	filterNames   = lexicon.NewSet(`where filter`)
 	deletingNames = lexicon.NewSet(`delete deleteMany destroy _destroy permanentlyDelete hardDelete`)
 )
-
-func consequence(class annotations.Class) string {
-	switch class {
-	case annotations.Destructive:
-		return "can destroy data."
-	case annotations.Financial:
-		return "moves or commits money."
-	case annotations.IdentityAccess:
-		return "changes who has access."
-	case annotations.PrivilegedAdmin:
-		return "changes a live system."
-	case annotations.SecuritySensitive:
-		return "can expose or change secrets."
-	case annotations.Communication:
-		return "sends something that people receive."
-	case annotations.ProcessExecution:
-		return "sets something running."
-	case annotations.WriteInternal:
-		return "changes records."
-	}
-	return "may change what others see or rely on."
-}

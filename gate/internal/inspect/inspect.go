@@ -106,6 +106,8 @@ type inspection struct {
 	// rewritesMany means that the action changes all that a filter picks.
 	rewritesMany bool
 	post         post
+	// readsService means that the operation and service that are named make a plain read.
+	readsService bool
 	dryRun       bool
 	places       int
 	// newBranch means that a checkout creates the branch that it names.
@@ -122,6 +124,9 @@ func (t *Inspector) Call(parts []Part, arguments wire.JSON, disk files.Disk) ([]
 		in.namesOnly = t.Traits.Searches && t.Trusted && t.Traits.OnlyNames(arguments)
 		if t.Traits.HTTP {
 			in.readPost(arguments)
+		}
+		if t.Traits.OperationKey != "" {
+			in.readOperation(arguments)
 		}
 		in.object(arguments, argument.Role{}, t.Dirs, 0)
 		if t.Traits.Method != "" {

@@ -7,6 +7,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
 	"github.com/mcpgate/mcpgate/gate/internal/graphql"
 	"github.com/mcpgate/mcpgate/gate/internal/mongo"
+	"github.com/mcpgate/mcpgate/gate/internal/query"
 	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -55,5 +56,18 @@ func (in *inspection) readPost(arguments wire.JSON) {
 		in.post = post{plain, body.key}
 	} else {
 		in.post = post{argument.OnlySearches(route, body.value, parameters), body.key}
+	}
+}
+
+// readOperation judges a call that names one operation of an API, such as "create" of the service "payments".
+func (in *inspection) readOperation(arguments wire.JSON) {
+	switch class := in.tool.Traits.ClassOfOperation(arguments); class {
+	case "":
+	case annotations.ReadOnly:
+		in.readsService, in.byAction = true, true
+		in.addExact(Part{Risk: ClassRisk(class, "The chosen operation only reads.")})
+	default:
+		in.argument = in.tool.Traits.OperationKey
+		in.raise(class, "It selects "+Quote(arguments.Get(in.argument).Text())+", which "+query.Consequence(class))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate/internal/mongo"
 	"github.com/mcpgate/mcpgate/gate/internal/query"
 	"github.com/mcpgate/mcpgate/gate/internal/redis"
+	"github.com/mcpgate/mcpgate/gate/internal/sqltext"
 	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -60,6 +61,30 @@ func (in *inspection) anyLanguage(text string) {
 	}
 }
 
+// oneOfSeveral judges text in the language that its form shows, if the tool runs several, and reports whether it did.
+// What is risky in the others has been found by anyLanguage.
+func (in *inspection) oneOfSeveral(text string) bool {
+	traits := in.tool.Traits
+	if len(traits.Languages) < 2 || !traits.RunsQuery {
+		return false
+	}
+	first, _ := lexicon.Cut(text, lexicon.Letters)
+	switch {
+	case traits.Names(argument.Mongo) && (mongo.IsScript(text) || mongo.Parse(text).Kind() == '{'):
+		in.mongo("", wire.Quote(text), argument.Role{})
+	// Redis takes any words after a command, so SQL's SELECT, and GET from a @stage, could pass for its own.
+	case traits.Names(argument.Redis) && !strings.EqualFold(first, "select") && !strings.ContainsAny(text, ";\r\n(@") && redis.Inspect(text).OnlyReads():
+		in.runQuery(redis.Inspect(text), true)
+	case traits.Names(argument.SQL) && sqltext.InspectBatch(text).Understood:
+		in.sql(text, argument.Role{Kind: argument.SQL, Configured: true})
+	case traits.Names(argument.GraphQL) && graphql.Inspect(text).Unread == "":
+		in.graphQL(text, argument.Role{})
+	default:
+		return false
+	}
+	return true
+}
+
 // mongo reads a command, or one part of an operation. Its fields are the user's data, whatever they are called.
 func (in *inspection) mongo(key string, value wire.JSON, role argument.Role) {
 	traits := in.tool.Traits
@@ -92,7 +117,10 @@ func (in *inspection) judgeRows(table string) {
 	if argument.AccountCollections.Match(table, strings.HasSuffix) || argument.AccountIndices.Match(table, strings.HasPrefix) {
 		in.raise(annotations.SecuritySensitive, "It names the collection of a database's logins.")
 	} else if len(table) <= longest {
-		in.raiseBySQL("SELECT * FROM "+table, func(c annotations.Class) bool { return c == annotations.SecuritySensitive })
+		// It may be a list, or a path such as users/7/api-keys.
+		for name := range strings.FieldsFuncSeq(strings.ReplaceAll(table, "-", "_"), func(c rune) bool { return c == '/' || c == ',' }) {
+			in.raiseBySQL("SELECT * FROM "+name, func(c annotations.Class) bool { return c == annotations.SecuritySensitive })
+		}
 	}
 }
 

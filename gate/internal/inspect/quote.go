@@ -54,19 +54,20 @@ func QuotePath(text string) string {
 }
 
 // Label names a file by as much of its path as it takes to know it: from the
-// hidden folder that it is in, or else with its own folder.
+// hidden folder that it is in, or else with its own folder. A cut is marked.
 func (f *File) Label() string {
 	const deepest = 4
 	names := strings.Split(f.Forms[0], "/")
-	for i := len(names) - 1; i >= max(0, len(names)-deepest); i-- {
+	if len(names) <= deepest {
+		return QuotePath(f.Forms[0])
+	}
+	from := len(names) - 2
+	for i := len(names) - deepest; i < len(names); i++ {
 		if strings.HasPrefix(names[i], ".") {
-			return QuotePath(strings.Join(names[i:], "/"))
+			from = i
 		}
 	}
-	if len(names) > deepest {
-		names = names[len(names)-2:]
-	}
-	return QuotePath(strings.Join(names, "/"))
+	return QuotePath("…/" + strings.Join(names[from:], "/"))
 }
 
 // flagEffect says what a call does once a flag has given it a class.

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/gate/internal/mongo"
 	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -118,6 +119,13 @@ func (in *inspection) role(key string, depth int) argument.Role {
 	if depth == 0 && in.post.explained && key == in.post.body {
 		role.Narrows, role.Harmless, role.Query = true, true, true
 	}
+	if depth == 0 && in.readsService {
+		if traits := in.tool.Traits; key == traits.OperationKey || key == traits.ServiceKey {
+			role.Kind, role.Harmless = argument.Text, true
+		} else if lexicon.ParamOf(key)&lexicon.ParamArguments != 0 || argument.BodyNames.Has(lexicon.Normalize(key)) {
+			role.Narrows, role.Harmless = true, true
+		}
+	}
 	if kind, set := in.tool.Kinds[key]; set {
 		role.Kind, role.Configured, role.Harmless = kind, true, kind == argument.Text
 	}
@@ -131,6 +139,12 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 	if depth > maxDepth {
 		in.refuseSize(fmt.Sprintf("The arguments are nested more than %d deep.", maxDepth))
 		return
+	}
+	if role.Selects && !role.Configured {
+		in.raiseByQuery(mongo.Fields(value))
+	}
+	if in.tool.Traits.Expires && argument.ExpiresAtOnce(key, string(value)) {
+		in.raise(annotations.Destructive, "It is a time that has passed, so the call deletes at once.")
 	}
 	if kind := value.Kind(); role.Kind == argument.Mongo && (kind == '{' || kind == '[' || kind == '"') {
 		in.mongo(key, value, role)
@@ -146,6 +160,9 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 	case '[':
 		role.Plural = false // it is a list already
 		for element := range value.Elements() {
+			if depth == 0 && argument.DeletingFlags.Has(key) {
+				in.raise(annotations.Destructive, "It lists what to delete.")
+			}
 			in.value(key, element, role, dirs, depth+1)
 		}
 	case 't':
@@ -180,6 +197,7 @@ func (in *inspection) gitOperand(text string, role argument.Role) {
 
 // flag reads a switch that is on.
 func (in *inspection) flag(key string, depth int) {
+	in.rewritesMany = in.rewritesMany || in.tool.Traits.WidensToMany(key)
 	if class := in.tool.Traits.ClassOfFlag(key); class != "" && depth == 0 {
 		in.raise(class, "The flag "+Quote(key)+" is set, so the call "+flagEffect(class)+".")
 	} else if in.tool.Own.Class == annotations.WriteLocal && argument.OverridingFlags.Has(lexicon.Normalize(key)) {
@@ -265,7 +283,9 @@ func (in *inspection) listed(text string, role argument.Role, dirs []string) {
 func (in *inspection) named(text string, role argument.Role, dirs []string, depth int) {
 	switch role.Kind {
 	case argument.SQL, argument.MaybeSQL:
-		in.sql(text, role)
+		if role.Kind == argument.SQL || !in.oneOfSeveral(text) {
+			in.sql(text, role)
+		}
 	case argument.GraphQL:
 		in.graphQL(text, role)
 	case argument.Path, argument.Workdir:

@@ -29,7 +29,7 @@ func Inspect(name string, value wire.JSON) Report {
 	var r Report
 	if value.Kind() == '"' {
 		text := value.Text()
-		if strings.HasPrefix(strings.TrimSpace(text), "db.") {
+		if IsScript(text) {
 			r.script(text)
 			return r
 		}
@@ -47,6 +47,21 @@ func Inspect(name string, value wire.JSON) Report {
 		r.member("pipeline", value, 0)
 	}
 	return r
+}
+
+// Fields judges the value of an argument that picks the fields of a result, in any database: an object, a list, or text.
+func Fields(value wire.JSON) query.Report {
+	var r Report
+	if document := Parse(value.Text()); document.Kind() == '{' {
+		value = document
+	}
+	r.projection(value)
+	for name := range strings.FieldsFuncSeq(value.Text(), func(c rune) bool { return strings.ContainsRune(",;:/()[]\"' \t\r\n", c) }) {
+		if name[0] != '-' { // which leaves it out
+			r.showPath(name)
+		}
+	}
+	return r.Report
 }
 
 // Operator judges a key by itself, wherever it stands.

@@ -7,14 +7,22 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
+// IsScript reports whether text opens as a call of the shell does.
+func IsScript(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.HasPrefix(text, "db.") || printers.Match(text, strings.HasPrefix)
+}
+
 // script judges calls such as db.orders.find({paid: true}).limit(5). A server may run
 // them as JavaScript, so nothing but known methods with literal arguments is understood.
 func (r *Report) script(text string) {
 	r.Whole = true
 	p := parser{rest: text, failed: len(text) > query.MaxInput}
 	for !p.failed && !p.atEnd() {
+		printed := printers.Match(p.rest, func(_, call string) bool { return p.take(call) })
 		p.failed = p.name() != "db"
 		r.chain(&p)
+		p.failed = p.failed || printed && !p.take(")")
 		p.take(";")
 	}
 	if p.failed {

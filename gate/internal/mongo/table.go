@@ -80,5 +80,6 @@ var (
 var (
 	cursorMethods = lexicon.NewSet(`sort limit skip count size itcount toArray pretty hint collation maxTimeMS batchSize allowDiskUse explain
 		projection project comment readPref readConcern next hasNext`)
+	printers     = lexicon.NewSet(`print( printjson( JSON.stringify( EJSON.stringify(`)
 	constructors = lexicon.NewSet(`ObjectId ISODate Date UUID NumberInt NumberLong NumberDecimal Int32 Long Double Decimal128 Timestamp BinData RegExp`)
 )

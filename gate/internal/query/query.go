@@ -70,3 +70,26 @@ func IsPlainName(name string) bool {
 	}
 	return name != "" && len(name) <= longest
 }
+
+// Consequence ends a sentence about an act of the class.
+func Consequence(class annotations.Class) string {
+	switch class {
+	case annotations.Destructive:
+		return "can destroy data."
+	case annotations.Financial:
+		return "moves or commits money."
+	case annotations.IdentityAccess:
+		return "changes who has access."
+	case annotations.PrivilegedAdmin:
+		return "changes a live system."
+	case annotations.SecuritySensitive:
+		return "can expose or change secrets."
+	case annotations.Communication:
+		return "sends something that people receive."
+	case annotations.ProcessExecution:
+		return "sets something running."
+	case annotations.WriteInternal:
+		return "changes records."
+	}
+	return "may change what others see or rely on."
+}
