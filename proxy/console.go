@@ -14,8 +14,8 @@ import (
 	"github.com/mcpgate/mcpgate/internal/catalog"
 	"github.com/mcpgate/mcpgate/internal/clients"
 	"github.com/mcpgate/mcpgate/internal/console"
-	"github.com/mcpgate/mcpgate/internal/console/running"
 	"github.com/mcpgate/mcpgate/internal/machine"
+	"github.com/mcpgate/mcpgate/internal/running"
 	"github.com/mcpgate/mcpgate/proxy/internal/views"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
-	"github.com/mcpgate/mcpgate/internal/console/running"
 	"github.com/mcpgate/mcpgate/internal/machine"
+	"github.com/mcpgate/mcpgate/internal/running"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/background"
-	"github.com/mcpgate/mcpgate/internal/console/running"
+	"github.com/mcpgate/mcpgate/internal/running"
 )
 
 func call(tool string, class annotations.Class, arguments string, v gate.Verdict) approval.Question {

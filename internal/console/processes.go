@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/mcpgate/mcpgate/internal/background"
-	"github.com/mcpgate/mcpgate/internal/console/running"
+	"github.com/mcpgate/mcpgate/internal/running"
 )
 
 // Attend keeps this process, which serves a client, on the console's pages until Close. With resume, it also serves

@@ -16,8 +16,8 @@ import (
 
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/console/pages"
-	"github.com/mcpgate/mcpgate/internal/console/running"
 	"github.com/mcpgate/mcpgate/internal/peer"
+	"github.com/mcpgate/mcpgate/internal/running"
 	"github.com/mcpgate/mcpgate/internal/sessions"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/approval/factor"
-	"github.com/mcpgate/mcpgate/internal/console/running"
+	"github.com/mcpgate/mcpgate/internal/running"
 	"github.com/mcpgate/mcpgate/internal/sessions"
 	"github.com/mcpgate/mcpgate/internal/store"
 )

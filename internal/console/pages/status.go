@@ -3,7 +3,7 @@ package pages
 import (
 	"time"
 
-	"github.com/mcpgate/mcpgate/internal/console/running"
+	"github.com/mcpgate/mcpgate/internal/running"
 )
 
 // status is what every page shows in its bar and tabs.

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/mcpgate/mcpgate/internal/console/running"
+	"github.com/mcpgate/mcpgate/internal/running"
 )
 
 type toolsPage struct {
