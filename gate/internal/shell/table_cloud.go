@@ -63,7 +63,7 @@ const (
 		deleted deployment detail devops diagnostic-settings directory disk disk-access disk-encryption-set dns dns-zone-group domain dw elastic-pool encryption
 		encryption-scope endpoint env environment event event-subscription eventgrid eventhub eventhubs exemption express-route extension feature federated-credential file
 		file-service-properties firewall firewall-rule flexible-server flow-log frontend-ip frontend-port fs function functionapp gallery-application gateway
-		geo-backup georecovery-alias graph gremlin group hdinsight host hostname http-listener http-settings hub hybrid-connection hyco identity image image-definition
+		geo-backup georecovery-alias graph gremlin group host hostname http-listener http-settings hub hybrid-connection hyco identity image image-definition
 		image-version inbound-nat-pool inbound-nat-rule instance-pool invoice iot ip-config ipsec-policy item iteration jit-policy job key keys keyspace keyvault kusto lb
 		link linked-service listener local-gateway location locations log-analytics log-profiles logging logicapp ltr-backup ltr-policy managed-cluster managed-rule
 		managed-rule-set managedapp managedservices management-group management-policy manifest mariadb marketplace member membership metadata metrics mg mi midb mongodb
@@ -137,8 +137,8 @@ var cloudFamilies = []family{
 			{commands: `s3api get-object|get-object-torrent|get-object-annotation, apigateway get-export|get-sdk, appsync get-introspection-schema, glacier get-job-output,
 				cloudfront get-function|get-connection-function, codeartifact get-package-version-asset, lakeformation get-work-unit-results, schemas get-code-binding-source,
 				appconfig get-configuration|get-hosted-configuration-version, iotwireless get-position-estimate|get-resource-position, omics get-read-set|get-reference,
-				medical-imaging get-image-frame|get-image-set-metadata`, class: asks, reason: "writes a file"},
-			{commands: "cognito-identity get-id, cloudtrail validate-logs, cognito-idp get-*-verification-code, stepfunctions get-activity-task, lakeformation get-work-units", class: asks, reason: "does more than read"},
+				gamelift get-game-session-log, medical-imaging get-image-frame|get-image-set-metadata`, class: asks, reason: "writes a file"},
+			{commands: "cognito-identity get-id, cloudtrail validate-logs, cognito-idp get-*-verification-code, stepfunctions get-activity-task, lakeformation get-work-units, appconfig validate-configuration", class: asks, reason: "does more than read"},
 		},
 	},
 	{

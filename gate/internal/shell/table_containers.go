@@ -2,7 +2,7 @@ package shell
 
 const (
 	dockerOptions = `-a --all -q --quiet --follow --tail -l --latest --last -s --size -t --timestamps -v --verbose --no-trunc --no-stream --digests --tree
-		--no-resolve --no-task-ids --details --raw --pretty --cluster --orphans --external --names --noheading --pod --limit --type --platform`
+		--no-resolve --no-task-ids --details --raw --pretty --cluster --orphans --external --names --sort --namespace --color --ctr-ids --ctr-names --ctr-status --history --no-reset --whatrequires --noheading --pod --limit --type --platform`
 	dockerText = "--format --filter --since --until -n"
 	// inspectedFields are the parts of a container or an image that hold no variable or argument.
 	inspectedFields = `.Id .ID .Name .Created .Image .State .State.* .RestartCount .Platform .Driver .Mounts .NetworkSettings .NetworkSettings.* .LogPath .Size .Os

@@ -46,7 +46,7 @@ var gitFamilies = []family{
 			{commands: "bundle verify|list-heads", role: reads, only: "-q --quiet"},
 			{commands: "remote", operands: 1, only: "-v --verbose"},
 			{commands: "symbolic-ref", operands: 2, only: "--short -q --quiet"},
-			{commands: "config", operands: 2, ordered: true, unless: "--get --get-all --get-regexp", never: "edit", text: "--type", only: configFlags + " --get --get-all --get-regexp -l --list"},
+			{commands: "config", operands: 2, ordered: true, unless: "--get --get-all --get-regexp", never: "edit", text: "--type", only: configFlags + " --get --get-all --get-regexp -l --list --fixed-value --no-type"},
 			{commands: "config get|list", only: configFlags + " --all --regexp"},
 			{commands: "rm", role: removes, deep: "-r -R --recursive"},
 			{commands: "mv", role: moves, values: "-t --target-directory", deep: "*"},
