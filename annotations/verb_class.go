@@ -141,6 +141,8 @@ func (e *evidence) classOfRun(vp verbPhrase) finding {
 		return vp.implies(ProcessExecution, "runs code")
 	case e.hints.readOnly == hintTrue:
 		return vp.implies(ReadOnly, "runs something that the server marks read-only")
+	case vp.verb.In(lexicon.Scanning) && e.summary.Before(lexicon.Preposition).AnyIn(lexicon.Key) && !e.takes(lexicon.ParamPath|lexicon.ParamURL|lexicon.ParamLink):
+		return vp.implies(SearchOnly, "only lists keys")
 	case onlySearches(head) && !vp.object.Has(lexicon.Conjunction):
 		return vp.impliesWith(head, SearchOnly, "only searches")
 	case e.takes(lexicon.ParamRecipient) || vp.object.Has(lexicon.Message):

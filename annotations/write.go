@@ -119,7 +119,7 @@ func (e *evidence) classOfCritical(vp verbPhrase) finding {
 		return vp.impliesWith(w, PrivilegedAdmin, "administers a system")
 	}
 	switch {
-	case head.In(lexicon.Member) && e.summary.AnyIn(lexicon.KeyValueStore):
+	case head.In(lexicon.Member) && (e.summary.AnyIn(lexicon.KeyValueStore) || e.summary.Last().In(lexicon.DataType) && e.name.IndexIn(lexicon.Member) < 0):
 	case head.Is(lexicon.MaybeAccess), head.Is(lexicon.Group) && object.Has(lexicon.MaybeAccess):
 		return vp.impliesWith(head, IdentityAccess, "changes who has access")
 	case head.Is(lexicon.MaybeMoney) && (!e.mentions(lexicon.NotMoney) || e.takes(lexicon.ParamAmount)):

@@ -98,7 +98,8 @@ func TestRedisArguments(t *testing.T) {
 	outcomes{low: `{"key":"user:1"}`, critical: `{"key":"stripe:secret_key"}`}.of(t, define("get", "Get a value from Redis.", "key"))
 	outcomes{asks: `{"command":"sort -o a b"}`}.of(t, define("run_command", "Run a command in the Redis container.", "command"))
 	outcomes{low: `{"key":"a"}`}.of(t, define("type", "Returns the name of the type of a value.", "key"), define("set_members", "Get the members of a set.", "key"))
-	outcomes{asks: `{"key":"a"}`}.of(t, define("set_mode", "Returns the set of modes.", "key"), define("type", "Type into the field.", "key"))
+	outcomes{low: `{"pattern":"a*"}`}.of(t, define("scan", "Scan the keys that match a pattern.", "pattern"))
+	outcomes{asks: `{"key":"a"}`}.of(t, define("sadd", "Add members to a set.", "key"), define("scan", "Scan a repository for keys.", "key"), define("set_mode", "Returns the set of modes.", "key"), define("type", "Type into the field.", "key"))
 	outcomes{asks: `{"key":"a","seconds":60}`, critical: `{"key":"a","seconds":0}
 		{"key":"a","seconds":"-1"}`}.of(t, define("expire", "Set the expiry of a key.", "key", "seconds"))
 }
@@ -132,8 +133,21 @@ func TestSelectedSecrets(t *testing.T) {
 		asks: `{"fields":["name","token"]}`,
 		critical: `{"fields":"name,passwordHash"}
 			{"fields":"{\"auth.password\": 1}"}
-			{"collection_path":"users/7/api-keys"}`,
+			{"collection_path":"users/7/api-keys"}
+			{"collection_path":"oauthAccessTokens"}`,
 	}.of(t, define("get_records", "Get records.", "collection_path", "fields"))
+	outcomes{
+		low: `{"method":"GET","path":"/users?fields=name,email"}
+			{"method":"GET","path":"/api/3/reindex"}
+			{"method":"GET","path":"/repos/acme/react"}`,
+		asks: `{"method":"GET","path":"/jobs/7/resume"}
+			{"method":"GET","path":"/logs/_refresh"}`,
+		critical: `{"method":"GET","path":"/users?fields=name%2Cpassword"}
+			{"method":"GET","path":"/.security-7/_search"}
+			{"method":"POST","path":"/users/7/suspend"}
+			{"method":"POST","path":"/users/_search","body":{"_source":["password_hash"]}}`,
+	}.of(t, define("api_request", "Make an HTTP request to the API.", "method", "path", "body"))
+	outcomes{low: `{"path":"$.smtp.host"}`, critical: `{"path":"$.smtp.password"}`}.of(t, define("json_get", "Get part of a document.", "path"))
 	outcomes{low: `{"key":"user:1"}`, critical: `{"key":"app:api_key"}`}.of(t, define("cache_get", "Get an entry.", "key"))
 }
 

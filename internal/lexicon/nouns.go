@@ -37,7 +37,7 @@ var (
 	Money = trait(`payee beneficiary payment invoice refund payout payroll_run pay_run payrun billing bill expense fund money
 		credit_note credit_memo bank_transaction bank_transfer bank_account wire_transfer journal_entry manual_journal
 		purchase_order sales_order market_order limit_order stop_order gift_card checkout_session charge dispute coupon
-		withdrawal deposit donation sponsorship store_credit draft_order collateral voucher loan leverage liquidity eth btc sol usdc usdt lamport erc bitcoin crypto coin wallet`)
+		withdrawal deposit settlement donation sponsorship store_credit draft_order collateral voucher loan leverage liquidity eth btc sol usdc usdt lamport erc bitcoin crypto coin wallet`)
 	MaybeMoney = trait(`order transaction tx subscription transfer trade position price purchase swap checkout bet`)
 	NotMoney   = trait(`database sql sort topic notification webhook pubsub queue layer element window cursor node file call ticket slide
 		parent board navigation issue folder collection`)

@@ -111,10 +111,10 @@ var verbs = [...]struct {
 	{Create, None, Leading, ``, `backup`},
 	{Create, None, Operand, `prepend make initialize mkdir remember memorize ingest populate set_up emit rebook`, `duplicate store record schedule
 		post comment book reserve rent setup capture place track index`},
-	{Change, Change, Last, `update edit rename replace approve rotate`, `set move`},
+	{Change, Change, Last, `update edit rename replace approve rotate`, `set move refresh`},
 	{Change, Change, Operand, `assign reopen unsubscribe subscribe reject`, `toggle`},
 	{Change, None, Last, `apply mv cp resolve detach connect disconnect rebuild`, `patch tag link sync commit checkout switch rebase pull
-		fix refresh lock bump`},
+		fix lock bump`},
 	{Change, None, Operand, `modify overwrite configure reassign unassign reorder rearrange unarchive unpin unstar unmark unlabel untag
 		follow unfollow increment decrement incr decr acknowledge accept decline confirm finalize adjust amend annotate associate disassociate
 		dissociate join leave mute unmute snooze reschedule synchronize organize optimize refactor compress decompress unzip resize turn
@@ -257,6 +257,7 @@ var (
 	Editing        = NewSet(`update edit`)                              // leaves a draft a draft
 	Submitting     = NewSet(`post schedule submit`)                     // does not
 	Delivering     = NewSet(`post schedule`)                            // sends the message that it makes
+	Scanning       = NewSet(`scan`)                                     // may only list keys
 	Expiring       = NewSet(`expire`)                                   // may only set a time to live
 	Waiting        = NewSet(`waits`)                                    // is said of any tool
 	Returning      = NewSet(`return`)                                   // likewise, in any form

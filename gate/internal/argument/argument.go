@@ -272,7 +272,7 @@ func (t *Traits) recognise(key string, schema wire.JSON, aboutTool string) Role 
 	if t.explains && role.Kind == Action && len(role.Choices) == 0 || t.explains && lexicon.MethodNames.Has(name) && isMethod(name, schema, nil) {
 		role.Kind = Text
 	}
-	t.markQueryRole(&role, name)
+	t.markQueryRole(&role, key, name)
 	role.Query = lexicon.PipelineNames.Has(name) && (!t.Filters || t.database || t.Names(GraphQL))
 	t.markFileRole(&role, words, about)
 	role.Ref = t.refKind(role, words, about)

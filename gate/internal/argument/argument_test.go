@@ -12,7 +12,7 @@ func TestClassOfRoute(t *testing.T) {
 		"/find?q=remove the banner":      "",
 		"/cards?start=20&page_token=x":   "",
 		"/repos/4/merge":                 annotations.WriteInternal,
-		"/builds/9/rerun":                annotations.WriteInternal,
+		"/builds/9/rerun":                annotations.ProcessExecution,
 		"/cards/1?do=close":              annotations.WriteInternal,
 		"/cards/1?q=x&_method=DELETE":    annotations.Destructive,
 		"/cards?q=/../purge":             annotations.Destructive,

@@ -122,8 +122,8 @@ func (t *Traits) takesCode(about []string) bool {
 }
 
 // markQueryRole finds the arguments that only feed a query.
-func (t *Traits) markQueryRole(role *Role, name string) {
-	role.Selects = t.ReadsRows && (selectingNames.Has(name) || t.keyValue && entryNames.Has(name))
+func (t *Traits) markQueryRole(role *Role, key, name string) {
+	role.Selects = (t.ReadsRows || t.HTTP) && SelectsFields(key) || t.ReadsRows && t.keyValue && entryNames.Has(name)
 	switch {
 	case languageNames.Has(name) && len(t.Languages) > 1:
 		role.Harmless = true
@@ -155,6 +155,16 @@ func (t *Traits) FindsDocuments(action string) bool {
 func SelectsMany(action string) bool {
 	words := lexicon.Split(action)
 	return lexicon.RewriteVerbs.HasAny(words) && manyWords.HasAny(words)
+}
+
+// SelectsFields reports whether an argument or a query parameter picks the fields of a result.
+func SelectsFields(key string) bool {
+	return selectingNames.Has(key) || selectingNames.Has(lexicon.Normalize(key))
+}
+
+// HoldsLogins reports whether a collection or index has a database's own logins.
+func HoldsLogins(name string) bool {
+	return AccountCollections.Match(name, strings.HasSuffix) || accountIndices.Match(name, strings.HasPrefix)
 }
 
 // WidensToMany reports whether a flag, at any depth, makes a write change all that its filter picks.

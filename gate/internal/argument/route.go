@@ -19,12 +19,17 @@ func ClassOfRoute(route string) annotations.Class {
 			worst = class
 		}
 	}
-	before := ""
+	before, afterID := "", false
 	for segment := range strings.SplitSeq(path, "/") {
 		if !isTicketKey(segment, before) {
 			note(classOfSegment(segment))
+			// After a record's ID any plain verb is an act, as in /users/7/suspend. Elsewhere it may be a name.
+			if afterID && isAct(lexicon.AppendName(nil, segment).At(0)) {
+				note(annotations.Assess(annotations.Tool{Name: segment}).Class)
+			}
 		}
-		before = segment
+		stem := strings.TrimRight(segment, "0123456789.")
+		before, afterID = segment, strings.ContainsAny(segment, "0123456789") && !versionMarks.Has(stem) && !versionMarks.Has(before)
 	}
 	for pair := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' || r == ';' || r == '?' }) {
 		if !onlyNarrows(pair) {
@@ -149,7 +154,7 @@ func methodInName(name []string, properties wire.JSON) string {
 // classOfSegment tells the act in "merge" from the things in "merge_requests".
 func classOfSegment(segment string) annotations.Class {
 	words := lexicon.Split(segment)
-	if len(words) == 1 && lexicon.SecretSegments.Has(words[0]) || NamesSecrets(words) {
+	if len(words) == 1 && lexicon.SecretSegments.Has(words[0]) || NamesSecrets(words) || HoldsLogins(segment) {
 		return annotations.SecuritySensitive
 	}
 	if len(words) == 2 && nounVerbs.Has(words[0]) && recordWords.Has(words[1]) {

@@ -237,10 +237,10 @@ var (
 var (
 	// AccountCollections hold a database's own logins.
 	AccountCollections = lexicon.NewSet(`system.users system.keys admin.system.users admin.system.keys`)
-	// AccountIndices open the names of the indices that hold Elasticsearch's.
-	AccountIndices = lexicon.NewSet(`.security .opendistro_security`)
+	// accountIndices open the names of the indices that hold Elasticsearch's.
+	accountIndices = lexicon.NewSet(`.security .opendistro_security`)
 	// structureWords name a tool that shows how a table is built, not its rows.
-	structureWords = lexicon.NewSet(`describe exists type ttl schema indexes columns count size stats info list explain ddl details metadata constraints`)
+	structureWords = lexicon.NewSet(`describe exists hexists sismember type ttl schema indexes columns count size stats info list explain ddl details metadata constraints`)
 )
 
 // anyWrite opens the name of a tool that a write to a route is classed as.
@@ -288,9 +288,9 @@ var (
 	collectionNames = lexicon.NewSet(`collection collectionname`)
 	// selectingNames pick the fields of a result, and so do entryNames in a tool that has one of keyValueWords.
 	selectingNames = lexicon.NewSet(`projection projectionexpression field fields fieldname select selectfields columns attributes attributestoget
-		returnfields outputfields sourceincludes`)
+		returnfields outputfields _source sourceincludes docvaluefields storedfields`)
 	entryNames    = lexicon.NewSet(`key keys`)
-	keyValueWords = lexicon.NewSet(`cache kv hash memcached etcd consul`)
+	keyValueWords = lexicon.NewSet(`value values cache kv hash memcached etcd consul`)
 	// languageNames say which of several languages a query is in.
 	languageNames = lexicon.NewSet(`engine dialect language dbtype databasetype`)
 	// A tool that can do all of an API names the operation by one of operationIDs, or by one of serviceNames beside its action.
@@ -327,6 +327,8 @@ var (
 	// A tool's name gives its HTTP method if only requestWords follow that, and its path is described with one of routeWords.
 	requestWords = lexicon.NewSet(`request api`)
 	routeWords   = lexicon.NewSet(`endpoint route api`)
+	// A number after one of versionMarks is no record's ID.
+	versionMarks = lexicon.NewSet(`v api`)
 	// projectSegments come before a project's key, which may spell a verb: /project/PAY.
 	projectSegments = lexicon.NewSet(`project projects space spaces`)
 )

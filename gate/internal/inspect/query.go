@@ -114,12 +114,15 @@ func (in *inspection) mongo(key string, value wire.JSON, role argument.Role) {
 // judgeRows judges a table or collection that the call reads, as SQL would be judged.
 func (in *inspection) judgeRows(table string) {
 	const longest = 256
-	if argument.AccountCollections.Match(table, strings.HasSuffix) || argument.AccountIndices.Match(table, strings.HasPrefix) {
+	if argument.HoldsLogins(table) {
 		in.raise(annotations.SecuritySensitive, "It names the collection of a database's logins.")
 	} else if len(table) <= longest {
 		// It may be a list, or a path such as users/7/api-keys.
-		for name := range strings.FieldsFuncSeq(strings.ReplaceAll(table, "-", "_"), func(c rune) bool { return c == '/' || c == ',' }) {
-			in.raiseBySQL("SELECT * FROM "+name, func(c annotations.Class) bool { return c == annotations.SecuritySensitive })
+		for name := range strings.FieldsFuncSeq(table, func(c rune) bool { return c == '/' || c == ',' }) {
+			in.raiseBySQL("SELECT * FROM "+strings.ReplaceAll(name, "-", "_"), func(c annotations.Class) bool { return c == annotations.SecuritySensitive })
+			if query.SecrecyOf(name) == query.Secret {
+				in.raise(annotations.SecuritySensitive, "It names a collection of secrets.")
+			}
 		}
 	}
 }

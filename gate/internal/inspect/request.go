@@ -9,8 +9,10 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/gate/internal/mongo"
 	"github.com/mcpgate/mcpgate/internal/files"
 	"github.com/mcpgate/mcpgate/internal/lexicon"
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 func (in *inspection) url(text string, role argument.Role, dirs []string) {
@@ -123,6 +125,14 @@ func (in *inspection) route(text string, role argument.Role, dirs []string) {
 		in.unexplained = true
 		in.url(strings.TrimPrefix(cleaned, "@"), role, dirs)
 		return
+	}
+	_, parameters, _ := strings.Cut(cleaned, "?")
+	for pair := range strings.SplitSeq(parameters, "&") {
+		if decoded, err := url.QueryUnescape(pair); err == nil {
+			if key, fields, _ := strings.Cut(decoded, "="); argument.SelectsFields(key) {
+				in.raiseByQuery(mongo.Fields(wire.Quote(fields)))
+			}
+		}
 	}
 	if in.tool.Own.Level == annotations.Low && in.tool.Traits.Method != "" {
 		cleaned = argument.WithoutValues(cleaned) // the tool is for reads, so they are filters

@@ -140,7 +140,7 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 		in.refuseSize(fmt.Sprintf("The arguments are nested more than %d deep.", maxDepth))
 		return
 	}
-	if role.Selects && !role.Configured {
+	if isJSONPath := in.tool.Traits.ReadsRows && bytes.HasPrefix(value, []byte(`"$.`)); (role.Selects || isJSONPath) && !role.Configured {
 		in.raiseByQuery(mongo.Fields(value))
 	}
 	if in.tool.Traits.Expires && argument.ExpiresAtOnce(key, string(value)) {
