@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,13 +32,13 @@ func listQuestions(cmd *cobra.Command, _ []string, approvals *approval.Service) 
 	if err != nil {
 		return err
 	}
-	out := newPrinter(cmd, "ID", "PRINCIPAL", "SERVER", "TOOL", "LEVEL", "EXPIRES IN", "WHY")
+	out := newPrinter(cmd, "ID", "ASKED", "PRINCIPAL", "FOLDER", "TOOL", "LEVEL", "WHAT")
 	for _, q := range questions {
 		level := ""
 		if q.Level != 0 {
 			level = q.Level.String()
 		}
-		out.row(q, q.ID, q.Principal, q.Server, q.Tool, level, time.Until(q.Expires).Round(time.Second).String(), q.Reason)
+		out.row(q, q.ID, out.table.time(q.Created), q.Principal, cmp.Or(q.Place.Folder, q.ClientFolder), q.Tool, level, q.Headline(whatWidth))
 	}
 	return out.flushOr("Nothing is waiting.")
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -107,6 +108,9 @@ func (s *ptyScreen) expect(text string) string {
 	return before
 }
 
+// wait reads until the command has ended.
+func (s *ptyScreen) wait() { _, _ = io.Copy(io.Discard, s.tty) }
+
 func (s *ptyScreen) reply(prompt, keys string) {
 	s.Helper()
 	s.expect(prompt)
@@ -149,6 +153,17 @@ func TestWatchGrantsAndRevoke(t *testing.T) {
 	r.piped(0, "git log", "grants")
 	r.piped(1, "Revoked "+grants[0].ID, "grants", "revoke", "nope", grants[0].ID)
 	r.piped(0, "There are no grants", "grants")
+}
+
+func TestWatchTakesANoWithAReason(t *testing.T) {
+	r := newDeskRig(t)
+	ticket := r.ask(keepableVerdict, `{}`)
+	screen := r.start("approvals", "watch")
+	screen.reply("/view]", "No, use Staging: it's safer\n")
+	screen.expect("The agent is given your reason")
+	if got, err := ticket.Collect(t.Context()); err != nil || got.Status != approval.Declined || got.Note != "use Staging: it's safer" {
+		t.Errorf("got %+v, %v", got, err)
+	}
 }
 
 func TestHalfTypedAnswerDoesNotReachTheNextQuestion(t *testing.T) {

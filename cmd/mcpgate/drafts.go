@@ -3,7 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"time"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -55,10 +55,11 @@ func listDrafts(cmd *cobra.Command, _ []string, approvals *approval.Service) err
 	if err != nil {
 		return err
 	}
-	out := newPrinter(cmd, "ID", "SAVED", "PRINCIPAL", "CLIENT", "FOLDER", "TOOL", "STATE", "OUTCOME", "WHY")
+	out := newPrinter(cmd, "ID", "SAVED", "PRINCIPAL", "CLIENT", "FOLDER", "TOOL", "STATE", "WHAT")
 	for _, d := range drafts {
 		if all || d.State == approval.DraftWaiting {
-			out.row(d, d.ID, d.Created.Local().Format(time.DateTime), d.Principal, d.Client, cmp.Or(d.Place.Folder, d.ClientFolder), d.Tool, string(d.State), d.Outcome, d.Reason)
+			out.row(d, d.ID, out.table.time(d.Created), d.Principal, d.Client, cmp.Or(d.Place.Folder, d.ClientFolder), d.Tool,
+				strings.TrimSuffix(string(d.State)+": "+d.Outcome, ": "), d.Headline(whatWidth))
 		}
 	}
 	return out.flushOr("No draft is waiting.")
@@ -72,4 +73,3 @@ func showDraft(cmd *cobra.Command, args []string, approvals *approval.Service) e
 	_, err = fmt.Fprintf(cmd.OutOrStdout(), "This draft is %s.\n%s", draft.State, draft.Text(terminalLayout(0)))
 	return err
 }
-

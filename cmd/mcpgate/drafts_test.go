@@ -102,3 +102,54 @@ func TestADraftRunsInTheFolderWhereItWasMade(t *testing.T) {
 		}
 	}
 }
+
+func TestAwayLeavesOneQueueToGoThrough(t *testing.T) {
+	r := newDeskRig(t)
+	config, calls := r.withListServer("approval_required")
+	for _, bad := range []string{"0", "soon", "5", "91d"} {
+		r.piped(2, "such as 45m", "away", bad)
+	}
+	r.piped(0, "You are away until", "away", "2h")
+	for _, id := range []string{"n-1", "n-2", "n-3"} {
+		r.piped(1, "saved as draft", "call", "-c", config, "s__delete_note", fmt.Sprintf(`{"id":%q}`, id))
+	}
+	r.piped(0, "Drafts waiting: 3", "away", "off")
+	r.piped(0, "delete note n-2", "drafts")
+
+	screen := r.start("drafts", "review", "-c", config)
+	screen.expect("n-1")
+	screen.reply("[once/no", "later\n")
+	screen.expect("n-2")
+	screen.reply("[once/no", "once\n")
+	screen.reply("to confirm:", "s__delete_note\n")
+	screen.expect(`ran delete_note {"id":"n-2"}`)
+	screen.reply("[once/no", "no\n")
+	screen.expect("Discarded.")
+	screen.expect("Drafts waiting: 1.")
+	if n := calls(); n != 1 {
+		t.Errorf("%d drafts ran", n)
+	}
+	r.piped(1, "pending", "call", "-c", config, "s__delete_note", `{"id":"n-4"}`)
+}
+
+func TestSuggestionsLoadAsAConfigAndSpareThePrompt(t *testing.T) {
+	r := newDeskRig(t)
+	config, _ := r.withListServer("approval_required")
+	r.check(os.WriteFile(filepath.Join(filepath.Dir(config), "tools.json"), []byte(`[{"name": "create_note"}]`), 0o600))
+	r.piped(0, "No rule to suggest", "suggest", "-c", config)
+	for range 2 {
+		screen := r.start("call", "-c", config, "s__create_note")
+		screen.reply("/no]", "once\n")
+		screen.expect("ran create_note")
+		screen.wait()
+	}
+	const rule = `- {tool: "s__create_note", class: write_internal, decision: allow} # would have saved 2 prompts`
+	r.piped(0, rule, "suggest", "-c", config)
+
+	text, err := os.ReadFile(config)
+	r.check(err)
+	servers, _, _ := strings.Cut(string(text), "\n")
+	r.check(os.WriteFile(config, []byte(servers+"\ngate:\n  rules:\n    "+rule), 0o600))
+	r.piped(0, "ran create_note", "call", "-c", config, "s__create_note")
+	r.piped(0, "No rule to suggest", "suggest", "-c", config)
+}

@@ -19,7 +19,7 @@ func (s *Session) checkPresent(ctx context.Context, q approval.Question) error {
 	if s.options.Config().Team {
 		who = s.person()
 	}
-	if who.MayApprove(q) != nil {
+	if who.MayApprove(q) != nil || s.releases.Load() {
 		return nil
 	}
 	until, err := s.options.Approvals.Away(ctx, who)

@@ -68,6 +68,7 @@ func (c *Call) ReviseDraft(draft approval.Draft) (approval.Draft, error) {
 // so a policy that has come to deny the call still does. Unless claimed, the draft is still
 // waiting and the error says why. Otherwise c.Arguments are now the exact ones that were saved.
 func (c *Call) AdmitDraft(draft approval.Draft, yes approval.Answer) (claimed bool, err error) {
+	c.session.releases.Store(true)
 	unclaimed := c.draftUnreachable()
 	err = c.admit(func() error {
 		if unclaimed = c.claimDraft(draft, yes); unclaimed != nil {

@@ -58,6 +58,8 @@ type Session struct {
 	attendance attendance
 	// asked means that the store may hold grants for this session.
 	asked atomic.Bool
+	// releases means that it runs a draft for a person, who is therefore not away.
+	releases atomic.Bool
 	// refusedChanges holds the digests of the changes of tools that a person has refused.
 	refusedChanges sync.Map
 	// pages holds, by server, the page that its browser last reported.

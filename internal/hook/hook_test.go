@@ -237,6 +237,28 @@ func TestAQuestionWaitsOnTheConsole(t *testing.T) {
 	d.expect(d.before("Bash", command("npm test third")), "deny", "mcpgate console")
 }
 
+func TestANoFromTheConsoleHoldsForLaterEvents(t *testing.T) {
+	d := newDesk(t, "codex", "approval: {wait: 1ms}")
+	approvals := approval.New(d.store(), d.options().Log)
+	d.expect(d.before("Bash", command("git push")), "deny", "mcpgate console")
+	open := must(approvals.Questions(t.Context(), approval.Owner()))
+	must(0, approvals.Answer(t.Context(), open[0].ID, approval.Answer{Choice: approval.No, Note: "open a pull request", By: approval.Owner(), Via: "console"}))
+	for range 2 {
+		d.expect(d.before("Bash", command("git push")), "deny", "open a pull request")
+	}
+	if open := must(approvals.Questions(t.Context(), approval.Owner())); len(open) > 0 {
+		t.Errorf("it was asked about again: %+v", open)
+	}
+}
+
+func TestTheClientIsNotToldToAskWhileThePersonIsAway(t *testing.T) {
+	d := newDesk(t, "claude-code", "")
+	d.expect(d.before("Bash", command("git push")), "ask")
+	must(0, approval.New(d.store(), d.options().Log).SetAway(t.Context(), approval.Owner(), time.Hour))
+	d.expect(d.before("Bash", command("git push")), "deny", "The user is away")
+	d.expect(d.before("Bash", command("npm test")), "nothing")
+}
+
 func TestTheClientsPromptDoesNotStandInForOtherApprovers(t *testing.T) {
 	d := newDesk(t, "claude-code", "approval: {wait: 1ms}\ngate: {rules: [{command: make, decision: ask_user, approvers: [ops]}]}")
 	d.expect(d.before("Bash", command("make")), "deny", "approval")
