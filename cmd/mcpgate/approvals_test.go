@@ -203,7 +203,7 @@ func TestEnrollAndApproveWithACode(t *testing.T) {
 	enroll.expect("Enrolled.")
 
 	replace := r.start("enroll")
-	replace.reply("current authenticator:", "12\n")
+	replace.reply("--reset`):", "12\n")
 	replace.expect("mcpgate: wrong one-time code")
 
 	r.wantStatus(ticket, approval.Pending)

@@ -252,7 +252,7 @@ func TestANoFromTheConsoleHoldsForLaterEvents(t *testing.T) {
 }
 
 func TestTheClientIsNotToldToAskWhileThePersonIsAway(t *testing.T) {
-	d := newDesk(t, "claude-code", "")
+	d := newDesk(t, "claude-code", "{}")
 	d.expect(d.before("Bash", command("git push")), "ask")
 	must(0, approval.New(d.store(), d.options().Log).SetAway(t.Context(), approval.Owner(), time.Hour))
 	d.expect(d.before("Bash", command("git push")), "deny", "The user is away")
