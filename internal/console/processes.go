@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/running"
 )
@@ -51,4 +52,18 @@ func (o Options) processes(ctx context.Context, withTools bool) (all []running.P
 		all = append(all, idle)
 	}
 	return all, nil
+}
+
+// configs loads those of the processes as they are saved now. One that does not load here is left out.
+func (o Options) configs(ctx context.Context) (all []*config.Config, err error) {
+	processes, err := o.processes(ctx, false)
+	for _, p := range processes {
+		if p.Config == "" || slices.ContainsFunc(all, func(cfg *config.Config) bool { return cfg.Path == p.Config }) {
+			continue
+		}
+		if cfg, err := config.Load(p.Config); err == nil {
+			all = append(all, cfg)
+		}
+	}
+	return all, err
 }

@@ -60,7 +60,7 @@ func (s *server) start(ctx, serving context.Context, o Options) error {
 	s.openPages = newOpenPages(o.StateDir)
 	site, err := pages.New(ctx, pages.Options{
 		URL: urlOf(port), Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release,
-		Watching: s.openPages.seen, SameUser: fromSameUser, Sessions: s.sessions,
+		Watching: s.openPages.seen, SameUser: fromSameUser, Sessions: s.sessions, Configs: o.configs,
 		Processes: func(ctx context.Context, _ approval.Person, withTools bool) ([]running.Process, error) {
 			return o.processes(ctx, withTools)
 		},

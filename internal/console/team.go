@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/console/pages"
@@ -19,7 +20,7 @@ type Team struct {
 	// URL is where browsers reach the console, with a final slash.
 	URL      string
 	Provider *identity.Provider
-	Mode     gate.Mode
+	Config   *config.Config
 	// Tools lists the servers that a person sees.
 	Tools func(context.Context, approval.Person) ([]running.Server, error)
 }
@@ -33,7 +34,10 @@ type teamSite struct {
 // any process on the same store can take any request.
 func (c *Console) Handler(ctx context.Context, team Team) (http.Handler, error) {
 	o := c.options
-	site, err := pages.New(ctx, pages.Options{URL: team.URL, Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release, Processes: team.processes, Login: "login"})
+	site, err := pages.New(ctx, pages.Options{
+		URL: team.URL, Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release, Processes: team.processes, Login: "login",
+		Configs: func(context.Context) ([]*config.Config, error) { return []*config.Config{team.Config}, nil },
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +50,7 @@ func (c *Console) Handler(ctx context.Context, team Team) (http.Handler, error) 
 
 // processes has only this replica, and nothing of where it runs.
 func (t Team) processes(ctx context.Context, viewer approval.Person, withTools bool) (_ []running.Process, err error) {
-	replica := running.Process{Mode: cmp.Or(t.Mode, gate.Enforce)}
+	replica := running.Process{Mode: cmp.Or(t.Config.Gate.Mode, gate.Enforce)}
 	if withTools {
 		replica.Servers, err = t.Tools(ctx, viewer)
 	}

@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"path"
 
+	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/approval/factor"
 	"github.com/mcpgate/mcpgate/internal/running"
@@ -42,6 +43,8 @@ type Options struct {
 	Sessions *sessions.Service
 	// Login, if set, is the relative URL at which a visitor who is not signed in gets a [SignInLink].
 	Login string
+	// Configs loads those for which rules are suggested.
+	Configs func(context.Context) ([]*config.Config, error)
 	// Processes lists those that decide a visitor's calls, with their Servers if withTools is set.
 	Processes func(ctx context.Context, viewer approval.Person, withTools bool) ([]running.Process, error)
 }
@@ -94,6 +97,7 @@ func (s *site) route() {
 	s.mux.Handle("POST /api/sessions/{id}/undo", ownersOnly(s, s.undo))
 	s.mux.Handle("GET /api/activity", private(s, s.activity))
 	s.mux.Handle("GET /api/activity/{id}", private(s, s.record))
+	s.mux.Handle("GET /api/suggestions", private(s, s.suggestions))
 	s.mux.Handle("GET /api/tools", private(s, s.tools))
 	s.mux.Handle("GET /api/factors", private(s, s.listFactors))
 	s.mux.Handle("POST /api/factors/remove", private(s, s.removeFactor))

@@ -125,7 +125,7 @@ type site struct {
 func (a *API) serveConsole(w http.ResponseWriter, r *http.Request, cfg *compiled.Config) {
 	pages := a.site.Load()
 	if pages == nil || pages.cfg != cfg {
-		made, err := a.Console.Handler(r.Context(), console.Team{URL: cfg.ConsoleURL(), Provider: cfg.Callers.Provider, Mode: cfg.Gate.Mode, Tools: a.Tools})
+		made, err := a.Console.Handler(r.Context(), console.Team{URL: cfg.ConsoleURL(), Provider: cfg.Callers.Provider, Config: cfg.Config, Tools: a.Tools})
 		if err != nil {
 			console.SignInFailed(w, err)
 			return

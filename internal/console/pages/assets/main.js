@@ -13,6 +13,7 @@ import { steadily } from "./pointer.js";
 import { securityPage } from "./security.js";
 import { loginAddress, sessionEvents, signIn } from "./session.js";
 import { sessionsPage } from "./sessions.js";
+import { suggestionsPage } from "./suggestions.js";
 import { toolsPage } from "./tools.js";
 import { waitingPage } from "./waiting.js";
 
@@ -27,6 +28,7 @@ const pages = [
   { id: "activity", title: "Activity", show: activityPage },
   { id: "tools", title: "Tools", show: toolsPage },
   { id: "grants", title: "Grants", show: grantsPage },
+  { id: "suggestions", title: "Suggestions", show: suggestionsPage },
   { id: "changes", title: "Changed tools", show: changesPage, count: (status) => status.changes, offered: (status) => status.owner },
   { id: "security", title: "Security", show: securityPage },
 ];
