@@ -31,7 +31,7 @@ install_tools() {
 		echo "micromamba is needed to install Node.js, golangci-lint and GoReleaser from conda-forge" >&2
 		return 1
 	}
-	install_debian_packages bubblewrap chromium gcc git jq libc6-dev postgresql procps &
+	install_debian_packages bubblewrap chromium gcc git jq libc6-dev postgresql procps redis-server &
 	local debian=$!
 	once conda micromamba create -y -q -p "$tools/conda" -c conda-forge 'nodejs>=22.19' golangci-lint=2.12.2 goreleaser=2.11.2
 	export PATH=$tools/bin:$tools/npm/node_modules/.bin:$PATH

@@ -13,6 +13,7 @@ import (
 	"github.com/pquerna/otp/totp"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/console/pages"
@@ -29,7 +30,7 @@ func mounted(t *testing.T, p *process) string {
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	address := strings.Replace(server.URL, "127.0.0.1", "localhost", 1) + "/console/"
-	mux.Handle("/console/", http.StripPrefix("/console", must(pages.New(t.Context(), pages.Options{URL: address, Store: p.Store, Approvals: p.Approvals, Log: p.Log, Processes: Team{}.processes}))))
+	mux.Handle("/console/", http.StripPrefix("/console", must(pages.New(t.Context(), pages.Options{URL: address, Store: p.Store, Approvals: p.Approvals, Log: p.Log, Processes: Team{Config: &config.Config{}}.processes}))))
 	return must(pages.SignInLink(t.Context(), p.Store, pages.SignIn{URL: address, Person: approval.Owner()}))
 }
 

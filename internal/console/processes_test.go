@@ -129,6 +129,22 @@ func TestTwoProjectsInRealProcesses(t *testing.T) {
 		}
 	}
 
+	// Two yeses make a suggestion, which goes once it is in the config.
+	for _, file := range []string{"a.md", "b.md"} {
+		shop.send("tools/call", `{"name":"s__write_file","arguments":{"path":"/srv/docs/`+file+`","content":"x"}}`)
+		b.visit("waiting")
+		b.await(".card", file)
+		b.choose("once")
+		b.await("#notice", "goes ahead")
+	}
+	const rule = `- {tool: "s__write_file", path: "/srv/docs", class: write_local, decision: allow}`
+	b.visit("suggestions")
+	b.await("[data-row]", rule)
+	b.await("[data-row]", "2 prompts saved")
+	b.look("suggestions")
+	shop.save(fmt.Sprintf("mcpServers: {s: {url: %q, trust: true}}\ngate:\n  rules:\n    %s", address+"/moved", rule))
+	b.awaitGone("[data-row] pre")
+
 	// The client restarts, and the page finds it.
 	shop.kill()
 	first.Close()

@@ -35,7 +35,7 @@ func TestAnApproverSignsInThroughReplicasInTheBrowser(t *testing.T) {
 	})))
 	address := fmt.Sprintf("http://%s/console/", strings.Replace(balancer.Listener.Addr().String(), "127.0.0.1", "localhost", 1))
 	for i := range replicas {
-		replicas[i] = must(newProcess(t, dir).Handler(t.Context(), Team{URL: address, Mode: gate.Plan, Provider: identity.New(cfg, true, nil).Provider}))
+		replicas[i] = must(newProcess(t, dir).Handler(t.Context(), Team{URL: address, Config: &config.Config{Gate: gate.Policy{Mode: gate.Plan}}, Provider: identity.New(cfg, true, nil).Provider}))
 	}
 	asker := newProcess(t, dir)
 	balancer.Start()
