@@ -56,9 +56,9 @@ linters:
           list-mode: lax
           deny:
             - {pkg: github.com/mcpgate/mcpgate/proxy, desc: internal packages serve the proxy}
-        # In internal, everything is below catalog, catalog below admit, and only hooks and dry runs above that.
+        # In internal, everything is below catalog, catalog below admit, and only hooks, dry runs and the console above that.
         below-catalog:
-          files: ["${base-path}/internal/**", "!${base-path}/internal/{catalog,admit,hook,policytest,replay,testing}/**", "!${base-path}/proxy/**", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/{catalog,admit,console,hook,policytest,replay,testing}/**", "!${base-path}/proxy/**", "!$test"]
           list-mode: lax
           deny:
             - {pkg: github.com/mcpgate/mcpgate/internal/catalog, desc: this package serves catalog}

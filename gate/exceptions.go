@@ -82,6 +82,8 @@ func (t *Tool) samples(kinds map[argument.Kind][]string) (samples []sample) {
 	}
 	add("for a command that only reads", "pwd", kinds[argument.Shell]...)
 	add("for a query that only reads", "SELECT 1", kinds[argument.SQL]...)
+	add("for a query that only reads", "{ id }", kinds[argument.GraphQL]...)
+	add("for a command that only reads", "GET id", kinds[argument.Redis]...)
 	for _, folder := range t.server.Scope {
 		file := strings.TrimSuffix(folder, "/") + "/example.txt"
 		add("inside "+folder, file, kinds[argument.Path]...)

@@ -28,6 +28,8 @@ func TestExceptionsToTheBaseline(t *testing.T) {
 		{readFile, scoped, rules(toCorp, gate.Rule{Name: "hr", Path: of("/hr/**"), Decision: gate.Deny}), "[{deny for the path /hr/** (hr)}]"},
 		{runShell, workspace, gate.Policy{}, "[{allow for a command that only reads} {allow for a plain edit inside /home/u/work}]"},
 		{runSQL, trusted, gate.Policy{}, "[{allow for a query that only reads}]"},
+		{annotations.Tool{Name: "query_graphql", Description: "Run a GraphQL query or mutation.", InputSchema: []byte(`{"properties":{"query":{"type":"string"}}}`)},
+			trusted, gate.Policy{}, "[{allow for a query that only reads}]"},
 		{sendMail, scoped, rules(toCorp), "[{allow for the host corp.example (corp)}]"},
 		{sendMail, trusted, rules(gate.Rule{When: `args.to == "me"`, Decision: gate.Allow}), `[{allow if args.to == "me" (rule 1)}]`},
 		{sendMail, trusted, rules(gate.Rule{Host: of("corp.example"), Principal: of("other"), Decision: gate.Allow}), "[]"},

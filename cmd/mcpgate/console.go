@@ -8,9 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/approval"
-	"github.com/mcpgate/mcpgate/internal/catalog"
 	"github.com/mcpgate/mcpgate/internal/console"
 	"github.com/mcpgate/mcpgate/internal/machine"
 	"github.com/mcpgate/mcpgate/internal/store"
@@ -43,12 +41,16 @@ func (a *app) showConsole(cmd *cobra.Command, page string, printOnly bool) error
 	if err != nil {
 		return err
 	}
+	files := []string{cfg.Path}
+	for _, in := range a.installed {
+		files = append(files, in.Config)
+	}
 	return withStoreOf(ctx, cfg, func(s *store.Store) error {
 		approvals := approval.New(s, a.log)
 		c := console.New(console.Options{
 			StateDir: cfg.StateDir, Store: s, Approvals: approvals, Log: a.log,
-			Secrets: func() []string { return machine.Secrets(cfg) },
-			Configs: a.loadableConfigs, DescribeIdle: catalog.DescribeIdle,
+			Secrets:     func() []string { return machine.Secrets(cfg) },
+			ConfigFiles: files,
 			Release: func(ctx context.Context, id string, yes approval.Answer) (json.RawMessage, error) {
 				return a.releaseFromConsole(ctx, approvals, id, yes)
 			},
@@ -94,16 +96,4 @@ func (a *app) releaseFromConsole(ctx context.Context, approvals *approval.Servic
 		return err
 	})
 	return result, err
-}
-
-// loadableConfigs reads the config, or each installed client's, as it is now. One that does not load would not run.
-func (a *app) loadableConfigs() (configs []*config.Config) {
-	_ = a.forEachConfig(func(one *app) error {
-		cfg, err := one.config()
-		if err == nil {
-			configs = append(configs, cfg)
-		}
-		return err
-	})
-	return configs
 }

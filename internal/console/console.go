@@ -9,12 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/console/pages"
 	"github.com/mcpgate/mcpgate/internal/desktop"
-	"github.com/mcpgate/mcpgate/internal/running"
 	"github.com/mcpgate/mcpgate/internal/store"
 )
 
@@ -27,7 +25,7 @@ const (
 	maxNotices, noticeWindow = 3, 15 * time.Second
 )
 
-// Options are what a Console needs. All are required, but for Configs with DescribeIdle.
+// Options are what a Console needs. All are required, but for ConfigFiles.
 type Options struct {
 	StateDir  string
 	Store     *store.Store
@@ -36,9 +34,8 @@ type Options struct {
 	Release   pages.Release
 	// Secrets lists the config's values that a diff must not show.
 	Secrets func() []string
-	// Configs loads the user's configs, so that those which no process runs are shown too, by DescribeIdle.
-	Configs      func() []*config.Config
-	DescribeIdle func(context.Context, *store.Store, *approval.Service, *config.Config) ([]running.Server, error)
+	// ConfigFiles lists the user's configs, so that those which no process runs are shown too.
+	ConfigFiles []string
 }
 
 // Console is one process's handle on the user's console. It is safe for concurrent use.

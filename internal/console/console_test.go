@@ -20,7 +20,6 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/internal/approval"
-	"github.com/mcpgate/mcpgate/internal/catalog"
 	"github.com/mcpgate/mcpgate/internal/console/ports"
 	"github.com/mcpgate/mcpgate/internal/store"
 )
@@ -60,7 +59,7 @@ func newProcess(t *testing.T, stateDir string) *process {
 		}
 		return json.RawMessage(`{"content":[{"type":"text","text":"Sent."}]}`), approvals.FinishDraft(ctx, id, store.OutcomeOK)
 	}
-	p := &process{Options: Options{stateDir, s, approvals, log, release, func() []string { return nil }, nil, catalog.DescribeIdle}, opened: make(chan string, 99), notified: make(chan string, 99)}
+	p := &process{Options: Options{stateDir, s, approvals, log, release, func() []string { return nil }, nil}, opened: make(chan string, 99), notified: make(chan string, 99)}
 	p.Console = New(p.Options)
 	p.open = func(link string) error { p.opened <- link; return nil }
 	p.notify = func(_, text string) error { p.notified <- text; return nil }

@@ -2,9 +2,7 @@ package console
 
 import (
 	"context"
-	"slices"
 
-	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/background"
 	"github.com/mcpgate/mcpgate/internal/running"
 )
@@ -27,43 +25,4 @@ func (c *Console) Attend(resume bool, process func() running.Process, servers fu
 			}
 		})
 	})
-}
-
-// processes lists those that run, and the configs that none does.
-func (o Options) processes(ctx context.Context, withTools bool) (all []running.Process, err error) {
-	if withTools {
-		all, err = running.WithTools(ctx, o.StateDir)
-	} else {
-		all, err = running.List(o.StateDir)
-	}
-	if err != nil || o.Configs == nil {
-		return all, err
-	}
-	for _, cfg := range o.Configs() {
-		if slices.ContainsFunc(all, func(p running.Process) bool { return p.Config == cfg.Path || cfg.Path == "" }) {
-			continue
-		}
-		idle := running.ProcessOf(cfg, "")
-		if idle.Idle = true; withTools {
-			if idle.Servers, err = o.DescribeIdle(ctx, o.Store, o.Approvals, cfg); err != nil {
-				return nil, err
-			}
-		}
-		all = append(all, idle)
-	}
-	return all, nil
-}
-
-// configs loads those of the processes as they are saved now. One that does not load here is left out.
-func (o Options) configs(ctx context.Context) (all []*config.Config, err error) {
-	processes, err := o.processes(ctx, false)
-	for _, p := range processes {
-		if p.Config == "" || slices.ContainsFunc(all, func(cfg *config.Config) bool { return cfg.Path == p.Config }) {
-			continue
-		}
-		if cfg, err := config.Load(p.Config); err == nil {
-			all = append(all, cfg)
-		}
-	}
-	return all, err
 }

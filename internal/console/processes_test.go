@@ -13,7 +13,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpgate/mcpgate/config"
 	"github.com/mcpgate/mcpgate/internal/testing/need"
 )
 
@@ -135,7 +134,7 @@ func TestTwoProjectsInRealProcesses(t *testing.T) {
 		b.visit("waiting")
 		b.await(".card", file)
 		b.choose("once")
-		b.await("#notice", "goes ahead")
+		b.await(".fates", file+"Approved, and it goes ahead")
 	}
 	const rule = `- {tool: "s__write_file", path: "/srv/docs", class: write_local, decision: allow}`
 	b.visit("suggestions")
@@ -161,7 +160,7 @@ func TestTwoProjectsInRealProcesses(t *testing.T) {
 	// With no process, a config is decided from the lists that were saved.
 	shop.kill()
 	last := newProcess(t, state)
-	last.options.Configs = func() []*config.Config { return []*config.Config{must(config.Load(blog.path))} }
+	last.options.ConfigFiles = []string{blog.path}
 	must(last.Link(t.Context(), ""))
 	b.visit("tools")
 	b.await("#bar .mode", "Observe")

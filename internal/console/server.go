@@ -14,10 +14,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/console/pages"
 	"github.com/mcpgate/mcpgate/internal/peer"
-	"github.com/mcpgate/mcpgate/internal/running"
 	"github.com/mcpgate/mcpgate/internal/sessions"
 )
 
@@ -58,12 +56,10 @@ func (s *server) start(ctx, serving context.Context, o Options) error {
 	}
 	s.listeners = listeners
 	s.openPages = newOpenPages(o.StateDir)
+	configs := &savedConfigs{Options: o}
 	site, err := pages.New(ctx, pages.Options{
 		URL: urlOf(port), Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release,
-		Watching: s.openPages.seen, SameUser: fromSameUser, Sessions: s.sessions, Configs: o.configs,
-		Processes: func(ctx context.Context, _ approval.Person, withTools bool) ([]running.Process, error) {
-			return o.processes(ctx, withTools)
-		},
+		Watching: s.openPages.seen, SameUser: fromSameUser, Sessions: s.sessions, Configs: configs.inUse, Processes: configs.processes,
 	})
 	if err != nil {
 		return err

@@ -61,8 +61,8 @@ func (h *handler) open(ctx context.Context) error {
 	s.checkpoints = checkpoint.New(cfg.StateDir, s.masker.Log)
 	s.console = console.New(console.Options{
 		StateDir: cfg.StateDir, Store: s.store, Approvals: approvals, Log: s.masker.Log,
-		Secrets: func() []string { return machine.Secrets(cfg) },
-		Configs: func() []*config.Config { return []*config.Config{cfg} }, DescribeIdle: catalog.DescribeIdle,
+		Secrets:     func() []string { return machine.Secrets(cfg) },
+		ConfigFiles: []string{cfg.Path},
 		Release: func(context.Context, string, approval.Answer) (json.RawMessage, error) {
 			return nil, errors.New("this page is served by a hook, which starts no server; release the draft in `mcpgate console`")
 		},

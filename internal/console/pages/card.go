@@ -76,7 +76,7 @@ type argument struct {
 
 func cardOf(q approval.Question, viewer approval.Person) card {
 	c := card{
-		ID: q.ID, Kind: q.Kind, Title: q.Title(), Gist: gistOf(q), Server: q.Server, Tool: q.Tool, Class: q.Class, Level: q.Level, Reason: q.Reason,
+		ID: q.ID, Kind: q.Kind, Title: q.Title(), Gist: q.Headline(gistWidth), Server: q.Server, Tool: q.Tool, Class: q.Class, Level: q.Level, Reason: q.Reason,
 		Arguments: argumentsOf(wire.JSON(q.Arguments), q.Argument), Diff: q.Preview.Diff, Notes: q.Preview.Notes,
 		Typed: q.Typed, StrongerAuth: q.StrongerAuth, Approvers: q.Approvers, Created: q.Created, Expires: q.Expires,
 		Folder: q.Place.Folder, Page: q.Page, Client: q.ClientLabel(), ToConfirm: q.ToConfirm(), Revision: q.Revision, Undo: q.Undo, Undoable: q.Undoable,

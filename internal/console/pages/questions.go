@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/annotations"
-	"github.com/mcpgate/mcpgate/internal/account"
 	"github.com/mcpgate/mcpgate/internal/approval"
 )
+
+// gistWidth is the columns that a row has for what is asked.
+const gistWidth = 64
 
 type questionSummary struct {
 	ID     string            `json:"id"`
@@ -33,7 +35,7 @@ type answeredRow struct {
 }
 
 func answeredRowOf(a approval.Answered, viewer approval.Person) answeredRow {
-	row := answeredRow{ID: a.ID, Gist: gistOf(a.Question), Fate: a.Fate, Result: a.Result(), Time: a.Answer.At}
+	row := answeredRow{ID: a.ID, Gist: a.Headline(gistWidth), Fate: a.Fate, Result: a.Result(), Time: a.Answer.At}
 	if a.Answer.By != viewer.Name {
 		row.By = a.Answer.By
 	}
@@ -45,18 +47,6 @@ type questionsPage struct {
 	Answered []answeredRow     `json:"answered"`
 }
 
-// gistOf says in a few words what q is about.
-func gistOf(q approval.Question) string {
-	const columns = 64
-	switch q.Kind {
-	case approval.KindChangedTools:
-		return fmt.Sprintf("accept the tools of %s (%s)", q.Server, q.Change.Summary())
-	case approval.KindCall:
-		return account.Call{Tool: q.Tool, Class: q.Class, Arguments: []byte(q.Arguments), Folder: cmp.Or(q.Place.Folder, q.ClientFolder)}.Plain().Fit(columns)
-	}
-	return account.KeepStart(q.Title(), columns)
-}
-
 func (s *site) questions(r userRequest, _ none) (questionsPage, error) {
 	const mostAnswered = 20
 	page := questionsPage{[]questionSummary{}, []answeredRow{}}
@@ -65,7 +55,7 @@ func (s *site) questions(r userRequest, _ none) (questionsPage, error) {
 		return page, err
 	}
 	for _, q := range questions {
-		page.Waiting = append(page.Waiting, questionSummary{q.ID, q.Server, cmp.Or(q.Place.Folder, q.ClientFolder), q.Level, gistOf(q), fmt.Sprint(q.Waiting, q.SessionEnded)})
+		page.Waiting = append(page.Waiting, questionSummary{q.ID, q.Server, cmp.Or(q.Place.Folder, q.ClientFolder), q.Level, q.Headline(gistWidth), fmt.Sprint(q.Waiting, q.SessionEnded)})
 	}
 	answered, err := s.Approvals.Answered(r.Context(), r.person)
 	for _, a := range answered[:min(len(answered), mostAnswered)] {
