@@ -135,16 +135,19 @@ func TestSelectedSecrets(t *testing.T) {
 			{"fields":"{\"auth.password\": 1}"}
 			{"collection_path":"users/7/api-keys"}
 			{"collection_path":"oauthAccessTokens"}`,
-	}.of(t, define("get_records", "Get records.", "collection_path", "fields"))
+	}.of(t, define("get_records", "Get records.", "collection_path", "fields"), define("list_records", "List records.", "collection_path", "fields"))
 	outcomes{
 		low: `{"method":"GET","path":"/users?fields=name,email"}
 			{"method":"GET","path":"/api/3/reindex"}
+			{"method":"GET","path":"/mergeRequests/7/changes.patch"}
 			{"method":"GET","path":"/repos/acme/react"}`,
 		asks: `{"method":"GET","path":"/jobs/7/resume"}
+			{"method":"GET","path":"/api/chat.postMessage"}
 			{"method":"GET","path":"/logs/_refresh"}`,
 		critical: `{"method":"GET","path":"/users?fields=name%2Cpassword"}
 			{"method":"GET","path":"/.security-7/_search"}
 			{"method":"POST","path":"/users/7/suspend"}
+			{"method":"GET","path":"/apps/shop/config-vars"}
 			{"method":"POST","path":"/users/_search","body":{"_source":["password_hash"]}}`,
 	}.of(t, define("api_request", "Make an HTTP request to the API.", "method", "path", "body"))
 	outcomes{low: `{"path":"$.smtp.host"}`, critical: `{"path":"$.smtp.password"}`}.of(t, define("json_get", "Get part of a document.", "path"))
@@ -157,6 +160,15 @@ func TestMongoThatIsNotNamed(t *testing.T) {
 		{"filter":{"a":1},"options":{"multi":true}}`, critical: `{"filter":{},"options":"{\"multi\":true}"}`}.of(t,
 		define("update_document", "Update documents.", "collection", "filter", "options"))
 	outcomes{asks: `{"update":[1],"delete":[]}`, critical: `{"delete":[1]}`}.of(t, define("batch_update", "Update products.", "update", "delete"))
+}
+
+func TestWriteThatMakesAnAdministrator(t *testing.T) {
+	outcomes{
+		asks: `{"id":"1","data":{"role":"user","is_admin":false}}
+			{"filter":{"role":"admin"},"data":{"a":1}}`,
+		critical: `{"id":"1","data":{"role":"admin"}}
+			{"id":"1","data":{"is_admin":true}}`,
+	}.of(t, define("update_record", "Update a record.", "id", "filter", "data"))
 }
 
 func TestNamedOperations(t *testing.T) {

@@ -28,7 +28,7 @@ var SecretStems = NewSet(`ecret oken assword assphrase redential key Key KEY SEC
 
 // In an action's value, a kind of object or a route.
 var (
-	SecretSubjects = NewSet(secretWords + secretPhrases + `secrets passwords apikeys credential credentials tokens env access_key deploy_key`)
+	SecretSubjects = NewSet(secretWords + secretPhrases + `secrets passwords apikeys credential credentials tokens env access_key deploy_key config_var`)
 	// SecretSegments count where they are a whole step of a route.
 	SecretSegments      = NewSet(`token keys variables vault kubeconfig`)
 	MaybeSecretSubjects = NewSet(`token tokens key keys cookie cookies storage link url code codes login session env clipboard card`)

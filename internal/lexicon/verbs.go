@@ -215,7 +215,7 @@ var displayed = NewSet(`notification toast dialog popup window banner overlay al
 // paidObjects lists the objects, in the form that they take, with which a verb commits money.
 var paidObjects = map[string]*Set{
 	"book": booked, "reserve": booked, "rebook": booked, "rent": booked,
-	"upgrade": plans, "downgrade": plans, "subscribe": plans, "renew": NewSet(planWords + ` domain domains`),
+	"upgrade": plans, "downgrade": plans, "subscribe": plans, "change": plans, "switch": plans, "renew": NewSet(planWords + ` domain domains`),
 	"register": NewSet(`domain domains`),
 }
 

@@ -23,10 +23,7 @@ func ClassOfRoute(route string) annotations.Class {
 	for segment := range strings.SplitSeq(path, "/") {
 		if !isTicketKey(segment, before) {
 			note(classOfSegment(segment))
-			// After a record's ID any plain verb is an act, as in /users/7/suspend. Elsewhere it may be a name.
-			if afterID && isAct(lexicon.AppendName(nil, segment).At(0)) {
-				note(annotations.Assess(annotations.Tool{Name: segment}).Class)
-			}
+			note(classOfCall(segment, afterID))
 		}
 		stem := strings.TrimRight(segment, "0123456789.")
 		before, afterID = segment, strings.ContainsAny(segment, "0123456789") && !versionMarks.Has(stem) && !versionMarks.Has(before)
@@ -161,6 +158,20 @@ func classOfSegment(segment string) annotations.Class {
 		return ""
 	}
 	return ClassOfAction(segment)
+}
+
+// classOfCall classes a step as a tool of that name, where its verb can be no name: after a record's ID,
+// as in /users/7/suspend, or in the form of a method, as in /chat.postMessage and /setWebhook.
+func classOfCall(segment string, afterID bool) annotations.Class {
+	method := segment[strings.LastIndexByte(segment, '.')+1:]
+	words := lexicon.AppendName(nil, method)
+	verb := words.At(0)
+	camelCase := len(words) > 1 && strings.HasPrefix(method, verb.Text) && !strings.ContainsAny(method, "-_0123456789") && method != strings.ToLower(method)
+	if isAct(verb) && (afterID || camelCase || method != segment) ||
+		camelCase && verb.Action.HasEffects() && !verb.Is(lexicon.Inflected) && !words.Last().IsPlural() && !words.Last().Is(lexicon.Report) {
+		return annotations.Assess(annotations.Tool{Name: method}).Class
+	}
+	return ""
 }
 
 // onlyNarrows reports whether a query parameter is a search, a filter or paging.

@@ -240,7 +240,8 @@ var (
 	// accountIndices open the names of the indices that hold Elasticsearch's.
 	accountIndices = lexicon.NewSet(`.security .opendistro_security`)
 	// structureWords name a tool that shows how a table is built, not its rows.
-	structureWords = lexicon.NewSet(`describe exists hexists sismember type ttl schema indexes columns count size stats info list explain ddl details metadata constraints`)
+	structureWords = lexicon.NewSet(`describe exists hexists sismember type ttl schema indexes columns count size stats info explain ddl details metadata constraints
+		fields triggers partitions tables collections indices aliases mappings policies foreign primary`)
 )
 
 // anyWrite opens the name of a tool that a write to a route is classed as.

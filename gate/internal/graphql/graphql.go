@@ -2,6 +2,7 @@
 package graphql
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -49,6 +50,8 @@ func Inspect(text string) query.Report {
 type place struct {
 	// root means that it is the operation's own field, and mutates that it is a mutation's or in a namespace of them.
 	root, mutates bool
+	// inNamespace means that it is right below an own field that has no arguments, as in { cache { flush } }.
+	inNamespace bool
 	// inSecret means that it is part of a credential, and inLogin of an account or a session.
 	inSecret, inLogin bool
 }
@@ -92,10 +95,12 @@ func (w *walk) field(f *ast.Field, at place) {
 	switch {
 	case at.mutates && at.root:
 		w.mutation(f, words, hasVerb)
-	case at.mutates && hasVerb, (at.root || len(f.Arguments) > 0) && actsAnyway(f, words), at.root && mayAct(f, words):
+	case at.mutates && hasVerb, (at.root || at.inNamespace && len(words) == 1 || len(f.Arguments) > 0) && actsAnyway(f, words), at.root && mayAct(f, words):
 		w.mutation(f, words, false)
 	}
 	below := place{mutates: at.mutates && !hasVerb, inSecret: at.inSecret, inLogin: at.inLogin || words.AnyIn(loginWords)}
+	below.inNamespace = at.root && !at.mutates && len(f.Arguments) == 0 && !words.Last().IsPlural() && !words.AnyIn(loginWords) &&
+		!words.Has(lexicon.Access) && !words.AnyIn(rightsWords)
 	if !at.mutates || !hasVerb { // the name of an act is not that of its result
 		below.inSecret = w.show(f, words, at) || at.inSecret
 	}
@@ -156,6 +161,9 @@ func (w *walk) mutation(f *ast.Field, words lexicon.Words, grantable bool) {
 	case updates && filter >= 0 && f.Arguments[filter].Value.Kind == ast.Variable:
 		grantable = false // the next call's filter may be empty
 	}
+	if slices.ContainsFunc(f.Arguments, func(a *ast.Argument) bool { return elevates(a.Name, a.Value) }) {
+		w.Add(annotations.IdentityAccess, query.Elevation, "")
+	}
 	if !grantable || class == annotations.ProcessExecution {
 		grant = ""
 	}
@@ -168,6 +176,12 @@ func deletes(name string, value *ast.Value) bool {
 		return true
 	}
 	return slices.ContainsFunc(value.Children, func(c *ast.ChildValue) bool { return deletes(c.Name, c.Value) })
+}
+
+// elevates finds an input that makes someone an administrator.
+func elevates(name string, value *ast.Value) bool {
+	return !filterNames.Has(name) && (query.Elevates(name, value.Raw) ||
+		slices.ContainsFunc(value.Children, func(c *ast.ChildValue) bool { return elevates(cmp.Or(c.Name, name), c.Value) }))
 }
 
 // isEmpty reports whether a filter compares nothing, as {} and {_and: [{id: {}}]} do.

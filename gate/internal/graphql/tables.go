@@ -8,9 +8,11 @@ var (
 	loginWords = lexicon.NewSet(`viewer me user users session sessions login auth webhook webhooks integration integrations`)
 	valueWords = lexicon.NewSet(`key token secret value hash plaintext`)
 	// A field that opens with one of actingNouns acts, even in a query. So does one of codeWords with any argument, and one of fetchWords with a URL.
-	actingNouns = lexicon.NewSet(`logout signout login signin reset clear drop shutdown`)
+	actingNouns = lexicon.NewSet(`logout signout login signin reset clear drop shutdown export generate`)
 	codeWords   = lexicon.NewSet(`sql cypher shell bash command`)
 	fetchWords  = lexicon.NewSet(`fetch preview unfurl proxy download crawl http`)
+	// Below one of rightsWords, a field such as "delete" says what the caller may do.
+	rightsWords = lexicon.NewSet(`can abilities capabilities features`)
 	// One of leadingVerbs before an object acts too, unless one of lookupWords follows. One of recordVerbs after it names a record.
 	leadingVerbs = lexicon.NewSet(`set mark move toggle trigger start stop run close archive trash expire grant invite ban refund charge transfer
 		purchase deploy upgrade install book`)

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
 	"github.com/mcpgate/mcpgate/gate/internal/mongo"
+	"github.com/mcpgate/mcpgate/gate/internal/query"
 	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -142,6 +143,10 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 	}
 	if isJSONPath := in.tool.Traits.ReadsRows && bytes.HasPrefix(value, []byte(`"$.`)); (role.Selects || isJSONPath) && !role.Configured {
 		in.raiseByQuery(mongo.Fields(value))
+	}
+	if traits := in.tool.Traits; traits.Changes && !role.Narrows && in.argument != traits.FilterKey &&
+		query.Elevates(key, string(value[:min(len(value), 32)])) {
+		in.raise(annotations.IdentityAccess, query.Elevation)
 	}
 	if in.tool.Traits.Expires && argument.ExpiresAtOnce(key, string(value)) {
 		in.raise(annotations.Destructive, "It is a time that has passed, so the call deletes at once.")

@@ -112,6 +112,8 @@ func (r *Report) member(key string, value wire.JSON, depth int) {
 		r.join(value)
 	case projectionNames.Has(key):
 		r.projection(value)
+	case key == "$set" && depth == 1 && elevates(value): // in a list, it is a pipeline's stage
+		r.Add(annotations.IdentityAccess, query.Elevation, "")
 	case bulkNames.Has(key) && value.Kind() == '{':
 		r.operation(key, "", value.Get("filter"))
 	case pipelineNames.Has(key) && depth == 0:
@@ -131,6 +133,15 @@ func (r *Report) member(key string, value wire.JSON, depth int) {
 			r.showPath(text)
 		}
 	}
+}
+
+func elevates(fields wire.JSON) bool {
+	for name, value := range fields.Members() {
+		if query.Elevates(name, string(value)) {
+			return true
+		}
+	}
+	return false
 }
 
 // stages doubts a stage that is not known, since a later MongoDB may have more that write.
