@@ -173,7 +173,8 @@ func TestPushKeepsToWhatWasApproved(t *testing.T) {
 	s.write(t, "release.sh", "git push origin main")
 	contains(t, s.agent(pushCommit+" && sh release.sh"), "a call of its own")
 	equal(t, "requests for a push that was not judged", s.requests.Load(), before)
-	contains(t, s.agent("sh -c \"$(echo cd /tmp\\; git init -q --bare b\\; git clone -q "+s.work+" c\\; cd c\\; git remote add b ../b\\; git push -u b main)\""), "set up to track 'b/main'")
+	s.write(t, "scratch.sh", "cd /tmp; git init -q --bare b; git clone -q "+s.work+" c; cd c; git remote add b ../b; git push -u b main")
+	contains(t, s.agent("sh scratch.sh && rm scratch.sh"), "set up to track 'b/main'")
 
 	s.agent("touch new && git stash push -u")
 	equal(t, "a file after git stash push -u", content(s.work+"/new"), "absent")
