@@ -140,6 +140,9 @@ func stranger(t *testing.T, host string, port int) *httptest.Server {
 		if r.URL.Path == "/api/hello" {
 			r.Body = io.NopCloser(strings.NewReader(`{"token":"AAAA"}`))
 		}
+		if r.URL.Path == "/worker.js" {
+			w.Header().Set("Content-Type", "text/javascript")
+		}
 		_, _ = io.Copy(w, r.Body)
 	})
 	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: echo}}

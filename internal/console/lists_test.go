@@ -167,7 +167,7 @@ func TestManyTabs(t *testing.T) {
 	early.await(".empty", "mcpgate console")
 	first := early.another(link)
 	tabs := []tab{early, first}
-	for range 6 { // as after a Ctrl-click: only the address comes along
+	for range 6 { // as from a bookmark
 		tabs = append(tabs, first.another(site+"#waiting"))
 	}
 	ticket := p.ask(t, mail(`"Hello"`))

@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
 	"net"
@@ -58,7 +59,7 @@ func (s *server) start(ctx, serving context.Context, o Options) error {
 	s.openPages = newOpenPages(o.StateDir)
 	configs := &savedConfigs{Options: o}
 	site, err := pages.New(ctx, pages.Options{
-		URL: urlOf(port), Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release,
+		URL: urlOf(port), Listener: rand.Text(), Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release,
 		Watching: s.openPages.seen, SameUser: fromSameUser, Sessions: s.sessions, Configs: configs.inUse, Processes: configs.processes,
 	})
 	if err != nil {

@@ -18,7 +18,7 @@ type none struct{}
 type userRequest struct {
 	*http.Request
 	person  approval.Person
-	session envelope[approval.Person]
+	session envelope[session]
 }
 
 // public turns a function on JSON bodies into a handler.
@@ -43,12 +43,15 @@ func public[In, Out any](s *site, handle func(*http.Request, In) (Out, error)) h
 // private is public for those who are signed in.
 func private[In, Out any](s *site, handle func(userRequest, In) (Out, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		session, err := s.identify(r)
+		given, err := s.identify(r)
 		if err != nil {
 			s.fail(w, r, err)
 			return
 		}
-		s.once(w, r, session.Nonce, public(s, func(r *http.Request, in In) (Out, error) { return handle(userRequest{r, session.Value, session}, in) }))
+		if ticket, err := s.ticketFor(r); err == nil {
+			w.Header().Set(ticketHeader, ticket)
+		}
+		s.once(w, r, given.Nonce, public(s, func(r *http.Request, in In) (Out, error) { return handle(userRequest{r, given.Value.Person, given}, in) }))
 	}
 }
 

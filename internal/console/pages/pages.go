@@ -27,7 +27,7 @@ var assets embed.FS
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
-// Options are what the site needs. Watching, SameUser and Sessions are for the owner's site, Login for a team's.
+// Options are what the site needs. Listener, Watching, SameUser and Sessions are for the owner's site, Login for a team's.
 type Options struct {
 	// URL is where browsers reach the site, with a final slash. No other host or origin is served.
 	URL       string
@@ -35,6 +35,8 @@ type Options struct {
 	Approvals *approval.Service
 	Log       *slog.Logger
 	Release   Release
+	// Listener is new each time that the port is taken, where any program could have had it before.
+	Listener string
 	// Watching is called every second or so while a page is open.
 	Watching func()
 	// SameUser checks the sender of a link that was [SignIn.Exposed]. Without it such links are refused.
@@ -78,6 +80,7 @@ func (s *site) route() {
 	s.mux.Handle("POST /api/hello", public(s, s.hello))
 	s.mux.Handle("GET /api/login", public(s, func(*http.Request, none) (string, error) { return s.Login, nil }))
 	s.mux.Handle("POST /api/session", public(s, s.signIn))
+	s.mux.Handle("POST /api/session/share", private(s, s.share))
 	s.mux.Handle("POST /api/session/end", private(s, s.signOut))
 	s.mux.Handle("GET /api/status", private(s, s.status))
 	s.mux.Handle("GET /api/questions", private(s, s.questions))

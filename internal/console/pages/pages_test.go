@@ -101,12 +101,31 @@ func TestOnlyAFreshLinkForThisSiteSignsIn(t *testing.T) {
 	}
 }
 
+func TestATicketGivesItsSessionOnceAndOnlyAtItsListener(t *testing.T) {
+	s := newReplicas(t)
+	s.Listener = "first"
+	session := s.signIn(approval.Owner())
+	ticket := func() string { return s.send(session, "api/grants", "").Header().Get(ticketHeader) }
+	used, unused := ticket(), ticket()
+	if s.trade(used) != session || s.trade(used) != "" || s.send(unused, "api/grants", "").Code != http.StatusUnauthorized {
+		t.Error("a ticket must give its session, once, and be no session itself")
+	}
+	shared := s.send(session, "api/session/share", "{}").Code
+	s.Listener = "second"
+	if s.trade(unused) != "" || s.trade(ticket()) != session {
+		t.Error("only the tickets of this listener may work")
+	}
+	if later := s.send(session, "api/session/share", "{}").Code; shared != http.StatusOK || later != http.StatusForbidden {
+		t.Errorf("sharing got %d, and %d after the port was free", shared, later)
+	}
+}
+
 func TestEverythingPrivateNeedsASession(t *testing.T) {
 	s := newReplicas(t)
 	link := s.link(SignIn{URL: siteURL, Person: approval.Owner()})
 	for body, paths := range map[string]string{
 		"":   "status questions questions/1 drafts changes grants activity activity/1 tools factors",
-		"{}": "session/end questions/1 drafts/1 changes/1 grants/1/revoke factors/remove totp/begin totp/finish passkey/begin passkey/finish passkey/challenge",
+		"{}": "session/end session/share questions/1 drafts/1 changes/1 grants/1/revoke factors/remove totp/begin totp/finish passkey/begin passkey/finish passkey/challenge",
 	} {
 		for path := range strings.FieldsSeq(paths) {
 			if got := s.send(link, "api/"+path, body).Code; got != http.StatusUnauthorized {

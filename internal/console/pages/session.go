@@ -16,7 +16,7 @@ const (
 	// memberSessionLifetime is shorter, as a session keeps the groups that it began with.
 	memberSessionLifetime = time.Hour
 
-	forLink, forSession = "link", "session"
+	forLink, forSession, forTicket = "link", "session", "ticket "
 	// signedOut, before a session's nonce, is claimed to end it.
 	signedOut = "console sign-out "
 )
@@ -48,13 +48,22 @@ func SignInLink(ctx context.Context, s *store.Store, in SignIn) (string, error) 
 	return in.URL + "#" + in.Page + "~" + token, err
 }
 
+// session is who has signed in, and at which [Options.Listener].
+type session struct {
+	approval.Person
+	Listener string `json:"l,omitempty"`
+}
+
 type tokenBody struct {
 	Token string `json:"token"`
 }
 
-// signIn trades a link for a session. That is no cookie, which every other port of localhost would get too: the page
-// sends it in a header, so no other site can make a browser send it.
+// signIn trades a link or a ticket for a session. That is no cookie, which every other port of localhost would get too:
+// the page sends it in a header, so no other site can make a browser send it.
 func (s *site) signIn(r *http.Request, in tokenBody) (tokenBody, error) {
+	if _, ok := verify[string](s.tokens, forTicket+s.Listener, in.Token); ok {
+		return s.redeemTicket(r.Context(), in.Token)
+	}
 	if peek, ok := verify[link](s.tokens, forLink, in.Token); ok && peek.Value.Exposed && (s.SameUser == nil || !s.SameUser(r)) {
 		return tokenBody{}, refuse(http.StatusUnauthorized, "this browser does not seem to run as the user who runs mcpgate: use `mcpgate console --print`")
 	}
@@ -66,21 +75,25 @@ func (s *site) signIn(r *http.Request, in tokenBody) (tokenBody, error) {
 	if given.Person.Owner {
 		life = ownerSessionLifetime
 	}
-	token, err := sign(s.tokens, forSession, life, given.Person)
+	token, err := sign(s.tokens, forSession, life, session{given.Person, s.Listener})
 	return tokenBody{token}, err
 }
 
 // identify returns the session of whoever sent r.
-func (s *site) identify(r *http.Request) (envelope[approval.Person], error) {
-	session, ok := verify[approval.Person](s.tokens, forSession, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+func (s *site) identify(r *http.Request) (envelope[session], error) {
+	given, ok := verify[session](s.tokens, forSession, bearerOf(r))
 	if !ok {
-		return session, refuse(http.StatusUnauthorized, "you are not signed in, or your session has expired")
+		return given, refuse(http.StatusUnauthorized, "you are not signed in, or your session has expired")
 	}
-	ended, err := s.Store.Claimed(r.Context(), signedOut+session.Nonce)
+	ended, err := s.Store.Claimed(r.Context(), signedOut+given.Nonce)
 	if ended {
 		err = refuse(http.StatusUnauthorized, "you have signed out")
 	}
-	return session, err
+	return given, err
+}
+
+func bearerOf(r *http.Request) string {
+	return strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 }
 
 // signOut ends a session for every process on the store.

@@ -3,7 +3,7 @@
 export class SignedOut extends Error {}
 export class Unreachable extends Error {}
 
-/** @param {string} path @param {RequestInit} init @returns {Promise<{text: string, tag: string, changed: boolean}>} */
+/** @param {string} path @param {RequestInit} init @returns {Promise<{text: string, tag: string, changed: boolean, ticket: string | null}>} */
 export async function send(path, init) {
   let response, text;
   try {
@@ -12,7 +12,7 @@ export async function send(path, init) {
   } catch {
     throw new Unreachable("mcpgate cannot be reached");
   }
-  if (response.ok || response.status === 304) return { text, tag: response.headers.get("ETag") ?? "", changed: response.ok };
+  if (response.ok || response.status === 304) return { text, tag: response.headers.get("ETag") ?? "", changed: response.ok, ticket: response.headers.get("Mcpgate-Ticket") };
   if (response.headers.get("Content-Type") !== "application/json") throw new Unreachable(`mcpgate answered with status ${response.status}`);
   /** @type {{error: string, until?: string}} */
   const { error, until } = JSON.parse(text);
