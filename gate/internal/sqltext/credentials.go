@@ -14,6 +14,8 @@ type selection struct {
 	selectsSecrets                bool
 	// tokenColumns holds the selected ones, and madeColumns those that a subquery or UNNEST has named.
 	tokenColumns, madeColumns map[string]bool
+	// passesToken says that a subquery has selected a token that was not made, so a later name may stand for that one.
+	passesToken bool
 }
 
 // noteName looks at a name for tables and columns that hold credentials.
@@ -26,11 +28,12 @@ func (s *scan) noteName(i int, name string, in clause) {
 	}
 	s.tokens[i].table = in == fromClause && !before.is(".") && !s.at(i+1).is("(") && s.isTable(i, in) && !s.tokens[i].in(queryStarts)
 	s.selectsKeys = s.selectsKeys || in == selectClause && keyColumns.Has(name)
-	s.selectsSecrets = s.selectsSecrets || shown && endsIn(name, lexicon.SecretColumns, flagColumns)
-	switch made := before.is("as") && (in == fromClause || s.depth > 0) || before.is(")") && in == fromClause; {
+	s.selectsSecrets = s.selectsSecrets || shown && endsIn(name, lexicon.SecretColumns, lexicon.FlagWords)
+	switch made := before.is("as") && (in == fromClause || s.depth > 0 && !s.passesToken) || before.is(")") && in == fromClause; {
 	case shown && isToken(name):
 		s.selectsTokens, s.tokenColumns = true, with(s.tokenColumns, name)
-	case made && isToken(name):
+		s.passesToken = s.passesToken || s.depth > 0 && !s.madeColumns[name]
+	case made && s.asides == 0 && isToken(name):
 		s.madeColumns = with(s.madeColumns, name)
 	}
 }
@@ -57,10 +60,13 @@ func endsIn(name string, names, exceptions *lexicon.Set) bool {
 
 // isToken recognises token, csrf_token and inviteToken, but not token_count or page_token.
 func isToken(name string) bool {
-	if before, glued := strings.CutSuffix(name, "token"); glued && before != "" && !strings.HasSuffix(before, "_") {
-		return !plainTokens.Has(before) && !strings.HasSuffix(before, "page")
+	for _, prefix := range storedTokens {
+		name = strings.TrimPrefix(strings.TrimPrefix(name, prefix), "_")
 	}
-	return endsIn(name, lexicon.TokenColumns, plainTokens)
+	if before, glued := strings.CutSuffix(name, "token"); glued && before != "" && !strings.HasSuffix(before, "_") {
+		return !lexicon.PlainTokens.Has(before) && !strings.HasSuffix(before, "page")
+	}
+	return endsIn(name, lexicon.TokenColumns, lexicon.PlainTokens)
 }
 
 // judgeSelected judges the columns that may hold credentials, once the tables are known.

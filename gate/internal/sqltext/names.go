@@ -150,5 +150,5 @@ func (s *scan) namesColumns(i int, in clause) bool {
 		after := s.at(end + 2)
 		return s.at(end+1).is("as") && (after.is("(") || after.is("materialized") || after.is("not"))
 	}
-	return (in == fromClause || in == rowsClause) && first == i && end > i+2 && (before.is("as") || before.is(")") || before.is("ordinality"))
+	return in == fromClause && first == i && end > i+2 && (before.is("as") || before.is(")") || before.is("ordinality"))
 }

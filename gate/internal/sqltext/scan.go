@@ -17,8 +17,8 @@ type scan struct {
 	runsStrings bool
 	// script is nil where a statement may run after an earlier one has failed.
 	script *script
-	// depth counts the parentheses around the token at hand.
-	depth int
+	// depth counts the parentheses around the token at hand, and asides those that give the query no columns.
+	depth, asides int
 	selection
 }
 
@@ -94,9 +94,7 @@ func (s *scan) judgeGroup(start, end int, in clause) {
 			if i > start {
 				s.judgeCall(i-1, in)
 			}
-			s.depth++
-			s.judgeGroup(i+1, int(t.partner), s.clauseWithin(i, in))
-			s.depth--
+			s.judgeParentheses(i, in)
 			i = int(t.partner)
 		case t.is("*"):
 			s.selectsKeys = s.selectsKeys || in == selectClause && (s.at(i+1).is("from") || s.at(i+1).is(","))
@@ -110,6 +108,15 @@ func (s *scan) judgeGroup(start, end int, in clause) {
 			s.judgeQuoted(i)
 		}
 	}
+}
+
+func (s *scan) judgeParentheses(open int, in clause) {
+	depth, asides := s.depth, s.asides
+	if s.depth++; in != fromClause && in != withClause && open > 0 {
+		s.asides++
+	}
+	s.judgeGroup(open+1, int(s.tokens[open].partner), s.clauseWithin(open, in))
+	s.depth, s.asides = depth, asides
 }
 
 // quoteWords takes the words in [Drop Date] for names. Where brackets do not quote they hold an expression, never a statement.
@@ -135,7 +142,13 @@ func (s *scan) clauseWithin(i int, in clause) clause {
 }
 
 func (s *scan) clauseAt(i, start int, in clause) clause {
-	if s.tokens[i].kind != word {
+	before := s.at(i - 1)
+	if in == rowsClause && !s.tokens[i].is(",") && !s.tokens[i].is("(") {
+		in = fromClause // the rows have ended
+	}
+	// A keyword is a column's name in t.order and in SELECT a AS order.
+	qualified := before.is(".") && (s.at(i-2).is(")") || s.at(i-2).isName() && s.at(i-3).kind != number) // 1_000. is a number
+	if s.tokens[i].kind != word || qualified || before.is("as") && in == selectClause {
 		return in
 	}
 	switch s.tokens[i].text {
@@ -147,7 +160,7 @@ func (s *scan) clauseAt(i, start int, in clause) clause {
 		return selectClause
 	case "from", "join":
 		// EXTRACT(YEAR FROM d) names no table.
-		if !s.at(i-1).is("distinct") && (!s.at(start-2).in(takesFrom) || s.at(start).is("select") || s.at(start).is("with")) {
+		if !before.is("distinct") && (!s.at(start-2).in(takesFrom) || s.at(start).is("select") || s.at(start).is("with")) {
 			return fromClause
 		}
 	case "aggregate", "extend":
@@ -155,12 +168,15 @@ func (s *scan) clauseAt(i, start int, in clause) clause {
 			return selectClause
 		}
 	case "values":
-		if s.at(i - 1).is("from") {
+		if before.is("from") {
 			return rowsClause
 		}
-		return otherClause
+		fallthrough
 	case "table", "where", "group", "order", "having", "set":
-		return otherClause
+		isName, isLiteral := s.at(i+1).in(afterName), in == fromClause && s.spells(i, "table", "(") // FROM TABLE('t')
+		if !isName && !isLiteral {
+			return otherClause
+		}
 	}
 	return in
 }

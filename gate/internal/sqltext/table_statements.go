@@ -107,18 +107,15 @@ var (
 	stringRunners = lexicon.NewSet(`do exec execute prepare sp_executesql`)
 )
 
-const flagWords = `has is no must needs need require requires required force change changed reset forgot allow use uses with without`
-
 var (
 	secretTables = lexicon.NewSet(`pg_shadow pg_authid pg_user_mapping pg_user_mappings user_mapping_options pg_hba_file_rules pg_file_settings pg_subscription
 		mysql.user mysql.global_priv mysql.servers mysql.password_history mysql.slave_master_info sql_logins syslogins sysxlogins
 		sys.user$ sys.link$ decrypted_secrets vault.secrets auth.refresh_tokens system.named_collections`)
-	// A name that starts with one of flagColumns says something about a secret, and is none.
-	flagColumns = lexicon.NewSet(flagWords)
-	// In loginTables, a token column holds credentials, unless one of plainTokens comes before it.
+	// In loginTables, a token column holds credentials.
 	loginTables = lexicon.NewSet(`session sessions user users account accounts member members admins customers login logins auth oauth identities
 		invitation invitations invites devices webhooks integrations connections clients resets verifications`)
-	plainTokens = lexicon.NewSet(flagWords + ` page next continuation pagination sync per first last input output prompt completion base quote stop eos bos num n`)
+	// In a table, unlike in a request, a token after one of storedTokens is no less a credential.
+	storedTokens = []string{"previous", "prev", "cached"}
 	// In keyTables, the keyColumns hold credentials. They too count at the end of a name.
 	keyTables = lexicon.NewSet(`api_keys apikeys api_tokens access_tokens auth_tokens oauth_tokens oauth_access_tokens personal_access_tokens
 		refresh_tokens authtoken_token secrets credentials passwords api_key access_token refresh_token session_tokens user_tokens

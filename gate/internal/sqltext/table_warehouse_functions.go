@@ -89,7 +89,7 @@ var warehouseFunctions = lexicon.NewSet(
 		parse_filename parse_path regexp_escape regexp_full_match reservoir_quantile round_even sem signbit str_split str_split_regex
 		string_split_regex strip_accents strlen struct_concat struct_insert to_base to_hours to_minutes to_seconds to_milliseconds
 		to_microseconds to_weeks to_months to_years try_strptime union_extract union_tag union_value url_decode url_encode weighted_avg
-		duckdb_constraints duckdb_indexes duckdb_databases duckdb_functions duckdb_types ` +
+		duckdb_constraints duckdb_indexes duckdb_functions duckdb_types ` +
 		// Redshift and Postgres
 		`pg_last_query_id pg_last_copy_id pg_last_copy_count pg_get_cols pg_timezone_names octetindex bpcharcmp date_cmp date_cmp_timestamp
 		date_cmp_timestamptz date_part_year timestamp_cmp timestamp_cmp_date timestamptz_cmp interval_cmp timeofday dexp dlog1 dlog10 fnv_hash
