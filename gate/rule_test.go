@@ -200,6 +200,16 @@ func TestRulesMatchEverySpelling(t *testing.T) {
 			expect(t, rule, tool.Decide(call("command", command)), decision)
 		}
 	}
+	for rule, command := range map[string]string{
+		"gcloud compute instances stop": "gcloud -q beta compute instances stop a",
+		"gcloud run deploy":             "gcloud alpha run deploy a",
+		"git push":                      "xargs git push",
+	} {
+		for decision, want := range map[gate.Decision]gate.Decision{gate.Deny: gate.Deny, gate.Allow: gate.ApprovalRequired} {
+			tool := bind(t, rules(gate.Rule{Command: of(rule), Decision: decision}), runShell, trusted)
+			expect(t, command, tool.Decide(call("command", command)), want)
+		}
+	}
 }
 
 func TestAnotherTargetWidensNothing(t *testing.T) {

@@ -246,6 +246,7 @@ func (in *inspector) finish(v *invocation) {
 	if n := len(v.Spellings); n == 0 || !v.Spellings[n-1].Partial {
 		v.Grant = in.grant(v)
 	}
+	v.spellWithoutChannel()
 	if v.around.retargeted {
 		v.retarget()
 	}

@@ -20,6 +20,8 @@ type family struct {
 	// Of the values, these choose an account, a repository or a daemon. An allow rule must match a command with its targets in place,
 	// and none covers a command above low that has one of the contexts.
 	targets, contexts string
+	// files are the values that name a file which it reads.
+	files string
 	// presets are the patterns for flag:value that are harmless, though the flag is risky.
 	presets string
 	// apart says that it does not read -nvalue as -n value.

@@ -93,6 +93,7 @@ func TestPaths(t *testing.T) {
 		"gh api repos/o/r/contents/a?ref=x": "r a (glob)",
 		"git ls-files a | xargs grep x":     "r a/... (glob)",
 		"shuf --output=a":                   "r a,r a,w a",
+		"docker compose -f a ps":            "r a",
 		"tool --key=a":                      "r a,w a",
 	} {
 		var got []string

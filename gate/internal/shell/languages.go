@@ -178,5 +178,5 @@ func isDryRun(mode string) bool { return mode == "client" || mode == "server" }
 
 // namesPlainProperties says whether systemctl show is asked for properties, and none that holds variables or arguments.
 func namesPlainProperties(list string) bool {
-	return list != "" && !matchesAny("*environment* *credential* *execstart* *execstop* *execreload* *execcondition* *input*", strings.ToLower(list))
+	return strings.ContainsFunc(list, unicode.IsLetter) && !matchesAny("*environment* *credential* *execstart* *execstop* *execreload* *execcondition* *input*", strings.ToLower(list))
 }

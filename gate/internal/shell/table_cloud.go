@@ -100,7 +100,7 @@ var cloudFamilies = []family{
 			{commands: "configure list|list-profiles, configure get region|output", operands: 1},
 		},
 		risks: []risk{
-			{commands: "... *-delete-*|remove-*|batch-remove-*|release-*|deprovision-*|force-delete-*", class: destructive, reason: deletesResources},
+			{commands: "... *-delete-*|remove-*|batch-remove-*|release-*|deprovision-*|force-delete-*|close-account", class: destructive, reason: deletesResources},
 			{commands: "", when: "stop-instances stop-db-* disable-key", class: privileged, reason: stopsService},
 			{commands: "iam", when: "create-* attach-* detach-* put-* add-* update-* remove-*", class: identity, reason: changesAccess},
 			{commands: "", when: "authorize-security-group-* put-bucket-policy put-bucket-acl put-object-acl", class: identity, reason: changesAccess},
@@ -111,14 +111,15 @@ var cloudFamilies = []family{
 				cognito-idp describe-user-pool-client|list-user-pool-client-secrets, codepipeline get-job-details|get-third-party-job-details|list-webhooks, ssm get-access-token,
 				ec2 describe-vpn-connections|get-vpn-connection-device-sample-configuration, lightsail get-bucket-access-keys|download-default-key-pair, ... get-session-endpoint,
 				kms generate-data-key|generate-data-key-pair, rds generate-db-auth-token, storagegateway describe-chap-credentials, apigateway get-usage-plan-key*,
-				gamelift get-*-access, ivs *get-stream-key, ivs-realtime get-ingest-configuration, iotwireless get-wireless-device`, class: secret, reason: printsCredentials},
+				gamelift get-*-access|get-player-connection-details, ivs *get-stream-key, ivs-realtime get-ingest-configuration, iotwireless get-wireless-device`, class: secret, reason: printsCredentials},
 			{commands: "apigateway get-api-key|get-api-keys", when: "--include-value --include-values", class: secret, reason: printsCredentials},
 			{commands: `lambda get-layer-version|get-layer-version-by-arn|get-durable-*,
 				ecs describe-*task-definition|describe-express-*, batch describe-jobs|describe-job-definitions|describe-service-job,
 				codebuild batch-get-builds|batch-get-build-batches|batch-get-projects|batch-get-sandboxes,
 				apprunner describe-service, elasticbeanstalk describe-configuration-settings, appsync get-*-environment-variables, autoscaling describe-launch-configurations,
 				ec2 describe-launch-template-versions|get-launch-template-data|describe-spot-*-requests|describe-verified-access-trust-providers|get-active-vpn-*,
-				glue get-connection|get-connections|get-job|get-jobs|batch-get-jobs, dms describe-endpoints, emr describe-security-configuration|describe-notebook-execution,
+				glue get-connection|get-connections|get-job|get-jobs|get-job-run*|batch-get-jobs|*get-dev-endpoint*, dms describe-endpoints,
+				emr describe-security-configuration|describe-notebook-execution|describe-step|list-steps, macie2 get-sensitive-data-occurrences, waf|waf-regional|wafv2 get-sampled-requests,
 				firehose describe-delivery-stream, pipes describe-pipe, lightsail get-container-service*, imagebuilder get-image|get-image-recipe, iot get-topic-rule*,
 				sagemaker describe-model|describe-*-job|describe-*-job-*|describe-*model-package|describe-inference-component|describe-*-lifecycle-config|batch-describe-*,
 				sagemaker describe-algorithm|describe-monitoring-schedule|*-app-image-config*|list-candidates-*,
@@ -134,6 +135,8 @@ var cloudFamilies = []family{
 				... get-*presigned-url|get-*load-url*|get-*-log-url|get-*-report-url|get-*-embed-url|get-*-links|get-*-snapshot-for-instance`,
 				class: asks, reason: mayHoldSecrets},
 			{commands: "ec2 describe-instance-attribute", when: "*userdata*", class: asks, reason: mayHoldSecrets},
+			{commands: "ssm get-parameter*", when: credentialKeys + " *secret* *apikey* *api_key* *api-key* *private*", class: asks, reason: mayHoldSecrets},
+			{commands: "ecs describe-tasks, cloudfront get-distribution*|list-distributions", when: "*containeroverrides* *customheaders*", class: asks, reason: mayHoldSecrets},
 			{commands: `s3api get-object|get-object-torrent|get-object-annotation, apigateway get-export|get-sdk, appsync get-introspection-schema, glacier get-job-output,
 				cloudfront get-function|get-connection-function, codeartifact get-package-version-asset, lakeformation get-work-unit-results, schemas get-code-binding-source,
 				appconfig get-configuration|get-hosted-configuration-version, iotwireless get-position-estimate|get-resource-position, omics get-read-set|get-reference,
@@ -162,7 +165,9 @@ var cloudFamilies = []family{
 			{commands: "iam service-accounts keys create", class: identity, reason: changesAccess},
 			{commands: "", when: "print-access-token print-identity-token print-refresh-token get-key-string get-auth-string config-helper", class: secret, reason: printsCredentials},
 			{commands: "secrets versions access, auth describe, kms decrypt", class: secret, reason: printsSecrets},
-			{commands: "config get|get-value", when: credentialKeys, class: secret, reason: printsCredentials},
+			{commands: "config get|get-value|list", when: credentialKeys, class: secret, reason: printsCredentials},
+			{commands: "", when: "*masterauth* *startup-script* *user-data* *kube-env*", class: asks, reason: mayHoldSecrets},
+			{commands: "asset list|get-history|search-all-resources, dataflow jobs describe", when: "--content-type --read-mask --full", class: asks, reason: mayHoldSecrets},
 			{commands: `functions describe, run services|revisions|jobs|worker-pools|instances describe, run jobs executions describe*, run jobs executions tasks describe,
 				workflows describe, batch jobs describe, ai custom-jobs|models describe, run worker-pools revisions describe,
 				app versions describe, composer environments describe, scheduler jobs describe, builds describe, builds triggers describe, tasks describe,
@@ -178,7 +183,11 @@ var cloudFamilies = []family{
 	{
 		commands: "gsutil", flags: "-m -q", addresses: "gs://*", options: "-a -b -c -d -e -h -l -L -r -R -s -0", text: "-p", others: "cp|mv|rm|mb|rb|rsync|cat", help: "--help",
 		readers: []program{{commands: "ls|du|stat|version, acl|cors|defacl|iam|label|lifecycle|logging|versioning|web|ubla|pap|retention|defstorageclass get, notification list"}},
-		risks:   []risk{{commands: "iam|acl ch|set", class: identity, reason: changesAccess}, {commands: "hmac create, signurl", class: secret, reason: printsCredentials}},
+		risks: []risk{
+			{commands: "rsync", when: "-d", class: destructive, reason: deletesResources},
+			{commands: "iam|acl ch|set", class: identity, reason: changesAccess},
+			{commands: "hmac create, signurl", class: secret, reason: printsCredentials},
+		},
 	},
 	{
 		commands: "bq", anywhere: true, flags: "-q --quiet --headless", values: "--project_id --dataset_id --location --format", targets: "--project_id --dataset_id --location", labels: "--location", others: "cp|extract|load|mk|query|rm|update", help: "--help",
@@ -192,7 +201,7 @@ var cloudFamilies = []family{
 		flags: "--only-show-errors --verbose", values: "--subscription -o --output --query", targets: "--subscription",
 		// @file gives any argument a file's content.
 		never: `--debug @* *=@* --connection-string --blob-endpoint --file-endpoint --queue-endpoint --table-endpoint --service-endpoint --endpoint --account-endpoint --login
-			--file -f --destination --suffix --show-secrets --show-values --include-keys --with-secrets --expand --open
+			--blob-url --file-url --share-url --file -f --destination --suffix --show-secrets --show-values --include-keys --with-secrets --expand --open
 			--include-full-endpoint-url --include-static-delivery-attribute-secret --include-user-data`,
 		addresses: "https://dev.azure.com https://*.vault.azure.net",
 		labels:    "-n --name --vault-name --hsm-name --account-name --registry -r --workspace-name",
@@ -203,10 +212,11 @@ var cloudFamilies = []family{
 				account tenant list, boards query, graph query, bicep version, version`},
 		},
 		risks: []risk{
-			{commands: "... *-delete|remove-*|untag", class: destructive, reason: deletesResources},
+			{commands: "... *-delete|remove-*|untag|reimage", class: destructive, reason: deletesResources},
 			{commands: "role assignment create, ad sp create-for-rbac", class: identity, reason: changesAccess},
 			{commands: "", when: "get-access-token list-keys show-connection-string", class: secret, reason: printsCredentials},
-			{commands: `... keys list|show|renew, ... list-*keys|list-*key|show-*key|list-*credential*|list-*connection-string*|list-publishing-*|show-secret|list-secrets|show-cd-url|generate-sas|get-*keys,
+			{commands: `... keys list|show|renew, ... list-*keys|list-*key|show-*key|list-*credential*|list-*connection-string*|list-publishing-*|show-cd-url|generate-sas|get-*keys,
+				... show-secret*|list-*secret*|list-*token*|list-*sas|list-callback-url|show-*credential*|show-*password*,
 				webapp|functionapp|logicapp config appsettings|connection-string list, staticwebapp appsettings|secrets list, search admin-key|query-key list|show, eventgrid topic|domain key list, eventgrid partner namespace key list,
 				keyvault secret show|download, storage account keys, acr credential show, appconfig credential list, signalr key list, containerapp secret list|show, containerapp job secret list|show,
 				iot hub policy list|show, network vpn-connection show|show-device-config-script, containerapp env storage show`, class: secret, reason: printsSecrets},
@@ -214,7 +224,7 @@ var cloudFamilies = []family{
 				webapp|functionapp config backup show|list, webapp|functionapp deployment container|user show, monitor app-insights component show, iot hub show|list,
 				batch task|job|pool show|list, vm|vmss extension show, network express-route peering show|list, network express-route show|list,
 				network vpn-connection list, acr webhook list-events, monitor action-group show|list, keyvault secret show-deleted, appconfig revision list,
-				image builder show|list, synapse linked-service show|list, sf application show|list, managedapp show|list, network express-route gateway show|list`,
+				resource show, image builder show|list, synapse linked-service show|list, sf application show|list, managedapp show|list, network express-route gateway show|list`,
 				class: asks, reason: mayHoldSecrets},
 		},
 	},
@@ -248,6 +258,7 @@ var cloudFamilies = []family{
 		commands: "doctl", options: "--format --no-header --region --tag-name --public", text: "-o --output --context", others: "auth init",
 		readers: []program{{commands: `version, account|balance get, projects|vpcs list|ls|get, kubernetes|k8s cluster list|ls|get, compute domain records list|ls,
 			compute droplet|volume|image|snapshot|size|region|domain|firewall|load-balancer|ssh-key|tag|reserved-ip list|ls|get`}},
+		risks: []risk{{commands: "compute droplet|volume|snapshot|domain|firewall|load-balancer d, kubernetes|k8s cluster d", class: destructive, reason: deletesResources}},
 	},
 	{
 		commands: "hcloud", text: "-o --output -l --selector", options: "-", others: "context create",
@@ -274,12 +285,18 @@ var cloudFamilies = []family{
 	{
 		commands: "netlify|firebase", options: "--json", others: "deploy|login",
 		readers: []program{{commands: "status|sites:list|projects:list|apps:list|functions:list", operands: 1}},
-		risks:   []risk{{commands: "env:list|env:get|login:ci|functions:secrets:access", class: secret, reason: printsCredentials}},
+		risks: []risk{
+			{commands: "env:list|env:get|login:ci|functions:secrets:access", class: secret, reason: printsCredentials},
+			{commands: "sites:list|functions:list", when: "--json", class: asks, reason: mayHoldSecrets},
+		},
 	},
 	{
 		commands: "auth0", values: "--tenant", targets: "--tenant", flags: "--no-color --no-input", anywhere: true, options: "--json --csv", text: "-n --number -q --query -f --filter -s --sort", others: "login|logout",
 		readers: []program{{commands: "apps|apis|roles|orgs|logs|tenants|domains list|ls, apis|roles|orgs|users|domains show, users search, logs tail"}},
-		risks:   []risk{{commands: "apps|apis|roles|orgs|users|actions|rules|domains delete|rm", class: destructive, reason: deletesResources}},
+		risks: []risk{
+			{commands: "apps|apis|roles|orgs|users|actions|rules|domains delete|rm", class: destructive, reason: deletesResources},
+			{commands: "apis|users", when: "--json", class: asks, reason: mayHoldSecrets},
+		},
 	},
 	{
 		commands: "heroku", options: "--json -t --tail", text: "-a --app -n --num", others: "create|run",

@@ -9,12 +9,12 @@ const (
 		.Architecture .RepoTags .RepoDigests .RootFS.* .Config.Image .Config.ExposedPorts .Config.Hostname .Config.User .Config.WorkingDir .HostConfig.Memory
 		.HostConfig.NetworkMode .HostConfig.PortBindings .HostConfig.RestartPolicy* .IPAddress .MacAddress .Gateway .HostPort .Source .Destination`
 	helmValues  = "--set --set-string --set-json --set-literal --kube-version"
-	kubeSecrets = "secret secrets secret/* secrets/* secret,* secrets,* *,secret* secrets.* secret.* *oauthaccesstoken* *oauthauthorizetoken* *oauthclient*"
+	kubeSecrets = "secret secrets secret/* secrets/* secret,* secrets,* *,secret* secrets.* secret.* *oauthaccesstoken* *oauthauthorizetoken* *oauthclient* token tokens token.* tokens.* *registrationtoken*"
 )
 
 var containerFamilies = []family{
 	{
-		commands: "docker|podman|nerdctl", risky: "-H --host --config --url", values: "-c --context --connection -l --log-level", flags: "-D --debug",
+		commands: "docker|podman|nerdctl", risky: "-H --host --config --url --tlscacert --tlscert --tlskey", values: "-c --context --connection -l --log-level", flags: "-D --debug",
 		contexts: "-c --context --connection", options: dockerOptions, text: dockerText,
 		others: `attach|build|commit|cp|create|exec|export|import|kill|load|login|logout|pause|pull|push|rename|restart|rm|rmi|run|save|start|stop|tag|unpause|update|wait,
 			builder|buildx|config|container|context|image|manifest|network|node|plugin|secret|service|stack|swarm|system|volume *`,
@@ -24,15 +24,15 @@ var containerFamilies = []family{
 				container|image|network|volume|context|plugin|node|service|stack|secret|config|pod|machine|buildx|builder|checkpoint ls|list, system connection ls|list, container|image|network|volume|pod exists, image tree, machine info,
 				node|service|stack|pod ps, stack services, network|context|node inspect, buildx|builder du|version`, text: "-f"},
 			{commands: "search", packages: true, text: "-f"},
-			{commands: "history, image history", never: "--no-trunc", only: "-H --human"}, // in full it shows a build's arguments
+			{commands: "history, image history", never: "--no-trunc *json*", only: "-H --human"}, // in full, as in podman's JSON, it shows a build's arguments
 			{commands: "volume|machine inspect", text: "-f"},
 			{commands: "buildx|builder inspect"},
 			{commands: "inspect, container|image inspect", script: "-f --format", harmless: showsNoEnvironment},
 			{commands: "top, container top", operands: 2},
 		},
 		risks: []risk{
-			{commands: `system|volume|image|container|network|builder|buildx|pod prune, system reset, rm|rmi, stack down,
-				container|image|volume|network|stack|service|secret|config|node|pod|machine rm|remove`, class: destructive, reason: "deletes data"},
+			{commands: `system|volume|image|container|network|builder|buildx|pod prune, system reset, rm|rmi, stack|kube down, machine reset, swarm leave,
+				container|image|volume|network|stack|service|secret|config|node|pod|machine|buildx|builder|context|plugin|manifest|checkpoint rm|remove`, class: destructive, reason: "deletes data"},
 			{commands: "run|exec|create", when: "--privileged --pid=host* /:* *docker.sock*", class: privileged, reason: "gives a container the host"},
 			{commands: "inspect, container inspect", when: "*.env*", class: secret, reason: "prints a container's environment"},
 			{commands: "swarm join-token|unlock-key", class: secret, reason: printsCredentials},
@@ -41,7 +41,7 @@ var containerFamilies = []family{
 	},
 	{
 		commands: "docker|podman|nerdctl compose, docker-compose|podman-compose", risky: "--env-file --project-directory", flags: "--no-ansi --compatibility",
-		values:  "-f --file -p --project-name --profile --ansi --progress",
+		values: "-f --file -p --project-name --profile --ansi --progress", files: "-f --file", never: "*github.com/*", // which it clones
 		options: dockerOptions + " --services --status --no-color --no-log-prefix --index --protocol --short --json", text: dockerText,
 		others: "build|config|cp|create|down|exec|kill|pause|pull|push|restart|rm|run|start|stop|unpause|up|wait|watch",
 		readers: []program{
@@ -51,12 +51,13 @@ var containerFamilies = []family{
 		},
 		risks: []risk{
 			{commands: "down|rm", when: "-v --volumes --rmi", class: destructive, reason: "deletes volumes"},
+			{commands: "rm", class: destructive, reason: "deletes data"},
 			{commands: "config|convert", unless: "-q --quiet --services --volumes --networks --profiles --images --help", class: secret, reason: "prints settings with the values from .env"},
 		},
 	},
 	{
 		commands: "kubectl|oc", anywhere: true, flags: "--warnings-as-errors --match-server-version",
-		values: "-n --namespace --context --request-timeout -o --output -l --selector", risky: "--kubeconfig -s --server --token --as --user --cluster",
+		values: "-n --namespace --context --request-timeout -o --output -l --selector", risky: "--kubeconfig -s --server --token --as --as-group --as-uid --user --cluster --cache-dir --certificate-authority --client-certificate --client-key -v --v",
 		options: `-A --all-namespaces --all -w --watch --watch-only --output-watch-events --show-labels --show-kind --show-managed-fields --show-events --no-headers --client
 			--short --containers --sum --recursive --list -q --quiet --ignore-not-found --namespaced --name-only --show-capacity
 			--show-swap --use-protocol-buffers --allow-missing-template-keys --server-print --cached`,
@@ -77,7 +78,7 @@ var containerFamilies = []family{
 			},
 		},
 		risks: []risk{
-			{commands: "delete|drain", class: destructive, reason: tearsDown},
+			{commands: "delete|drain, adm prune|drain", class: destructive, reason: tearsDown},
 			{commands: "replace|apply", when: "--force --prune", class: destructive, reason: deletesResources},
 			{commands: "apply", when: "-o --output --template", class: asks, reason: "prints the live objects, which may be secrets"},
 			{commands: "config delete-*", class: destructive, reason: "deletes a login or a cluster's address"},
@@ -86,7 +87,7 @@ var containerFamilies = []family{
 			{commands: "create token", class: secret, reason: printsCredentials},
 			{commands: "whoami", when: "-t --show-token", class: secret, reason: printsCredentials},
 			{commands: "config view", when: "--raw --flatten", class: secret, reason: printsCredentials},
-			{commands: "get|describe", when: kubeSecrets, class: secret, reason: printsSecrets},
+			{commands: "get|describe|wait", when: kubeSecrets, class: secret, reason: printsSecrets},
 		},
 	},
 	{
@@ -104,18 +105,24 @@ var containerFamilies = []family{
 			{commands: "template", role: reads, deep: "*", only: "--debug --include-crds --skip-crds --skip-tests --no-hooks", text: helmValues + " -s --show-only", values: "-f --values"},
 		},
 		risks: []risk{
-			{commands: "uninstall|delete|del|un", class: destructive, reason: tearsDown},
+			{commands: "uninstall|delete|del|un, plugin uninstall|rm|remove, repo remove|rm", class: destructive, reason: tearsDown},
 			{commands: "get values|all|manifest|hooks", class: secret, reason: "prints settings that hold secrets"},
 		},
 	},
-	{commands: "kind", options: "--name", text: "-n", others: "create|delete|load|export *", readers: []program{{commands: "version, get clusters|nodes"}}},
+	{
+		commands: "kind", options: "--name", text: "-n", others: "create|delete|load|export *", readers: []program{{commands: "version, get clusters|nodes"}},
+		risks: []risk{{commands: "get kubeconfig", class: secret, reason: printsCredentials}},
+	},
 	{
 		commands: "crictl", options: "-a --all -q --quiet -l --latest -v --verbose --no-trunc --state --name --pod --tail --since", text: "-o --output", others: "pull|exec|rm|rmi",
 		readers: []program{{commands: "ps|pods|images|logs|stats|statsp|imagefsinfo|version"}},
 	},
 	{commands: "colima|limactl|multipass", options: "--json", others: "start|stop|delete", readers: []program{{commands: "list|ls"}}},
 	{commands: "virsh", options: "--all --inactive --name --details", readers: []program{{commands: "list|dominfo|domstate|domblklist|domiflist|net-list|pool-list|nodeinfo|version", packages: true}}},
-	{commands: "k3d", options: "--no-headers", others: "cluster|node|registry *", readers: []program{{commands: "version, cluster|node|registry list|ls"}}},
+	{
+		commands: "k3d", options: "--no-headers", others: "cluster|node|registry *", readers: []program{{commands: "version, cluster|node|registry list|ls"}},
+		risks: []risk{{commands: "kubeconfig get|print|show", class: secret, reason: printsCredentials}},
+	},
 	{
 		commands: "minikube", values: "-p --profile", targets: "-p --profile", anywhere: true, options: "--short", others: "start|stop|delete",
 		readers: []program{{commands: "status|version|ip, addons|node|service|profile list, image ls|list", operands: 1}},

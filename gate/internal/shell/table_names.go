@@ -34,15 +34,15 @@ var (
 	// scriptFlags give a wrapper a script in place of a command.
 	scriptFlags = "-S --split-string -c --call"
 
-	// versioned programs do nothing else when given --version or --help alone.
+	// versioned programs do nothing else when given --version or --help alone. Not so flake8 or tflint, which load the project's plugins.
 	versioned = lexicon.NewSet(`git gh node npm pnpm deno bun python python3 pip pip3 uv poetry ruby gem bundle perl php composer java javac kotlin
 		go gofmt cargo rustc rustup gcc g++ cc clang make cmake ninja dotnet swift tsc docker podman docker-compose kubectl helm
 		terraform aws gcloud az psql mysql sqlite3 redis-cli curl wget jq yq rg sed awk tar find bash zsh brew apt conda ruff black mypy
 		env grep tree fd gzip unzip rsync eslint prettier rustfmt golangci-lint shellcheck protoc pandoc duckdb mongosh pg_dump nvm pyenv
 		ls cat cp mv rm mkdir chmod ln sort head tail cut diff patch xargs wc stat du df date ps top less vim nvim tmux gpg zip xz zstd bat fzf fish clang++ ld gdb lldb
-		rpm dpkg pacman journalctl sysctl nginx redis-server mysqldump sqlcmd mongod ansible ansible-playbook ansible-lint isort flake8 pylint pyright pre-commit
-		virtualenv pipenv hatch twine corepack npx uvx meson kotlinc scala elixir ghc julia zig vagrant hadolint trivy yamllint
-		terragrunt tflint just direnv pg_restore vercel netlify wrangler firebase supabase nvcc
+		rpm dpkg pacman journalctl sysctl nginx redis-server mysqldump sqlcmd mongod ansible ansible-playbook ansible-lint isort pyright pre-commit
+		virtualenv pipenv hatch twine corepack npx uvx meson kotlinc scala elixir ghc julia zig hadolint trivy yamllint
+		terragrunt just direnv pg_restore vercel netlify wrangler firebase supabase nvcc
 		base64 basename chown comm dd dirname expr file fmt free gawk gunzip hexdump id install join kill lsblk lscpu man md5sum mktemp mount nl nm objdump od paste
 		readelf readlink realpath rmdir seq sha256sum shred sleep split ss strings strace tee timeout touch tr truncate uname uniq uptime watch xxd bzip2 lz4 brotli cpio
 		ag ack eza delta htop btop nano emacs screen socat nmap tcpdump iptables nft lsof gpg2 age sops git-lfs jj tig lazygit shfmt actionlint xmllint dot convert magick

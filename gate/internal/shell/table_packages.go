@@ -20,7 +20,7 @@ var packageFamilies = []family{
 			{commands: "audit|whoami|ping|fund|stars|sbom, audit signatures", operands: 1, settings: ".npmrc"},
 		},
 		risks: []risk{
-			{commands: "unpublish", class: destructive, reason: deletesPublished},
+			{commands: "unpublish, dist-tag rm", class: destructive, reason: deletesPublished},
 			{commands: "owner add|rm", class: identity, reason: changesAccess},
 			{commands: "token", class: secret, reason: printsCredentials},
 			{commands: "config|get", when: credentialKeys, class: secret, reason: "handles credentials"},
@@ -42,7 +42,7 @@ var packageFamilies = []family{
 		// A word that a major version lacks runs the project's script of that name, which takes one of these settings.
 		commands: "yarn", flags: "-s --silent", folder: "--cwd", options: "--json -v --verbose -R --recursive -A --all", text: "--depth --pattern --level", settings: ".yarnrc .yarnrc.yml .yarn .pnp.cjs .pnp.js .npmrc",
 		others:  "add|install|remove",
-		readers: []program{{commands: "info|why|list|outdated", packages: true}, {commands: "-v|bin|audit, licenses list, workspaces list|info, config get " + npmSettings, operands: 1}},
+		readers: []program{{commands: "info|why|list|outdated", packages: true}, {commands: "-v|bin|audit, workspaces list|info, config get " + npmSettings, operands: 1}},
 		risks:   []risk{{commands: "config", when: credentialKeys, class: secret, reason: "handles credentials"}},
 	},
 	{
@@ -82,7 +82,10 @@ var packageFamilies = []family{
 		commands: "conda|mamba|micromamba", options: "--json -e --envs --export --explicit --base -i --info --revisions --no-pip --full-name", text: "-n --name",
 		others:  "clean|create|install|remove|update",
 		readers: []program{{commands: "list|info, env list", values: "-p --prefix"}, {commands: "search, repoquery search|depends|whoneeds", packages: true}},
-		risks:   []risk{{commands: "env remove", class: destructive, reason: "deletes an environment"}},
+		risks: []risk{
+			{commands: "env remove", class: destructive, reason: "deletes an environment"},
+			{commands: "remove|uninstall", when: "--all", class: destructive, reason: "deletes an environment"},
+		},
 	},
 	{commands: "deno|swift|ruff|rye|pdm|pixi|kustomize|istioctl|packer|rclone|skopeo|crane|stern|hugo|golangci-lint", others: "help"},
 	{commands: "ollama", others: "pull|run|serve", readers: []program{{commands: "list|ls|ps|show", only: "--modelfile --parameters --license", packages: true}}},
@@ -105,6 +108,7 @@ var packageFamilies = []family{
 	{
 		commands: "rustup", options: "--installed -v --verbose", others: "default|install|update, component|target|toolchain *",
 		readers: []program{{commands: "toolchain|target|component|override list, check"}},
+		risks:   []risk{{commands: "self uninstall", class: destructive, reason: removesTools}},
 	},
 	{
 		commands: "go", folder: "-C", others: "build|clean|fix|fmt|generate|get|install|run|test|vet, mod *",
@@ -135,7 +139,7 @@ var packageFamilies = []family{
 		risks:   []risk{{commands: "config", when: credentialKeys + " *oauth* http-basic* bearer*", class: secret, reason: "handles credentials"}},
 	},
 	{
-		commands: "dotnet", others: "add|build|clean|new|pack|publish|restore|test", options: "-g --global --local",
+		commands: "dotnet", others: "add|build|clean|new|pack|publish|restore", options: "-g --global --local",
 		readers: []program{{commands: "tool|workload|sln list, help|--info|--list-sdks|--list-runtimes", operands: 1}},
 		risks: []risk{
 			{commands: "ef database drop", class: destructive, reason: "drops a database"},
@@ -153,19 +157,25 @@ var packageFamilies = []family{
 			{commands: "tap-info"},
 			{commands: "cleanup|autoremove", needs: "-n --dry-run", only: "-n --dry-run", packages: true},
 		},
-		risks: []risk{{commands: "uninstall|remove|rm|autoremove", unless: "-n --dry-run", class: destructive, reason: removesTools}},
+		risks: []risk{{commands: "uninstall|uninstal|remove|rm|autoremove|untap", unless: "-n --dry-run", class: destructive, reason: removesTools}},
 	},
 	{
 		commands: "apt|apt-cache|apt-get|apt-mark", others: "install|remove|purge|update|upgrade",
 		options: "--installed --upgradable --upgradeable --manual-installed -i -u -a --all-versions -n --names-only --full --recurse -q",
 		readers: []program{{commands: "list|show|search|policy|depends|rdepends|madison|showpkg|showsrc|pkgnames|stats|showmanual|showauto|showhold"}},
-		risks:   []risk{{commands: "", when: "remove purge autoremove autopurge", unless: "search show list policy", class: destructive, reason: removesTools}},
+		risks: []risk{
+			{commands: "remove|purge|autoremove|autopurge", class: destructive, reason: removesTools},
+			{commands: "", when: "remove purge autoremove autopurge", unless: "search show list policy", class: destructive, reason: removesTools}, // after flags
+		},
 	},
 	{
 		commands: "dnf|yum|microdnf", flags: "-q --quiet -C --cacheonly", anywhere: true, others: "install|remove|update|upgrade",
 		options: "--installed --available --upgrades --updates --all --enabled --disabled --showduplicates --requires --whatrequires --whatprovides",
 		readers: []program{{commands: "list|info|search|provides|whatprovides|repolist|repoquery|deplist|check-update, history|group|module list|info"}, {commands: "history", operands: 1}},
-		risks:   []risk{{commands: "", when: "remove erase autoremove", unless: "search info list", class: destructive, reason: removesTools}},
+		risks: []risk{
+			{commands: "remove|rm|erase|autoremove", class: destructive, reason: removesTools},
+			{commands: "", when: "remove rm erase autoremove", unless: "search info list", class: destructive, reason: removesTools}, // after flags
+		},
 	},
 	{
 		commands: "apk", others: "add|del|update|upgrade", options: "-v -a --all -e -L -R -r -s -d -I --installed -u --upgradable -W --who-owns",

@@ -78,7 +78,8 @@ var programs = []program{
 
 	{commands: `echo|true|false|:|pwd|whoami|id|groups|uname|nproc|uptime|free|which|whereis|type|basename|dirname|seq|expr|tr,
 		sleep|cal|locale|tty|w|lscpu|lsblk|lsusb|lsmod|lsb_release|sw_vers|getconf|vmstat|iostat|netstat|pgrep|pidof|pstree|numfmt,
-		users|logname|factor|lsmem|lsns|lslocks|lsipc|ipcs|mpstat|pidstat|vm_stat|hostinfo|getenforce|sestatus|systemd-detect-virt`},
+		users|logname|factor|lsmem|lsns|lslocks|lsipc|ipcs|mpstat|vm_stat|hostinfo|getenforce|sestatus|systemd-detect-virt`},
+	{commands: "pidstat", never: "-e"}, // which runs a program
 	{commands: "crontab", needs: "-l", only: "-l", operands: 1},
 	{commands: "ulimit", only: "-a -n -u -s -H -S", operands: 1},
 	{commands: "locate|plocate", only: "-i -c -b -e -r --ignore-case --count --basename --existing --regex", text: "-l -n --limit"},

@@ -27,8 +27,10 @@ const (
 	deleteRequest  = "delete -xdelete --method=delete* --request=delete*"
 
 	clouds = `aws|gcloud|gsutil|bq|az|doctl|hcloud|linode-cli|oci|eksctl|heroku|fly|flyctl|vercel|netlify|wrangler|railway|supabase|firebase,
-		rclone|s3cmd|mc|argocd|flux|kind|minikube|k3d|kops|virsh|nomad|consul|etcdctl|vault|glab|kafka-topics|kafka-topics.sh`
-	teardown = "delete delete-* *:delete *:destroy destroy terminate-* purge purge-* deregister-* batch-delete-* rb rm remove undefine pg:reset reset del schedule-key-deletion --delete"
+		rclone|s3cmd|mc|argocd|flux|kind|minikube|k3d|kops|virsh|nomad|consul|etcdctl|vault|glab|kafka-topics|kafka-topics.sh,
+		pulumi|colima|limactl|skopeo|crane|istioctl|nmcli`
+	teardown = `delete delete-* destroy terminate-* purge purge-* deregister-* batch-delete-* rb rm remove uninstall undefine reset del
+		*:delete *:destroy *:remove *:clear *:unset *:reset schedule-key-deletion --delete --delete-* --terminate-instances -purge`
 )
 
 // Patterns that are not flags are matched against arguments in lower case.
@@ -49,11 +51,15 @@ var risks = []risk{
 	{commands: "cryptsetup|btrfs", when: "erase* luksformat delete*", class: destructive, reason: erasesDisk},
 
 	{commands: "svn|hg revert, hg purge", class: destructive, local: true, reason: discardsWork},
+	{commands: "svn delete|del|remove|rm", when: "*://* ^/* --force", class: destructive, reason: "loses history or work"},
 	{commands: "git-filter-repo", class: destructive, local: true, reason: "loses history"},
 
 	{commands: "cdk|cdktf|vagrant|sst destroy, serverless|sls remove, sam delete, kubeadm reset", class: destructive, reason: tearsDown},
-	{commands: "terraform|tofu|terragrunt apply|run-all", when: "-destroy --destroy destroy -auto-approve --auto-approve", class: destructive, reason: "can tear down infrastructure unreviewed"},
+	{commands: "terraform|tofu|terragrunt apply|run|run-all", when: "-destroy --destroy destroy -auto-approve --auto-approve", class: destructive, reason: "can tear down infrastructure unreviewed"},
 	{commands: clouds, when: teardown, class: destructive, reason: deletesResources},
+	{commands: `crictl rm|rmi|rmp, multipass delete|purge, ollama rm, rclone deletefile|sync|cleanup|rmdir|rmdirs, bq truncate, pulumi dn, fly|flyctl secrets unset,
+		vault secrets|auth disable, virsh vol-delete|vol-wipe|pool-delete|snapshot-delete, security delete-keychain|delete-generic-password|delete-internet-password`,
+		class: destructive, reason: deletesResources},
 	{commands: "curl|http|xh", when: deleteRequest, class: destructive, reason: "sends a DELETE request"},
 	{commands: "dropdb", class: destructive, reason: "drops a database"},
 	{commands: "pg_restore|mongorestore", when: "-c --clean --drop", class: destructive, reason: "drops data"},

@@ -21,8 +21,8 @@ func (in *inspector) unwrapXargs(a arguments, command []word, around inherited) 
 		runs[0] = stdin.files
 	case stdin.commits:
 		runs[0][0].commit = true
-	case stdin.none:
-		runs[0] = nil
+	case stdin.none: // a terminal may yet give it some, so no rule or grant covers more than a read
+		runs[0], around.retargeted = nil, true
 	case stdin.known:
 		if batches := batchesOf(stdin.content, a); batches != nil {
 			runs = batches
