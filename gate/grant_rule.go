@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
@@ -25,9 +26,16 @@ func (g Grant) Rule(tool string) (Rule, bool) {
 	case strings.ContainsAny(tool+g.Command+g.Folder+g.Host, `*?[]{}\`), strings.ContainsAny(g.Host, "/:"): // a rule would not take them as they are
 	case g.Host == "" && (g.Class == annotations.NetworkOpenWorld || g.Class == annotations.Communication):
 	case g.Command != "":
-		return r, shell.IsNarrowPrefix(g.Command)
+		return r, shell.IsNarrowPrefix(g.Command) && (g.Folder != "" || !changesOperands(g.Command))
 	default:
 		return r, g.Class != annotations.ProcessExecution && (g.Class != annotations.WriteLocal || g.Folder != "")
 	}
 	return r, false
+}
+
+// changesOperands reports whether a command changes the files that it is given. A grant without a folder covers none
+// of them, but a rule without a path covers all.
+func changesOperands(command string) bool {
+	c := shell.Inspect(command + " ./a ./b").Commands[0]
+	return slices.ContainsFunc(slices.Concat(c.Writes, c.Removes), func(p shell.Path) bool { return !p.Guessed })
 }

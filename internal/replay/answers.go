@@ -19,19 +19,22 @@ type answers struct {
 }
 
 func (r *replayer) answers(ctx context.Context) (answers, error) {
-	found, ran := answers{unread: map[string]bool{}}, map[string]bool{}
+	found, lastYes := answers{unread: map[string]bool{}}, map[string]int64{}
 	visit := func(e store.Entry) error {
-		call := e.Tool + " " + wire.Digest(e.Arguments)
+		call := e.Principal + " " + e.Tool + " " + wire.Digest(e.Arguments)
 		yes := isYes(e)
-		if !yes && !isNo(e, ran[call]) || !r.serves(e.Tool) {
+		if !yes && !isNo(e, lastYes[call] > e.ID) || !r.serves(e.Tool) {
 			return nil
 		}
-		ran[call] = ran[call] || yes
+		if yes {
+			lastYes[call] = e.ID
+		}
 		change, gap, err := r.replay(ctx, e)
 		switch {
-		case gap == Cut, gap == Masked:
+		case gap == NotJudged && e.Handling == store.Denied: // as when its server was down
+		case gap != "":
 			found.unread[e.Tool] = found.unread[e.Tool] || !yes
-		case gap != "", change.Now.Decision == gate.Allow:
+		case change.Now.Decision == gate.Allow:
 		case yes:
 			found.approved = append(found.approved, change)
 		default:
@@ -59,12 +62,12 @@ func isYes(e store.Entry) bool {
 }
 
 // isNo errs towards a refusal: a closed prompt is one, and so is a draft that nobody has released.
-func isNo(e store.Entry, approved bool) bool {
+func isNo(e store.Entry, approvedSince bool) bool {
 	switch gate.Status(e.Outcome) {
 	case gate.Declined:
 		return true
 	case gate.Drafted:
-		return !approved
+		return !approvedSince
 	case gate.Denied:
 		return e.Decision == string(gate.Deny)
 	}

@@ -46,6 +46,8 @@ func suggested(t *testing.T, settings string, calls ...string) (got []string) {
 			r.Approver, r.Outcome = store.ByGrant, store.OutcomeOK
 		case "unreported":
 			r.Approver, r.Outcome = store.ByClientPrompt, store.OutcomeUnknown
+		case "unjudged":
+			r.Facts, r.Outcome = nil, "declined"
 		case "denied":
 			r.Decision = "deny"
 		}
@@ -74,7 +76,7 @@ func TestRepeatedYesesBecomeNarrowRules(t *testing.T) {
 	got := suggested(t, "", slices.Concat(
 		twice("run_command npm test"), []string{"yes run_command npm run build && npm test -- -u", "yes run_command npm run build", "granted run_command npm test"},
 		twice("write_file /w/my $app/src/a.go"), twice("write_file /w/my $app/src/sub/b.go"),
-		twice("fetch https://docs.example.com/a"), twice("create_note -"),
+		[]string{"drafted create_note -"}, twice("fetch https://docs.example.com/a"), twice("create_note -"),
 		[]string{"yes fetch https://once.example.com", "pending fetch https://once.example.com", "declined run_command npm test && rm -rf /w"},
 	)...)
 	want := []string{
@@ -100,6 +102,10 @@ func TestNothingWideOrOnceRefusedIsSuggested(t *testing.T) {
 		"any task":               twice("run_command make"),
 		"any host":               twice("run_command git push"),
 		"a folder like a glob":   twice("write_file /w/[id]/a.go"),
+		"a move of any file":     twice("run_command mv /w/a /w/b"),
+		"a change of any file":   twice("run_command xargs touch"),
+		"a draft after the yes":  append(twice("run_command npm test"), "drafted run_command npm test"),
+		"a no without its facts": append(twice("run_command npm test"), "unjudged run_command npm test"),
 		"a no":                   append(twice("run_command npm test"), "declined run_command npm test -- -u"),
 		"a no below the folder":  append(twice("write_file /w/a.go"), "declined write_file /w/sub/b.go"),
 		"a no that a prefix has": append(twice("run_command make test"), "declined run_command make test deploy"),
