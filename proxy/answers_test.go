@@ -59,6 +59,30 @@ func TestNoHoldsAgainstALaterGrant(t *testing.T) {
 	u.unasked("create_note", `{"id":1}`, "declined")
 }
 
+func TestNoThatAClientBringsBackIsKeptWhateverHasHappenedMeanwhile(t *testing.T) {
+	for name, meanwhile := range map[string]func(*gated, *gateUser){
+		"a grant": func(_ *gated, u *gateUser) { u.asked("create_note", `{"id":2}`, saySession, "ran") },
+		"a yes":   func(g *gated, _ *gateUser) { g.answerElsewhere(approval.Once) },
+		"away": func(g *gated, _ *gateUser) {
+			g.editStore("DELETE FROM questions")
+			g.setAway(time.Hour)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			g := newGated(t, gateSetup{})
+			u := g.user(mcptest.Modern)
+			state := gateState(u, "create_note", `{"id":1}`)
+			meanwhile(g, u)
+			g.is(comeBackWith(u, "create_note", `{"id":1}`, state, sayWithNote("no", "")), "declined")
+			u.unasked("create_note", `{"id":1}`, "declined")
+			g.questions(0)
+			g.setAway(0)
+			g.beside(gateSetup{}).user(mcptest.Modern).asked("create_note", `{"id":1}`, sayNo, "declined")
+		})
+	}
+}
+
 func TestNoteWithAYesFollowsTheResult(t *testing.T) {
 	inEachEra(t, func(t *testing.T, era mcptest.Era) {
 		g := newGated(t, gateSetup{})

@@ -31,6 +31,9 @@ func (c *Call) approve() error {
 	if err := c.resume(); err != nil {
 		return err
 	}
+	if err := c.takeResumedNo(); err != nil {
+		return err
+	}
 	if err := c.checkRecentNo(); err != nil {
 		return err
 	}
@@ -70,9 +73,7 @@ func (c *Call) untilApproved() error {
 func (c *Call) approveOnce() error {
 	switch v := &c.Verdict; {
 	case v.Runs() && c.resumed != nil && c.resumed.Choice == approval.No:
-		no := c.resumed.Outcome(time.Now())
-		c.approver = approverOf(no)
-		return c.session.declined(no, false) // another answer allowed it meanwhile, but this one is a no
+		return c.session.declined(c.resumed.Outcome(time.Now()), false) // another answer allowed it meanwhile, but this one is no yes
 	case v.Runs():
 		return nil
 	case v.Status == gate.Quarantined:

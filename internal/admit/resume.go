@@ -102,6 +102,20 @@ func (c *Call) resume() error {
 	return nil
 }
 
+// takeResumedNo refuses a call that came with a person's no, however it would be decided now.
+func (c *Call) takeResumedNo() error {
+	given := c.resumed
+	if given == nil || given.Choice != approval.No || given.Lapse != "" || c.Verdict.Status == gate.Quarantined { // that no is to changed tools
+		return nil
+	}
+	no, err := c.session.options.Approvals.Decline(c.caller.Detach(), given.question, c.subject(c.Tool), wire.Digest(c.Arguments), given.Answer)
+	if err != nil {
+		return err
+	}
+	c.approver = approverOf(no)
+	return c.session.declined(no, false)
+}
+
 // settleResumed records the answer that the call came with. If its question has been
 // overtaken, a no still stands, as the outcome, and a yes is asked for again.
 func (d *dialog) settleResumed(ctx context.Context) (approval.Outcome, error) {
@@ -115,7 +129,7 @@ func (d *dialog) settleResumed(ctx context.Context) (approval.Outcome, error) {
 		}
 		no := d.resumed.Outcome(time.Now())
 		no.Status = approval.Declined
-		return no, d.session.options.Approvals.KeepNo(ctx, d.ticket.Question(), no)
+		return no, nil
 	}
 	return approval.Outcome{}, nil
 }

@@ -81,7 +81,7 @@ func (s *Service) settle(ctx context.Context, q Question, a Answer) error {
 	if a.Choice == Trust || settlement.Pins != "" {
 		s.publishRevision()
 	}
-	return s.KeepNo(ctx, q, outcome)
+	return s.keepNo(ctx, q, outcome)
 }
 
 // Outcome is what is kept of an answer that was given at a time.

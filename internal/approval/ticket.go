@@ -124,7 +124,7 @@ func (t *Ticket) take(ctx context.Context) (Outcome, error) {
 			return Outcome{}, err
 		}
 		no, err := answered(Declined, row)
-		return no, cmp.Or(err, t.service.KeepNo(ctx, t.question, no)) // in this call's session too
+		return no, cmp.Or(err, t.service.keepNo(ctx, t.question, no)) // in this call's session too
 	case row.State == store.QuestionOpen: // past its time too, as after a sleep of the machine: the next renewal opens it again
 		return Outcome{Status: Pending}, nil
 	case !t.service.now().Before(row.Expires):
