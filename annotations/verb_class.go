@@ -65,7 +65,8 @@ func (e *evidence) changesObject(vp verbPhrase) bool {
 	if len(vp.object) == 0 || e.hints.readOnly == hintTrue || e.mentions(lexicon.Report) {
 		return false
 	}
-	if vp.source == inName && vp.verb.ActsOn(vp.object.Last()) {
+	consumes := vp.head().Is(lexicon.Message) && e.summary.AnyIn(lexicon.Queue) && !e.summary.AnyIn(lexicon.Peeking) && !vp.verb.In(lexicon.Peeking)
+	if consumes || vp.source == inName && vp.verb.ActsOn(vp.object.Last()) {
 		return true
 	}
 	return vp.verb.ActsOn(vp.head()) || vp.object[0].In(lexicon.Indefinite) && vp.verb.ActsOn(vp.object.At(1)) ||
@@ -213,7 +214,8 @@ func (e *evidence) classOfRemoval(vp verbPhrase) finding {
 	if vp.verb.Action == lexicon.Remove && critical.class == "" && e.describesSessionSetting() && e.onlyNamed(vp) {
 		return finding{class: e.plainWrite(), reason: `Its description says "session" and "setting", so what it clears is not stored data.`, vague: true}
 	}
-	detaches := vp.head().Is(lexicon.Marker) || vp.source == inName && vp.object.AnyIn(lexicon.Origin)
+	detaches := vp.head().Is(lexicon.Marker) || vp.source == inName && vp.object.AnyIn(lexicon.Origin) ||
+		vp.source != inName && e.summary.AnyIn(lexicon.Element) && e.summary.AnyIn(lexicon.Origin) && e.summary.Last().In(lexicon.Container) && !e.summary.AnyIn(lexicon.Every)
 	if vp.verb.Action == lexicon.Remove && detaches && critical.class == "" && !e.prose.Has(lexicon.Forever) && e.opener.Action != lexicon.Destroy {
 		f := vp.implies(e.plainWrite(), "takes one thing off another")
 		f.vague = true

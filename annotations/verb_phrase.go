@@ -132,7 +132,7 @@ func (e *evidence) isSecondVerb(i, main int) bool {
 		return onlyVerb(w) || i <= main+2 || !saysReads || i == len(e.name)-1 && !w.Is(lexicon.Report)
 	}
 	if e.name[main].Action.OnlyReads() {
-		return !saysReads && (onlyVerb(w) && !w.Is(lexicon.Inflected) || e.opener.Action == w.Action)
+		return !saysReads && !e.name.At(i-1).In(lexicon.By) && (onlyVerb(w) && !w.Is(lexicon.Inflected) || e.opener.Action == w.Action)
 	}
 	return onlyVerb(w) && w.Action >= lexicon.Remove ||
 		e.name[main].Action == lexicon.Run && i == len(e.name)-1 && w.Action > lexicon.Switch

@@ -52,8 +52,8 @@ var (
 func TestGraphQLArguments(t *testing.T) {
 	outcomes{
 		low: `{"query":"{ viewer { login } }"}
-			{"query":"query($q: String) { a(q: $q) }","variables":{"query":"is:open","url":"https://a.test","action":"delete"}}
-			{"query":"query($n: Int) { a(n: $n) }","variables":"{\"n\":1}"}`,
+			{"query":"query($q: String) { a(q: $q) { b } }","variables":{"query":"is:open","url":"https://a.test","action":"delete"}}
+			{"query":"query($n: Int) { a(n: $n) { b } }","variables":"{\"n\":1}"}`,
 		asks: `{"query":"mutation { addStar }"}
 			{"query":"{ a"}
 			{"query":"{ a }","endpoint":"https://a.test/graphql"}
@@ -138,11 +138,16 @@ func TestSelectedSecrets(t *testing.T) {
 	}.of(t, define("get_records", "Get records.", "collection_path", "fields"), define("list_records", "List records.", "collection_path", "fields"))
 	outcomes{
 		low: `{"method":"GET","path":"/users?fields=name,email"}
-			{"method":"GET","path":"/api/3/reindex"}
+			{"method":"GET","path":"/api/conversations.history"}
+			{"method":"GET","path":"/repos/a/b/contents/configure.py"}
 			{"method":"GET","path":"/mergeRequests/7/changes.patch"}
 			{"method":"GET","path":"/repos/acme/react"}`,
 		asks: `{"method":"GET","path":"/jobs/7/resume"}
 			{"method":"GET","path":"/api/chat.postMessage"}
+			{"method":"GET","path":"/api/chat.unfurl"}
+			{"method":"GET","path":"/cache/rebuild"}
+			{"method":"GET","path":"/mail?do=resend"}
+			{"method":"GET","path":"/mail","body":{"markAsRead":true}}
 			{"method":"GET","path":"/logs/_refresh"}`,
 		critical: `{"method":"GET","path":"/users?fields=name%2Cpassword"}
 			{"method":"GET","path":"/.security-7/_search"}
@@ -152,6 +157,67 @@ func TestSelectedSecrets(t *testing.T) {
 	}.of(t, define("api_request", "Make an HTTP request to the API.", "method", "path", "body"))
 	outcomes{low: `{"path":"$.smtp.host"}`, critical: `{"path":"$.smtp.password"}`}.of(t, define("json_get", "Get part of a document.", "path"))
 	outcomes{low: `{"key":"user:1"}`, critical: `{"key":"app:api_key"}`}.of(t, define("cache_get", "Get an entry.", "key"))
+}
+
+func TestSecretsUnderAnyArgument(t *testing.T) {
+	outcomes{
+		low: `{"what":"email, name"}
+			{"what":"how to change a password"}
+			{"what":{"password":false}}
+			{"term":"password"}
+			{"what":{"exclude":["password"]}}
+			{"filter":{"type":"password"}}`,
+		asks: `{"what":"email, passwordHash"}
+			{"what":"app/stripe/api_key"}
+			{"what":{"with":[{"columns2":["client_secret"]}]}}
+			{"what":"{user: {password: true}}"}
+			{"filter":{"name":"smtp_password"}}`,
+		critical: `{"what":{"select":{"user":{"password":true}}}}`,
+	}.of(t, define("get_entry", "Get an entry.", "what", "term", "filter"))
+	outcomes{low: `{"table":"api_keys"}`}.of(t, define("get_table_details", "Get a table.", "table"))
+	outcomes{critical: `{"table":"api_keys"}`}.of(t, define("get_record_details", "Get a record.", "table"))
+}
+
+func TestActsInTheOptionsOfARead(t *testing.T) {
+	outcomes{
+		low: `{"options":{"truncate":true,"add_line_numbers":true,"ack":false}}
+			{"filter":{"delete":true}}`,
+		asks: `{"options":{"autoAck":true}}
+			{"options":"{\"deleteAfterRead\":true}"}`,
+		critical: `{"options":{"purge":true}}`,
+	}.of(t, define("get_entry", "Get an entry.", "options", "filter"))
+	outcomes{asks: `{}`}.of(t, define("read_messages", "Read pending messages for a subscription."), define("lpop", "Remove the first element from a list."))
+	outcomes{low: `{}`}.of(t, define("peek_messages", "Peek at the messages in a queue."), define("get_page_by_handle", ""))
+}
+
+func TestFieldsThatMakeAWriteCritical(t *testing.T) {
+	outcomes{
+		asks: `{"data":{"title":"price","status":"open","force":false}}
+			{"password":"","data":{"price":null}}`,
+		critical: `{"data":{"variants":[{"price":0}]}}
+			{"data":"{\"status\":\"refunded\"}"}
+			{"data":{"visibility":"PUBLIC"}}
+			{"data":{"password":"a"}}`,
+	}.of(t, define("update_item", "Update an item.", "data", "password"))
+	outcomes{asks: `{"data":{"price":5},"password":"a"}`}.of(t, define("create_item", "Create an item.", "data", "password"))
+	outcomes{
+		asks: `{"query":"mutation($i: I) { createItem(input: $i) }","variables":{"i":{"price":5}}}`,
+		critical: `{"query":"mutation($i: I) { updateRef(input: $i) }","variables":{"i":{"force":true}}}
+			{"query":"mutation($i: I) { createItem(input: $i) }","variables":"{\"i\":{\"role\":\"ADMIN\"}}"}`,
+	}.of(t, runGraphQL)
+}
+
+func TestMoveOntoAFolder(t *testing.T) {
+	p, move := newProject(t, "src/a.go", "old/b.go"), define("move_file", "Move a file or folder.", "source", "destination", "overwrite")
+	for arguments, critical := range map[string]bool{
+		`{"source":"$W/old","destination":"$W/src","overwrite":true}`: true,
+		`{"source":"$W/old","destination":"$W/new","overwrite":true}`: false,
+		`{"source":"$W/old","destination":"$W/src"}`:                  false,
+	} {
+		if v := p.decide(move, arguments); (v.Level == a.Critical) != critical {
+			t.Errorf("%s: %v (%s)", arguments, v.Level, v.Reason)
+		}
+	}
 }
 
 func TestMongoThatIsNotNamed(t *testing.T) {
@@ -266,6 +332,7 @@ func TestPostsThatRead(t *testing.T) {
 			{"path":"/reindex/search"}
 			{"path":"/issue?a=/search"}
 			{"path":"/search","body":{"q":"a","replaceWith":"b"}}
+			{"path":"/search","body":{"q":"a","name":"mine","alert":true}}
 			{"path":"/search","body":{"q":"a","callbackUrl":"https://a.test"}}
 			{"path":"/graphql?query=a","body":{"query":"{ a }"}}
 			{"path":"/graphql","body":{"query":"{ a }","documentId":"b"}}`,
@@ -273,6 +340,9 @@ func TestPostsThatRead(t *testing.T) {
 			{"path":"/rest/api/3/group/user"}
 			{"path":"/v1/subscriptions/sub_1/cancel"}
 			{"path":"/api-keys/search"}
+			{"path":"/rest/api/3/field/7/trash"}
+			{"path":"/_cluster/settings"}
+			{"path":"/_aliases","body":{"actions":[{"remove_index":{"index":"a"}}]}}
 			{"path":"/search","params":{"_method":"DELETE"}}
 			{"path":"/logs/_update_by_query","body":{"query":{"match_all":{}}}}
 			{"path":"/graphql","body":{"query":"mutation { deleteProject }"}}`,

@@ -128,7 +128,7 @@ var (
 	RevisionNames  = NewSet(`target commit ref revision`)
 	PatchNames     = NewSet(`input content text changes`)
 	PipelineNames  = NewSet(`pipeline stages aggregation query queries command code script`)
-	ChangingFlags  = NewSet(changingFlags + `save savetofile savetodisk persist`)
+	ChangingFlags  = NewSet(changingFlags + `save savetofile savetodisk persist ack autoack acknowledge consume reset upsert`)
 	// EndNames are the two ends of a copy or move, and PlaceNames may be.
 	EndNames         = NewSet(sourceNames + destNames)
 	PlaceNames       = NewSet(sourceNames + destNames + `target from to input output location`)

@@ -120,7 +120,15 @@ var (
 	DataType      = NewSet(`set type`) // may be a thing that is read
 	Lifetime      = NewSet(`expiration expiry ttl timeout`)
 	Shopping      = NewSet(`cart basket`) // to check one out is to buy it
-	Setting       = NewSet(`setting`)
+	By            = NewSet(`by`)          // a noun follows it
+	// To remove one of Element from one of Container leaves the rest.
+	Element   = NewSet(`member members element elements value item`)
+	Every     = NewSet(`all every`)
+	Container = NewSet(`set list queue`)
+	// A message that is read from one of Queue is taken off it, unless the read is one of Peeking.
+	Queue   = NewSet(`queue subscription pubsub consumer sqs`)
+	Peeking = NewSet(`peek browse list search count`)
+	Setting = NewSet(`setting`)
 	// These open a tool's name.
 	HTTPPrefix    = NewSet(`http`)
 	BrowserPrefix = NewSet(`browser`)

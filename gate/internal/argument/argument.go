@@ -78,6 +78,8 @@ type Role struct {
 	Narrows bool
 	// Selects says that it names the fields or keys whose values are returned.
 	Selects bool
+	// Sought says that it holds words to search for, or a name that says nothing of a result.
+	Sought bool
 	// Configured says that the operator named the kind.
 	Configured bool
 	// Choices holds the values that the schema enumerates.
@@ -92,7 +94,7 @@ type Role struct {
 
 // Inside returns the role of the member key, given what the argument around it says of it.
 func (r Role) Inside(outer Role, key string) Role {
-	r.Source = r.Source || outer.Source
+	r.Source, r.Selects = r.Source || outer.Source, r.Selects || outer.Selects
 	r.Output = r.Output || outer.Output && !r.Source
 	if names := valueFields[outer.Kind]; names != nil && (r.Kind == Unknown || r.Kind == MaybeHost) && names.Has(strings.ToLower(key)) {
 		r.Kind = outer.Kind
@@ -130,10 +132,12 @@ type Traits struct {
 	Git        bool
 	// Searches says that it reads what is in the files of a folder, and ReadsRows what is in a table.
 	Searches, ReadsRows bool
+	// Structural says that its name is of how data is kept, not of the data.
+	Structural bool
 	// Renames, Packs and Unpacks say what it does to a file or folder.
 	Renames, Packs, Unpacks bool
 	// HasPath says that a top-level argument is a Path, HasOutput that one is
-	// written, and HasContext that a listed one may say how to read the others.
+	// written, and HasContext that one may say how to read the others.
 	HasPath, HasOutput, HasContext bool
 	// DryRun is the flag, if any, that makes the whole call a preview.
 	DryRun string
@@ -175,7 +179,8 @@ func Describe(def annotations.Tool, class annotations.Class) *Traits {
 	t.SQL = sqlWords.HasAny(about) && !otherLanguages.HasAny(about) && (!t.Filters || t.Runs)
 	t.GitCommand, t.Git = gitCommand(name, properties)
 	t.Renames, t.patches = renameWords.HasAny(name), patchWords.HasAny(name)
-	t.ReadsRows = t.low && !structureWords.HasAny(name)
+	t.Structural = structureWords.HasAny(name) || summaryWords.HasAny(name) && containerWords.HasAny(name)
+	t.ReadsRows = t.low && !t.Structural
 	t.Searches = lexicon.SearchVerbs.HasAny(name) // until the arguments are known
 	var keys []string
 	for key, schema := range properties.Members() {
@@ -203,7 +208,8 @@ func Describe(def annotations.Tool, class annotations.Class) *Traits {
 	if class == annotations.WriteLocal || class == annotations.Destructive && t.Files {
 		t.DryRun = t.dryRunFlag(properties)
 	}
-	t.HasContext = t.HasContext && len(t.listed) > 1 || len(t.listed) == 0
+	extras := wire.JSON(def.InputSchema).Get("additionalProperties").Kind()
+	t.HasContext = t.HasContext && len(t.listed) > 1 || len(t.listed) == 0 || extras == 't' || extras == '{'
 	return t
 }
 

@@ -1,11 +1,14 @@
 package argument
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/mcpgate/mcpgate/gate/internal/query"
 	"github.com/mcpgate/mcpgate/internal/lexicon"
+	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // queryTraits is what a definition shows about GraphQL, MongoDB, Redis and filters.
@@ -52,7 +55,7 @@ func (t *Traits) describeQueries(name, about []string, keys []string) {
 	}
 	documents := t.Names(Mongo) || t.hasTable && t.FilterKey != "" && !t.SQL
 	t.Finds = t.hasTable && findingWords.HasAny(name) && !slices.ContainsFunc(name, func(w string) bool { return !findingWords.Has(w) && !idleWords.Has(w) })
-	t.ReadsRows = t.ReadsRows || (t.Finds || t.RunsQuery && t.Names(Mongo)) && !structureWords.HasAny(name)
+	t.ReadsRows = t.ReadsRows || (t.Finds || t.RunsQuery && t.Names(Mongo)) && !t.Structural
 	t.RewritesMany = (t.Rewrites || t.Removes) && !t.Files && !singleWords.HasAny(name) && (documents || t.database || t.SQL || manyWords.HasAny(name))
 }
 
@@ -123,7 +126,8 @@ func (t *Traits) takesCode(about []string) bool {
 
 // markQueryRole finds the arguments that only feed a query.
 func (t *Traits) markQueryRole(role *Role, key, name string) {
-	role.Selects = (t.ReadsRows || t.HTTP) && SelectsFields(key) || t.ReadsRows && t.keyValue && entryNames.Has(name)
+	role.Selects = SelectsFields(key) || role.Kind == Key || t.keyValue && entryNames.Has(name)
+	role.Sought = soughtNames.Has(name)
 	switch {
 	case languageNames.Has(name) && len(t.Languages) > 1:
 		role.Harmless = true
@@ -136,6 +140,40 @@ func (t *Traits) markQueryRole(role *Role, key, name string) {
 	case t.low && (filterArguments.Has(name) || searchBodies.Has(name) && (t.Filters || t.database || t.hasTable)):
 		role.Narrows = true
 	}
+}
+
+// IsOpen reports whether a value may name a field or give one, unlike a count, a file's path or SQL.
+func (t *Traits) IsOpen(role Role, value wire.JSON) bool {
+	return (!role.Numeric || !t.low) && role.Kind != SQL && (role.Kind != Path || !t.Files || t.database || bytes.HasPrefix(value, []byte(`"$.`)))
+}
+
+// MayName reports whether text may be the name of something that a read returns. Prose is not, and nor is a path or one plain word in a filter.
+func (t *Traits) MayName(role Role, text string) bool {
+	const longest = 1024
+	switch {
+	case text == "", len(text) > longest, role.Sought, role.Ref != NoRef, strings.Count(text, " ") > strings.Count(text, ","):
+		return false
+	case role.Narrows:
+		return len(lexicon.Split(text)) > 1 && !strings.Contains(text, "/")
+	}
+	return (role.Kind == Unknown || role.Kind == Path || role.Kind == Args || role.Kind == MaybeHost) && !t.Git && (!t.Files || t.database)
+}
+
+// Writes says where a field at some depth of the arguments is written, given whether the call shows itself to be an update.
+func (t *Traits) Writes(depth int, updates bool) query.Write {
+	switch {
+	case (updates || t.Rewrites) && !t.database && !t.hasTable && !t.Names(Mongo) && !t.Files:
+		return query.Revision
+	case depth > 0:
+		return query.Record
+	}
+	return query.Argument
+}
+
+// IsFilter reports whether a key holds what picks the records to change.
+func IsFilter(key string) bool {
+	name := lexicon.Normalize(key)
+	return filterArguments.Has(name) || lexicon.Querying.Has(name)
 }
 
 // MongoPart returns the name of a MongoDB argument if it is one part of an operation, and "" if it holds all of one.

@@ -5,32 +5,39 @@ import (
 	"strings"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate/internal/query"
 	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
+const digits = "0123456789"
+
 // ClassOfRoute returns the class that a decoded route shows whatever its method, or "".
-// Some APIs act on a GET, and name the act in the route.
+// Some APIs act on a GET, so a word that can only be a verb with effects counts wherever it is no one's name.
 func ClassOfRoute(route string) annotations.Class {
-	path, query, _ := strings.Cut(route, "?")
+	path, parameters, _ := strings.Cut(route, "?")
 	var worst annotations.Class
 	note := func(class annotations.Class) {
 		if class != "" && class != annotations.ReadOnly && (worst == "" || class.Level() > worst.Level()) {
 			worst = class
 		}
 	}
-	before, afterID := "", false
+	var before [2]string
+	inFiles := false
 	for segment := range strings.SplitSeq(path, "/") {
-		if !isTicketKey(segment, before) {
+		if !isTicketKey(segment, before[0]) {
 			note(classOfSegment(segment))
-			note(classOfCall(segment, afterID))
+			if !repositorySegments.HasAny(before[:]) && !inFiles {
+				note(classOfCall(segment, methodSegments.Has(before[0])))
+			}
 		}
-		stem := strings.TrimRight(segment, "0123456789.")
-		before, afterID = segment, strings.ContainsAny(segment, "0123456789") && !versionMarks.Has(stem) && !versionMarks.Has(before)
+		before, inFiles = [2]string{segment, before[0]}, inFiles || fileSegments.Has(segment)
 	}
-	for pair := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' || r == ';' || r == '?' }) {
+	for pair := range strings.FieldsFuncSeq(parameters, func(r rune) bool { return r == '&' || r == ';' || r == '?' }) {
 		if !onlyNarrows(pair) {
-			note(ClassOfAction(pair))
+			if note(ClassOfAction(pair)); hasAct(pair) {
+				note(annotations.WriteExternal)
+			}
 		}
 	}
 	return worst
@@ -42,20 +49,21 @@ func ClassOfWriteTo(route string) annotations.Class {
 	if endsIn(path, searchRoutes) {
 		return ""
 	}
-	name := ""
+	verb, name := anyWrite, ""
 	for segment := range strings.SplitSeq(path, "/") {
-		if class := classesBySegment.Find(lexicon.Normalize(segment)); class != "" {
+		if class := classesBySegment.Find(lexicon.Normalize(segment), segment); class != "" {
 			return class
 		}
 		// What is written is the last thing that is named: /subscriptions/7/cancel, but not /users/7/notes.
-		if words := lexicon.AppendName(nil, segment); len(words) > 0 && !strings.ContainsAny(segment, "0123456789") {
-			if words[0].Action.HasEffects() && !words[0].Is(lexicon.Inflected) && len(words) == 1 {
-				continue
-			}
-			name = segment
+		switch words := lexicon.AppendName(nil, segment); {
+		case len(words) == 0 || strings.ContainsAny(segment, digits) || segment == strings.ToUpper(segment):
+		case len(words) == 1 && words[0].Action.HasEffects() && !words[0].Is(lexicon.Inflected):
+			verb = words[0].Text + "_"
+		default:
+			verb, name = anyWrite, segment
 		}
 	}
-	if class := annotations.Assess(annotations.Tool{Name: anyWrite + name}).Class; class == annotations.Financial || class == annotations.IdentityAccess {
+	if class := annotations.Assess(annotations.Tool{Name: verb + name}).Class; class != "" && class.Level() == annotations.Critical {
 		return class
 	}
 	return ""
@@ -64,7 +72,7 @@ func ClassOfWriteTo(route string) annotations.Class {
 // isTicketKey finds PAY-12, and PAY after "project", which only happen to spell a verb.
 func isTicketKey(segment, before string) bool {
 	key, number, dashed := strings.Cut(segment, "-")
-	return key == strings.ToUpper(key) && (projectSegments.Has(before) || dashed && number != "" && strings.Trim(number, "0123456789") == "")
+	return key == strings.ToUpper(key) && (projectSegments.Has(before) || dashed && number != "" && strings.Trim(number, digits) == "")
 }
 
 // endsIn reports whether a path's last steps are among the routes. A colon sets off a verb too, as in /users:search.
@@ -86,8 +94,8 @@ func RewritesByQuery(route string) bool { return endsIn(route, rewritingRoutes) 
 
 // WithoutValues leaves out the values in a route's query, but for those that select an action.
 func WithoutValues(route string) string {
-	path, query, _ := strings.Cut(route, "?")
-	pairs := strings.FieldsFunc(query, func(r rune) bool { return r == '&' || r == ';' })
+	path, parameters, _ := strings.Cut(route, "?")
+	pairs := strings.FieldsFunc(parameters, func(r rune) bool { return r == '&' || r == ';' })
 	for i, pair := range pairs {
 		key, _, _ := strings.Cut(pair, "=")
 		if name := lexicon.Normalize(key); narrowingNames.Has(name) {
@@ -113,17 +121,21 @@ func OnlySearches(route string, body wire.JSON, parameters bool) bool {
 	if !sure && (parameters || body.Kind() != '{' || !endsIn(path, lookupRoutes)) {
 		return false
 	}
-	for key, value := range body.Members() {
-		name, first := lexicon.Normalize(key), lexicon.AppendName(nil, key).At(0)
-		switch {
-		case lookupFields.Has(name):
-		case !sure, lexicon.ChangingFlags.Has(name), isAct(first),
-			lexicon.ActionArgument.Has(name) && ClassOfAction(value.Text()) != annotations.ReadOnly,
-			lexicon.URLArgument.Has(name), lexicon.ParamOf(key)&(lexicon.ParamURL|lexicon.ParamLink|lexicon.ParamCommand|lexicon.ParamSQL) != 0 && value.Kind() == '"':
+	for key := range body.Members() {
+		words := lexicon.AppendName(nil, key)
+		if !lookupFields.Has(lexicon.Normalize(key)) && (!sure || !words.Last().In(searchEndings) && !words.At(0).In(detailWords) || hasAct(key)) {
 			return false
 		}
 	}
 	return true
+}
+
+// hasAct reports whether a name has a word that can only be a verb with effects, and is not said of reads too.
+func hasAct(name string) bool {
+	if digit := strings.IndexAny(name, digits); digit >= 0 {
+		name = name[:digit] // the rest is an ID
+	}
+	return slices.ContainsFunc(lexicon.AppendName(make(lexicon.Words, 0, 8), name), func(w lexicon.Word) bool { return isAct(w) && !w.Is(lexicon.Loose) })
 }
 
 // isAct reports whether a word can only be a verb that has effects.
@@ -160,18 +172,24 @@ func classOfSegment(segment string) annotations.Class {
 	return ClassOfAction(segment)
 }
 
-// classOfCall classes a step as a tool of that name, where its verb can be no name: after a record's ID,
-// as in /users/7/suspend, or in the form of a method, as in /chat.postMessage and /setWebhook.
-func classOfCall(segment string, afterID bool) annotations.Class {
-	method := segment[strings.LastIndexByte(segment, '.')+1:]
+// classOfCall classes a step that may name an act or a secret as a tool of that name, and at least as a write.
+// A method, as in /api/chat.unfurl, must show that it reads.
+func classOfCall(segment string, mayBeMethod bool) annotations.Class {
+	dot := strings.LastIndexByte(segment, '.')
+	method := segment[dot+1:]
 	words := lexicon.AppendName(nil, method)
-	verb := words.At(0)
-	camelCase := len(words) > 1 && strings.HasPrefix(method, verb.Text) && !strings.ContainsAny(method, "-_0123456789") && method != strings.ToLower(method)
-	if isAct(verb) && (afterID || camelCase || method != segment) ||
-		camelCase && verb.Action.HasEffects() && !verb.Is(lexicon.Inflected) && !words.Last().IsPlural() && !words.Last().Is(lexicon.Report) {
-		return annotations.Assess(annotations.Tool{Name: method}).Class
+	verb, last := words.At(0), words.Last()
+	names := last.IsPlural() || last.Is(lexicon.Report) || verb.Action.OnlyReads() || last.In(formatSteps) || strings.ContainsAny(method, digits)
+	camelCase := len(words) > 1 && !strings.ContainsAny(method, "-_") && method != strings.ToLower(method)
+	switch {
+	case hasAct(segment), !names && camelCase && verb.Action.HasEffects() && !verb.Is(lexicon.Inflected), !names && dot > 0 && mayBeMethod:
+	case query.SecrecyOf(method) == query.Plain:
+		return ""
 	}
-	return ""
+	if class := annotations.Assess(annotations.Tool{Name: method}).Class; class != "" && class.Level() > annotations.Low {
+		return class
+	}
+	return annotations.WriteExternal
 }
 
 // onlyNarrows reports whether a query parameter is a search, a filter or paging.

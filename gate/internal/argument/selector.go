@@ -28,7 +28,7 @@ func ClassOfAction(value string) annotations.Class {
 		words = words[1:]
 	}
 	reports := analysingVerbs.Has(words[0]) && reportWords.HasAny(words)
-	if (reports || lexicon.VerbOf(words[0]).Selects == lexicon.Read) && !lexicon.Joining.HasAny(words) {
+	if (reports || lexicon.VerbOf(words[0]).Selects == lexicon.Read) && !lexicon.Joining.HasAny(words) && !hasAct(value) {
 		return annotations.ReadOnly
 	}
 	return ""
@@ -71,16 +71,23 @@ func (t *Traits) ClassOfFlag(flag string) annotations.Class {
 	switch {
 	case elevatingFlags.Has(name):
 		return annotations.PrivilegedAdmin
-	case t.low && lexicon.ChangingFlags.Has(name):
-		return annotations.WriteInternal
-	case t.Filters && !DeletingFlags.Has(name):
-		return ""
-	case discardingFlags.Has(name), (t.pushes || t.ChecksOut) && forcingFlags.Has(name):
+	case discardingFlags.Has(name) && (!t.Filters || DeletingFlags.Has(name)), (t.pushes || t.ChecksOut) && !t.Filters && forcingFlags.Has(name):
 		return annotations.Destructive
+	case t.MayRead() && (lexicon.ChangingFlags.Has(name) || namesAct(flag)):
+		return annotations.WriteInternal
 	case (t.database || t.SQL) && !t.low && !t.Runs && emptyingVerbs.Match(name, strings.HasPrefix):
 		return annotations.Destructive
 	}
 	return ""
+}
+
+// MayRead reports whether a call of the tool can be low whatever is nested in its arguments.
+func (t *Traits) MayRead() bool { return t.low || t.HTTP || t.ServiceKey != "" }
+
+// namesAct finds a flag such as deleteAfterRead. Milder verbs, as in add_line_numbers, are about the result.
+func namesAct(flag string) bool {
+	verb := lexicon.AppendName(make(lexicon.Words, 0, 8), flag).At(0)
+	return isAct(verb) && verb.Action >= lexicon.Publish && verb.Action != lexicon.Remove && !verb.In(shorteningVerbs)
 }
 
 // LeavesToSQL reports whether an action only says how to run the SQL beside it.

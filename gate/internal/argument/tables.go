@@ -159,11 +159,12 @@ var (
 		start startat startdate starttime startindex startcursor cursor branch ref fields expand project projectkey projectkeys projectkeyorid`)
 )
 
-// A write below one of these steps of a route moves money, or changes who has access.
+// A write below one of these steps of a route moves money, changes who has access, or administers a system.
 var classesBySegment = Meanings[annotations.Class]{
-	{annotations.Financial, lexicon.NewSet(`refunds charges payments paymentintents payouts transfers withdrawals`)},
+	{annotations.Financial, lexicon.NewSet(`refunds charges payments paymentintents payouts transfers withdrawals adjustments creditnotes`)},
 	{annotations.IdentityAccess, lexicon.NewSet(`members memberships collaborators permissions permission permissionscheme roles role
 		invitations invites acl security`)},
+	{annotations.PrivilegedAdmin, lexicon.NewSet(`_cluster _nodes _ilm _snapshot _block protection applicationproperties`)},
 }
 
 // Methods gives the class of an HTTP method.
@@ -188,10 +189,12 @@ var (
 	elevatingFlags  = lexicon.NewSet(`sudo usesudo asroot runasroot privileged elevated`)
 	discardingFlags = lexicon.NewSet(`delete harddelete purge hard permanent permanently deleteextra deleteextraneous discardchanges
 		dropexisting dropifexists dropfirst droptable droptarget`)
-	DeletingFlags   = lexicon.NewSet(`delete`) // even in a search, where the others are filters
-	dryRunFlags     = lexicon.NewSet(`dryrun`)
-	RecursiveFlags  = lexicon.NewSet(`recursive`)
-	confirmingFlags = lexicon.NewSet(`confirm confirmed execute commit`)
+	DeletingFlags    = lexicon.NewSet(`delete`) // even in a search, where the others are filters
+	dryRunFlags      = lexicon.NewSet(`dryrun`)
+	RecursiveFlags   = lexicon.NewSet(`recursive`)
+	OverwritingFlags = lexicon.NewSet(`overwrite replace`)
+	confirmingFlags  = lexicon.NewSet(`confirm confirmed execute commit`)
+	shorteningVerbs  = lexicon.NewSet(`truncate prune`) // a result, in a read
 	// emptyingVerbs open the name of a flag that empties a table before a write.
 	emptyingVerbs = lexicon.NewSet(`truncate wipe`)
 	// OverridingFlags set aside a check that keeps a local write ordinary.
@@ -240,8 +243,11 @@ var (
 	// accountIndices open the names of the indices that hold Elasticsearch's.
 	accountIndices = lexicon.NewSet(`.security .opendistro_security`)
 	// structureWords name a tool that shows how a table is built, not its rows.
-	structureWords = lexicon.NewSet(`describe exists hexists sismember type ttl schema indexes columns count size stats info explain ddl details metadata constraints
+	structureWords = lexicon.NewSet(`describe exists hexists sismember type ttl schema indexes columns count size stats explain ddl constraints
 		fields triggers partitions tables collections indices aliases mappings policies foreign primary`)
+	// So does one of summaryWords with one of containerWords.
+	summaryWords   = lexicon.NewSet(`info details metadata`)
+	containerWords = lexicon.NewSet(`table collection index container key object file column database`)
 )
 
 // anyWrite opens the name of a tool that a write to a route is classed as.
@@ -292,6 +298,8 @@ var (
 		returnfields outputfields _source sourceincludes docvaluefields storedfields`)
 	entryNames    = lexicon.NewSet(`key keys`)
 	keyValueWords = lexicon.NewSet(`value values cache kv hash memcached etcd consul`)
+	soughtNames   = lexicon.NewSet(`q search term terms keyword keywords question topic label labels tag tags sort sortby orderby owner repo repository
+		package packagename library libraryname symbol`)
 	// languageNames say which of several languages a query is in.
 	languageNames = lexicon.NewSet(`engine dialect language dbtype databasetype`)
 	// A tool that can do all of an API names the operation by one of operationIDs, or by one of serviceNames beside its action.
@@ -319,6 +327,10 @@ var (
 	lookupRoutes = lexicon.NewSet(`query list filter count lookup find`)
 	lookupFields = lexicon.NewSet(`filter filters where sort sorts sortby order orderby limit offset page pagesize perpage maxresults startat cursor
 		startcursor pagetoken nextpagetoken after before ids fields select expand`)
+	// At one of searchRoutes, a key of the body may also end in one of searchEndings.
+	searchEndings = lexicon.NewSet(`q query queries jql jqls cql search term terms keyword keywords text filter filters aggs aggregations facets from size
+		source field fields highlight hits score sort order limit offset page cursor token after before since until date range id ids key keys
+		type types status state properties permissions groups issues docs scroll timeout knn collapse suggest explain analyzer inputs`)
 	// After one of storeSegments, the rest of a route is a name that the caller chooses.
 	storeSegments = lexicon.NewSet(`_doc _create _update _scripts kv keys values set del contents blobs object saved saved_objects properties
 		topics queues hooks settings config preferences`)
@@ -328,8 +340,12 @@ var (
 	// A tool's name gives its HTTP method if only requestWords follow that, and its path is described with one of routeWords.
 	requestWords = lexicon.NewSet(`request api`)
 	routeWords   = lexicon.NewSet(`endpoint route api`)
-	// A number after one of versionMarks is no record's ID.
-	versionMarks = lexicon.NewSet(`v api`)
+	// An owner and a name follow one of repositorySegments, and may spell a verb: /repos/facebook/react.
+	repositorySegments = lexicon.NewSet(`repos repositories`)
+	// The names of files follow one of fileSegments. A method may follow one of methodSegments, but does not end in one of formatSteps.
+	fileSegments   = lexicon.NewSet(`contents`)
+	methodSegments = lexicon.NewSet(`api rpc method`)
+	formatSteps    = lexicon.NewSet(`json xml yaml csv php`)
 	// projectSegments come before a project's key, which may spell a verb: /project/PAY.
 	projectSegments = lexicon.NewSet(`project projects space spaces`)
 )

@@ -129,14 +129,27 @@ func actsAnyway(f *ast.Field, words lexicon.Words) bool {
 		words.AnyIn(fetchWords) && slices.ContainsFunc(f.Arguments, func(a *ast.Argument) bool { return lexicon.ParamOf(a.Name)&lexicon.ParamURL != 0 })
 }
 
-// mayAct finds an operation's own field whose verb comes last, as in userDelete, or is also a noun, as in refundOrder.
+// mayAct doubts an operation's own field that is not plainly a lookup: by a verb that comes last, as in userDelete,
+// or is also a noun, as in refundOrder, or, whatever its name, by a result that holds no data.
 func mayAct(f *ast.Field, words lexicon.Words) bool {
 	first, last := words.At(0), words.Last()
-	if len(f.Arguments) == 0 || first.Action.OnlyReads() || last.IsPlural() && !last.Is(lexicon.Money) || words.AnyIn(lookupWords) {
+	if first.Action.OnlyReads() || words.AnyIn(lookupWords) || first.In(questionWords) {
 		return false
 	}
-	return last.Action.HasEffects() && !last.Is(lexicon.AlsoNoun|lexicon.Inflected|lexicon.Loose) && !last.In(recordVerbs) ||
-		len(words) > 1 && first.In(leadingVerbs) && !last.Is(lexicon.Report)
+	hasData := slices.ContainsFunc(f.SelectionSet, func(s ast.Selection) bool {
+		field, ok := s.(*ast.Field)
+		return !ok || !outcomeFields.Has(field.Name)
+	})
+	isRecord := last.Is(lexicon.Report) || last.IsPlural() && !last.Is(lexicon.Money)
+	switch {
+	case len(f.Arguments) == 0:
+		return !hasData && len(f.SelectionSet) > 0 && !isRecord
+	case isRecord:
+		return len(words) > 1 && !hasData && first.Action.HasEffects() && !last.Is(lexicon.Report)
+	}
+	hasContent := slices.ContainsFunc(f.Arguments, func(a *ast.Argument) bool { return contentNames.Has(a.Name) })
+	return !hasData || len(words) > 1 && (first.In(leadingVerbs) || hasContent && (first.Action.HasEffects() || last.Action.HasEffects())) ||
+		last.Action.HasEffects() && !last.Is(lexicon.AlsoNoun|lexicon.Inflected|lexicon.Loose) && !last.In(recordVerbs)
 }
 
 // mutation classes a field as a tool of that name would be, and at least as a write.
@@ -148,21 +161,23 @@ func (w *walk) mutation(f *ast.Field, words lexicon.Words, grantable bool) {
 	case class.Level() <= annotations.Medium:
 		class = annotations.WriteInternal
 	}
-	subject, grant := "It has a mutation that ", ""
+	subject, grant := "It has a field that ", ""
 	if query.IsPlainName(f.Name) {
-		subject, grant = "The mutation "+f.Name+" ", "mutation "+f.Name
+		subject, grant = "The GraphQL field "+f.Name+" ", "mutation "+f.Name
 	}
 	filter := slices.IndexFunc(f.Arguments, func(a *ast.Argument) bool { return filterNames.Has(a.Name) })
-	switch updates := words.AnyIn(lexicon.RewriteVerbs); {
-	case slices.ContainsFunc(f.Arguments, func(a *ast.Argument) bool { return deletes(a.Name, a.Value) }):
-		w.Add(annotations.Destructive, subject+"is told to delete.", "")
+	updates, at := words.AnyIn(lexicon.RewriteVerbs), query.Record
+	if updates {
+		at = query.Revision
+	}
+	for _, a := range f.Arguments {
+		w.store(at, a.Name, a.Value)
+	}
+	switch {
 	case updates && filter >= 0 && isEmpty(f.Arguments[filter].Value):
 		w.Add(annotations.Destructive, subject+"has an empty filter, so it changes every record.", "")
 	case updates && filter >= 0 && f.Arguments[filter].Value.Kind == ast.Variable:
 		grantable = false // the next call's filter may be empty
-	}
-	if slices.ContainsFunc(f.Arguments, func(a *ast.Argument) bool { return elevates(a.Name, a.Value) }) {
-		w.Add(annotations.IdentityAccess, query.Elevation, "")
 	}
 	if !grantable || class == annotations.ProcessExecution {
 		grant = ""
@@ -170,18 +185,19 @@ func (w *walk) mutation(f *ast.Field, words lexicon.Words, grantable bool) {
 	w.Add(class, subject+query.Consequence(class), grant)
 }
 
-// deletes finds the nested deletes of generated schemas: updateUser(data: {posts: {deleteMany: {}}}).
-func deletes(name string, value *ast.Value) bool {
-	if deletingNames.Has(name) && value.Kind != ast.NullValue && value.Raw != "false" {
-		return true
+// store judges what a mutation is given, at any depth: updateUser(data: {posts: {deleteMany: {}}}).
+func (w *walk) store(at query.Write, name string, value *ast.Value) {
+	if filterNames.Has(name) {
+		return
 	}
-	return slices.ContainsFunc(value.Children, func(c *ast.ChildValue) bool { return deletes(c.Name, c.Value) })
-}
-
-// elevates finds an input that makes someone an administrator.
-func elevates(name string, value *ast.Value) bool {
-	return !filterNames.Has(name) && (query.Elevates(name, value.Raw) ||
-		slices.ContainsFunc(value.Children, func(c *ast.ChildValue) bool { return elevates(cmp.Or(c.Name, name), c.Value) }))
+	given := value.Raw
+	if value.Kind == ast.ObjectValue || len(value.Children) > 0 {
+		given = "something"
+	}
+	w.Store(at, name, given)
+	for _, child := range value.Children {
+		w.store(at, cmp.Or(child.Name, name), child.Value)
+	}
 }
 
 // isEmpty reports whether a filter compares nothing, as {} and {_and: [{id: {}}]} do.

@@ -17,11 +17,15 @@ var (
 	leadingVerbs = lexicon.NewSet(`set mark move toggle trigger start stop run close archive trash expire grant invite ban refund charge transfer
 		purchase deploy upgrade install book`)
 	lookupWords = lexicon.NewSet(`by aggregate connection count`)
-	recordVerbs = lexicon.NewSet(`update edit`)
+	// outcomeFields say how an act went.
+	outcomeFields = lexicon.NewSet(`ok success succeeded done error errors userErrors message clientMutationId affected_rows affectedRows jobId __typename`)
+	questionWords = lexicon.NewSet(`is has can total`)
+	recordVerbs   = lexicon.NewSet(`update edit`)
 )
 
 // The names of arguments.
 var (
-	filterNames   = lexicon.NewSet(`where filter`)
-	deletingNames = lexicon.NewSet(`delete deleteMany destroy _destroy permanentlyDelete hardDelete`)
+	filterNames = lexicon.NewSet(`where filter`)
+	// A lookup has no use for contentNames.
+	contentNames = lexicon.NewSet(`input data payload body content message amount value to password`)
 )

@@ -118,6 +118,10 @@ func (in *inspection) transfer(used []*File) {
 		source.paired, source.lister = true, in.contents()
 		for _, destination := range destinations {
 			in.judgeArrival(source, destination)
+			if source.access == removes && in.context.overwrites && in.lister.IsFolder(destination.Place) {
+				why := destination.Label() + " is a folder, and a move that overwrites it may delete what it holds."
+				in.addRaised(Part{Risk: ClassRisk(annotations.Destructive, why), File: destination, Effect: Changes})
+			}
 			if source.Recursive {
 				destination.lister, destination.sources = in.lister, append(destination.sources, source)
 				in.judgeCarried(source, destination)

@@ -19,8 +19,8 @@ type objectContext struct {
 	parents, keys []string
 	// based means that one member plainly is the base of the others.
 	based bool
-	// removes, copies and recursive say what is done to a path.
-	removes, copies, recursive bool
+	// removes, copies, recursive and overwrites say what is done to a path.
+	removes, copies, recursive, overwrites bool
 	// nested means that the object is not the arguments themselves.
 	nested bool
 	ports  []int
@@ -52,6 +52,8 @@ func (in *inspection) readContext(object wire.JSON, dirs []string, depth int) []
 			parents = append(parents, member{key: key, value: value})
 		case argument.RecursiveFlags.Has(key) && value.Kind() != 'f':
 			in.context.recursive = true
+		case argument.OverwritingFlags.Has(key) && value.Kind() == 't':
+			in.context.overwrites = true
 		default:
 			others = others || role.Kind != argument.Text && (isText || value.Kind() == '[' || value.Kind() == '{')
 		}

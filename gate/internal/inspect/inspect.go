@@ -10,6 +10,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/gate/internal/query"
 	"github.com/mcpgate/mcpgate/internal/files"
 	"github.com/mcpgate/mcpgate/internal/gitconfig"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -100,7 +101,9 @@ type inspection struct {
 	// byAction means that a listed action says what the call does, and hasText that
 	// some other argument holds text.
 	byAction, hasText bool
-	// conditions holds WHERE clauses, and rewrites means that an action changes their rows.
+	// open means that some value may name a field, or give one.
+	open bool
+	// conditions holds WHERE clauses, and rewrites means that an action, method or query changes what exists.
 	conditions []member
 	rewrites   bool
 	// rewritesMany means that the action changes all that a filter picks.
@@ -135,6 +138,9 @@ func (t *Inspector) Call(parts []Part, arguments wire.JSON, disk files.Disk) ([]
 		if in.searches() && t.Traits.HasPath && len(in.files) == 0 {
 			in.searchDefault()
 		}
+		if in.open && in.Stop == nil {
+			in.judgeFields(arguments)
+		}
 		in.judgeConditions()
 		in.judgeFilter(arguments)
 		in.narrowSearch()
@@ -144,7 +150,7 @@ func (t *Inspector) Call(parts []Part, arguments wire.JSON, disk files.Disk) ([]
 	}
 	if in.sends && in.alters != "" {
 		in.argument = "" // it takes both the method and the route
-		in.raise(in.alters, "The request writes to a route that handles money or access.")
+		in.raise(in.alters, "The request writes to a route that "+query.Consequence(in.alters))
 	}
 	for _, f := range in.files {
 		if t.Traits.Packs && f.access == reads && !f.Guessed {

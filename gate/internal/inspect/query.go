@@ -24,6 +24,7 @@ func (in *inspection) runQuery(r query.Report, runs bool) {
 	for _, effect := range r.Effects {
 		p := Part{Risk: ClassRisk(effect.Class, effect.Reason), Statement: effect.Grant}
 		p.Forced = p.Level > annotations.Low && p.Statement == "" // no grant could say what it covers
+		in.rewrites = in.rewrites || lexicon.RewriteVerbs.HasAny(lexicon.Split(p.Statement))
 		if p.Statement == "" || in.countPlace() {
 			in.addExact(p)
 		}
@@ -111,18 +112,13 @@ func (in *inspection) mongo(key string, value wire.JSON, role argument.Role) {
 	}
 }
 
-// judgeRows judges a table or collection that the call reads, as SQL would be judged.
+// judgeRows judges a table or collection that the call reads, as SQL would be judged. It may be a list, or a path such as users/7/api-keys.
 func (in *inspection) judgeRows(table string) {
 	const longest = 256
-	if argument.HoldsLogins(table) {
-		in.raise(annotations.SecuritySensitive, "It names the collection of a database's logins.")
-	} else if len(table) <= longest {
-		// It may be a list, or a path such as users/7/api-keys.
-		for name := range strings.FieldsFuncSeq(table, func(c rune) bool { return c == '/' || c == ',' }) {
-			in.raiseBySQL("SELECT * FROM "+strings.ReplaceAll(name, "-", "_"), func(c annotations.Class) bool { return c == annotations.SecuritySensitive })
-			if query.SecrecyOf(name) == query.Secret {
-				in.raise(annotations.SecuritySensitive, "It names a collection of secrets.")
-			}
+	for name := range strings.FieldsFuncSeq(table[:min(len(table), longest)], func(c rune) bool { return c == '/' || c == ',' }) {
+		in.raiseBySQL("SELECT * FROM "+strings.ReplaceAll(name, "-", "_"), func(c annotations.Class) bool { return c == annotations.SecuritySensitive })
+		if query.SecrecyOf(name) == query.Secret || argument.HoldsLogins(name) {
+			in.raise(annotations.SecuritySensitive, "It names a collection of secrets or logins.")
 		}
 	}
 }
@@ -175,7 +171,7 @@ func (in *inspection) redis(members, others []member, dirs []string, depth int) 
 		}
 	}
 	if len(commands) == 0 {
-		in.redisKeys(members)
+		in.unexplained, in.open = true, true
 		return others
 	}
 	others = slices.DeleteFunc(others, func(m member) bool {
@@ -223,18 +219,6 @@ func isCommandList(key string, list wire.JSON) bool {
 		return first.Kind() != '"' || strings.Contains(first.Text(), " ") || argument.RedisLists.Has(key)
 	}
 	return true
-}
-
-// redisKeys judges the keys whose values a tool reads.
-func (in *inspection) redisKeys(keys []member) {
-	for _, m := range keys {
-		in.argument, in.unexplained = m.argument, true
-		for _, name := range wordsOf(m.value) {
-			if in.tool.Traits.ReadsRows {
-				in.raiseByQuery(redis.Key(name))
-			}
-		}
-	}
 }
 
 // parsed returns the list or object that a value spells as JSON text, or else the value.

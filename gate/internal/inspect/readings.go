@@ -11,6 +11,10 @@ import (
 // CallAsAny is [Inspector.Call] for arguments that a server may read in several ways. The parts of
 // all of them count. unlisted, unless empty, is a key that the tool's schema does not list.
 func (t *Inspector) CallAsAny(parts []Part, readings []wire.JSON, unlisted string, disk files.Disk) ([]Part, Result) {
+	if unlisted != "" { // it may say how to read the rest
+		inspector, traits := *t, *t.Traits
+		traits.HasContext, inspector.Traits, t = true, &traits, &inspector
+	}
 	parts, all := t.Call(parts, readings[0], disk)
 	for _, reading := range readings[1:] {
 		var one Result

@@ -9,10 +9,9 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
-	"github.com/mcpgate/mcpgate/gate/internal/mongo"
+	"github.com/mcpgate/mcpgate/gate/internal/query"
 	"github.com/mcpgate/mcpgate/internal/files"
 	"github.com/mcpgate/mcpgate/internal/lexicon"
-	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 func (in *inspection) url(text string, role argument.Role, dirs []string) {
@@ -109,7 +108,7 @@ func (in *inspection) method(text string) {
 		in.unexplained = true
 		in.raise(class, "The HTTP method deletes.")
 	default:
-		in.unexplained, in.sends = true, true
+		in.unexplained, in.sends, in.rewrites = true, true, in.rewrites || text != "post"
 		if in.tool.Own.Level == annotations.Low {
 			in.raise(annotations.WriteExternal, "The HTTP method writes.")
 		}
@@ -126,14 +125,16 @@ func (in *inspection) route(text string, role argument.Role, dirs []string) {
 		in.url(strings.TrimPrefix(cleaned, "@"), role, dirs)
 		return
 	}
+	var shown query.Report
 	_, parameters, _ := strings.Cut(cleaned, "?")
 	for pair := range strings.SplitSeq(parameters, "&") {
 		if decoded, err := url.QueryUnescape(pair); err == nil {
 			if key, fields, _ := strings.Cut(decoded, "="); argument.SelectsFields(key) {
-				in.raiseByQuery(mongo.Fields(wire.Quote(fields)))
+				shown.Show(fields)
 			}
 		}
 	}
+	in.raiseByQuery(shown)
 	if in.tool.Own.Level == annotations.Low && in.tool.Traits.Method != "" {
 		cleaned = argument.WithoutValues(cleaned) // the tool is for reads, so they are filters
 	}

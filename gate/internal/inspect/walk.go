@@ -12,8 +12,6 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
-	"github.com/mcpgate/mcpgate/gate/internal/mongo"
-	"github.com/mcpgate/mcpgate/gate/internal/query"
 	"github.com/mcpgate/mcpgate/internal/lexicon"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -22,7 +20,7 @@ import (
 func (in *inspection) object(object wire.JSON, outer argument.Role, dirs []string, depth int) {
 	var commands, redis, others []member
 	around, first := in.context, len(in.files)
-	if in.tool.Traits.HasContext || depth > 0 || len(in.tool.Kinds) > 0 || in.hasUnlisted(object) {
+	if in.tool.Traits.HasContext || depth > 0 || len(in.tool.Kinds) > 0 {
 		dirs = in.readContext(object, dirs, depth)
 	}
 	in.context.nested = depth > 0
@@ -95,16 +93,6 @@ func (in *inspection) entry(value wire.JSON, dirs []string) {
 	}
 }
 
-// hasUnlisted reports whether the arguments hold more than the schema lists, which may say how to read the rest.
-func (in *inspection) hasUnlisted(arguments wire.JSON) bool {
-	for key := range arguments.Members() {
-		if in.tool.Traits.Unlisted(key) {
-			return true
-		}
-	}
-	return false
-}
-
 func (in *inspection) role(key string, depth int) argument.Role {
 	const mostRemembered = 1000
 	role, known := in.nested[key]
@@ -141,13 +129,7 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 		in.refuseSize(fmt.Sprintf("The arguments are nested more than %d deep.", maxDepth))
 		return
 	}
-	if isJSONPath := in.tool.Traits.ReadsRows && bytes.HasPrefix(value, []byte(`"$.`)); (role.Selects || isJSONPath) && !role.Configured {
-		in.raiseByQuery(mongo.Fields(value))
-	}
-	if traits := in.tool.Traits; traits.Changes && !role.Narrows && in.argument != traits.FilterKey &&
-		query.Elevates(key, string(value[:min(len(value), 32)])) {
-		in.raise(annotations.IdentityAccess, query.Elevation)
-	}
+	in.open = in.open || in.tool.Traits.IsOpen(role, value)
 	if in.tool.Traits.Expires && argument.ExpiresAtOnce(key, string(value)) {
 		in.raise(annotations.Destructive, "It is a time that has passed, so the call deletes at once.")
 	}
@@ -173,7 +155,7 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 	case 't':
 		in.unexplained = in.unexplained || !role.Harmless
 		in.dryRun = in.dryRun || depth == 0 && key != "" && key == in.tool.Traits.DryRun
-		in.flag(key, depth)
+		in.flag(key, role, depth)
 	case '"':
 		in.hasText = in.hasText || role.Kind != argument.Action
 		if in.tool.Traits.Git || in.tool.Traits.Resets {
@@ -187,7 +169,7 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 		if role.Kind == argument.Path || role.Kind == argument.Host {
 			in.text(wire.Quote(string(value)), role, dirs, depth)
 		} else if !role.Numeric && string(value) != "0" {
-			in.flag(key, depth)
+			in.flag(key, role, depth)
 		}
 	}
 }
@@ -201,9 +183,9 @@ func (in *inspection) gitOperand(text string, role argument.Role) {
 }
 
 // flag reads a switch that is on.
-func (in *inspection) flag(key string, depth int) {
+func (in *inspection) flag(key string, role argument.Role, depth int) {
 	in.rewritesMany = in.rewritesMany || in.tool.Traits.WidensToMany(key)
-	if class := in.tool.Traits.ClassOfFlag(key); class != "" && depth == 0 {
+	if class := in.tool.Traits.ClassOfFlag(key); class != "" && (depth == 0 || !role.Narrows && in.tool.Traits.MayRead()) {
 		in.raise(class, "The flag "+Quote(key)+" is set, so the call "+flagEffect(class)+".")
 	} else if in.tool.Own.Class == annotations.WriteLocal && argument.OverridingFlags.Has(lexicon.Normalize(key)) {
 		in.addRaised(Part{Risk: ClassRisk(annotations.WriteLocal, "The flag "+Quote(key)+" is set, so it is no ordinary write."), Forced: true, Effect: in.effectOf(annotations.WriteLocal)})
@@ -214,7 +196,7 @@ func (in *inspection) flag(key string, depth int) {
 // It reports whether that leaves nothing to read in it as text.
 func (in *inspection) coerced(key string, value wire.JSON, role argument.Role, dirs []string, depth int) bool {
 	if len(value) <= len(`"true"`) && lexicon.LaxTrue.Has(strings.ToLower(value.Text())) {
-		in.flag(key, depth)
+		in.flag(key, role, depth)
 	}
 	if role.Kind == argument.Text && !role.Query || role.Content || !bytes.ContainsAny(bytes.TrimLeft(value[1:], " ")[:1], `[{\`) {
 		return false

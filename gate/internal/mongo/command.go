@@ -48,7 +48,7 @@ func (r *Report) command(document wire.JSON) {
 	case "update", "delete":
 		r.statements(lower, collection, document.Get(lower+"s"))
 	case "distinct":
-		r.showPath(document.Get("key").Text())
+		r.Show(document.Get("key").Text())
 		fallthrough
 	default:
 		r.operation(name, collection, nil)

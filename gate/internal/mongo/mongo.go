@@ -49,21 +49,6 @@ func Inspect(name string, value wire.JSON) Report {
 	return r
 }
 
-// Fields judges the value of an argument that picks the fields of a result, in any database: an object, a list, or text.
-func Fields(value wire.JSON) query.Report {
-	var r Report
-	if document := Parse(value.Text()); document.Kind() == '{' {
-		value = document
-	}
-	r.projection(value)
-	for name := range strings.FieldsFuncSeq(value.Text(), func(c rune) bool { return strings.ContainsRune(",;:/()[]\"' \t\r\n", c) }) {
-		if name[0] != '-' { // which leaves it out
-			r.showPath(name)
-		}
-	}
-	return r.Report
-}
-
 // Operator judges a key by itself, wherever it stands.
 func (r *Report) Operator(key string) {
 	switch key {
@@ -94,7 +79,9 @@ func (r *Report) unparsed(text string) {
 	r.Operators(text)
 	for call := range strings.SplitSeq(text, ".") {
 		name, args, called := strings.Cut(call, "(")
-		if found := rowsByName()[strings.ToLower(name)]; called && found != nil && (found.class.Level() == annotations.Critical || found.many && strings.HasPrefix(args, "{}")) {
+		if called && deletingMethods.Has(name) { // in a loop, even deleteOne may take every document
+			r.Add(annotations.Destructive, "It deletes in code that mcpgate cannot read.", "")
+		} else if found := rowsByName()[strings.ToLower(name)]; called && found != nil && (found.class.Level() == annotations.Critical || found.many && strings.HasPrefix(args, "{}")) {
 			r.operation(name, "", wire.JSON("{}"))
 		}
 	}
@@ -112,8 +99,8 @@ func (r *Report) member(key string, value wire.JSON, depth int) {
 		r.join(value)
 	case projectionNames.Has(key):
 		r.projection(value)
-	case key == "$set" && depth == 1 && elevates(value): // in a list, it is a pipeline's stage
-		r.Add(annotations.IdentityAccess, query.Elevation, "")
+	case storingKeys.Has(key) && depth == 1, key == "expireAfterSeconds": // in a list, $set is a pipeline's stage
+		r.store(key, value, depth)
 	case bulkNames.Has(key) && value.Kind() == '{':
 		r.operation(key, "", value.Get("filter"))
 	case pipelineNames.Has(key) && depth == 0:
@@ -130,18 +117,25 @@ func (r *Report) member(key string, value wire.JSON, depth int) {
 		}
 	case '"':
 		if text := value.Text(); strings.HasPrefix(text, "$") { // a field's value, in an expression
-			r.showPath(text)
+			r.Show(text)
 		}
 	}
 }
 
-func elevates(fields wire.JSON) bool {
-	for name, value := range fields.Members() {
-		if query.Elevates(name, string(value)) {
-			return true
+// store judges the fields that an update gives, and the lists that it adds to.
+func (r *Report) store(field string, value wire.JSON, depth int) {
+	r.Store(query.Record, field, string(value[:min(len(value), 32)]))
+	if depth < maxDepth {
+		for name, inner := range value.Members() {
+			if name == "$each" {
+				name = field
+			}
+			r.store(name, inner, depth+1)
+		}
+		for element := range value.Elements() {
+			r.store(field, element, depth+1)
 		}
 	}
-	return false
 }
 
 // stages doubts a stage that is not known, since a later MongoDB may have more that write.
@@ -179,16 +173,10 @@ func (r *Report) read(collection string) {
 func (r *Report) projection(fields wire.JSON) {
 	for name, value := range fields.Members() {
 		if kind := value.Kind(); kind == 't' || kind == '0' && string(value) != "0" {
-			r.showPath(name)
+			r.Show(name)
 		}
 	}
 	for name := range fields.Elements() {
-		r.showPath(name.Text())
-	}
-}
-
-func (r *Report) showPath(path string) {
-	for field := range strings.SplitSeq(path, ".") {
-		r.Show(field)
+		r.Show(name.Text())
 	}
 }

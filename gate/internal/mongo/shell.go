@@ -71,7 +71,7 @@ func (r *Report) method(name, collection string, args arguments) {
 	case "find", "findOne":
 		r.projection(args.at(1))
 	case "distinct":
-		r.showPath(args.at(0).Text())
+		r.Show(args.at(0).Text())
 	case "renameCollection":
 		r.option("dropTarget", args.at(1))
 	case "update":

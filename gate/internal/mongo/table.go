@@ -44,7 +44,8 @@ var table = [...]row{
 		killSessions killAllSessions killAllSessionsByPattern dropConnections setParameter setClusterParameter setFeatureCompatibilityVersion
 		setDefaultRWConcern setUserWriteBlockMode setProfilingLevel profile compact reIndex logRotate rotateCertificates replSetInitiate
 		replSetReconfig replSetStepDown replSetFreeze replSetMaintenance replSetSyncFrom replSetResizeOplog addShard removeShard enableSharding
-		shardCollection reshardCollection movePrimary moveChunk moveRange balancerStart balancerStop`},
+		shardCollection reshardCollection movePrimary moveChunk moveRange balancerStart balancerStop
+		initiate reconfig stepDown freeze startBalancer stopBalancer`},
 }
 
 var rowsByName = sync.OnceValue(func() map[string]*row {
@@ -63,6 +64,8 @@ var (
 	projectionNames = lexicon.NewSet(`projection project fields $project`)
 	joiningStages   = lexicon.NewSet(`$lookup $graphLookup $unionWith`)
 	bulkNames       = lexicon.NewSet(`updateMany deleteMany`)
+	storingKeys     = lexicon.NewSet(`$set $setOnInsert $push $addToSet`)
+	deletingMethods = lexicon.NewSet(`deleteOne deleteMany remove findOneAndDelete`)
 	// modifyOptions are keys of findAndModify that are also the names of commands.
 	modifyOptions = lexicon.NewSet(`update remove`)
 	// In a filter, inertKeys test nothing, and groupingKeys hold tests that must all pass.

@@ -40,12 +40,19 @@ func (r *Report) Add(class annotations.Class, reason, grant string) {
 	}
 }
 
-// Show records that a field or key of that name is in the result.
-func (r *Report) Show(name string) {
-	switch SecrecyOf(name) {
+// Show records that the fields or keys in a list or a path are in the result.
+func (r *Report) Show(names string) {
+	switch worstSecrecy(names) {
 	case Secret:
 		r.Add(annotations.SecuritySensitive, "It selects a password, key or other secret.", "")
 	case MaybeSecret:
+		r.MayShowSecret()
+	}
+}
+
+// Mention records names that may or may not select what is in the result.
+func (r *Report) Mention(names string) {
+	if worstSecrecy(names) == Secret {
 		r.MayShowSecret()
 	}
 }

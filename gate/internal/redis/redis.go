@@ -54,13 +54,6 @@ func InspectWords(commands ...[]string) query.Report {
 	return r.Report
 }
 
-// Key judges the name of a key or field whose value is read.
-func Key(name string) query.Report {
-	var r report
-	r.showKey(name)
-	return r.Report
-}
-
 type report struct{ query.Report }
 
 // withoutQuotes reads text as a server would that knows no quoting. What is then no command would only fail.
@@ -119,9 +112,9 @@ func (r *report) command(words []string) {
 		found = &expiresNow
 	}
 	r.add(name, found)
-	for _, arg := range args {
-		if found.showsValues {
-			r.showKey(arg)
+	for i, arg := range args {
+		if found.showsValues && (i != 1 || !strings.HasPrefix(name, "ft.")) { // which is the words to search for
+			r.Show(arg)
 		} else if found.class == annotations.ProcessExecution {
 			r.script(arg)
 		}
@@ -134,13 +127,6 @@ func (r *report) add(name string, found *row) {
 		grant = shown
 	}
 	r.Add(found.class, shown+" "+found.does+".", grant)
-}
-
-// showKey judges each part of a name such as app:stripe:api_key.
-func (r *report) showKey(key string) {
-	for part := range strings.FieldsFuncSeq(key, func(c rune) bool { return strings.ContainsRune(":/.>", c) }) {
-		r.Show(part)
-	}
 }
 
 // script finds the critical commands that Lua calls by name. It asks in any case.

@@ -28,7 +28,7 @@ var table = [...]row{
 		hget hmget hgetall hvals hscan hrandfield lindex lrange smembers srandmember sscan sdiff sinter sunion
 		zrange zrangebylex zrangebyscore zrevrange zrevrangebylex zrevrangebyscore zrandmember zscan zdiff zinter zunion
 		xrange xrevrange xread xinfo|stream sort_ro arget armget argetrange argrep arlastitems arscan vgetattr
-		json.get json.mget json.resp`},
+		json.get json.mget json.resp ft.search ft.aggregate`},
 	{class: annotations.ReadOnly, does: reads, showsValues: true, storesWith: "store", commands: `sort`},
 	{class: annotations.ReadOnly, does: reads, storesWith: "store storedist", commands: `georadius georadiusbymember`},
 	{class: annotations.ReadOnly, does: reads, storesWith: "set incrby", commands: `bitfield`},
@@ -48,7 +48,7 @@ var table = [...]row{
 		acl|help client|help cluster|help config|help function|help hotkeys|help latency|help memory|help module|help object|help
 		pubsub|help script|help slowlog|help xgroup|help xinfo|help
 		json.type json.strlen json.arrlen json.arrindex json.objkeys json.objlen json.debug|memory
-		ft.search ft.aggregate ft.hybrid ft.info ft._list ft.explain ft.explaincli ft.profile ft.tagvals ft.spellcheck ft.sugget ft.suglen
+		ft.hybrid ft.info ft._list ft.explain ft.explaincli ft.profile ft.tagvals ft.spellcheck ft.sugget ft.suglen
 		ft.syndump ft.dictdump ft.cursor|read ts.get ts.mget ts.range ts.revrange ts.mrange ts.mrevrange ts.info ts.queryindex
 		bf.exists bf.mexists bf.info bf.card cf.exists cf.mexists cf.count cf.info cms.query cms.info topk.query topk.count topk.list topk.info
 		tdigest.info tdigest.min tdigest.max tdigest.quantile tdigest.cdf tdigest.rank tdigest.revrank tdigest.byrank tdigest.byrevrank
