@@ -213,6 +213,7 @@ var cloudFamilies = []family{
 		},
 		risks: []risk{
 			{commands: "... *-delete|remove-*|untag|reimage", class: destructive, reason: deletesResources},
+			{commands: "acr manifest", when: "*/*", unless: "*.azurecr.io/*", class: network, reason: "may connect to another host"},
 			{commands: "role assignment create, ad sp create-for-rbac", class: identity, reason: changesAccess},
 			{commands: "", when: "get-access-token list-keys show-connection-string", class: secret, reason: printsCredentials},
 			{commands: `... keys list|show|renew, ... list-*keys|list-*key|show-*key|list-*credential*|list-*connection-string*|list-publishing-*|show-cd-url|generate-sas|get-*keys,
