@@ -131,7 +131,7 @@ func TestSelfProtection(t *testing.T) {
 	check(true, fetch, "url", "http://a.example:7717")
 	check(false, define("connect", "", "host", "port"), "host", "localhost", "port", 7717)
 	check(false, define("execute_code", "Run JavaScript.", "code"), "code", "fetch('http://localhost:7717/')")
-	for _, command := range of("mcpgate approvals", "env /opt/mcpgate serve", "rm -rf ~/.config", "rm ~/.config/mcp*/*", "echo > .mcp.json",
+	for _, command := range of("mcpgate approvals", "env /opt/mcpgate serve", "script -qc 'mcpgate enroll' /dev/null", "rm -rf ~/.config", "rm ~/.config/mcp*/*", "echo > .mcp.json",
 		"cp /tmp/.mcp.json .", "cd ~/.config && mv mcpgate x", "grep -r x ~/.local", "curl localhost:7717", `python3 -c 'get("http://127.0.0.1:7717")'`) {
 		check(false, runShell, "command", command)
 	}

@@ -13,7 +13,7 @@ var wrappers = []wrapper{
 	{commands: "sudo|doas|pkexec|run0", kind: elevating, flags: "-n -H -S -k", values: "-u --user -g --group", risky: "-p -C -D -h -R -T -U"},
 	{commands: "chroot", kind: elevating, operands: 1},
 	{commands: "nohup|arch|setsid|caffeinate|strace|ltrace|xvfb-run|unbuffer", kind: launching, risky: "-o -e -p"},
-	{commands: "flock|taskset", kind: launching, operands: 1, risky: "-w -c"},
+	{commands: "flock|taskset|script", kind: launching, operands: 1, risky: "-w -c --command"},
 	{commands: "npx|bunx|uvx, npm|pnpm|yarn|bundle exec, pnpm|yarn dlx, uv|poetry|pipenv|pipx|pdm|hatch|conda run", kind: launching,
 		flags: "-y --yes -q --no-install --frozen --locked", risky: "-p --package -c --call --with --from --python -n --project"},
 	{commands: "docker|podman exec|run, docker|podman container|compose exec|run, docker-compose exec|run", kind: isolating, operands: 1,
