@@ -14,7 +14,7 @@ func (c *Console) Attend(resume bool, process func() running.Process, servers fu
 		c.tasks.Go(func() {
 			ctx, entry := c.tasks.Context(), running.NewEntry(c.options.StateDir)
 			defer entry.Close()
-			for pause, failing := running.Interval/3, false; background.Sleep(ctx, pause); pause = running.Interval {
+			for due, failing := background.Sleep(ctx, running.Interval/3), false; due; due = entry.Wait(ctx) {
 				err := entry.Update(process(), func() ([]running.Server, error) { return servers(ctx) })
 				if err != nil && !failing {
 					c.options.Log.Debug("this process is not up to date in the console", "error", err)

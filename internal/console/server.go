@@ -17,6 +17,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/internal/console/pages"
 	"github.com/mcpgate/mcpgate/internal/peer"
+	"github.com/mcpgate/mcpgate/internal/running"
 	"github.com/mcpgate/mcpgate/internal/sessions"
 )
 
@@ -57,10 +58,16 @@ func (s *server) start(ctx, serving context.Context, o Options) error {
 	}
 	s.listeners = listeners
 	s.openPages = newOpenPages(o.StateDir)
+	watching := func() {
+		s.openPages.seen()
+		if err := running.NotePage(o.StateDir); err != nil {
+			o.Log.Debug("other processes may not be up to date in the console", "error", err)
+		}
+	}
 	configs := &savedConfigs{Options: o}
 	site, err := pages.New(ctx, pages.Options{
 		URL: urlOf(port), Listener: rand.Text(), Store: o.Store, Approvals: o.Approvals, Log: o.Log, Release: o.Release,
-		Watching: s.openPages.seen, SameUser: fromSameUser, Sessions: s.sessions, Configs: configs.inUse, Processes: configs.processes,
+		Watching: watching, SameUser: fromSameUser, Sessions: s.sessions, Configs: configs.inUse, Processes: configs.processes,
 	})
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fsnotify/fsnotify"
 	"github.com/gofrs/flock"
 
 	"github.com/mcpgate/mcpgate/config"
@@ -24,12 +25,10 @@ import (
 )
 
 const (
-	// Interval is how often a process must call [Entry.Update].
+	// Interval is how often a process calls [Entry.Update] while a page is open.
 	Interval = time.Second
 	// freshFor is how old a list of tools may be, and how long a newer one is waited for.
 	freshFor = 5 * Interval / 2
-	// wantedFile is touched by whoever wants the tools, which are listed only for wantedFor after that.
-	wantedFile, wantedFor = "wanted", 15 * time.Second
 
 	lockExt, processExt, toolsExt = ".lock", ".process", ".tools"
 )
@@ -57,28 +56,28 @@ func folderIn(stateDir string) string { return filepath.Join(stateDir, "running"
 
 // Entry is this process's files. It is not safe for concurrent use.
 type Entry struct {
-	files string
-	lock  *flock.Flock
-	saved []byte
+	stateDir, files string
+	lock            *flock.Flock
+	saved           []byte
+	watcher         *fsnotify.Watcher
 }
 
 // NewEntry writes nothing yet.
 func NewEntry(stateDir string) *Entry {
 	files := filepath.Join(folderIn(stateDir), rand.Text())
-	return &Entry{files: files, lock: flock.New(files + lockExt)}
+	return &Entry{stateDir: stateDir, files: files, lock: flock.New(files + lockExt)}
 }
 
 // Update saves p if it has changed, and its servers if they are wanted.
 func (e *Entry) Update(p Process, servers func() ([]Server, error)) error {
-	dir := filepath.Dir(e.files)
 	if !e.lock.Locked() {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
+		if err := os.MkdirAll(pagesIn(e.stateDir), 0o700); err != nil {
 			return err
 		}
 		if locked, err := e.lock.TryLock(); !locked {
 			return err
 		}
-		if _, err := List(filepath.Dir(dir)); err != nil { // which clears away what killed processes left
+		if _, err := List(e.stateDir); err != nil { // which clears away what killed processes left
 			return err
 		}
 	}
@@ -88,7 +87,7 @@ func (e *Entry) Update(p Process, servers func() ([]Server, error)) error {
 			e.saved = text
 		}
 	}
-	if err != nil || !touchedWithin(filepath.Join(dir, wantedFile), wantedFor) {
+	if err != nil || !e.toolsWanted() {
 		return err
 	}
 	list, err := servers()
@@ -109,7 +108,12 @@ func (e *Entry) write(ext string, text []byte) error {
 }
 
 // Close takes the process off the list.
-func (e *Entry) Close() { remove(e.files, e.lock) }
+func (e *Entry) Close() {
+	remove(e.files, e.lock)
+	if e.watcher != nil {
+		_ = e.watcher.Close()
+	}
+}
 
 func remove(files string, lock *flock.Flock) {
 	for _, ext := range []string{processExt, toolsExt, ""} {
@@ -117,11 +121,6 @@ func remove(files string, lock *flock.Flock) {
 	}
 	_ = lock.Unlock()
 	_ = os.Remove(files + lockExt)
-}
-
-func touchedWithin(path string, d time.Duration) bool {
-	info, err := os.Stat(path)
-	return err == nil && time.Since(info.ModTime()) < d
 }
 
 // List returns the processes that run now.
@@ -165,7 +164,7 @@ func WithTools(ctx context.Context, stateDir string) ([]Process, error) {
 	if err != nil || len(processes) == 0 {
 		return nil, err
 	}
-	if err := os.WriteFile(filepath.Join(folderIn(stateDir), wantedFile), []byte("\n"), 0o600); err != nil {
+	if err := touch(stateDir, wantedFile); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, freshFor)
