@@ -19,7 +19,7 @@ const (
 	sqliteConnections = 4
 	// Without fullfsync, macOS leaves a commit in the drive's cache. modeof gives the write-ahead log the database's permissions.
 	sqliteOptions = "mode=rw&_txlock=immediate&_pragma=busy_timeout(10000)&modeof="
-	sqlitePragmas = "PRAGMA synchronous = full; PRAGMA fullfsync = on; PRAGMA temp_store = memory"
+	sqlitePragmas = "PRAGMA synchronous = full; PRAGMA fullfsync = on; PRAGMA temp_store = memory; PRAGMA secure_delete = on"
 )
 
 func openSQLite(ctx context.Context, stateDir string) (*database, error) {

@@ -102,3 +102,22 @@ func TestDamagedStoreNamesTheWayOut(t *testing.T) {
 		}
 	}
 }
+
+func TestPrunedTextIsGoneFromTheFile(t *testing.T) {
+	db := storetest.SQLite(t)
+	s, err := store.Open(t.Context(), db.StateDir, "")
+	noError(t, err)
+	for i := range 300 {
+		s.Append(store.Record{
+			Time: auditEpoch, Tool: "a", Decision: "allow", Outcome: store.OutcomeError, Reason: "zebrafish",
+			Arguments: []byte(`{"a":"` + strings.Repeat("zebrafish", 1+i*5) + `"}`), Error: "zebrafish",
+		})
+	}
+	noError(t, s.Flush(t.Context()))
+	_, err = s.Prune(t.Context(), auditEpoch.AddDate(0, 0, 1))
+	noError(t, errors.Join(err, s.Close()))
+	file, err := os.ReadFile(fileOf(db))
+	if left := strings.Count(string(file), "zebrafish"); left > 0 || err != nil {
+		t.Errorf("it is there %d times (%v)", left, err)
+	}
+}
