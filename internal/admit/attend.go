@@ -56,6 +56,9 @@ func (s *Session) attendAll() {
 		if len(ids) == 0 {
 			return
 		}
+		if len(due)+len(unnoticed) == 0 && !slices.ContainsFunc(ids, s.prompts.has) { // no prompt to withdraw, so the store can rest
+			continue
+		}
 		var err error
 		for i := 0; i < len(due) && err == nil; i++ {
 			err = s.options.Approvals.Renew(s.ctx, due[i], slices.Contains(awaited, due[i]))
