@@ -195,6 +195,9 @@ func (e *evidence) classOfSend(vp verbPhrase) finding {
 
 func (e *evidence) classOfPay(vp verbPhrase) finding {
 	if vp.verb.Is(lexicon.AlsoNoun) && !vp.verb.In(lexicon.Buying) && vp.object.Has(lexicon.NotMoney|lexicon.Shared|lexicon.Access) && !e.takes(lexicon.ParamAmount) {
+		if vp.verb.In(lexicon.Transferring) && vp.head().Is(lexicon.Shared) {
+			return vp.impliesWith(vp.head(), IdentityAccess, "gives it another owner")
+		}
 		return e.classOfWrite(vp)
 	}
 	return vp.implies(Financial, "moves money")

@@ -26,6 +26,7 @@ func BenchmarkDecide(b *testing.B) {
 		{"plain", bind(b, gate.Policy{}, get, trusted), call("bytes", 100)},
 		{"plain/100 rules", bind(b, hundred, get, trusted), call("bytes", 100)},
 		{"condition", bind(b, rules(gate.Rule{When: "args.bytes > 100", Decision: gate.Deny}), get, trusted), call("bytes", 100)},
+		{"text", bind(b, gate.Policy{}, define("get_issue", "Get an issue.", "id"), trusted), call("id", "ops-7")},
 		{"path", bind(b, gate.Policy{}, read, trusted), call("path", "src/main.go")},
 		{"path/100 rules", bind(b, hundred, read, trusted), call("path", "src/main.go")},
 		{"shell", bind(b, gate.Policy{}, runShell, trusted), call("command", "git log --oneline | head -3")},

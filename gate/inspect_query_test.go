@@ -76,6 +76,7 @@ func TestRedisArguments(t *testing.T) {
 			{"command":["HGET","user:1","name"]}
 			{"command":"LRANGE","args":["a",0,-1]}
 			{"command":"CONFIG","args":"GET maxmemory"}
+			{"command":"TTL","args":["app:api_key"],"key":"b"}
 			{"command":"GET","key":"a"}`,
 		asks: `{"command":"SORT","key":"a","args":["STORE","b"]}
 			{"command":"ls"}
@@ -186,7 +187,7 @@ func TestActsInTheOptionsOfARead(t *testing.T) {
 			{"options":"{\"deleteAfterRead\":true}"}`,
 		critical: `{"options":{"purge":true}}`,
 	}.of(t, define("get_entry", "Get an entry.", "options", "filter"))
-	outcomes{asks: `{}`}.of(t, define("read_messages", "Read pending messages for a subscription."), define("lpop", "Remove the first element from a list."))
+	outcomes{asks: `{}`}.of(t, define("get_payment_gateway", ""), define("read_messages", "Read pending messages for a subscription."), define("lpop", "Remove the first element from a list."))
 	outcomes{low: `{}`}.of(t, define("peek_messages", "Peek at the messages in a queue."), define("get_page_by_handle", ""))
 }
 

@@ -136,7 +136,7 @@ var (
 	// HarmlessNames cannot change what a statement, command or request does.
 	HarmlessNames = NewSet(noteNames + `justification database db schema catalog warehouse dataset project connection namespace container pod
 		name username owner repo region format encoding params parameters values bindings query queryparams readonly dryrun verbose background
-		isbackground runinbackground cursor filter fields sort state status alias jq outputformat explain objectidmode`)
+		isbackground runinbackground cursor filter fields sort state status alias jq outputformat explain objectidmode issuekey projectkey jql expand`)
 )
 
 // The arguments of a write to a file.

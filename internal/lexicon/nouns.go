@@ -13,7 +13,7 @@ var (
 	// Often holds a secret, or acts as one.
 	Sensitive = trait(`signed_url signed_link signed_download signed_upload invite_link invitation_link invite_url
 		presigned sas_url local_storage session_storage localstorage terraform_state tfstate
-		clipboard app_setting application_setting appsetting`)
+		clipboard app_setting application_setting appsetting payment_gateway`)
 	// The variables of something deployed are where its secrets are kept.
 	Variable = trait(`variable var`)
 	Deployed = trait(`pipeline pipeline_schedule ci terraform deployment service environment repository runner build`)
@@ -37,6 +37,7 @@ var (
 	Money = trait(`payee beneficiary payment invoice refund payout payroll_run pay_run payrun billing bill expense fund money
 		credit_note credit_memo bank_transaction bank_transfer bank_account wire_transfer journal_entry manual_journal
 		purchase_order sales_order market_order limit_order stop_order gift_card checkout_session charge dispute coupon
+		payment_gateway billing_plan subscription_plan subscription_contract giftcard
 		withdrawal deposit settlement donation sponsorship store_credit draft_order collateral voucher loan leverage liquidity eth btc sol usdc usdt lamport erc bitcoin crypto coin wallet`)
 	MaybeMoney = trait(`order transaction tx subscription transfer trade position price purchase swap checkout bet`)
 	NotMoney   = trait(`database sql sort topic notification webhook pubsub queue layer element window cursor node file call ticket slide

@@ -239,6 +239,7 @@ var (
 	Downloading    = NewSet(`download`)                                 // may stay within a service
 	Querying       = NewSet(`query`)                                    // a search that may be SQL
 	Merging        = NewSet(`merge`)                                    // may be local
+	Transferring   = NewSet(`transfer`)                                 // may change an owner
 	Sharing        = NewSet(`share`)                                    // gives access
 	Dropping       = NewSet(`drop`)                                     // in a browser, ends a drag
 	Restoring      = NewSet(`restore`)                                  // overwrites a database

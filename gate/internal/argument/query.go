@@ -126,7 +126,7 @@ func (t *Traits) takesCode(about []string) bool {
 
 // markQueryRole finds the arguments that only feed a query.
 func (t *Traits) markQueryRole(role *Role, key, name string) {
-	role.Selects = SelectsFields(key) || role.Kind == Key || t.keyValue && entryNames.Has(name)
+	role.Selects = SelectsFields(key) || t.ReadsRows && (role.Kind == Key || t.keyValue && entryNames.Has(name))
 	role.Sought = soughtNames.Has(name)
 	switch {
 	case languageNames.Has(name) && len(t.Languages) > 1:
@@ -156,7 +156,7 @@ func (t *Traits) MayName(role Role, text string) bool {
 	case role.Narrows:
 		return len(lexicon.Split(text)) > 1 && !strings.Contains(text, "/")
 	}
-	return (role.Kind == Unknown || role.Kind == Path || role.Kind == Args || role.Kind == MaybeHost) && !t.Git && (!t.Files || t.database)
+	return (role.Kind == Unknown || role.Kind == Path || role.Kind == MaybeHost) && !t.Git && !t.SQL && (!t.Files || t.database)
 }
 
 // Writes says where a field at some depth of the arguments is written, given whether the call shows itself to be an update.

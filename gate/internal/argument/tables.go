@@ -299,7 +299,7 @@ var (
 	entryNames    = lexicon.NewSet(`key keys`)
 	keyValueWords = lexicon.NewSet(`value values cache kv hash memcached etcd consul`)
 	soughtNames   = lexicon.NewSet(`q search term terms keyword keywords question topic label labels tag tags sort sortby orderby owner repo repository
-		package packagename library libraryname symbol`)
+		package packagename library libraryname symbol namespace pod container project team`)
 	// languageNames say which of several languages a query is in.
 	languageNames = lexicon.NewSet(`engine dialect language dbtype databasetype`)
 	// A tool that can do all of an API names the operation by one of operationIDs, or by one of serviceNames beside its action.

@@ -147,8 +147,10 @@ func mayAct(f *ast.Field, words lexicon.Words) bool {
 	case isRecord:
 		return len(words) > 1 && !hasData && first.Action.HasEffects() && !last.Is(lexicon.Report)
 	}
-	hasContent := slices.ContainsFunc(f.Arguments, func(a *ast.Argument) bool { return contentNames.Has(a.Name) })
-	return !hasData || len(words) > 1 && (first.In(leadingVerbs) || hasContent && (first.Action.HasEffects() || last.Action.HasEffects())) ||
+	takes := func(names *lexicon.Set) bool {
+		return slices.ContainsFunc(f.Arguments, func(a *ast.Argument) bool { return names.Has(a.Name) })
+	}
+	return !hasData || len(words) > 1 && (first.In(leadingVerbs) || takes(proofNames) || takes(contentNames) && (first.Action.HasEffects() || last.Action.HasEffects())) ||
 		last.Action.HasEffects() && !last.Is(lexicon.AlsoNoun|lexicon.Inflected|lexicon.Loose) && !last.In(recordVerbs)
 }
 

@@ -26,6 +26,7 @@ var (
 // The names of arguments.
 var (
 	filterNames = lexicon.NewSet(`where filter`)
-	// A lookup has no use for contentNames.
-	contentNames = lexicon.NewSet(`input data payload body content message amount value to password`)
+	// A lookup has no use for contentNames, and one of proofNames may be used up.
+	proofNames   = lexicon.NewSet(`code token otp pin password`)
+	contentNames = lexicon.NewSet(`input data payload body content message amount value to`)
 )

@@ -38,7 +38,7 @@ func (in *inspection) judgeFields(arguments wire.JSON) {
 // eachField judges a value and all in it as written or as read, also where it is sent as text.
 func (in *inspection) eachField(r *query.Report, key string, value wire.JSON, role argument.Role, depth int, written bool) {
 	traits := in.tool.Traits
-	if value.Kind() == '"' && (!role.Content || !traits.Files) && (role.Kind != argument.Text || role.Query || role.Narrows || traits.HTTP) {
+	if mayHoldMore(value) && (!role.Content || !traits.Files) && (role.Kind != argument.Text || role.Query || role.Narrows || traits.HTTP) {
 		if literal := mongo.Parse(value.Text()); literal != nil {
 			value = literal
 		}

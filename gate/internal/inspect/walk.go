@@ -198,7 +198,7 @@ func (in *inspection) coerced(key string, value wire.JSON, role argument.Role, d
 	if len(value) <= len(`"true"`) && lexicon.LaxTrue.Has(strings.ToLower(value.Text())) {
 		in.flag(key, role, depth)
 	}
-	if role.Kind == argument.Text && !role.Query || role.Content || !bytes.ContainsAny(bytes.TrimLeft(value[1:], " ")[:1], `[{\`) {
+	if role.Kind == argument.Text && !role.Query || role.Content || !mayHoldMore(value) {
 		return false
 	}
 	inner := wire.JSON(strings.TrimSpace(value.Text()))
@@ -208,6 +208,11 @@ func (in *inspection) coerced(key string, value wire.JSON, role argument.Role, d
 	in.unexplained = in.unexplained || !role.Harmless
 	in.value(key, inner, role, dirs, depth+1)
 	return role.Kind == argument.Unknown || role.Kind == argument.Host
+}
+
+// mayHoldMore reports whether a value is text that may spell a list or an object.
+func mayHoldMore(value wire.JSON) bool {
+	return value.Kind() == '"' && bytes.ContainsAny(bytes.TrimLeft(value[1:], " ")[:1], `[{\`)
 }
 
 func (in *inspection) text(value wire.JSON, role argument.Role, dirs []string, depth int) {

@@ -101,6 +101,8 @@ func (r *Report) member(key string, value wire.JSON, depth int) {
 		r.projection(value)
 	case storingKeys.Has(key) && depth == 1, key == "expireAfterSeconds": // in a list, $set is a pipeline's stage
 		r.store(key, value, depth)
+	case key == "$getField": // which names a field without a dollar sign
+		r.Show(value.Text() + "," + value.Get("field").Text())
 	case bulkNames.Has(key) && value.Kind() == '{':
 		r.operation(key, "", value.Get("filter"))
 	case pipelineNames.Has(key) && depth == 0:

@@ -3,6 +3,7 @@ package mongo
 import (
 	"strings"
 
+	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/query"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -10,13 +11,16 @@ import (
 // IsScript reports whether text opens as a call of the shell does.
 func IsScript(text string) bool {
 	text = strings.TrimSpace(text)
-	return strings.HasPrefix(text, "db.") || printers.Match(text, strings.HasPrefix)
+	return strings.HasPrefix(text, "db.") || printers.Match(text, strings.HasPrefix) || clusterReports.Has(text)
 }
 
 // script judges calls such as db.orders.find({paid: true}).limit(5). A server may run
 // them as JavaScript, so nothing but known methods with literal arguments is understood.
 func (r *Report) script(text string) {
-	r.Whole = true
+	if r.Whole = true; clusterReports.Has(strings.TrimSpace(text)) {
+		r.Add(annotations.ReadOnly, "The call only reads.", "")
+		return
+	}
 	p := parser{rest: text, failed: len(text) > query.MaxInput}
 	for !p.failed && !p.atEnd() {
 		printed := printers.Match(p.rest, func(_, call string) bool { return p.take(call) })

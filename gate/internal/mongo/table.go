@@ -83,6 +83,7 @@ var (
 var (
 	cursorMethods = lexicon.NewSet(`sort limit skip count size itcount toArray pretty hint collation maxTimeMS batchSize allowDiskUse explain
 		projection project comment readPref readConcern next hasNext`)
-	printers     = lexicon.NewSet(`print( printjson( JSON.stringify( EJSON.stringify(`)
-	constructors = lexicon.NewSet(`ObjectId ISODate Date UUID NumberInt NumberLong NumberDecimal Int32 Long Double Decimal128 Timestamp BinData RegExp`)
+	printers       = lexicon.NewSet(`print( printjson( JSON.stringify( EJSON.stringify(`)
+	clusterReports = lexicon.NewSet(`rs.status() rs.conf() sh.status()`)
+	constructors   = lexicon.NewSet(`ObjectId ISODate Date UUID NumberInt NumberLong NumberDecimal Int32 Long Double Decimal128 Timestamp BinData RegExp`)
 )
