@@ -1,14 +1,12 @@
 package argument
 
 import (
-	"bytes"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/mcpgate/mcpgate/gate/internal/query"
 	"github.com/mcpgate/mcpgate/internal/lexicon"
-	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // queryTraits is what a definition shows about GraphQL, MongoDB, Redis and filters.
@@ -142,10 +140,6 @@ func (t *Traits) markQueryRole(role *Role, key, name string) {
 	}
 }
 
-// IsOpen reports whether a value may name a field or give one, unlike a count, a file's path or SQL.
-func (t *Traits) IsOpen(role Role, value wire.JSON) bool {
-	return (!role.Numeric || !t.low) && role.Kind != SQL && (role.Kind != Path || !t.Files || t.database || bytes.HasPrefix(value, []byte(`"$.`)))
-}
 
 // MayName reports whether text may be the name of something that a read returns. Prose is not, and nor is a path or one plain word in a filter.
 func (t *Traits) MayName(role Role, text string) bool {
@@ -156,8 +150,11 @@ func (t *Traits) MayName(role Role, text string) bool {
 	case role.Narrows:
 		return len(lexicon.Split(text)) > 1 && !strings.Contains(text, "/")
 	}
-	return (role.Kind == Unknown || role.Kind == Path || role.Kind == MaybeHost) && !t.Git && !t.SQL && (!t.Files || t.database)
+	return (role.Kind == Unknown || role.Kind == Path) && !t.Git && !t.SQL && t.HasRecords()
 }
+
+// HasRecords reports whether its names and paths may be of something other than files.
+func (t *Traits) HasRecords() bool { return !t.Files || t.database }
 
 // Writes says where a field at some depth of the arguments is written, given whether the call shows itself to be an update.
 func (t *Traits) Writes(depth int, updates bool) query.Write {

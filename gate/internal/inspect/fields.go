@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -10,6 +11,19 @@ import (
 	"github.com/mcpgate/mcpgate/gate/internal/query"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
+
+// isOpen reports whether a value may name a field or give one. It spares most reads a second pass.
+func (in *inspection) isOpen(value wire.JSON, role argument.Role) bool {
+	switch traits := in.tool.Traits; {
+	case role.Selects, role.Narrows, mayHoldMore(value), bytes.HasPrefix(value, []byte(`"$.`)):
+		return true
+	case role.Kind == argument.Path:
+		return traits.HasRecords()
+	case in.tool.Own.Level == annotations.Low: // whose plain text is looked at by unnamed
+		return !role.Numeric && (value.Kind() != '"' || role.Kind == argument.Mongo)
+	}
+	return role.Kind != argument.SQL
+}
 
 // judgeFields reads the arguments once more, now that it is known whether the call reads or writes.
 // Servers have too many names for their arguments to list, so every value counts unless its role excuses it.

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
 	"github.com/mcpgate/mcpgate/gate/internal/argument"
+	"github.com/mcpgate/mcpgate/gate/internal/query"
 	"github.com/mcpgate/mcpgate/gate/internal/shell"
 	"github.com/mcpgate/mcpgate/internal/files"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -84,6 +85,7 @@ func (in *inspection) unnamed(value wire.JSON, role argument.Role, dirs []string
 		return
 	}
 	text := value.Text()
+	in.open = in.open || in.tool.Traits.MayName(role, text) && query.SecrecyIn(text) == query.Secret
 	if slices.Contains(role.Choices, text) {
 		return
 	}

@@ -129,7 +129,7 @@ func (in *inspection) value(key string, value wire.JSON, role argument.Role, dir
 		in.refuseSize(fmt.Sprintf("The arguments are nested more than %d deep.", maxDepth))
 		return
 	}
-	in.open = in.open || in.tool.Traits.IsOpen(role, value)
+	in.open = in.open || in.isOpen(value, role)
 	if in.tool.Traits.Expires && argument.ExpiresAtOnce(key, string(value)) {
 		in.raise(annotations.Destructive, "It is a time that has passed, so the call deletes at once.")
 	}

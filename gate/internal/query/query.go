@@ -42,7 +42,7 @@ func (r *Report) Add(class annotations.Class, reason, grant string) {
 
 // Show records that the fields or keys in a list or a path are in the result.
 func (r *Report) Show(names string) {
-	switch worstSecrecy(names) {
+	switch SecrecyIn(names) {
 	case Secret:
 		r.Add(annotations.SecuritySensitive, "It selects a password, key or other secret.", "")
 	case MaybeSecret:
@@ -52,7 +52,7 @@ func (r *Report) Show(names string) {
 
 // Mention records names that may or may not select what is in the result.
 func (r *Report) Mention(names string) {
-	if worstSecrecy(names) == Secret {
+	if SecrecyIn(names) == Secret {
 		r.MayShowSecret()
 	}
 }

@@ -16,8 +16,8 @@ const (
 	Secret
 )
 
-// worstSecrecy judges each name in a list or a path, such as "email, auth.password" or app:stripe:api_key.
-func worstSecrecy(names string) (worst Secrecy) {
+// SecrecyIn judges each name in a list or a path, such as "email, auth.password" or app:stripe:api_key.
+func SecrecyIn(names string) (worst Secrecy) {
 	for name := range strings.FieldsFuncSeq(names, func(c rune) bool { return strings.ContainsRune(",;:/.>()[]\"' \t\r\n", c) }) {
 		if name[0] != '-' { // which leaves it out
 			worst = max(worst, SecrecyOf(name))
