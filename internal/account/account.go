@@ -158,6 +158,7 @@ func (w *wording) message() bool {
 	w.line.addList(keepEnd, recipients)
 	if subject := w.text(subjectNames); subject != "" {
 		w.line.addQuoted(subject)
+		w.line.parts[len(w.line.parts)-1].aside = true
 	}
 	return true
 }
@@ -223,14 +224,20 @@ func (w *wording) general(own string) {
 	if w.paths(paths); len(paths) > 0 || len(urls) > 0 {
 		return
 	}
-	w.line.add(whole, strings.TrimSpace(w.text(amountNames)+" "+w.text(currencyNames)))
+	amount := w.text(amountNames)
+	w.line.add(whole, strings.TrimSpace(amount+" "+w.text(currencyNames)))
+	if payee := w.text(payeeNames); amount != "" && payee != "" {
+		w.line.add(whole, "to")
+		w.line.add(keepEnd, payee)
+		return
+	}
 	if titles := w.texts(titleNames); len(titles) > 0 {
 		w.line.addQuoted(titles[0])
 		w.line.addMore(len(titles) - 1)
 	} else {
 		w.line.addList(keepEnd, w.texts(identifierNames))
 	}
-	if len(w.line.parts) == 1 && w.line.String() == w.tense(name.verb) { // a verb alone says too little
+	if len(w.line.parts) == 1 && w.line.String() == w.tense(name.verb) && !strings.EqualFold(own, name.verb) { // a verb alone says too little
 		w.line.add(keepEnd, "("+own+")")
 	}
 }

@@ -46,6 +46,9 @@ func TestWords(t *testing.T) {
 		{"x__get_report", "destructive", `{"id":"r"}`, "called get_report r", "call get_report r"},
 		{"x__deploy-services-reader", "read_only", `{}`, "called deploy-services-reader", "call deploy-services-reader"},
 		{"x__create-payment", "financial", `{"amount":250,"currency":"EUR"}`, "created payment 250 EUR", "create payment 250 EUR"},
+		{"x__pay", "financial", `{"payee":"Acme Ltd","amount":120,"currency":"EUR"}`, "paid 120 EUR to Acme Ltd", "pay 120 EUR to Acme Ltd"},
+		{"x__pay", "financial", `{}`, "paid", "pay"},
+		{"x__Deploy", "", `{}`, "deployed", "deploy"},
 		{"network/connect", "network_open_world", `{"host":"a.example","port":443}`, "connected to a.example:443", "connect to a.example:443"},
 		{"read", "", `{"path":"می\u200cرود👩\u200d💻a\u200db"}`, "read می\u200cرود👩\u200d💻a\\u200db", "read می\u200cرود👩\u200d💻a\\u200db"},
 		{"files__read_file", "", `{"path":"a\u001b[2J\u202eb"}`, `read a\u001b[2J\u202eb`, `read a\u001b[2J\u202eb`},
@@ -70,6 +73,19 @@ func TestFit(t *testing.T) {
 	} {
 		if got := (Call{Tool: tc.tool, Arguments: wire.Object(tc.key, wire.Quote(tc.value)), Folder: "/p"}).Past().Fit(40); got != tc.want {
 			t.Errorf("%q:\n got %q\nwant %q", tc.value, got, tc.want)
+		}
+	}
+}
+
+func TestASubjectGivesWayToTheRecipient(t *testing.T) {
+	line := Call{Tool: "send_email", Arguments: []byte(`{"to":"sales@example.test","subject":"New prices for March"}`)}.Past()
+	for width, want := range map[int]string{
+		60: "sent mail to sales@example.test “New prices for March”",
+		40: "sent mail to sales@example.test “New p…”",
+		30: "sent mail to …example.test “…”",
+	} {
+		if got := line.Fit(width); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

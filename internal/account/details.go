@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// maxInline is the length up to which a list or an object stays in one piece, unless it holds an escape.
+	// maxInline is the length up to which a list or an object stays in one piece, unless it holds an escape or objects.
 	maxInline = 80
 	// maxFields is the number of fields past which nothing more is taken apart.
 	maxFields = 200
@@ -39,11 +39,14 @@ func (c Call) Fields() []Field {
 	return fields
 }
 
+// FieldsOf takes one argument apart for reading.
+func FieldsOf(name string, value wire.JSON) []Field { return appendFields(nil, name, value, 1) }
+
 func appendFields(fields []Field, name string, value wire.JSON, depth int) []Field {
-	switch kind := value.Kind(); {
-	case kind == '"':
+	if value.Kind() == '"' {
 		return append(fields, Field{name, value.Text(), false})
-	case kind != '{' && kind != '[', depth == maxDepth, len(fields) >= maxFields, len(value) <= maxInline && !slices.Contains(value, '\\'):
+	}
+	if depth == maxDepth || len(name) > maxName || !comesApart(value, maxFields-len(fields), depth) {
 		return append(fields, Field{name, string(value), true})
 	}
 	for key, member := range value.Members() {
@@ -54,6 +57,18 @@ func appendFields(fields []Field, name string, value wire.JSON, depth int) []Fie
 		fields, i = appendFields(fields, fmt.Sprintf("%s[%d]", name, i), element, depth+1), i+1
 	}
 	return fields
+}
+
+// comesApart reports whether value is a list or an object that reads better in parts, and has at most limit of them.
+func comesApart(value wire.JSON, limit, depth int) bool {
+	parts, objects := 0, depth > 1 && value.Kind() == '{'
+	for range value.Members() {
+		parts++
+	}
+	for element := range value.Elements() {
+		parts, objects = parts+1, objects || element.Kind() == '{'
+	}
+	return parts > 0 && parts <= limit && (objects || len(value) > maxInline || slices.Contains(value, '\\'))
 }
 
 // Diff is the unified diff that an edit's own arguments give, if any. Unless

@@ -31,6 +31,20 @@ func TestFields(t *testing.T) {
 	}
 }
 
+func TestFieldsShowEveryValueAndStayFew(t *testing.T) {
+	many := "[" + strings.Repeat("1,", maxFields) + "1]"
+	hollow := "{" + strings.Repeat(" ", maxInline) + "}"
+	for value, want := range map[string][]Field{
+		`[{"old":"a","new":"b"},{}]`: {{"x[0].old", "a", false}, {"x[0].new", "b", false}, {"x[1]", "{}", true}},
+		many:                         {{"x", many, true}},
+		hollow:                       {{"x", hollow, true}},
+	} {
+		if got := FieldsOf("x", []byte(value)); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v", value, got)
+		}
+	}
+}
+
 func TestAnswer(t *testing.T) {
 	for approver, want := range map[string]string{
 		"": "", "grant": "by a grant", "local (elicitation, session)": "approved in the client", "user:ann (console, no)": "refused by user:ann",

@@ -3,6 +3,7 @@ package account
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -29,6 +30,8 @@ const (
 type part struct {
 	before, text, after string
 	cut                 cut
+	// aside marks a part that gets only the room that the others leave.
+	aside bool
 	// steps gives the text as a script, for a cut that says what it hides.
 	steps func() script
 }
@@ -105,11 +108,18 @@ func (l Line) Fit(width int) string {
 			wanted[i] = Width(p.text)
 		}
 	}
+	if i := slices.IndexFunc(l.parts, func(p part) bool { return p.aside }); i >= 0 {
+		spare := room + wanted[i]
+		for _, columns := range wanted {
+			spare -= columns
+		}
+		wanted[i] = min(wanted[i], max(spare, 1))
+	}
 	var b strings.Builder
 	for i, given := range Share(wanted, room) {
 		p := l.parts[i]
 		switch given = max(given, 1); {
-		case given >= wanted[i]:
+		case p.cut == whole || given >= Width(p.text):
 		case p.steps != nil:
 			p.text = p.steps().fit(given)
 		case p.cut == keepEnd:

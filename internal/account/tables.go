@@ -12,6 +12,7 @@ var (
 	subjectNames    = lexicon.NewSet(`subject title`)
 	amountNames     = lexicon.NewSet(`amount`)
 	currencyNames   = lexicon.NewSet(`currency`)
+	payeeNames      = lexicon.NewSet(`payee payeename recipient beneficiary to destination`)
 	titleNames      = lexicon.NewSet(`title subject element *name *names message description skill query`)
 	switchNames     = lexicon.NewSet(`force forcewithlease hard recursive overwrite delete permanent prune amend dryrun *sandbox`)
 	identifierNames = lexicon.NewSet(`*id *ids *number key target branch remote table collection bucket`)
