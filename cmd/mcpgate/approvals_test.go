@@ -225,7 +225,7 @@ func TestReviewAcceptsOnlyAtATerminal(t *testing.T) {
 	r.piped(0, "No change is waiting", "review", "other")
 	for _, turn := range [][2]string{{"\n", "Not accepted."}, {"yes\n", "Accepted."}} {
 		screen := r.start("review")
-		screen.reply("[yes/no]", turn[0])
+		screen.reply("[once/no]", turn[0])
 		screen.expect(turn[1])
 	}
 	r.piped(0, "No change is waiting", "review")

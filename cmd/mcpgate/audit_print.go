@@ -66,11 +66,11 @@ type auditPrinter struct {
 }
 
 func newAuditPrinter(cmd *cobra.Command) *auditPrinter {
-	p := &auditPrinter{printer: newPrinter(cmd, "ID", "TIME", "WHAT", "OUTCOME", "TOOL", "LEVEL", "WHY")}
+	p := &auditPrinter{printer: newPrinter(cmd, "ID", "TIME", "FOLDER", "WHAT", "OUTCOME", "TOOL", "LEVEL", "WHY")}
 	if t := &p.table; t.narrow() {
-		t.header = t.header[:4]
+		t.header = t.header[:5]
 	} else if t.width > 0 && t.width < widthForWhy {
-		t.header = t.header[:6]
+		t.header = t.header[:7]
 	}
 	if asCSV, _ := cmd.Flags().GetBool("csv"); asCSV {
 		p.csv = csv.NewWriter(p.out)
@@ -103,8 +103,14 @@ func (p *auditPrinter) cells(e store.Entry) []cell {
 	if e.Handling == store.Allowed || e.Handling == "" {
 		why = ""
 	}
-	cells := cellsOf(strconv.FormatInt(e.ID, 10), p.table.time(e.Time), "", outcomeCell(e), e.Tool, e.Level, why)
-	cells[2] = cell{what.String(), what.Fit}
+	outcome := outcomeCell(e)
+	if p.table.narrow() { // what was done needs the room more than where it was answered
+		outcome, _, _ = strings.Cut(outcome, " in the ")
+		outcome = strings.Replace(outcome, "by "+store.ByEarlierNo, "again", 1)
+	}
+	folder := e.From.Folder[strings.LastIndexAny(e.From.Folder, `/\`)+1:]
+	cells := cellsOf(strconv.FormatInt(e.ID, 10), p.table.time(e.Time), folder, "", outcome, e.Tool, e.Level, why)
+	cells[3] = cell{what.String(), what.Fit}
 	return cells[:len(p.table.header)]
 }
 

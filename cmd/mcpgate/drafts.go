@@ -56,6 +56,7 @@ func listDrafts(cmd *cobra.Command, _ []string, approvals *approval.Service) err
 		return err
 	}
 	out := newPrinter(cmd, "ID", "SAVED", "PRINCIPAL", "CLIENT", "FOLDER", "TOOL", "STATE", "WHAT")
+	out.table.leaveOutIfNarrow("CLIENT", "TOOL")
 	for _, d := range drafts {
 		if all || d.State == approval.DraftWaiting {
 			out.row(d, d.ID, out.table.time(d.Created), d.Principal, d.Client, cmp.Or(d.Place.Folder, d.ClientFolder), d.Tool,

@@ -59,7 +59,7 @@ func (a *app) reviewDrafts(cmd *cobra.Command, args []string) error {
 			return err
 		}
 		for i, draft := range drafts {
-			r.printf(`Draft %d of %d, %s: "once" runs it, "no" discards it and "later" keeps it.`, i+1, len(drafts), draft.ID)
+			r.printf(`Draft %d of %d, %s: "once" runs, "no" discards, "later" keeps.`, i+1, len(drafts), draft.ID)
 			switch err := r.release(ctx, draft.ID); {
 			case errors.Is(err, errInputEnded), ctx.Err() != nil:
 				return nil
@@ -132,6 +132,9 @@ func (r *releaser) askAndRun(ctx context.Context, p *proxy.Proxy, id string) (js
 		return nil, err
 	}
 	if answer.Choice == approval.No {
+		if answer.Note != "" {
+			r.printf("Your reason is not kept: no agent waits for a draft.")
+		}
 		return nil, errRefused
 	}
 	return p.ReleaseDraft(approval.WithAnswer(ctx, answer), id, proxy.Answer{})

@@ -123,7 +123,8 @@ func TestAwayLeavesOneQueueToGoThrough(t *testing.T) {
 	screen.reply("[once/no", "once\n")
 	screen.reply("to confirm:", "s__delete_note\n")
 	screen.expect(`ran delete_note {"id":"n-2"}`)
-	screen.reply("[once/no", "no\n")
+	screen.reply("[once/no", "no, keep it\n")
+	screen.expect("Your reason is not kept")
 	screen.expect("Discarded.")
 	screen.expect("Drafts waiting: 1.")
 	if n := calls(); n != 1 {

@@ -102,7 +102,7 @@ func (t *terminal) decide(ctx context.Context, p prompt) (approval.Answer, error
 		}
 		switch word, lasts := p.parseReply(line, words); word {
 		case "":
-			t.printf("%s", p.help())
+			fmt.Println(strings.Join(hanging("", p.help(), terminalLayout(0).Width), "\n"))
 		case "later":
 			return approval.Answer{}, errPostponed
 		case "view":

@@ -65,11 +65,11 @@ func offerChanges(ctx context.Context, approvals *approval.Service, changes []*a
 	for _, change := range changes {
 		q := change.Question(approval.LocalPrincipal, "")
 		t.show(q, 0)
-		reply, err := t.ask(ctx, q.Title()+" [yes/no]")
+		reply, err := t.ask(ctx, q.Title()+" [once/no]")
 		if err != nil {
 			return err
 		}
-		if !slices.Contains([]string{"y", "yes", string(approval.Once)}, strings.ToLower(reply)) {
+		if !slices.Contains([]string{"y", "yes", "o", string(approval.Once)}, strings.ToLower(reply)) {
 			t.printf("Not accepted. Changed tools stay quarantined, and new ones untrusted.")
 			continue
 		}

@@ -51,11 +51,22 @@ type table struct {
 	width   int
 	rows    [][]cell
 	natural []int
+	// leftOut has the places, last first, of the cells that have no column.
+	leftOut []int
 	// begun is set once the header is printed.
 	begun bool
 }
 
 func (t *table) narrow() bool { return t.width > 0 && t.width < roomy }
+
+// leaveOutIfNarrow drops columns that a narrow table can do without. Rows still come with their cells.
+func (t *table) leaveOutIfNarrow(names ...string) {
+	for i, name := range slices.Backward(slices.Clone(t.header)) {
+		if t.narrow() && slices.Contains(names, name) {
+			t.header, t.leftOut = slices.Delete(t.header, i, i+1), append(t.leftOut, i)
+		}
+	}
+}
 
 // time gives a local time, as short as the table needs it.
 func (t *table) time(at time.Time) string {
@@ -75,8 +86,16 @@ func (t *table) add(cells []cell) {
 		for i, name := range t.header {
 			header[i].text = name
 		}
-		t.add(header)
+		t.measure(header)
 	}
+	for _, i := range t.leftOut {
+		cells = slices.Delete(cells, i, i+1)
+	}
+	t.measure(cells)
+}
+
+// measure keeps a row, and widens the columns for it.
+func (t *table) measure(cells []cell) {
 	for i := range cells {
 		c := &cells[i]
 		c.text = cmp.Or(c.text, "-")

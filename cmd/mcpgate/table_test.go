@@ -43,3 +43,14 @@ func TestColumnsLineUpPastWideCharacters(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestOnlyANarrowTableLeavesColumnsOut(t *testing.T) {
+	for width, want := range map[int]string{80: "A  C\n1  3", roomy: "A  B  C  D\n1  2  3  4", 0: "A  B  C  D\n1  2  3  4"} {
+		list := table{header: []string{"A", "B", "C", "D"}, width: width}
+		list.leaveOutIfNarrow("B", "D")
+		list.add(cellsOf("1", "2", "3", "4"))
+		if got := strings.Join(list.take(), "\n"); got != want {
+			t.Errorf("at %d: got %q", width, got)
+		}
+	}
+}
