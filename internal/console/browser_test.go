@@ -92,7 +92,7 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 		gate.Verdict{Decision: gate.ApprovalRequired, Prompt: gate.Prompt{Typed: true}, Argument: "command", Reason: "a forced push discards commits"}))
 	message := p.ask(t, mail(`"Hello,\n<img src=x> see invoice\u202efdp.exe\u001b[2J"`))
 	b.await(".queue", "billing@example.com")
-	if got := b.text(".card h2, [data-kind=remove] > :last-child"); got != "Run files__write_file?|  attempts: 3|  verify_signature: true" {
+	if got := b.text(".card h2, [data-kind=remove] > :last-child"); got != "Write /srv/shop/config/payments.yaml?|  attempts: 3|  verify_signature: true" {
 		t.Errorf("with newcomers, the card shows %q", got)
 	}
 	b.await(".undo[data-group=allowed]", "can be undone")
@@ -113,7 +113,7 @@ func TestAnsweringInTheBrowser(t *testing.T) {
 	b.enter("[name=confirm]", "shell__run")
 	expect(t, removal, approval.Approved)
 
-	b.await(".card h2", "mail__send")
+	b.await(".card h2", "Send to billing@example.com?")
 	if got := b.text("dd"); got != "billing@example.com|Hello,\n"+`<img src=x> see invoice\u202efdp.exe\u001b[2J|9007199254740995` || b.count("main img") > 0 {
 		t.Errorf("the arguments show as %q", got)
 	}
@@ -152,7 +152,7 @@ func TestAnOpenPageFollowsTheConsoleToAnotherProcess(t *testing.T) {
 	ticket := second.ask(t, mail(`"Hello"`))
 	b.await(".queue", "billing@example.com")
 	b.do(chromedp.KeyEvent("j"))
-	b.await(".card h2", "mail__send")
+	b.await(".card h2", "Send to billing@example.com?")
 	b.choose("once")
 	expect(t, ticket, approval.Approved)
 	if check(t, second.openPage(t.Context(), "", true)); len(second.opened) > 0 {

@@ -191,6 +191,12 @@ func (b tab) look(name string) {
 		if evaluate[bool](b, `document.querySelector("#notice p")?.getBoundingClientRect().top < document.getElementById("nav")?.getBoundingClientRect().bottom`) {
 			b.t.Errorf("on %s the notice covers the navigation for %s", name, view.name)
 		}
+		if evaluate[bool](b, `[...document.querySelectorAll("#nav a")].some((link, i, all) => {
+			const [here, next] = [link, all[i + 1] ?? link].map(a => { const text = new Range(); text.selectNode(a.firstChild); return text.getBoundingClientRect(); });
+			return next.left > here.left && next.top === here.top && next.left - here.right < 8;
+		})`) {
+			b.t.Errorf("on %s the pages' names run together for %s", name, view.name)
+		}
 		if folder := os.Getenv("MCPGATE_SCREENSHOTS"); folder != "" {
 			must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},

@@ -11,6 +11,8 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
+	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -45,6 +47,12 @@ func TestListsStayTrueAndStill(t *testing.T) {
 	p, other := newProcess(t, dir), newProcess(t, dir)
 	release := p.options.Release
 	p.options.Release = func(ctx context.Context, id string, a approval.Answer) (json.RawMessage, error) {
+		if now := must(p.Approvals.Draft(ctx, a.By, id)).Question; now.Tool == "files__edit_file" {
+			now.Preview.Fingerprint = "after an earlier edit"
+			if _, why, err := p.Approvals.ReviseDraft(ctx, a.By, id, now); err != nil || why != "" {
+				return nil, errors.Join(err, approval.ErrDraftChanged)
+			}
+		}
 		result, err := release(ctx, id, a)
 		if draft := must(p.Approvals.Draft(ctx, a.By, id)); err == nil && strings.Contains(string(draft.Arguments), "Three") {
 			return nil, errors.Join(errors.New("the mail server is down"), p.Approvals.FinishDraft(ctx, id, store.OutcomeError))
@@ -130,6 +138,29 @@ func TestListsStayTrueAndStill(t *testing.T) {
 		b.click("section > [data-rows] .entry summary")
 		b.await("section .entry[open] dd", "One")
 		b.look("drafts-done")
+	})
+
+	t.Run("a draft whose file has changed", func(t *testing.T) {
+		b := tab{t, b.ctx}
+		edit := call("files__edit_file", annotations.WriteLocal, `{"path":"src/pricing.py","edits":[{"oldText":"TAX = 20","newText":"TAX = 21"}]}`, gate.Verdict{Decision: gate.AskUser})
+		card := "[data-id='" + must(other.Approvals.SaveDraft(ctx, edit, []byte("{}"))).ID + "'] "
+		b.visit("drafts")
+		b.await(card+"h2", "Edit src/pricing.py?")
+		if got := b.text(card + ":is(dt, dd)"); got != "path|src/pricing.py|edits[0].oldText|TAX = 20|edits[0].newText|TAX = 21" {
+			t.Errorf("the arguments show as %q", got)
+		}
+		if got := evaluate[string](b, `getComputedStyle(document.querySelector(%q)).position`, card+".decide"); got != "static" {
+			t.Errorf("Release is %s, so it can be in view before the arguments are", got)
+		}
+		at := b.pointAt(card + "[data-choice=once]")
+		aimed := b.rowAt(at)
+		b.clickAt(at, 1)
+		b.await(card+".note", "Not run yet")
+		if got := b.rowAt(at); got != aimed {
+			t.Errorf("%q has come under the pointer", got)
+		}
+		b.choose("once")
+		b.said("Ran: edit src/pricing.py")
 	})
 
 	t.Run("changed tools", func(t *testing.T) {

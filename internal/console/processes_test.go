@@ -122,7 +122,7 @@ func TestTwoProjectsInRealProcesses(t *testing.T) {
 		t.Errorf("after the reload, the page has %q", got)
 	}
 	b.look("tools")
-	for search, want := range map[string]string{"ask": "s__send_email|s__write_file", "write local": "s__write_file", "colleagues": "s__send_email"} {
+	for search, want := range map[string]string{"ask": "s__send_email|s__write_file", "write local": "s__write_file", "colleagues": "s__send_email", "read_file": "s__read_file", "file_read": ""} {
 		if b.enter("[type=search]", search); b.text("td code") != want {
 			t.Errorf("a search for %q found %q", search, b.text("td code"))
 		}
@@ -139,7 +139,7 @@ func TestTwoProjectsInRealProcesses(t *testing.T) {
 	const rule = `- {tool: "s__write_file", path: "/srv/docs", class: write_local, decision: allow}`
 	b.visit("suggestions")
 	b.await("[data-row]", rule)
-	b.await("[data-row]", "2 prompts saved")
+	b.await("[data-row]", "Would have saved 2 prompts")
 	b.look("suggestions")
 	shop.save(fmt.Sprintf("mcpServers: {s: {url: %q, trust: true}}\ngate:\n  rules:\n    %s", address+"/moved", rule))
 	b.awaitGone("[data-row] pre")

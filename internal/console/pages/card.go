@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mcpgate/mcpgate/annotations"
+	"github.com/mcpgate/mcpgate/internal/account"
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -66,10 +67,7 @@ type offer struct {
 
 // argument carries its value as text, since a browser would round a long number.
 type argument struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-	// JSON is set unless the value is a string, so that 1 and "1" look different.
-	JSON  bool `json:"json"`
+	account.Field
 	Risky bool `json:"risky"`
 	Long  bool `json:"long"`
 }
@@ -102,25 +100,21 @@ func cardOf(q approval.Question, viewer approval.Person) card {
 
 func argumentsOf(object wire.JSON, risky string) []argument {
 	if len(object) > 0 && object.Kind() != '{' {
-		return []argument{argumentOf("arguments", object)}
+		return []argument{argumentOf(account.Field{Name: "arguments", Value: string(object), JSON: true}, false)}
 	}
 	var arguments []argument
 	for _, member := range approval.InReadingOrder(object, risky) {
-		a := argumentOf(member.Name, member.Value)
-		a.Risky = a.Name == risky && risky != ""
-		arguments = append(arguments, a)
+		for _, field := range account.FieldsOf(member.Name, member.Value) {
+			arguments = append(arguments, argumentOf(field, member.Name == risky && risky != ""))
+		}
 	}
 	return arguments
 }
 
-func argumentOf(name string, value wire.JSON) argument {
-	a := argument{Name: name, Value: value.Text(), JSON: value.Kind() != '"'}
-	if a.JSON {
-		a.Value = string(value)
-	}
-	a.Long = len(a.Value) > maxShort || !a.JSON && strings.Contains(a.Value, "\n")
+func argumentOf(field account.Field, risky bool) argument {
+	a := argument{Field: field, Risky: risky, Long: len(field.Value) > maxShort || !field.JSON && strings.Contains(field.Value, "\n")}
 	var indented bytes.Buffer
-	if a.JSON && a.Long && len(value) <= maxIndented && json.Indent(&indented, value, "", "  ") == nil {
+	if a.JSON && a.Long && len(a.Value) <= maxIndented && json.Indent(&indented, []byte(a.Value), "", "  ") == nil {
 		a.Value = indented.String()
 	}
 	return a

@@ -43,7 +43,7 @@ function detailsView(row, details) {
 /** @param {Row} row */
 export function recordView(row) {
   const body = h("div.body", {}, h("p.muted", {}, "Loading…"));
-  const plain = row.outcome === "ok" || row.outcome === row.handling || row.answer.startsWith("refused");
+  const plain = row.outcome === "ok" || row.outcome === row.handling || row.outcome === "declined" && !!row.answer;
   const saysHandling = row.handling === "observed" || row.answer.startsWith(row.handling);
   const view = h("details.record", {},
     h("summary", {},

@@ -14,7 +14,7 @@ const expiries = [["0", "None"], ["15", "15 minutes"], ["60", "1 hour"], ["480",
 
 /**
  * @param {Card} card
- * @param {{yes: string, no?: string, reason?: boolean}} labels reason offers a field for why not
+ * @param {{yes: string, no?: string, reason?: boolean, note?: string}} labels reason offers a field for why not
  * @param {(answer: Answer) => Promise<string>} send returns what came of it
  */
 export function answersView(card, labels, send) {
@@ -50,6 +50,7 @@ export function answersView(card, labels, send) {
   const no = labels.no && button("no", labels.no);
   return h("div.answers", { "data-scope": true },
     h("div.decide", {},
+      labels.note && h("p.note", {}, labels.note),
       card.barred && h("p.note", {}, sentence(card.barred)),
       card.typed && !card.barred && h("label.field.confirm", {}, h("span", {}, "Type ", h("code", {}, card.tool), " to confirm"), confirm),
       offers.length > 0 && button("once", labels.yes),

@@ -37,6 +37,11 @@ import { counted, h, levelBadge, sentence, when, words } from "./dom.js";
  * @property {string} [expires]
  */
 
+/** Lets a line break after each slash, and so not after the mark of a cut path. @param {string} gist */
+export function breakable(gist) {
+  return gist.split(/(?<=\/)/).flatMap((part) => [part, h("wbr")]);
+}
+
 /** @param {string} expires */
 function countdown(expires) {
   const element = h("span");
@@ -77,6 +82,7 @@ export function cardView(card, answers) {
       h("p.facts", {},
         levelBadge(card.level),
         card.class && h("span", {}, words(card.class)),
+        card.kind === "call" && h("span", {}, "tool ", h("b", {}, card.tool)),
         h("span", {}, "server ", h("b", {}, card.server)),
         card.folder && h("span", {}, "runs in ", h("b", {}, card.folder)),
         card.page && h("span", {}, "on the page ", h("b", {}, card.page)),
@@ -84,7 +90,7 @@ export function cardView(card, answers) {
         card.caller && h("span", {}, "called by ", h("b", {}, card.caller)),
         card.approvers && h("span", {}, "approvers ", h("b", {}, card.approvers.join(", "))),
         h("span.clock", {}, card.held && "Waiting since ", card.expires ? countdown(card.expires) : card.created && when(card.created))),
-      h("h2", { tabindex: "-1" }, card.title),
+      h("h2", { tabindex: "-1" }, ...breakable(card.kind === "call" ? `${card.gist[0].toUpperCase()}${card.gist.slice(1)}?` : card.title)),
       card.reason && h("p.reason", {}, sentence(card.reason)),
       card.kind === "call" && card.expires && h("p.note", {}, "The agent has stopped waiting. A yes runs nothing now; it counts if the same call is made again."),
       card.undo && h("p.decision.undo", { "data-group": card.undoable ? "allowed" : "asked" }, ...card.undo.split("`").map((part, i) => (i % 2 ? h("code", {}, part) : part)))),

@@ -37,12 +37,19 @@ function closedView(draft) {
 export function draftsPage(root) {
   /** Drafts that were answered on this page keep their place, with what came of them. @type {Map<string, Release>} */
   const answered = new Map();
+  /** The revision at which each was last answered here, and that of its row. @type {Map<string, {revision: number, row: number}>} */
+  const tried = new Map();
+  /** A release that only brings a draft up to date does so in its place. @param {Draft} draft */
+  const revisedHere = ({ id, revision }) => tried.get(id)?.revision === revision - 1;
+  /** @param {Draft} draft */
+  const rowOf = (draft) => (revisedHere(draft) || tried.get(draft.id)?.revision === draft.revision ? tried.get(draft.id)?.row ?? 0 : draft.revision);
   /** @type {Draft[]} */
   let drafts = [];
 
   /** @param {Draft} draft @param {import("./answer.js").Answer} answer */
   async function send(draft, answer) {
     answered.set(draft.id, { outcome: "" });
+    tried.set(draft.id, { revision: draft.revision, row: rowOf(draft) });
     /** @type {Release} */
     const release = await act(`drafts/${draft.id}`, answer);
     answered.set(draft.id, release);
@@ -50,12 +57,17 @@ export function draftsPage(root) {
     return `${fateOf(answer.choice === "no" ? "discarded" : "released", release.outcome)[0]}: ${draft.gist}`;
   }
 
+  /** @param {Draft} draft */
+  function waitingView(draft) {
+    const note = revisedHere(draft) ? "Not run yet: things have changed since it was saved. Above is what it would do now. Release it again to run it." : "";
+    return cardView(draft, answersView(draft, { yes: "Release", no: "Discard", note }, (answer) => send(draft, answer)));
+  }
+
   const [queue, earlier] = [h("div"), h("div")];
   const none = empty("No draft is waiting", "While you are away, a call that would ask is saved here. So is one decided as ", h("code", {}, "run_as_draft_only"), ".");
   const drawQueue = rows(queue, {
-    key: (/** @type {Draft} */ draft) => `${draft.id} ${draft.revision}`,
-    view: (draft) => draft.state === "waiting" ? cardView(draft, answersView(draft, { yes: "Release", no: "Discard" }, (answer) => send(draft, answer)))
-      : h("div.panel.answered", {}, closedView(draft)),
+    key: (/** @type {Draft} */ draft) => `${draft.id} ${rowOf(draft)}`,
+    view: (draft) => (draft.state === "waiting" ? waitingView(draft) : h("div.panel.answered", {}, closedView(draft))),
     gone: "This draft was answered elsewhere, or has been brought up to date below.",
   });
   const drawEarlier = rows(earlier, { key: (draft) => draft.id, view: closedView });

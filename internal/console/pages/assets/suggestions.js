@@ -11,7 +11,7 @@ import { table } from "./rows.js";
 function cells({ config, saved, meaning, yaml }) {
   return [
     h("div", {}, h("p", {}, meaning), h("pre", {}, yaml), h("p.muted", {}, "Goes under gate.rules", config ? ` in ${config}` : "; whoever runs mcpgate can add it")),
-    h("span", {}, counted(saved, "prompt"), " saved"),
+    h("span", {}, `Would have saved ${counted(saved, "prompt")}`),
     actionButton({ name: "copy" }, "Copy", async () => {
       await navigator.clipboard.writeText(yaml);
       return "Copied. It takes effect once it is in the config.";

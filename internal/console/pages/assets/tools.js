@@ -67,7 +67,7 @@ export function toolsPage(root, _, query) {
   });
 
   function list() {
-    const wanted = words(search.value.toLowerCase()).split(/\s+/);
+    const wanted = search.value.toLowerCase().split(/\s+/).map(words);
     const names = (/** @type {number[]} */ indexes) => [...new Set(indexes.map((i) => nameOf(now.processes[i], now.processes)))].join("; ");
     let [found, total] = [0, 0];
     const shown = now.servers.filter((server) => {

@@ -3,7 +3,7 @@
 import { answersView } from "./answer.js";
 import { act, get } from "./api.js";
 import { lastName } from "./bar.js";
-import { cardView } from "./card.js";
+import { breakable, cardView } from "./card.js";
 import { closeDialogs } from "./dialog.js";
 import { empty, explain, fill, h, levelBadge, notice, when } from "./dom.js";
 import { live } from "./live.js";
@@ -18,7 +18,7 @@ const fateGroups = { ran: "allowed", refused: "denied" };
 
 /** @param {Answered} answered */
 function answeredView({ gist, fate, result, by, time }) {
-  return h("p", {}, h("span.what", {}, gist), h("span.decision.fate", { "data-group": fateGroups[fate] ?? "asked" }, result, by && ` (${by})`), when(time));
+  return h("p", {}, h("span.what", {}, ...breakable(gist)), h("span.decision.fate", { "data-group": fateGroups[fate] ?? "asked" }, result, by && ` (${by})`), when(time));
 }
 
 /** @type {import("./main.js").Page} */
@@ -35,7 +35,7 @@ export function waitingPage(root) {
   const drawQueue = rows(queue, {
     key: (/** @type {Summary} */ item) => item.id,
     view: (item) => h("button", { type: "button", value: item.id, click: () => show(item.id, true) },
-      h("b", {}, ...item.gist.split(/(?<=\/)/).flatMap((part) => [part, h("wbr")])), h("span", {}, levelBadge(item.level), h("small", {}, [item.server, lastName(item.folder)].filter(Boolean).join(" · ")))),
+      h("b", {}, ...breakable(item.gist)), h("span", {}, levelBadge(item.level), h("small", {}, [item.server, lastName(item.folder)].filter(Boolean).join(" · ")))),
     gone: "No longer waiting.",
   });
 
