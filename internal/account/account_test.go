@@ -82,7 +82,8 @@ func TestASubjectGivesWayToTheRecipient(t *testing.T) {
 	for width, want := range map[int]string{
 		60: "sent mail to sales@example.test “New prices for March”",
 		40: "sent mail to sales@example.test “New p…”",
-		30: "sent mail to …example.test “…”",
+		33: "sent mail to sales@example.test …",
+		30: "sent mail to …s@example.test …",
 	} {
 		if got := line.Fit(width); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -100,6 +100,7 @@ func (l Line) String() string {
 // Fit gives the line in at most width columns. Each cut has a mark. A path keeps its
 // end, and a command says which programs it hides: "ran cd src && make … +rm, curl".
 func (l Line) Fit(width int) string {
+	l = l.withAsideCut(width)
 	wanted, room := make([]int, len(l.parts)), width
 	for i, p := range l.parts {
 		if room -= Width(p.before + p.after); p.cut == whole {
@@ -108,18 +109,11 @@ func (l Line) Fit(width int) string {
 			wanted[i] = Width(p.text)
 		}
 	}
-	if i := slices.IndexFunc(l.parts, func(p part) bool { return p.aside }); i >= 0 {
-		spare := room + wanted[i]
-		for _, columns := range wanted {
-			spare -= columns
-		}
-		wanted[i] = min(wanted[i], max(spare, 1))
-	}
 	var b strings.Builder
 	for i, given := range Share(wanted, room) {
 		p := l.parts[i]
 		switch given = max(given, 1); {
-		case p.cut == whole || given >= Width(p.text):
+		case given >= wanted[i]:
 		case p.steps != nil:
 			p.text = p.steps().fit(given)
 		case p.cut == keepEnd:
@@ -130,4 +124,20 @@ func (l Line) Fit(width int) string {
 		b.WriteString(p.before + p.text + p.after)
 	}
 	return KeepStart(cmp.Or(b.String(), "-"), width)
+}
+
+// withAsideCut shortens the aside, if there is one, before any other part has to be.
+func (l Line) withAsideCut(width int) Line {
+	i := slices.IndexFunc(l.parts, func(p part) bool { return p.aside })
+	if i < 0 {
+		return l
+	}
+	l.parts = slices.Clone(l.parts)
+	p := &l.parts[i]
+	if room := Width(p.text) + width - Width(l.String()); room > 1 {
+		p.text = KeepStart(p.text, room)
+	} else if room < Width(p.text) {
+		*p = part{before: " ", text: mark}
+	}
+	return l
 }

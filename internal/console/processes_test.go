@@ -122,7 +122,7 @@ func TestTwoProjectsInRealProcesses(t *testing.T) {
 		t.Errorf("after the reload, the page has %q", got)
 	}
 	b.look("tools")
-	for search, want := range map[string]string{"ask": "s__send_email|s__write_file", "write local": "s__write_file", "colleagues": "s__send_email", "read_file": "s__read_file", "file_read": ""} {
+	for search, want := range map[string]string{"ask": "s__send_email|s__write_file", "write local": "s__write_file", "colleagues": "s__send_email", "read_file": "s__read_file", "s__email": ""} {
 		if b.enter("[type=search]", search); b.text("td code") != want {
 			t.Errorf("a search for %q found %q", search, b.text("td code"))
 		}
