@@ -16,7 +16,8 @@ func signsIn(t *testing.T, site, token string) (ok bool) {
 		r := must(http.NewRequestWithContext(t.Context(), http.MethodPost, site+"api/"+path, strings.NewReader(body)))
 		r.Header.Set("Origin", strings.TrimSuffix(site, "/"))
 		r.Header.Set("Authorization", "Bearer "+token)
-		reply := must((&http.Transport{DisableKeepAlives: true}).RoundTrip(r))
+		reply, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(r)
+		check(t, err)
 		check(t, reply.Body.Close())
 		ok = ok || reply.StatusCode == http.StatusOK
 	}

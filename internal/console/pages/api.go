@@ -51,7 +51,9 @@ func private[In, Out any](s *site, handle func(userRequest, In) (Out, error)) ht
 		if ticket, err := s.ticketFor(r); err == nil {
 			w.Header().Set(ticketHeader, ticket)
 		}
-		s.once(w, r, given.Nonce, public(s, func(r *http.Request, in In) (Out, error) { return handle(userRequest{r, given.Value.Person, given}, in) }))
+		s.once(w, r, given.Nonce, public(s, func(r *http.Request, in In) (Out, error) {
+			return handle(userRequest{r, given.Value.Person, given}, in)
+		}))
 	}
 }
 
