@@ -140,7 +140,6 @@ func (t *Traits) markQueryRole(role *Role, key, name string) {
 	}
 }
 
-
 // MayName reports whether text may be the name of something that a read returns. Prose is not, and nor is a path or one plain word in a filter.
 func (t *Traits) MayName(role Role, text string) bool {
 	const longest = 1024
