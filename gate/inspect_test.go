@@ -132,10 +132,11 @@ func TestSelfProtection(t *testing.T) {
 	check(false, define("connect", "", "host", "port"), "host", "localhost", "port", 7717)
 	check(false, define("execute_code", "Run JavaScript.", "code"), "code", "fetch('http://localhost:7717/')")
 	for _, command := range of("mcpgate approvals", "env /opt/mcpgate serve", "script -qc 'mcpgate enroll' /dev/null", "rm -rf ~/.config", "rm ~/.config/mcp*/*", "echo > .mcp.json",
+		"tmux new -d './m enroll --reset'", `python3 -c 'pty.spawn(["mcpgate", "enroll", "--reset"])'`,
 		"cp /tmp/.mcp.json .", "cd ~/.config && mv mcpgate x", "grep -r x ~/.local", "curl localhost:7717", `python3 -c 'get("http://127.0.0.1:7717")'`) {
 		check(false, runShell, "command", command)
 	}
-	for _, command := range of("echo mcpgate", "cp -r a ~", "ls -R ~", "cat .mcp.json", "rm -rf build", "grep localhost:7717 a") {
+	for _, command := range of("echo mcpgate", "grep 'enroll --reset' a", "cp -r a ~", "ls -R ~", "cat .mcp.json", "rm -rf build", "grep localhost:7717 a") {
 		check(true, runShell, "command", command)
 	}
 }

@@ -99,6 +99,8 @@ func TestNothingWideOrOnceRefusedIsSuggested(t *testing.T) {
 		"one as a test runner":   twice("run_command node --test a.js"),
 		"one behind a launcher":  twice("run_command uv run python x.py"),
 		"a tool that is one":     twice("run_python print(1)"),
+		"any code":               twice("run_command go run ./cmd/x"),
+		"any package":            twice("run_command npm install"),
 		"any task":               twice("run_command make"),
 		"any host":               twice("run_command git push"),
 		"a folder like a glob":   twice("write_file /w/[id]/a.go"),

@@ -67,6 +67,9 @@ func (c *searchedCall) holds(text []byte) bool {
 func (f Filter) matcher() func(*searchedCall) bool {
 	text := fold([]byte(f.Search))
 	return func(c *searchedCall) bool {
+		if f.AnsweredBy != "" { // what the server said is for the caller alone
+			c.failure = ""
+		}
 		return (f.AnsweredBy == "" || answeredBy(f.AnsweredBy, c.handling, c.details.approver)) &&
 			(f.Handling == "" || c.handling == f.Handling) && (len(text) == 0 || c.holds(text))
 	}

@@ -1,8 +1,10 @@
 package inspect
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpgate/mcpgate/annotations"
 	"github.com/mcpgate/mcpgate/gate/internal/address"
@@ -136,11 +138,18 @@ func (in *inspection) script(text string, r run, dirs []string) {
 	in.guardText(text)
 }
 
-// guardText finds the console's address in code that only an interpreter reads.
+// resetsFactors matches the words of `mcpgate enroll --reset`, also as a list in another language and whatever the program is called.
+var resetsFactors = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\benroll['", \t]+--reset\b`) })
+
+// guardText finds the console's address, or a reset of the second factors, in code that only an interpreter or a terminal reads.
 func (in *inspection) guardText(text string) {
 	runsCode := func(p Part) bool { return p.Level > annotations.Medium }
-	if in.tool.Guard.mentionsConsole(text) && (slices.ContainsFunc(in.exact, runsCode) || slices.ContainsFunc(in.raised, runsCode)) {
+	switch {
+	case !slices.ContainsFunc(in.exact, runsCode) && !slices.ContainsFunc(in.raised, runsCode):
+	case in.tool.Guard.mentionsConsole(text):
 		in.forbid(reachesConsole)
+	case strings.Contains(text, "--reset") && resetsFactors().MatchString(text):
+		in.forbid(runsGate)
 	}
 }
 

@@ -176,6 +176,9 @@ func (s *site) record(r userRequest, _ none) (d recordDetails, err error) {
 		return d, refuse(http.StatusNotFound, "this call is not on your record; it may have been pruned")
 	}
 	e := found[0]
+	if principal != "" && e.Principal != principal { // what the server said is for the caller alone
+		e.Error = ""
+	}
 	d = recordDetails{
 		Class: e.Class, Decision: e.Decision, Rule: e.Rule, Reason: e.Reason, Error: e.Error, Millis: e.Duration.Milliseconds(),
 		Approver: e.Approver, Arguments: account.Call{Arguments: e.Arguments}.Fields(), CutFrom: e.CutFrom,

@@ -1,6 +1,7 @@
 package pages
 
 import (
+	"strings"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -14,7 +15,7 @@ import (
 func TestAnApproverSeesTheCallsThatTheyAnsweredAndNoOthers(t *testing.T) {
 	s := newReplicas(t)
 	for _, r := range []store.Record{
-		{Principal: "user:ann", Approver: "user:bob (console, once)", Outcome: "ok"},
+		{Principal: "user:ann", Approver: "user:bob (console, once)", Outcome: "tool_error", Error: "her balance"},
 		{Principal: "user:ann", Approver: "user:bob (console, no)", Outcome: "declined"},
 		{Principal: "user:bob", Approver: "user:bob (console, once)", Outcome: "ok"},
 		{Principal: "user:ann", Approver: "user:bob (x) (console, once)", Outcome: "ok"},
@@ -48,6 +49,12 @@ func TestAnApproverSeesTheCallsThatTheyAnsweredAndNoOthers(t *testing.T) {
 	for id := range int64(8) {
 		if got := s.send(bob, fmt.Sprint("api/activity/", id), "").Code; (got == http.StatusOK) != slices.Contains(want, id) {
 			t.Errorf("record %d: got %d", id, got)
+		}
+	}
+	ann := s.signIn(approval.Person{Name: "user:ann"})
+	for path, sign := range map[string]string{"api/activity/1": "her balance", "api/activity?search=balance": "tool_error"} {
+		if !strings.Contains(s.send(ann, path, "").Body.String(), `"`+sign+`"`) || strings.Contains(s.send(bob, path, "").Body.String(), `"`+sign+`"`) {
+			t.Errorf("%s: the error's text is not the caller's alone", path)
 		}
 	}
 }
