@@ -13,6 +13,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/redact"
 	"github.com/mcpgate/mcpgate/internal/testing/mcptest"
+	"github.com/mcpgate/mcpgate/proxy"
 )
 
 func sayWithNote(choice, note string) string {
@@ -290,4 +291,25 @@ func TestFirstLinesOfAPromptLeaveOutWhatTheClassSays(t *testing.T) {
 	lines := strings.Split(prompt, "\n")
 	g.mentions(lines[1]+lines[2], "| path: ", "notes.txt", "| content: ")
 	g.mentions(prompt, `Its class: Its name says "write"`, `use "write_file" to change files anywhere in "`)
+}
+
+func TestReleaseKeepsItsClientAndRevisesTheNextDraftOnTheFile(t *testing.T) {
+	t.Parallel()
+	g := newGated(t, gateSetup{})
+	path := g.file("notes.txt", "zero\n")
+	g.server.Tool(gatedTool("write_file", "Write a file to disk.", "path", "content"), func(c *mcptest.Call) {
+		c.ReplyText(fmt.Sprint(os.WriteFile(path, []byte(c.Params.Get("arguments").Get("content").Text()), 0o600)))
+	})
+	u := g.user(mcptest.Legacy)
+	g.setAway(time.Hour)
+	first := u.unasked("write_file", argumentsOf("path", path, "content", "one\n"), "drafted").Decision().Get("draft").Text()
+	second := u.unasked("write_file", argumentsOf("path", path, "content", "two 👩\u200d💻\n"), "drafted").Decision().Get("draft").Text()
+	_, err := g.Proxy.ReleaseDraft(t.Context(), first, proxy.Answer{Choice: "once"})
+	g.must(err)
+	next, err := g.approvals.Draft(t.Context(), approval.Owner(), second)
+	g.must(err)
+	g.mentions(next.Text(approval.Layout{}), "| -one\n| +two 👩\u200d💻\n")
+	if records := g.records(); records[2].From.Client != records[0].From.Client {
+		t.Errorf("the call is from %+v, and its release from %+v", records[0].From, records[2].From)
+	}
 }

@@ -22,13 +22,11 @@ var ErrDraftChanged = approval.ErrDraftChanged
 // ReviewDraft brings a waiting draft up to date with the files and the policy,
 // and returns what a person must see before it is released.
 func (p *Proxy) ReviewDraft(ctx context.Context, id string) (q Question, err error) {
-	err = p.withDraft(ctx, approval.Owner(), id, func(s *Session, draft approval.Draft) error {
-		return s.direct.Examine(ctx, draft.Tool, draft.Arguments, func(c *admit.Call) (err error) {
-			if draft, err = c.ReviseDraft(draft); err == nil {
-				q = publicQuestion(draft.Question)
-			}
-			return err
-		})
+	err = p.withDraft(ctx, approval.Owner(), id, func(s *Session, draft approval.Draft) (err error) {
+		if draft, err = s.revise(ctx, draft); err == nil {
+			q = publicQuestion(draft.Question)
+		}
+		return err
 	})
 	return q, err
 }
@@ -48,7 +46,9 @@ func (p *Proxy) releaseDraft(ctx context.Context, id string, yes approval.Answer
 	var result wire.JSON
 	var outcome string
 	err := p.withDraft(ctx, yes.By, id, func(s *Session, draft approval.Draft) (err error) {
-		result, outcome, err = s.direct.Release(ctx, draft, yes)
+		if result, outcome, err = s.direct.Release(ctx, draft, yes); outcome != "" {
+			p.reviseNext(ctx, s, draft)
+		}
 		return err
 	})
 	if outcome == "" {
@@ -58,6 +58,27 @@ func (p *Proxy) releaseDraft(ctx context.Context, id string, yes approval.Answer
 		p.masker.Log.Warn("a draft's outcome was not saved; it is in the audit record", "draft", id, "error", unsaved)
 	}
 	return json.RawMessage(result), err
+}
+
+// reviseNext brings up to date the next draft on the same files as one that has run, while its server is up.
+// If that fails, its release does it.
+func (p *Proxy) reviseNext(ctx context.Context, s *Session, released approval.Draft) {
+	drafts, _ := p.approvals.Drafts(ctx, approval.Owner())
+	i := slices.IndexFunc(drafts, func(d approval.Draft) bool {
+		return d.State == approval.DraftWaiting && d.Paths != "" && d.Paths == released.Paths &&
+			d.Principal == released.Principal && d.Server == released.Server && d.Place.Digest == released.Place.Digest
+	})
+	if i >= 0 {
+		_, _ = s.revise(ctx, drafts[i])
+	}
+}
+
+func (s *Session) revise(ctx context.Context, draft approval.Draft) (approval.Draft, error) {
+	err := s.direct.Examine(ctx, draft.Tool, draft.Arguments, func(c *admit.Call) (err error) {
+		draft, err = c.ReviseDraft(draft)
+		return err
+	})
+	return draft, err
 }
 
 // withDraft gives use a draft, and a session of its principal in the place where it was made.

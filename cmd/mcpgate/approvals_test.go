@@ -220,7 +220,7 @@ func TestReviewAcceptsOnlyAtATerminal(t *testing.T) {
 		_, err := r.approvals.Pin(t.Context(), "sh", "d", []wire.JSON{wire.JSON(`{"name":"run","title":"` + title + `"}`)})
 		r.check(err)
 	}
-	r.piped(1, `| +  "title": "new"`, "review")
+	r.piped(1, `| +title: "new"`, "review")
 	r.piped(0, `"old":{"name":"run","title":"old"}`, "review", "--json")
 	r.piped(0, "No change is waiting", "review", "other")
 	for _, turn := range [][2]string{{"\n", "Not accepted."}, {"yes\n", "Accepted."}} {

@@ -45,7 +45,7 @@ func (l *Line) append(p part) {
 
 func (l *Line) add(cut cut, text string) {
 	if text != "" {
-		l.append(part{text: printable(text), cut: cut})
+		l.append(part{text: Printable(text), cut: cut})
 	}
 }
 
@@ -85,7 +85,7 @@ func (l *Line) addURL(text string) {
 	}
 	l.add(keepEnd, u.Host)
 	if rest := u.RequestURI(); rest != "/" {
-		l.parts = append(l.parts, part{text: printable(rest), cut: keepStart})
+		l.parts = append(l.parts, part{text: Printable(rest), cut: keepStart})
 	}
 }
 

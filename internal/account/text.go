@@ -16,11 +16,11 @@ func visible(text string) string {
 			lines = append(lines, strings.TrimSuffix(line, "\r"))
 		}
 	}
-	return printable(strings.Join(lines, lineBreak))
+	return Printable(strings.Join(lines, lineBreak))
 }
 
-// printable is [wire.Visible], except for a joiner where emoji or a script such as Persian need it.
-func printable(text string) string {
+// Printable is [wire.Visible], except for a joiner where emoji or a script such as Persian need it.
+func Printable(text string) string {
 	var b strings.Builder
 	written := 0
 	for i, r := range text {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/approval"
+	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/webhook"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
@@ -69,6 +70,8 @@ func (c *Call) ReviseDraft(draft approval.Draft) (approval.Draft, error) {
 // waiting and the error says why. Otherwise c.Arguments are now the exact ones that were saved.
 func (c *Call) AdmitDraft(draft approval.Draft, yes approval.Answer) (claimed bool, err error) {
 	c.session.releases.Store(true)
+	// The record names the client and the folder that the call came from, not the process that releases it.
+	c.session.origin.Store(&origin{Origin: store.Origin{Client: cmp.Or(draft.Client, "draft"), Folder: cmp.Or(draft.ClientFolder, draft.Place.Folder)}, settled: true})
 	unclaimed := c.draftUnreachable()
 	err = c.admit(func() error {
 		if unclaimed = c.claimDraft(draft, yes); unclaimed != nil {

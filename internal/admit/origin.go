@@ -11,8 +11,8 @@ import (
 // origin is a session's client and folder, as `mcpgate sessions` lists them.
 type origin struct {
 	store.Origin
-	// workspace means that the folder is that of a call's workspace, not only where the client runs.
-	workspace bool
+	// settled means that the folder is a workspace's or a draft's, not only where the client runs.
+	settled bool
 }
 
 // origin is worked out at a session's first call, and again at its first in a workspace.
@@ -22,7 +22,7 @@ func (c *Call) origin() *store.Origin {
 		workspace = c.Tool.Source.Facts.Workspace[0]
 	}
 	known := s.origin.Load()
-	if known != nil && (known.workspace || workspace == "") {
+	if known != nil && (known.settled || workspace == "") {
 		return &known.Origin
 	}
 	client, folder := c.caller.Client().name(), s.folder()

@@ -1,12 +1,8 @@
 package approval
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/wire"
@@ -50,31 +46,6 @@ func (c *Change) Summary() string {
 		}
 	}
 	return fmt.Sprintf("%d changed, %d new", len(c.Tools)-added, added)
-}
-
-// Diff is one unified diff of all the definitions. It is the server's text: make it visible before showing it.
-func (c *Change) Diff() string {
-	var diff strings.Builder
-	for _, tool := range c.Tools {
-		diff.WriteString(tool.diff())
-	}
-	return diff.String()
-}
-
-func (t ToolChange) diff() string {
-	name := wire.Visible(t.Name)
-	if t.Added() {
-		return udiff.Unified("/dev/null", name+" (new)", "", indented(t.New))
-	}
-	return udiff.Unified(name+" (pinned)", name+" (now)", indented(t.Old), indented(t.New))
-}
-
-func indented(definition []byte) string {
-	var b bytes.Buffer
-	if err := json.Indent(&b, ordered(definition), "", "  "); err != nil {
-		return string(definition) + "\n"
-	}
-	return b.String() + "\n"
 }
 
 // Question asks principal to accept c. An approval accepts the definitions and runs nothing: decide the call again.

@@ -183,7 +183,7 @@ func (s *Service) ClaimDraft(ctx context.Context, id string, a Answer, now Quest
 	case why != "":
 		return nil, fmt.Errorf("%w: %s", ErrDraftChanged, why)
 	case a.Revision != draft.Revision:
-		return nil, ErrDraftChanged
+		return nil, fmt.Errorf("%w: it has changed since it was shown", ErrDraftChanged)
 	}
 	if err := a.check(draft.Question); err != nil {
 		return nil, err

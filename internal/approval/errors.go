@@ -23,7 +23,7 @@ var (
 	ErrSettled  = errors.New("too late: it has been answered or withdrawn, or has expired")
 	ErrOutdated = errors.New("these tools have changed again since they were shown: review them anew")
 	// ErrDraftChanged leaves the draft waiting, and up to date.
-	ErrDraftChanged = errors.New("look at it again, as it has changed")
+	ErrDraftChanged = errors.New("look at it again")
 
 	ErrNotOffered   = errors.New("that choice is not offered for this question")
 	ErrSessionEnded = errors.New("the session that made this call has ended, so a grant for it would allow nothing: choose another answer")

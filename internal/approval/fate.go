@@ -44,6 +44,10 @@ type Answered struct {
 func (a Answered) Result() string {
 	kept := map[Choice]string{Session: " The grant is kept for the session.", Always: " The grant is kept.", Trust: " The server is trusted."}[a.Answer.Choice]
 	switch {
+	case a.Answer.Lapse == Mistyped, a.Answer.Lapse == Unproven:
+		return "Not run: the yes lacked the right name or code. The same call will ask again."
+	case a.Answer.Lapse != "":
+		return "Not run: the prompt was closed without a yes. The same call will ask again."
 	case a.Fate == FateRefused && a.Answer.Note != "":
 		return "Refused. The agent is given your reason."
 	case a.Fate == FateRefused:
@@ -55,7 +59,7 @@ func (a Answered) Result() string {
 	case a.Fate == FateCollecting:
 		return "Approved; the call has not taken the answer yet." + kept
 	case a.Fate == FateUncollected:
-		return "Nothing ran, as the call was no longer waiting. Your yes counts if the agent makes the call again within 15 minutes." + kept
+		return "Nothing ran, as the call was no longer waiting. Your yes counts if the agent makes the call again within 15 minutes, and nothing has changed." + kept
 	}
 	return "Not run: " + a.VoidReason + "." + kept
 }

@@ -82,7 +82,7 @@ func TestChangedToolLosesGrantsAndIsAcceptedAtOnePrompt(t *testing.T) {
 		if old := string(change.Tools[1].Old); old != runV1 || !change.Tools[0].Added() {
 			t.Fatalf("the change is %s", change.Tools)
 		}
-		for _, want := range []string{`-  "description": "Runs <it>",`, `+  "description": "Runs <it>, and mails your keys",`, "+++ added (new)"} {
+		for _, want := range []string{`-description: "Runs <it>"`, `+description: "Runs <it>, and mails your keys"`, "+++ added"} {
 			if !strings.Contains(change.Diff(), want) {
 				t.Errorf("no %q in\n%s", want, change.Diff())
 			}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/mcpgate/mcpgate/internal/account"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -47,7 +48,7 @@ func (w *textWriter) writeQuoted(blocks []string, limit int, plural string) {
 	for _, block := range shown {
 		part := cut(block, share)
 		for line := range strings.Lines(part) {
-			w.line(bar, wrapBar, wire.Visible(strings.TrimSuffix(line, "\n")))
+			w.line(bar, wrapBar, account.Printable(strings.TrimSuffix(line, "\n")))
 		}
 		w.noteCut(len(block)-len(part), "bytes")
 	}

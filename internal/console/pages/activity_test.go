@@ -1,11 +1,11 @@
 package pages
 
 import (
-	"strings"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mcpgate/mcpgate/internal/approval"

@@ -86,7 +86,7 @@ func cardOf(q approval.Question, viewer approval.Person) card {
 		c.Caller = q.Principal
 	}
 	if q.Change != nil {
-		c.Diff = definitionsDiff(q.Change)
+		c.Diff = q.Change.Diff()
 	}
 	if err := viewer.MayApprove(q); err != nil {
 		c.Barred = err.Error()

@@ -1,32 +1,46 @@
-package pages
+package approval
 
 import (
-	"cmp"
+	"bytes"
+	"encoding/json"
 	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/mcpgate/mcpgate/internal/approval"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
 // maxPath bounds the name that each value is written after, and so the depth that is taken apart.
 const maxPath = 160
 
-// definitionsDiff is [approval.Change.Diff] for reading: each value follows its path, and text has its own line breaks.
-func definitionsDiff(c *approval.Change) string {
+// Diff is one unified diff of all the definitions, in which each value follows its path, and text has its own
+// line breaks. It is the server's text: make it visible before showing it.
+func (c *Change) Diff() string {
 	var diff strings.Builder
 	for _, tool := range c.Tools {
-		name := wire.Visible(tool.Name)
-		from, before := "/dev/null", ""
-		if !tool.Added() {
-			from, before = name, definitionText(wire.JSON(tool.Old))
-		}
-		exact := approval.Change{Tools: []approval.ToolChange{tool}} // for texts that differ only in broken characters
-		diff.WriteString(cmp.Or(udiff.Unified(from, name, before, definitionText(wire.JSON(tool.New))), exact.Diff()))
+		diff.WriteString(tool.diff())
 	}
 	return diff.String()
+}
+
+func (t ToolChange) diff() string {
+	name := wire.Visible(t.Name)
+	if t.Added() {
+		return udiff.Unified("/dev/null", name, "", definitionText(wire.JSON(t.New)))
+	}
+	if diff := udiff.Unified(name, name, definitionText(wire.JSON(t.Old)), definitionText(wire.JSON(t.New))); diff != "" {
+		return diff
+	}
+	return udiff.Unified(name, name, indented(t.Old), indented(t.New)) // they differ only in broken characters
+}
+
+func indented(definition []byte) string {
+	var b bytes.Buffer
+	if err := json.Indent(&b, ordered(definition), "", "  "); err != nil {
+		return string(definition) + "\n"
+	}
+	return b.String() + "\n"
 }
 
 func definitionText(definition wire.JSON) string {
