@@ -50,7 +50,7 @@ func TestAScriptsDiffIsWhatTheShellDoes(t *testing.T) {
 	need.Programs(t, "sh", "sed")
 	for _, script := range []string{
 		"cat > a <<'E'\n$x \\n\nE", "cat <<E >> a\nx \\$y\nE", "echo x  'y  z' > a; echo more >> a", `printf '%s\t%s\n' 1 2 3 > a`, "echo x | tee -a a", "> a",
-		"rm a", "cp b a", "mv b a", "sed -i s/one/1/ a", "sed -i 's|one|1|g' a && true",
+		"cat <<-E > a\n\t\tx\ty\n\tE", "rm a", "cp b a", "mv b a", "sed -i s/one/1/ a", "sed -i 's|one|1|g' a && true",
 	} {
 		dir, build := previewScript(t, script)
 		p := build()
@@ -70,7 +70,7 @@ func TestAScriptsDiffIsWhatTheShellDoes(t *testing.T) {
 func TestAScriptGetsNoDiffThatCouldBeWrong(t *testing.T) {
 	for _, script := range []string{
 		"echo bad > a || echo good > a", "echo bad > a; echo good > ./a", "echo -e x > a", `echo 'x\n' > a`, "echo $x > a", "echo * > a", "echo ~ > a", "ls > a", "printf %d 1 > a",
-		"cat <<E > a\n$x\nE", "cat <<-E > a\n\tx\nE", "{ cat; cat > a; } <<E\nx\nE", "echo x 2> a", "echo x > a > /dev/null", "./echo x > a", "echo x >&2 | tee a",
+		"cat <<E > a\n$x\nE", "{ cat; cat > a; } <<E\nx\nE", "echo x 2> a", "echo x > a > /dev/null", "./echo x > a", "echo x >&2 | tee a",
 		"sed -i s/o.e/1/ a", "sed -i 's/one/&&/' a", "sed -i 1s/one/1/ a", "ls > b; cp b a", "cd x; echo x > a",
 	} {
 		if _, build := previewScript(t, script); build().Diff != "" || len(build().Notes) == 0 {
