@@ -102,7 +102,9 @@ func (c *Call) approveOnce() error {
 	}
 	outcome, err := c.ask(question, true)
 	if err != nil {
-		c.approver = approverOf(outcome)
+		if outcome.Status == approval.Declined { // a suspended call is another goroutine's by now
+			c.approver = approverOf(outcome)
+		}
 		return c.draftIfAway(err)
 	}
 	// The tool, the config or a file may have changed while the person thought.

@@ -91,9 +91,15 @@ func TestListsStayTrueAndStill(t *testing.T) {
 		b.look("grants")
 
 		// By keyboard, the focus goes to the next row, where Enter does nothing.
-		b.await("[name=revoke]:not([aria-disabled])", "")
-		b.do(chromedp.Focus(chromedp.CSS("[name=revoke]")), chromedp.KeyEvent("\r"))
-		eventually(t, "one row", func() bool { return b.count("[name=revoke]") == 1 && b.count("tr:focus") == 1 })
+		button := "[data-row='" + grants()[0].ID + "'] [name=revoke]"
+		eventually(t, "Enter on "+button, func() bool { // it takes none just after it has moved
+			left := evaluate[bool](b, `document.querySelector(%q)?.focus(), !!document.querySelector(%[1]q)`, button)
+			b.do(chromedp.KeyEvent("\r"))
+			return !left
+		})
+		if !evaluate[bool](b, `document.activeElement.matches("tr")`) || len(grants()) != 1 {
+			t.Fatalf("the focus is on %s, and %d grants are left", evaluate[string](b, `document.activeElement.outerHTML`), len(grants()))
+		}
 		check(t, other.Approvals.Revoke(ctx, approval.Owner(), grants()[0].ID))
 		b.await(".empty", "No grants")
 	})
