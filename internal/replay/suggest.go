@@ -129,6 +129,9 @@ func (n need) overlaps(refused need) bool {
 
 // check replays the answered calls with the rules added. It returns those that save enough, and that no refused call would run by.
 func (r *replayer) check(ctx context.Context, all []Suggestion, past answers) (kept []Suggestion, err error) {
+	if len(all) == 0 {
+		return nil, nil
+	}
 	let, err := r.allowedWith(ctx, all, past.refused)
 	if err != nil {
 		return nil, err
@@ -137,10 +140,14 @@ func (r *replayer) check(ctx context.Context, all []Suggestion, past answers) (k
 		return r.withoutCulprits(ctx, all, let)
 	}
 	spared, err := r.allowedWith(ctx, all, past.approved)
+	needs := make([][]need, len(spared))
+	for i, c := range spared {
+		needs[i] = r.needs(c)
+	}
 	for _, s := range all {
 		s.Saved = 0
-		for _, c := range spared {
-			if slices.ContainsFunc(r.needs(c), s.need.covers) {
+		for _, ofCall := range needs {
+			if slices.ContainsFunc(ofCall, s.need.covers) {
 				s.Saved++
 			}
 		}
