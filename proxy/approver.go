@@ -89,10 +89,3 @@ func (p *Proxy) answerOf(ctx context.Context, a Answer, by approval.Person) (ans
 	}
 	return answer, err
 }
-
-// remind tells the person at this machine of a question that has gone unanswered.
-func (p *Proxy) remind(q approval.Question) {
-	if !p.servers.Config().Team && p.serving.Load() {
-		p.console.Remind(q)
-	}
-}

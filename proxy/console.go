@@ -50,11 +50,23 @@ func (p *Proxy) releaseFromConsole(ctx context.Context, id string, yes approval.
 	return p.releaseDraft(ctx, id, yes)
 }
 
-// notify opens the console on this machine. A team's people are not at it, and a
-// process that makes one call would take the page down with it.
+// notifiesHere reports whether to turn to the person at this machine. A team's people are not
+// at it, and a process that makes one call would take the console's page down with it.
+func (p *Proxy) notifiesHere() bool {
+	return !p.servers.Config().Team && p.serving.Load()
+}
+
+// notify opens the console on this machine.
 func (p *Proxy) notify(q approval.Question) {
-	if !p.servers.Config().Team && p.serving.Load() {
+	if p.notifiesHere() {
 		p.console.Notify(q)
+	}
+}
+
+// remind tells the person at this machine of a question that has gone unanswered.
+func (p *Proxy) remind(q approval.Question) {
+	if p.notifiesHere() {
+		p.console.Remind(q)
 	}
 }
 

@@ -86,7 +86,7 @@ func (c *Call) approveOnce() error {
 		if err := c.session.checkPresent(c.caller.Detach(), approval.Question{}); err != nil {
 			return c.draftIfAway(err)
 		}
-		c.approver = byClientPrompt
+		c.approver = store.ByClientPrompt
 		return c.checkBudgets()
 	}
 	if err := c.caller.Client().Unanswerable; err != nil {

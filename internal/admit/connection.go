@@ -156,7 +156,7 @@ func (a *attempt) decide(ctx context.Context) error {
 			}
 			facts.Grants = append(facts.Grants, claim.grantsOfCall()...)
 			if v = claim.decide(a, facts); v.Runs() {
-				a.approver = "grant"
+				a.approver = store.ByGrant
 			}
 		}
 		if claim.approvedWithCall(a.To.Host, v) {

@@ -9,6 +9,7 @@ import (
 	"github.com/mcpgate/mcpgate/internal/catalog"
 	"github.com/mcpgate/mcpgate/internal/machine"
 	"github.com/mcpgate/mcpgate/internal/redact"
+	"github.com/mcpgate/mcpgate/internal/store"
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
@@ -47,7 +48,7 @@ func (c *Call) decide() error {
 	}
 	c.grants = grants
 	if c.Verdict = c.judge(c.facts()); c.Verdict.Runs() {
-		c.approver = "grant"
+		c.approver = store.ByGrant
 	}
 	return nil
 }

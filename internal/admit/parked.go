@@ -17,8 +17,6 @@ import (
 	"github.com/mcpgate/mcpgate/internal/wire"
 )
 
-const byClientPrompt = store.ByClientPrompt
-
 // A Standing says what an admitted call still needs from its client.
 type Standing string
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mcpgate/mcpgate/gate"
 	"github.com/mcpgate/mcpgate/internal/remotes"
+	"github.com/mcpgate/mcpgate/internal/store"
 )
 
 func (c *Call) knownRemotes() remotes.Known {
@@ -21,7 +22,7 @@ func (c *Call) checkRemotes() {
 
 // keepRemotes makes the remotes of an approved push the user's.
 func (c *Call) keepRemotes() error {
-	if c.newRemote && c.approver != "" && c.approver != byClientPrompt {
+	if c.newRemote && c.approver != "" && c.approver != store.ByClientPrompt {
 		for _, p := range c.Verdict.Pushes {
 			c.knownRemotes().Add(p.URL)
 		}

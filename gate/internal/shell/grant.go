@@ -18,7 +18,7 @@ func (in *inspector) commandName(v *invocation) string {
 	if runsOnlyTests(v.Words) {
 		return program + " " + v.Words[1]
 	}
-	if interpreters.Has(strings.TrimRight(program, "0123456789.")) || has(shells, program) || in.clients[program] != nil ||
+	if isInterpreter(program) || in.clients[program] != nil ||
 		in.wrappers[program] != nil && len(v.args) == 0 {
 		return ""
 	}
